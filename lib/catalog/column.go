@@ -1,0 +1,114 @@
+package catalog
+
+// A Column is one column of a table or view.
+type Column struct {
+	Name string `json:"name"`
+	// DataType is the type as Postgres spells it: "character varying(40)".
+	DataType string `json:"data_type"`
+	// BaseType is the pg_type name beneath any domains and arrays: "varchar".
+	// TypeSchema is its schema, unless that is pg_catalog.
+	BaseType   string   `json:"base_type,omitempty"`
+	TypeSchema string   `json:"type_schema,omitempty"`
+	Array      bool     `json:"array,omitempty"`
+	Domain     string   `json:"domain,omitempty"`
+	EnumLabels []string `json:"enum_labels,omitempty"`
+	Nullable   bool     `json:"nullable"`
+	Default    string   `json:"default,omitempty"`
+	Comment    string   `json:"comment,omitempty"`
+
+	// Lineage is set on the columns of views, and on generated columns.
+	Lineage *Lineage `json:"lineage,omitempty"`
+	Profile *Profile `json:"profile,omitempty"`
+	Tag
+	// Description is written by sb-describe.
+	Description string `json:"description,omitempty"`
+
+	extra extra
+}
+
+// Derivation says how a column is made from its sources.
+type Derivation string
+
+// The derivations, from the most to the least revealing of one source value.
+const (
+	Untraced Derivation = "untraced" // unknown: the sources are all that the view reads
+	Copied   Derivation = "copied"   // a source value, unchanged
+	Computed Derivation = "computed" // any other expression, such as min, sum or string_agg
+	Counted  Derivation = "counted"  // only a count of the sources, or a test for NULL
+)
+
+// Lineage names the columns whose values can show in a derived column. They
+// are one step away, and may be derived themselves.
+type Lineage struct {
+	Derivation Derivation `json:"derivation"`
+	Sources    []ColumnID `json:"sources,omitempty"`
+}
+
+// A Profile sums up a sample of a column's values without keeping any.
+type Profile struct {
+	Sampled  int `json:"sampled"` // rows looked at
+	Nulls    int `json:"nulls,omitempty"`
+	Distinct int `json:"distinct,omitempty"`
+	// The lengths are in characters and, like MeanWords, cover text only.
+	MeanLength float64 `json:"mean_length,omitempty"`
+	MaxLength  int     `json:"max_length,omitempty"`
+	MeanWords  float64 `json:"mean_words,omitempty"`
+	// Shapes gives the share of the non-NULL values in each known shape.
+	Shapes map[string]float64 `json:"shapes,omitempty"`
+}
+
+// Class groups the types that SQL and JSON treat alike.
+type Class int
+
+// The classes of type.
+const (
+	Other Class = iota
+	Boolean
+	Integer
+	Decimal
+	Float
+	Money
+	Text
+	Enum
+	UUID
+	Date
+	Timestamp   // without time zone
+	TimestampTZ // with time zone
+	Interval
+	JSON // and other documents: xml, hstore
+	Binary
+	Array
+)
+
+var classes = map[string]Class{
+	"bool": Boolean,
+	"int2": Integer, "int4": Integer, "int8": Integer,
+	"numeric": Decimal, "float4": Float, "float8": Float, "money": Money,
+	"text": Text, "varchar": Text, "bpchar": Text, "name": Text, "citext": Text,
+	"uuid": UUID,
+	"date": Date, "timestamp": Timestamp, "timestamptz": TimestampTZ, "interval": Interval,
+	"json": JSON, "jsonb": JSON, "xml": JSON, "hstore": JSON,
+	"bytea": Binary,
+}
+
+// Class returns the class of the column's type.
+func (c *Column) Class() Class {
+	if c.Array {
+		return Array
+	}
+	return c.ElementClass()
+}
+
+// ElementClass is like Class, but looks inside an array.
+func (c *Column) ElementClass() Class {
+	if len(c.EnumLabels) > 0 {
+		return Enum
+	}
+	return classes[c.BaseType]
+}
+
+// IsNumber reports whether values of the class take part in arithmetic.
+func (c Class) IsNumber() bool { return c == Integer || c == Decimal || c == Float || c == Money }
+
+// IsTime reports whether values of the class lie on the calendar.
+func (c Class) IsTime() bool { return c == Date || c == Timestamp || c == TimestampTZ }

@@ -1,0 +1,123 @@
+// Package semantic holds what an operator defines: entities, the joins between
+// them, metrics over them, and the policy on personal data. Begin with
+// [Definitions].
+package semantic
+
+import (
+	"errors"
+
+	"sb/lib/catalog"
+)
+
+// Definitions is a set of definitions. Each list is sorted by name.
+type Definitions struct {
+	Entities []*Entity `json:"entities,omitempty"`
+	Joins    []*Join   `json:"joins,omitempty"`
+	Metrics  []*Metric `json:"metrics,omitempty"`
+	// Policy is nil where there is none.
+	Policy *Policy `json:"policy,omitempty"`
+}
+
+// Header is what every entity, join and metric begins with.
+type Header struct {
+	Name        string    `json:"name"`
+	Description string    `json:"description,omitempty"`
+	Origin      Origin    `json:"origin"`
+	Inference   Inference `json:"inference_method"`
+}
+
+// Origin says who wrote a definition.
+type Origin string
+
+// The origins.
+const (
+	Manual    Origin = "manual"
+	Suggested Origin = "suggested"
+	DBTImport Origin = "dbt_import"
+)
+
+// Inference says what a definition rests on.
+type Inference string
+
+// The inference methods.
+const (
+	ManuallyAuthored Inference = "manually_authored"
+	FromConstraint   Inference = "fk_constraint"
+	FromDBT          Inference = "dbt_import"
+	FromLLM          Inference = "llm_suggested"
+	FromQueryLog     Inference = "observed_in_query_log"
+	FromNames        Inference = "name_match"
+)
+
+// An Entity gives a business name to the rows of a table or view.
+type Entity struct {
+	Header
+	Table    catalog.Relation `json:"table"`
+	Identity []string         `json:"identity"`
+	Group    string           `json:"group,omitempty"`
+	// Filters hold wherever the entity is used. They are on its own columns.
+	Filters []Filter `json:"filters,omitempty"`
+}
+
+// A Join links two entities, or an entity to itself, by equal columns.
+type Join struct {
+	Header
+	Source      string      `json:"source_entity"`
+	Target      string      `json:"target_entity"`
+	On          []JoinKey   `json:"on"`
+	Cardinality Cardinality `json:"cardinality,omitempty"`
+	// Default settles a tie between paths.
+	Default bool `json:"default,omitempty"`
+}
+
+// A JoinKey pairs a column of the source entity with one of the target.
+type JoinKey struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+}
+
+// Cardinality is what the operator says of a join, read from source to target.
+// It guides the choice of a path; only an index proves it. It may be empty.
+type Cardinality string
+
+// The cardinalities.
+const (
+	OneToOne   Cardinality = "one_to_one"
+	OneToMany  Cardinality = "one_to_many"
+	ManyToOne  Cardinality = "many_to_one"
+	ManyToMany Cardinality = "many_to_many"
+)
+
+// A Policy says what is blocked beyond the floor, and corrects the tagger.
+type Policy struct {
+	Block catalog.Categories `json:"block"`
+	// Overrides is sorted by column.
+	Overrides []Override `json:"column_overrides,omitempty"`
+}
+
+// An Override replaces the tag of one column.
+type Override struct {
+	Column catalog.ColumnID `json:"column"`
+	catalog.Tag
+}
+
+// A Ref names a column through an entity, or through a join for one role of an
+// entity: invoice.status.
+type Ref struct {
+	Owner  string `json:"owner"`
+	Column string `json:"column"`
+}
+
+// ParseRef reads owner.column, either part of which may be in double quotes.
+func ParseRef(s string) (Ref, error) {
+	parts, err := catalog.SplitName(s)
+	if err != nil {
+		return Ref{}, err
+	}
+	if len(parts) != 2 {
+		return Ref{}, errors.New("a column is named as entity.column")
+	}
+	return Ref{parts[0], parts[1]}, nil
+}
+
+func (r Ref) String() string { return catalog.Spell(r.Owner) + "." + catalog.Spell(r.Column) }
