@@ -1,0 +1,168 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/semantic"
+)
+
+// A field is a kind of place in which a document can hold a word.
+type field uint8
+
+const (
+	titleField  field = iota // the name of a table or entity
+	metricField              // a metric's name
+	columnField              // a column's name
+	schemaField
+	aboutField  // what is written about the table, an entity or a metric
+	detailField // what is written about a column, and its enum labels
+	fieldCount
+)
+
+// A document is what can be found: a table, or an entity with its table.
+type document struct {
+	table      *catalog.Table
+	entity     *semantic.Entity
+	vectorNorm float32
+	popularity float32 // from 0 to 1
+	labels     []label
+}
+
+// A label is one text of a document. It may belong to a column, which a hit can
+// then name, or to a metric.
+type label struct {
+	field  field
+	phrase int32 // the text's number in the corpus
+	text   string
+	column *catalog.Column
+	metric *semantic.Metric
+}
+
+// documents describes each table and each entity. A table also goes by the
+// names of its entities and their metrics.
+func documents(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*catalog.Column) bool) (tables, entities []*document) {
+	popular := popularity(cat.Queries)
+	describe := func(t *catalog.Table) *document {
+		d := &document{table: t, vectorNorm: norm(t.Vector), popularity: popular[t.Relation]}
+		d.addTable(hidden)
+		return d
+	}
+	byTable := make(map[catalog.Relation]*document, len(cat.Tables))
+	for _, t := range cat.Tables {
+		byTable[t.Relation] = describe(t)
+		tables = append(tables, byTable[t.Relation])
+	}
+	metrics := metricsByEntity(defs.Metrics)
+	for _, e := range defs.Entities {
+		table := byTable[e.Table]
+		if table == nil {
+			continue
+		}
+		d := describe(table.table)
+		d.entity = e
+		d.addEntity(e, metrics[e.Name])
+		table.addEntity(e, metrics[e.Name])
+		entities = append(entities, d)
+	}
+	return tables, entities
+}
+
+func (d *document) add(l label, texts ...string) {
+	for _, l.text = range texts {
+		if l.text != "" {
+			d.labels = append(d.labels, l)
+		}
+	}
+}
+
+func (d *document) addTable(hidden func(*catalog.Column) bool) {
+	t := d.table
+	d.labels = make([]label, 0, len(t.Columns)+2)
+	d.add(label{field: titleField}, t.Name)
+	d.add(label{field: aboutField}, t.Comment, t.Description)
+	if t.Schema != "public" {
+		d.add(label{field: schemaField}, t.Schema)
+	}
+	for _, c := range t.Columns {
+		if hidden(c) {
+			d.add(label{field: columnField}, c.Name)
+			continue
+		}
+		d.add(label{field: columnField, column: c}, c.Name)
+		d.add(label{field: detailField, column: c}, c.Comment, c.Description, strings.Join(c.EnumLabels, " "))
+	}
+}
+
+func (d *document) addEntity(e *semantic.Entity, metrics []*semantic.Metric) {
+	d.add(label{field: titleField}, e.Name)
+	d.add(label{field: aboutField}, e.Description)
+	for _, m := range metrics {
+		d.add(label{field: metricField, metric: m}, m.Name)
+		d.add(label{field: aboutField, metric: m}, m.Description)
+	}
+}
+
+// metricsByEntity lists each entity's metrics. A formula counts for every
+// entity beneath it.
+func metricsByEntity(metrics []*semantic.Metric) map[string][]*semantic.Metric {
+	byName := make(map[string]*semantic.Metric, len(metrics))
+	for _, m := range metrics {
+		byName[m.Name] = m
+	}
+	known := make(map[*semantic.Metric][]string, len(metrics))
+	var anchors func(m *semantic.Metric) []string
+	anchors = func(m *semantic.Metric) []string {
+		if names, ok := known[m]; ok || m == nil {
+			return names
+		}
+		if m.Formula == "" {
+			return []string{m.Entity}
+		}
+		known[m] = nil // ends a cycle
+		var names []string
+		if formula, err := semantic.ParseFormula(m.Formula); err == nil {
+			for name := range semantic.Names(formula) {
+				names = append(names, anchors(byName[name])...)
+			}
+		}
+		slices.Sort(names)
+		known[m] = slices.Compact(names)
+		return known[m]
+	}
+	byEntity := map[string][]*semantic.Metric{}
+	for _, m := range metrics {
+		for _, entity := range anchors(m) {
+			byEntity[entity] = append(byEntity[entity], m)
+		}
+	}
+	return byEntity
+}
+
+// popularity rates each table from 0 to 1 by the logarithm of its observed reads.
+func popularity(queries []*catalog.Query) map[catalog.Relation]float32 {
+	calls := map[catalog.Relation]float64{}
+	most := 1.0
+	for _, q := range queries {
+		for _, t := range q.Tables {
+			calls[t] += float64(max(q.Calls, 0))
+			most = max(most, calls[t])
+		}
+	}
+	rating := make(map[catalog.Relation]float32, len(calls))
+	for t, n := range calls {
+		rating[t] = float32(math.Log1p(n) / math.Log1p(most))
+	}
+	return rating
+}
+
+// norm returns the length of a vector of signed bytes.
+func norm(vector []byte) float32 {
+	sum := 0
+	for _, b := range vector {
+		sum += int(int8(b)) * int(int8(b))
+	}
+	return float32(math.Sqrt(float64(sum)))
+}
