@@ -1,0 +1,135 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"sb/lib/envelope"
+)
+
+// An Error is any failure of a read. Its text is safe for an agent and a log:
+// Postgres's own message can quote a row, and is dropped.
+type Error struct {
+	Kind     envelope.Kind
+	SQLState string // empty when the server gave none
+	// Param is the parameter that Postgres could not read, from 1; else 0.
+	Param int
+	// Cause says why no connection could be made. It names hosts and roles,
+	// so it is for the operator alone. It holds no password.
+	Cause string
+
+	text    string
+	context error // why the caller's context ended, if it did
+}
+
+func (e *Error) Error() string { return e.text }
+
+// Unwrap returns the error of the caller's context, if that ended the read.
+func (e *Error) Unwrap() error { return e.context }
+
+// Locked reports whether the read gave up waiting for a lock.
+func (e *Error) Locked() bool { return e.SQLState == "55P03" }
+
+// Explain adds the cause of a failed connection to err, for the operator.
+func Explain(err error) error {
+	if e, ok := errors.AsType[*Error](err); ok && e.Cause != "" {
+		return fmt.Errorf("%w\n%s", err, e.Cause)
+	}
+	return err
+}
+
+// The failures that have no SQLSTATE.
+var (
+	errHung      = &Error{Kind: envelope.SourceUnavailable, text: "the database did not answer in time"}
+	errLost      = &Error{Kind: envelope.SourceUnavailable, text: "the connection to the database was lost"}
+	errIndexGone = &Error{Kind: envelope.SchemaDrift, text: "a unique index that the query relies on no longer holds"}
+	errTooLarge  = &Error{Kind: envelope.InvalidArgument, text: fmt.Sprintf("the result is over the limit of %d MiB", MaxResultBytes>>20)}
+)
+
+// meanings explains SQLSTATEs. The first entry with a matching prefix counts.
+var meanings = []struct {
+	prefixes string
+	kind     envelope.Kind
+	text     string
+}{
+	{"57014", envelope.QueryTimeout, "the query ran past its time limit, or was cancelled"},
+	{"55P03", envelope.QueryTimeout, "a table is locked by another session"},
+	{"42501", envelope.PermissionDenied, "the database role may not read a table or column"},
+	{"25006", envelope.PermissionDenied, "the query calls something that writes, and the transaction is read-only"},
+	{"42P01 42703 42704 42809 3F000", envelope.SchemaDrift, "a table, column or index is no longer as it was indexed"},
+	{"42883 42804 42846 42725", envelope.SchemaDrift, "a column's type no longer fits the query"},
+	{"22", envelope.InvalidArgument, "a value does not fit its type"},
+	{"40001 40P01", envelope.SourceUnavailable, "the query kept conflicting with other work on the database"},
+	{"55000", envelope.SourceUnavailable, "a table cannot be read yet, such as a materialized view that was never refreshed"},
+	{"53", envelope.SourceUnavailable, "the database is short of memory, disk or connections"},
+	{"08 57 58 HV 25P03 25P04", envelope.SourceUnavailable, "the database, or a server behind it, went away"},
+}
+
+// paramContext finds the parameter in an error's context, which from Postgres
+// 13 on reads: unnamed portal parameter $2 = '...'
+var paramContext = regexp.MustCompile(`(?m)^unnamed portal parameter \$(\d+)`)
+
+// classify puts a failure on an open connection in our own words.
+func classify(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	if _, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
+		return errTooLarge
+	}
+	pg, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return errLost
+	}
+	e := &Error{Kind: envelope.InternalError, SQLState: pg.Code, text: "the database refused the query"}
+	matches := func(prefix string) bool { return strings.HasPrefix(pg.Code, prefix) }
+	for _, m := range meanings {
+		if slices.ContainsFunc(strings.Fields(m.prefixes), matches) {
+			e.Kind, e.text = m.kind, m.text
+			break
+		}
+	}
+	if m := paramContext.FindStringSubmatch(pg.Where); m != nil {
+		e.Param, _ = strconv.Atoi(m[1]) // the pattern admits only digits
+	}
+	e.text += " (SQLSTATE " + pg.Code + ")"
+	return e
+}
+
+// conflict reports whether a standby's replay, or a deadlock, ended the read.
+func (e *Error) conflict() bool { return e.SQLState == "40001" || e.SQLState == "40P01" }
+
+// ended explains why a context stopped a read.
+func ended(ctx context.Context) *Error {
+	if e, ok := errors.AsType[*Error](context.Cause(ctx)); ok {
+		return e
+	}
+	e := &Error{Kind: envelope.QueryTimeout, text: "the query was cancelled", context: ctx.Err()}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		e.text = "the query ran past its time limit"
+	}
+	return e
+}
+
+// connectError explains a failure to connect. No query has run, so the
+// server's message holds no row.
+func connectError(err error) *Error {
+	e := &Error{Kind: envelope.SourceUnavailable, text: "cannot connect to the database"}
+	if pg, ok := errors.AsType[*pgconn.PgError](err); ok {
+		e.SQLState = pg.Code
+	}
+	if attempt, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		err = attempt.Unwrap()
+	}
+	// An address is tried with TLS and without, often to the same effect.
+	e.Cause = strings.Join(slices.Compact(strings.Split(err.Error(), "\n")), "\n")
+	return e
+}

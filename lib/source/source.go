@@ -1,0 +1,64 @@
+// Package source is sb's only way into the user's database. Every statement
+// runs in a read-only transaction that leaves nothing behind on the session,
+// so it works on a standby and through a transaction pooler. Begin with [Open]
+// and [DB.Read].
+package source
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// A DB is a pool of connections to one database. It is safe for concurrent use.
+type DB struct {
+	pool *pgxpool.Pool
+}
+
+// Open parses a connection string, a URL or keywords, and connects only when
+// first read from. Its errors quote nothing from the string.
+func Open(conn string) (*DB, error) {
+	config, err := parse(conn)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{pool}, nil
+}
+
+// Close closes the connections. It waits for cancellations to reach the
+// server, but not for a server that hangs.
+func (db *DB) Close() {
+	closed := make(chan struct{})
+	go func() {
+		db.pool.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(time.Second):
+	}
+}
+
+// mark ends every statement, where pg_stat_statements keeps it. Postgres 18
+// drops a comment that comes first.
+const mark = "\n/* sb */"
+
+// Sent reports whether a text in pg_stat_statements came from this package.
+func Sent(sql string) bool { return strings.HasSuffix(sql, mark) }
+
+var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// Array spells a list as the value of one array parameter.
+func Array(elements []string) string {
+	quoted := make([]string, len(elements))
+	for i, e := range elements {
+		quoted[i] = `"` + arrayEscapes.Replace(e) + `"`
+	}
+	return "{" + strings.Join(quoted, ",") + "}"
+}

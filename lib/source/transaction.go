@@ -1,0 +1,247 @@
+package source
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	maxRetries = 2
+	retryPause = 50 * time.Millisecond
+	// grace is how long after its own time limit a silent server counts as hung.
+	grace = 2 * time.Second
+)
+
+// An outcome is what came of a step: a list of statements that stand or fall
+// together. It has the rows of each, or an error.
+type outcome struct {
+	results [][][]*string
+	err     *Error
+}
+
+// run delivers the outcome of each step once, in order. After a stale
+// connection or a conflict it takes up again at the step that failed.
+func (db *DB) run(ctx context.Context, limits Limits, steps [][]Statement, deliver func(outcome)) *Error {
+	for retries := 0; len(steps) > 0; {
+		t := transaction{limits: limits, steps: steps, deliver: deliver}
+		err := t.run(ctx, db.pool)
+		steps = steps[t.done:]
+		switch {
+		case err == nil || len(steps) == 0:
+		case err == errTooLarge:
+			deliver(outcome{err: err})
+			steps = steps[1:]
+		case retries == maxRetries:
+			return err
+		case t.stale:
+			retries++
+			db.pool.Reset() // whatever broke one connection broke the rest
+		case err.conflict():
+			retries++
+			select {
+			case <-ctx.Done():
+				return ended(ctx)
+			case <-time.After(time.Duration(retries) * retryPause):
+			}
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+// A transaction is one round trip:
+//
+//	BEGIN, settings, SAVEPOINT, step, Sync
+//	ROLLBACK TO SAVEPOINT, step, Sync       for each further step
+//	ROLLBACK, Sync
+//
+// An error skips to the next Sync, so no step runs unless the lines before it
+// did. Only the last Sync finds the session idle, so a pooler cannot hand the
+// server to another client halfway.
+type transaction struct {
+	limits  Limits
+	steps   [][]Statement
+	deliver func(outcome)
+
+	done  int  // steps delivered
+	begun bool // the server acknowledged BEGIN
+	stale bool // the connection was dead before that
+}
+
+func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	conn, failure := acquire(ctx, pool, t.limits.Timeout)
+	if failure != nil {
+		return failure
+	}
+	defer conn.Release()
+
+	progress := func() {}
+	if t.limits.Timeout > 0 {
+		watchdog := time.AfterFunc(t.limits.Timeout+grace, func() { abort(errHung) })
+		defer watchdog.Stop()
+		progress = func() { watchdog.Reset(t.limits.Timeout + grace) }
+	}
+	// When ctx ends, pgx sends the server a cancel request and hangs up.
+	pg := conn.Conn().PgConn()
+	p := pg.StartPipeline(ctx)
+	err := t.exchange(p, progress)
+	if err != nil && ctx.Err() == nil {
+		abort(classify(err))
+		t.stale = pg.IsClosed() && !t.begun
+	}
+	if _ = p.Close(); err != nil { // a connection that does not close cleanly leaves the pool
+		return ended(ctx)
+	}
+	return nil
+}
+
+// acquire waits for a connection, which may mean waiting for another query.
+func acquire(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration) (*pgxpool.Conn, *Error) {
+	if stat := pool.Stat(); timeout > 0 && stat.AcquiredConns()+stat.ConstructingConns() >= poolSize {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout+grace)
+		defer cancel()
+	}
+	conn, err := pool.Acquire(ctx)
+	switch {
+	case err == nil:
+		return conn, nil
+	case ctx.Err() != nil:
+		return nil, ended(ctx)
+	}
+	return nil, connectError(err)
+}
+
+//go:embed settings.sql
+var settingsSQL string
+
+// prelude returns the statements that come before step i.
+func (t *transaction) prelude(i int) []string {
+	if i > 0 {
+		return []string{"ROLLBACK TO SAVEPOINT step"}
+	}
+	settings := strings.TrimSpace(settingsSQL)
+	set := func(name string, value any) {
+		settings += fmt.Sprintf(", pg_catalog.set_config('%s', '%v', true)", name, value)
+	}
+	set("lock_timeout", max(t.limits.LockTimeout.Milliseconds(), 1))
+	if t.limits.Timeout > 0 {
+		set("statement_timeout", min(max(t.limits.Timeout.Milliseconds(), 1), 1<<31-1))
+	}
+	if t.limits.Qualified {
+		set("search_path", "pg_catalog")
+		set("quote_all_identifiers", "off")
+	}
+	// READ COMMITTED takes a query's snapshot once it has its locks. An older
+	// one would find a table empty after a reload that it waited for.
+	prelude := []string{"BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY", settings}
+	if len(t.steps) > 1 {
+		prelude = append(prelude, "SAVEPOINT step")
+	}
+	return prelude
+}
+
+func (t *transaction) exchange(p *pgconn.Pipeline, progress func()) error {
+	preludes := make([]int, len(t.steps))
+	for i, step := range t.steps {
+		for _, sql := range t.prelude(i) {
+			send(p, Statement{SQL: sql})
+			preludes[i]++
+		}
+		for _, s := range step {
+			send(p, s)
+		}
+		p.SendPipelineSync()
+	}
+	send(p, Statement{SQL: "ROLLBACK"})
+	if err := p.Sync(); err != nil {
+		return err
+	}
+	for i, step := range t.steps {
+		for range preludes[i] {
+			if _, err := receive(p); err != nil {
+				return err
+			}
+			t.begun = true
+		}
+		o, err := receiveStep(p, len(step))
+		if err != nil {
+			return err
+		}
+		t.deliver(o)
+		t.done++
+		progress()
+	}
+	return nil
+}
+
+func send(p *pgconn.Pipeline, s Statement) {
+	params := make([][]byte, len(s.Params))
+	for i, param := range s.Params {
+		params[i] = []byte(param)
+	}
+	p.SendQueryParams(strings.TrimRight(s.SQL, "; \t\r\n")+mark, params, nil, nil, nil)
+}
+
+// receiveStep reads n results and a Sync. It returns an error when the failure
+// is the transaction's, and not just the step's.
+func receiveStep(p *pgconn.Pipeline, n int) (outcome, error) {
+	var o outcome
+	for range n {
+		rows, err := receive(p)
+		if err != nil {
+			if o.err = classify(err); o.err.SQLState == "" || o.err.conflict() {
+				return o, o.err
+			}
+			break
+		}
+		o.results = append(o.results, rows)
+	}
+	_, err := p.GetResults()
+	if err != nil && o.err != nil {
+		err = o.err // the server's reason for hanging up
+	}
+	return o, err
+}
+
+func receive(p *pgconn.Pipeline) ([][]*string, error) {
+	result, err := p.GetResults()
+	if err != nil {
+		return nil, err
+	}
+	reader, ok := result.(*pgconn.ResultReader)
+	if !ok {
+		return nil, errLost
+	}
+	var rows [][]*string
+	for size := 0; reader.NextRow(); {
+		values := reader.Values()
+		row, cells := make([]*string, len(values)), make([]string, len(values))
+		size += rowOverhead
+		for i, value := range values {
+			if size += cellOverhead + len(value); value != nil {
+				cells[i] = string(value)
+				row[i] = &cells[i]
+			}
+		}
+		if size > MaxResultBytes {
+			return nil, errTooLarge
+		}
+		rows = append(rows, row)
+	}
+	_, err = reader.Close()
+	return rows, err
+}
+
+// What a row and a cell count for beyond their text, so that a flood of NULLs
+// meets the limit too.
+const rowOverhead, cellOverhead = 24, 8
