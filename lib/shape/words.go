@@ -1,0 +1,126 @@
+package shape
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+//go:embed words.txt
+var wordsFile string
+
+// lists maps each word of words.txt to the lists that hold it.
+var lists = sync.OnceValue(func() map[string]list {
+	names := map[string]list{
+		"[given]": given, "[family]": family, "[particle]": particle, "[firm]": firm,
+		"[street-last]": streetLast, "[street-first]": streetFirst,
+	}
+	words := map[string]list{}
+	var current list
+	for line := range strings.Lines(wordsFile) {
+		line, _, _ = strings.Cut(line, "#")
+		for word := range strings.FieldsSeq(line) {
+			if l, ok := names[word]; ok {
+				current = l
+			} else {
+				words[word] |= current
+			}
+		}
+	}
+	return words
+})
+
+type list uint8
+
+const (
+	given list = 1 << iota
+	family
+	particle
+	firm
+	streetLast
+	streetFirst
+)
+
+func listsOf(word string) list { return lists()[strings.ToLower(strings.TrimRight(word, ".,;:\")}"))] }
+
+func isCapitalised(word string) bool {
+	r, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsUpper(r)
+}
+
+// isPersonName accepts up to five capitalised words, of which the first two
+// hold a common given name or the last is a common family name.
+func isPersonName(s string) bool {
+	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" .,'’-", r) }
+	if len(s) > 60 || strings.ContainsFunc(s, foreign) {
+		return false
+	}
+	words, known := 0, false
+	var in list
+	for word := range strings.FieldsSeq(s) {
+		in = listsOf(word)
+		if words++; words > 5 || in&firm != 0 || in&(particle|given|family) == 0 && !isCapitalised(word) {
+			return false
+		}
+		known = known || words <= 2 && in&given != 0
+	}
+	return known || in&family != 0
+}
+
+// findStreets finds a house number beside the name of a street, in the orders
+// of "12 Elm Road", "12 rue Victor Hugo", "Calle Mayor 12" and "Hauptstraße 12".
+func findStreets(dst []match, s string) []match {
+	const reach = 5 // words between the number and the kind of street
+	number, kind, compound := -1, -1, -1
+	sinceNumber, sinceKind, at := 0, 0, 0
+	for word := range strings.SplitSeq(s, " ") {
+		start, end := at, at+len(word)
+		at = end + 1
+		sinceNumber, sinceKind = sinceNumber+1, sinceKind+1
+		if isHouseNumber(word) {
+			if compound >= 0 {
+				dst = append(dst, match{Street, compound, end})
+			} else if kind >= 0 && sinceKind >= 2 && sinceKind <= reach {
+				dst = append(dst, match{Street, kind, end})
+			}
+			number, sinceNumber, kind, compound = start, 0, -1, -1
+			continue
+		}
+		in, capital := listsOf(word), isCapitalised(word)
+		switch {
+		case number < 0 || sinceNumber > reach:
+		case in&streetLast != 0 && sinceNumber >= 2:
+			dst = append(dst, match{Street, number, end})
+		case kind >= 0 && sinceNumber == sinceKind+1 && capital:
+			dst = append(dst, match{Street, number, end})
+		}
+		if compound = -1; capital && isCompoundStreet(word) {
+			compound = start
+		}
+		switch {
+		case in&streetFirst != 0 && (capital || number >= 0 && sinceNumber == 1 && word != "via"):
+			kind, sinceKind = start, 0
+		case !capital && in&particle == 0 && (word == "" || !isDigit(word[0])):
+			number, kind = -1, -1
+		}
+	}
+	return dst
+}
+
+func isHouseNumber(word string) bool {
+	word = strings.TrimRight(word, ".,;\"")
+	n := span(word, isDigit)
+	return n >= 1 && n <= 5 && (n == len(word) || n == len(word)-1 && isLetter(word[n]))
+}
+
+func isCompoundStreet(word string) bool {
+	word = strings.ToLower(strings.TrimSuffix(word, ","))
+	for _, kind := range []string{"straße", "strasse", "str.", "gasse", "weg", "allee", "platz", "straat", "laan", "gracht", "gatan", "vägen", "veien", "vej", "gade", "katu"} {
+		if strings.HasSuffix(word, kind) {
+			return true
+		}
+	}
+	return false
+}
