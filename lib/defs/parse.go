@@ -1,0 +1,203 @@
+package defs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"sb/lib/text"
+)
+
+// The limits of a file and of what it holds.
+const (
+	MaxFileBytes   = 4 << 20
+	MaxNameBytes   = 63   // as in Postgres, where a name becomes an alias
+	MaxDescription = 2000 // characters
+	maxDepth       = 16
+	maxAliasGrowth = 10 // times the file's size
+)
+
+// A parser gathers the definitions and the faults of any number of files.
+type parser struct {
+	set    *Set
+	faults Faults
+}
+
+func (p *parser) finish() (*Set, error) {
+	if err := p.faults.Err(); err != nil {
+		return nil, err
+	}
+	Sort(&p.set.Definitions)
+	return p.set, nil
+}
+
+func (p *parser) failf(at Position, format string, a ...any) {
+	p.faults = append(p.faults, Fault{at, fmt.Sprintf(format, a...)})
+}
+
+func (p *parser) parse(file string, data []byte) {
+	data, ok := p.decode(file, data)
+	if !ok {
+		return
+	}
+	budget := 64<<10 + maxAliasGrowth*len(data)
+	documents, empty := yaml.NewDecoder(bytes.NewReader(data)), true
+	for {
+		var n yaml.Node
+		if err := documents.Decode(&n); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			p.syntaxFault(file, data, err)
+			return
+		}
+		root := n.Content[0]
+		if err := weigh(root, maxDepth, &budget); err != nil {
+			p.failf(Position{file, root.Line}, "%v", err)
+			return
+		}
+		if !isNull(root) {
+			empty = false
+			p.define(file, root)
+		}
+	}
+	// An emptied policy could mean no policy or a save that failed halfway.
+	if empty && isPolicyFile(file) {
+		p.failf(Position{file, 1}, `the policy file is empty: for no policy write "version: 1" and "block: []"`)
+	}
+}
+
+func isPolicyFile(file string) bool { return strings.EqualFold(filepath.Base(file), PolicyFile) }
+
+// decode returns a file's text as UTF-8.
+func (p *parser) decode(file string, data []byte) ([]byte, bool) {
+	if len(data) > MaxFileBytes {
+		p.failf(Position{File: file}, "the file is over the limit of %d MiB", MaxFileBytes>>20)
+		return nil, false
+	}
+	data, _ = io.ReadAll(text.NewReader(bytes.NewReader(data))) // memory cannot fail
+	at := Position{File: file}
+	for line := range bytes.Lines(data) {
+		if at.Line++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			p.failf(at, "this is not UTF-8 text: save the file as UTF-8")
+			return nil, false
+		}
+	}
+	return data, true
+}
+
+var (
+	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	tabIndent = regexp.MustCompile(`(?m)^ *\t`)
+)
+
+func (p *parser) syntaxFault(file string, data []byte, err error) {
+	parts := yamlError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1]) // the first line goes unnumbered
+	hint := ""
+	switch {
+	case tabIndent.Match(data):
+		hint = " (indent with spaces, not tabs)"
+	case strings.HasPrefix(parts[2], "mapping values"):
+		hint = ` (check the indentation, and put text that holds ": " in quotes)`
+	}
+	p.failf(Position{file, max(line, 1)}, "not valid YAML: %s%s", text.Clip(parts[2], 200), hint)
+}
+
+// weigh takes the size of n, with its aliases expanded, from the budget.
+func weigh(n *yaml.Node, depth int, budget *int) error {
+	n = unalias(n)
+	if *budget -= 1 + len(n.Value); *budget < 0 {
+		return fmt.Errorf("aliases expand the file past the limit of %d times its size", maxAliasGrowth)
+	}
+	if depth == 0 {
+		return fmt.Errorf("the document nests deeper than the limit of %d", maxDepth)
+	}
+	for _, child := range n.Content {
+		if err := weigh(child, depth-1, budget); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// define adds one document to the set.
+func (p *parser) define(file string, root *yaml.Node) {
+	doc := &document{place: place{file, map[string]int{}}}
+	v := doc.value("", root.Line, root)
+	kind, ok := kindOf(v)
+	if !ok {
+		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, and a policy a block list")
+		return
+	}
+	id := ID{Kind: kind}
+	switch o := v.object(keys[kind]...); kind {
+	case Entity:
+		e := readEntity(o)
+		p.set.Entities, id.Name = append(p.set.Entities, e), e.Name
+	case Join:
+		j := readJoin(o)
+		p.set.Joins, id.Name = append(p.set.Joins, j), j.Name
+	case Metric:
+		m := readMetric(o)
+		p.set.Metrics, id.Name = append(p.set.Metrics, m), m.Name
+	case Policy:
+		p.set.Policy = readPolicy(o, p.set.places)
+	}
+	for _, f := range doc.faults {
+		p.failf(f.Position, "%s: %s", id, f.Message)
+	}
+	p.set.Kinds[kind] = true
+	if _, taken := p.set.places[id]; !taken {
+		p.set.places[id] = doc.place
+	} else if id.Name != "" || kind == Policy {
+		p.failf(Position{file, max(doc.lines["name"], root.Line)}, "%s is already defined at %s", id, p.set.Locate(id, "name"))
+	}
+}
+
+// keys lists the top-level keys of each kind.
+var keys = map[Kind][]string{
+	Entity: withHeader("binding", "identity", "group", "filters"),
+	Join:   withHeader("source_entity", "target_entity", "on", "cardinality", "default"),
+	Metric: withHeader("entity", "measure", "filters", "snapshot", "time_dimension", "time_grains", "formula"),
+	Policy: {"version", "description", "block", "column_overrides"},
+}
+
+func withHeader(keys ...string) []string {
+	return append([]string{"version", "name", "description", "origin", "inference_method"}, keys...)
+}
+
+// kindOf returns the one kind that knows the most of a document's keys.
+func kindOf(v value) (Kind, bool) {
+	if v.node == nil || v.node.Kind != yaml.MappingNode {
+		return "", false
+	}
+	var best []Kind
+	most, written := 0, pairsOf(v.node)
+	for kind, known := range keys {
+		n := 0
+		for _, pair := range written {
+			if slices.Contains(known, strings.ToLower(pair.key.Value)) {
+				n++
+			}
+		}
+		if n > most {
+			best, most = nil, n
+		}
+		if n == most {
+			best = append(best, kind)
+		}
+	}
+	if isPolicyFile(v.doc.file) && slices.Contains(best, Policy) {
+		return Policy, true
+	}
+	return best[0], len(best) == 1
+}
