@@ -1,0 +1,106 @@
+// Package audit keeps the store's tamper-evident log: one row for each tool
+// call and each change to definitions, chained by SHA-256.
+//
+// A server writes with [Log.Append], and a change to the store with [AppendTx].
+// A [Reader] lists and verifies a log, ours or SchemaBrain's. The format is
+// given byte for byte in docs/audit-log.md.
+//
+// Errors from SQLite are wrapped, not worded: pass them to [sb/lib/sqlite.Explain].
+package audit
+
+import (
+	"crypto/sha256"
+	"database/sql/driver"
+	"time"
+
+	"sb/lib/catalog"
+	"sb/lib/envelope"
+	"sb/lib/text"
+)
+
+// The most characters that a field keeps. A longer one is cut, and ends in "…".
+const (
+	maxName = 256
+	maxText = 65_536 // arguments and SQL
+)
+
+const (
+	timeLayout         = "2006-01-02T15:04:05.000000Z"
+	fingerprintVersion = "fp-v2"
+)
+
+// An Entry is what a caller supplies for one row. Only Tool and Status are
+// required.
+type Entry struct {
+	// Source is the database's name.
+	Source     string
+	Caller     string
+	Tool       string
+	Status     envelope.Status
+	ErrorKind  envelope.Kind
+	Categories catalog.Categories
+	Anchor     string
+	// Arguments is JSON, already masked.
+	Arguments  string
+	SQL        string
+	Rows       *int
+	Duration   time.Duration
+	PolicyHash string
+}
+
+// Fingerprint identifies the shape of the call: its tool, SQL and categories.
+// Calls that differ only in bound values share one.
+func (e Entry) Fingerprint() Hash {
+	b := make([]byte, 0, 256+len(e.SQL))
+	b = appendString(append(b, `{"pii":`...), e.Categories.String())
+	b = appendString(append(b, `,"sql":`...), clip(e.SQL, maxText))
+	b = appendString(append(b, `,"tool":`...), clip(e.Tool, maxName))
+	return sha256.Sum256(append(b, `,"v":"`+fingerprintVersion+`"}`...))
+}
+
+// record returns the entry's row, all but its chain hash.
+func (e Entry) record(id int64, at time.Time) record {
+	fingerprint := e.Fingerprint()
+	r := record{
+		colID:                 id,
+		colOccurredAt:         formatTime(at),
+		colSource:             clip(e.Source, maxName),
+		colCaller:             optional(e.Caller, maxName),
+		colTool:               clip(e.Tool, maxName),
+		colStatus:             string(e.Status),
+		colCostClass:          "small",
+		colCategories:         e.Categories.String(),
+		colFingerprint:        fingerprint[:],
+		colFingerprintVersion: fingerprintVersion,
+		colAnchor:             optional(e.Anchor, maxName),
+		colErrorKind:          optional(string(e.ErrorKind), maxName),
+		colDuration:           e.Duration.Microseconds(),
+		colPolicyHash:         optional(e.PolicyHash, maxName),
+		colArguments:          optional(e.Arguments, maxText),
+		colSQL:                optional(e.SQL, maxText),
+	}
+	if e.Status == envelope.Refused {
+		r[colCostClass], r[colRefusalReason] = "refused", r[colErrorKind]
+	}
+	if e.Rows != nil {
+		r[colRowCount] = int64(*e.Rows)
+	}
+	return r
+}
+
+func formatTime(t time.Time) string { return t.UTC().Format(timeLayout) }
+
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return text.Clip(s, n)
+}
+
+// optional returns NULL for an empty string.
+func optional(s string, n int) driver.Value {
+	if s == "" {
+		return nil
+	}
+	return clip(s, n)
+}

@@ -1,0 +1,224 @@
+package audit
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"sb/lib/envelope"
+)
+
+// ErrTampered means that the log takes no more rows, because its end or its
+// triggers are not as they were written.
+var ErrTampered = errors.New("the audit log has been tampered with or damaged")
+
+// A Log appends to a store's log. Any number of them, in any number of
+// processes, may share a store. It needs no closing.
+type Log struct {
+	db *sql.DB
+
+	mu      sync.Mutex // guards waiting
+	waiting *batch
+
+	writing sync.Mutex // guards writer
+	writer  *writer
+}
+
+// A batch is the entries that arrived during one commit. They share the next.
+type batch struct {
+	entries []Entry
+	once    sync.Once
+	err     error
+}
+
+// NewLog returns the log of a store that was opened for writing.
+func NewLog(db *sql.DB) *Log { return &Log{db: db} }
+
+// Append adds a row, which is durable once it returns nil. After an error no
+// data may be given out. It is safe for concurrent use, and carries on if ctx
+// ends: a cancelled call is on the record too.
+func (l *Log) Append(ctx context.Context, e Entry) error {
+	if err := e.validate(); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	if l.waiting == nil {
+		l.waiting = &batch{}
+	}
+	b := l.waiting
+	b.entries = append(b.entries, e)
+	l.mu.Unlock()
+
+	b.once.Do(func() {
+		l.writing.Lock()
+		defer l.writing.Unlock()
+		l.mu.Lock()
+		l.waiting = nil
+		l.mu.Unlock()
+		b.err = failed(l.commit(context.WithoutCancel(ctx), b.entries))
+	})
+	return b.err
+}
+
+// Check returns the error that [Log.Append] would find in the log, and writes
+// nothing. It lets a server refuse to start.
+func (l *Log) Check(ctx context.Context) error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	return failed(l.commit(ctx, nil))
+}
+
+func (l *Log) commit(ctx context.Context, entries []Entry) (err error) {
+	if l.writer == nil {
+		if l.writer, err = newWriter(ctx, l.db); err != nil {
+			return err
+		}
+	}
+	tx, err := l.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := l.writer.append(ctx, tx, entries); err != nil {
+		_ = tx.Rollback() // SQLite has often done so already
+		return err
+	}
+	return tx.Commit()
+}
+
+// AppendTx adds a row in the transaction of the change that it records, so
+// that both are stored or neither is.
+func AppendTx(ctx context.Context, tx *sql.Tx, e Entry) error {
+	if err := e.validate(); err != nil {
+		return err
+	}
+	w, err := newWriter(ctx, tx)
+	if err == nil {
+		err = w.append(ctx, tx, []Entry{e})
+	}
+	return failed(err)
+}
+
+func (e Entry) validate() error {
+	if !slices.Contains(envelope.Statuses, e.Status) {
+		return fmt.Errorf("audit entry has the unknown status %q", e.Status)
+	}
+	return nil
+}
+
+func failed(err error) error {
+	if err == nil || errors.Is(err, ErrTampered) {
+		return err
+	}
+	return fmt.Errorf("write the audit log: %w", err)
+}
+
+func tampered(f Fault) error {
+	return fmt.Errorf("%w: %s\nkeep the file, and run: sb-audit verify --full", ErrTampered, f.Message)
+}
+
+// A writer holds the prepared statements of an append.
+type writer struct {
+	schemaVersion, issued, lastTwo, insert *sql.Stmt
+
+	hasher  hasher
+	guarded int64 // the schema version at which the triggers were last seen whole
+}
+
+// A preparer is a pool or a transaction. Each closes its own statements.
+type preparer interface {
+	querier
+	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+}
+
+func newWriter(ctx context.Context, p preparer) (*writer, error) {
+	// Checked first, because a missing table would fail less clearly below.
+	if err := checkGuards(ctx, p); err != nil {
+		return nil, err
+	}
+	w := &writer{hasher: hasher{layout: ourLayout}, guarded: -1}
+	for stmt, query := range map[**sql.Stmt]string{
+		&w.schemaVersion: "PRAGMA schema_version",
+		&w.issued:        issuedSQL,
+		&w.lastTwo:       "SELECT " + ourLayout.columns + " FROM mcp_audit ORDER BY id DESC LIMIT 2",
+		&w.insert:        "INSERT INTO mcp_audit (" + ourLayout.columns + ") VALUES (?" + strings.Repeat(", ?", numColumns-1) + ")",
+	} {
+		var err error
+		if *stmt, err = p.PrepareContext(ctx, query); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+func checkGuards(ctx context.Context, q querier) error {
+	faults, err := ourSchema().check(ctx, q)
+	if len(faults) > 0 {
+		return tampered(faults[0])
+	}
+	return err
+}
+
+// append reads the head under the write lock, which tx holds, so no other
+// writer can chain to the same row.
+func (w *writer) append(ctx context.Context, tx *sql.Tx, entries []Entry) error {
+	var version int64
+	if err := tx.StmtContext(ctx, w.schemaVersion).QueryRowContext(ctx).Scan(&version); err != nil {
+		return err
+	}
+	if version != w.guarded {
+		if err := checkGuards(ctx, tx); err != nil {
+			return err
+		}
+		w.guarded = version
+	}
+	head, err := w.head(ctx, tx)
+	if err != nil {
+		return err
+	}
+	insert := tx.StmtContext(ctx, w.insert)
+	for _, e := range entries {
+		r := e.record(head.id+1, time.Now())
+		hash, _ := w.hasher.next(head.hash, &r)
+		r[colChainHash], head = hash[:], link{head.id + 1, hash}
+		var args [numColumns]any
+		for i, v := range r {
+			args[i] = v
+		}
+		if _, err := insert.ExecContext(ctx, args[:]...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// head returns the end of the chain, having checked it: a row added after a
+// cut or an edit would help to hide it.
+func (w *writer) head(ctx context.Context, tx *sql.Tx) (link, error) {
+	var issued int64
+	if err := tx.StmtContext(ctx, w.issued).QueryRowContext(ctx).Scan(&issued); err != nil {
+		return link{}, err
+	}
+	last, err := scanRecords(tx.StmtContext(ctx, w.lastTwo).QueryContext(ctx))
+	if err != nil {
+		return link{}, err
+	}
+	var prev, head link
+	if len(last) > 1 {
+		prev = last[1].link()
+	}
+	if len(last) > 0 {
+		if fault, found := w.hasher.check(prev, &last[0]); found {
+			return link{}, tampered(fault)
+		}
+		head = last[0].link()
+	}
+	if fault, found := checkIssued(head.id, issued); found {
+		return link{}, tampered(fault)
+	}
+	return head, nil
+}

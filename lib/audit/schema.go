@@ -1,0 +1,102 @@
+package audit
+
+import (
+	"context"
+	"database/sql"
+	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+//go:embed schema.sql
+var schemaSQL string
+
+// Install creates the log in a new store.
+func Install(tx *sql.Tx) error {
+	if _, err := tx.Exec(schemaSQL); err != nil {
+		return fmt.Errorf("create the audit log: %w", err)
+	}
+	return nil
+}
+
+// A querier is a pool or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// A schema maps "table NAME" and "trigger NAME" to the statement that made it,
+// with its spacing evened out.
+type schema map[string]string
+
+func (s schema) add(statement string) {
+	words := strings.Fields(strings.TrimSuffix(strings.TrimSpace(statement), ";"))
+	if len(words) > 2 && words[0] == "CREATE" && words[1] != "INDEX" {
+		s[strings.ToLower(words[1])+" "+strings.Trim(words[2], `"`)] = strings.Join(words, " ")
+	}
+}
+
+func ourSchema() schema {
+	s := schema{}
+	for statement := range strings.SplitSeq(strings.ReplaceAll(schemaSQL, "\r", ""), "\n\n") {
+		s.add(statement)
+	}
+	return s
+}
+
+// schemaBrainSchema holds the triggers of SchemaBrain's log. Its table differs
+// from version to version.
+func schemaBrainSchema() schema {
+	s := ourSchema()
+	maps.DeleteFunc(s, func(name, _ string) bool {
+		return name != "trigger mcp_audit_no_update" && name != "trigger mcp_audit_no_delete"
+	})
+	return s
+}
+
+// check compares the store with s. Whole statements are compared, since a
+// trigger can keep its name and do nothing, and an added one can swallow rows.
+func (s schema) check(ctx context.Context, q querier) ([]Fault, error) {
+	statements, err := scanColumn[string](q.QueryContext(ctx, `SELECT sql FROM sqlite_schema
+		WHERE type IN ('table', 'trigger') AND lower(tbl_name) IN ('mcp_audit', 'mcp_audit_clock_steps')`))
+	if err != nil {
+		return nil, err
+	}
+	found := schema{}
+	for _, statement := range statements {
+		found.add(statement)
+	}
+	var faults []Fault
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		if statement, ok := found[name]; !ok {
+			faults = append(faults, faultf(Unguarded, 0, "%s is missing", name))
+		} else if statement != s[name] {
+			faults = append(faults, faultf(Unguarded, 0, "%s has been altered", name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		if s[name] == "" && strings.HasPrefix(name, "trigger ") {
+			faults = append(faults, faultf(Unguarded, 0, "%s has been added to the log", name))
+		}
+	}
+	return faults, nil
+}
+
+// scanColumn reads and closes rows of one column. It takes what a query returns.
+func scanColumn[T any](rows *sql.Rows, err error) ([]T, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var values []T
+	for rows.Next() {
+		var v T
+		if err := rows.Scan(&v); err != nil {
+			return nil, err
+		}
+		values = append(values, v)
+	}
+	return values, rows.Err()
+}

@@ -1,0 +1,84 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"os"
+	"runtime"
+)
+
+// OpenReadOnly opens a file to read it: while servers write, in a read-only
+// folder, or as a copy made with or without its -wal file. It changes nothing
+// and leaves no file behind. A missing file is an [io/fs.ErrNotExist].
+func OpenReadOnly(path string) (*sql.DB, error) {
+	f, err := find(path)
+	if err != nil {
+		return nil, err
+	}
+	db := f.readOnly()
+	if _, err := db.Exec("PRAGMA schema_version"); err != nil {
+		return nil, Explain(path, errors.Join(err, db.Close()))
+	}
+	return db, nil
+}
+
+func (f *file) readOnly() *sql.DB {
+	// To read beside a server that may start later takes -wal and -shm files,
+	// and only a connection that could write removes them again.
+	if !f.has("-wal") && !f.has("-journal") {
+		db := f.pool(func() string { return "mode=rw&_pragma=query_only(1)" })
+		if couldWrite(db) {
+			return db
+		}
+		_ = db.Close() // nothing was written
+	}
+	// The way to read depends on whether a server has the file open, so no
+	// connection is kept for later.
+	db := f.pool(f.readParams)
+	db.SetMaxIdleConns(0)
+	return db
+}
+
+// couldWrite reports whether both the file and its folder can be written.
+func couldWrite(db *sql.DB) bool {
+	ctx := context.Background()
+	c, err := db.Conn(ctx)
+	if err != nil {
+		return false
+	}
+	defer c.Close()
+	var readOnly bool
+	err = c.Raw(func(raw any) (err error) {
+		readOnly, err = raw.(*conn).IsReadOnly("main")
+		return err
+	})
+	if err != nil || readOnly {
+		return false
+	}
+	_, err = c.ExecContext(ctx, "PRAGMA schema_version")
+	return err == nil
+}
+
+// readParams chooses a way to read that creates no file.
+func (f *file) readParams() string {
+	wal, err := os.Stat(f.path + "-wal")
+	switch {
+	case err == nil && f.has("-shm"), f.has("-journal"):
+		return "mode=ro"
+	case err == nil && wal.Size() > 0:
+		// A copy. In exclusive mode SQLite indexes the -wal file in memory, and
+		// this VFS grants the lock without taking it.
+		vfs := "unix-none"
+		if runtime.GOOS == "windows" {
+			vfs = "win32-none"
+		}
+		return "mode=ro&_pragma=locking_mode(exclusive)&vfs=" + vfs
+	}
+	return "mode=ro&immutable=1"
+}
+
+func (f *file) has(suffix string) bool {
+	_, err := os.Stat(f.path + suffix)
+	return err == nil
+}
