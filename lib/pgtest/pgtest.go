@@ -1,0 +1,84 @@
+// Package pgtest gives tests a real Postgres. A test package calls [Main] from
+// its TestMain, and a test calls [New] for an empty database.
+package pgtest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"sb/lib/postgres"
+)
+
+// hasty gives up what only matters after a crash.
+var hasty = []string{"fsync=off", "synchronous_commit=off", "full_page_writes=off"}
+
+// shared starts the one server of this test binary.
+var shared = sync.OnceValues(func() (*postgres.Server, error) { return start(context.Background(), nil) })
+
+var databases atomic.Int64
+
+// Main runs the tests, removes their servers, and exits.
+func Main(m *testing.M) {
+	code := m.Run()
+	if err := reaper.finish(); err != nil {
+		fmt.Fprintln(os.Stderr, "pgtest: remove the servers:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+// New returns an empty database, which lasts as long as the test. Parallel tests
+// may call it. Their databases are on one server, and so have the same roles.
+func New(t testing.TB) *DB {
+	t.Helper()
+	server, err := shared()
+	if err != nil {
+		t.Fatal(err)
+	}
+	db := create(t, server)
+	t.Cleanup(func() {
+		if err := server.Exec(context.Background(), "postgres", "DROP DATABASE IF EXISTS "+db.Name+" WITH (FORCE)"); err != nil {
+			t.Errorf("drop the test's database: %v", err)
+		}
+	})
+	return db
+}
+
+// Server is like New, on a server of the test's own that has these settings,
+// such as "log_statement=all". The test may stop and restart [DB.Server].
+func Server(t testing.TB, settings ...string) *DB {
+	t.Helper()
+	server, err := start(t.Context(), settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := server.Remove(context.Background()); err != nil {
+			t.Error(err)
+		}
+	})
+	return create(t, server)
+}
+
+func start(ctx context.Context, settings []string) (*postgres.Server, error) {
+	dir, err := reaper.newDir()
+	if err != nil {
+		return nil, err
+	}
+	server := postgres.New(dir, slices.Concat(hasty, settings)...)
+	return server, server.Start(ctx)
+}
+
+func create(t testing.TB, server *postgres.Server) *DB {
+	t.Helper()
+	name := fmt.Sprintf("test_%d", databases.Add(1))
+	if err := server.Exec(t.Context(), "postgres", "CREATE DATABASE "+name); err != nil {
+		t.Fatalf("create the test's database: %v", err)
+	}
+	return &DB{Name: name, URL: server.URL(name), Server: server}
+}
