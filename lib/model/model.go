@@ -1,0 +1,198 @@
+// Package model binds definitions to a catalog: it finds each table and
+// column, proves what can be proved of each join, and chooses paths between
+// entities. Begin with [New] and [Router].
+//
+// A definition that does not fit the catalog stays in the model with its
+// faults, so that a call which needs it is refused, and never answered by
+// another path.
+package model
+
+import (
+	"fmt"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/semantic"
+	"sb/lib/text"
+)
+
+// A Model does not change, and is safe for concurrent use. Its lists are
+// sorted by name.
+type Model struct {
+	Catalog  *catalog.Catalog
+	Entities Named[*Entity]
+	Joins    Named[*Join]
+	Bridges  Named[*Bridge]
+	Metrics  Named[*Metric]
+
+	byTable map[*catalog.Table][]*Entity
+}
+
+// New binds the definitions to the catalog.
+func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
+	m := &Model{Catalog: cat, byTable: map[*catalog.Table][]*Entity{}}
+	for i, def := range defs.Entities {
+		e := bindEntity(cat, def)
+		e.index = i
+		m.Entities.add(def.Name, e)
+		m.byTable[e.Table] = append(m.byTable[e.Table], e)
+	}
+	for _, def := range defs.Joins {
+		m.Joins.add(def.Name, m.bindJoin(def))
+	}
+	m.findBridges()
+	for _, def := range defs.Metrics {
+		m.Metrics.add(def.Name, m.bindMetric(def))
+	}
+	m.checkFormulas()
+	return m
+}
+
+// EntitiesOf returns the entities that are bound to a table.
+func (m *Model) EntitiesOf(t *catalog.Table) []*Entity { return m.byTable[t] }
+
+// Named is a list whose items can be found by name.
+type Named[T any] struct {
+	All   []T
+	Names []string
+	index map[string]int
+}
+
+func (n *Named[T]) add(name string, item T) {
+	if n.index == nil {
+		n.index = map[string]int{}
+	}
+	n.index[name] = len(n.All)
+	n.All, n.Names = append(n.All, item), append(n.Names, name)
+}
+
+// Get returns the item of that name, in another letter case if only one fits,
+// or else the zero T.
+func (n *Named[T]) Get(name string) (item T) {
+	if i, ok := n.index[name]; ok {
+		return n.All[i]
+	}
+	found := -1
+	for i, other := range n.Names {
+		if strings.EqualFold(name, other) {
+			if found >= 0 {
+				return item
+			}
+			found = i
+		}
+	}
+	if found < 0 {
+		return item
+	}
+	return n.All[found]
+}
+
+// Near returns the names that name may be a slip for.
+func (n *Named[T]) Near(name string) []string { return text.Nearest(name, n.Names, 3) }
+
+// A Fault is one way in which a definition does not fit the catalog or the
+// other definitions. Its message holds names, and no values.
+type Fault struct {
+	Kind string // entity, join, metric or policy
+	Name string
+	// Key is the YAML path at fault, such as "filters.1.value".
+	Key     string
+	Message string
+}
+
+func (f Fault) Error() string { return f.Kind + " " + f.Name + ": " + f.Message }
+
+// Health lists the faults of one definition.
+type Health struct {
+	Faults     []Fault
+	kind, name string
+}
+
+// Broken returns the first fault, or nil.
+func (h *Health) Broken() error {
+	if len(h.Faults) == 0 {
+		return nil
+	}
+	return h.Faults[0]
+}
+
+func (h *Health) faultf(key, format string, a ...any) {
+	h.Faults = append(h.Faults, Fault{h.kind, h.name, key, fmt.Sprintf(format, a...)})
+}
+
+// column finds a column of t, or records that there is none.
+func (h *Health) column(key string, t *catalog.Table, name string) *catalog.Column {
+	c := t.MatchColumn(name)
+	if c == nil {
+		h.faultf(key, "%s has no column %s%s", t.Relation, catalog.Spell(name), DidYouMean(NearColumns(t, name)))
+	}
+	return c
+}
+
+// entity finds an entity, or records that there is none.
+func (h *Health) entity(key string, m *Model, name string) *Entity {
+	e := m.Entities.Get(name)
+	if e == nil {
+		h.faultf(key, "there is no entity %s%s", catalog.Spell(name), DidYouMean(m.Entities.Near(name)))
+	}
+	return e
+}
+
+// NearColumns returns the spelled names of the columns that name may be a slip for.
+func NearColumns(t *catalog.Table, name string) []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = catalog.Spell(c.Name)
+	}
+	return text.Nearest(name, names, 3)
+}
+
+// NearTables returns the names of the tables that r may be a slip for.
+func NearTables(cat *catalog.Catalog, r catalog.Relation) []string {
+	var names []string
+	qualified := map[string][]string{}
+	for _, t := range cat.Tables {
+		if qualified[t.Name] == nil {
+			names = append(names, t.Name)
+		}
+		qualified[t.Name] = append(qualified[t.Name], t.Relation.String())
+	}
+	var near []string
+	for _, name := range text.Nearest(r.Name, names, 3) {
+		near = append(near, qualified[name]...)
+	}
+	return near[:min(len(near), 5)]
+}
+
+// DidYouMean ends a message with the first of the names, if there is one.
+func DidYouMean(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return " (did you mean " + names[0] + "?)"
+}
+
+// Check returns every fault of the definitions against the catalog.
+func Check(cat *catalog.Catalog, defs *semantic.Definitions) []Fault {
+	m := New(cat, defs)
+	var faults []Fault
+	for _, e := range m.Entities.All {
+		faults = append(faults, e.Faults...)
+	}
+	for _, j := range m.Joins.All {
+		faults = append(faults, j.Faults...)
+	}
+	for _, metric := range m.Metrics.All {
+		faults = append(faults, metric.Faults...)
+	}
+	if defs.Policy != nil {
+		for _, o := range defs.Policy.Overrides {
+			h := Health{kind: "policy", name: o.Column.String()}
+			if t := h.table("", cat, o.Column.Relation()); t != nil {
+				h.column("", t, o.Column.Column)
+			}
+			faults = append(faults, h.Faults...)
+		}
+	}
+	return faults
+}

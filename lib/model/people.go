@@ -1,0 +1,148 @@
+package model
+
+import (
+	"slices"
+
+	"sb/lib/catalog"
+)
+
+// People is a way to count the persons behind the rows of an entity.
+type People struct {
+	// Path leads on from that entity, and is empty when its own rows are counted.
+	Path Path
+	Key  []*catalog.Column
+}
+
+// PeopleOf returns the nearest tables of persons that the entity is, or
+// reaches to-one by joins or foreign keys. With none, its own rows stand in.
+// Where several are equally near, a group must be large by each of them.
+func (m *Model) PeopleOf(e *Entity) []People {
+	own := []People{{Key: e.Key()}}
+	if e.Table.People {
+		return own
+	}
+	seen := map[*catalog.Table]bool{e.Table: true}
+	for level := []Path{nil}; len(level) > 0; {
+		var next, found []Path
+		for _, p := range level {
+			from := e
+			if len(p) > 0 {
+				from = p[len(p)-1].To
+			}
+			for _, h := range m.parents(from) {
+				if longer := append(slices.Clip(p), h); h.To.Table.People {
+					found = append(found, longer)
+				} else if !seen[h.To.Table] {
+					seen[h.To.Table], next = true, append(next, longer)
+				}
+			}
+		}
+		if found != nil {
+			return subjects(found)
+		}
+		level = next
+	}
+	return own
+}
+
+// parents returns the to-one hops from an entity: its sound joins, then the
+// foreign keys that none of them covers.
+func (m *Model) parents(e *Entity) []*Hop {
+	var hops []*Hop
+	for _, h := range e.Hops {
+		if h.ToOne && h.Join.Broken() == nil && h.To.Broken() == nil {
+			hops = append(hops, h)
+		}
+	}
+	for _, k := range e.Table.ForeignKeys {
+		target := m.Catalog.Table(k.Target)
+		covers := func(h *Hop) bool { return h.To.Table == target && slices.Equal(h.FromNames(), k.Columns) }
+		if target == nil || slices.ContainsFunc(hops, covers) {
+			continue
+		}
+		from, to := columnsOf(e.Table, k.Columns), columnsOf(target, k.TargetColumns)
+		if len(from) != len(k.Columns) || len(to) != len(from) {
+			continue
+		}
+		keys := make([]KeyPair, len(from))
+		for i := range keys {
+			keys[i] = KeyPair{from[i], to[i]}
+		}
+		hops = append(hops, newHop(nil, e, &Entity{Name: target.Name, Table: target, Identity: to}, keys))
+	}
+	return hops
+}
+
+var actorWords = []string{
+	"by", "creator", "updater", "modifier", "editor", "approver", "reviewer", "manager", "supervisor",
+	"doctor", "physician", "provider", "practitioner", "clinician", "nurse", "teacher", "caseworker",
+}
+
+// subjects leaves out the persons who only acted on a row, such as approved_by,
+// provided that others are left for the row to be about.
+func subjects(paths []Path) []People {
+	acted := func(p Path) bool {
+		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool {
+			return slices.ContainsFunc(catalog.Words(k.From.Name), func(w string) bool { return slices.Contains(actorWords, w) })
+		})
+	}
+	if others := slices.DeleteFunc(slices.Clone(paths), acted); len(others) > 0 {
+		paths = others
+	}
+	people := make([]People, len(paths))
+	for i, p := range paths {
+		people[i] = People{p, p[len(p)-1].To.Key()}
+	}
+	return people
+}
+
+// IsPersonKey reports whether a column of the table can single a person out:
+// it is a key of a table of persons, refers to one, or is a view's copy of either.
+func (m *Model) IsPersonKey(t *catalog.Table, c *catalog.Column) bool {
+	return m.isPersonKey(t, c, map[*catalog.Column]bool{})
+}
+
+func (m *Model) isPersonKey(t *catalog.Table, c *catalog.Column, seen map[*catalog.Column]bool) bool {
+	if t == nil || c == nil || seen[c] {
+		return false
+	}
+	seen[c] = true
+	if t.People && m.IsOwnKey(t, c) {
+		return true
+	}
+	var sources []catalog.ColumnID
+	if c.Lineage != nil && c.Lineage.Derivation == catalog.Copied {
+		sources = slices.Clone(c.Lineage.Sources)
+	}
+	for _, k := range t.ForeignKeys {
+		if i := slices.Index(k.Columns, c.Name); i >= 0 {
+			sources = append(sources, k.Target.ColumnID(k.TargetColumns[i]))
+		}
+	}
+	for _, e := range m.byTable[t] {
+		for _, h := range e.Hops {
+			if i := slices.Index(h.FromNames(), c.Name); i >= 0 && h.ToOne {
+				sources = append(sources, h.To.Table.ColumnID(h.Keys[i].To.Name))
+			}
+		}
+	}
+	return slices.ContainsFunc(sources, func(id catalog.ColumnID) bool {
+		return m.isPersonKey(m.Catalog.Table(id.Relation()), m.Catalog.Column(id), seen)
+	})
+}
+
+// IsOwnKey reports whether the column tells the table's rows apart, alone or
+// within a parent: in a key of (tenant_id, number), number does.
+func (m *Model) IsOwnKey(t *catalog.Table, c *catalog.Column) bool {
+	var keys [][]*catalog.Column
+	for _, k := range t.UniqueKeys {
+		keys = append(keys, columnsOf(t, k.Columns))
+	}
+	for _, e := range m.byTable[t] {
+		keys = append(keys, e.Identity)
+	}
+	refers := slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
+	return slices.ContainsFunc(keys, func(key []*catalog.Column) bool {
+		return slices.Contains(key, c) && (len(key) == 1 || !refers && !c.Class().IsTime())
+	})
+}

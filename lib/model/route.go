@@ -1,0 +1,231 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/semantic"
+)
+
+// A Field is a column as seen from an anchor.
+type Field struct {
+	// Ref spells the reference with the names that the definitions use.
+	Ref    semantic.Ref
+	Path   Path
+	Entity *Entity
+	Column *catalog.Column
+}
+
+// A Router chooses the paths from one anchor, for one request.
+type Router struct {
+	model  *Model
+	anchor *Entity
+	named  []*Entity
+	via    []*Join
+	pinned map[*Entity]Path // the paths that via has forced
+}
+
+// Router returns a router whose ties go to paths along via, then through the
+// named entities, then along default joins.
+func (m *Model) Router(anchor *Entity, named []*Entity, via []*Join) *Router {
+	return &Router{model: m, anchor: anchor, named: named, via: via}
+}
+
+// A RouteError reports that no path, or no one path, leads to an entity.
+type RouteError struct {
+	From, To *Entity
+	// Choices is empty when there is no path.
+	Choices []Path
+	// Parent is set when the last choice is the shortest, but passes through
+	// this shared parent, which the others avoid.
+	Parent *Entity
+}
+
+func (e *RouteError) Error() string {
+	if len(e.Choices) == 0 {
+		return fmt.Sprintf("no joins lead from %s to %s", e.From.Name, e.To.Name)
+	}
+	choices := make([]string, len(e.Choices))
+	for i, p := range e.Choices {
+		choices[i] = p.String()
+	}
+	problem := fmt.Sprintf("%s reaches %s in more than one way", e.From.Name, e.To.Name)
+	if e.Parent != nil {
+		problem = fmt.Sprintf("the shortest way from %s to %s pairs up all rows that share a %s, which is rarely meant",
+			e.From.Name, e.To.Name, e.Parent.Name)
+	}
+	return problem + ": " + strings.Join(choices, ", or ")
+}
+
+// Parallel reports whether the choices pass the same entities, by different joins.
+func (e *RouteError) Parallel() bool {
+	return !slices.ContainsFunc(e.Choices, func(p Path) bool {
+		return !slices.EqualFunc(p, e.Choices[0], func(a, b *Hop) bool { return a.To == b.To })
+	})
+}
+
+// Field routes a target. Its error is a [*RouteError].
+func (r *Router) Field(t Target) (Field, error) {
+	var first error
+	for _, end := range t.endsFrom(r.anchor) {
+		path, err := r.route(end)
+		if err == nil {
+			return Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, path, end.Entity, end.Column}, nil
+		}
+		if len(err.Choices) > 0 {
+			return Field{}, err
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return Field{}, first
+}
+
+// route returns the path to an entity or, for a role, to its join and across.
+func (r *Router) route(end End) (Path, *RouteError) {
+	to, role := end.goal()
+	if path, ok := r.pinned[to]; ok && !path.Uses(role) {
+		return end.complete(path), nil
+	}
+	s := r.search(func(h *Hop) bool { return h.Join == role })
+	var paths []Path
+	for _, p := range s.paths(r.anchor, to) {
+		if p = r.splice(p); !slices.ContainsFunc(paths, func(q Path) bool { return slices.Equal(p, q) }) {
+			paths = append(paths, p)
+		}
+	}
+	if len(paths) != 1 {
+		return nil, &RouteError{From: r.anchor, To: to, Choices: paths}
+	}
+	for _, summit := range paths[0].Summits() {
+		if slices.Contains(r.via, summit.Down.Join) {
+			continue // asked for by name
+		}
+		around := r.search(func(h *Hop) bool { return h.Join == role || h.To == summit.Parent() }).paths(r.anchor, to)
+		if around != nil {
+			return nil, &RouteError{r.anchor, to, append(around, paths[0]), summit.Parent()}
+		}
+	}
+	return end.complete(paths[0]), nil
+}
+
+func (r *Router) search(skip func(*Hop) bool) search {
+	return search{r.model, skip, func(h *Hop) (score int) {
+		if slices.Contains(r.via, h.Join) {
+			score += 1 << 20
+		}
+		if slices.Contains(r.named, h.To) {
+			score += 1 << 10
+		}
+		if h.Join.Def.Default {
+			score++
+		}
+		return score
+	}}
+}
+
+// splice makes a path that crosses a forced one follow it to the crossing, so
+// that an entity means the same rows throughout a request.
+func (r *Router) splice(p Path) Path {
+	for i, h := range slices.Backward(p) {
+		if head, ok := r.pinned[h.To]; ok {
+			return slices.Concat(head, p[i+1:])
+		}
+	}
+	return p
+}
+
+// Uses reports whether the path to some target walks the join.
+func (r *Router) Uses(j *Join, targets []Target) bool {
+	return slices.ContainsFunc(targets, func(t Target) bool {
+		f, err := r.Field(t)
+		return err == nil && f.Path.Uses(j)
+	})
+}
+
+// Detour returns the best paths to any of the targets that walk the join, and
+// give up no other join of via. More than one is a tie.
+func (r *Router) Detour(j *Join, targets []Target) []Path {
+	var best []Path
+	for _, t := range targets {
+		to, _ := t.endsFrom(r.anchor)[0].goal()
+		if to == r.anchor {
+			continue
+		}
+		now, _ := r.route(End{Entity: to})
+		for _, p := range r.through(j, to) {
+			drops := slices.ContainsFunc(r.via, func(v *Join) bool { return now.Uses(v) && !p.Uses(v) })
+			switch {
+			case drops || slices.ContainsFunc(best, func(q Path) bool { return slices.Equal(p, q) }):
+			case best == nil || r.Compare(p, best[0]) < 0:
+				best = []Path{p}
+			case r.Compare(p, best[0]) == 0:
+				best = append(best, p)
+			}
+		}
+	}
+	return best
+}
+
+// through returns the best paths to an entity that cross the join either way.
+func (r *Router) through(j *Join, to *Entity) []Path {
+	hops := []*Hop{j.Forward, j.Forward.Back}
+	self := j.Forward.From == j.Forward.To
+	if self {
+		hops = hops[:1]
+	}
+	var paths []Path
+	for _, hop := range hops {
+		if !self && (hop.To == r.anchor || hop.From == to) {
+			continue
+		}
+		avoid := func(h *Hop) bool { return h.To != hop.From && (h.To == hop.To || h.To == to) }
+		for _, head := range r.guided(avoid, r.anchor, hop.From) {
+			head = append(slices.Clip(head), hop)
+			for _, tail := range r.guided(func(h *Hop) bool { return head.visits(h.To) }, hop.To, to) {
+				paths = append(paths, slices.Concat(head, tail))
+			}
+		}
+	}
+	return paths
+}
+
+// guided returns the best paths by the usual rule, and the best along via alone.
+func (r *Router) guided(skip func(*Hop) bool, from, to *Entity) []Path {
+	alongVia := r.search(func(h *Hop) bool { return skip(h) || !slices.Contains(r.via, h.Join) })
+	return append(alongVia.paths(from, to), r.search(skip).paths(from, to)...)
+}
+
+// Compare orders detours from the best: by the joins of via that they walk,
+// then to-one before to-many, then by length, then as ties are settled.
+func (r *Router) Compare(p, q Path) int {
+	rank := func(p Path) []int {
+		via, toMany, score := 0, 1, 0
+		for _, h := range p {
+			if slices.Contains(r.via, h.Join) {
+				via++
+			}
+			score += r.search(nil).score(h)
+		}
+		if p.ToOne() {
+			toMany = 0
+		}
+		return []int{-via, toMany, len(p), -score}
+	}
+	return slices.Compare(rank(p), rank(q))
+}
+
+// Pin makes the path the way to each entity on it.
+func (r *Router) Pin(p Path) {
+	if r.pinned == nil {
+		r.pinned = map[*Entity]Path{}
+	}
+	for i, h := range p {
+		if h.To != r.anchor {
+			r.pinned[h.To] = p[: i+1 : i+1]
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/semantic"
+)
+
+// A Target is a reference whose names have been found, before any path to it
+// is chosen.
+type Target struct {
+	// Owner is the name of the entity or join.
+	Owner string
+	// Ends has one item, or two for a join whose entities both have the column.
+	Ends []End
+}
+
+// An End is a column that a reference may mean.
+type End struct {
+	Entity *Entity
+	Column *catalog.Column
+	// Role is the hop by which the entity must be entered, if the reference
+	// names a join.
+	Role *Hop
+}
+
+// An UnknownOwnerError reports a reference to no entity or join.
+type UnknownOwnerError struct {
+	Ref  semantic.Ref
+	Near []string
+}
+
+func (e *UnknownOwnerError) Error() string {
+	return "there is no entity or join " + catalog.Spell(e.Ref.Owner) + DidYouMean(e.Near)
+}
+
+// An UnknownColumnError reports a reference to no column of its entity.
+type UnknownColumnError struct {
+	Ref    semantic.Ref
+	Entity *Entity
+	// Near holds whole references.
+	Near []string
+}
+
+func (e *UnknownColumnError) Error() string {
+	return fmt.Sprintf("%s has no column %s%s", e.Entity.Name, catalog.Spell(e.Ref.Column), DidYouMean(e.Near))
+}
+
+// Target finds the names in a reference. An entity hides a join of its name.
+// The error is an [*UnknownOwnerError], an [*UnknownColumnError] or a [Fault].
+func (m *Model) Target(ref semantic.Ref) (Target, error) {
+	t, ends, err := m.owner(ref)
+	if err != nil {
+		return t, err
+	}
+	for _, end := range ends {
+		if end.Entity.Table == nil {
+			return t, end.Entity.Broken()
+		}
+		if end.Column = end.Entity.Table.MatchColumn(ref.Column); end.Column != nil {
+			t.Ends = append(t.Ends, end)
+		}
+	}
+	if t.Ends == nil {
+		unknown := &UnknownColumnError{Ref: ref, Entity: ends[0].Entity}
+		for _, name := range NearColumns(ends[0].Entity.Table, ref.Column) {
+			unknown.Near = append(unknown.Near, t.Owner+"."+name)
+		}
+		return t, unknown
+	}
+	return t, nil
+}
+
+func (m *Model) owner(ref semantic.Ref) (Target, []End, error) {
+	if e := m.Entities.Get(ref.Owner); e != nil {
+		return Target{Owner: e.Name}, []End{{Entity: e}}, nil
+	}
+	j := m.Joins.Get(ref.Owner)
+	switch {
+	case j == nil:
+		return Target{}, nil, &UnknownOwnerError{ref, m.nearOwners(ref.Owner)}
+	case j.Forward == nil:
+		return Target{}, nil, j.Broken()
+	}
+	ends := []End{{Entity: j.Forward.To, Role: j.Forward}}
+	if j.Forward.From != j.Forward.To {
+		ends = append(ends, End{Entity: j.Forward.From, Role: j.Forward.Back})
+	}
+	return Target{Owner: j.Name}, ends, nil
+}
+
+// nearOwners suggests the entities of a table called name, or else entities
+// and joins that are called something like it.
+func (m *Model) nearOwners(name string) []string {
+	var near []string
+	for _, e := range m.Entities.All {
+		if strings.EqualFold(e.Def.Table.Name, name) {
+			near = append(near, e.Name)
+		}
+	}
+	if near == nil {
+		near = m.Entities.Near(name)
+	}
+	if len(near) == 0 {
+		near = m.Joins.Near(name)
+	}
+	return near
+}
+
+// endsFrom orders the ends for an anchor. A role is its join's target, unless
+// the anchor is that target and so can only leave by the join.
+func (t Target) endsFrom(anchor *Entity) []End {
+	if len(t.Ends) == 2 && t.Ends[0].Entity == anchor {
+		return []End{t.Ends[1], t.Ends[0]}
+	}
+	return t.Ends
+}
+
+// goal returns the entity to find a path to, and the join that the path must
+// leave for last, if any.
+func (e End) goal() (*Entity, *Join) {
+	if e.Role == nil {
+		return e.Entity, nil
+	}
+	return e.Role.From, e.Role.Join
+}
+
+func (e End) complete(p Path) Path {
+	if e.Role == nil {
+		return p
+	}
+	return append(p[:len(p):len(p)], e.Role)
+}

@@ -1,0 +1,54 @@
+package scalar
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/catalog"
+)
+
+// AppendJSON appends a value that Postgres gave as text, or nil for NULL.
+// Instants are shown in zone. What it writes works as a filter value.
+func AppendJSON(dst []byte, class catalog.Class, value *string, zone *time.Location) []byte {
+	switch {
+	case value == nil:
+		return append(dst, "null"...)
+	case class == catalog.Boolean:
+		return strconv.AppendBool(dst, *value == "t")
+	case class == catalog.Float && decimal.MatchString(*value):
+		return append(dst, *value...)
+	case class.IsNumber():
+		return appendNumber(dst, *value)
+	case class.IsTime():
+		return gjson.AppendJSONString(dst, isoTime(*value, zone))
+	}
+	return gjson.AppendJSONString(dst, *value)
+}
+
+// appendNumber writes a JSON number where a double keeps every digit, and
+// else the exact text, since hosts round what a double cannot hold.
+func appendNumber(dst []byte, s string) []byte {
+	plain := s
+	if strings.Contains(s, ".") {
+		plain = strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
+	}
+	f, err := strconv.ParseFloat(plain, 64)
+	if err == nil && plain != "NaN" && strconv.FormatFloat(f, 'f', -1, 64) == plain {
+		return append(dst, plain...)
+	}
+	return gjson.AppendJSONString(dst, s)
+}
+
+// Round gives a quotient or percentile the 15 significant digits that every
+// reader of JSON can hold.
+func Round(s string) string {
+	f, err := strconv.ParseFloat(s, 64)
+	if err != nil || !decimal.MatchString(s) {
+		return s
+	}
+	f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'e', 14, 64), 64)
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}
