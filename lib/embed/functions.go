@@ -64,8 +64,8 @@ func (p *pass) activate(rows []float32) {
 const (
 	curveSteps = 2048
 	// Past these, the curves are flat to within a float32's precision.
-	maxSigmas = 8
-	maxGap    = 96
+	maxSigmas = 8.0
+	maxGap    = 96.0
 )
 
 var (
