@@ -1,0 +1,171 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sb/lib/defs"
+	"sb/lib/envelope"
+	"sb/lib/semantic"
+)
+
+const forceFlag = "--force-catastrophic-downgrade"
+
+// ApplyOptions are the choices of [Store.Apply].
+type ApplyOptions struct {
+	// Prune drops the stored definitions that the set lacks, of the kinds
+	// that it has.
+	Prune bool
+	// ForceDowngrade lets overrides take columns out of the floor.
+	ForceDowngrade bool
+	// Caller goes in the audit row. It is this program and its user when empty.
+	Caller string
+}
+
+// An ApplyReport says what an apply did.
+type ApplyReport struct {
+	Changes []defs.Change
+	// Downgraded lists the columns that it took out of the floor.
+	Downgraded []string
+	// Warnings tells of what was already wrong, and still is.
+	Warnings []string
+}
+
+// Apply adds the set's definitions to the stored ones, replacing those of the
+// same names, and replaces the policy if the set has one.
+//
+// If a definition of the set is invalid, or the change would break a stored
+// one, nothing is changed and the error is a [defs.Faults].
+func (s *Store) Apply(ctx context.Context, set *defs.Set, opts ApplyOptions) (ApplyReport, error) {
+	var report ApplyReport
+	err := s.change(ctx, func(snap *Snapshot) (u *update, err error) {
+		u, report, err = planApply(snap, set, opts)
+		return u, err
+	})
+	if err != nil {
+		return ApplyReport{}, err
+	}
+	return report, nil
+}
+
+func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, ApplyReport, error) {
+	if snap.Catalog == nil {
+		return nil, ApplyReport{}, ErrNoCatalog
+	}
+	set, err := set.Resolve(snap.Catalog)
+	if err != nil {
+		return nil, ApplyReport{}, err
+	}
+	next := *snap
+	next.Definitions = merge(snap.Definitions, set, func(k defs.Kind) bool { return opts.Prune && set.Kinds[k] })
+
+	var report ApplyReport
+	faults, old := blame(snap, &next, set)
+	if set.Policy != nil {
+		var refused defs.Faults
+		next.waivers, report.Downgraded, refused = waive(snap, set, opts.ForceDowngrade)
+		faults = append(faults, refused...)
+	}
+	if err := faults.Err(); err != nil {
+		return nil, ApplyReport{}, err
+	}
+	report.Changes = defs.Diff(snap.Definitions, next.Definitions)
+	report.Warnings = slices.Concat(old, next.HeldBack())
+	if report.Changes == nil && maps.Equal(next.waivers, snap.waivers) {
+		return nil, report, nil
+	}
+	applied, waived := string(envelope.Marshal(next.Definitions)), string(envelope.Marshal(next.waivers))
+	write := func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "UPDATE definitions SET applied = ?, waivers = ?", applied, waived)
+		return err
+	}
+	return &update{next: &next, write: write, tool: "apply", caller: opts.Caller, arguments: report.forAudit()}, report, nil
+}
+
+// Diff returns what applying the set with pruning would change. Where the set
+// is a whole project, it also shows as removed the kinds that have no file left.
+func (s *Snapshot) Diff(set *defs.Set) ([]defs.Change, error) {
+	if s.Catalog == nil {
+		return nil, ErrNoCatalog
+	}
+	set, err := set.Resolve(s.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	return defs.Diff(s.Definitions, merge(s.Definitions, set, func(k defs.Kind) bool { return set.Project || set.Kinds[k] })), nil
+}
+
+// merge lays a set over the stored definitions. Of the kinds that are pruned,
+// none of the stored ones is kept.
+func merge(stored *semantic.Definitions, set *defs.Set, pruned func(defs.Kind) bool) *semantic.Definitions {
+	merged := &semantic.Definitions{
+		Entities: overlay(stored.Entities, set.Entities, pruned(defs.Entity), func(e *semantic.Entity) string { return e.Name }),
+		Joins:    overlay(stored.Joins, set.Joins, pruned(defs.Join), func(j *semantic.Join) string { return j.Name }),
+		Metrics:  overlay(stored.Metrics, set.Metrics, pruned(defs.Metric), func(m *semantic.Metric) string { return m.Name }),
+		Policy:   set.Policy,
+	}
+	if set.Policy == nil && !pruned(defs.Policy) {
+		merged.Policy = stored.Policy
+	}
+	return merged
+}
+
+// overlay returns its result sorted by name.
+func overlay[T any](stored, given []T, prune bool, name func(T) string) []T {
+	if prune {
+		stored = nil
+	}
+	byName := map[string]T{}
+	for _, d := range slices.Concat(stored, given) {
+		byName[name(d)] = d
+	}
+	var merged []T
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		merged = append(merged, byName[name])
+	}
+	return merged
+}
+
+// waive returns the waivers of the set's policy, the columns that are newly
+// waived, and a fault for each override that would need force and lacks it.
+func waive(snap *Snapshot, set *defs.Set, force bool) (next waivers, downgraded []string, faults defs.Faults) {
+	stored := map[semantic.Override]bool{}
+	for _, o := range snap.overrides() {
+		stored[o] = true
+	}
+	next = waivers{}
+	for _, o := range set.Policy.Overrides {
+		id, lost := defs.OverrideID(o), downgrade(snap.Catalog, o)
+		if earlier := snap.waivers[id.Name]; stored[o] && earlier != 0 {
+			next[id.Name] = earlier
+		}
+		switch {
+		case lost&^next[id.Name] == 0:
+		case force:
+			next[id.Name] |= lost
+			downgraded = append(downgraded, id.Name)
+		case !stored[o]: // a stored one is held back, and need not stop other changes
+			faults = append(faults, defs.Fault{Position: set.Locate(id, ""), Message: fmt.Sprintf(
+				"%s: the column is tagged %s, which is always blocked; if the tag is wrong, apply with %s", id, lost, forceFlag)})
+		}
+	}
+	return next, downgraded, faults
+}
+
+// forAudit gives the changed lines of the policy alone. Those of other kinds
+// can hold filter values, which stay out of the log.
+func (r ApplyReport) forAudit() any {
+	changes := slices.Clone(r.Changes)
+	for i, c := range changes {
+		if c.Kind != defs.Policy {
+			changes[i].Minus, changes[i].Plus = nil, nil
+		}
+	}
+	return struct {
+		Changes    []defs.Change `json:"changes,omitempty"`
+		Downgraded []string      `json:"forced_out_of_floor,omitempty"`
+	}{changes, r.Downgraded}
+}
