@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,10 @@ import (
 
 // patience is how long a live server has to take a connection, or to end.
 const patience = 30 * time.Second
+
+// ErrUnusable means that Postgres is there, but its data or settings keep it
+// from serving.
+var ErrUnusable = errors.New("the server did not come up")
 
 var defaultSettings = []string{
 	"timezone=UTC",
@@ -113,8 +118,11 @@ func (s *Server) launch(ctx context.Context) (err error) {
 	cmd := s.install.command(ctx, "pg_ctl", "start", "--silent", "--wait", "--pgdata", dataPath(s.home))
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Run(); err != nil {
-		said, _ := s.Log() // err is the news, with or without it
-		return fmt.Errorf("%w\n%s", err, strings.TrimSpace(said))
+		said, _ := s.Log() // the failure is the news, with or without it
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: pg_ctl: %w\n%s", ErrUnusable, err, strings.TrimSpace(said)))
+	}
+	if err := s.Exec(ctx, "postgres", ""); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrUnusable, err))
 	}
 	return nil
 }
