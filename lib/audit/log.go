@@ -144,7 +144,7 @@ func newWriter(ctx context.Context, p preparer) (*writer, error) {
 	for stmt, query := range map[**sql.Stmt]string{
 		&w.schemaVersion: "PRAGMA schema_version",
 		&w.issued:        issuedSQL,
-		&w.lastTwo:       "SELECT " + ourLayout.columns + " FROM mcp_audit ORDER BY id DESC LIMIT 2",
+		&w.lastTwo:       ourLayout.query("true ORDER BY id DESC LIMIT 2"),
 		&w.insert:        "INSERT INTO mcp_audit (" + ourLayout.columns + ") VALUES (?" + strings.Repeat(", ?", numColumns-1) + ")",
 	} {
 		var err error

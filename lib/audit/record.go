@@ -115,3 +115,7 @@ func newLayout(n, hashed int) *layout {
 	}
 	return l
 }
+
+func (l *layout) query(where string) string {
+	return "SELECT " + l.columns + " FROM mcp_audit WHERE " + where
+}

@@ -34,8 +34,11 @@ type file struct {
 
 func find(path string) (*file, error) {
 	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &explained{"there is no store at " + path + "\nname it with --store-path, or make one with sb-init", err}
+	}
 	if err != nil {
-		return nil, Explain(path, err)
+		return nil, fmt.Errorf("cannot open the store: %w", err)
 	}
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file, so it cannot be a store", path)
@@ -76,11 +79,11 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	}
 	uri := url.URL{
 		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"),
+		Path:     filepath.ToSlash(c.path),
 		RawQuery: "_error_rc=1&_pragma=" + busyTimeout + "&" + c.params(),
 	}
-	if strings.HasPrefix(c.path, `\\`) {
-		uri.Path = "/" + uri.Path // a Windows share
+	if !strings.HasPrefix(uri.Path, "/") {
+		uri.Path = "/" + uri.Path // a Windows drive
 	}
 	base, err := modernc.NewConnector(uri.String())
 	if err != nil {
@@ -90,7 +93,14 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn{driverConn: raw.(driverConn), file: c.file}, nil
+	opened := &conn{driverConn: raw.(driverConn), file: c.file}
+	if strings.Contains(uri.RawQuery, "mode=ro") {
+		// A reader that takes no locks would think the -wal file its own to remove.
+		if _, err := opened.FileControlPersistWAL("main", 1); err != nil {
+			return nil, errors.Join(err, raw.Close())
+		}
+	}
+	return opened, nil
 }
 
 // driverConn is what every connection of the driver implements.
@@ -102,6 +112,7 @@ type driverConn interface {
 	driver.QueryerContext
 	driver.SessionResetter
 	driver.Validator
+	modernc.FileControl
 	IsReadOnly(schema string) (bool, error)
 }
 

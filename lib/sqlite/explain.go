@@ -3,7 +3,6 @@ package sqlite
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 
 	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -36,10 +35,7 @@ func Explain(path string, err error) error {
 
 // wording returns a format that takes the path.
 func wording(err error) string {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "there is no store at %s\nname it with --store-path, or make one with sb-init"
-	case errors.Is(err, ErrMoved):
+	if errors.Is(err, ErrMoved) {
 		return "%s, or its -wal file, was deleted or replaced while in use\nrestart to use the file that is there now"
 	}
 	switch code(err) {

@@ -8,6 +8,8 @@ import (
 	"runtime"
 )
 
+const queryOnlyParams = "mode=rw&_pragma=query_only(1)"
+
 // OpenReadOnly opens a file to read it: while servers write, in a read-only
 // folder, or as a copy made with or without its -wal file. It changes nothing
 // and leaves no file behind. A missing file is an [io/fs.ErrNotExist].
@@ -27,7 +29,7 @@ func (f *file) readOnly() *sql.DB {
 	// To read beside a server that may start later takes -wal and -shm files,
 	// and only a connection that could write removes them again.
 	if !f.has("-wal") && !f.has("-journal") {
-		db := f.pool(func() string { return "mode=rw&_pragma=query_only(1)" })
+		db := f.pool(func() string { return queryOnlyParams })
 		if couldWrite(db) {
 			return db
 		}

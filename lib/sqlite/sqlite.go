@@ -58,6 +58,12 @@ func open(path string, mayBeEmpty bool) (*sql.DB, error) {
 		return nil, err
 	}
 	db := f.readOnly()
+	if mayBeEmpty && f.has("-journal") {
+		// An earlier Create may have died as it switched the journal mode, and
+		// only a connection that can write will undo that.
+		_ = db.Close() // it has not been used
+		db = f.pool(func() string { return queryOnlyParams })
+	}
 	format, err := Identify(db)
 	if err == nil && format != Ours && (format != Empty || !mayBeEmpty) {
 		return db, nil

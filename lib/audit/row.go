@@ -1,0 +1,99 @@
+package audit
+
+import (
+	"cmp"
+	"encoding/json"
+	"unicode/utf8"
+
+	"sb/lib/envelope"
+)
+
+// A Row is one row of the log, as stored and unverified. Its JSON begins with
+// SchemaBrain's keys.
+type Row struct {
+	ID int64 `json:"id"`
+	// OccurredAt is RFC 3339, in UTC.
+	OccurredAt string          `json:"occurred_at"`
+	Tool       string          `json:"tool_name"`
+	Status     envelope.Status `json:"status"`
+	CostClass  string          `json:"cost_class"`
+	// Categories is a sorted list, joined by commas.
+	Categories         string `json:"pii_categories"`
+	Fingerprint        Hash   `json:"fingerprint"`
+	FingerprintVersion string `json:"fingerprint_version"`
+
+	ChainHash  Hash                           `json:"chain_hash"`
+	Source     string                         `json:"source_connection_id"`
+	Caller     envelope.OrNull[string]        `json:"caller_id"`
+	ErrorKind  envelope.OrNull[envelope.Kind] `json:"error_kind"`
+	Anchor     envelope.OrNull[string]        `json:"anchor_entity"`
+	Arguments  Arguments                      `json:"arguments"`
+	SQL        envelope.OrNull[string]        `json:"sql"`
+	Rows       *int64                         `json:"row_count"`
+	DurationMS *float64                       `json:"duration_ms"`
+	PolicyHash envelope.OrNull[string]        `json:"policy_hash"`
+}
+
+// Arguments is the JSON of a call's arguments. It may have been clipped, or
+// malformed from the start.
+type Arguments string
+
+// MarshalJSON gives the arguments as they are if they are JSON that any reader
+// will take, and otherwise as a string.
+func (a Arguments) MarshalJSON() ([]byte, error) {
+	const maxDepth = 64 // or one call could stop jq from reading the rest of the log
+	if b := []byte(a); utf8.Valid(b) && json.Valid(b) && depth(b) <= maxDepth {
+		return b, nil
+	}
+	return envelope.Some(a).MarshalJSON()
+}
+
+// depth returns how deeply valid JSON nests.
+func depth(b []byte) (deepest int) {
+	level, quoted := 0, false
+	for i := 0; i < len(b); i++ {
+		switch c := b[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			level++
+			deepest = max(deepest, level)
+		case c == ']' || c == '}':
+			level--
+		}
+	}
+	return deepest
+}
+
+// row leaves empty any column of the wrong type, so that a log that has been
+// tampered with can still be read.
+func (r *record) row() Row {
+	row := Row{
+		ID:                 r.id(),
+		OccurredAt:         r.text(colOccurredAt),
+		Tool:               r.text(colTool),
+		Status:             envelope.Status(r.text(colStatus)),
+		CostClass:          r.text(colCostClass),
+		Categories:         r.text(colCategories),
+		FingerprintVersion: r.text(colFingerprintVersion),
+		Source:             r.text(colSource),
+		Caller:             envelope.Some(r.text(colCaller)),
+		ErrorKind:          envelope.Some(envelope.Kind(cmp.Or(r.text(colErrorKind), r.text(colRefusalReason)))),
+		Anchor:             envelope.Some(r.text(colAnchor)),
+		Arguments:          Arguments(r.text(colArguments)),
+		SQL:                envelope.Some(r.text(colSQL)),
+		PolicyHash:         envelope.Some(r.text(colPolicyHash)),
+	}
+	row.Fingerprint, _ = r.hash(colFingerprint)
+	row.ChainHash, _ = r.hash(colChainHash)
+	if n, ok := r[colRowCount].(int64); ok {
+		row.Rows = &n
+	}
+	if us, ok := r[colDuration].(int64); ok {
+		row.DurationMS = new(float64(us) / 1000)
+	}
+	return row
+}

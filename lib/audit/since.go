@@ -1,0 +1,136 @@
+package audit
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})([dw])$`)
+
+// ParseSince reads a moment in the past: how long before now (30s, 5m, 1h30m,
+// 7d, 2w), an ISO 8601 time with its zone, or a date, which is taken in UTC.
+func ParseSince(s string, now time.Time) (time.Time, error) {
+	if m := daysOrWeeks.FindStringSubmatch(s); m != nil {
+		days, _ := strconv.Atoi(m[1])
+		if m[2] == "w" {
+			days *= 7
+		}
+		return now.UTC().AddDate(0, 0, -days), nil
+	}
+	if d, err := time.ParseDuration(s); err == nil && d >= 0 {
+		return now.Add(-d), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.Replace(strings.ToUpper(s), " ", "T", 1)); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, errors.New("give a duration such as 5m or 7d, a date, or a time with its zone such as 2026-06-13T09:00:00Z")
+}
+
+// FirstSince returns the id of the first row written at or after t, or the id
+// that the next row will have if there is none.
+func (r *Reader) FirstSince(ctx context.Context, t time.Time) (int64, error) {
+	head, err := r.Head(ctx)
+	if err != nil {
+		return 0, err
+	}
+	end, since := head.Rows+1, formatTime(t)
+	if r.schemaBrain {
+		var id int64
+		err := r.db.QueryRowContext(ctx, "SELECT coalesce(min(+id), ?) FROM mcp_audit WHERE occurred_at >= ?", end, since).Scan(&id)
+		return id, err
+	}
+	steps, err := scanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id", head.Rows))
+	if err != nil {
+		return 0, err
+	}
+	start := int64(1)
+	for _, stop := range append(steps, end) {
+		if id, err := r.bisect(ctx, start, stop, since); err != nil || id < stop {
+			return id, err
+		}
+		start = stop
+	}
+	return end, nil
+}
+
+// bisect returns the first id in [lo, hi), a stretch in which the clock never
+// stepped back, whose time is not before since; or else hi.
+func (r *Reader) bisect(ctx context.Context, lo, hi int64, since string) (int64, error) {
+	// The last row is tried first, which rules out most stretches at once.
+	for mid := hi - 1; lo < hi; mid = lo + (hi-lo)/2 {
+		var earlier bool
+		err := r.db.QueryRowContext(ctx, "SELECT coalesce((SELECT occurred_at < ? FROM mcp_audit WHERE id >= ? ORDER BY id LIMIT 1), 0)",
+			since, mid).Scan(&earlier)
+		if err != nil {
+			return 0, err
+		}
+		if earlier {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, nil
+}
+
+var hashPrefix = regexp.MustCompile(`^[[:xdigit:]]{8,64}$`)
+
+// start returns the id at which to begin verifying; see [VerifyOptions.Since].
+func (r *Reader) start(ctx context.Context, since string) (int64, error) {
+	if since == "" {
+		return math.MinInt64, nil
+	}
+	if hashPrefix.MatchString(since) {
+		id, err := r.findHash(ctx, since)
+		return id + 1, err
+	}
+	t, err := ParseSince(since, time.Now())
+	if err != nil {
+		return 0, fmt.Errorf("cannot read --since %q\n%w, or 8 or more digits of a chain hash", since, err)
+	}
+	first, err := r.FirstSince(ctx, t)
+	if err != nil {
+		return 0, err
+	}
+	// The row before is checked too: its time decided where to begin, and may
+	// have been set back to hide it.
+	anchor, err := r.through(ctx, first-1)
+	if err == nil && anchor.id == 0 {
+		err = fmt.Errorf("no row is older than %s, so there is none to start from\nleave out --since to verify the whole log", t.UTC().Format(time.RFC3339))
+	}
+	return anchor.id, err
+}
+
+// findHash returns the id of the row whose chain hash begins with prefix. It
+// searches from the end, and so reads little more than will be verified.
+func (r *Reader) findHash(ctx context.Context, prefix string) (int64, error) {
+	const rivalsWithin = 50_000 // rows before the match
+	pad := hex.EncodedLen(len(Hash{})) - len(prefix)
+	lo, _ := hex.DecodeString(prefix + strings.Repeat("0", pad))
+	hi, _ := hex.DecodeString(prefix + strings.Repeat("f", pad))
+	find := func(from, to int64) ([]int64, error) {
+		return scanColumn[int64](r.db.QueryContext(ctx,
+			"SELECT id FROM mcp_audit WHERE id BETWEEN ? AND ? AND chain_hash BETWEEN ? AND ? ORDER BY id DESC LIMIT 1", from, to, lo, hi))
+	}
+	match, err := find(1, math.MaxInt64-1)
+	if err != nil {
+		return 0, err
+	}
+	if len(match) == 0 {
+		return 0, fmt.Errorf("no row has a chain hash that begins %s\nif one had, the log has been rewritten or this is another store", prefix)
+	}
+	rival, err := find(match[0]-rivalsWithin, match[0]-1)
+	if len(rival) > 0 {
+		err = fmt.Errorf("rows %d and %d both have a chain hash that begins %s\ngive more digits", rival[0], match[0], prefix)
+	}
+	return match[0], err
+}
