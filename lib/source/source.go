@@ -45,12 +45,9 @@ func (db *DB) Close() {
 	}
 }
 
-// mark ends every statement, where pg_stat_statements keeps it. Postgres 18
-// drops a comment that comes first.
-const mark = "\n/* sb */"
-
-// Sent reports whether a text in pg_stat_statements came from this package.
-func Sent(sql string) bool { return strings.HasSuffix(sql, mark) }
+// Mark ends every statement, so that sb's own can be told apart in
+// pg_stat_statements. Postgres 18 would drop a comment that came first.
+const Mark = "\n/* sb */"
 
 var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 

@@ -189,7 +189,7 @@ func send(p *pgconn.Pipeline, s Statement) {
 	for i, param := range s.Params {
 		params[i] = []byte(param)
 	}
-	p.SendQueryParams(strings.TrimRight(s.SQL, "; \t\r\n")+mark, params, nil, nil, nil)
+	p.SendQueryParams(strings.TrimRight(s.SQL, "; \t\r\n")+Mark, params, nil, nil, nil)
 }
 
 // receiveStep reads n results and a Sync. It returns an error when the failure

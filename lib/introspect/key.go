@@ -1,0 +1,78 @@
+package introspect
+
+import (
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+)
+
+func (r *reader) addUniqueKeys(rows []row) {
+	for _, values := range rows {
+		var oid string
+		var k catalog.UniqueKey
+		scan(values, &oid, &k.Index, &k.Primary, &k.Columns)
+		rel := r.byOID[oid]
+		rel.UniqueKeys = append(rel.UniqueKeys, k)
+	}
+}
+
+// addForeignKeys keeps the keys between listed tables, each once.
+func (r *reader) addForeignKeys(rows []row) {
+	onPartitions := map[*relation][]catalog.ForeignKey{}
+	for _, values := range rows {
+		var fromOID, toOID string
+		var k catalog.ForeignKey
+		scan(values, &fromOID, &toOID, &k.Name, &k.Columns, &k.TargetColumns)
+		from, to := r.byOID[fromOID], r.byOID[toOID]
+		if from == nil || to == nil {
+			continue
+		}
+		root := from.root()
+		if k.Target = to.Relation; to.root().UniqueOn(k.TargetColumns) != nil {
+			k.Target = to.root().Relation // else the key means that partition alone
+		}
+		if from == root {
+			root.ForeignKeys = appendKey(root.ForeignKeys, k)
+			continue
+		}
+		k.Name = strings.Replace(k.Name, from.Name, root.Name, 1)
+		onPartitions[root] = appendKey(onPartitions[root], k)
+	}
+	for _, rel := range r.relations {
+		rel.lift(onPartitions[rel])
+		rel.ForeignKeys = slices.DeleteFunc(rel.ForeignKeys, func(k catalog.ForeignKey) bool {
+			target := r.byName[k.Target]
+			return !target.listed || !hasColumns(rel.Table, k.Columns) || !hasColumns(target.Table, k.TargetColumns)
+		})
+	}
+}
+
+// lift gives a table the keys of its partitions. Where partitions point the
+// same columns at different tables, no key holds for the whole.
+func (rel *relation) lift(keys []catalog.ForeignKey) {
+	targets := map[string]int{}
+	for _, k := range keys {
+		targets[strings.Join(k.Columns, "\x00")]++
+	}
+	for _, k := range keys {
+		if targets[strings.Join(k.Columns, "\x00")] == 1 {
+			rel.ForeignKeys = appendKey(rel.ForeignKeys, k)
+		}
+	}
+}
+
+// appendKey adds a key, unless it is there under another name.
+func appendKey(keys []catalog.ForeignKey, k catalog.ForeignKey) []catalog.ForeignKey {
+	for _, old := range keys {
+		if old.Target == k.Target && slices.Equal(old.Columns, k.Columns) && slices.Equal(old.TargetColumns, k.TargetColumns) {
+			return keys
+		}
+	}
+	return append(keys, k)
+}
+
+// hasColumns is false only for a key made while the catalog was being read.
+func hasColumns(t *catalog.Table, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return t.Column(name) == nil })
+}

@@ -1,0 +1,88 @@
+package introspect
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sb/lib/catalog"
+	"sb/lib/shape"
+)
+
+// profile sums up a sample. This is as far as any value gets.
+func (rel *relation) profile(rows []row) {
+	if len(rows) == 0 {
+		return
+	}
+	counts := make(map[string]int, len(rows))
+	for i, c := range rel.grantedColumns {
+		clear(counts)
+		p := &catalog.Profile{Sampled: len(rows)}
+		for _, values := range rows {
+			if values[i] == nil {
+				p.Nulls++
+			} else {
+				counts[*values[i]]++
+			}
+		}
+		p.Distinct = len(counts)
+
+		// Many applications write '' for NULL, which would water down the rest.
+		filled := p.Sampled - p.Nulls - counts[""]
+		delete(counts, "")
+		if filled > 0 && c.Class() == catalog.Text {
+			measure(p, counts, filled)
+		}
+		if rel.mayHaveShape(c) {
+			p.Shapes = shares(counts, filled)
+		}
+		c.Profile = p
+	}
+}
+
+func measure(p *catalog.Profile, counts map[string]int, total int) {
+	var characters, words int
+	for value, n := range counts {
+		length := utf8.RuneCountInString(value)
+		p.MaxLength, characters = max(p.MaxLength, length), characters+n*length
+		for range strings.FieldsSeq(value) {
+			words += n
+		}
+	}
+	p.MeanLength, p.MeanWords = ratio(characters, total, 10), ratio(words, total, 10)
+}
+
+func shares(counts map[string]int, total int) map[string]float64 {
+	found := map[string]int{}
+	for value, n := range counts {
+		for _, name := range shape.Of(value) {
+			found[name] += n
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	shares := make(map[string]float64, len(found))
+	for name, n := range found {
+		shares[name] = ratio(n, total, 1000)
+	}
+	return shares
+}
+
+func ratio(n, total int, precision float64) float64 {
+	return math.Round(float64(n)/float64(total)*precision) / precision
+}
+
+// mayHaveShape leaves out the types that cannot hold text or a long number,
+// and numeric keys, which pass checksums by chance.
+func (rel *relation) mayHaveShape(c *catalog.Column) bool {
+	switch c.ElementClass() {
+	case catalog.Text, catalog.JSON, catalog.Other:
+		return true
+	case catalog.Integer, catalog.Decimal:
+		refers := func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) }
+		return !c.Array && !slices.Contains(rel.PrimaryKey(), c.Name) && !slices.ContainsFunc(rel.ForeignKeys, refers)
+	}
+	return false
+}

@@ -1,0 +1,1 @@
+SELECT inhparent, inhrelid FROM pg_inherits

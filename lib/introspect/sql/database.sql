@@ -1,0 +1,2 @@
+SELECT current_database(), current_setting('server_version_num'),
+  (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'pg_stat_statements')

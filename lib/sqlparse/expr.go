@@ -1,0 +1,138 @@
+package sqlparse
+
+import (
+	"github.com/sqlc-dev/oliphant/ast"
+)
+
+// expr evaluates an expression, which may be nil.
+func (t *tracer) expr(node *ast.Node, s *scope) value {
+	if node == nil || !t.spend(1) {
+		return value{}
+	}
+	switch n := node.Node.(type) {
+	case *ast.Node_ColumnRef:
+		return t.reference(names(n.ColumnRef.Fields), s)
+	case *ast.Node_AConst:
+		return value{copied: n.AConst.Isnull} // so that padding a union with NULL changes nothing
+	case *ast.Node_TypeCast:
+		v := t.expr(n.TypeCast.Arg, s)
+		v.copied = v.copied && (v.shown.empty() || qualified(n.TypeCast.TypeName.Names).Name == "text")
+		return v
+	case *ast.Node_NullTest:
+		return t.expr(n.NullTest.Arg, s).count()
+	case *ast.Node_FuncCall:
+		return t.call(n.FuncCall, s)
+	case *ast.Node_SubLink:
+		return t.subquery(n.SubLink, s)
+	}
+	var v value
+	walk(node, func(child any) bool {
+		operand, ok := child.(*ast.Node)
+		if ok {
+			v = v.with(t.expr(operand, s))
+		}
+		return !ok
+	})
+	return v
+}
+
+// all returns a value computed from all the expressions.
+func (t *tracer) all(nodes []*ast.Node, s *scope) value {
+	var v value
+	for _, node := range nodes {
+		v = v.with(t.expr(node, s))
+	}
+	return v
+}
+
+func (t *tracer) reference(path []string, s *scope) value {
+	v, ok := s.resolve(path)
+	if !ok {
+		t.fail(errUnknownName)
+	}
+	t.spend(len(s.from.columns) / 16)
+	return t.touch(v)
+}
+
+// subquery evaluates a subquery in an expression. Its conditions count among
+// its sources: EXISTS (… WHERE code = 'x') tells of code.
+func (t *tracer) subquery(link *ast.SubLink, s *scope) value {
+	rows := t.query(link.Subselect.GetSelectStmt(), s)
+	switch {
+	case link.SubLinkType == ast.SubLinkType_EXISTS_SUBLINK:
+		return rows.tested.with(value{counts: true})
+	case link.SubLinkType == ast.SubLinkType_EXPR_SUBLINK && len(rows.columns) == 1 && !rows.open:
+		if rows.tested.shown.empty() && !rows.tested.untraced {
+			return rows.columns[0].value
+		}
+	}
+	return rows.row().with(rows.tested).with(t.expr(link.Testexpr, s))
+}
+
+func (t *tracer) call(f *ast.FuncCall, s *scope) value {
+	name := qualified(f.Funcname)
+	isCount := name.Name == "count" && (name.Schema == "" || name.Schema == "pg_catalog")
+	var v value
+	switch {
+	case isCount && len(f.Args) == 1:
+		v = t.expr(f.Args[0], s).count()
+	case isCount:
+		v.counts = true
+	default:
+		v = t.all(f.Args, s)
+	}
+	// An order shows where the function has nothing else to show: a rank, or
+	// a percentile.
+	order := t.all(f.AggOrder, s).with(t.windowOrder(f.Over, s))
+	if f.AggWithinGroup || v.shown.empty() && !isCount {
+		v = v.with(order)
+	}
+	v = v.with(t.expr(f.AggFilter, s))
+
+	reads, mayRead := t.schema.Function(name)
+	for _, table := range reads {
+		v = v.with(relation{columns: t.columnsOf(table)}.row())
+	}
+	v.untraced = v.untraced || mayRead
+	return v
+}
+
+// windowOrder evaluates a window, and returns what it is ordered by.
+func (t *tracer) windowOrder(w *ast.WindowDef, s *scope) value {
+	if w == nil {
+		return value{}
+	}
+	t.all(w.PartitionClause, s)
+	order := t.all(w.OrderClause, s)
+	if w.Name != "" || w.Refname != "" {
+		// Named windows build on each other, so all of them count.
+		inner := *s
+		inner.windows = nil
+		for _, named := range s.windows {
+			order = order.with(t.all(named.GetWindowDef().OrderClause, &inner))
+		}
+	}
+	return order
+}
+
+// condition evaluates a WHERE, HAVING or ON clause. It records the joins, and
+// returns what the other conditions look at.
+func (t *tracer) condition(node *ast.Node, s *scope) value {
+	if b := node.GetBoolExpr(); b.GetBoolop() == ast.BoolExprType_AND_EXPR {
+		var v value
+		for _, arg := range b.Args {
+			v = v.with(t.condition(arg, s))
+		}
+		return v
+	}
+	e := node.GetAExpr()
+	if e.GetKind() != ast.A_Expr_Kind_AEXPR_OP || qualified(e.Name).Name != "=" {
+		return t.expr(node, s)
+	}
+	l, r := t.expr(e.Lexpr, s), t.expr(e.Rexpr, s)
+	if !l.copied || !r.copied {
+		return l.with(r)
+	}
+	t.equate(l, r)
+	return value{}
+}
