@@ -29,10 +29,7 @@ type Change struct {
 // Diff returns what was added and changed, then what was removed.
 func Diff(before, after *semantic.Definitions) []Change {
 	earlier := Files(before)
-	unmatched := make(map[ID]string, len(earlier))
-	for _, f := range earlier {
-		unmatched[f.ID] = f.YAML
-	}
+	unmatched := yamlByID(earlier)
 	var changes []Change
 	for _, f := range Files(after) {
 		switch old, ok := unmatched[f.ID]; {

@@ -2,13 +2,10 @@ package defs
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"sb/lib/semantic"
@@ -67,7 +64,7 @@ func Files(d *semantic.Definitions) []File {
 }
 
 // Create writes the file under dir. It never overwrites: where the path is
-// taken, the error is [fs.ErrExist].
+// taken, the error is [os.ErrExist].
 func (f File) Create(dir string) error {
 	path := filepath.Join(dir, f.Path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -84,33 +81,41 @@ func (f File) Create(dir string) error {
 	return err
 }
 
-// Export writes into dir the definitions that no file there holds yet, and
-// returns their paths. If dir holds another version of any of them, or another
-// file in its place, it writes nothing.
-func Export(dir string, d *semantic.Definitions, present *Set) ([]string, error) {
-	missing := map[ID]bool{}
-	var clashes []string
-	for _, c := range Diff(&present.Definitions, d) {
-		if missing[c.ID] = c.Action == Added; c.Action == Changed {
-			clashes = append(clashes, fmt.Sprintf("%s holds another version of %s", present.Locate(c.ID, ""), c.ID))
-		}
-	}
-	files := slices.DeleteFunc(Files(d), func(f File) bool { return !missing[f.ID] })
-	var paths []string
+// Export creates under dir those of the files whose definitions are not in
+// present, the set that dir holds now, and returns their paths. If dir has
+// another version of any, or something else in its place, it writes nothing.
+func Export(dir string, files []File, present *Set) ([]string, error) {
+	written := yamlByID(Files(&present.Definitions))
+	var missing []File
+	var paths, clashes []string
 	for _, f := range files {
-		path := filepath.Join(dir, f.Path)
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-			clashes = append(clashes, fmt.Sprintf("%s is in the way of %s", path, f.ID))
+		if yaml, ok := written[f.ID]; ok {
+			if yaml != f.YAML {
+				clashes = append(clashes, fmt.Sprintf("%s: this is another version of the stored %s", present.Locate(f.ID, ""), f.ID))
+			}
+			continue
 		}
-		paths = append(paths, path)
+		path := filepath.Join(dir, f.Path)
+		if _, err := os.Lstat(path); err == nil {
+			clashes = append(clashes, fmt.Sprintf("%s: this is in the way of the stored %s", path, f.ID))
+		}
+		missing, paths = append(missing, f), append(paths, path)
 	}
 	if clashes != nil {
-		return nil, fmt.Errorf("nothing was written, since files would be overwritten\n%s", strings.Join(clashes, "\n"))
+		return nil, fmt.Errorf("nothing was exported, since files would be overwritten\n%s", strings.Join(clashes, "\n"))
 	}
-	for _, f := range files {
+	for _, f := range missing {
 		if err := f.Create(dir); err != nil {
 			return nil, err
 		}
 	}
 	return paths, nil
+}
+
+func yamlByID(files []File) map[ID]string {
+	byID := make(map[ID]string, len(files))
+	for _, f := range files {
+		byID[f.ID] = f.YAML
+	}
+	return byID
 }

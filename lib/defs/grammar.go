@@ -69,12 +69,14 @@ func unquote(s string) string {
 	return s
 }
 
-func readColumn(v value) string {
+func readColumn(v value) string { return unquote(readSpelling(v)) }
+
+func readSpelling(v value) string {
 	s, ok := v.word()
 	if ok && len(s) > catalog.MaxNameLength {
 		v.failf("a name has at most %d bytes", catalog.MaxNameLength)
 	}
-	return unquote(s)
+	return s
 }
 
 func readColumns(items []value) []string {
@@ -92,14 +94,12 @@ func readColumns(items []value) []string {
 
 // readRef reads owner.column, or a column of the given owner alone.
 func readRef(v value, owner string) semantic.Ref {
-	if v.given() {
-		name, rest, err := catalog.CutIdentifier(v.node.Value)
-		if column, dotted := strings.CutPrefix(rest, "."); err == nil && dotted && column != "" {
-			readColumn(v) // for its checks
-			return semantic.Ref{Owner: name, Column: unquote(column)}
-		}
+	s := readSpelling(v)
+	name, rest, err := catalog.CutIdentifier(s)
+	if column, dotted := strings.CutPrefix(rest, "."); err == nil && dotted && column != "" {
+		owner, s = name, column
 	}
-	return semantic.Ref{Owner: owner, Column: readColumn(v)}
+	return semantic.Ref{Owner: owner, Column: unquote(s)}
 }
 
 func readEntity(o object) *semantic.Entity {
@@ -118,11 +118,7 @@ func readEntity(o object) *semantic.Entity {
 		}
 	}
 	for _, item := range o.get("filters").items() {
-		f := readFilter(item, e.Name)
-		if e.Name != "" && f.Column.Owner != e.Name {
-			item.failf("an entity is filtered by its own columns, and not by those of %s", text.Clip(f.Column.Owner, 64))
-		}
-		e.Filters = append(e.Filters, f)
+		e.Filters = append(e.Filters, readFilter(item, e.Name))
 	}
 	return e
 }
@@ -166,7 +162,7 @@ func readMetric(o object) *semantic.Metric {
 		s := v.object("take", "per")
 		m.Snapshot = &semantic.Snapshot{
 			First: oneOf(s.need("take"), "last", "first") == "first",
-			Per:   readColumns(s.need("per").someItems()),
+			Per:   readColumns(s.need("per").items()),
 		}
 	}
 	if v := o.get("time_dimension"); v.given() {

@@ -51,6 +51,7 @@ func (w *walker) visit(path string, named bool) error {
 	if kind, ok := kindOfFolder(filepath.Base(id)); ok && named {
 		w.set.Kinds[kind] = true
 	}
+	w.set.Project = w.set.Project || named && filepath.Base(path) == Dir
 	return w.folder(path, named)
 }
 

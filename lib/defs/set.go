@@ -72,8 +72,8 @@ type Set struct {
 	// Kinds holds the kinds that were found. A folder that was named as a path
 	// stands for its kind even when it is empty.
 	Kinds map[Kind]bool
-	// Project is set when a path is laid out as a whole project, with a folder
-	// for some kind directly inside it.
+	// Project is set when a path stands for a whole project: it is called [Dir],
+	// or the folder of some kind is directly inside it.
 	Project bool
 
 	places map[ID]place

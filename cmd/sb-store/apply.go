@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"sb/lib/cli"
+	"sb/lib/defs"
+	"sb/lib/store"
+	"sb/lib/text"
+)
+
+var applyCommand = &cli.Command{
+	Name:    "apply",
+	Args:    "[PATH...]",
+	Summary: "Check YAML definitions against the catalog, and store all or none.",
+	Help: `A PATH is a file or a folder, and ./schemabrain if there is none. A policy file
+replaces the stored policy whole. Folders named suggested are not walked into.`,
+	Examples: []string{"sb-store apply", "sb-store apply --prune schemabrain/metrics", "sb-store apply schemabrain/suggested"},
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		path := storeFlags(fs)
+		var opts store.ApplyOptions
+		fs.BoolVar(&opts.Prune, "prune", false, "drop stored definitions that are not under PATH, of the kinds found there")
+		fs.BoolVar(&opts.ForceDowngrade, "force-catastrophic-downgrade", false, "let overrides free columns tagged credential, government_id or payment_card")
+		return func(ctx context.Context, std cli.Streams, paths []string) error {
+			return asFinding(apply(ctx, std, *path, paths, opts), "nothing was applied")
+		}
+	},
+}
+
+func apply(ctx context.Context, std cli.Streams, storePath string, paths []string, opts store.ApplyOptions) error {
+	s, err := store.Open(storePath)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	set, err := readSet(paths)
+	if err != nil {
+		return err
+	}
+	if len(set.Kinds) == 0 {
+		return fmt.Errorf("there are no definitions in %s\nfiles end in .yaml or .yml, and a folder named %s is applied only when it is named",
+			strings.Join(orDefault(paths), ", "), defs.SuggestedDir)
+	}
+	report, err := s.Apply(ctx, set, opts)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	for _, c := range report.Changes {
+		fmt.Fprintln(&out, c.Action, c.ID)
+	}
+	for _, column := range report.Downgraded {
+		fmt.Fprintln(&out, "forced", text.Printable(column), "out of the floor")
+	}
+	if out.Len() == 0 {
+		std.Notef("nothing to change")
+	}
+	_, err = fmt.Fprint(std.Out, out.String())
+	warn(std, report.Warnings)
+	return err
+}
+
+func readSet(paths []string) (*defs.Set, error) {
+	set, err := defs.Read(orDefault(paths)...)
+	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no file or folder %s\nname your YAML files, or draft some with sb-suggest", missing.Path)
+	}
+	return set, err
+}
+
+func orDefault(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{defs.Dir}
+	}
+	return paths
+}

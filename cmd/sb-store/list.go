@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/defs"
+	"sb/lib/dictionary"
+	"sb/lib/semantic"
+	"sb/lib/store"
+	"sb/lib/text"
+)
+
+var listCommand = &cli.Command{
+	Name:     "list",
+	Args:     "[entities|joins|metrics|tables]",
+	Summary:  "List the stored definitions, or the tables.",
+	Examples: []string{"sb-store list", "sb-store list metrics --json"},
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		path, asJSON := storeFlags(fs), jsonFlag(fs)
+		return func(ctx context.Context, std cli.Streams, kinds []string) error {
+			if slices.ContainsFunc(kinds, func(kind string) bool { return listings[kind] == nil }) {
+				return errors.New("list takes entities, joins, metrics or tables\ntry: sb-store list metrics")
+			}
+			if len(kinds) == 0 {
+				kinds = []string{"entities", "joins", "metrics"}
+			}
+			snap, err := snapshot(ctx, *path)
+			if err != nil {
+				return err
+			}
+			return list(std, snap, kinds, *asJSON)
+		}
+	},
+}
+
+// A listing is the things of one kind, for people and for programs.
+type listing struct {
+	dictionary.Grid
+	writeJSON func(io.Writer) error
+}
+
+var listings = map[string]func(*store.Snapshot) listing{
+	"entities": func(s *store.Snapshot) listing {
+		return listingOf(s.Definitions.Entities, dictionary.Entities, func(e *semantic.Entity) any {
+			return struct {
+				Kind defs.Kind `json:"kind"`
+				*semantic.Entity
+			}{defs.Entity, e}
+		})
+	},
+	"joins": func(s *store.Snapshot) listing {
+		return listingOf(s.Definitions.Joins, dictionary.Joins, func(j *semantic.Join) any {
+			return struct {
+				Kind defs.Kind `json:"kind"`
+				*semantic.Join
+			}{defs.Join, j}
+		})
+	},
+	"metrics": func(s *store.Snapshot) listing {
+		return listingOf(s.Definitions.Metrics, dictionary.Metrics, func(m *semantic.Metric) any {
+			return struct {
+				Kind defs.Kind `json:"kind"`
+				*semantic.Metric
+			}{defs.Metric, m}
+		})
+	},
+	"tables": func(s *store.Snapshot) listing {
+		return listingOf(s.Catalog.Tables, dictionary.Tables, func(t *catalog.Table) any {
+			return struct {
+				Kind string `json:"kind"`
+				catalog.Relation
+				Type        catalog.TableType `json:"type"`
+				Columns     int               `json:"column_count"`
+				Description string            `json:"description,omitempty"`
+			}{"table", t.Relation, t.Type, len(t.Columns), cmp.Or(t.Comment, t.Description)}
+		})
+	},
+}
+
+func listingOf[T any](items []T, grid func([]T) dictionary.Grid, record func(T) any) listing {
+	return listing{grid(items), func(w io.Writer) error { return writeJSON(w, items, record) }}
+}
+
+func list(std cli.Streams, snap *store.Snapshot, kinds []string, asJSON bool) error {
+	out, separator := bufio.NewWriter(std.Out), ""
+	for _, kind := range kinds {
+		var err error
+		switch l := listings[kind](snap); {
+		case asJSON:
+			err = l.writeJSON(out)
+		case l.Rows == nil:
+			std.Notef("the store has no %s", kind)
+		default:
+			fmt.Fprint(out, separator)
+			separator, err = "\n", writeGrid(out, l.Grid)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// writeGrid cuts long cells, any one of which would widen every row. Names,
+// which come first, stay whole.
+func writeGrid(w io.Writer, g dictionary.Grid) error {
+	const widest = 72
+	for i, title := range g.Header {
+		g.Header[i] = strings.ToUpper(title)
+	}
+	table := cli.NewTable(w, g.Header...)
+	for _, row := range g.Rows {
+		for i := 1; i < len(row); i++ {
+			row[i] = text.Clip(cmp.Or(dictionary.OneLine(row[i]), "-"), widest)
+		}
+		table.Row(row...)
+	}
+	return table.Flush()
+}

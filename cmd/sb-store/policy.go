@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/pii"
+	"sb/lib/store"
+)
+
+var policyCommand = &cli.Command{
+	Name:    "policy",
+	Args:    "[TABLE...]",
+	Summary: "Show each column's tag, the reason for it, and what agents may use it for.",
+	Help: `It shows the policy in force: the stored one, the policy file where that is
+stricter, and the flags. Give it the flags that sb-mcp runs with.`,
+	Examples: []string{"sb-store policy users", "sb-store policy --json | jq 'select(.blocked)'"},
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		source, asJSON := policyFlags(fs), jsonFlag(fs)
+		return func(ctx context.Context, std cli.Streams, names []string) error {
+			snap, guard, err := source.read(ctx)
+			if err != nil {
+				return err
+			}
+			tables, err := findTables(snap.Catalog, names)
+			if err != nil {
+				return err
+			}
+			warn(std, snap.HeldBack())
+			if *asJSON {
+				return writeJSON(std.Out, rulings(tables, guard), func(r ruling) any { return r })
+			}
+			std.Notef("blocked categories: %s", strings.Join(guard.Block.Names(), ", "))
+			return writeRulings(std.Out, rulings(tables, guard))
+		}
+	},
+}
+
+// A policySource is the flags from which the policy in force is made.
+type policySource struct {
+	storePath  *string
+	policyPath string
+	rules      pii.Rules
+}
+
+func policyFlags(fs *flag.FlagSet) *policySource {
+	p := &policySource{storePath: storeFlags(fs)}
+	fs.StringVar(&p.policyPath, "policy-path", "", "the policy `file`, if not schemabrain/pii_policy.yaml beside the store")
+	fs.Var(&p.rules.Block, "pii-block", "more `categories` to block, separated by commas")
+	fs.IntVar(&p.rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group, where a column is confidential")
+	return p
+}
+
+func (p *policySource) read(ctx context.Context) (*store.Snapshot, *pii.Guard, error) {
+	if p.rules.MinGroupSize < 1 {
+		return nil, nil, errors.New("--min-group-size is 1 or more")
+	}
+	if _, err := os.Stat(p.policyPath); err != nil && p.policyPath != "" {
+		return nil, nil, fmt.Errorf("cannot read the policy: %w", err)
+	}
+	snap, err := snapshot(ctx, *p.storePath)
+	if err != nil {
+		return nil, nil, err
+	}
+	guard, err := snap.ReadGuard(cmp.Or(p.policyPath, store.PolicyPath(*p.storePath)), p.rules)
+	return snap, guard, asFinding(err, "the policy is broken and sb-mcp serves nothing")
+}
+
+// findTables returns the named tables, or all when none is named.
+func findTables(cat *catalog.Catalog, names []string) ([]*catalog.Table, error) {
+	if len(names) == 0 {
+		return cat.Tables, nil
+	}
+	var tables []*catalog.Table
+	for _, name := range names {
+		r, err := catalog.ParseRelation(name)
+		if err != nil {
+			return nil, err
+		}
+		found := cat.Match(r)
+		if len(found) == 0 {
+			return nil, cli.Finding(fmt.Errorf("the store has no table %s\ntry: sb-store list tables", r))
+		}
+		tables = append(tables, found...)
+	}
+	return tables, nil
+}
+
+// A ruling is what the policy in force says of one column.
+type ruling struct {
+	Name string `json:"qualified_name"`
+	catalog.ColumnID
+	catalog.Tag
+	Blocked bool   `json:"blocked"`
+	Allowed string `json:"allowed"`
+}
+
+func rulings(tables []*catalog.Table, guard *pii.Guard) []ruling {
+	var all []ruling
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			id := t.ColumnID(c.Name)
+			all = append(all, ruling{id.String(), id, guard.Tag(c), guard.Blocked(c) != 0, guard.Allowed(c)})
+		}
+	}
+	return all
+}
+
+func writeRulings(w io.Writer, all []ruling) error {
+	out := bufio.NewWriter(w)
+	table := cli.NewTable(out, "COLUMN", "SENSITIVITY", "CATEGORIES", "ALLOWED", "REASON")
+	for _, r := range all {
+		if r.Blocked {
+			r.Allowed += " (blocked)"
+		}
+		table.Row(r.Name, string(r.Sensitivity), cmp.Or(r.Categories.String(), "-"), r.Allowed, cmp.Or(r.Reason, "-"))
+	}
+	return errors.Join(table.Flush(), out.Flush())
+}
