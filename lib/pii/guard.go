@@ -93,7 +93,7 @@ func (g *Guard) spread(cat *catalog.Catalog) {
 	if queue == nil {
 		return
 	}
-	heirs := heirsOf(cat)
+	heirs := cat.Heirs()
 	for ; len(queue) > 0; queue = queue[1:] {
 		tag := g.Tag(queue[0])
 		tag.Reason = "shows a column that the policy overrides"
@@ -104,30 +104,6 @@ func (g *Guard) spread(cat *catalog.Catalog) {
 			}
 		}
 	}
-}
-
-func heirsOf(cat *catalog.Catalog) map[*catalog.Column][]*catalog.Column {
-	heirs := map[*catalog.Column][]*catalog.Column{}
-	add := func(from catalog.ColumnID, heir *catalog.Column) {
-		if source := cat.Column(from); source != nil && heir != nil {
-			heirs[source] = append(heirs[source], heir)
-		}
-	}
-	for _, t := range cat.Tables {
-		for _, c := range t.Columns {
-			if c.Lineage != nil && c.Lineage.Derivation != catalog.Counted {
-				for _, source := range c.Lineage.Sources {
-					add(source, c)
-				}
-			}
-		}
-		for _, k := range t.ForeignKeys {
-			for i, name := range k.Columns {
-				add(k.Target.ColumnID(k.TargetColumns[i]), t.Column(name))
-			}
-		}
-	}
-	return heirs
 }
 
 // Tag returns the tag in force.
