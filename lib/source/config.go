@@ -107,8 +107,9 @@ func parseError(err error) error {
 	}
 	if e, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
 		e.ConnString = ""
-		if option := optionName.FindString(e.Error()); option != "" && !strings.Contains(e.Error(), "failed to parse") {
-			return fmt.Errorf("the connection string has a wrong %s setting%s", option, escapeHint)
+		// The message goes from the general to the particular.
+		if options := optionName.FindAllString(e.Error(), 2); options != nil && !strings.Contains(e.Error(), "failed to parse") {
+			return fmt.Errorf("the connection string has a wrong %s setting%s", options[len(options)-1], escapeHint)
 		}
 	}
 	return errMalformed

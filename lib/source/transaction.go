@@ -93,15 +93,19 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	// When ctx ends, pgx sends the server a cancel request and hangs up.
 	pg := conn.Conn().PgConn()
 	p := pg.StartPipeline(ctx)
+	defer p.Close() // a connection that does not close cleanly leaves the pool
 	err := t.exchange(p, progress)
-	if err != nil && ctx.Err() == nil {
-		abort(classify(err))
-		t.stale = pg.IsClosed() && !t.begun
-	}
-	if _ = p.Close(); err != nil { // a connection that does not close cleanly leaves the pool
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
 		return ended(ctx)
 	}
-	return nil
+	t.stale = pg.IsClosed() && !t.begun
+	if failure = classify(err); failure == errTooLarge || len(t.steps) > 1 {
+		abort(nil) // or Close would wait for all that is still to come
+	}
+	return failure
 }
 
 // acquire waits for a connection, which may mean waiting for another query.

@@ -14,13 +14,12 @@ func isString(t ast.Token) bool {
 
 func isNumber(t ast.Token) bool { return t == ast.Token_ICONST || t == ast.Token_FCONST }
 
-// rewrite prints the tokens on one line, without comments, each as spell
-// returns it.
+// rewrite prints the tokens on one line, each as spell returns it.
 func rewrite(sql string, tokens []*ast.ScanToken, spell func(i int, text string) string) string {
 	var b strings.Builder
 	var end int32
 	for i, t := range tokens {
-		if t.Token == ast.Token_SQL_COMMENT || t.Token == ast.Token_C_COMMENT || t.Token == ';' {
+		if t.Token == ';' {
 			continue
 		}
 		if t.Start > end && b.Len() > 0 {

@@ -5,25 +5,15 @@ package sqlparse
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/sqlc-dev/oliphant"
 	"github.com/sqlc-dev/oliphant/ast"
 )
 
-// The limits of a text. The parser's time grows faster than its nesting, and
-// its stack with any run of operators.
-const (
-	MaxBytes  = 1 << 20
-	MaxTokens = 100_000
-	MaxDepth  = 100 // of parentheses, brackets and CASE
-)
-
 var (
 	errSyntax  = errors.New("the SQL does not parse")
 	errNotRead = errors.New("the SQL is not one plain SELECT")
-	errLimit   = fmt.Errorf("the SQL is over the limit of %d bytes, %d tokens or %d levels", MaxBytes, MaxTokens, MaxDepth)
 )
 
 // A Select is one statement that neither writes nor locks rows.
@@ -51,29 +41,6 @@ func Parse(sql string) (*Select, error) {
 		return nil, errNotRead
 	}
 	return &Select{sql, tokens, tree}, nil
-}
-
-func scan(sql string) ([]*ast.ScanToken, error) {
-	if len(sql) > MaxBytes {
-		return nil, errLimit
-	}
-	scanned, err := oliphant.Scan(sql)
-	if err != nil {
-		return nil, errSyntax
-	}
-	depth := 0
-	for i, t := range scanned.Tokens {
-		switch t.Token {
-		case '(', '[', ast.Token_CASE:
-			depth++
-		case ')', ']', ast.Token_END_P:
-			depth = max(depth-1, 0)
-		}
-		if depth > MaxDepth || i >= MaxTokens {
-			return nil, errLimit
-		}
-	}
-	return scanned.Tokens, nil
 }
 
 func writes(tree *ast.SelectStmt) (found bool) {

@@ -1,0 +1,244 @@
+package source
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"sb/lib/envelope"
+	"sb/lib/pgtest"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A proxy stands between a loopback port and a test's database.
+type proxy struct {
+	port   int
+	login  string // keywords, without host and port
+	writes atomic.Int32
+	silent atomic.Bool
+}
+
+func newProxy(t *testing.T, pg *pgtest.DB) *proxy {
+	c := must(pgconn.ParseConfig(pg.URL))
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { l.Close() })
+	p := &proxy{port: l.Addr().(*net.TCPAddr).Port, login: fmt.Sprintf("user=%s dbname=%s", c.User, c.Database)}
+	go func() {
+		for {
+			client, err := l.Accept()
+			if err != nil {
+				return
+			}
+			go p.serve(client, must(net.Dial(pgconn.NetworkAddress(c.Host, c.Port))))
+		}
+	}()
+	return p
+}
+
+func (p *proxy) serve(client, server net.Conn) {
+	defer server.Close()
+	go func() {
+		_, _ = io.Copy(client, server)
+		client.Close()
+	}()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := client.Read(buffer)
+		if err != nil {
+			return
+		}
+		if p.writes.Add(1); !p.silent.Load() {
+			_, _ = server.Write(buffer[:n])
+		}
+	}
+}
+
+func (p *proxy) conn() string { return fmt.Sprintf("host=127.0.0.1 port=%d %s", p.port, p.login) }
+
+func freePort() int {
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer l.Close()
+	return l.Addr().(*net.TCPAddr).Port
+}
+
+var one = Query{SQL: "SELECT 1"}
+
+func TestOneRoundTripThenSilence(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t, pgtest.New(t))
+	db := open(t, p.conn())
+	expect(t, db, one, "1")
+	before := p.writes.Load()
+	expect(t, db, one, "1")
+	if n := p.writes.Load() - before; n != 1 {
+		t.Errorf("a read took %d writes", n)
+	}
+	p.silent.Store(true)
+	expectError(t, db, Query{SQL: "SELECT 1", Timeout: time.Millisecond}, envelope.SourceUnavailable)
+	p.silent.Store(false)
+	expect(t, db, one, "1")
+}
+
+func TestFailover(t *testing.T) {
+	p := newProxy(t, pgtest.New(t))
+	dead := "host=" + t.TempDir()
+	expect(t, open(t, fmt.Sprintf("%s,127.0.0.1 port=%d %s", dead, p.port, p.login)), one, "1")
+}
+
+func TestRestartsAndStandby(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.Server(t, "default_transaction_isolation=serializable", "wal_level=replica")
+	db := open(t, pg.URL+"&password=hunter2")
+	expect(t, db, one, "1")
+
+	check(t, pg.Server.Restart(t.Context()))
+	expect(t, db, one, "1")
+
+	check(t, pg.Server.Stop(t.Context()))
+	e := expectError(t, db, one, envelope.SourceUnavailable)
+	if told := Explain(e).Error(); e.Cause == "" || !strings.Contains(told, e.Cause) || strings.Contains(told, "hunter2") {
+		t.Errorf("the operator is told: %s", told)
+	}
+
+	check(t, pg.Server.WriteFile("standby.signal", nil))
+	check(t, pg.Server.Start(t.Context()))
+	expect(t, db, Query{SQL: "SELECT pg_is_in_recovery()"}, "t")
+}
+
+func TestConflictsAreRetriedButNotForEver(t *testing.T) {
+	pg := pgtest.New(t)
+	// Each try leaves a session lock, which a rollback does not release.
+	pg.Exec(t, `CREATE FUNCTION conflict(times int) RETURNS int LANGUAGE plpgsql AS $$
+		DECLARE tries int := (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = times);
+		BEGIN
+			PERFORM pg_advisory_lock(times, tries);
+			IF tries < times THEN RAISE serialization_failure; END IF;
+			RETURN tries;
+		END $$`)
+	db := open(t, pg.URL)
+	expect(t, db, Query{SQL: "SELECT conflict(2)"}, "2")
+	expectError(t, db, Query{SQL: "SELECT conflict(3)"}, envelope.SourceUnavailable)
+}
+
+func TestKilledQueryIsNotRunAgain(t *testing.T) {
+	pg := pgtest.New(t)
+	db := open(t, pg.URL)
+	failed := make(chan error)
+	go func() {
+		_, err := db.Read(t.Context(), Query{SQL: "SELECT pg_sleep(5)"})
+		failed <- err
+	}()
+	await(t, pg, sleepers, "1")
+	pg.Exec(t, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")
+	if err := <-failed; err == nil || !strings.Contains(err.Error(), "57P01") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOutOfConnections(t *testing.T) {
+	pg := pgtest.New(t)
+	db := open(t, pg.Role(t, "latecomer"))
+	pg.Exec(t, "ALTER ROLE latecomer CONNECTION LIMIT 0")
+	if e := expectError(t, db, one, envelope.SourceUnavailable); !strings.Contains(e.Cause, "too many connections") {
+		t.Errorf("cause: %s", e.Cause)
+	}
+	pg.Exec(t, "ALTER ROLE latecomer CONNECTION LIMIT -1")
+	expect(t, db, one, "1")
+}
+
+func TestClientCertificate(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.Server(t)
+	pg.Role(t, "certified")
+	// One self-signed certificate is the authority, the server and the client.
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "certified"}, DNSNames: []string{"db.test"},
+		NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	bundle := append(
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}),
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))})...)
+	file, port := filepath.Join(t.TempDir(), "tls.pem"), freePort()
+	check(t, os.WriteFile(file, bundle, 0o600))
+	check(t, pg.Server.WriteFile("tls.pem", bundle))
+	check(t, pg.Server.WriteFile("pg_hba.conf", []byte("local all all trust\nhostssl all all 127.0.0.1/32 cert\n")))
+	check(t, pg.Server.Restart(t.Context(), "ssl=on", "ssl_cert_file=tls.pem", "ssl_key_file=tls.pem", "ssl_ca_file=tls.pem", "listen_addresses=127.0.0.1",
+		fmt.Sprint("port=", port)))
+
+	conn := fmt.Sprintf("host=db.test hostaddr=127.0.0.1 port=%d user=certified dbname=%s sslmode=verify-full sslrootcert=%s", port, pg.Name, file)
+	expect(t, open(t, conn+" sslcert="+file+" sslkey="+file), Query{SQL: "SELECT current_user"}, "certified")
+	if e := expectError(t, open(t, conn), one, envelope.SourceUnavailable); !strings.Contains(e.Cause, "certificate") {
+		t.Errorf("cause: %s", e.Cause)
+	}
+}
+
+func TestPgBouncerInTransactionMode(t *testing.T) {
+	program, err := exec.LookPath("pgbouncer")
+	if err != nil {
+		t.Skip("pgbouncer is not installed")
+	}
+	t.Parallel()
+	pg := pgtest.New(t)
+	p, port, ini := newProxy(t, pg), freePort(), filepath.Join(t.TempDir(), "pgbouncer.ini")
+	check(t, os.WriteFile(ini, fmt.Appendf(nil, `[databases]
+single = %[1]s pool_size=1
+double = %[1]s pool_size=2
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = %d
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+`, p.conn(), port), 0o600))
+	bouncer := exec.CommandContext(t.Context(), program, ini)
+	if os.Geteuid() == 0 {
+		bouncer.Args = append(bouncer.Args, "--user", "nobody")
+	}
+	check(t, bouncer.Start())
+	t.Cleanup(func() { _ = bouncer.Wait() }) // it was killed
+	conn := fmt.Sprintf("host=127.0.0.1 port=%d user=any dbname=", port)
+	db := open(t, conn+"single")
+	for tries := 0; tries < 500; tries++ {
+		if _, err := db.Read(t.Context(), one); err == nil {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+
+	expect(t, db, Query{SQL: "SELECT $1", Params: []string{"x"}, Timeout: time.Second}, "x")
+	expectError(t, db, Query{SQL: "SELECT 1/0"}, envelope.InvalidArgument)
+	checkReadEach(t, db)
+	other := must(pgconn.Connect(t.Context(), conn+"single"))
+	defer other.Close(t.Context())
+	results := must(other.Exec(t.Context(), "CREATE TABLE written (); SHOW statement_timeout").ReadAll())
+	if got := string(results[1].Rows[0][0]); got != "0" {
+		t.Errorf("the next client has statement_timeout = %s", got)
+	}
+	checkCancel(t, pg, open(t, conn+"double"))
+}
