@@ -121,6 +121,8 @@ func tampered(f Fault) error {
 	return fmt.Errorf("%w: %s\nkeep the file, and run: sb-audit verify --full", ErrTampered, f.Message)
 }
 
+var insertSQL = "INSERT INTO mcp_audit (" + ourLayout.columns + ") VALUES (?" + strings.Repeat(", ?", numColumns-1) + ")"
+
 // A writer holds the prepared statements of an append.
 type writer struct {
 	schemaVersion, issued, lastTwo, insert *sql.Stmt
@@ -145,7 +147,7 @@ func newWriter(ctx context.Context, p preparer) (*writer, error) {
 		&w.schemaVersion: "PRAGMA schema_version",
 		&w.issued:        issuedSQL,
 		&w.lastTwo:       ourLayout.query("true ORDER BY id DESC LIMIT 2"),
-		&w.insert:        "INSERT INTO mcp_audit (" + ourLayout.columns + ") VALUES (?" + strings.Repeat(", ?", numColumns-1) + ")",
+		&w.insert:        insertSQL,
 	} {
 		var err error
 		if *stmt, err = p.PrepareContext(ctx, query); err != nil {
@@ -185,11 +187,7 @@ func (w *writer) append(ctx context.Context, tx *sql.Tx, entries []Entry) error 
 		r := e.record(head.id+1, time.Now())
 		hash, _ := w.hasher.next(head.hash, &r)
 		r[colChainHash], head = hash[:], link{head.id + 1, hash}
-		var args [numColumns]any
-		for i, v := range r {
-			args[i] = v
-		}
-		if _, err := insert.ExecContext(ctx, args[:]...); err != nil {
+		if _, err := insert.ExecContext(ctx, r.args()...); err != nil {
 			return err
 		}
 	}

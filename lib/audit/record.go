@@ -61,6 +61,14 @@ func (r *record) hash(col int) (Hash, bool) {
 	return Hash{}, false
 }
 
+func (r *record) args() []any {
+	args := make([]any, len(r))
+	for i, v := range r {
+		args[i] = v
+	}
+	return args
+}
+
 // scanRecords reads and closes rows, which hold the first columns of a record.
 // It takes what a query returns.
 func scanRecords(rows *sql.Rows, err error) ([]record, error) {

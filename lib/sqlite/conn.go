@@ -34,11 +34,8 @@ type file struct {
 
 func find(path string) (*file, error) {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &explained{"there is no store at " + path + "\nname it with --store-path, or make one with sb-init", err}
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the store: %w", err)
+		return nil, Explain(path, fmt.Errorf("cannot open the store: %w", err))
 	}
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file, so it cannot be a store", path)

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 
 	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -27,6 +28,9 @@ func Explain(path string, err error) error {
 	if _, done := errors.AsType[*explained](err); done || err == nil {
 		return err
 	}
+	if other, ok := errors.AsType[*fs.PathError](err); ok && other.Path != path {
+		return err
+	}
 	if format := wording(err); format != "" {
 		return &explained{fmt.Sprintf(format, path), err}
 	}
@@ -35,7 +39,10 @@ func Explain(path string, err error) error {
 
 // wording returns a format that takes the path.
 func wording(err error) string {
-	if errors.Is(err, ErrMoved) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "there is no store at %s\nname it with --store-path, or make one with sb-init"
+	case errors.Is(err, ErrMoved):
 		return "%s, or its -wal file, was deleted or replaced while in use\nrestart to use the file that is there now"
 	}
 	switch code(err) {

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"sb/lib/audit"
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/envelope"
+	"sb/lib/sbtest"
+	"sb/lib/sqlite"
+)
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var (
+	answer  = audit.Entry{Tool: "get_metric", Status: envelope.Success, Arguments: `{"name":"revenue"}`, SQL: "SELECT 1", Rows: new(12)}
+	refusal = audit.Entry{Tool: "evil\x1b[2J\n", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Credential}
+)
+
+// newStore moves to a new folder whose store holds n answers, then a refusal.
+func newStore(t *testing.T, n int) *sql.DB {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	db, err := sqlite.Create("schemabrain.db")
+	ok(t, err)
+	t.Cleanup(func() { db.Close() })
+	tx, err := db.Begin()
+	ok(t, err)
+	ok(t, errors.Join(audit.Install(tx), sqlite.Mark(tx), tx.Commit()))
+	log := audit.NewLog(db)
+	for range n {
+		ok(t, log.Append(t.Context(), answer))
+	}
+	ok(t, log.Append(t.Context(), refusal))
+	return db
+}
+
+// expect runs a command line, and matches its stdout, then "|", then its stderr.
+func expect(t *testing.T, line string, code int, pattern string) string {
+	t.Helper()
+	var out, errs strings.Builder
+	got := command.Execute(t.Context(), cli.Streams{Out: &out, Err: &errs}, strings.Fields(line))
+	if all := out.String() + "|" + errs.String(); got != code || !regexp.MustCompile("(?s)"+pattern).MatchString(all) {
+		t.Errorf("%s: exit %d and\n%.2000s\nwant exit %d and %s", line, got, all, code, pattern)
+	}
+	return out.String()
+}
+
+func TestList(t *testing.T) {
+	newStore(t, 2)
+	expect(t, "list", 0, `^id .*chain_hash +detail\n3 .*evil\\x1b\[2J\\n +refused +[0-9a-f]{16} +pii_blocked \[credential\].*\n2 .*12 rows.*revenue.*\n1 `)
+	expect(t, "list --json --tool get_metric --limit 1 --since 1h", 0, `^\{"id":2,"occurred_at":"[^"]+","tool_name":"get_metric","status":"success",`+
+		`"cost_class":"small","pii_categories":"","fingerprint":"\w{64}","fingerprint_version":"fp-v2","chain_hash":"\w{64}",[^\n]*"arguments":\{"name":"revenue"\},"sql":"SELECT 1",[^\n]*\n\|$`)
+	expect(t, "list --status empty", 0, `^\|sb-audit: no rows match`)
+	expect(t, "list --limit 0", 0, `^\|$`)
+	expect(t, "list --limit -1", 2, `--limit`)
+	expect(t, "list --status fine", 2, `use success, empty`)
+	expect(t, "list --since soon", 2, `such as 5m`)
+}
+
+func TestLongListsArePaged(t *testing.T) {
+	newStore(t, pageRows)
+	for _, line := range []string{"list --json --limit 5000", "tail --no-follow"} {
+		if n := strings.Count(expect(t, line, 0, `\|$`), "\n"); n != pageRows+1 {
+			t.Errorf("%s printed %d lines", line, n)
+		}
+	}
+}
+
+func TestTailFollows(t *testing.T) {
+	db := newStore(t, 0)
+	expect(t, "tail --no-follow --since 0s", 0, `^\|$`)
+	ctx, interrupt := context.WithCancel(t.Context())
+	r, w := io.Pipe()
+	code := make(chan int)
+	go func() {
+		status := command.Execute(ctx, cli.Streams{Out: w, Err: os.Stderr}, []string{"tail"})
+		w.Close()
+		code <- status
+	}()
+	lines := bufio.NewScanner(r)
+	if !lines.Scan() || !strings.Contains(lines.Text(), `evil\x1b[2J\n`) {
+		t.Errorf("first line = %q", lines.Text())
+	}
+	ok(t, audit.NewLog(db).Append(ctx, answer))
+	if !lines.Scan() || !strings.Contains(lines.Text(), "revenue") {
+		t.Errorf("second line = %q", lines.Text())
+	}
+	interrupt()
+	if got := <-code; got != 0 {
+		t.Errorf("exit %d", got)
+	}
+}
+
+func TestVerify(t *testing.T) {
+	db := newStore(t, 2)
+	expect(t, "verify --checkpoint saved", 0, `^intact: 3 rows, .*\nhead: \w{64}\n\|sb-audit: created the checkpoint saved`)
+	ok(t, audit.NewLog(db).Append(t.Context(), answer))
+	expect(t, "verify --checkpoint saved", 0, `held at row 3, now at row 4\n\|$`)
+	expect(t, "verify --since 0s", 0, `^intact: the last 1 of 4 rows`)
+	expect(t, "verify --since 1d", 2, `no row is older`)
+	expect(t, "verify --since 1s --checkpoint saved", 2, `cannot go with`)
+	expect(t, "verify --checkpoint=", 2, `name a file`)
+	expect(t, "verify --checkpoint nowhere/saved", 2, `write the checkpoint`)
+	saved, err := os.ReadFile("saved")
+	ok(t, err)
+
+	_, err = db.Exec("DROP TRIGGER mcp_audit_no_update; UPDATE mcp_audit SET row_count = 1 WHERE id < 3")
+	ok(t, err)
+	expect(t, "verify", 1, `^row 1: chain mismatch  expected=\w{64}  actual=\w{64}\ntrigger mcp_audit_no_update is missing\nfailed`)
+	expect(t, "verify --full --checkpoint saved", 1, `^row 1: .*\nrow 2: .*failed: 3 faults`)
+
+	checkpoint, err := filepath.Abs("saved")
+	ok(t, err)
+	newStore(t, 9)
+	expect(t, "verify --checkpoint "+checkpoint, 1, `row 4 no longer has the hash`)
+	if now, _ := os.ReadFile(checkpoint); !bytes.Equal(now, saved) {
+		t.Errorf("the checkpoint became %s", now)
+	}
+}
+
+func TestUnreadableStores(t *testing.T) {
+	db := newStore(t, 0)
+	_, err := db.Exec("PRAGMA user_version = 99")
+	ok(t, errors.Join(err, os.WriteFile("empty", nil, 0o600), os.WriteFile("notes", []byte("some text"), 0o600)))
+	for path, message := range map[string]string{
+		"schemabrain.db": "newer version", "missing": "no store at missing", "empty": "not a store", "notes": "not a SQLite file", ".": "not a file",
+	} {
+		for _, sub := range []string{"list", "tail", "verify"} {
+			expect(t, sub+" --store-path "+path, 2, `^\|sb-audit: .*`+message)
+		}
+	}
+}
+
+func TestSchemaBrainsStore(t *testing.T) {
+	t.Setenv("SB_STORE_PATH", sbtest.Shared(t, "schemabrain/audit-0.6.0.db"))
+	expect(t, "verify", 0, `^intact: 15 rows.*\nhead: 40a97b943d69c38e9eebfde701d8452fa4a806bd5df9049c892d471786d59ce5\n\|$`)
+	expect(t, "verify --since 32637798", 0, `^intact: the last 3 of 15 rows`)
+	expect(t, "list --status degraded --json", 0, `^\{"id":7,[^\n]*\n\|$`)
+}

@@ -1,0 +1,129 @@
+package audit
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"sb/lib/catalog"
+	"sb/lib/envelope"
+)
+
+// docBlock returns the first code block of a language in the format's page.
+func docBlock(t *testing.T, language string) string {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/audit-log.md")
+	ok(t, err)
+	_, rest, _ := strings.Cut(string(page), "```"+language+"\n")
+	block, _, _ := strings.Cut(rest, "```")
+	return block
+}
+
+var vectorTime = time.Date(2026, 6, 13, 0, 0, 0, 0, time.UTC)
+
+func TestDocumentedVector(t *testing.T) {
+	entries := []Entry{
+		{
+			Source: "shop", Caller: "zoë", Tool: "get_metric", Status: envelope.Success, Rows: new(12), Duration: 1500 * time.Microsecond,
+			PolicyHash: "9f2c", Arguments: `{"name":"revenue"}`, SQL: "SELECT sum(total)\nFROM invoices WHERE total > $1",
+		},
+		{
+			Source: "shop", Tool: "get_metric", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked,
+			Categories: catalog.Credential | catalog.PaymentCard, Anchor: "invoice", Duration: 80 * time.Microsecond,
+		},
+	}
+	h, head, got := hasher{layout: ourLayout}, Hash{}, ""
+	for i, e := range entries {
+		r := e.record(int64(i+1), vectorTime.Add(time.Duration(i)*time.Second))
+		head, _ = h.next(head, &r)
+		got += string(h.buf[len(head):]) + "\n" + head.String() + "\n"
+	}
+	if want := docBlock(t, "text"); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+// The hashes here are SchemaBrain 0.6.0's own output.
+func TestSchemaBrainVector(t *testing.T) {
+	h, head := hasher{layout: newLayout(colAnchor+1, colAnchor)}, Hash{}
+	for i, row := range []struct {
+		entry             Entry
+		fingerprint, want string
+	}{
+		{
+			Entry{Tool: "list_entities", Status: envelope.Success},
+			"501af286a571b5e12e8e5f8d6e0b9e376b9d4e526aa3683dc522e95c4a6d0a06", "d97ecb13bf2d6b46c83cf55a5ecb715e8ac6e76e218a528b4ab8fa43114cce71",
+		},
+		{
+			Entry{Tool: "get_metric", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Credential | catalog.PaymentCard},
+			"cc1fdff52c3c7d4e1a3cbf725b8f6429cba4db2b0a295d2baebd722855dcedd7", "cb936d29d6737055e26a5fad79e7fb2cd4f88399acf849bfb5daba5c4c6c3ad6",
+		},
+	} {
+		var fingerprint Hash
+		ok(t, fingerprint.UnmarshalText([]byte(row.fingerprint)))
+		r := row.entry.record(int64(i+1), vectorTime.Add(time.Duration(i)*time.Second))
+		r[colSource], r[colFingerprint], r[colFingerprintVersion] = "87c80af69c3b0547", fingerprint[:], "fp-v1"
+		if head, _ = h.next(head, &r); head.String() != row.want {
+			t.Errorf("row %d hashes to %s, want %s", i+1, head, row.want)
+		}
+	}
+}
+
+func TestAnyBytesRoundTrip(t *testing.T) {
+	s := newStore(t, 2)
+	var every []byte
+	for c := range 256 {
+		every = append(every, byte(c))
+	}
+	for i, odd := range []string{string(every), "\x00", "a\x00b", "\xff\xfe", "\xed\xa0\x80", "\u2028<&>/é", "007", `\u0000"`} {
+		ok(t, s.log.Append(t.Context(), Entry{Tool: odd, Caller: odd, Arguments: odd, SQL: odd, Status: envelope.Failed}))
+		row, err := s.reader().Get(t.Context(), int64(i+3))
+		ok(t, err)
+		if row.Tool != odd || row.Caller.Value != odd || string(row.Arguments) != odd || row.SQL.Value != odd {
+			t.Errorf("%q came back as %+v", odd, row)
+		}
+	}
+	res := s.wantFaults(VerifyOptions{}, "")
+
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("the documented verifier needs python3")
+	}
+	out, err := exec.Command("python3", "-c", docBlock(t, "python"), s.path).CombinedOutput()
+	if want := "10 " + res.Head.Hash.String(); err != nil || strings.TrimSpace(string(out)) != want {
+		t.Errorf("the documented verifier printed %s (%v), want %s", out, err, want)
+	}
+}
+
+func TestLongFieldsAreClipped(t *testing.T) {
+	s := newStore(t, 0)
+	long := strings.Repeat("é", 1<<20)
+	e := Entry{Tool: long, SQL: long, Arguments: long, Status: envelope.Failed}
+	ok(t, s.log.Append(t.Context(), e))
+	row, err := s.reader().Get(t.Context(), 1)
+	ok(t, err)
+	if row.Tool != strings.Repeat("é", maxName-1)+"…" || row.SQL.Value != strings.Repeat("é", maxText-1)+"…" || string(row.Arguments) != row.SQL.Value {
+		t.Errorf("kept %d, %d and %d bytes", len(row.Tool), len(row.SQL.Value), len(row.Arguments))
+	}
+	if row.Fingerprint != e.Fingerprint() {
+		t.Error("the row does not have the entry's fingerprint")
+	}
+	s.wantFaults(VerifyOptions{}, "")
+}
+
+func TestFingerprintIsTheShape(t *testing.T) {
+	base := sample(1)
+	same := base
+	same.Arguments, same.Caller, same.Rows = "{}", "other", nil
+	if same.Fingerprint() != base.Fingerprint() {
+		t.Error("values changed the fingerprint")
+	}
+	tool, query, categories := base, base, base
+	tool.Tool, query.SQL, categories.Categories = "x", "x", catalog.Health
+	for _, e := range []Entry{tool, query, categories} {
+		if e.Fingerprint() == base.Fingerprint() {
+			t.Errorf("%+v has the same fingerprint", e)
+		}
+	}
+}
