@@ -21,6 +21,8 @@ var (
 	schemaSQL string
 	//go:embed rows.sql
 	rowsSQL string
+	// readsSQL is what the company's application and analysts ask.
+	//
 	//go:embed reads.sql
 	readsSQL string
 )
@@ -61,9 +63,10 @@ func Start(ctx context.Context) (url string, err error) {
 	return url, err
 }
 
-// Stop ends the demo's server, if it runs.
+// Stop ends the demo's server, if it runs, and deletes its rows, which Start
+// makes again. The store and the definitions stay.
 func Stop(ctx context.Context) error {
-	return withServer(ctx, func(server *postgres.Server) error { return server.Stop(ctx) })
+	return withServer(ctx, func(server *postgres.Server) error { return server.Remove(ctx) })
 }
 
 // StorePath returns where the demo's store belongs, and makes its folder.
@@ -108,7 +111,11 @@ func load(ctx context.Context, server *postgres.Server) error {
 	if err := server.AddRole(ctx, reader); err != nil {
 		return err
 	}
-	for _, sql := range []string{"DROP DATABASE IF EXISTS " + database + " WITH (FORCE)", "CREATE DATABASE " + database} {
+	for _, sql := range []string{
+		"ALTER ROLE CURRENT_USER SET pg_stat_statements.track = 'none'", // loading is no example query
+		"DROP DATABASE IF EXISTS " + database + " WITH (FORCE)",
+		"CREATE DATABASE " + database,
+	} {
 		if err := server.Exec(ctx, "postgres", sql); err != nil {
 			return err
 		}
@@ -131,5 +138,5 @@ func runTypicalReads(ctx context.Context, server *postgres.Server) error {
 		return err
 	}
 	// A role sees the text of its own statements only.
-	return server.Exec(ctx, database, "SET ROLE "+reader+";"+readsSQL)
+	return server.Exec(ctx, database, "SET pg_stat_statements.track = 'top'; SET ROLE "+reader+";"+readsSQL)
 }

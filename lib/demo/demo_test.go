@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
 
+	"sb/lib/defs"
 	"sb/lib/demo"
 	"sb/lib/pgtest"
 	"sb/lib/postgres"
@@ -48,7 +49,7 @@ func TestStart(t *testing.T) {
 	cache := t.TempDir()
 	t.Setenv("SB_CACHE_DIR", cache)
 	server := postgres.New(filepath.Join(cache, "demo", "postgres"))
-	t.Cleanup(func() { must(t, server.Remove(context.Background())) })
+	t.Cleanup(func() { must(t, demo.Stop(context.Background())) })
 
 	var racers errgroup.Group
 	for range 4 {
@@ -78,6 +79,7 @@ func TestStart(t *testing.T) {
 	const plans = "SELECT count(*) FROM plans"
 	expect("at first", plans, "4")
 	expect("example queries", "SELECT sum(calls) FROM pg_stat_statements WHERE query LIKE '%owed_cents DESC%'", "1")
+	expect("hidden queries", "SELECT count(*) FROM pg_stat_statements s JOIN pg_database d ON d.oid = dbid WHERE datname = 'demo' AND s.queryid IS NULL", "0")
 	for _, write := range []string{"DELETE FROM sessions", "CREATE TABLE t ()", "CREATE TEMP TABLE t ()"} {
 		if _, err := ask("BEGIN READ WRITE;" + write); err == nil || !strings.Contains(err.Error(), "permission denied") {
 			t.Errorf("%s: got %v", write, err)
@@ -85,15 +87,25 @@ func TestStart(t *testing.T) {
 	}
 
 	must(t, server.Exec(t.Context(), "demo", "INSERT INTO plans VALUES (5, 'x', 'X', 0, 0, 'none', false)"))
-	must(t, demo.Stop(t.Context()))
+	must(t, server.Stop(t.Context()))
 	expect("a restart does not load again", plans, "5")
 
 	must(t, server.Exec(t.Context(), "demo", "COMMENT ON DATABASE demo IS 'another version'"))
 	expect("another version's rows are replaced", plans, "4")
 
-	must(t, demo.Stop(t.Context()))
+	must(t, server.Stop(t.Context()))
 	must(t, os.RemoveAll(filepath.Join(cache, "demo", "postgres", "home", "data", "pg_wal")))
 	expect("damaged data is made anew", plans, "4")
+}
+
+func TestDefinitionsAreValid(t *testing.T) {
+	dir := t.TempDir()
+	must(t, demo.WriteDefinitions(dir))
+	set, err := defs.Read(dir)
+	must(t, err)
+	if len(set.Entities) != 12 || len(set.Joins) != 12 || len(set.Metrics) != 9 || set.Policy == nil {
+		t.Errorf("got %d entities, %d joins, %d metrics and policy %v", len(set.Entities), len(set.Joins), len(set.Metrics), set.Policy)
+	}
 }
 
 func TestWriteDefinitionsKeepsEdits(t *testing.T) {

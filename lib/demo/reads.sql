@@ -1,6 +1,3 @@
--- What the company's own application and analysts ask. Running these gives
--- pg_stat_statements its example queries.
-
 SELECT date_trunc('month', issued_at) AS month, sum(invoice_total_cents) AS paid_cents
 FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY 1;
 

@@ -117,12 +117,13 @@ func (s *Server) launch(ctx context.Context) (err error) {
 	// The server inherits these streams, and so never holds the caller's.
 	cmd := s.install.command(ctx, "pg_ctl", "start", "--silent", "--wait", "--pgdata", dataPath(s.home))
 	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Run(); err != nil {
-		said, _ := s.Log() // the failure is the news, with or without it
-		return cmp.Or(ctx.Err(), fmt.Errorf("%w: pg_ctl: %w\n%s", ErrUnusable, err, strings.TrimSpace(said)))
+	if err = cmd.Run(); err == nil {
+		// pg_ctl can report success for a standby that has died.
+		err = s.Exec(ctx, "postgres", "")
 	}
-	if err := s.Exec(ctx, "postgres", ""); err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrUnusable, err))
+	if err != nil {
+		said, _ := s.Log() // the failure is the news, with or without it
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w\n%s", ErrUnusable, err, strings.TrimSpace(said)))
 	}
 	return nil
 }
