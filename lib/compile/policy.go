@@ -1,0 +1,187 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/envelope"
+	"sb/lib/model"
+	"sb/lib/pii"
+	"sb/lib/semantic"
+)
+
+// A touch is one use of one column.
+type touch struct {
+	model.Field
+	use pii.Use
+}
+
+// touches lists every use that the query will make of a column for the metric.
+func (p *Plan) touches(m *measured) []touch {
+	var all []touch
+	at := func(path model.Path, e *model.Entity, c *catalog.Column, use pii.Use) {
+		all = append(all, touch{model.Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Path: path, Entity: e, Column: c}, use})
+	}
+	enter := func(path model.Path, e *model.Entity) {
+		for _, t := range e.Filters {
+			at(path, e, t.Column, filterUse(t.Op))
+		}
+	}
+	for c := range m.Measure.Columns() {
+		at(nil, m.Anchor, c, m.measureUse())
+	}
+	for _, c := range m.Per {
+		at(nil, m.Anchor, c, pii.Join)
+	}
+	for _, f := range m.groups {
+		all = append(all, touch{f, pii.Group})
+	}
+	for i, f := range m.filters {
+		all = append(all, touch{f, filterUse(p.filters[i].op)})
+	}
+	for _, f := range m.Filters {
+		all = append(all, touch{f.Field, filterUse(f.Test.Op)})
+	}
+	if m.time != nil {
+		if p.calendar.grain != "" {
+			all = append(all, touch{*m.time, pii.Group})
+		}
+		if p.calendar.days.isSet() || m.Def.Snapshot != nil {
+			all = append(all, touch{*m.time, pii.Range})
+		}
+	}
+	enter(nil, m.Anchor)
+	for _, f := range m.fields() {
+		for i, h := range f.Path {
+			enter(f.Path[:i+1], h.To)
+			for _, k := range h.Keys {
+				at(f.Path[:i], h.From, k.From, pii.Join)
+				at(f.Path[:i+1], h.To, k.To, pii.Join)
+			}
+		}
+	}
+	return all
+}
+
+func (m *measured) measureUse() pii.Use {
+	switch {
+	case m.counts():
+		return pii.Count
+	case m.picks():
+		return pii.Pick
+	}
+	return pii.Sum
+}
+
+// checkPolicy puts each use to the guard, and sets up the small-group rule
+// where the guard asks for it.
+func (p *Plan) checkPolicy() *envelope.Error {
+	var confidential []touch
+	for _, m := range p.metrics {
+		for _, t := range p.touches(m) {
+			p.categories |= p.Guard.Tag(t.Column).Categories
+			switch p.Guard.Decide(t.Column, t.use) {
+			case pii.Deny:
+				return p.refuse(t.Field, t.use)
+			case pii.LargeGroups:
+				confidential = append(confidential, t)
+				m.countPeople(t.Path, p.Model.PeopleOf(t.Entity))
+			}
+		}
+	}
+	if p.smallGroups = confidential != nil; !p.smallGroups {
+		return nil
+	}
+	if what := p.singlesOut(confidential); what != "" {
+		t := confidential[0]
+		return p.blocked(p.Guard.Tag(t.Column).Categories, fmt.Sprintf("%s cannot be used together with %s, which could single a person out. %s",
+			t.Ref, what, p.Guard.Explain(t.Entity.Table, t.Column)))
+	}
+	return nil
+}
+
+// countPeople adds the persons behind a column at the end of a path.
+func (m *measured) countPeople(to model.Path, found []model.People) {
+	for _, people := range found {
+		path := slices.Clone(to)
+		for _, h := range people.Path {
+			if n := len(path); n > 0 && path[n-1] == h.Back && h.Proof != nil {
+				path = path[:n-1] // straight back to the row that we came from
+			} else {
+				path = append(path, h)
+			}
+		}
+		if !slices.ContainsFunc(m.people, func(known model.People) bool { return slices.Equal(known.Path, path) }) {
+			m.people = append(m.people, model.People{Path: path, Key: people.Key})
+		}
+	}
+}
+
+// singlesOut names the first part of the request that the small-group rule
+// cannot be kept with, or returns "".
+func (p *Plan) singlesOut(confidential []touch) string {
+	for _, r := range p.readings {
+		switch {
+		case r.metric.picks():
+			return fmt.Sprintf("%s (a %s)", r.metric.Name, r.metric.agg())
+		case r.window.total:
+			return "total()"
+		case r.window.kind != "":
+			return string(r.window.kind) + "()"
+		}
+	}
+	m := p.metrics[0] // every metric sees the same columns
+	for _, f := range slices.Concat(m.groups, m.filters) {
+		table := f.Entity.Table
+		sameRows := slices.ContainsFunc(confidential, func(t touch) bool { return t.Entity.Table == table })
+		if p.Guard.Tag(f.Column).Sensitivity == catalog.PII || p.Model.IsPersonKey(table, f.Column) ||
+			sameRows && slices.Equal(f.Entity.Key(), []*catalog.Column{f.Column}) {
+			return "a group or filter on " + f.Ref.String()
+		}
+	}
+	return ""
+}
+
+var refusedUses = map[pii.Use]string{
+	pii.Describe: "used", pii.Join: "used as a key", pii.Count: "counted", pii.TestNull: "filtered on",
+	pii.Equal: "filtered with eq", pii.Match: "filtered with ne, in or not_in", pii.Range: "filtered by a range or by part of its text",
+	pii.Group: "grouped by", pii.Sum: "summed or averaged", pii.Pick: "returned as a min, max or percentile",
+}
+
+func (p *Plan) refuse(f model.Field, use pii.Use) *envelope.Error {
+	categories := p.Guard.Blocked(f.Column)
+	if categories == 0 {
+		categories = p.Guard.Tag(f.Column).Categories
+	}
+	return p.blocked(categories, fmt.Sprintf("%s cannot be %s. %s", f.Ref, refusedUses[use], p.Guard.Explain(f.Entity.Table, f.Column)))
+}
+
+func (p *Plan) blocked(categories catalog.Categories, message string) *envelope.Error {
+	err := envelope.Errorf(envelope.PIIBlocked, "%s", message)
+	err.Categories, err.Anchor = categories, envelope.Some(p.anchor().Name)
+	return describe(err, p.anchor())
+}
+
+// masked stands for a value that may not be shown.
+const masked = "<masked>"
+
+// Mask returns the request for the audit log. A filter keeps its values only
+// if it is on a column whose values may be shown.
+func (c *Compiler) Mask(req Request) Request {
+	req = req.clone()
+	for i, f := range req.Filters {
+		if !c.shows(f.Column) && (f.Value != nil || f.Values != nil) {
+			req.Filters[i] = Filter{Column: f.Column, Op: f.Op, Value: envelope.Marshal(masked)}
+		}
+	}
+	return req
+}
+
+func (c *Compiler) shows(ref string) bool {
+	if c == nil { // the store could not be read, so nothing is known of any column
+		return false
+	}
+	t, err := lookup(c.Model, ref)
+	return err == nil && !slices.ContainsFunc(t.Ends, func(e model.End) bool { return c.Guard.Decide(e.Column, pii.Show) != pii.Allow })
+}
