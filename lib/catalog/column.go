@@ -53,7 +53,8 @@ type Profile struct {
 	MeanLength float64 `json:"mean_length,omitempty"`
 	MaxLength  int     `json:"max_length,omitempty"`
 	MeanWords  float64 `json:"mean_words,omitempty"`
-	// Shapes gives the share of the non-NULL values in each known shape.
+	// Shapes gives the share of the values in each known shape. Like the means,
+	// it leaves out NULLs and empty strings.
 	Shapes map[string]float64 `json:"shapes,omitempty"`
 }
 
