@@ -77,7 +77,7 @@ func TestStartRecovers(t *testing.T) {
 	other := exec.Command("sleep", "60")
 	other.SysProcAttr = processAttributes()
 	must(t, other.Start())
-	defer other.Process.Kill()
+	defer func() { must(t, other.Process.Kill()) }()
 	must(t, s.WriteFile("postmaster.pid", fmt.Appendf(nil, "%d\n%s\n", other.Process.Pid, dataPath(home))))
 	must(t, s.Start(ctx))
 	expect(t, s, "TABLE kept", "7")
@@ -118,7 +118,7 @@ func TestHomeThatOthersCanWriteIsNotUsed(t *testing.T) {
 }
 
 func TestNewestWholeServerWins(t *testing.T) {
-	root, err := os.MkdirTemp("/tmp", "sb-postgres-test-")
+	root, err := os.MkdirTemp("/tmp", "sb-postgres-test-") //nolint:usetesting // the server's account cannot enter t.TempDir
 	must(t, err)
 	defer os.RemoveAll(root)
 	var folders []string
