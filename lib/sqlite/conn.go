@@ -20,7 +20,7 @@ import (
 )
 
 // Patience is how long anything waits for a lock on the store.
-const Patience = 30 * time.Second
+const Patience = 20 * time.Second
 
 var busyTimeout = fmt.Sprintf("busy_timeout(%d)", Patience.Milliseconds())
 

@@ -53,7 +53,7 @@ func wording(err error) string {
 	case sqlite3.SQLITE_FULL:
 		return "cannot write to the store %s: the disk is full\nfree some space and try again; what was stored before is safe"
 	case sqlite3.SQLITE_IOERR:
-		return "cannot read or write the store %s: the disk reported an error\ncheck its free space, quotas and health"
+		return "cannot read or write the store %s: the disk is full or failing\ncheck its free space, quotas and health"
 	case sqlite3.SQLITE_READONLY:
 		return "cannot write to the store %s: it is read-only\nthis user must be able to write both the file and its folder"
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:

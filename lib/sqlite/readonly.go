@@ -64,11 +64,12 @@ func couldWrite(db *sql.DB) bool {
 
 // readParams chooses a way to read that creates no file.
 func (f *file) readParams() string {
-	wal, err := os.Stat(f.path + "-wal")
+	const shmPage = 32 << 10 // a shorter -shm file is what a full disk leaves
+	wal, shm := f.size("-wal"), f.size("-shm")
 	switch {
-	case err == nil && f.has("-shm"), f.has("-journal"):
+	case wal > 0 && shm >= 0, wal == 0 && shm >= shmPage, f.has("-journal"):
 		return "mode=ro"
-	case err == nil && wal.Size() > 0:
+	case wal > 0:
 		// A copy. In exclusive mode SQLite indexes the -wal file in memory, and
 		// this VFS grants the lock without taking it.
 		vfs := "unix-none"
@@ -80,7 +81,13 @@ func (f *file) readParams() string {
 	return "mode=ro&immutable=1"
 }
 
-func (f *file) has(suffix string) bool {
-	_, err := os.Stat(f.path + suffix)
-	return err == nil
+func (f *file) has(suffix string) bool { return f.size(suffix) >= 0 }
+
+// size returns the size of a file beside the store, or -1 if there is none.
+func (f *file) size(suffix string) int64 {
+	info, err := os.Stat(f.path + suffix)
+	if err != nil {
+		return -1
+	}
+	return info.Size()
 }

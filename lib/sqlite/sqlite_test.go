@@ -94,7 +94,7 @@ func TestCreateAndOpen(t *testing.T) {
 	ok(t, write(db, addRow))
 	want(t, db, "PRAGMA journal_mode", "wal")
 	want(t, db, "PRAGMA synchronous", "2")
-	want(t, db, "PRAGMA busy_timeout", "30000")
+	want(t, db, "PRAGMA busy_timeout", "20000")
 	want(t, opened(t, OpenReadOnly, path), "SELECT count(*) FROM t", "2")
 }
 
