@@ -21,7 +21,8 @@ const (
 	Street       = "street_address"
 	Card         = "card" // an issuer's prefix and length, and Luhn's check
 	IBAN         = "iban"
-	NationalID   = "national_id" // one whose letters or punctuation give it away
+	NationalID   = "national_id"   // one whose punctuation gives it away
+	NationalCode = "national_code" // one of capitals and digits
 	PasswordHash = "password_hash"
 	JWT          = "jwt"
 	APIKey       = "api_key"
@@ -32,6 +33,8 @@ const (
 	// given checksum by chance, so Card and NationalNumber mean something only
 	// where they are most of a column's long numbers.
 	LongNumber = "long_number"
+	// Code is any nine to eighteen capitals and digits. It does the same for NationalCode.
+	Code = "code"
 )
 
 // Shapes of a whole value.
@@ -84,7 +87,7 @@ func Of(value string) []string {
 // Scrub replaces each address, number or key that s unmistakably holds with
 // the name of its shape in brackets: "ask [email]".
 func Scrub(s string) string {
-	matches := slices.DeleteFunc(find(nil, s), func(m match) bool { return m.shape == LongNumber })
+	matches := slices.DeleteFunc(find(nil, s), func(m match) bool { return m.shape == LongNumber || m.shape == Code })
 	if len(matches) == 0 {
 		return s
 	}

@@ -19,9 +19,11 @@ var examples = map[string][]string{
 	shape.Card:   {"4111111111111111", "paid with 5555 5555 5555 4444 12/29", "3782-822463-10005", "ref 12 4242424242424242"},
 	shape.IBAN:   {"DE89370400440532013000", "to GB82 WEST 1234 5698 7654 32 please"},
 	shape.NationalID: {
-		"SSN 123-45-6789, has diabetes", "AB123456C", "AB 12 34 56 C", "529.982.247-25", "11.222.333/0001-81", "ABCPE1234F",
-		"12345678Z", "X1234567L", "RSSMRA85T10A562S", "2 55 08 14 168 025 38", "131052-308T", "ssn:123-45-6789",
+		"SSN 123-45-6789, has diabetes", "AB 12 34 56 C", "529.982.247-25", "11.222.333/0001-81",
+		"2 55 08 14 168 025 38", "ssn:123-45-6789",
 	},
+	shape.NationalCode:   {"AB123456C", "ABCPE1234F", "12345678Z", "X1234567L", "RSSMRA85T10A562S", "131052-308T"},
+	shape.Code:           {"AB123456C", "12345678A"},
 	shape.NationalNumber: {"52998224725", "2341 2341 2346", "943 476 5919", "046454286", "111222333", "44051401359", "86095742719", "255081416802538"},
 	shape.PasswordHash:   {"$2b$12$" + strings.Repeat("aB3.", 13), "$argon2id$v=19$m=65536,t=3,p=4$c2FsdA$aGFzaA", "pbkdf2_sha256$260000$salt$aGFzaA=="},
 	shape.JWT:            {"Bearer eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl"},
@@ -56,7 +58,7 @@ func TestOrdinaryValuesHaveNoShape(t *testing.T) {
 	for _, v := range []string{
 		"", "paid", "42", "1999.99", "2026-01-31", "2026-01-31 23:30:00+00", "12:30:45", "1.2.0.14", "INV-2026-0042",
 		"logo@2x.png", "lodash@4.17.21", "sk-learn-compatible-models", "For Those About To Rock We Salute You",
-		"Smith & Sons", "Johnson Inc", "San Antonio", "3 items in court", "std::vector", "12345678A", "127.0.0.1",
+		"Smith & Sons", "Johnson Inc", "San Antonio", "3 items in court", "std::vector", "127.0.0.1",
 		"Sent via Email 3", "AbstractSingletonProxyFactoryBean2Impl",
 	} {
 		if got := shape.Of(v); got != nil {

@@ -30,7 +30,7 @@ func findTokens(dst []match, s string) []match {
 // the value in key=value or in a path is found too.
 func appendToken(dst []match, token string, at int) []match {
 	if name := tokenShape(token); name != "" {
-		return append(dst, match{name, at, at + len(token)})
+		return appendShape(dst, match{name, at, at + len(token)})
 	}
 	for rest := token; ; {
 		n := span(rest, func(c byte) bool { return c != '=' && c != ':' && c != '/' && c != '&' && c != '?' })
@@ -38,13 +38,21 @@ func appendToken(dst []match, token string, at int) []match {
 			return dst
 		}
 		if name := tokenShape(rest[:n]); name != "" {
-			dst = append(dst, match{name, at, at + n})
+			dst = appendShape(dst, match{name, at, at + n})
 		}
 		if n == len(rest) {
 			return dst
 		}
 		rest, at = rest[n+1:], at+n+1
 	}
+}
+
+// appendShape counts a national code among the codes too.
+func appendShape(dst []match, m match) []match {
+	if m.shape == NationalCode {
+		dst = append(dst, match{Code, m.start, m.end})
+	}
+	return append(dst, m)
 }
 
 func tokenShape(t string) string {
@@ -56,7 +64,9 @@ func tokenShape(t string) string {
 	case fitsAny(t, "hh:hh:hh:hh:hh:hh", "hh-hh-hh-hh-hh-hh"):
 		return MAC
 	case isLetteredID(t):
-		return NationalID
+		return NationalCode
+	case len(t) >= 9 && len(t) <= 18 && !all(t, isUpper) && all(t, func(c byte) bool { return isUpper(c) || isDigit(c) }):
+		return Code
 	case len(t) < 14:
 		return ""
 	case isPasswordHash(t):
