@@ -1,0 +1,35 @@
+// Command sb-tag adds a sensitivity, categories and a reason to each column of
+// a catalog stream.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/tagger"
+)
+
+func main() {
+	cli.Main(&cli.Command{
+		Name:    "sb-tag",
+		Summary: "Tag the personal data in a catalog stream.",
+		Help: `Reads the stream of sb-introspect on stdin, and writes it to stdout with
+pii_sensitivity, pii_categories and pii_reason on every column. It needs no
+database, network or model.`,
+		Examples: []string{"sb-introspect | sb-tag | sb-embed | sb-store"},
+		Setup:    func(*flag.FlagSet) cli.Run { return run },
+	})
+}
+
+func run(_ context.Context, std cli.Streams, _ []string) error {
+	if cli.IsTerminal(std.In) {
+		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag")
+	}
+	return catalog.Pipe(std.In, std.Out, func(cat *catalog.Catalog) error {
+		tagger.Tag(cat)
+		return nil
+	})
+}

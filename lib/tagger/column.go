@@ -1,0 +1,144 @@
+package tagger
+
+import (
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/shape"
+)
+
+// A form is what a column's type lets it hold.
+type form uint8
+
+const (
+	textForm form = 1 << iota // and any type that can hold text
+	numberForm
+	timeForm
+	flagForm
+	enumForm
+	keyForm // a surrogate key
+)
+
+var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm}
+
+// A column is a catalog's column with what is known of its place.
+type column struct {
+	*catalog.Column
+	*vocabulary
+	table *table
+	name  phrase
+	form  form
+	// baseType is the name in pg_type, and keyed is set on a primary or foreign key.
+	baseType string
+	keyed    bool
+}
+
+// sqlTypes gives pg_type's name for the first word of a type in SQL.
+var sqlTypes = map[string]string{
+	"boolean": "bool", "smallint": "int2", "integer": "int4", "bigint": "int8", "real": "float4", "double": "float8", "character": "varchar",
+}
+
+func (v *vocabulary) newColumn(t *table, col *catalog.Column, name phrase) *column {
+	c := &column{Column: col, vocabulary: v, table: t, name: name, baseType: col.BaseType}
+	if c.baseType == "" { // a stream written by hand
+		c.baseType = col.DataType[:strings.IndexAny(col.DataType+" ", " ([")]
+		if name, ok := sqlTypes[c.baseType]; ok {
+			c.baseType = name
+		}
+	}
+	foreign := slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, col.Name) })
+	c.keyed = foreign || slices.Contains(t.PrimaryKey(), col.Name)
+	switch class := (&catalog.Column{BaseType: c.baseType, EnumLabels: col.EnumLabels}).Class(); {
+	case class == catalog.Boolean:
+		c.form = flagForm
+	case class == catalog.Enum:
+		c.form = enumForm
+	case class.IsTime() || class == catalog.Interval || strings.HasPrefix(c.baseType, "time"):
+		c.form = timeForm
+	case class == catalog.Integer && (foreign || len(name) == 1 && c.namedAsKey()), class == catalog.UUID && (foreign || c.namedAsKey()):
+		c.form = keyForm
+	case class.IsNumber():
+		c.form = numberForm
+	default:
+		c.form = textForm
+	}
+	return c
+}
+
+// judge returns the tag that the column earns by itself, before it inherits.
+func (c *column) judge() catalog.Tag {
+	tag := catalog.Tag{Sensitivity: catalog.Public}
+	if c.derivation() == catalog.Counted && c.form == numberForm {
+		tag.Reason = "it only counts other columns"
+		return tag
+	}
+	named := c.byName(c.name, "the name means")
+	if named.Categories == 0 && named.Sensitivity != catalog.Public {
+		named = named.Join(c.byTable())
+	}
+	tag = tag.Join(named).Join(c.byName(c.read(c.Domain), "the domain means")).Join(c.byType())
+	if said := c.byComment(); tag.Categories == 0 || said.Categories&catalog.Floor != 0 || said.Categories == 0 {
+		tag = tag.Join(said)
+	}
+	tag = tag.Join(c.byValues(tag))
+	// A copy's source has a profile, and knows better than a vague name.
+	if tag.Sensitivity == catalog.Public || c.derivation() == catalog.Copied && tag == named && tag.Categories == 0 {
+		return catalog.Tag{Sensitivity: catalog.Public, Reason: "no sign of personal data"}
+	}
+	for _, r := range c.settings {
+		if tag.Categories == 0 && r.in&c.table.topics != 0 {
+			tag = tag.Join(r.because(tag.Reason + ", in"))
+		}
+	}
+	return tag
+}
+
+func (c *column) derivation() catalog.Derivation {
+	if c.Lineage == nil {
+		return ""
+	}
+	return c.Lineage.Derivation
+}
+
+func (c *column) namedAsKey() bool {
+	return slices.Contains([]string{"id", "uuid", "guid"}, c.name.last().text)
+}
+
+// isReference reports whether the column stands for a row, and not for a value
+// of its own.
+func (c *column) isReference() bool {
+	return c.keyed || c.baseType == "uuid" || c.Profile != nil && c.Profile.Shapes[shape.UUID] > 0.9
+}
+
+// subject says what the column as a whole speaks of: its last noun, or its
+// table if it is only a name or a title.
+func (c *column) subject() subjects {
+	name := c.name.trim(wrapper)
+	if name.last().role&kind != 0 && name.last().subjects&c.title != 0 {
+		return c.owner(name[:len(name)-1], nil)
+	}
+	return name.last().subjects
+}
+
+func (c *column) byType() (tag catalog.Tag) {
+	for _, r := range c.types {
+		if slices.Contains(r.Names, c.baseType) && r.unless&c.owner(c.name[:max(len(c.name)-1, 0)], nil) == 0 && (!r.Reference || !c.keyed) {
+			return r.because("the type holds")
+		}
+	}
+	if c.form == enumForm {
+		for _, r := range c.rules {
+			lacks := func(label string) bool {
+				return !slices.ContainsFunc(c.EnumLabels, func(l string) bool { return strings.EqualFold(l, label) })
+			}
+			if r.Labels != nil && !slices.ContainsFunc(r.Labels, lacks) {
+				return r.because("the enum's labels show")
+			}
+		}
+	}
+	if c.derivation() == catalog.Untraced && len(c.Lineage.Sources) == 0 && c.form == textForm {
+		return catalog.Tag{Sensitivity: catalog.PII, Reason: "the view takes it from a source that cannot be seen"}
+	}
+	return tag
+}

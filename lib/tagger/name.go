@@ -1,0 +1,170 @@
+package tagger
+
+import (
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/text"
+)
+
+// A hit is a term found at name[start:end].
+type hit struct {
+	term
+	start, end int
+}
+
+// byName judges the column as if it had that name. In English the last noun
+// says what a thing is, so the last term wins, and the longest of those that
+// end together: address_city is a city, and ip_address is no street.
+func (c *column) byName(name phrase, evidence string) (tag catalog.Tag) {
+	hits := c.hits(name)
+	for len(hits) > 0 {
+		best := hits[0]
+		decided := false
+		for _, h := range hits {
+			if h.start == best.start && h.end == best.end && c.accepts(name, h) {
+				tag = tag.Join(h.rule.because(evidence))
+				// The words before free text or a wrapper may say more: medical_notes, ssn_last4.
+				decided = decided || h.rule.Tag.Sensitivity == catalog.Public ||
+					h.rule.Tag.Categories != 0 && len(h.words.trim(wrapper)) > 0
+			}
+		}
+		if decided {
+			break
+		}
+		hits = slices.DeleteFunc(hits, func(h hit) bool { return h.start >= best.start })
+	}
+	return tag
+}
+
+// hits returns the terms in the name whose rules hold for its subject: last
+// first, then longest first.
+func (c *column) hits(name phrase) (hits []hit) {
+	for start, w := range name {
+		for _, t := range w.terms {
+			if h := (hit{t, start, start + len(t.words)}); name[start:].hasPrefix(t.words) && c.placed(name, h) && c.concerns(name, h) {
+				hits = append(hits, h)
+			}
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int {
+		if a.end != b.end {
+			return b.end - a.end
+		}
+		return a.start - b.start
+	})
+	return hits
+}
+
+// placed reports whether the words around a term leave it the thing named.
+func (c *column) placed(name phrase, h hit) bool {
+	harmless := about | kind
+	if h.rule.Fact {
+		harmless = about
+	}
+	if h.place == alone && len(name[:h.start].trim(wrapper|filler)) > 0 {
+		return false
+	}
+	for _, w := range name[h.end:] {
+		same := w.role&(wrapper|filler) != 0 || h.rule.Fact && w.role&kind != 0
+		whose := h.place != alone && w.subjects&(c.person|c.party) != 0
+		if !same && (w.role&harmless != 0 || h.place != anywhere && !whose) {
+			return false
+		}
+	}
+	return true
+}
+
+// concerns reports whether the term speaks of what its rule asks for.
+func (c *column) concerns(name phrase, h hit) bool {
+	r, owner := h.rule, c.owner(name[:h.start], name[h.end:])
+	topics := c.table.topics | name[:h.start].subjects()
+	return (r.of == 0 || r.of&owner != 0) && r.unless&owner == 0 && (r.in == 0 || r.in&topics != 0) && r.outside&topics == 0
+}
+
+// owner says whose a term is: that of the noun before it (customer_name) or
+// after it (name_of_customer), or else its table's.
+func (c *column) owner(before, after phrase) subjects {
+	if whose := after.subjects() & (c.person | c.party); whose != 0 {
+		return whose
+	}
+	switch noun := before.trim(wrapper | filler).last(); {
+	case noun == blank:
+		return c.table.owner
+	case noun.subjects == 0 && noun.role&(about|kind) == 0 && c.table.People:
+		return c.reachable // perhaps a person's
+	default:
+		return noun.subjects
+	}
+}
+
+// accepts reports whether the column can hold what the term names.
+func (c *column) accepts(name phrase, h hit) bool {
+	r := h.rule
+	flagged := h.start > 0 && (name[0].role&flag != 0 || name[0].role&verb != 0 && c.form != textForm)
+	switch {
+	case r.holds&c.form == 0, flagged && !r.Fact:
+		return false
+	case r.Reference && c.isReference():
+		return false
+	}
+	return !r.Unsure || !c.holdsCodes()
+}
+
+// byTable judges a column such as salaries.amount, whose own name says nothing.
+func (c *column) byTable() catalog.Tag {
+	if len(c.name.trim(generic)) > 0 || len(c.table.name) == 0 || c.form == keyForm {
+		return catalog.Tag{}
+	}
+	name := slices.Concat(c.table.name, c.name)
+	if tag := c.byName(name, "with its table, the name means"); tag.Categories != 0 && !c.table.name.last().isSomeone(c.vocabulary) {
+		return tag
+	}
+	return catalog.Tag{}
+}
+
+func (w *word) isSomeone(v *vocabulary) bool { return w.subjects&(v.person|v.party) != 0 }
+
+// byComment reads the comment's opening words as a name, and heeds a marker
+// such as "PII" anywhere in it.
+func (c *column) byComment() (tag catalog.Tag) {
+	const evidence = "the comment says"
+	comment := text.Clip(c.Comment, 400)
+	for clause := range strings.FieldsFuncSeq(comment, func(r rune) bool { return strings.ContainsRune(".,;:()[]\n", r) }) {
+		words := c.read(clause)
+		if tag.Sensitivity == "" {
+			tag = catalog.Tag{Sensitivity: catalog.Public}
+			if c.form != keyForm && c.name.last().role&about == 0 {
+				tag = tag.Join(c.byName(nounPhrase(words), evidence))
+			}
+		}
+		if c.marks(clause, words) {
+			tag = tag.Join(catalog.Tag{Sensitivity: catalog.PII, Reason: evidence + " that it is personal"})
+		}
+	}
+	return tag
+}
+
+// nounPhrase cuts a clause at its first verb or preposition.
+func nounPhrase(clause phrase) phrase {
+	if i := slices.IndexFunc(clause, func(w *word) bool { return w.role&stop != 0 }); i >= 0 {
+		clause = clause[:i]
+	}
+	if len(clause) > 0 && clause[0].role&(flag|verb) != 0 {
+		return nil // "number of", "whether"
+	}
+	return clause
+}
+
+func (c *column) marks(clause string, words phrase) bool {
+	denies := func(w string) bool {
+		return w == "no" || w == "not" || w == "non" || w == "never" || w == "without" || w == "false"
+	}
+	for i := range words {
+		if slices.ContainsFunc(c.markers, words[i:].hasPrefix) {
+			return !slices.ContainsFunc(catalog.Words(clause), denies)
+		}
+	}
+	return false
+}

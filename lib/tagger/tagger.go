@@ -1,0 +1,52 @@
+// Package tagger decides how personal each column of a catalog is, from its
+// name, type, comment, table, profile and lineage. It needs no database, network
+// or model. Begin with [Tag]; the words that it knows are in vocabulary/.
+package tagger
+
+import (
+	"sb/lib/catalog"
+	"sb/lib/shape"
+)
+
+// Tag sets the tag of every column and observed query, marks the tables whose
+// rows are persons, and drops the default of any column whose values may not
+// be shown. The result depends on no tag that the catalog already has.
+func Tag(cat *catalog.Catalog) {
+	v := builtIn()
+	phrases := map[string]phrase{} // most names recur
+	read := func(name string) phrase {
+		p, ok := phrases[name]
+		if !ok {
+			p = v.read(name)
+			phrases[name] = p
+		}
+		return p
+	}
+	for _, t := range cat.Tables {
+		for _, c := range v.newTable(t, read).columns {
+			c.Tag = c.judge()
+		}
+	}
+	inherit(cat)
+	findPeopleInViews(cat)
+	for _, t := range cat.Tables {
+		for _, c := range t.Columns {
+			if c.Default = shape.Scrub(c.Default); c.Sensitivity.AtLeast(catalog.Confidential) {
+				c.Default = ""
+			}
+		}
+	}
+	for _, q := range cat.Queries {
+		q.Tag = queryTag(cat, q)
+	}
+}
+
+func queryTag(cat *catalog.Catalog, q *catalog.Query) catalog.Tag {
+	tag := catalog.Tag{Sensitivity: catalog.Public}
+	for _, id := range q.Columns {
+		if c := cat.Column(id); c != nil {
+			tag = tag.Join(catalog.Tag{Sensitivity: c.Sensitivity, Categories: c.Categories, Reason: "it touches " + id.String()})
+		}
+	}
+	return tag
+}

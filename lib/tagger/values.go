@@ -1,0 +1,88 @@
+package tagger
+
+import (
+	"math"
+
+	"sb/lib/catalog"
+	"sb/lib/shape"
+)
+
+// byValues judges the column by its profile, given the tag that it has so far.
+func (c *column) byValues(sofar catalog.Tag) (tag catalog.Tag) {
+	if c.form != textForm && c.form != numberForm && c.form != enumForm {
+		return tag
+	}
+	unexplained := sofar.Sensitivity == catalog.Public
+	if c.sampled() > 0 && len(c.Profile.Shapes) > 0 {
+		for _, r := range c.shapes {
+			if (!r.Unsure || sofar.Categories == 0) && c.hasShape(r) {
+				tag = tag.Join(r.because("sampled values hold"))
+			}
+		}
+	}
+	switch {
+	case !unexplained || tag.Sensitivity != "" || c.form != textForm:
+		return tag
+	case c.holdsProse():
+		return catalog.Tag{Sensitivity: catalog.PII, Reason: "sampled values are free text"}
+	case c.singlesOut():
+		return catalog.Tag{Sensitivity: catalog.PII, Reason: "it is text that differs from person to person"}
+	}
+	return tag
+}
+
+// sampled is the number of values that the profile saw.
+func (c *column) sampled() int {
+	if c.Profile == nil {
+		return 0
+	}
+	return c.Profile.Sampled - c.Profile.Nulls
+}
+
+func (c *column) hasShape(r *rule) bool {
+	p := c.Profile
+	if r.unless&c.subject() != 0 || r.Reference && (c.keyed || c.namedAsKey()) {
+		return false
+	}
+	seen, share, whole := false, 0.0, 1.0
+	for _, name := range r.Names {
+		part, ok := p.Shapes[name] // which may be rounded to 0
+		seen, share = seen || ok, share+part
+	}
+	if r.Among != "" {
+		whole = p.Shapes[r.Among]
+	}
+	values := min(p.Distinct, int(math.Round(share*float64(c.sampled()))))
+	return seen && share >= r.Share*whole && values >= r.Distinct
+}
+
+// holdsCodes reports whether the sample shows a short list of short values that
+// recur: what a program writes, and not a person.
+func (c *column) holdsCodes() bool {
+	const longestList, longestCode = 20, 60
+	p, n := c.Profile, c.sampled()
+	if n == 0 || p.Distinct > longestList || p.MaxLength > longestCode {
+		return false
+	}
+	return n >= 5*p.Distinct || p.MeanWords == 1 && n > p.Distinct
+}
+
+// holdsProse reports whether the values are long, varied and of many words.
+func (c *column) holdsProse() bool {
+	if c.sampled() == 0 || c.holdsCodes() || c.name.trim(wrapper).last().subjects&c.title != 0 {
+		return false
+	}
+	return c.Profile.Shapes[shape.Prose] >= 0.05 || c.Profile.MeanWords >= 8
+}
+
+// singlesOut reports whether nearly every person in a table of people has a
+// value of their own. Whatever it is, it identifies them; it can still be
+// counted, joined and looked up.
+func (c *column) singlesOut() bool {
+	if !c.table.People || c.isReference() || c.namedAsKey() || c.subject()&(c.thing|c.firm) != 0 {
+		return false
+	}
+	const enough = 10
+	n := c.sampled()
+	return n >= enough && c.Profile.Distinct*10 >= n*8 || c.table.UniqueOn([]string{c.Name}) != nil
+}

@@ -1,0 +1,260 @@
+package tagger
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"sb/lib/catalog"
+)
+
+//go:embed vocabulary/*.yaml
+var vocabularyFiles embed.FS
+
+// builtIn is the vocabulary that is compiled in. A test proves that it loads.
+var builtIn = sync.OnceValue(func() *vocabulary {
+	v, err := loadVocabulary(vocabularyFiles)
+	if err != nil {
+		panic(err)
+	}
+	return v
+})
+
+// A source is the vocabulary as its files spell it.
+type source struct {
+	Spelling struct {
+		Synonyms            map[string][]string
+		Short, Stems, Plain []string
+	}
+	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Table, Stops []string }
+	Subjects map[string]struct{ Words, Columns []string }
+	Personal []string
+	Markers  []string
+	Rules    []*rule
+	Types    []*rule
+	Shapes   []*rule
+	Settings []*rule
+}
+
+// A rule gives a tag to the columns that have one of its terms, types or
+// shapes, and meet its conditions. docs/sb-tag.md describes each field.
+type rule struct {
+	What string
+	Tag  ruleTag
+
+	Words, Heads, Alone []string // terms in a name
+	Labels              []string // of an enum
+	Names               []string // of types or shapes
+
+	Of, Unless, In, Outside []string
+	Holds                   []string
+	Fact, Unsure, Reference bool
+
+	Share    float64
+	Among    string
+	Distinct int
+
+	of, unless, in, outside subjects
+	holds                   form
+}
+
+// A ruleTag is written as a sensitivity and then its categories.
+type ruleTag catalog.Tag
+
+func (t *ruleTag) UnmarshalText(text []byte) (err error) {
+	sensitivity, categories, _ := strings.Cut(string(text), " ")
+	t.Categories, err = catalog.ParseCategories(strings.Fields(categories)...)
+	return errors.Join(err, t.Sensitivity.UnmarshalText([]byte(sensitivity)))
+}
+
+// because returns the rule's tag, with a reason that begins with the evidence.
+func (r *rule) because(evidence string) catalog.Tag {
+	tag := catalog.Tag(r.Tag)
+	tag.Reason = evidence + " " + r.What
+	return tag
+}
+
+// subjects is a set of the lists in subjects.yaml.
+type subjects uint64
+
+// A role is a set of the lists under "grammar".
+type role uint16
+
+const (
+	wrapper role = 1 << iota
+	filler
+	about
+	kind
+	flag
+	verb
+	generic
+	tableWord
+	stop
+)
+
+// A place says where in a name a term must stand.
+type place int
+
+const (
+	anywhere place = iota
+	atHead
+	alone
+)
+
+// A term is a phrase that calls up a rule.
+type term struct {
+	words phrase
+	place place
+	rule  *rule
+}
+
+// A word is one word of a name, with all that the vocabulary knows of it.
+type word struct {
+	text     string
+	role     role
+	subjects subjects
+	terms    []term // those that begin with it
+}
+
+// A clue is a column name that shows what its table speaks of.
+type clue struct {
+	words    phrase
+	subjects subjects
+}
+
+// A vocabulary is a source made ready for lookups. It does not change.
+type vocabulary struct {
+	speller
+	rules, types, shapes, settings []*rule
+	personal, markers              []phrase
+	clues                          map[*word][]clue // by last word
+
+	// The subjects that the code itself asks about.
+	person, party, reachable, thing, firm, area, deal, title subjects
+}
+
+func loadVocabulary(files fs.FS) (*vocabulary, error) {
+	src, err := readSource(files)
+	if err != nil {
+		return nil, err
+	}
+	v := &vocabulary{speller: newSpeller(src), rules: src.Rules, types: src.Types, shapes: src.Shapes, settings: src.Settings, clues: map[*word][]clue{}}
+	g := src.Grammar
+	for r, list := range map[role][]string{
+		wrapper: g.Wrappers, filler: g.Fillers, about: g.About, kind: g.Kinds,
+		flag: g.Flags, verb: g.Verbs, generic: g.Generic, tableWord: g.Table, stop: g.Stops,
+	} {
+		for _, s := range list {
+			v.learn(s).last().role |= r
+		}
+	}
+	for _, s := range src.Markers {
+		v.markers = append(v.markers, v.learn(s))
+	}
+	for _, s := range src.Personal {
+		v.personal = append(v.personal, v.learn(s))
+	}
+	named := v.addSubjects(src)
+	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings) {
+		if err := r.resolve(named); err != nil {
+			return nil, fmt.Errorf("the rule for %s: %w", r.What, err)
+		}
+		v.addTerms(src, r)
+	}
+	return v, nil
+}
+
+func readSource(files fs.FS) (*source, error) {
+	paths, err := fs.Glob(files, "vocabulary/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	src := new(source)
+	var rules []*rule
+	for _, path := range paths {
+		data, err := fs.ReadFile(files, path)
+		if err != nil {
+			return nil, err
+		}
+		dec := yaml.NewDecoder(bytes.NewReader(data))
+		dec.KnownFields(true)
+		if err := dec.Decode(src); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		rules, src.Rules = append(rules, src.Rules...), nil
+	}
+	src.Rules = rules
+	return src, nil
+}
+
+func (v *vocabulary) addSubjects(src *source) map[string]subjects {
+	named := map[string]subjects{}
+	for name, subject := range src.Subjects {
+		bit := subjects(1) << len(named)
+		named[name] = bit
+		for _, s := range subject.Words {
+			v.learn(s).last().subjects |= bit
+		}
+		for _, s := range subject.Columns {
+			p := v.learn(s)
+			v.clues[p.last()] = append(v.clues[p.last()], clue{p, bit})
+		}
+	}
+	v.person, v.party, v.reachable = named["person"], named["party"], named["reachable"]
+	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
+	return named
+}
+
+func (v *vocabulary) addTerms(src *source, r *rule) {
+	for i, list := range [][]string{anywhere: r.Words, atHead: r.Heads, alone: r.Alone} {
+		for _, s := range list {
+			v.addTerm(src, s, term{place: place(i), rule: r})
+		}
+	}
+}
+
+// addTerm reads "$subject" as each word of that subject.
+func (v *vocabulary) addTerm(src *source, s string, t term) {
+	spellings := []string{s}
+	if name, ok := strings.CutPrefix(s, "$"); ok {
+		spellings = src.Subjects[name].Words
+	}
+	for _, s := range spellings {
+		t.words = v.learn(s)
+		t.words[0].terms = append(t.words[0].terms, t)
+	}
+}
+
+// resolve turns the names in the rule's conditions into sets.
+func (r *rule) resolve(named map[string]subjects) error {
+	if r.What == "" || r.Tag.Sensitivity == "" {
+		return errors.New(`it needs a "what" and a "tag"`)
+	}
+	var errs [5]error
+	r.of, errs[0] = union(named, r.Of)
+	r.unless, errs[1] = union(named, r.Unless)
+	r.in, errs[2] = union(named, r.In)
+	r.outside, errs[3] = union(named, r.Outside)
+	r.holds, errs[4] = union(formNames, r.Holds)
+	if r.holds |= textForm; r.Fact {
+		r.holds |= numberForm | flagForm | enumForm | keyForm
+	}
+	return errors.Join(errs[:]...)
+}
+
+func union[Set subjects | form](known map[string]Set, names []string) (set Set, err error) {
+	for _, name := range names {
+		if known[name] == 0 {
+			return 0, fmt.Errorf("%q is not defined", name)
+		}
+		set |= known[name]
+	}
+	return set, nil
+}

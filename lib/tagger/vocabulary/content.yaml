@@ -1,0 +1,70 @@
+# What a column holds, where its name does not say whose it is: free text,
+# types that can hold anything, and the shapes of sampled values.
+
+rules:
+  - what: free text
+    tag: pii
+    heads: [note, comment, remark, memo, body, bio, biography, about me, narrative, free text, freetext, free form, freeform, feedback, testimonial, transcript,
+      essay, cover letter, resume, cv, further information, additional information, additional info, other information, extra info, special request, review text,
+      message text, answer text, response text, post text, excerpt, cooked]
+  - what: free text
+    tag: pii
+    heads: [message, content, reason, explanation, justification, rationale, instruction, answer, reply, complaint, summary, observation, concern, specify, caption, prompt, snippet]
+    unsure: true
+    unless: [thing]
+  - what: free text
+    tag: pii
+    heads: [description, subject]
+    unsure: true
+    unless: [thing, firm, area]
+  - what: free text
+    tag: pii
+    alone: [text, detail, about, raw, review, response, question, history, background, situation, story, other, goal, need]
+    unsure: true
+    unless: [thing]
+  - what: a copy of other data
+    tag: pii
+    heads: [payload, request header, response header, params, old value, new value, previous value, before value, after value, audited change, object change, backtrace, stack trace]
+    unsure: true
+
+# A comment that holds one of these marks its column, unless "no" or "not" comes first.
+markers: [pii, phi, personal data, personal information, personally identifiable]
+
+# Free text, and whatever else is not public but has no category, takes one
+# from what its table speaks of.
+settings:
+  - {what: a table about health, tag: internal health, in: [health]}
+
+# By the name that pg_type gives.
+types:
+  - {what: an IP address, tag: pii online_identifier, names: [inet, cidr]}
+  - {what: a device's identifier, tag: pii online_identifier, names: [macaddr, macaddr8]}
+  - {what: a precise place, tag: pii location, names: [point, geometry, geography], unless: [goods, firm, landmark]}
+  - {what: a document, tag: pii, names: [json, jsonb, xml, hstore]}
+  - {what: the words or meaning of a text, tag: pii, names: [tsvector, tsquery, vector, halfvec, sparsevec]}
+  - {what: bytes that may hold anything, tag: pii, names: [bytea], reference: true}
+
+# The names are those of lib/shape. With no "share", one sampled value is enough.
+shapes:
+  - {what: email addresses, tag: pii contact, names: [email]}
+  - {what: phone numbers, tag: pii contact, names: [phone]}
+  - {what: IP addresses, tag: pii online_identifier, names: [ip], unless: [version]}
+  - {what: identifiers of devices or wallets, tag: pii online_identifier, names: [mac, wallet, user_agent]}
+  - {what: bank accounts, tag: pii financial payment_card, names: [iban]}
+  - {what: national identifiers, tag: pii government_id, names: [national_id]}
+  - {what: secrets, tag: pii credential, names: [password_hash, jwt, api_key, private_key, url_credentials]}
+  - {what: documents, tag: pii, names: [document]}
+
+  # A share of ordinary numbers and codes passes these checks by chance.
+  - {what: card numbers, tag: pii payment_card, names: [card], among: long_number, share: 0.5}
+  - {what: national identifiers, tag: pii government_id, names: [national_number], among: long_number, share: 0.8, distinct: 8}
+  - {what: national identifiers, tag: pii government_id, names: [national_code], among: code, share: 0.6}
+
+  # These count only where the name has said nothing.
+  - {what: street addresses, tag: pii contact, names: [street_address], share: 0.03, unsure: true}
+  - {what: phone numbers, tag: pii contact, names: [local_phone], share: 0.3, unsure: true}
+  - {what: people's names, tag: pii contact, names: [person_name], share: 0.25, distinct: 2, unsure: true, unless: [thing, firm, area]}
+  - {what: postcodes, tag: confidential contact, names: [postcode], share: 0.5, unsure: true}
+  - {what: coordinates, tag: pii location, names: [coordinates], share: 0.1, unsure: true, unless: [goods, firm, landmark]}
+  - {what: random strings like secrets, tag: pii credential, names: [random], share: 0.5, unsure: true, reference: true, unless: [thing]}
+  - {what: digests, tag: pii, names: [hex_digest], share: 0.5, unsure: true, reference: true, unless: [thing]}

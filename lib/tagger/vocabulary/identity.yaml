@@ -1,0 +1,191 @@
+# Names that say who someone is, or how to reach them. docs/sb-tag.md explains
+# the fields of a rule.
+
+rules:
+  - what: a person's name
+    tag: pii contact
+    words: [first name, last name, middle name, given name, family name, maiden name, birth name, christian name, middle initial, name first, name last,
+      name middle, name given, name family, mname, patronymic, patronym, geburtsname, rufname, tussenvoegsel, nom famille, nom of famille, nom usage, real name,
+      preferred name, chosen name, known as, also known as, aka, next of kin, emergency contact, contact person, name on card, name prefix, name suffix]
+  - what: a person's name
+    tag: pii contact
+    heads: [name, nickname, nick name, nick, alias, initials, signature]
+    of: [person, party, reachable]
+  - what: a person's name
+    tag: pii contact
+    heads: [full name, name completo, name complet, nickname, nick name]
+    unless: [thing, firm, area]
+  - what: a person's name
+    tag: pii contact
+    alone: [full name]
+    of: [deal]
+  - what: a person's name
+    tag: pii contact
+    heads: [address name, parent name, partner name, family member]
+    in: [person, party, address]
+  - what: a person's name
+    tag: pii contact
+    alone: [first, last, middle, given]
+    of: [person]
+  - what: a person, named in text
+    tag: pii contact
+    heads: [$named]
+    reference: true
+  - what: a person, named in text
+    tag: pii
+    heads: [by]
+    reference: true
+  - what: a form of address
+    tag: internal contact
+    holds: [enum]
+    alone: [salutation, honorific, anrede, civilite, prefix, suffix]
+    of: [person]
+
+  - what: an email address
+    tag: pii contact
+    words: [email, e mail, email address, mail address, mailto, reply to, upn, user principal name]
+    heads: [mail, mailbox]
+  - what: an email address
+    tag: pii contact
+    alone: [email id, mail id]
+    reference: true
+  - what: a sender or recipient
+    tag: pii contact
+    alone: [from, to, cc, bcc]
+    in: [mail]
+  - what: a sender or recipient
+    tag: pii contact
+    heads: [from number, to number, mail from, mail to, sent to, sent from, calling number, called number, caller number, dialed number, caller id, bcc]
+  - what: a phone number
+    tag: pii contact
+    holds: [number]
+    words: [phone, phone number, mobile number, cell number, contact number, cellphone, cell phone, mobile phone, landline, msisdn, fax, telefax, whatsapp number, sms number]
+    heads: [mobile, mob, mobil, pager, whatsapp]
+  - what: a phone number
+    tag: pii contact
+    holds: [number]
+    heads: [cell, ph, handy, portable, gsm, extension]
+    of: [person, party]
+  - what: contact details
+    tag: pii contact
+    heads: [contact detail, contact info, contact information, contact data, contact value, vcard]
+
+  - what: a street address
+    tag: pii contact
+    words: [street, street name, address line, street address, house name, po box, pobox, postfach, thoroughfare]
+    heads: [address, residence, domicile]
+    unless: [machine]
+  - what: a street address
+    tag: pii contact
+    holds: [number]
+    heads: [house number, street number, building number, flat number, apartment number, door number, hausnummer, huisnummer, civico, uprn]
+  - what: a street address
+    tag: pii contact
+    holds: [number]
+    alone: [house, apartment, apt, flat, suite, building, premise, road, complemento, landmark]
+    in: [address]
+  - what: a street address
+    tag: pii contact
+    alone: [billing full, shipping full, bill to, ship to, deliver to]
+  - what: a postcode
+    tag: confidential contact
+    holds: [number]
+    words: [postcode, post code, postal code, zip code, code postal, code pocztowy, census tract, census block, lsoa]
+    heads: [zip, postal]
+    unless: [thing]
+  - what: a postcode
+    tag: confidential contact
+    holds: [number]
+    heads: [pin code, pin, cap, cp]
+    in: [address]
+    unless: [person, card, signin]
+  - what: a city or country
+    tag: internal contact
+    holds: [enum]
+    heads: [city, city name, town, hometown, country, country name, county, province, suburb, locality, municipality, borough, village, bairro, bundesland,
+      provincia, prefecture, taluk, tehsil, voivodeship]
+    unless: [goods]
+  - what: a part of an address
+    tag: internal contact
+    holds: [enum]
+    heads: [state, state name, region, region name, district, neighborhood, neighbourhood, estado, uf, ort, land, plaats, canton]
+    of: [address, party, person, reachable]
+    in: [address]
+  - what: a part of an address
+    tag: internal contact
+    holds: [enum]
+    alone: [state, region, district, estado, uf, ort, land, plaats]
+    in: [address]
+    unless: [thing]
+
+  - what: a precise place
+    tag: pii location
+    holds: [number]
+    words: [latitude, longitude, latlong, gps, geolocation, geo location, geohash, geopoint, geo point]
+    heads: [coordinate, coord, easting, northing, geocode]
+    unless: [goods, firm, landmark]
+  - what: a precise place
+    tag: pii location
+    holds: [number]
+    alone: [long]
+    in: [address]
+    unless: [goods, firm, landmark]
+  - what: where a person is
+    tag: confidential location
+    heads: [location, whereabouts, geography, cell id, cell tower]
+    of: [person]
+
+  - what: a user name
+    tag: pii online_identifier
+    words: [username, user name, login name, screen name, logon name, gamertag, sam account name, uname, pseudonym, pseudo]
+    heads: [login, logon, user login, user handle, nicename, distinguished name, extern uid]
+  - what: a user name
+    tag: pii online_identifier
+    heads: [handle, slug, login id, website, homepage]
+    of: [person]
+  - what: an account on another service
+    tag: pii online_identifier
+    heads: [skype, twitter, facebook, linkedin, linked in, instagram, tiktok, snapchat, telegram, wechat, discord, mastodon, google plus, icq, jabber, xing, orcid,
+      skype id, skype name, twitter id, twitter handle, twitter url, facebook id, facebook url, linkedin id, linkedin url, linked in url, instagram handle,
+      instagram url, telegram id, discord id, google id, apple id, github login, profile url]
+  - what: a person's picture
+    tag: pii
+    heads: [avatar, avatar url, gravatar, photo, photo url, picture, picture url, portrait, headshot, profile image, profile pic]
+    of: [person, party]
+  - what: an IP address
+    tag: pii online_identifier
+    holds: [number]
+    words: [ip, ip address, remote address, remote host, forwarded for, src address, dst address]
+  - what: a device's identifier
+    tag: pii online_identifier
+    words: [mac address, device id, device uuid, device fingerprint, browser fingerprint, device serial, advertising id, cookie id,
+      visitor id, anonymous id, installation id, android id, hardware id, idfa, idfv, gaid, aaid, adid, udid, gclid, fbclid, bssid, user agent,
+      wallet address, bitcoin address, btc address, eth address]
+    heads: [cookie, mac, user device, ua]
+  - what: a device's identifier
+    tag: pii online_identifier
+    holds: [number]
+    words: [imei, imsi, iccid, meid, sim number, sim serial]
+  - what: the host that a person came from
+    tag: pii online_identifier
+    heads: [hostname]
+    in: [deal, person]
+    outside: [analytics]
+    unless: [machine]
+  - what: a visit's identifier
+    tag: pii online_identifier
+    heads: [session id]
+    in: [analytics]
+
+  - what: a birth date
+    tag: pii demographic_protected
+    holds: [time, number]
+    words: [birth date, date of birth, date birth, data of birth, data birth, birth day, birth time, birth at, birth on]
+    heads: [birth]
+  - what: a date of death
+    tag: pii demographic_protected
+    holds: [time]
+    words: [death date, date of death, deceased date, deceased at, died at, died on, dod]
+  - what: a place of birth
+    tag: pii demographic_protected
+    words: [birth place, place of birth, birth city, city of birth, birth town, birth ort, birth plaats, lieu of birth, lieu birth, lugar birth, luogo birth, naturalidade]

@@ -1,0 +1,125 @@
+# How a name is read. It is split at marks, capitals and digits, and loses its
+# accents and plurals. Then the lists below apply, to the vocabulary's own terms
+# as well as to the names of tables and columns.
+
+spelling:
+  # Each key, with the abbreviations and translations that stand for it.
+  synonyms:
+    account: [acct, acc, acnt, konto, compte, cuenta, conta, conto, rekening]
+    address: [addr, adr, addres, adress, addresss, adresse, adres, anschrift, direccion, domicilio, endereco, morada, indirizzo, osoite]
+    address line: [line1, line2, line3, addressline]
+    age: [edad, idade, leeftijd, wiek]
+    alias: [aliases]
+    amount: [amt, montant, betrag, importe, importo, bedrag]
+    auth: [authn, authentication, authorization, authorisation, oauth]
+    balance: [bal, saldo, solde, kontostand]
+    billing: [billto]
+    birth: [born, birthed, brth, naissance, nacimiento, nascimento, nasc, nascita, geburt, geburts, geboorte, urodzenia]
+    birth date: [dob, bday, bdate, birthday, geburtstag, cumpleanos, aniversario, fodelsedatum, fodselsdato, syntymaaika]
+    card: [carte, karte, tarjeta, cartao, carta, kaart, creditcard, kreditkarte]
+    child: [children]
+    city: [ville, stadt, wohnort, ciudad, cidade, citta, woonplaats, stad, miasto, municipio, comune, gemeente, localidad]
+    code: [cd, codigo, codice, cod, kod]
+    comment: [cmnt, commentaire, kommentar, comentario, commento, opmerking, bemerkung, bemerkungen, observacao, observacoes, observaciones]
+    company: [firma, empresa, entreprise, societe, azienda, bedrijf]
+    count: [cnt, qty, quantity, anzahl]
+    country: [ctry, cntry, pays, pais, paese, kraj]
+    customer: [cust, kunde, kunden, cliente, clienti, klant, klanten, klient]
+    date: [dt, datum, fecha]
+    description: [desc, descr, beschreibung, descripcion, descricao, descrizione, omschrijving]
+    diagnosis: [diagnoses, diagnose, diag, diagnostico, diagnosi]
+    doctor: [arzt, medecin, medico]
+    document: [doc, documento]
+    email: [eml, courriel, correo, epost, emailadres, sahkoposti]
+    employee: [emp, empl, mitarbeiter, employe, salarie, empleado, funcionario, dipendente, dipendenti, medewerker, werknemer, pracownik]
+    encrypted: [enc, encr, crypted, crypt, ciphertext, cipher]
+    first name: [fname, forename, prenom, vorname, voornaam, fornamn, fornavn, imie, etunimi]
+    first six: [first6]
+    gender: [geschlecht, sexe, sexo, sesso, geslacht, plec]
+    hash: [hashed, digest, md5, sha1, sha256, sha512, hmac, bidx]
+    id: [ids, identifier, identifiant]
+    ip: [ips, ipv, inet]
+    last four: [last4, lastfour]
+    last name: [lname, surname, nachname, familienname, apellido, sobrenome, apelido, cognome, achternaam, efternamn, etternavn, efternavn, nazwisko, sukunimi]
+    latitude: [lat, latitud, breitengrad]
+    license: [licence, lic]
+    longitude: [lng, lon, longitud, langengrad]
+    member: [mbr, mitglied, membre, miembro, adherent]
+    message: [msg, nachricht, mensaje, mensagem, messaggio]
+    mfa: [2fa, tfa]
+    name: [nm, nom, nombre, nome, naam, namn, navn]
+    note: [notiz, notizen]
+    number: [no, nr, num, nbr, nos, nummer, numero, numer, nro]
+    of: [de, da, do, di, del, du, van]
+    organization: [org, organisation]
+    password: [passwd, pwd, pw, pword, pswd, psw, passphrase, passwort, kennwort, mdp, contrasena, senha, wachtwoord, haslo, losenord, salasana]
+    patient: [patienten, paciente, paziente, pazienti, pacjent]
+    person: [people, personen, personne, persona, pessoa, persone, persoon, osoba]
+    phone: [tel, telephone, phn, telefon, telefono, telefone, telefoon, fone, tlf, puhelin, celular, cellulare, movil, telemovel, mobiel, handynummer]
+    postcode: [zipcode, postalcode, plz, postleitzahl, cep, postnummer, postnr, eircode, postinumero]
+    product: [produit, produkt, producto, produto, prodotto]
+    reference: [ref]
+    salary: [sal, gehalt, lohn, salaire, salario, sueldo, stipendio, salaris, wynagrodzenie, remuneracao, retribuzione]
+    shipping: [shipto]
+    status: [statuses, statut, stato]
+    street: [strasse, rue, calle, rua, logradouro, straat, ulica, gatuadress]
+    student: [schueler, schuler, eleve, etudiant, alumno, aluno, estudiante, studente, studenti, leerling]
+    text: [txt, texte, texto]
+    type: [typ, tipo]
+    user: [usr, benutzer, nutzer, utilisateur, usuario, utente, utenti, gebruiker, uzytkownik]
+
+  # A word that is not in the vocabulary is split if it is made of words that
+  # are: "customeremail". Of the words with under four letters, only these may
+  # be a piece, or "postage" would be an age.
+  short: [id, ids, no, nr, num, ip, by, to, of, at, is, has, cc, tel, fax, zip, dob, ssn, vat, tax, api, key, pwd, pw, otp, mfa, sms, url,
+    uri, tbl, dim, src, dst, mac, new, old, alt, emp, usr, acc, enc, geo, gps, nhs, cpf, pay, day, msg, log, job, web, app, raw, ref, org,
+    dt, sex, kin, cvv, cvc, top, max, min, sub, end, tag, jwt, pri]
+
+  # These are cut out of a longer word even where the rest of it is unknown.
+  stems: [password, passwd, passport, email, address, adresse, username, firstname, lastname, surname, fullname, birthdate, birthday, postcode,
+    zipcode, telephone, telefon, phonenumber, salary, diagnosis, ethnicity, apikey, token, comment]
+
+  # Words that mean nothing here, but help to split a name or must not be split.
+  plain: [tbl, bypass, compass, ownership, membership, leadership, partnership, sponsorship, township, authorship, readership, tokenization,
+    tokenizer, tokenized, addressable, addressed, commentable, commented, emailed, namespace, keyword, keyboard, headphone, smartphone,
+    microphone, password, mailbox, hostname, timestamp, timezone, workspace, workflow, network, homework, homepage, passport, payroll,
+    background, mastercard, scorecard, wildcard, postcard, statement, notebook, voicemail, feedback, fingerprint, healthcare, username]
+
+# The part that a word plays beside a term such as "email".
+grammar:
+  # Another form of the same value: email_encrypted is an email address.
+  wrappers: [encrypted, hash, iv, salted, masked, redacted, obfuscated, anonymized, plain, plaintext, clear, cleartext, raw, normalized, normalised,
+    canonical, lower, lowercase, upper, uppercase, formatted, clean, cleaned, search, soundex, metaphone, phonetic, kana, value, val, text, string,
+    str, data, info, information, detail, json, blob, html, xml, markdown, cached, cache, list, array, number, digit, last, four, full, long, short, copy,
+    backup, tmp, temp, c, v, e, en, line, part, code, iso, alpha, amount, cent, usd, eur, gbp, sum, avg, average, total]
+  # Which one it is, leaving open whose: preferred_name is as personal as name.
+  fillers: [primary, secondary, tertiary, main, alt, alternate, alternative, additional, other, extra, second, default, preferred, current, previous,
+    prev, former, prior, original, orig, old, new, legacy, pending, unconfirmed, display, legal, real, official, complete, completo, friendly,
+    sort, known, registered, supplied, provided, reported, self, personal, private, public, external, internal, custom, deleted, work, home, office,
+    attribute, attr, property, field, trait, meta, form, the, a, an, their, s, of, and, or, tbl, col, fld, vch, strg, annual, monthly, yearly,
+    weekly, hourly, gross, net, base, estimated, latest, initial]
+  # After a term, these make it something about the value, and harmless.
+  about: [at, on, timestamp, ts, updated, changed, modified, created, sent, verified, validated, confirmed, expired, expire, expiry, expiration, exp,
+    ttl, lifetime, timeout, interval, duration, second, count, counter, attempt, retry, length, len, size, limit, min, max, minimum, maximum, threshold, enabled,
+    enable, required, require, optional, allowed, visible, visibility, hidden, valid, validity, invalid, validation, check, checked, match, matched,
+    present, exist, quality, confidence, currency, unit, frequency, format, pattern, regex, template, setting, config, configuration, policy, rule,
+    option, mode, algorithm, alg, version, source, label, placeholder, column, header, collected, migrated, by, error, opt, opted, optin,
+    optout, consent, permission, preference, subscribe, subscribed, unsubscribed, bounce, bounced, deliverability, notification, strength,
+    offset, tracking, width, height, color, colour, position, order, index, idx, seq, sequence, per]
+  # After an identifier these do the same (email_type), but a fact about a
+  # person remains one (disability_type).
+  kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind, indicator, date, time,
+    day, month, year, name, title, subject, body, message, note, comment, description, reason, method, provider, issuer, brand, network, scheme, vendor,
+    carrier, domain, client, service, channel, campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link,
+    path, result, score, rate, price, cost, fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding]
+  # First in a name, these make it a flag: has_passport.
+  flags: [is, has, have, had, was, can, should, flag, whether]
+  # These make it a flag or a count, unless it is text: notify_email may be an address.
+  verbs: [allow, allowed, enable, disable, require, show, hide, use, send, notify, need, include, verify, optout, opt, number, count, total, max, min, minimum, maximum]
+  # A column named only by these takes its meaning from its table: salaries.amount.
+  generic: [value, number, code, amount, hash, encrypted, key, data, text, content, digit, result, rate, plaintext]
+  # Words in a table's name that do not say what its rows are: customer_entity.
+  table: [tbl, table, tab, dim, dimension, entity, master, data, field, flat, grid, detail, info, information, record, list, view, vw, v, mv, base,
+    core, main, all, raw, stg, staging, tmp, temp, backup, bak, old, new, copy, archive, directory, registry, roster, t, d]
+  # In a comment, these end the phrase that says what the column holds.
+  stops: [for, to, used, when, where, that, which, who, if, in, by, from, with, as, was, were, is, are, will, should, must, eg, e, i]

@@ -1,0 +1,122 @@
+# What a table or a qualifier speaks of. Rules ask for these by name, with "of",
+# "unless" and "in". A word may be in several lists. A table also speaks of a
+# subject if it has a column whose name ends with one of "columns".
+
+# A table with one of these columns is of people, whatever its name, unless it
+# is named for a "deal".
+personal: [first name, last name, given name, family name, birth date, date of birth, date birth, data birth, data of birth]
+
+subjects:
+  # A table named for one of these has a person in each row.
+  person:
+    words: [user, person, individual, human, customer, client, consumer, member, contact, lead, prospect, subscriber, profile, employee, staff,
+      personnel, worker, contractor, freelancer, intern, volunteer, candidate, applicant, patient, student, pupil, learner, trainee, alumni, alumnus,
+      teacher, instructor, tutor, professor, lecturer, doctor, physician, nurse, clinician, practitioner, therapist, dentist, surgeon,
+      pharmacist, psychiatrist, midwife, caregiver, carer, guardian, spouse, dependent, dependant, beneficiary, claimant, citizen, resident, voter,
+      taxpayer, offender, prisoner, inmate, defendant, plaintiff, suspect, victim, witness, detainee, probationer, juror, judge, lawyer, attorney,
+      solicitor, officer, caseworker, counselor, counsellor, donor, supporter, guest, passenger, traveler, traveller, rider, driver, player, athlete,
+      coach, attendee, participant, registrant, respondent, visitor, shopper, buyer, borrower, guarantor, debtor, policyholder, cardholder,
+      accountholder, shareholder, landlord, renter, patron, author, actor, admin, administrator, manager, supervisor, salesperson, salesman, rep,
+      representative, recruiter, technician, owner, recipient, child, enrollee, invitee, veteran, refugee, advisor, adviser, mentor]
+
+  # Words that point to a person in a column's name: billing_name.
+  party:
+    words: [billing, shipping, bill, ship, mailing, delivery, dropoff, pickup, sender, receiver, from, to, by, cc, bcc, addressee, consignee, payer, payee,
+      holder, insured, signer, signatory, assignee, reporter, requester, requestor, reviewer, approver, submitter, creator, committer, commenter,
+      inviter, organizer, organiser, referee, caller, callee, mother, father, husband, wife, sibling, relative, kin, nok, emergency, maiden,
+      assistant, agent, coordinator, navigator, assessor, interviewer, inspector, prescriber, pcp, gp, nominee, proxy, purchaser, attention, attn, editor,
+      director, moderator, operator, cosigner, complainant, trustee, executor]
+
+  # The persons that a bare text column is likely to name. Customers and clients
+  # may be firms or ids, so their values decide.
+  named:
+    words: [user, person, employee, patient, student, teacher, instructor, doctor, physician, nurse, clinician, practitioner, therapist, psychiatrist, guardian,
+      spouse, beneficiary, claimant, defendant, plaintiff, victim, witness, attorney, solicitor, officer, caseworker, counselor, applicant, passenger,
+      author, manager, supervisor, salesperson, salesman, rep, representative, recruiter, recipient, sender, addressee, consignee, payee, cardholder,
+      holder, signer, signatory, assignee, reporter, requester, requestor, reviewer, approver, submitter, committer, organizer, referee, caller, callee, mother,
+      father, kin, nok, coordinator, assessor, interviewer, prescriber, nominee, contact, attn, owner, creator, worker, caregiver, pcp]
+
+  firm:
+    words: [company, organization, business, firm, employer, vendor, supplier, merchant, seller, partner, manufacturer, publisher, carrier, bank, insurer, agency,
+      provider, school, university, college, hospital, clinic, pharmacy, practice, facility, institution, court, prison, charity, tenant, workspace,
+      account, team, department, dept, division, unit, branch, store, shop, outlet, warehouse, site, venue, restaurant, hotel, station, airport, airline,
+      brand, studio, club, campus, group, project, program, programme, plant, depot, coc]
+
+  thing:
+    words: [product, item, sku, variant, category, subcategory, genre, tag, label, topic, plan, tier, package, bundle, price, coupon, discount, promotion, offer, campaign,
+      feature, flag, setting, config, configuration, option, rule, policy, template, theme, layout, widget, component, module, plugin, extension, integration,
+      connector, connection, app, application, service, system, platform, library, framework, os, browser, model, engine, tool, job, task, queue, workflow, pipeline,
+      stage, step, build, release, version, commit, sha, checksum, repository, repo, environment, deployment, cluster, node, server, host, database, db, schema, table,
+      column, dataset, collection, index, bucket, file, filename, folder, path, page, screen, menu, document, report, dashboard, chart, metric, event, action, activity, type, kind,
+      status, class, role, permission, scope, badge, level, list, segment, channel, source, medium, method, language, currency, course, subject, module, lesson, film, movie, album,
+      track, song, artist, composer, playlist, book, game, show, series, episode, media, asset, resource, object, part, material, ingredient, recipe, drug,
+      vehicle, machine, device, sensor, building, room, route, notice, banner, button, purpose, definition, translation, catalog, milestone, board,
+      sprint, domain, attribute, parameter, variable, key, token, webhook, hook, emoji, icon, image, font, color, test, experiment, survey, question, fund,
+      tax, stock, inventory, point, loyalty, instrument, work, holiday, slug]
+
+  # Things that are made or sold somewhere, and have an age.
+  goods:
+    words: [product, item, sku, variant, catalog, film, movie, album, book, wine, part, material, stock, inventory, asset, card, currency, tax, holiday, file, cache]
+  area:
+    words: [country, city, town, region, state, county, province, district, continent, zone, area, territory, location, place]
+  # Places that are nobody's home.
+  landmark:
+    words: [country, city, town, region, state, county, province, district, zone, area, territory, stop, port, park, poi, map]
+
+  # What happens to a person, or belongs to one, many times over. Such a table
+  # is not one of people even if it repeats their names.
+  deal:
+    words: [order, invoice, quote, cart, checkout, payment, transaction, charge, refund, shipment, purchase, sale, subscription, booking, reservation, rental,
+      ticket, case, claim, request, referral, appointment, visit, encounter, enrollment, enrolment, assessment, submission, response, answer, review, comment, message,
+      post, call, log, history, audit, snapshot, version, change, event, activity, session, address, card, salary, payroll, payslip, loan, donation, contract,
+      invitation, invite, import, export, note, issue, conversation, membership, registration, attendance, transfer, line, entry]
+
+  address:
+    words: [address, billing, shipping, mailing, postal, delivery, residence, residential, residency, location, geo, physical, birth, license, origin, destination, dropoff, pickup]
+    columns: [city, town, postcode, postal code, zip, street, address line, country, country code]
+
+  # A table of these holds someone's contact details, so a bare "name" is theirs.
+  reachable:
+    columns: [email, email address, email to, phone, phone number, mobile, birth date, date of birth, ssn, gender, sex, last four, card number, ccn, salary]
+
+  card:
+    words: [card, cc, payment, visa, debit, stripe, billing]
+  bank:
+    words: [bank, banking, ach, sepa, echeck, wire, payout, payee, beneficiary, mandate, debit, deposit, saving, checking, loan, payroll, iban, payment]
+    columns: [iban, routing number, sort code, bic]
+  health:
+    words: [patient, health, healthcare, medical, med, clinical, clinic, hospital, encounter, diagnosis, medication, prescription, vital, immunization,
+      vaccination, allergy, careplan, ehr, emr, fhir, medicaid, medicare, nhs, therapy, treatment, inpatient, outpatient, care]
+    columns: [patient id, mrn, medical record number, medicaid id, nhs number, diagnosis code]
+  justice:
+    words: [offender, prisoner, inmate, defendant, probation, parole, custody, conviction, offence, offense, court, police, arrest, criminal, prison]
+  work:
+    words: [employee, staff, payroll, payslip, salary, compensation, hr, employment, worker, personnel]
+    columns: [employee id]
+  study:
+    words: [student, pupil, learner, exam, transcript, gradebook]
+    columns: [student id]
+  signin:
+    words: [auth, login, signin, credential, password, token, secret, session, mfa, otp, totp, verification, reset, recovery, api, sso, saml, oidc, openid,
+      ldap, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault]
+  mail:
+    words: [email, mail, message, sms, mms, call, notification, inbox, outbox, cdr, letter, fax, voicemail]
+  analytics:
+    words: [event, analytic, pageview, view, click, visit, tracking, hit, impression, funnel, conversion, traffic, chat, fact, attendance, training, class]
+  device:
+    words: [device, handset, phone, mobile, browser, push, sim]
+  machine:
+    words: [server, host, node, cluster, service, collection, contract, memory, base, bus, bind, listen, web, url, site, gateway, queue, version]
+  ledger:
+    words: [ledger, gl, chart, journal, nominal, cost]
+  sport:
+    words: [race, lap, result, circuit, horse, runner, marathon, qualifying, standing]
+  version:
+    words: [version, release, build, firmware]
+  # The title of a thing is not free text, however long.
+  title:
+    words: [title, name, label, headline, heading, composer, artist]
+  session:
+    words: [session]
+  cardnumber:
+    columns: [card number, cc number, ccn, pan, last four, cvv]
