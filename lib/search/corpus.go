@@ -4,7 +4,7 @@ import "math"
 
 // How much a word counts in each field, before the field's length does.
 const (
-	titleWeight  = 3.0
+	titleWeight  = 3.5
 	metricWeight = 2.5
 	columnWeight = 1.0
 	schemaWeight = 1.0
@@ -107,7 +107,7 @@ func (c *corpus) weigh() {
 
 // BM25's b: how far a long field is marked down.
 const (
-	columnLengthBias = 0.75
+	columnLengthBias = 0.35
 	proseLengthBias  = 0.5
 )
 

@@ -70,3 +70,8 @@ func (g graph) spread(weights []float32) []float32 {
 	}
 	return ranks
 }
+
+// centrality rises from 0 towards 1 with a document's number of neighbours.
+func (g graph) centrality(doc int) float32 {
+	return float32(len(g[doc])-1) / float32(len(g[doc])+5)
+}

@@ -13,35 +13,47 @@ const (
 	saturation = 1.2
 	// partialName is what a word of a name counts for when the question has
 	// none of the name's other words.
-	partialName = 0.7
+	partialName = 0.2
 )
 
 // evidence is what a question's words say about a corpus.
 type evidence struct {
-	docs []float32 // BM25F scores
-	// covered is how many of a phrase's words the question has, and rarity is
-	// their weight.
-	covered, rarity []float32
-	// known is the share of the question's terms that the corpus has.
+	terms int
+	// known is the share of the terms that the corpus has.
 	known float64
+
+	// By document: its BM25F score, that score term by term, and how fully
+	// the question names it, from 0 to 1.
+	scores, byTerm, named []float32
+	// By phrase: the share of it that the question has, and the weight of the
+	// terms in it.
+	covered, rarity []float32
 }
 
-func (c *corpus) keywordEvidence(question string) evidence {
-	terms := c.lexicon.terms(question)
-	e := evidence{docs: make([]float32, len(c.docs)), covered: c.coverage(terms), rarity: make([]float32, len(c.phrases))}
-	places := make([]places, len(c.docs))
-	var touched []int32
-	for _, term := range terms {
-		touched = c.locate(term, e.covered, places, touched[:0])
+func (e *evidence) termScores(doc int) []float32 { return e.byTerm[doc*e.terms:][:e.terms] }
+
+func (c *corpus) keywordEvidence(question string) *evidence {
+	terms, n := c.lexicon.terms(question), len(c.docs)
+	e := &evidence{
+		terms:  len(terms),
+		scores: make([]float32, n), byTerm: make([]float32, n*len(terms)), named: make([]float32, n),
+		covered: c.coverage(terms), rarity: make([]float32, len(c.phrases)),
+	}
+	places := make([]places, n)
+	docs := make([]int32, 0, n)
+	for t, term := range terms {
+		docs = c.locate(term, e, places, docs[:0])
 		// A doubtful match makes a term only a little more common.
 		var frequency, surest float32
-		for _, doc := range touched {
+		for _, doc := range docs {
 			frequency += places[doc].strength
 			surest = max(surest, places[doc].strength)
 		}
-		idf := float32(math.Log1p(float64((float32(len(c.docs)) - frequency + 0.5) / (frequency + 0.5))))
-		for _, doc := range touched {
-			e.docs[doc] += idf * places[doc].take(&c.weights[doc])
+		idf := float32(math.Log1p(float64((float32(n) - frequency + 0.5) / (frequency + 0.5))))
+		for _, doc := range docs {
+			score := idf * places[doc].take(&c.weights[doc])
+			e.scores[doc] += score
+			e.termScores(int(doc))[t] = score
 		}
 		for _, m := range term {
 			for _, p := range c.phrasesOf[m.word] {
@@ -53,14 +65,14 @@ func (c *corpus) keywordEvidence(question string) evidence {
 	return e
 }
 
-// coverage returns the share of each phrase's words that the terms match.
-func (c *corpus) coverage(terms [][]match) []float32 {
+// coverage returns the share of each phrase that the terms match.
+func (c *corpus) coverage(terms []term) []float32 {
 	covered := make([]float32, len(c.phrases))
-	best := make([]float32, len(c.phrasesOf))
+	ofWord := make([]float32, len(c.phrasesOf))
 	for _, term := range terms {
 		for _, m := range term {
-			if gain := m.strength - best[m.word]; gain > 0 {
-				best[m.word] = m.strength
+			if gain := min(m.strength*m.share, 1-ofWord[m.word]); gain > 0 {
+				ofWord[m.word] += gain
 				for _, p := range c.phrasesOf[m.word] {
 					covered[p] += gain / float32(len(c.phrases[p].words))
 				}
@@ -77,17 +89,22 @@ type places struct {
 }
 
 // locate fills in the places of a term, and appends the documents that have it.
-func (c *corpus) locate(term []match, covered []float32, places []places, touched []int32) []int32 {
+func (c *corpus) locate(term term, e *evidence, places []places, docs []int32) []int32 {
 	for _, m := range term {
 		for _, p := range c.phrasesOf[m.word] {
-			inName := m.strength * (partialName + (1-partialName)*covered[p])
+			covered := e.covered[p]
+			inName := m.strength * (partialName + (1-partialName)*covered)
 			for _, u := range c.phrases[p].uses {
 				at, value := &places[u.doc], inName
-				if u.field >= aboutField {
+				switch u.field {
+				case titleField:
+					e.named[u.doc] = max(e.named[u.doc], covered*covered*covered)
+				case aboutField, detailField:
 					value = m.strength
+				default:
 				}
 				if at.strength == 0 {
-					touched = append(touched, u.doc)
+					docs = append(docs, u.doc)
 				}
 				if m.strength > at.strength {
 					at.strength = m.strength
@@ -98,14 +115,14 @@ func (c *corpus) locate(term []match, covered []float32, places []places, touche
 			}
 		}
 	}
-	return touched
+	return docs
 }
 
 // take returns the term's saturated frequency, and clears p for the next term.
 func (p *places) take(weights *[fieldCount]float32) float32 {
 	var tf float32
-	for f, value := range p.fields {
-		tf += value * weights[f]
+	for f := range p.fields {
+		tf += p.fields[f] * weights[f]
 	}
 	*p = places{}
 	return tf / (tf + saturation)
@@ -129,9 +146,12 @@ func (e *evidence) bestColumn(d *document) *catalog.Column {
 	return best
 }
 
-// metrics names the document's metrics that share a word with the question,
-// from the best.
+// metrics names an entity's metrics that share a word with the question, from
+// the best.
 func (e *evidence) metrics(d *document) []string {
+	if d.entity == nil {
+		return nil
+	}
 	var names []string
 	sums := map[string]float32{}
 	for i := range d.labels {

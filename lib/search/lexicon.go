@@ -5,59 +5,96 @@ import (
 	"strings"
 )
 
-// A lexicon finds the words of a corpus that a question's word may mean.
+// A lexicon finds the words of a corpus that a spelling may mean. Besides the
+// words themselves it knows other forms of them: the pieces of a run-together
+// word, and what a listed abbreviation stands for.
 type lexicon struct {
-	words  []string
-	byStem map[string][]int32
-	// joined holds every word with a space after it, and starts says where.
+	byStem    map[string][]match
+	byInitial [256][]form
+	// acronyms gives the words of a name for their initials.
+	acronyms map[string][]int32
+	// joined has every word with a space after it. starts says where each
+	// begins, and where the last ends.
 	joined string
 	starts []int
 }
 
-// A match is a word of the corpus, and how sure it is, from 0 to 1, that a term
-// means it.
+// A match leads to a word of the corpus.
 type match struct {
-	word     int32
-	strength float32
+	word int32
+	// strength is how sure it is that the word is meant, and share is how much
+	// of the word is matched. Both are at most 1.
+	strength, share float32
 }
 
-func newLexicon(words []string, _ []phrase) *lexicon {
-	l := &lexicon{words: words, byStem: map[string][]int32{}, joined: strings.Join(words, " ")}
-	at := 0
+// A form is a spelling that may be a short form of something.
+type form struct {
+	text    string
+	letters letterSet
+	match
+}
+
+// A letterSet has a bit for each letter of a word, to rule most words out at once.
+type letterSet uint32
+
+func lettersOf(s string) (set letterSet) {
+	for i := range len(s) {
+		set |= 1 << (s[i] % 32)
+	}
+	return set
+}
+
+func (s letterSet) within(other letterSet) bool { return s&^other == 0 }
+
+func newLexicon(words []string, phrases []phrase) *lexicon {
+	l := &lexicon{byStem: map[string][]match{}, acronyms: map[string][]int32{}, joined: strings.Join(words, " "), starts: []int{0}}
+	known := piecesOf(words)
 	for i, w := range words {
-		s := stem(w)
-		l.byStem[s] = append(l.byStem[s], int32(i))
-		l.starts = append(l.starts, at)
-		at += len(w) + 1
+		l.starts = append(l.starts, l.starts[i]+len(w)+1)
+		l.addForm(w, match{int32(i), 1, 1})
+		for _, piece := range segment(w, known) {
+			if len(piece) > 1 {
+				l.addForm(piece, match{int32(i), pieceStrength, float32(len(piece)) / float32(len(w))})
+			}
+		}
+	}
+	for _, p := range phrases {
+		if n := len(p.words); n >= minAcronym && n <= maxAcronym {
+			initials := make([]byte, n)
+			for i, word := range p.words {
+				initials[i] = words[word][0]
+			}
+			l.acronyms[string(initials)] = p.words
+		}
 	}
 	return l
 }
 
-// terms returns the matches of each distinct word of the question.
-func (l *lexicon) terms(question string) [][]match {
-	var terms [][]match
-	seen := map[string]bool{}
-	for _, w := range keywords(question) {
-		s := stem(w)
-		if seen[s] {
-			continue
-		}
-		seen[s] = true
-		var found []match
-		for _, word := range l.byStem[s] {
-			found = append(found, match{word, 1})
-		}
-		s = strings.TrimSuffix(s, "i")
-		for at := 0; len(s) >= 4; at += len(s) {
-			i := strings.Index(l.joined[at:], s)
-			if i < 0 {
-				break
-			}
-			at += i
-			word, _ := slices.BinarySearch(l.starts, at+1)
-			found = append(found, match{int32(word - 1), 1})
-		}
-		terms = append(terms, found)
+func (l *lexicon) addForm(text string, m match) {
+	s := stem(text)
+	l.byStem[s] = append(l.byStem[s], m)
+	if len(text) > 3 && text == s+"s" {
+		text = s
 	}
-	return terms
+	l.byInitial[text[0]] = append(l.byInitial[text[0]], form{text, lettersOf(text), m})
+	for _, long := range expansions()[text] {
+		s := stem(long)
+		l.byStem[s] = append(l.byStem[s], match{m.word, m.strength * listedStrength, m.share / float32(len(expansions()[text]))})
+	}
+}
+
+// containing returns the words that have s inside them.
+func (l *lexicon) containing(s string) []match {
+	var found []match
+	for at := 0; len(s) >= minSubstring; at += len(s) {
+		i := strings.Index(l.joined[at:], s)
+		if i < 0 {
+			break
+		}
+		at += i
+		next, _ := slices.BinarySearch(l.starts, at+1)
+		length := l.starts[next] - l.starts[next-1] - 1
+		found = append(found, match{int32(next - 1), 1, float32(len(s)) / float32(length)})
+	}
+	return found
 }

@@ -32,4 +32,4 @@ func Passage(t *catalog.Table) string {
 	return b.String()
 }
 
-func readable(name string) string { return strings.Join(catalog.Words(name), " ") }
+func readable(name string) string { return strings.Join(spellOut(catalog.Words(name)), " ") }

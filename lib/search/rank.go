@@ -6,15 +6,24 @@ import (
 	"slices"
 )
 
+// What each kind of evidence adds, at most, to a document's cosine.
 const (
-	// keywordShare is what the best keyword score adds to a cosine, and
-	// popularShare what being the most read table does.
-	keywordShare = 0.6
+	keywordShare = 0.65
+	// namedShare is for a title of which the question has every word, and
+	// centralShare for one that also has many joins. Together they lift users
+	// above user_badges and user_visits, which BM25 cannot tell apart.
+	namedShare   = 0.05
+	centralShare = 0.3
 	popularShare = 0.05
-	// schemaShare is how much of the best score in a schema its tables gain.
-	schemaShare = 1.0
-	// temperature is the gap in score that makes a table e times less likely.
-	temperature = 0.2
+	// tableShare puts a table before the views that repeat it.
+	tableShare = 0.1
+	// schemaShare is how much of the best score in its schema a document gains.
+	schemaShare = 0.75
+)
+
+const (
+	// temperature is the gap in score that makes a document e times less likely.
+	temperature = 0.3
 	// minConfidence is the least at which anything is returned.
 	minConfidence = 0.1
 )
@@ -24,57 +33,71 @@ func (c *corpus) search(question string, vector []float32, limit int) Result {
 		return Result{}
 	}
 	words := c.keywordEvidence(question)
-	scores, encoded := c.cosines(vector)
-	result := Result{Confidence: confidence(words.known, float64(slices.Max(scores)), encoded)}
+	scores, compared := c.cosines(vector)
+	result := Result{Confidence: confidence(words.known, float64(slices.Max(scores)), compared)}
 	if result.Confidence < minConfidence {
 		return result
 	}
-	best := max(slices.Max(words.docs), 1e-9)
+	perKeyword := keywordShare / max(slices.Max(words.scores), 1e-9)
 	for i, d := range c.docs {
-		scores[i] += keywordShare*words.docs[i]/best + popularShare*d.popularity
-	}
-	ranks := c.graph.spread(c.likelihoods(scores))
-	order := top(ranks, limit)
-	for _, i := range order {
-		d := c.docs[i]
-		hit := Hit{Table: d.table, Entity: d.entity, BestColumn: words.bestColumn(d)}
-		hit.Score = result.Confidence * float64(ranks[i]/ranks[order[0]])
-		if d.entity != nil {
-			hit.Metrics = words.metrics(d)
+		scores[i] += perKeyword*words.scores[i] + popularShare*d.popularity +
+			words.named[i]*(namedShare+centralShare*c.graph.centrality(i))
+		if !d.table.IsView() {
+			scores[i] += tableShare
 		}
-		result.Hits = append(result.Hits, hit)
+	}
+	picks := diversify(top(c.graph.spread(c.likelihoods(scores)), max(limit, poolSize)), words, limit)
+	result.Hits = make([]Hit, len(picks))
+	for i, p := range picks {
+		d := c.docs[p.doc]
+		result.Hits[i] = Hit{
+			Table: d.table, Entity: d.entity, Score: result.Confidence * float64(p.rank/picks[0].rank),
+			BestColumn: words.bestColumn(d), Metrics: words.metrics(d),
+		}
 	}
 	return result
 }
 
-// cosines compares the vector with each document's, and reports whether any
+// cosines compares a unit vector with each document's, and reports whether any
 // could be compared.
 func (c *corpus) cosines(vector []float32) (cosines []float32, compared bool) {
+	const scale = 1 << 14 // whole numbers multiply faster
+	scaled := make([]int32, len(vector))
+	for i, x := range vector {
+		scaled[i] = int32(x * scale)
+	}
 	cosines = make([]float32, len(c.docs))
 	for i, d := range c.docs {
 		if d.vectorNorm > 0 && len(d.table.Vector) == len(vector) {
-			var dot float32
-			for j, b := range d.table.Vector {
-				dot += float32(int8(b)) * vector[j]
-			}
-			cosines[i], compared = dot/d.vectorNorm, true
+			cosines[i], compared = float32(dot(d.table.Vector, scaled))/(scale*d.vectorNorm), true
 		}
 	}
 	return cosines, compared
 }
 
+func dot(stored []byte, v []int32) (sum int32) {
+	for ; len(stored) >= 8 && len(v) >= 8; stored, v = stored[8:], v[8:] {
+		sum += int32(int8(stored[0]))*v[0] + int32(int8(stored[1]))*v[1] + int32(int8(stored[2]))*v[2] + int32(int8(stored[3]))*v[3] +
+			int32(int8(stored[4]))*v[4] + int32(int8(stored[5]))*v[5] + int32(int8(stored[6]))*v[6] + int32(int8(stored[7]))*v[7]
+	}
+	for i, b := range stored {
+		sum += int32(int8(b)) * v[i]
+	}
+	return sum
+}
+
 // confidence is a logistic fit of real questions against off-topic ones.
-func confidence(known, cosine float64, encoded bool) float64 {
+func confidence(known, cosine float64, compared bool) float64 {
 	logit := 7.7*known - 3.9
-	if encoded {
+	if compared {
 		logit = 13*cosine + 4.5*known - 6.8
 	}
 	return 1 / (1 + math.Exp(-logit))
 }
 
 // likelihoods turns scores, in place, into weights of which the best is 1. A
-// question is mostly about one schema, so each table first gains from the best
-// of its own.
+// question is mostly about one schema, so each document first gains from the
+// best of its own.
 func (c *corpus) likelihoods(scores []float32) []float32 {
 	best := make([]float32, slices.Max(c.schemas)+1)
 	for i, schema := range c.schemas {
@@ -87,21 +110,27 @@ func (c *corpus) likelihoods(scores []float32) []float32 {
 	return scores
 }
 
-// top returns the places of the n greatest values, from the greatest. Ties keep
-// their order.
-func top(values []float32, n int) []int {
-	n = min(n, len(values))
-	kept := make([]int, 0, 2*n)
-	floor := float32(math.Inf(-1))
+// A candidate is a document with its rank, which is higher for a better one.
+type candidate struct {
+	doc  int
+	rank float32
+}
+
+// top returns the n documents that rank highest, from the best. Ties keep their
+// order.
+func top(ranks []float32, n int) []candidate {
+	n = min(n, len(ranks))
+	kept := make([]candidate, 0, 2*n)
 	trim := func() {
-		slices.SortFunc(kept, func(a, b int) int { return cmp.Or(cmp.Compare(values[b], values[a]), a-b) })
+		slices.SortFunc(kept, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.rank, a.rank), a.doc-b.doc) })
 		kept = kept[:min(n, len(kept))]
 	}
-	for i, v := range values {
-		if v > floor {
-			if kept = append(kept, i); len(kept) == cap(kept) {
+	var floor float32
+	for doc, rank := range ranks {
+		if rank > floor {
+			if kept = append(kept, candidate{doc, rank}); len(kept) == cap(kept) {
 				trim()
-				floor = values[kept[n-1]]
+				floor = kept[n-1].rank
 			}
 		}
 	}

@@ -8,6 +8,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"sb/lib/catalog"
 	"sb/lib/semantic"
@@ -15,7 +16,8 @@ import (
 
 // An Index searches one catalog. It is safe for concurrent use.
 type Index struct {
-	tables, entities *corpus
+	tables, entities func() *corpus // built when first searched
+	hasVectors       bool
 }
 
 // A Hit is one table or entity that was found.
@@ -46,23 +48,25 @@ type Result struct {
 func NewIndex(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*catalog.Column) bool) *Index {
 	defs = cmp.Or(defs, new(semantic.Definitions))
 	tables, entities := documents(cat, defs, hidden)
-	joins := joinGraph(cat, defs)
-	return &Index{newCorpus(tables, joins), newCorpus(entities, joins)}
+	joins := sync.OnceValue(func() []join { return joinGraph(cat, defs) })
+	return &Index{
+		tables:     sync.OnceValue(func() *corpus { return newCorpus(tables, joins()) }),
+		entities:   sync.OnceValue(func() *corpus { return newCorpus(entities, joins()) }),
+		hasVectors: slices.ContainsFunc(tables, func(d *document) bool { return d.vectorNorm > 0 }),
+	}
 }
 
 // HasVectors reports whether a question's vector would be of any use.
-func (ix *Index) HasVectors() bool {
-	return slices.ContainsFunc(ix.tables.docs, func(d *document) bool { return d.vectorNorm > 0 })
-}
+func (ix *Index) HasVectors() bool { return ix.hasVectors }
 
 // Tables returns at most limit tables. The vector is the question's, of unit
 // length, or nil to search by keywords alone.
 func (ix *Index) Tables(question string, vector []float32, limit int) Result {
-	return ix.tables.search(question, vector, limit)
+	return ix.tables().search(question, vector, limit)
 }
 
 // Entities is like [Index.Tables], but returns entities. It also finds one by
 // its metrics.
 func (ix *Index) Entities(question string, vector []float32, limit int) Result {
-	return ix.entities.search(question, vector, limit)
+	return ix.entities().search(question, vector, limit)
 }

@@ -67,3 +67,5 @@ func keywords(text string) []string {
 func isKeyword(w string) bool { return len(w) > 1 && !stopWords[w] }
 
 func stem(word string) string { return english.Stem(word, true) }
+
+func isNumber(w string) bool { return '0' <= w[0] && w[0] <= '9' }
