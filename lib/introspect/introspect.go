@@ -106,7 +106,7 @@ func (r *reader) lose(rel *relation, what string, why error) {
 	what += ": " + why.Error()
 	for i, l := range r.losses {
 		if l.what == what {
-			r.losses[i].tables = append(l.tables, rel.String())
+			r.losses[i].tables = append(r.losses[i].tables, rel.String())
 			return
 		}
 	}

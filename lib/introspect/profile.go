@@ -1,6 +1,7 @@
 package introspect
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/shape"
 )
+
+// minDigits is the least that a number needs to identify anybody.
+const minDigits = 7
 
 // profile sums up a sample. This is as far as any value gets.
 func (rel *relation) profile(rows []row) {
@@ -33,6 +37,9 @@ func (rel *relation) profile(rows []row) {
 		delete(counts, "")
 		if filled > 0 && c.Class() == catalog.Text {
 			measure(p, counts, filled)
+		}
+		if c.Class().IsNumber() {
+			maps.DeleteFunc(counts, func(value string, _ int) bool { return len(value) < minDigits })
 		}
 		if rel.mayHaveShape(c) {
 			p.Shapes = shares(counts, filled)

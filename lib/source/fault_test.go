@@ -48,6 +48,7 @@ type proxy struct {
 
 func newProxy(t *testing.T, pg *pgtest.DB) *proxy {
 	c := must(pgconn.ParseConfig(pg.URL))
+	network, address := pgconn.NetworkAddress(c.Host, c.Port)
 	l := must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { l.Close() })
 	p := &proxy{port: l.Addr().(*net.TCPAddr).Port, login: fmt.Sprintf("user=%s dbname=%s", c.User, c.Database)}
@@ -57,7 +58,7 @@ func newProxy(t *testing.T, pg *pgtest.DB) *proxy {
 			if err != nil {
 				return
 			}
-			go p.serve(client, must(net.Dial(pgconn.NetworkAddress(c.Host, c.Port))))
+			go p.serve(client, must(net.Dial(network, address)))
 		}
 	}()
 	return p
@@ -123,7 +124,7 @@ func TestRestartsAndStandby(t *testing.T) {
 
 	check(t, pg.Server.Stop(t.Context()))
 	e := expectError(t, db, one, envelope.SourceUnavailable)
-	if told := Explain(e).Error(); e.Cause == "" || !strings.Contains(told, e.Cause) || strings.Contains(told, "hunter2") {
+	if told := Explain(&e).Error(); e.Cause == "" || !strings.Contains(told, e.Cause) || strings.Contains(told, "hunter2") {
 		t.Errorf("the operator is told: %s", told)
 	}
 
@@ -224,7 +225,7 @@ pool_mode = transaction
 	t.Cleanup(func() { _ = bouncer.Wait() }) // it was killed
 	conn := fmt.Sprintf("host=127.0.0.1 port=%d user=any dbname=", port)
 	db := open(t, conn+"single")
-	for tries := 0; tries < 500; tries++ {
+	for range 500 {
 		if _, err := db.Read(t.Context(), one); err == nil {
 			break
 		}

@@ -50,14 +50,14 @@ func expect(t testing.TB, db *DB, q Query, want string) *Result {
 	return result
 }
 
-func expectError(t testing.TB, db *DB, q Query, want envelope.Kind) *Error {
+func expectError(t testing.TB, db *DB, q Query, want envelope.Kind) Error {
 	t.Helper()
 	_, err := db.Read(t.Context(), q)
 	e, ok := errors.AsType[*Error](err)
 	if !ok || e.Kind != want {
 		t.Fatalf("%s: got %#v, want %s", q.SQL, err, want)
 	}
-	return e
+	return *e
 }
 
 // await polls until sql, run by the superuser, gives want.

@@ -64,8 +64,8 @@ func walk(root any, visit func(node any) bool) {
 }
 
 func walkFields(node reflect.Value, visit func(any) bool) {
-	for i := range node.NumField() {
-		if field := node.Field(i); field.CanInterface() {
+	for _, field := range node.Fields() {
+		if field.CanInterface() {
 			walkValue(field, visit)
 		}
 	}
