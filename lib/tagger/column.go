@@ -17,10 +17,11 @@ const (
 	timeForm
 	flagForm
 	enumForm
-	keyForm // a surrogate key
+	uuidForm // an id that may come from outside
+	keyForm  // a surrogate key
 )
 
-var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm}
+var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm, "uuid": uuidForm}
 
 // A column is a catalog's column with what is known of its place.
 type column struct {
@@ -56,8 +57,10 @@ func (v *vocabulary) newColumn(t *table, col *catalog.Column, name phrase) *colu
 		c.form = enumForm
 	case class.IsTime() || class == catalog.Interval || strings.HasPrefix(c.baseType, "time"):
 		c.form = timeForm
-	case class == catalog.Integer && (foreign || len(name) == 1 && c.namedAsKey()), class == catalog.UUID && (foreign || c.namedAsKey()):
+	case (class == catalog.Integer || class == catalog.UUID) && c.namedAsKey() && (foreign || c.namedForTable()):
 		c.form = keyForm
+	case class == catalog.UUID && (foreign || c.namedAsKey()):
+		c.form = uuidForm
 	case class.IsNumber():
 		c.form = numberForm
 	default:
@@ -71,6 +74,10 @@ func (c *column) judge() catalog.Tag {
 	tag := catalog.Tag{Sensitivity: catalog.Public}
 	if c.derivation() == catalog.Counted && c.form == numberForm {
 		tag.Reason = "it only counts other columns"
+		return tag
+	}
+	if c.form == keyForm && slices.Equal(c.table.PrimaryKey(), []string{c.Name}) {
+		tag.Reason = "it is a surrogate key"
 		return tag
 	}
 	named := c.byName(c.name, "the name means")
@@ -103,6 +110,12 @@ func (c *column) derivation() catalog.Derivation {
 
 func (c *column) namedAsKey() bool {
 	return slices.Contains([]string{"id", "uuid", "guid"}, c.name.last().text)
+}
+
+// namedForTable reports whether a key is called id, or taxes.tax_id.
+func (c *column) namedForTable() bool {
+	noun := c.name[:len(c.name)-1]
+	return len(noun) == 0 || slices.Equal(noun, c.table.name) && (c.keyed || c.table.PrimaryKey() == nil)
 }
 
 // isReference reports whether the column stands for a row, and not for a value

@@ -32,6 +32,27 @@ func inherit(cat *catalog.Catalog) {
 	}
 }
 
+// freeLists loosens the confidential columns of each list that is reached only
+// by confidential keys. Those keys bring in the small-group rule, which on the
+// list itself would count its own rows and drop every group.
+func freeLists(cat *catalog.Catalog, lists []*catalog.Table) {
+	guarded := map[catalog.Relation]bool{}
+	for _, t := range cat.Tables {
+		for _, k := range t.ForeignKeys {
+			sofar, seen := guarded[k.Target]
+			key := t.Column(k.Columns[0])
+			guarded[k.Target] = (sofar || !seen) && key != nil && key.Sensitivity == catalog.Confidential
+		}
+	}
+	for _, t := range lists {
+		for _, c := range t.Columns {
+			if guarded[t.Relation] && c.Sensitivity == catalog.Confidential {
+				c.Sensitivity, c.Reason = catalog.Internal, c.Reason+", but the table only lists the choices"
+			}
+		}
+	}
+}
+
 // findPeopleInViews decides, for each view that reads a table of people,
 // whether its own rows are persons. Other views stand as their names left them.
 func findPeopleInViews(cat *catalog.Catalog) {

@@ -63,7 +63,7 @@ func (c *column) placed(name phrase, h hit) bool {
 	if h.rule.Fact {
 		harmless = about
 	}
-	if h.place == alone && len(name[:h.start].trim(wrapper|filler)) > 0 {
+	if h.place == alone && len(name[:h.start].trim(wrapper|filler)) > 0 || h.place == atEnd && h.end < len(name) {
 		return false
 	}
 	for _, w := range name[h.end:] {
@@ -118,6 +118,9 @@ func (c *column) byTable() catalog.Tag {
 		return catalog.Tag{}
 	}
 	name := slices.Concat(c.table.name, c.name)
+	if c.name.hasPrefix(phrase{c.table.name.last()}) { // api_keys.key
+		name = slices.Concat(c.table.name, c.name[1:])
+	}
 	if tag := c.byName(name, "with its table, the name means"); tag.Categories != 0 && !c.table.name.last().isSomeone(c.vocabulary) {
 		return tag
 	}
@@ -131,7 +134,7 @@ func (w *word) isSomeone(v *vocabulary) bool { return w.subjects&(v.person|v.par
 func (c *column) byComment() (tag catalog.Tag) {
 	const evidence = "the comment says"
 	comment := text.Clip(c.Comment, 400)
-	for clause := range strings.FieldsFuncSeq(comment, func(r rune) bool { return strings.ContainsRune(".,;:()[]\n", r) }) {
+	for clause := range strings.FieldsFuncSeq(comment, func(r rune) bool { return strings.ContainsRune(".,;()[]\n", r) }) {
 		words := c.read(clause)
 		if tag.Sensitivity == "" {
 			tag = catalog.Tag{Sensitivity: catalog.Public}

@@ -143,6 +143,12 @@ func (sp speller) readWord(text string) phrase {
 		if p := sp.split(text); p != nil {
 			return p
 		}
+		// Some schemas begin every name with the same few letters: txcustcity.
+		for n := 1; n <= 3 && len(text)-n >= 8; n++ {
+			if p := sp.split(text[n:]); len(p) > 1 {
+				return p
+			}
+		}
 		for _, stem := range sp.stems {
 			if before, after, ok := strings.Cut(text, stem); ok {
 				return slices.Concat(sp.readWord(before), sp.split(stem), sp.readWord(strings.TrimPrefix(after, "s")))

@@ -19,37 +19,42 @@ type table struct {
 // newTable reads the names of a table, and decides whether its rows are persons.
 func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *table {
 	t := &table{Table: cat, name: read(cat.Name).trim(tableWord)}
+	t.topics = t.name.subjects() | read(cat.Schema).subjects()
 	var own subjects // shown by columns with no qualifier
 	for _, col := range cat.Columns {
 		c := v.newColumn(t, col, read(col.Name))
 		t.columns = append(t.columns, c)
-		for _, clue := range v.clues[c.name.last()] {
-			if start := len(c.name) - len(clue.words); start >= 0 && c.name[start:].hasPrefix(clue.words) {
-				t.topics |= clue.subjects
-				if len(c.name[:start].trim(filler|wrapper)) == 0 {
-					own |= clue.subjects
-				}
+		for _, name := range []phrase{c.name, c.name.trim(wrapper)} {
+			shown, bare := v.cluesIn(name)
+			t.topics, own = t.topics|shown, own|bare
+		}
+	}
+	t.People, t.owner = false, t.name.last().subjects
+	switch named := t.namesPeople(); {
+	case own&v.thing != 0 && !named:
+		t.owner = v.thing
+	case t.owner&v.person != 0:
+		t.People = named || t.holdsEachOnce(read(cat.Name), own&v.reachable != 0)
+	case named && t.owner&v.deal == 0:
+		t.People, t.owner = true, v.person
+	case t.owner&(v.thing|v.firm|v.area) == 0:
+		t.owner |= own & v.reachable
+	}
+	return t
+}
+
+// cluesIn returns the subjects that a column's name shows, and those of them
+// that it shows with no qualifier.
+func (v *vocabulary) cluesIn(name phrase) (shown, bare subjects) {
+	for _, clue := range v.clues[name.last()] {
+		if start := len(name) - len(clue.words); start >= 0 && name[start:].hasPrefix(clue.words) {
+			shown |= clue.subjects
+			if len(name[:start].trim(filler|wrapper)) == 0 {
+				bare |= clue.subjects
 			}
 		}
 	}
-	head := t.name.last().subjects
-	t.topics |= t.name.subjects()
-	if cat.Schema != "public" {
-		t.topics |= read(cat.Schema).subjects()
-	}
-	t.owner = head
-	switch named := t.namesPeople(); {
-	case head&v.person != 0:
-		t.People = named || own&v.reachable != 0 || !t.linksPeople(v)
-	case named && head&v.deal == 0:
-		t.People, t.owner = true, v.person
-	default:
-		t.People = false
-		if head&(v.thing|v.firm|v.area) == 0 {
-			t.owner |= own & v.reachable
-		}
-	}
-	return t
+	return shown, bare
 }
 
 // namesPeople reports whether each row has a first name or a birth date of its own.
@@ -60,17 +65,29 @@ func (t *table) namesPeople() bool {
 	})
 }
 
-// linksPeople reports whether the table only ties people, who are kept
-// elsewhere, to something else, as project_members does.
-func (t *table) linksPeople(v *vocabulary) bool {
+// repeats reports whether the table has a key to a person that may recur, and
+// whose noun is the given one.
+func (t *table) repeats(noun func(*word) bool) bool {
 	return slices.ContainsFunc(t.columns, func(c *column) bool {
-		if len(c.name) != 2 || !c.namedAsKey() || t.UniqueOn([]string{c.Name}) != nil {
-			return false
-		}
-		who := c.name[0]
-		if who == t.name.last() { // with no key declared, employees.employee_id is taken for one
-			return len(t.name) > 1 && t.name[len(t.name)-2].role&tableWord == 0 || t.PrimaryKey() != nil
-		}
-		return who.text == "user" || who.text == "person" || who.subjects&v.person != 0 && slices.Contains(t.name, who)
+		return len(c.name) == 2 && c.namedAsKey() && noun(c.name[0]) && t.UniqueOn([]string{c.Name}) == nil
 	})
+}
+
+// holdsEachOnce reports whether a table that is named for people has a row for
+// each, unlike project_members or student_records.
+func (t *table) holdsEachOnce(fullName phrase, reachable bool) bool {
+	head := t.name.last()
+	// With no key declared, employees.employee_id is taken for one.
+	qualified := len(fullName) > 1 && (fullName.last() != head || fullName[0].role&tableWord == 0)
+	if qualified && t.repeats(func(w *word) bool { return slices.Contains(t.name, w) && w.subjects&head.subjects != 0 }) {
+		return false
+	}
+	return reachable || !t.repeats(func(w *word) bool { return w != head && (w.text == "user" || w.text == "person") })
+}
+
+// isList reports whether the table holds no one's data, but only the choices
+// for a column elsewhere: the genders, the drugs.
+func (t *table) isList(v *vocabulary) bool {
+	return len(t.ForeignKeys) == 0 && t.topics&(v.person|v.authored) == 0 &&
+		!slices.ContainsFunc(t.columns, func(c *column) bool { return c.Sensitivity == catalog.PII && c.Categories&^catalog.Health != 0 })
 }

@@ -22,11 +22,17 @@ func Tag(cat *catalog.Catalog) {
 		}
 		return p
 	}
-	for _, t := range cat.Tables {
-		for _, c := range v.newTable(t, read).columns {
+	var lists []*catalog.Table
+	for _, each := range cat.Tables {
+		t := v.newTable(each, read)
+		for _, c := range t.columns {
 			c.Tag = c.judge()
 		}
+		if t.isList(v) {
+			lists = append(lists, each)
+		}
 	}
+	freeLists(cat, lists)
 	inherit(cat)
 	findPeopleInViews(cat)
 	for _, t := range cat.Tables {

@@ -49,9 +49,9 @@ type rule struct {
 	What string
 	Tag  ruleTag
 
-	Words, Heads, Alone []string // terms in a name
-	Labels              []string // of an enum
-	Names               []string // of types or shapes
+	Words, Heads, Ends, Alone []string // terms in a name
+	Labels                    []string // of an enum
+	Names                     []string // of types or shapes
 
 	Of, Unless, In, Outside []string
 	Holds                   []string
@@ -105,6 +105,7 @@ type place int
 const (
 	anywhere place = iota
 	atHead
+	atEnd
 	alone
 )
 
@@ -137,7 +138,7 @@ type vocabulary struct {
 	clues                          map[*word][]clue // by last word
 
 	// The subjects that the code itself asks about.
-	person, party, reachable, thing, firm, area, deal, title subjects
+	person, party, reachable, authored, thing, firm, area, deal, title subjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
@@ -207,13 +208,13 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 			v.clues[p.last()] = append(v.clues[p.last()], clue{p, bit})
 		}
 	}
-	v.person, v.party, v.reachable = named["person"], named["party"], named["reachable"]
+	v.person, v.party, v.reachable, v.authored = named["person"], named["party"], named["reachable"], named["authored"]
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
 	return named
 }
 
 func (v *vocabulary) addTerms(src *source, r *rule) {
-	for i, list := range [][]string{anywhere: r.Words, atHead: r.Heads, alone: r.Alone} {
+	for i, list := range [][]string{anywhere: r.Words, atHead: r.Heads, atEnd: r.Ends, alone: r.Alone} {
 		for _, s := range list {
 			v.addTerm(src, s, term{place: place(i), rule: r})
 		}
@@ -244,7 +245,7 @@ func (r *rule) resolve(named map[string]subjects) error {
 	r.outside, errs[3] = union(named, r.Outside)
 	r.holds, errs[4] = union(formNames, r.Holds)
 	if r.holds |= textForm; r.Fact {
-		r.holds |= numberForm | flagForm | enumForm | keyForm
+		r.holds |= numberForm | flagForm | enumForm | uuidForm | keyForm
 	}
 	return errors.Join(errs[:]...)
 }

@@ -22,10 +22,24 @@ rules:
     alone: [text, detail, about, raw, review, response, question, history, background, situation, story, other, goal, need]
     unsure: true
     unless: [thing]
-  - what: a copy of other data
+  - what: free text
     tag: pii
-    heads: [payload, request header, response header, params, old value, new value, previous value, before value, after value, audited change, object change, backtrace, stack trace]
+    alone: [message, content, reason, summary, text, detail]
+    in: [authored]
     unsure: true
+  - what: data that may be anything
+    tag: pii
+    heads: [payload, request header, response header, request data, response data, params, old value, new value, prev value, previous value, before value, after value,
+      audited change, object change, backtrace, stack trace, last error]
+    alone: [data, value, headers, variables, modifications]
+    unsure: true
+  - what: something that the application encrypts
+    tag: pii
+    ends: [encrypted]
+  - what: something that the application encrypts
+    tag: pii
+    heads: [value, data, url, content, text]
+    in: [cipher]
 
 # A comment that holds one of these marks its column, unless "no" or "not" comes first.
 markers: [pii, phi, personal data, personal information, personally identifiable]

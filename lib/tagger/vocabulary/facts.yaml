@@ -82,7 +82,7 @@ rules:
   - what: a person's health
     tag: confidential health
     fact: true
-    heads: [condition, problem, procedure, treatment, therapy, drug, dose, dx, rx, result, finding, observation, injury, complaint, reaction, severity, weight, height,
+    heads: [condition, problem, procedure, treatment, therapy, drug, med, dose, dx, rx, result, finding, observation, injury, complaint, reaction, severity, weight, height,
       pulse, temperature, depression, anxiety, smoking, alcohol, insurance, health]
     in: [health]
   - what: a person's body
@@ -133,6 +133,10 @@ rules:
     tag: pii behavioral
     words: [clickstream, click stream, browsing history, search history, watch history, viewing history, purchase history, location history, keystroke]
     heads: [search query, search term]
+  - what: what a person browsed or sought
+    tag: pii behavioral
+    alone: [term, query, keyword]
+    in: [search]
   - what: a person's interests
     tag: confidential behavioral
     heads: [interests, hobby]

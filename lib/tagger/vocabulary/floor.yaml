@@ -21,19 +21,26 @@ rules:
     tag: pii credential
     holds: [number]
     heads: [confirmation code, device code, user code, code challenge, challenge]
-    in: [signin, person]
-    unless: [deal]
+    in: [signin]
+  - what: a PIN or one-time code
+    tag: pii credential
+    heads: [confirmation code]
+    of: [person]
   - what: a secret or token
     tag: pii credential
     words: [secret, token, jwt, bearer, api key, private key, priv key, secret key, access key, access key id, auth key, encryption key, encrypted key, signing key, master key, license key,
       session key, session data, session hash, activation key, reset key, reset hash, recovery key, verification key, confirmation key, consumer key, client key, app key,
       application key, service key, account key, shared key, ssh key, deploy key, key hash, key material, keystore, psk, code verifier, auth header,
-      auth data, security stamp, connection string, database url, webhook url, magic link, reset link, reset url, passkey]
+      auth data, security stamp, connection string, database url, webhook url, magic link, reset link, reset url, passkey, invite key, invitation key, unsubscribe key, reply key, second factor]
     heads: [credential, cred, nonce, dsn, auth]
   - what: a secret or token
     tag: pii credential
     heads: [key, seed]
     of: [signin]
+  - what: a secret or token
+    tag: pii credential
+    heads: [key]
+    in: [cipher]
   - what: a session's identifier
     tag: pii credential
     heads: [session id, sess id, session cookie, phpsessid, jsessionid]

@@ -29,11 +29,11 @@ rules:
     of: [person]
   - what: a person, named in text
     tag: pii contact
-    heads: [$named]
+    ends: [$named]
     reference: true
   - what: a person, named in text
     tag: pii
-    heads: [by]
+    ends: [by]
     reference: true
   - what: a form of address
     tag: internal contact
@@ -141,13 +141,13 @@ rules:
     heads: [login, logon, user login, user handle, nicename, distinguished name, extern uid]
   - what: a user name
     tag: pii online_identifier
-    heads: [handle, slug, login id, website, homepage]
+    heads: [handle, slug, login id, website, website url, homepage]
     of: [person]
   - what: an account on another service
     tag: pii online_identifier
     heads: [skype, twitter, facebook, linkedin, linked in, instagram, tiktok, snapchat, telegram, wechat, discord, mastodon, google plus, icq, jabber, xing, orcid,
       skype id, skype name, twitter id, twitter handle, twitter url, facebook id, facebook url, linkedin id, linkedin url, linked in url, instagram handle,
-      instagram url, telegram id, discord id, google id, apple id, github login, profile url]
+      instagram url, telegram id, discord id, google id, apple id, github login, profile url, profile link]
   - what: a person's picture
     tag: pii
     heads: [avatar, avatar url, gravatar, photo, photo url, picture, picture url, portrait, headshot, profile image, profile pic]
@@ -158,6 +158,7 @@ rules:
     words: [ip, ip address, remote address, remote host, forwarded for, src address, dst address]
   - what: a device's identifier
     tag: pii online_identifier
+    holds: [uuid]
     words: [mac address, device id, device uuid, device fingerprint, browser fingerprint, device serial, advertising id, cookie id,
       visitor id, anonymous id, installation id, android id, hardware id, idfa, idfv, gaid, aaid, adid, udid, gclid, fbclid, bssid, user agent,
       wallet address, bitcoin address, btc address, eth address]

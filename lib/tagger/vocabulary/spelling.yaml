@@ -76,7 +76,7 @@ spelling:
     dt, sex, kin, cvv, cvc, top, max, min, sub, end, tag, jwt, pri]
 
   # These are cut out of a longer word even where the rest of it is unknown.
-  stems: [password, passwd, passport, email, address, adresse, username, firstname, lastname, surname, fullname, birthdate, birthday, postcode,
+  stems: [customer, employee, password, passwd, passport, email, address, adresse, username, firstname, lastname, surname, fullname, birthdate, birthday, postcode,
     zipcode, telephone, telefon, phonenumber, salary, diagnosis, ethnicity, apikey, token, comment]
 
   # Words that mean nothing here, but help to split a name or must not be split.
@@ -110,7 +110,7 @@ grammar:
   # person remains one (disability_type).
   kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind, indicator, date, time,
     day, month, year, name, title, subject, body, message, note, comment, description, reason, method, provider, issuer, brand, network, scheme, vendor,
-    carrier, domain, client, service, channel, campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link,
+    carrier, domain, host, hostname, server, port, queue, client, service, channel, campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link,
     path, result, score, rate, price, cost, fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding]
   # First in a name, these make it a flag: has_passport.
   flags: [is, has, have, had, was, can, should, flag, whether]
@@ -119,7 +119,7 @@ grammar:
   # A column named only by these takes its meaning from its table: salaries.amount.
   generic: [value, number, code, amount, hash, encrypted, key, data, text, content, digit, result, rate, plaintext]
   # Words in a table's name that do not say what its rows are: customer_entity.
-  table: [tbl, table, tab, dim, dimension, entity, master, data, field, flat, grid, detail, info, information, record, list, view, vw, v, mv, base,
+  table: [tbl, table, tab, dim, dimension, entity, master, data, flat, grid, detail, info, information, record, list, view, vw, v, mv, base,
     core, main, all, raw, stg, staging, tmp, temp, backup, bak, old, new, copy, archive, directory, registry, roster, t, d]
   # In a comment, these end the phrase that says what the column holds.
   stops: [for, to, used, when, where, that, which, who, if, in, by, from, with, as, was, were, is, are, will, should, must, eg, e, i]

@@ -53,6 +53,8 @@ subjects:
       vehicle, machine, device, sensor, building, room, route, notice, banner, button, purpose, definition, translation, catalog, milestone, board,
       sprint, domain, attribute, parameter, variable, key, token, webhook, hook, emoji, icon, image, font, color, test, experiment, survey, question, fund,
       tax, stock, inventory, point, loyalty, instrument, work, holiday, slug]
+    # The clients of a sign-in service are programs.
+    columns: [client secret, redirect uri]
 
   # Things that are made or sold somewhere, and have an age.
   goods:
@@ -77,7 +79,11 @@ subjects:
 
   # A table of these holds someone's contact details, so a bare "name" is theirs.
   reachable:
-    columns: [email, email address, email to, phone, phone number, mobile, birth date, date of birth, ssn, gender, sex, last four, card number, ccn, salary]
+    columns: [email, mail, email address, email to, phone, phone number, mobile, birth date, date of birth, ssn, gender, sex, last four, card number, ccn, salary]
+
+  # Each row of such a table is by or about someone.
+  authored:
+    columns: [user id, author id, author name, customer id, person id, member id, employee id, patient id, student id, client id, contact id, sender id, reporter id]
 
   card:
     words: [card, cc, payment, visa, debit, stripe, billing]
@@ -120,3 +126,7 @@ subjects:
     words: [session]
   cardnumber:
     columns: [card number, cc number, ccn, pan, last four, cvv]
+  cipher:
+    words: [encrypted]
+  search:
+    words: [search]
