@@ -18,13 +18,13 @@ var (
 )
 
 // A subject is what a table or a key is about, within one schema.
-type subject struct{ schema, stem string }
+type subject struct{ schema, noun string }
 
 // A reading is what a column's name says of the table that it may refer to.
 type reading struct {
-	// stems are those of the name without its key word, and then without each
+	// nouns are those of the name without its key word, and then without each
 	// leading word in turn, which may be a role: billing_address_id.
-	stems []string
+	nouns []string
 	isKey bool
 }
 
@@ -42,12 +42,12 @@ func impliedJoins(tables []*catalog.Table) []join {
 				r = readColumnName(c.Name)
 				readings[c.Name] = r
 			}
-			if len(r.stems) == 0 || !r.isKey && c.Class() != catalog.Integer && c.Class() != catalog.UUID {
+			if len(r.nouns) == 0 || !r.isKey && c.Class() != catalog.Integer && c.Class() != catalog.UUID {
 				continue
 			}
-			if i := slices.IndexFunc(r.stems, func(s string) bool { return owners[subject{t.Schema, s}] != nil }); i >= 0 {
-				joins = append(joins, join{t.Relation, owners[subject{t.Schema, r.stems[i]}].Relation})
-			} else if s := (subject{t.Schema, r.stems[0]}); r.isKey {
+			if i := slices.IndexFunc(r.nouns, func(s string) bool { return owners[subject{t.Schema, s}] != nil }); i >= 0 {
+				joins = append(joins, join{t.Relation, owners[subject{t.Schema, r.nouns[i]}].Relation})
+			} else if s := (subject{t.Schema, r.nouns[0]}); r.isKey {
 				sharers[s] = append(sharers[s], t.Relation)
 			}
 		}
@@ -67,10 +67,10 @@ func impliedJoins(tables []*catalog.Table) []join {
 // (erp_customer). Two equal claims of a weaker kind cancel out.
 func findOwners(tables []*catalog.Table) map[subject]*catalog.Table {
 	owners := map[subject]*catalog.Table{}
-	claim := func(stemsOf func(*catalog.Table) []string) {
+	claim := func(nounsOf func(*catalog.Table) []string) {
 		claims := map[subject][]*catalog.Table{}
 		for _, t := range tables {
-			for _, s := range stemsOf(t) {
+			for _, s := range nounsOf(t) {
 				claims[subject{t.Schema, s}] = append(claims[subject{t.Schema, s}], t)
 			}
 		}
@@ -81,18 +81,18 @@ func findOwners(tables []*catalog.Table) map[subject]*catalog.Table {
 		}
 	}
 	for _, t := range tables {
-		owners[subject{t.Schema, stemOfAll(spellOut(split(t.Name)))}] = t
+		owners[subject{t.Schema, nounOf(spellOut(split(t.Name)))}] = t
 	}
 	claim(func(t *catalog.Table) []string {
 		if key := t.PrimaryKey(); len(key) == 1 {
-			if r := readColumnName(key[0]); r.isKey && len(r.stems) > 0 {
-				return r.stems[:1]
+			if r := readColumnName(key[0]); r.isKey && len(r.nouns) > 0 {
+				return r.nouns[:1]
 			}
 		}
 		return nil
 	})
 	claim(func(t *catalog.Table) []string {
-		return stemsOfEnds(slices.DeleteFunc(spellOut(split(t.Name)), func(w string) bool { return layerWords[w] }))
+		return nounsOfEnds(slices.DeleteFunc(spellOut(split(t.Name)), func(w string) bool { return layerWords[w] }))
 	})
 	return owners
 }
@@ -104,23 +104,23 @@ func readColumnName(name string) reading {
 	}
 	last := len(words) - 1
 	if keyWords[words[last]] {
-		return reading{stemsOfEnds(words[:last]), true}
+		return reading{nounsOfEnds(words[:last]), true}
 	}
 	for _, suffix := range []string{"id", "key", "code"} {
 		if rest, ok := strings.CutSuffix(words[last], suffix); ok {
-			return reading{stemsOfEnds(spellOut(append(words[:last], rest))), true}
+			return reading{nounsOfEnds(spellOut(append(words[:last], rest))), true}
 		}
 	}
-	return reading{stems: []string{stemOfAll(words)}}
+	return reading{nouns: []string{nounOf(words)}}
 }
 
-func stemsOfEnds(words []string) []string {
-	stems := make([]string, len(words))
+func nounsOfEnds(words []string) []string {
+	nouns := make([]string, len(words))
 	for i := range words {
-		stems[i] = stemOfAll(words[i:])
+		nouns[i] = nounOf(words[i:])
 	}
-	return stems
+	return nouns
 }
 
-// stemOfAll is the same for order_items, OrderItem and orderitem.
-func stemOfAll(words []string) string { return stem(strings.Join(words, "")) }
+// nounOf is the same for order_items, OrderItem and orderitem.
+func nounOf(words []string) string { return noun(strings.Join(words, "")) }

@@ -10,6 +10,7 @@ import (
 // word, and what a listed abbreviation stands for.
 type lexicon struct {
 	byStem    map[string][]match
+	nouns     []string // by word
 	byInitial [256][]form
 	// acronyms gives the words of a name for their initials.
 	acronyms map[string][]int32
@@ -51,6 +52,7 @@ func newLexicon(words []string, phrases []phrase) *lexicon {
 	known := piecesOf(words)
 	for i, w := range words {
 		l.starts = append(l.starts, l.starts[i]+len(w)+1)
+		l.nouns = append(l.nouns, noun(w))
 		l.addForm(w, match{int32(i), 1, 1})
 		for _, piece := range segment(w, known) {
 			if len(piece) > 1 {

@@ -91,6 +91,7 @@ func TestSpellings(t *testing.T) {
 
 func TestFullWordBeatsGuess(t *testing.T) {
 	wantTop(t, build("car: id", "career: id"), nil, "careers", "career")
+	wantTop(t, build("customs: id", "customer: id"), nil, "customers", "customer")
 	wantTop(t, build("client: id", "customer: id"), nil, "customers", "customer")
 }
 
@@ -135,6 +136,9 @@ func TestImpliedJoins(t *testing.T) {
 	}{
 		{"a: customer_id", "customers: id", true},
 		{"a: CustomerID", "Customer: id", true},
+		{"a: category_id", "categories: id", true},
+		{"a: movie_id", "movies: id", true},
+		{"a: customer_id", "customs: id", false},
 		{"a: custid", "customers: id", true},
 		{"a: billing_address_id", "addresses: id", true},
 		{"a: product_sk", "dim_product: id", true},

@@ -10,6 +10,7 @@ import (
 
 // How sure it is that a word is meant, when it is not spelled the same.
 const (
+	derivedStrength   = 0.8 // the same stem: enrolled, enrollment
 	listedStrength    = 0.9
 	pieceStrength     = 0.9 // one of the words that a run-together one is made of
 	substringStrength = 0.7
@@ -87,6 +88,11 @@ func (t term) surest() term {
 // lookUp finds a word as it is, inside other words, and shortened.
 func (l *lexicon) lookUp(word, wordStem string) term {
 	t := term(slices.Clone(l.byStem[wordStem]))
+	for i, m := range t {
+		if m.strength == 1 && l.nouns[m.word] != noun(word) {
+			t[i].strength = derivedStrength
+		}
+	}
 	if isNumber(word) {
 		return t
 	}

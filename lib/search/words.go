@@ -68,4 +68,17 @@ func isKeyword(w string) bool { return len(w) > 1 && !stopWords[w] }
 
 func stem(word string) string { return english.Stem(word, true) }
 
+// noun is the same for a singular and its plural, and for little else. A stem
+// is also the same for custom and customer.
+func noun(word string) string {
+	n := len(word)
+	for n > 2 && (word[n-1] == 's' || word[n-1] == 'e') {
+		n--
+	}
+	if strings.HasSuffix(word[:n], "i") {
+		return word[:n-1] + "y"
+	}
+	return word[:n]
+}
+
 func isNumber(w string) bool { return '0' <= w[0] && w[0] <= '9' }
