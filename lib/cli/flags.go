@@ -46,3 +46,14 @@ func (l *List) Set(s string) error {
 	*l = append(*l, s)
 	return nil
 }
+
+var password = regexp.MustCompile(`(?i)://[^/@]*:.*@|password\s*=`)
+
+// NoPassword refuses a connection string that was given as a flag, if it holds
+// a password: every user of the machine can read a command line.
+func NoPassword(flag, conn string) error {
+	if password.MatchString(conn) {
+		return fmt.Errorf("%s holds a password, which other users can read from the command line\nput the string in DATABASE_URL, or the password in ~/.pgpass", flag)
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+// Sb-compile turns get_metric requests into SQL, without a database.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"sb/lib/cli"
+	"sb/lib/compile"
+	"sb/lib/model"
+	"sb/lib/pii"
+	"sb/lib/store"
+)
+
+func main() {
+	cli.Main(&cli.Command{
+		Name:    "sb-compile",
+		Summary: "Compile get_metric requests to SQL, without connecting to the database.",
+		Help: `Reads the arguments of get_metric from stdin, as one JSON object or many, and
+writes one envelope a line. The exit status is 1 if any is refused or wrong.`,
+		Examples: []string{
+			"sb-compile < request.json",
+			`echo '{"name":"total_revenue","time_grain":"month"}' | sb-compile --sql | psql "$DATABASE_URL"`,
+		},
+		Setup: setup,
+	})
+}
+
+func setup(fs *flag.FlagSet) cli.Run {
+	storePath := cli.StorePath(fs)
+	var rules pii.Rules
+	sqlOnly := fs.Bool("sql", false, "print only SQL that psql can run, with its values written out")
+	fs.Var(&rules.Block, "pii-block", "more `categories` to block, joined by commas")
+	fs.IntVar(&rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
+	return func(ctx context.Context, std cli.Streams, _ []string) error {
+		if rules.MinGroupSize < 1 {
+			return errors.New("--min-group-size is 1 or more")
+		}
+		c, err := load(ctx, *storePath, rules)
+		if err != nil {
+			return err
+		}
+		return run(c, std, *sqlOnly)
+	}
+}
+
+func load(ctx context.Context, path string, rules pii.Rules) (*compile.Compiler, error) {
+	st, err := store.OpenReadOnly(path)
+	if err != nil {
+		return nil, err
+	}
+	defer st.Close()
+	snapshot, err := st.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	guard, err := snapshot.ReadGuard(store.PolicyPath(path), rules)
+	if err != nil {
+		return nil, err
+	}
+	return &compile.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard}, nil
+}

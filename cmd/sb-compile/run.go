@@ -1,0 +1,62 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"sb/lib/args"
+	"sb/lib/cli"
+	"sb/lib/compile"
+	"sb/lib/envelope"
+	"sb/lib/text"
+)
+
+// run compiles each request on stdin.
+func run(c *compile.Compiler, std cli.Streams, sqlOnly bool) error {
+	in := &io.LimitedReader{R: text.NewReader(std.In)}
+	requests := json.NewDecoder(in)
+	var finding error
+	for n := 1; ; n++ {
+		var raw json.RawMessage
+		in.N = 2 * args.MaxBytes
+		switch err := requests.Decode(&raw); {
+		case err != nil && in.N == 0:
+			return fmt.Errorf("request %d is over the limit of %d KiB", n, args.MaxBytes>>10)
+		case errors.Is(err, io.EOF) && n == 1:
+			return errors.New(`there is no request on stdin` + "\n" + `try: echo '{"name":"METRIC"}' | sb-compile`)
+		case errors.Is(err, io.EOF):
+			return finding
+		case err != nil:
+			return fmt.Errorf("request %d is not JSON: %w", n, err)
+		}
+
+		plan, refusal := compileOne(c, raw)
+		if refusal != nil {
+			finding = cli.ErrFound
+		}
+		var err error
+		switch {
+		case refusal != nil && sqlOnly:
+			std.Notef("request %d: %v", n, refusal)
+		case refusal != nil:
+			_, err = fmt.Fprintf(std.Out, "%s\n", envelope.FromError(refusal).JSON())
+		case sqlOnly:
+			_, err = fmt.Fprintln(std.Out, plan.SQL())
+		default:
+			_, err = fmt.Fprintf(std.Out, "%s\n", plan.Explain().JSON())
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func compileOne(c *compile.Compiler, raw []byte) (*compile.Plan, error) {
+	req, err := compile.ParseRequest(raw)
+	if err != nil {
+		return nil, err
+	}
+	return c.Compile(req)
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+
+	"sb/lib/args"
+	"sb/lib/cli"
+	"sb/lib/envelope"
+	"sb/lib/server"
+	"sb/lib/text"
+	"sb/lib/tools"
+)
+
+var callCommand = &cli.Command{
+	Name:    "call",
+	Args:    "TOOL [JSON]",
+	Summary: "Make one audited call, and print its envelope.",
+	Help: `JSON holds the arguments; - reads them from stdin. The exit status is 1 when the
+call is refused or wrong, and 2 when it could not be answered.`,
+	Examples: []string{
+		"sb-mcp call list_metrics",
+		`sb-mcp call --demo get_metric '{"name":"total_revenue","time_grain":"month"}'`,
+	},
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		flags := declare(fs)
+		return func(ctx context.Context, std cli.Streams, words []string) error {
+			req, err := readRequest(std.In, words)
+			if err != nil {
+				return err
+			}
+			opts, err := flags.options(std)
+			if err != nil {
+				return err
+			}
+			s, err := server.Open(ctx, opts)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			if !s.Indexed() {
+				return &cli.ExitError{Code: 2}
+			}
+			return report(std.Out, s.Call(ctx, req))
+		}
+	},
+}
+
+func readRequest(in io.Reader, words []string) (req tools.Request, err error) {
+	if len(words) == 0 || len(words) > 2 {
+		return req, errors.New("name a tool, then give its arguments as one JSON object\ntry: sb-mcp call list_metrics")
+	}
+	req = tools.Request{Tool: words[0], Caller: "sb-mcp call"}
+	switch {
+	case len(words) == 1:
+	case words[1] == "-":
+		req.Arguments, err = io.ReadAll(io.LimitReader(text.NewReader(in), args.MaxBytes+1))
+	default:
+		req.Arguments = []byte(words[1])
+	}
+	return req, err
+}
+
+func report(out io.Writer, reply tools.Reply) error {
+	if _, err := fmt.Fprintf(out, "%s\n", reply.JSON); err != nil {
+		return err
+	}
+	switch reply.Kind {
+	case "":
+		return nil
+	case envelope.AuditUnavailable, envelope.SourceUnavailable, envelope.MissingCredential, envelope.IndexNotReady, envelope.InternalError:
+		return &cli.ExitError{Code: 2}
+	}
+	return cli.ErrFound
+}

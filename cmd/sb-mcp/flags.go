@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"time"
+
+	"sb/lib/cli"
+	"sb/lib/demo"
+	"sb/lib/pii"
+	"sb/lib/server"
+)
+
+// flags are shared by serving and by a single call.
+type flags struct {
+	server.Options
+	set       *flag.FlagSet
+	storePath *string
+	urlEnv    *cli.URLEnv
+	source    string
+	timeoutMS int
+	events    string
+	noAudit   bool
+}
+
+func declare(fs *flag.FlagSet) *flags {
+	f := &flags{set: fs, storePath: cli.StorePath(fs), urlEnv: cli.URLEnvFlag(fs)}
+	fs.StringVar(&f.source, "source", "", "a connection `string` with no password in it, in place of --url-env")
+	fs.StringVar(&f.PolicyPath, "policy-path", "", "the policy `file` (default schemabrain/pii_policy.yaml beside the store)")
+	fs.Var(&f.Rules.Block, "pii-block", "more `categories` to block, joined by commas")
+	fs.IntVar(&f.Rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
+	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
+	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
+	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
+	fs.BoolVar(&f.Index, "index", false, "index the database, and apply schemabrain/ beside the store, while serving")
+	fs.BoolVar(&f.Demo, "demo", false, "start the demo's database and serve that")
+	fs.StringVar(&f.events, "events-path", "", "has no effect, as there is no events `file`: use sb-audit tail")
+	fs.Bool("no-events", false, "has no effect")
+	fs.BoolVar(&f.noAudit, "no-audit", false, "is refused: every call is logged")
+	return f
+}
+
+func (f *flags) given(name string) (given bool) {
+	f.set.Visit(func(g *flag.Flag) { given = given || g.Name == name })
+	return given
+}
+
+func (f *flags) options(std cli.Streams) (server.Options, error) {
+	opts := f.Options
+	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
+	var err error
+	switch {
+	case f.noAudit:
+		err = errors.New("--no-audit is refused: no answer leaves without a row in the audit log")
+	case f.timeoutMS < 0 || f.MaxRows < 0:
+		err = errors.New("--statement-timeout-ms and --max-rows-per-result cannot be negative")
+	case f.Rules.MinGroupSize < 1:
+		err = errors.New("--min-group-size is 1 or more")
+	case f.Demo && !f.given("store-path"):
+		opts.StorePath, err = demo.StorePath()
+	case !f.Demo:
+		opts.Connection, err = f.connection()
+	}
+	if f.events != "" {
+		std.Notef("--events-path has no effect\ntry: sb-audit tail")
+	}
+	return opts, err
+}
+
+func (f *flags) connection() (string, error) {
+	if f.source == "" {
+		conn, err := f.urlEnv.Read()
+		if !f.Index && !f.given("url-env") {
+			return conn, nil // the store can still be searched and described
+		}
+		return conn, err
+	}
+	if f.given("url-env") {
+		return "", errors.New("give --source or --url-env, not both")
+	}
+	return f.source, cli.NoPassword("--source", f.source)
+}

@@ -1,0 +1,49 @@
+// Sb-mcp serves the twelve tools to an MCP host over stdio.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"sb/lib/cli"
+	"sb/lib/server"
+)
+
+func main() {
+	cli.Main(&cli.Command{
+		Name:    "sb-mcp",
+		Summary: "Serve a store's metrics to an AI agent, as an MCP server on stdio.",
+		Help: `A host starts this program. It serves from memory, picks up a changed store or
+policy file by the next call, and logs every call before it replies.`,
+		Examples: []string{
+			"sb-mcp --store-path /srv/sb/schemabrain.db --pii-block contact,health",
+			"sb-mcp --index",
+			"sb-mcp --demo",
+		},
+		Setup:       serve,
+		Subcommands: []*cli.Command{callCommand},
+	})
+}
+
+func serve(fs *flag.FlagSet) cli.Run {
+	flags := declare(fs)
+	return func(ctx context.Context, std cli.Streams, _ []string) error {
+		opts, err := flags.options(std)
+		if err != nil {
+			return err
+		}
+		if opts.Connection == "" && !opts.Demo {
+			std.Notef("DATABASE_URL is not set, so get_metric will fail")
+		}
+		session, end := context.WithCancel(ctx)
+		defer end()
+		s, err := server.Open(session, opts)
+		if err != nil {
+			return err
+		}
+		err = s.Serve(session, std.In, std.Out)
+		end()
+		return errors.Join(err, s.Close())
+	}
+}

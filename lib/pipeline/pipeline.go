@@ -1,0 +1,110 @@
+// Package pipeline runs the stages of indexing in one process, as
+// sb-introspect | sb-tag | sb-embed | sb-store would in four.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/defs"
+	"sb/lib/embed"
+	"sb/lib/hub"
+	"sb/lib/introspect"
+	"sb/lib/source"
+	"sb/lib/store"
+	"sb/lib/tagger"
+)
+
+// A Pipeline fills a store. Vectors are a step of their own, so that the store
+// can be served while the model downloads.
+type Pipeline struct {
+	Store   *store.Store
+	Options introspect.Options
+	// ModelDir is a folder with the model, to use in place of the hub.
+	ModelDir string
+	// Progress, if it is a terminal, gets progress bars.
+	Progress io.Writer
+	Notef    func(format string, a ...any)
+
+	// Catalog is what Index stored.
+	Catalog *catalog.Catalog
+}
+
+// Index reads the database, tags its columns and stores them.
+func (p *Pipeline) Index(ctx context.Context, db *source.DB) error {
+	bar := cli.NewProgress(p.Progress, "sampling")
+	opts := p.Options
+	opts.Progress, opts.Note = bar.Set, func(note string) { p.Notef("%s", note) }
+	cat, err := introspect.Run(ctx, db, opts)
+	if bar.Close(); err != nil {
+		return err
+	}
+	tagger.Tag(cat)
+	report, err := p.Store.Load(ctx, cat)
+	if err != nil {
+		return err
+	}
+	p.Catalog = cat
+	p.warn(report.Warnings)
+	return nil
+}
+
+// Apply applies the definitions in a folder, if there is one.
+func (p *Pipeline) Apply(ctx context.Context, dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	set, err := defs.Read(dir)
+	if err != nil {
+		return err
+	}
+	report, err := p.Store.Apply(ctx, set, store.ApplyOptions{})
+	p.warn(report.Warnings)
+	return err
+}
+
+// Embed stores a vector for each indexed table that has none yet. A model that
+// cannot be downloaded costs the vectors, and is no error.
+func (p *Pipeline) Embed(ctx context.Context) error {
+	if p.Catalog == nil {
+		return nil
+	}
+	stored, err := p.Store.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	bar := cli.NewProgress(p.Progress, "embedding")
+	defer bar.Close()
+	needed := false
+	err = embed.Tables(ctx, stored.Catalog, nil, func() (*embed.Encoder, error) {
+		needed = true
+		if p.ModelDir != "" {
+			return embed.Load(p.ModelDir)
+		}
+		dir, err := hub.Model(ctx, p.Progress)
+		if err != nil {
+			return nil, err
+		}
+		return embed.Load(dir)
+	}, bar.Set)
+	if err != nil && p.ModelDir == "" && ctx.Err() == nil {
+		p.Notef("search will go by keywords alone: %v", err)
+		return nil
+	}
+	if err != nil || !needed {
+		return err
+	}
+	_, err = p.Store.Load(ctx, stored.Catalog)
+	return err
+}
+
+func (p *Pipeline) warn(warnings []string) {
+	for _, w := range warnings {
+		p.Notef("%s", w)
+	}
+}
