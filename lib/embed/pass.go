@@ -49,7 +49,7 @@ func (p *pass) run(tokens []int32, workers int) []float32 {
 
 func (p *pass) allocate(tokens int) {
 	p.tokens, p.width = tokens, kernel.Pad(tokens)
-	scoreRows := heads * p.scoreRows()
+	scoreRows := heads * p.width
 	size := (6*dimensions + innerSize + scoreRows) * p.width
 	p.memory = slices.Grow(p.memory[:0], size)[:size]
 	free := p.memory
@@ -60,10 +60,6 @@ func (p *pass) allocate(tokens int) {
 	p.state, p.update, p.queries, p.keys = take(dimensions), take(dimensions), take(dimensions), take(dimensions)
 	p.values, p.attended, p.inner, p.scores = take(dimensions), take(dimensions), take(innerSize), take(scoreRows)
 	clear(p.state) // all other padding is computed from this
-}
-
-func (p *pass) scoreRows() int {
-	return (p.tokens + kernel.RowBlock - 1) / kernel.RowBlock * kernel.RowBlock
 }
 
 // row returns one feature of every token, without the padding.
@@ -104,9 +100,9 @@ func (p *pass) attend(l *layer, head int) {
 	queries := p.dense(p.queries, l.query, p.state, head)
 	p.dense(p.keys, l.key, p.state, head)
 	values := p.dense(p.values, l.value, p.state, head)
-	scores := p.scores[head*p.scoreRows()*p.width:]
+	scores := p.scores[head*p.width*p.width:]
 	product := kernel.Product{ // keysᵀ × queries
-		Out: scores, Right: queries, Rows: p.scoreRows(), Depth: headSize, Width: p.width,
+		Out: scores, Right: queries, Rows: p.width, Depth: headSize, Width: p.width,
 		Left: p.keys[head*headSize*p.width:], RowStride: 1, DepthStride: p.width, Bias: noBias[:],
 	}
 	product.Compute()

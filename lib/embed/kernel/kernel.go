@@ -8,13 +8,13 @@ package kernel
 
 //go:generate go run -C generate . -out ../tile_amd64.s -stubs ../tile_amd64.go -pkg kernel -neon ../tile_arm64.s
 
-// RowBlock is what the number of rows in a result must be a multiple of.
-const RowBlock = 8
+// rowBlock is the most rows that a tile has.
+const rowBlock = 8
 
 // A Product describes Out = Bias + Left × Right.
 type Product struct {
 	// Out is Rows × Width and Right is Depth × Width, both row after row.
-	// Width comes from [Pad].
+	// Rows is a multiple of 8, and Width comes from [Pad].
 	Out, Right         []float32
 	Rows, Depth, Width int
 	// Left's element (i, k) is at i*RowStride + k*DepthStride.
@@ -38,12 +38,13 @@ type kernel struct {
 // kernels lists those that this processor can run, from the fastest.
 var kernels = available()
 
-// Pad rounds a width up to whole vectors.
+// Pad rounds a width up to whole vectors. The result is a multiple of 8, so it
+// can also be a number of rows.
 func Pad(width int) int {
-	if len(kernels) == 0 {
-		return width
+	lanes := rowBlock
+	if len(kernels) > 0 {
+		lanes = kernels[0].lanes
 	}
-	lanes := kernels[0].lanes
 	return (width + lanes - 1) / lanes * lanes
 }
 
@@ -58,7 +59,7 @@ func (p *Product) Compute() {
 
 func (k *kernel) compute(p *Product) {
 	// Assembly checks no bounds, so the last element of each operand is checked here.
-	if p.Rows%RowBlock != 0 || p.Width%k.lanes != 0 {
+	if p.Rows%rowBlock != 0 || p.Width%k.lanes != 0 {
 		panic("kernel: the result is not made of whole tiles")
 	}
 	_, _ = p.Out[p.Rows*p.Width-1], p.Right[p.Depth*p.Width-1]

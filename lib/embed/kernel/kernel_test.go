@@ -40,7 +40,7 @@ func TestKernelsAgreeWithPlain(t *testing.T) {
 		t.Run(k.name, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
 			for range 300 {
-				p := randomProduct(r, RowBlock*(1+r.IntN(4)), 1+r.IntN(70), k.lanes*(1+r.IntN(8)))
+				p := randomProduct(r, rowBlock*(1+r.IntN(4)), 1+r.IntN(70), k.lanes*(1+r.IntN(8)))
 				if r.IntN(2) == 0 {
 					p.RowStride, p.DepthStride = 1, p.Rows
 				}
@@ -71,7 +71,7 @@ func TestShortOperandPanics(t *testing.T) {
 					t.Error("no panic")
 				}
 			}()
-			p := randomProduct(rand.New(rand.NewPCG(1, 2)), RowBlock, 5, Pad(3))
+			p := randomProduct(rand.New(rand.NewPCG(1, 2)), rowBlock, 5, Pad(3))
 			cut(&p)
 			p.Compute()
 		})
