@@ -94,7 +94,7 @@ func (c *column) judge() catalog.Tag {
 		return catalog.Tag{Sensitivity: catalog.Public, Reason: "no sign of personal data"}
 	}
 	for _, r := range c.settings {
-		if tag.Categories == 0 && r.in&c.table.topics != 0 {
+		if tag.Categories == 0 && r.in&(c.table.topics|c.name.subjects()) != 0 {
 			tag = tag.Join(r.because(tag.Reason + ", in"))
 		}
 	}

@@ -66,10 +66,15 @@ func (c *column) placed(name phrase, h hit) bool {
 	if h.place == alone && len(name[:h.start].trim(wrapper|filler)) > 0 || h.place == atEnd && h.end < len(name) {
 		return false
 	}
+	// A number in phone_calls is no phone number, though text there might be.
+	mustLead := h.place != anywhere || c.form == numberForm && !h.rule.Fact
 	for _, w := range name[h.end:] {
+		if w.role&stop != 0 && w != name.last() && w.role&about == 0 && name.last().role&(about|kind) == 0 {
+			break // notes_from_visit are notes
+		}
 		same := w.role&(wrapper|filler) != 0 || h.rule.Fact && w.role&kind != 0
 		whose := h.place != alone && w.subjects&(c.person|c.party) != 0
-		if !same && (w.role&harmless != 0 || h.place != anywhere && !whose) {
+		if !same && (w.role&harmless != 0 || mustLead && !whose) {
 			return false
 		}
 	}
@@ -92,8 +97,8 @@ func (c *column) owner(before, after phrase) subjects {
 	switch noun := before.trim(wrapper | filler).last(); {
 	case noun == blank:
 		return c.table.owner
-	case noun.subjects == 0 && noun.role&(about|kind) == 0 && c.table.People:
-		return c.reachable // perhaps a person's
+	case noun.subjects == 0 && noun.role&(about|kind) == 0 && (c.table.People || c.table.hasContact[noun.text]):
+		return c.reachable // an unknown noun, but likely a person
 	default:
 		return noun.subjects
 	}
@@ -112,22 +117,26 @@ func (c *column) accepts(name phrase, h hit) bool {
 	return !r.Unsure || !c.holdsCodes()
 }
 
-// byTable judges a column such as salaries.amount, whose own name says nothing.
+// byTable judges a column whose own name says nothing: salaries.amount, or
+// medications.name.
 func (c *column) byTable() catalog.Tag {
-	if len(c.name.trim(generic)) > 0 || len(c.table.name) == 0 || c.form == keyForm {
+	head := c.table.name.last()
+	if len(c.name.trim(generic|naming)) > 0 || head == blank || head.subjects&(c.person|c.party) != 0 {
 		return catalog.Tag{}
 	}
 	name := slices.Concat(c.table.name, c.name)
-	if c.name.hasPrefix(phrase{c.table.name.last()}) { // api_keys.key
+	if c.name.hasPrefix(phrase{head}) { // api_keys.key
 		name = slices.Concat(c.table.name, c.name[1:])
 	}
-	if tag := c.byName(name, "with its table, the name means"); tag.Categories != 0 && !c.table.name.last().isSomeone(c.vocabulary) {
-		return tag
+	tag := c.byName(name, "with its table, the name means")
+	if tag.Categories == 0 || c.name.any(naming) && tag.Sensitivity != catalog.Confidential {
+		return catalog.Tag{}
 	}
-	return catalog.Tag{}
+	if c.name.any(naming) && c.table.topics&c.authored == 0 {
+		tag.Sensitivity = catalog.Internal // a list of the choices
+	}
+	return tag
 }
-
-func (w *word) isSomeone(v *vocabulary) bool { return w.subjects&(v.person|v.party) != 0 }
 
 // byComment reads the comment's opening words as a name, and heeds a marker
 // such as "PII" anywhere in it.

@@ -14,23 +14,27 @@ type table struct {
 	// owner is whose a bare column such as "name" is. topics is all that the
 	// table's name and columns speak of.
 	owner, topics subjects
+	// hasContact holds each x for which there is a column such as x_email.
+	hasContact map[string]bool
 }
 
 // newTable reads the names of a table, and decides whether its rows are persons.
 func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *table {
-	t := &table{Table: cat, name: read(cat.Name).trim(tableWord)}
+	t := &table{Table: cat, name: read(cat.Name).trim(tableWord), hasContact: map[string]bool{}}
+	if len(t.name) == 0 {
+		t.name = read(cat.Name)
+	}
 	t.topics = t.name.subjects() | read(cat.Schema).subjects()
 	var own subjects // shown by columns with no qualifier
 	for _, col := range cat.Columns {
 		c := v.newColumn(t, col, read(col.Name))
 		t.columns = append(t.columns, c)
 		for _, name := range []phrase{c.name, c.name.trim(wrapper)} {
-			shown, bare := v.cluesIn(name)
-			t.topics, own = t.topics|shown, own|bare
+			own |= t.readClues(v, name)
 		}
 	}
 	t.People, t.owner = false, t.name.last().subjects
-	switch named := t.namesPeople(); {
+	switch named := t.namesPeople() || t.owner&v.thing == 0 && own&v.reachable != 0 && own&v.password != 0; {
 	case own&v.thing != 0 && !named:
 		t.owner = v.thing
 	case t.owner&v.person != 0:
@@ -43,18 +47,22 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	return t
 }
 
-// cluesIn returns the subjects that a column's name shows, and those of them
-// that it shows with no qualifier.
-func (v *vocabulary) cluesIn(name phrase) (shown, bare subjects) {
+// readClues notes what a column's name shows of the table, and returns the
+// subjects that it shows with no qualifier.
+func (t *table) readClues(v *vocabulary, name phrase) (own subjects) {
 	for _, clue := range v.clues[name.last()] {
-		if start := len(name) - len(clue.words); start >= 0 && name[start:].hasPrefix(clue.words) {
-			shown |= clue.subjects
-			if len(name[:start].trim(filler|wrapper)) == 0 {
-				bare |= clue.subjects
-			}
+		start := len(name) - len(clue.words)
+		if start < 0 || !name[start:].hasPrefix(clue.words) {
+			continue
+		}
+		t.topics |= clue.subjects
+		if noun := name[:start].trim(filler | wrapper).last(); noun == blank {
+			own |= clue.subjects
+		} else if clue.subjects == v.reachable {
+			t.hasContact[noun.text] = true
 		}
 	}
-	return shown, bare
+	return own
 }
 
 // namesPeople reports whether each row has a first name or a birth date of its own.

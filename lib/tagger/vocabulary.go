@@ -33,7 +33,7 @@ type source struct {
 		Synonyms            map[string][]string
 		Short, Stems, Plain []string
 	}
-	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Table, Stops []string }
+	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Naming, Table, Stops []string }
 	Subjects map[string]struct{ Words, Columns []string }
 	Personal []string
 	Markers  []string
@@ -95,6 +95,7 @@ const (
 	flag
 	verb
 	generic
+	naming
 	tableWord
 	stop
 )
@@ -138,7 +139,8 @@ type vocabulary struct {
 	clues                          map[*word][]clue // by last word
 
 	// The subjects that the code itself asks about.
-	person, party, reachable, authored, thing, firm, area, deal, title subjects
+	person, party, reachable, authored, password subjects
+	thing, firm, area, deal, title               subjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
@@ -150,7 +152,7 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 	g := src.Grammar
 	for r, list := range map[role][]string{
 		wrapper: g.Wrappers, filler: g.Fillers, about: g.About, kind: g.Kinds,
-		flag: g.Flags, verb: g.Verbs, generic: g.Generic, tableWord: g.Table, stop: g.Stops,
+		flag: g.Flags, verb: g.Verbs, generic: g.Generic, naming: g.Naming, tableWord: g.Table, stop: g.Stops,
 	} {
 		for _, s := range list {
 			v.learn(s).last().role |= r
@@ -209,6 +211,7 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 		}
 	}
 	v.person, v.party, v.reachable, v.authored = named["person"], named["party"], named["reachable"], named["authored"]
+	v.password = named["password"]
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
 	return named
 }

@@ -47,7 +47,7 @@ markers: [pii, phi, personal data, personal information, personally identifiable
 # Free text, and whatever else is not public but has no category, takes one
 # from what its table speaks of.
 settings:
-  - {what: a table about health, tag: internal health, in: [health]}
+  - {what: a setting of health care, tag: internal health, in: [health]}
 
 # By the name that pg_type gives.
 types:

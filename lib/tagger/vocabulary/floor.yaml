@@ -30,7 +30,7 @@ rules:
     tag: pii credential
     words: [secret, token, jwt, bearer, api key, private key, priv key, secret key, access key, access key id, auth key, encryption key, encrypted key, signing key, master key, license key,
       session key, session data, session hash, activation key, reset key, reset hash, recovery key, verification key, confirmation key, consumer key, client key, app key,
-      application key, service key, account key, shared key, ssh key, deploy key, key hash, key material, keystore, psk, code verifier, auth header,
+      application key, service key, account key, shared key, ssh key, ssl key, tls key, deploy key, key hash, key material, keystore, psk, code verifier, auth header,
       auth data, security stamp, connection string, database url, webhook url, magic link, reset link, reset url, passkey, invite key, invitation key, unsubscribe key, reply key, second factor]
     heads: [credential, cred, nonce, dsn, auth]
   - what: a secret or token
@@ -39,8 +39,16 @@ rules:
     of: [signin]
   - what: a secret or token
     tag: pii credential
-    heads: [key]
+    heads: [key, pass]
     in: [cipher]
+  - what: a secret or token
+    tag: pii credential
+    alone: [access, refresh, answer]
+    in: [signin]
+  - what: a password
+    tag: pii credential
+    alone: [hash]
+    of: [person]
   - what: a session's identifier
     tag: pii credential
     heads: [session id, sess id, session cookie, phpsessid, jsessionid]
@@ -62,6 +70,11 @@ rules:
     holds: [number]
     heads: [pan, bin, security code, csc, cid, fingerprint]
     in: [card]
+  - what: a card number
+    tag: pii payment_card
+    alone: [card]
+    in: [card]
+    reference: true
   - what: the name on a card
     tag: pii contact payment_card
     words: [cardholder name, card holder, card holder name, name on card, card owner, cc owner, cc name, cc holder, embossed name]
@@ -111,6 +124,12 @@ rules:
     tag: pii government_id
     alone: [vat]
     of: [person, firm]
+  - what: the number of an identity document
+    tag: pii government_id
+    alone: [identification, document number, license, permit number]
+    in: [person, identity]
+    outside: [machine]
+    unless: [thing, firm]
   - what: a health insurance number
     tag: pii government_id health
     holds: [number]
@@ -119,7 +138,7 @@ rules:
   - what: a number from the justice system
     tag: pii government_id
     holds: [number]
-    words: [prisoner number, prison number, inmate number, offender number, noms number, noms id, nomis id, nomis number, pnc, cro number, crn, fbi number, dbs number]
+    words: [prisoner number, prison number, inmate number, offender number, nomis id, nomis number, pnc, cro number, crn, fbi number, dbs number]
   - what: a vehicle's registration
     tag: pii
     words: [license plate, number plate, plate number, registration plate, vehicle registration, vrm, kennzeichen, kenteken, immatriculation]
@@ -132,4 +151,5 @@ rules:
     words: [page token, next token, sync token, continuation token, pagination token, design token, input token, output token, prompt token, completion token,
       token used, token symbol, token address, idempotency token, public key, zip file, mobile app, mobile web, credit note, release note,
       race condition, health check, system health, group by, order by, sort by, replaced by, superseded by, due by, redeem by, use by, powered by, blocked by, last login,
-      first login, last logon, max age, cache age, account age, wall street, rate card]
+      first login, last logon, min age, max age, minimum age, maximum age, cache age, account age, age day, age in day, age hour, net income, operating income, interest income, wall street, rate card,
+      reason code, response code, message code, message number, message hash, content hash, answer code, subject code, body type, car body, wide body]

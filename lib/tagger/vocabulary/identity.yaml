@@ -6,7 +6,7 @@ rules:
     tag: pii contact
     words: [first name, last name, middle name, given name, family name, maiden name, birth name, christian name, middle initial, name first, name last,
       name middle, name given, name family, mname, patronymic, patronym, geburtsname, rufname, tussenvoegsel, nom famille, nom of famille, nom usage, real name,
-      preferred name, chosen name, known as, also known as, aka, next of kin, emergency contact, contact person, name on card, name prefix, name suffix]
+      preferred name, chosen name, known as, also known as, aka, next of kin, emergency contact, contact person, head of household, name on card, name prefix, name suffix]
   - what: a person's name
     tag: pii contact
     heads: [name, nickname, nick name, nick, alias, initials, signature]
@@ -18,14 +18,14 @@ rules:
   - what: a person's name
     tag: pii contact
     alone: [full name]
-    of: [deal]
+    unless: [goods, firm, area]
   - what: a person's name
     tag: pii contact
     heads: [address name, parent name, partner name, family member]
     in: [person, party, address]
   - what: a person's name
     tag: pii contact
-    alone: [first, last, middle, given]
+    ends: [first, last, middle, given]
     of: [person]
   - what: a person, named in text
     tag: pii contact
@@ -38,8 +38,13 @@ rules:
   - what: a form of address
     tag: internal contact
     holds: [enum]
-    alone: [salutation, honorific, anrede, civilite, prefix, suffix]
+    ends: [salutation, honorific, anrede, civilite, prefix, suffix]
     of: [person]
+  - what: a form of address
+    tag: internal contact
+    holds: [enum]
+    alone: [salutation, suffix]
+    in: [person]
 
   - what: an email address
     tag: pii contact
@@ -59,12 +64,12 @@ rules:
   - what: a phone number
     tag: pii contact
     holds: [number]
-    words: [phone, phone number, mobile number, cell number, contact number, cellphone, cell phone, mobile phone, landline, msisdn, fax, telefax, whatsapp number, sms number]
+    words: [phone, phone number, phone day, mobile number, cell number, contact number, cellphone, cell phone, mobile phone, landline, msisdn, fax, telefax, whatsapp number, sms number]
     heads: [mobile, mob, mobil, pager, whatsapp]
   - what: a phone number
     tag: pii contact
     holds: [number]
-    heads: [cell, ph, handy, portable, gsm, extension]
+    heads: [cell, handy, portable, gsm, extension]
     of: [person, party]
   - what: contact details
     tag: pii contact
@@ -90,9 +95,9 @@ rules:
   - what: a postcode
     tag: confidential contact
     holds: [number]
-    words: [postcode, post code, postal code, zip code, code postal, code pocztowy, census tract, census block, lsoa]
+    words: [postcode, post code, postal code, zip code, zip plus, code postal, code pocztowy, census tract, census block, lsoa]
     heads: [zip, postal]
-    unless: [thing]
+    unless: [goods]
   - what: a postcode
     tag: confidential contact
     holds: [number]
@@ -134,6 +139,12 @@ rules:
     tag: confidential location
     heads: [location, whereabouts, geography, cell id, cell tower]
     of: [person]
+  - what: where a person is seen or held
+    tag: internal location
+    holds: [enum]
+    heads: [location, location name, ward, bed, prison, prison id, prison name, cell]
+    in: [health, justice]
+    reference: true
 
   - what: a user name
     tag: pii online_identifier

@@ -13,6 +13,7 @@ spelling:
     amount: [amt, montant, betrag, importe, importo, bedrag]
     auth: [authn, authentication, authorization, authorisation, oauth]
     balance: [bal, saldo, solde, kontostand]
+    beneficiary: [bene, benef]
     billing: [billto]
     birth: [born, birthed, brth, naissance, nacimiento, nascimento, nasc, nascita, geburt, geburts, geboorte, urodzenia]
     birth date: [dob, bday, bdate, birthday, geburtstag, cumpleanos, aniversario, fodelsedatum, fodselsdato, syntymaaika]
@@ -35,29 +36,32 @@ spelling:
     encrypted: [enc, encr, crypted, crypt, ciphertext, cipher]
     first name: [fname, forename, prenom, vorname, voornaam, fornamn, fornavn, imie, etunimi]
     first six: [first6]
-    gender: [geschlecht, sexe, sexo, sesso, geslacht, plec]
+    first: [frst, fst]
+    gender: [gndr, geschlecht, sexe, sexo, sesso, geslacht, plec]
     hash: [hashed, digest, md5, sha1, sha256, sha512, hmac, bidx]
     id: [ids, identifier, identifiant]
     ip: [ips, ipv, inet]
     last four: [last4, lastfour]
     last name: [lname, surname, nachname, familienname, apellido, sobrenome, apelido, cognome, achternaam, efternamn, etternavn, efternavn, nazwisko, sukunimi]
+    last: [lst]
     latitude: [lat, latitud, breitengrad]
     license: [licence, lic]
     longitude: [lng, lon, longitud, langengrad]
     member: [mbr, mitglied, membre, miembro, adherent]
     message: [msg, nachricht, mensaje, mensagem, messaggio]
     mfa: [2fa, tfa]
-    name: [nm, nom, nombre, nome, naam, namn, navn]
+    name: [nm, nam, nme, nom, nombre, nome, naam, namn, navn]
     note: [notiz, notizen]
     number: [no, nr, num, nbr, nos, nummer, numero, numer, nro]
     of: [de, da, do, di, del, du, van]
     organization: [org, organisation]
     password: [passwd, pwd, pw, pword, pswd, psw, passphrase, passwort, kennwort, mdp, contrasena, senha, wachtwoord, haslo, losenord, salasana]
-    patient: [patienten, paciente, paziente, pazienti, pacjent]
+    patient: [pat, patienten, paciente, paziente, pazienti, pacjent]
     person: [people, personen, personne, persona, pessoa, persone, persoon, osoba]
     phone: [tel, telephone, phn, telefon, telefono, telefone, telefoon, fone, tlf, puhelin, celular, cellulare, movil, telemovel, mobiel, handynummer]
     postcode: [zipcode, postalcode, plz, postleitzahl, cep, postnummer, postnr, eircode, postinumero]
     product: [produit, produkt, producto, produto, prodotto]
+    provider: [prvdr]
     reference: [ref]
     salary: [sal, gehalt, lohn, salaire, salario, sueldo, stipendio, salaris, wynagrodzenie, remuneracao, retribuzione]
     shipping: [shipto]
@@ -91,7 +95,7 @@ grammar:
   wrappers: [encrypted, hash, iv, salted, masked, redacted, obfuscated, anonymized, plain, plaintext, clear, cleartext, raw, normalized, normalised,
     canonical, lower, lowercase, upper, uppercase, formatted, clean, cleaned, search, soundex, metaphone, phonetic, kana, value, val, text, string,
     str, data, info, information, detail, json, blob, html, xml, markdown, cached, cache, list, array, number, digit, last, four, full, long, short, copy,
-    backup, tmp, temp, c, v, e, en, line, part, code, iso, alpha, amount, cent, usd, eur, gbp, sum, avg, average, total]
+    backup, tmp, temp, c, v, e, en, line, part, code, iso, alpha]
   # Which one it is, leaving open whose: preferred_name is as personal as name.
   fillers: [primary, secondary, tertiary, main, alt, alternate, alternative, additional, other, extra, second, default, preferred, current, previous,
     prev, former, prior, original, orig, old, new, legacy, pending, unconfirmed, display, legal, real, official, complete, completo, friendly,
@@ -111,15 +115,18 @@ grammar:
   kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind, indicator, date, time,
     day, month, year, name, title, subject, body, message, note, comment, description, reason, method, provider, issuer, brand, network, scheme, vendor,
     carrier, domain, host, hostname, server, port, queue, client, service, channel, campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link,
-    path, result, score, rate, price, cost, fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding]
+    path, result, score, rate, price, cost, fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding,
+    amount, cent, usd, eur, gbp, sum, avg, average, total]
   # First in a name, these make it a flag: has_passport.
   flags: [is, has, have, had, was, can, should, flag, whether]
   # These make it a flag or a count, unless it is text: notify_email may be an address.
   verbs: [allow, allowed, enable, disable, require, show, hide, use, send, notify, need, include, verify, optout, opt, number, count, total, max, min, minimum, maximum]
   # A column named only by these takes its meaning from its table: salaries.amount.
   generic: [value, number, code, amount, hash, encrypted, key, data, text, content, digit, result, rate, plaintext]
+  # So does one named by these, if the table is named for a fact: medications.name.
+  naming: [name, type, title, description, class, category]
   # Words in a table's name that do not say what its rows are: customer_entity.
-  table: [tbl, table, tab, dim, dimension, entity, master, data, flat, grid, detail, info, information, record, list, view, vw, v, mv, base,
-    core, main, all, raw, stg, staging, tmp, temp, backup, bak, old, new, copy, archive, directory, registry, roster, t, d]
-  # In a comment, these end the phrase that says what the column holds.
-  stops: [for, to, used, when, where, that, which, who, if, in, by, from, with, as, was, were, is, are, will, should, must, eg, e, i]
+  table: [tbl, table, dim, dimension, entity, master, data, flat, grid, detail, info, information, record, list, view, vw, v, mv, base,
+    core, main, all, raw, stg, staging, tmp, temp, backup, bak, old, new, copy, archive, profile, directory, registry, roster, t, d]
+  # In a name or a comment, these end the phrase that says what the column holds.
+  stops: [for, to, used, when, where, that, which, who, if, in, by, from, with, as, was, were, is, are, will, should, must, eg]

@@ -34,7 +34,7 @@ subjects:
       spouse, beneficiary, claimant, defendant, plaintiff, victim, witness, attorney, solicitor, officer, caseworker, counselor, applicant, passenger,
       author, manager, supervisor, salesperson, salesman, rep, representative, recruiter, recipient, sender, addressee, consignee, payee, cardholder,
       holder, signer, signatory, assignee, reporter, requester, requestor, reviewer, approver, submitter, committer, organizer, referee, caller, callee, mother,
-      father, kin, nok, coordinator, assessor, interviewer, prescriber, nominee, contact, attn, owner, creator, worker, caregiver, pcp]
+      father, kin, nok, coordinator, assessor, interviewer, prescriber, nominee, contact, attn, owner, creator, worker, caregiver, pcp, householder]
 
   firm:
     words: [company, organization, business, firm, employer, vendor, supplier, merchant, seller, partner, manufacturer, publisher, carrier, bank, insurer, agency,
@@ -45,10 +45,10 @@ subjects:
   thing:
     words: [product, item, sku, variant, category, subcategory, genre, tag, label, topic, plan, tier, package, bundle, price, coupon, discount, promotion, offer, campaign,
       feature, flag, setting, config, configuration, option, rule, policy, template, theme, layout, widget, component, module, plugin, extension, integration,
-      connector, connection, app, application, service, system, platform, library, framework, os, browser, model, engine, tool, job, task, queue, workflow, pipeline,
+      connector, connection, app, service, system, platform, library, framework, os, browser, model, engine, tool, job, task, queue, workflow, pipeline,
       stage, step, build, release, version, commit, sha, checksum, repository, repo, environment, deployment, cluster, node, server, host, database, db, schema, table,
       column, dataset, collection, index, bucket, file, filename, folder, path, page, screen, menu, document, report, dashboard, chart, metric, event, action, activity, type, kind,
-      status, class, role, permission, scope, badge, level, list, segment, channel, source, medium, method, language, currency, course, subject, module, lesson, film, movie, album,
+      status, class, role, permission, scope, badge, level, list, segment, channel, source, medium, method, language, currency, course, subject, lesson, film, movie, album,
       track, song, artist, composer, playlist, book, game, show, series, episode, media, asset, resource, object, part, material, ingredient, recipe, drug,
       vehicle, machine, device, sensor, building, room, route, notice, banner, button, purpose, definition, translation, catalog, milestone, board,
       sprint, domain, attribute, parameter, variable, key, token, webhook, hook, emoji, icon, image, font, color, test, experiment, survey, question, fund,
@@ -58,7 +58,7 @@ subjects:
 
   # Things that are made or sold somewhere, and have an age.
   goods:
-    words: [product, item, sku, variant, catalog, film, movie, album, book, wine, part, material, stock, inventory, asset, card, currency, tax, holiday, file, cache]
+    words: [product, item, sku, variant, catalog, film, movie, album, book, wine, material, stock, inventory, currency, holiday]
   area:
     words: [country, city, town, region, state, county, province, district, continent, zone, area, territory, location, place]
   # Places that are nobody's home.
@@ -69,7 +69,7 @@ subjects:
   # is not one of people even if it repeats their names.
   deal:
     words: [order, invoice, quote, cart, checkout, payment, transaction, charge, refund, shipment, purchase, sale, subscription, booking, reservation, rental,
-      ticket, case, claim, request, referral, appointment, visit, encounter, enrollment, enrolment, assessment, submission, response, answer, review, comment, message,
+      ticket, case, claim, request, application, referral, appointment, visit, encounter, enrollment, enrolment, assessment, submission, response, answer, review, comment, message,
       post, call, log, history, audit, snapshot, version, change, event, activity, session, address, card, salary, payroll, payslip, loan, donation, contract,
       invitation, invite, import, export, note, issue, conversation, membership, registration, attendance, transfer, line, entry]
 
@@ -81,6 +81,9 @@ subjects:
   reachable:
     columns: [email, mail, email address, email to, phone, phone number, mobile, birth date, date of birth, ssn, gender, sex, last four, card number, ccn, salary]
 
+  # With contact details too, the rows are persons who sign in.
+  password:
+    columns: [password]
   # Each row of such a table is by or about someone.
   authored:
     columns: [user id, author id, author name, customer id, person id, member id, employee id, patient id, student id, client id, contact id, sender id, reporter id]
@@ -92,10 +95,12 @@ subjects:
     columns: [iban, routing number, sort code, bic]
   health:
     words: [patient, health, healthcare, medical, med, clinical, clinic, hospital, encounter, diagnosis, medication, prescription, vital, immunization,
-      vaccination, allergy, careplan, ehr, emr, fhir, medicaid, medicare, nhs, therapy, treatment, inpatient, outpatient, care]
-    columns: [patient id, mrn, medical record number, medicaid id, nhs number, diagnosis code]
+      vaccination, allergy, careplan, ehr, emr, fhir, medicaid, medicare, nhs, medicine, hospice, radiology, pathology, oncology, surgery, triage, therapy, treatment, inpatient, outpatient, care]
+    columns: [patient id, mrn, medical record number, medicaid id, nhs number, diagnosis code, diagnosis, dx, dx name, encounter id, encounter type,
+      admit date, discharge date, onset date, npi]
   justice:
     words: [offender, prisoner, inmate, defendant, probation, parole, custody, conviction, offence, offense, court, police, arrest, criminal, prison]
+    columns: [offender id, prisoner id, prison id, crn, offence code, offense code]
   work:
     words: [employee, staff, payroll, payslip, salary, compensation, hr, employment, worker, personnel]
     columns: [employee id]
@@ -104,7 +109,7 @@ subjects:
     columns: [student id]
   signin:
     words: [auth, login, signin, credential, password, token, secret, session, mfa, otp, totp, verification, reset, recovery, api, sso, saml, oidc, openid,
-      ldap, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault]
+      ldap, ftp, sftp, ssh, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault]
   mail:
     words: [email, mail, message, sms, mms, call, notification, inbox, outbox, cdr, letter, fax, voicemail]
   analytics:
@@ -112,11 +117,12 @@ subjects:
   device:
     words: [device, handset, phone, mobile, browser, push, sim]
   machine:
-    words: [server, host, node, cluster, service, collection, contract, memory, base, bus, bind, listen, web, url, site, gateway, queue, version]
+    words: [server, node, cluster, memory, bus, bind, listen, web, url, gateway, queue]
   ledger:
     words: [ledger, gl, chart, journal, nominal, cost]
   sport:
-    words: [race, lap, result, circuit, horse, runner, marathon, qualifying, standing]
+    words: [lap, circuit, horse, runner, marathon, qualifying, standing]
+    columns: [lap, circuit id, constructor id, finish time]
   version:
     words: [version, release, build, firmware]
   # The title of a thing is not free text, however long.
@@ -130,3 +136,7 @@ subjects:
     words: [encrypted]
   search:
     words: [search]
+  identity:
+    words: [kyc, identity, identification, passport]
+  pay:
+    words: [payroll, payslip, paycheck, paystub, salary, wage, compensation, bonus]
