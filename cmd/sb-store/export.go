@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -22,33 +23,37 @@ var exportCommand = &cli.Command{
 	Args:    "[NAME...]",
 	Summary: "Write stored definitions as YAML.",
 	Help: `A NAME is a definition's, or one of entities, joins, metrics and policy. Named
-definitions go to stdout, unless --dir is given. With no NAME, everything goes
-to --dir, or to ./schemabrain. No file is ever overwritten.`,
+definitions go to stdout, and with no NAME everything goes to ./schemabrain,
+unless --dir or --out says where. No file is ever overwritten.`,
 	Examples: []string{"sb-store export --dir backup", "sb-store export total_revenue", "sb-store export metrics --dir backup"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path := storeFlags(fs)
-		dir := fs.String("dir", "", "the `folder` to write files under")
+		dir := fs.String("dir", "", "the `folder` in which to write a file for each definition")
+		out := fs.String("out", "", "one `file` to write them all to")
 		return func(ctx context.Context, std cli.Streams, names []string) error {
+			if *dir != "" && *out != "" {
+				return errors.New("give either --dir or --out")
+			}
 			snap, err := snapshot(ctx, *path)
 			if err != nil {
 				return err
 			}
-			files := defs.Files(snap.Definitions)
-			if len(names) == 0 {
-				return exportTo(std, snap, files, *dir)
-			}
-			if files, err = pick(files, names); err != nil {
+			files, err := pick(defs.Files(snap.Definitions), names)
+			switch {
+			case err != nil:
 				return err
+			case *out != "":
+				return exportFile(*out, joinDocuments(files))
+			case *dir != "" || len(names) == 0:
+				return exportFolder(std, snap, files, cmp.Or(*dir, defs.Dir))
 			}
-			if *dir != "" {
-				return exportTo(std, snap, files, *dir)
-			}
-			return writeDocuments(std.Out, files)
+			_, err = io.WriteString(std.Out, joinDocuments(files))
+			return err
 		}
 	},
 }
 
-// pick returns the files that the names mean.
+// pick returns the files that the names mean, or all when there are no names.
 func pick(files []defs.File, names []string) ([]defs.File, error) {
 	known := map[string]bool{}
 	var candidates []string
@@ -58,7 +63,7 @@ func pick(files []defs.File, names []string) ([]defs.File, error) {
 			own, group = string(f.Kind), string(f.Kind)
 		}
 		known[own], known[group], candidates = true, true, append(candidates, own)
-		return !slices.Contains(names, own) && !slices.Contains(names, group)
+		return len(names) > 0 && !slices.Contains(names, own) && !slices.Contains(names, group)
 	})
 	for _, name := range names {
 		if !known[name] {
@@ -72,24 +77,32 @@ func pick(files []defs.File, names []string) ([]defs.File, error) {
 	return picked, nil
 }
 
-func writeDocuments(w io.Writer, files []defs.File) error {
+func joinDocuments(files []defs.File) string {
 	documents := make([]string, len(files))
 	for i, f := range files {
 		documents[i] = f.YAML
 	}
-	_, err := io.WriteString(w, strings.Join(documents, "---\n"))
-	return err
+	return strings.Join(documents, "---\n")
 }
 
-func exportTo(std cli.Streams, snap *store.Snapshot, files []defs.File, dir string) error {
-	if dir == "" {
-		dir = defs.Dir
+func exportFile(path, yaml string) error {
+	err := defs.File{Path: path, YAML: yaml}.Create("")
+	if !errors.Is(err, fs.ErrExist) {
+		return err
 	}
-	present, err := new(defs.Set), error(nil)
-	if _, missing := os.Stat(dir); !errors.Is(missing, fs.ErrNotExist) {
-		if present, err = defs.Read(dir); err == nil {
-			present, err = present.Resolve(snap.Catalog)
-		}
+	if old, err := os.ReadFile(path); err != nil || string(old) != yaml {
+		return fmt.Errorf("nothing was exported, since %s would be overwritten", path)
+	}
+	return nil
+}
+
+func exportFolder(std cli.Streams, snap *store.Snapshot, files []defs.File, dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	present, err := defs.Read(dir)
+	if err == nil {
+		present, err = present.Resolve(snap.Catalog)
 	}
 	if err != nil {
 		return fmt.Errorf("nothing was exported, since what %s holds now cannot be read\n%w", dir, err)

@@ -249,6 +249,8 @@ func readFilter(v value, owner string) semantic.Filter {
 		}
 	case o.lacks("value", "values"):
 		values.failf("%s needs a value; to test for NULL use is_null or not_null", f.Op)
+	case f.Op.TakesList() && values.given() && strings.Contains(values.node.Value, ","):
+		values.failf("write a list in brackets: [a, b]")
 	case len(f.Values) > 1 && !f.Op.TakesList():
 		values.failf("%s takes one value; for a list use in or not_in", f.Op)
 	}

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -56,7 +54,7 @@ func (p *parser) parse(file string, data []byte) {
 		if err := documents.Decode(&n); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			p.syntaxFault(file, data, err)
+			p.faults = append(p.faults, syntaxFault(file, data, err))
 			return
 		}
 		root := n.Content[0]
@@ -92,24 +90,6 @@ func (p *parser) decode(file string, data []byte) ([]byte, bool) {
 		}
 	}
 	return data, true
-}
-
-var (
-	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	tabIndent = regexp.MustCompile(`(?m)^ *\t`)
-)
-
-func (p *parser) syntaxFault(file string, data []byte, err error) {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1]) // the first line goes unnumbered
-	hint := ""
-	switch {
-	case tabIndent.Match(data):
-		hint = " (indent with spaces, not tabs)"
-	case strings.HasPrefix(parts[2], "mapping values"):
-		hint = ` (check the indentation, and put text that holds ": " in quotes)`
-	}
-	p.failf(Position{file, max(line, 1)}, "not valid YAML: %s%s", text.Clip(parts[2], 200), hint)
 }
 
 // weigh takes the size of n, with its aliases expanded, from the budget.

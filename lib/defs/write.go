@@ -176,7 +176,7 @@ func column(name string) string {
 
 var (
 	plainScalar  = regexp.MustCompile(`^[\pL_]([\pL\pM\pN_$.*/+()" -]*[\pL\pM\pN_$.)"])?$`)
-	plainProse   = regexp.MustCompile(`^[\pL_(][\pL\pM\pN_$.*/+()"',;%?! -]*[\pL\pM\pN_$.)"?!]$`)
+	plainProse   = regexp.MustCompile(`^[\pL_(][\pL\pM\pN\p{Sc}_.*/+()"'’,;%?! -]*[\pL\pM\pN_$.)"?!]$`)
 	plainLiteral = regexp.MustCompile(`^(-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d|true|false)$`)
 	// notText matches the words that YAML 1.1 or 1.2 reads as something else.
 	notText = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)

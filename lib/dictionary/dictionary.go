@@ -42,8 +42,8 @@ func New(cat *catalog.Catalog, defs *semantic.Definitions, guard *pii.Guard) *Di
 	for i, t := range cat.Tables {
 		tables.Sections = append(tables.Sections, Section{
 			ID:    "table-" + strconv.Itoa(i+1),
-			Title: t.Relation.String(),
-			Text:  aboutTable(t),
+			Title: OneLine(t.Relation.String()),
+			Text:  OneLine(aboutTable(t)),
 			Grid:  columns(t, guard),
 		})
 	}

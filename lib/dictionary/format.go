@@ -8,8 +8,6 @@ import (
 	"io"
 	"strings"
 	"unicode"
-
-	"sb/lib/text"
 )
 
 //go:embed page.html
@@ -91,5 +89,13 @@ func markdown(s string) string {
 	return b.String()
 }
 
-// OneLine folds white space, and escapes what a terminal would act on.
-func OneLine(s string) string { return text.Printable(strings.Join(strings.Fields(s), " ")) }
+// OneLine folds white space, and replaces the characters that would command a
+// terminal or turn text around.
+func OneLine(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.Join(strings.Fields(s), " "))
+}
