@@ -90,7 +90,7 @@ func (p *Plan) within(w window, call semantic.Call) (window, *envelope.Error) {
 	case call.Unit != "" && grain != "" && call.Unit.Finer(grain):
 		return w, p.retry(invalid("running cannot start afresh each %s within buckets of a %s.", call.Unit, grain),
 			func(r *Request) { r.TimeGrain = string(call.Unit) })
-	case call.Unit == "" || call.Unit != grain:
+	default:
 		w.kind, w.since = call.Func, call.Unit
 	}
 	if w.back.plus(w.length).years() > MaxWindowYears {
