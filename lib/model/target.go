@@ -74,11 +74,10 @@ func (m *Model) Target(ref semantic.Ref) (Target, error) {
 }
 
 func (m *Model) owner(ref semantic.Ref) (Target, []End, error) {
-	if e := m.Entities.Get(ref.Owner); e != nil {
-		return Target{Owner: e.Name}, []End{{Entity: e}}, nil
-	}
-	j := m.Joins.Get(ref.Owner)
+	e, j := m.Entities.Get(ref.Owner), m.Joins.Get(ref.Owner)
 	switch {
+	case e != nil && (e.Name == ref.Owner || j == nil || j.Name != ref.Owner): // an exact spelling hides any other
+		return Target{Owner: e.Name}, []End{{Entity: e}}, nil
 	case j == nil:
 		return Target{}, nil, &UnknownOwnerError{ref, m.nearOwners(ref.Owner)}
 	case j.Forward == nil:
