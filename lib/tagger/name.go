@@ -18,24 +18,26 @@ type hit struct {
 // says what a thing is, so the last term wins, and the longest of those that
 // end together: address_city is a city, and ip_address is no street.
 func (c *column) byName(name phrase, evidence string) (tag catalog.Tag) {
-	hits := c.hits(name)
-	for len(hits) > 0 {
+	var fallback catalog.Tag
+	for hits := c.hits(name); len(hits) > 0; {
 		best := hits[0]
-		decided := false
+		var found catalog.Tag
 		for _, h := range hits {
 			if h.start == best.start && h.end == best.end && c.accepts(name, h) {
-				tag = tag.Join(h.rule.because(evidence))
-				// The words before free text or a wrapper may say more: medical_notes, ssn_last4.
-				decided = decided || h.rule.Tag.Sensitivity == catalog.Public ||
-					h.rule.Tag.Categories != 0 && len(h.words.trim(wrapper)) > 0
+				found = found.Join(h.rule.because(evidence))
 			}
 		}
-		if decided {
-			break
+		if best.place == atEnd || len(best.words.trim(wrapper)) == 0 {
+			fallback = fallback.Join(found) // ssn_of_patient and ssn_last4 are both an SSN
+		} else if tag = tag.Join(found); found.Categories != 0 || found.Sensitivity == catalog.Public {
+			break // but the words before free text may add a category: medical_notes
 		}
 		hits = slices.DeleteFunc(hits, func(h hit) bool { return h.start >= best.start })
 	}
-	return tag
+	if tag.Categories != 0 && tag.Sensitivity.AtLeast(catalog.Confidential) {
+		return tag
+	}
+	return tag.Join(fallback)
 }
 
 // hits returns the terms in the name whose rules hold for its subject: last
@@ -73,6 +75,7 @@ func (c *column) placed(name phrase, h hit) bool {
 			break // notes_from_visit are notes
 		}
 		same := w.role&(wrapper|filler) != 0 || h.rule.Fact && w.role&kind != 0
+		same = same || w.text == "id" && h.rule.Tag.Categories&catalog.GovernmentID != 0 && c.form == textForm && !c.isReference()
 		whose := h.place != alone && w.subjects&(c.person|c.party) != 0
 		if !same && (w.role&harmless != 0 || mustLead && !whose) {
 			return false

@@ -166,10 +166,9 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 	}
 	named := v.addSubjects(src)
 	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings) {
-		if err := r.resolve(named); err != nil {
+		if err := errors.Join(r.resolve(named), v.addTerms(src, r)); err != nil {
 			return nil, fmt.Errorf("the rule for %s: %w", r.What, err)
 		}
-		v.addTerms(src, r)
 	}
 	return v, nil
 }
@@ -216,24 +215,23 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 	return named
 }
 
-func (v *vocabulary) addTerms(src *source, r *rule) {
+// addTerms reads "$subject" as each word of that subject.
+func (v *vocabulary) addTerms(src *source, r *rule) error {
 	for i, list := range [][]string{anywhere: r.Words, atHead: r.Heads, atEnd: r.Ends, alone: r.Alone} {
 		for _, s := range list {
-			v.addTerm(src, s, term{place: place(i), rule: r})
+			spellings := []string{s}
+			if name, ok := strings.CutPrefix(s, "$"); ok {
+				if spellings = src.Subjects[name].Words; spellings == nil {
+					return fmt.Errorf("%q is not defined", s)
+				}
+			}
+			for _, s := range spellings {
+				words := v.learn(s)
+				words[0].terms = append(words[0].terms, term{words, place(i), r})
+			}
 		}
 	}
-}
-
-// addTerm reads "$subject" as each word of that subject.
-func (v *vocabulary) addTerm(src *source, s string, t term) {
-	spellings := []string{s}
-	if name, ok := strings.CutPrefix(s, "$"); ok {
-		spellings = src.Subjects[name].Words
-	}
-	for _, s := range spellings {
-		t.words = v.learn(s)
-		t.words[0].terms = append(t.words[0].terms, t)
-	}
+	return nil
 }
 
 // resolve turns the names in the rule's conditions into sets.

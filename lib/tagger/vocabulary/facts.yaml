@@ -18,7 +18,7 @@ rules:
     tag: confidential demographic_protected
     fact: true
     heads: [age, age year, age in year, age at, faith, married, marriage]
-    unless: [thing, firm, deal, machine]
+    unless: [thing, firm, deal, machine, signin]
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true

@@ -192,7 +192,8 @@ rules:
   - what: a birth date
     tag: pii demographic_protected
     holds: [time, number]
-    words: [birth date, date of birth, date birth, data of birth, data birth, birth day, birth time, birth at, birth on]
+    words: [birth date, date of birth, date birth, data of birth, data birth, birth day, birth time, birth at, birth on, birth date time,
+      birth date day, birth date month, birth date year]
     heads: [birth]
   - what: a date of death
     tag: pii demographic_protected

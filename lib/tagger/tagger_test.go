@@ -1,0 +1,202 @@
+package tagger_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sb/lib/catalog"
+	"sb/lib/introspect"
+	"sb/lib/pgtest"
+	"sb/lib/sbtest"
+	"sb/lib/source"
+	"sb/lib/tagger"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func spell(tag catalog.Tag) string {
+	return strings.Join(append([]string{string(tag.Sensitivity)}, tag.Categories.Names()...), " ")
+}
+
+func read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestNames(t *testing.T) {
+	cat := new(catalog.Catalog)
+	people, tags := map[*catalog.Table]bool{}, map[*catalog.Column]string{}
+	var table *catalog.Table
+	for line := range strings.Lines(read(t, "testdata/names.txt")) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		tag, columns, ok := strings.Cut(line, ": ")
+		if !ok {
+			name, star := strings.CutSuffix(line, "*")
+			table = &catalog.Table{Relation: catalog.Relation{Schema: "public", Name: name}}
+			cat.Tables, people[table] = append(cat.Tables, table), star
+		}
+		for _, column := range strings.Fields(columns) {
+			parts := strings.Split(column+":text", ":")
+			c := &catalog.Column{Name: parts[0], DataType: parts[1]}
+			table.Columns, tags[c] = append(table.Columns, c), tag
+		}
+	}
+	tagger.Tag(cat)
+	for _, table := range cat.Tables {
+		if table.People != people[table] {
+			t.Errorf("%s: People is %v", table.Name, table.People)
+		}
+		for _, c := range table.Columns {
+			if spell(c.Tag) != tags[c] || c.Reason == "" {
+				t.Errorf("%s.%s is %s (%s), want %s", table.Name, c.Name, spell(c.Tag), c.Reason, tags[c])
+			}
+		}
+	}
+}
+
+func tagged(t *testing.T, db *pgtest.DB) *catalog.Catalog {
+	t.Helper()
+	conn, err := source.Open(db.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	cat, err := introspect.Run(t.Context(), conn, introspect.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	tagger.Tag(cat)
+	return cat
+}
+
+// expect checks the tables of people, and the columns listed under each tag.
+func expect(t *testing.T, cat *catalog.Catalog, people string, want map[string]string) {
+	t.Helper()
+	var got []string
+	for _, table := range cat.Tables {
+		if table.People {
+			got = append(got, table.Name)
+		}
+	}
+	if strings.Join(got, " ") != people {
+		t.Errorf("the tables of people are %v, want %s", got, people)
+	}
+	for tag, names := range want {
+		for _, name := range strings.Fields(names) {
+			table, column, _ := strings.Cut(name, ".")
+			c := cat.Column(catalog.ColumnID{Schema: "public", Table: table, Column: column})
+			if c == nil {
+				t.Errorf("there is no %s", name)
+			} else if spell(c.Tag) != tag {
+				t.Errorf("%s is %s (%s), want %s", name, spell(c.Tag), c.Reason, tag)
+			}
+		}
+	}
+}
+
+func TestDemo(t *testing.T) {
+	db := pgtest.New(t)
+	for _, file := range []string{"schema.sql", "rows.sql"} {
+		db.Exec(t, read(t, filepath.Join(sbtest.Root(), "lib", "demo", file)))
+	}
+	expect(t, tagged(t, db), "users", map[string]string{
+		"pii contact":           "users.email users.full_name support_tickets.body",
+		"pii credential":        "users.password_hash sessions.session_token api_keys.api_key_hash",
+		"pii payment_card":      "payment_methods.card_number_last4",
+		"pii government_id":     "billing_profiles.tax_id billing_profiles.national_id",
+		"pii online_identifier": "sessions.last_login_ip",
+		"pii":                   "users.bio",
+		"public": `payment_methods.card_brand payment_methods.card_exp_month payment_methods.card_exp_year workspaces.name
+			workspaces.region workspaces.slug invoices.invoice_total_cents invoices.status invoices.invoice_number users.role users.id
+			sessions.id sessions.user_id plans.title billing_profiles.legal_entity api_keys.scope`,
+	})
+}
+
+func TestChinook(t *testing.T) {
+	db := pgtest.New(t)
+	db.Load(t, sbtest.Shared(t, "data/samples/chinook_quoted.sql.gz"))
+	expect(t, tagged(t, db), "Customer Employee", map[string]string{
+		"pii contact":               "Customer.FirstName Customer.LastName Invoice.BillingAddress",
+		"pii demographic_protected": "Employee.BirthDate",
+		"internal contact":          "Customer.Country Customer.City Invoice.BillingCountry Invoice.BillingState",
+		"public": `Genre.Name Artist.Name Track.Name Track.Composer Album.Title Customer.CustomerId Customer.Company
+			Customer.SupportRepId Invoice.CustomerId Invoice.Total Employee.Title Employee.ReportsTo`,
+	})
+}
+
+func TestColumnsWhoseNamesSayNothing(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, read(t, "testdata/odd.sql"))
+	cat := tagged(t, db)
+	expect(t, cat, "people v1 v2", map[string]string{
+		"pii contact":                        "things.c1 things.c4 things.c6 people.x2 people.x7 v1.a v2.a",
+		"pii payment_card":                   "things.c2",
+		"pii credential":                     "things.c3",
+		"pii government_id":                  "people.x4",
+		"pii online_identifier":              "things.owner_ref",
+		"pii":                                "things.c5 things.c7 people.x1 people.x5",
+		"confidential demographic_protected": "people.x3 people.gender_id",
+		"confidential financial":             "v1.b totals.b",
+		"internal demographic_protected":     "genders.gender_name",
+		"public": `things.serial16 things.serial9 things.lot things.reason things.title things.maker people.x6 genders.id
+			totals.email totals.tier busy_people.reason`,
+	})
+
+	people := cat.Table(catalog.Relation{Schema: "public", Name: "people"})
+	if got := people.Column("salary").Default; got != "" {
+		t.Errorf("the default salary %s is kept", got)
+	}
+
+	cat.Queries = []*catalog.Query{{Columns: []catalog.ColumnID{people.ColumnID("salary"), people.ColumnID("x2")}}}
+	tagger.Tag(cat)
+	if got := spell(cat.Queries[0].Tag); got != "pii contact financial" {
+		t.Errorf("the query is %s", got)
+	}
+
+	var first, second bytes.Buffer
+	if err := cat.Write(&first); err != nil {
+		t.Fatal(err)
+	}
+	for _, table := range cat.Tables {
+		table.People = !table.People
+		for _, c := range table.Columns {
+			c.Tag = catalog.Tag{Sensitivity: catalog.PII, Categories: catalog.Genetic}
+		}
+	}
+	if err := cat.Write(&second); err != nil {
+		t.Fatal(err)
+	}
+	if again := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-tag"}, Stdin: second.String()}); again.Stdout != first.String() {
+		t.Errorf("the tags in the input changed the output: %s", again.Stderr)
+	}
+}
+
+func TestCutStreamIsRefused(t *testing.T) {
+	got := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-tag"}, Stdin: `{"kind":"source","format":1}`})
+	if got.Code != 2 || got.Stdout != "" || !strings.Contains(got.Stderr, "no end record") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzName(f *testing.F) {
+	for _, name := range []string{"", "_", "2", "id", "emailsemail", "名前", "\u0301", "last4", "of"} {
+		f.Add(name, name, name)
+	}
+	f.Fuzz(func(t *testing.T, table, column, comment string) {
+		c := &catalog.Column{Name: column, DataType: "text", Comment: comment}
+		tagger.Tag(&catalog.Catalog{Tables: []*catalog.Table{{Relation: catalog.Relation{Name: table}, Columns: []*catalog.Column{c}}}})
+		if c.Sensitivity == "" || c.Reason == "" || c.Sensitivity == catalog.Public && c.Categories != 0 {
+			t.Errorf("the tag is %+v", c.Tag)
+		}
+	})
+}
