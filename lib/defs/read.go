@@ -33,7 +33,7 @@ func (w *walker) visit(path string, named bool) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && !named && !isYAML(path):
-		return nil //nolint:nilerr // a dangling link to something that is not ours
+		return nil // a dangling link to something that is not ours
 	case err != nil:
 		return err
 	case named, info.IsDir():

@@ -42,7 +42,7 @@ func New(cat *catalog.Catalog, defs *semantic.Definitions, guard *pii.Guard) *Di
 	for i, t := range cat.Tables {
 		tables.Sections = append(tables.Sections, Section{
 			ID:    "table-" + strconv.Itoa(i+1),
-			Title: OneLine(t.Relation.String()),
+			Title: OneLine(t.String()),
 			Text:  OneLine(aboutTable(t)),
 			Grid:  columns(t, guard),
 		})
@@ -107,7 +107,7 @@ func Metrics(metrics []*semantic.Metric) Grid {
 func Tables(tables []*catalog.Table) Grid {
 	g := Grid{Header: []string{"Table", "Type", "Columns", "Description"}}
 	for _, t := range tables {
-		g.Rows = append(g.Rows, []string{t.Relation.String(), string(t.Type), strconv.Itoa(len(t.Columns)), cmp.Or(t.Comment, t.Description)})
+		g.Rows = append(g.Rows, []string{t.String(), string(t.Type), strconv.Itoa(len(t.Columns)), cmp.Or(t.Comment, t.Description)})
 	}
 	return g
 }

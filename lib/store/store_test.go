@@ -158,7 +158,7 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 func TestBadStreamMakesNoStore(t *testing.T) {
 	stream, path := shopStream(), filepath.Join(t.TempDir(), "s.db")
 	for want, bad := range map[string]string{
-		"no end record": stream[:strings.Index(stream, `{"kind":"end"`)],
+		"no end record": strings.Split(stream, `{"kind":"end"`)[0],
 		"not tagged":    strings.Replace(stream, `"pii_sensitivity":"pii",`, "", 1),
 	} {
 		_, err := LoadStream(t.Context(), path, strings.NewReader(bad))
