@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"sync"
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
@@ -36,20 +37,21 @@ func run(ctx context.Context, std cli.Streams, modelDir, storePath string) error
 	if cli.IsTerminal(std.In) {
 		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag | sb-embed")
 	}
-	load := func() (*embed.Encoder, error) {
+	load := sync.OnceValues(func() (*embed.Encoder, error) {
+		if modelDir != "" {
+			return embed.Load(modelDir)
+		}
 		dir, err := hub.Model(ctx, std.Err)
 		if err != nil {
 			return nil, err
 		}
 		return embed.Load(dir)
-	}
+	})
 	if modelDir != "" {
 		// A wrong folder is an error even on a day when no table has changed.
-		encoder, err := embed.Load(modelDir)
-		if err != nil {
+		if _, err := load(); err != nil {
 			return err
 		}
-		load = func() (*embed.Encoder, error) { return encoder, nil }
 	}
 	return catalog.Pipe(std.In, std.Out, func(cat *catalog.Catalog) error {
 		bar := cli.NewProgress(std.Err, "embedding tables")

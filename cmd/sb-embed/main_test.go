@@ -63,7 +63,7 @@ func TestNoModelCostsOnlyTheVectors(t *testing.T) {
 func TestFailuresWriteNothing(t *testing.T) {
 	for want, c := range map[string]sbtest.Cmd{
 		"does not hold": {Args: []string{"sb-embed", "--model-dir", t.TempDir()}, Stdin: stream},
-		"no end record": {Args: []string{"sb-embed"}, Stdin: stream[:strings.Index(stream, `{"kind":"end"`)]},
+		"no end record": {Args: []string{"sb-embed"}, Stdin: strings.Split(stream, `{"kind":"end"`)[0]},
 	} {
 		if r := sbtest.Run(t, c); r.Code != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, want) {
 			t.Errorf("want %q: %+v", want, r)

@@ -88,8 +88,8 @@ func TestVectorDependsOnTheTextAlone(t *testing.T) {
 
 func TestLoad(t *testing.T) {
 	source := must(modelDir())(t)
-	replace := func(old, new string) func([]byte) []byte {
-		return func(b []byte) []byte { return bytes.Replace(b, []byte(old), []byte(new), 1) }
+	replace := func(from, to string) func([]byte) []byte {
+		return func(b []byte) []byte { return bytes.Replace(b, []byte(from), []byte(to), 1) }
 	}
 	const weights, vocab = "model.safetensors", "vocab.txt"
 	for _, c := range []struct {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -40,7 +39,7 @@ func TestRacersDownloadOnce(t *testing.T) {
 		if r.URL.Path != "/mirror/owner/name/resolve/abc/weights" {
 			t.Errorf("asked for %s", r.URL.Path)
 		}
-		io.WriteString(w, content)
+		fmt.Fprint(w, content)
 	}) + "/mirror"
 	dir := filepath.Join(t.TempDir(), "model")
 	fetch := func() {
@@ -70,11 +69,11 @@ func TestRacersDownloadOnce(t *testing.T) {
 func TestFailedDownloadLeavesNoFile(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"status 404":     http.NotFound,
-		"not the pinned": func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>Sign in to the Wi-Fi</html>") },
+		"not the pinned": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in to the Wi-Fi</html>") },
 		"unexpected EOF": func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "20") },
 		": no data for":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"no data for": func(w http.ResponseWriter, r *http.Request) {
-			io.WriteString(w, content[:5])
+			fmt.Fprint(w, content[:5])
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()
 		},

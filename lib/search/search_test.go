@@ -155,7 +155,7 @@ func TestImpliedJoins(t *testing.T) {
 
 func TestEveryPartOfAQuestionGetsItsTable(t *testing.T) {
 	cat := build("merge_requests: id title state", "users: id name", "projects: id name")
-	for _, variant := range strings.Fields("metrics diffs blocks commits reviews") {
+	for variant := range strings.FieldsSeq("metrics diffs blocks commits reviews") {
 		cat.Tables = append(cat.Tables, build("merge_request_"+variant+": id state").Tables...)
 	}
 	for i := range 30 {
