@@ -1,0 +1,59 @@
+# `make demo` and `make test` set up all that they need, given Go.
+export CGO_ENABLED ?= 0
+
+PREFIX   ?= /usr/local
+SHARED   ?= ../shared
+VERSION  ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null))
+GO_BUILD  = go build -trimpath -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
+
+GOLANGCI_LINT_VERSION = v2.15.0
+PYTHON_TOOLS = .tools/python/.installed
+NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
+
+.PHONY: build demo test test-race test-oracle lint score-pii score-search bench-sql clean
+
+build:
+	$(GO_BUILD) -o bin/ ./cmd/...
+
+demo: build
+	@go run ./scripts/demo
+
+# Without Python or npm, the test of that language's MCP client is skipped.
+CLIENTS = $(if $(shell command -v python3),$(PYTHON_TOOLS)) $(if $(shell command -v npm),$(NODE_CLIENT))
+
+# Tests run the binaries, which Go's test cache knows nothing of.
+test: $(CLIENTS)
+	go test -count=1 ./...
+
+test-race: $(CLIENTS)
+	CGO_ENABLED=1 go test -count=1 -race -timeout 30m ./...
+
+lint: .tools/golangci-lint $(PYTHON_TOOLS)
+	go vet ./...
+	.tools/golangci-lint run
+	.tools/python/bin/ruff check --no-cache $$(git ls-files '*.py')
+	.tools/python/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null $$(git ls-files 'scripts/*.py')
+	shellcheck $$(git grep -lE '^#!.*sh$$')
+
+score-pii: build
+	go run ./scripts/score-pii $(SHARED)/data/pii
+
+score-search: build
+	go run ./scripts/score-search $(SHARED)/data/retrieval
+
+bench-sql:
+	go run ./scripts/bench-sql
+
+clean:
+	rm -rf bin dist .tools testdata/clients/node_modules
+
+.tools/golangci-lint:
+	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(PYTHON_TOOLS): testdata/clients/requirements.txt scripts/requirements-lint.txt
+	python3 -m venv .tools/python
+	.tools/python/bin/pip install --quiet $(addprefix -r ,$^)
+	touch $@
+
+$(NODE_CLIENT): testdata/clients/package-lock.json
+	cd testdata/clients && npm ci --no-audit --no-fund
