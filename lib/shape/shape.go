@@ -154,8 +154,8 @@ func fits(s, picture string) bool {
 		return false
 	}
 	for i := range len(s) {
-		c, ok := s[i], false
-		switch picture[i] {
+		var ok bool
+		switch c := s[i]; picture[i] {
 		case '9':
 			ok = isDigit(c)
 		case 'A':

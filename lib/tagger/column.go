@@ -134,24 +134,35 @@ func (c *column) subject() subjects {
 	return name.last().subjects
 }
 
-func (c *column) byType() (tag catalog.Tag) {
+func (c *column) byType() catalog.Tag {
 	for _, r := range c.types {
-		if slices.Contains(r.Names, c.baseType) && r.unless&c.owner(c.name[:max(len(c.name)-1, 0)], nil) == 0 && (!r.Reference || !c.keyed) {
-			return r.because("the type holds")
+		if !slices.Contains(r.Names, c.baseType) {
+			continue
 		}
-	}
-	if c.form == enumForm {
-		for _, r := range c.rules {
-			lacks := func(label string) bool {
-				return !slices.ContainsFunc(c.EnumLabels, func(l string) bool { return strings.EqualFold(l, label) })
-			}
-			if r.Labels != nil && !slices.ContainsFunc(r.Labels, lacks) {
-				return r.because("the enum's labels show")
-			}
+		if r.unless&c.owner(c.name[:max(len(c.name)-1, 0)], nil) != 0 || r.Reference && c.keyed {
+			return catalog.Tag{}
 		}
+		return r.because("the type holds")
 	}
-	if c.derivation() == catalog.Untraced && len(c.Lineage.Sources) == 0 && c.form == textForm {
+	switch {
+	case c.form == enumForm:
+		return c.byLabels()
+	case c.TypeSchema != "" && c.ElementClass() == catalog.Other && !c.keyed:
+		return catalog.Tag{Sensitivity: catalog.PII, Reason: "the type is the database's own, and may hold anything"}
+	case c.derivation() == catalog.Untraced && len(c.Lineage.Sources) == 0 && c.form == textForm:
 		return catalog.Tag{Sensitivity: catalog.PII, Reason: "the view takes it from a source that cannot be seen"}
 	}
-	return tag
+	return catalog.Tag{}
+}
+
+func (c *column) byLabels() catalog.Tag {
+	lacks := func(label string) bool {
+		return !slices.ContainsFunc(c.EnumLabels, func(l string) bool { return strings.EqualFold(l, label) })
+	}
+	for _, r := range c.rules {
+		if r.Labels != nil && !slices.ContainsFunc(r.Labels, lacks) && r.unless&c.table.owner == 0 {
+			return r.because("the enum's labels show")
+		}
+	}
+	return catalog.Tag{}
 }

@@ -45,7 +45,7 @@ func TestNames(t *testing.T) {
 			table = &catalog.Table{Relation: catalog.Relation{Schema: "public", Name: name}}
 			cat.Tables, people[table] = append(cat.Tables, table), star
 		}
-		for _, column := range strings.Fields(columns) {
+		for column := range strings.FieldsSeq(columns) {
 			parts := strings.Split(column+":text", ":")
 			c := &catalog.Column{Name: parts[0], DataType: parts[1]}
 			table.Columns, tags[c] = append(table.Columns, c), tag
@@ -92,7 +92,7 @@ func expect(t *testing.T, cat *catalog.Catalog, people string, want map[string]s
 		t.Errorf("the tables of people are %v, want %s", got, people)
 	}
 	for tag, names := range want {
-		for _, name := range strings.Fields(names) {
+		for name := range strings.FieldsSeq(names) {
 			table, column, _ := strings.Cut(name, ".")
 			c := cat.Column(catalog.ColumnID{Schema: "public", Table: table, Column: column})
 			if c == nil {
@@ -144,7 +144,7 @@ func TestColumnsWhoseNamesSayNothing(t *testing.T) {
 		"pii credential":                     "things.c3",
 		"pii government_id":                  "people.x4",
 		"pii online_identifier":              "things.owner_ref",
-		"pii":                                "things.c5 things.c7 people.x1 people.x5",
+		"pii":                                "things.c5 things.c7 things.c8 people.x1 people.x5",
 		"confidential demographic_protected": "people.x3 people.gender_id",
 		"confidential financial":             "v1.b totals.b",
 		"internal demographic_protected":     "genders.gender_name",

@@ -59,12 +59,13 @@ func (c *column) hasShape(r *rule) bool {
 // holdsCodes reports whether the sample shows a short list of short values that
 // recur: what a program writes, and not a person.
 func (c *column) holdsCodes() bool {
-	const longestList, longestCode = 20, 60
 	p, n := c.Profile, c.sampled()
-	if n == 0 || p.Distinct > longestList || p.MaxLength > longestCode {
+	if n == 0 {
 		return false
 	}
-	return n >= 5*p.Distinct || p.MeanWords == 1 && n > p.Distinct
+	// Rare remarks among many blanks recur too, but some of them are long.
+	short := p.Distinct <= 20 && p.MaxLength <= 60 || p.Distinct <= 100 && p.MaxLength <= 30
+	return short && (n >= 5*p.Distinct || p.MeanWords == 1 && n > p.Distinct)
 }
 
 // holdsProse reports whether the values are long, varied and of many words.

@@ -1,5 +1,6 @@
 CREATE DOMAIN email AS text;
 CREATE TYPE kind AS ENUM ('Male', 'Female', 'other');
+CREATE TYPE pair AS (a text, b text);
 CREATE TABLE genders (id int PRIMARY KEY, gender_name text);
 CREATE TABLE people (
     id int PRIMARY KEY,
@@ -24,7 +25,7 @@ CREATE TABLE things (
     id int PRIMARY KEY,
     owner_ref text REFERENCES people (handle_),
     maker int REFERENCES people,
-    c1 text, c2 text, c3 text, c4 text, c5 text, c6 text, c7 text,
+    c1 text, c2 text, c3 text, c4 text, c5 text, c6 text, c7 text, c8 pair,
     serial16 text, serial9 bigint, lot text, reason text, title text
 );
 INSERT INTO things (id, c1, c2, c3, c4, c5, c6, c7, serial16, serial9, lot, reason, title)

@@ -57,6 +57,8 @@ types:
   - {what: a document, tag: pii, names: [json, jsonb, xml, hstore]}
   - {what: the words or meaning of a text, tag: pii, names: [tsvector, tsquery, vector, halfvec, sparsevec]}
   - {what: bytes that may hold anything, tag: pii, names: [bytea], reference: true}
+  # Any other type from outside pg_catalog, such as a composite, is pii.
+  - {what: a plain value, tag: public, names: [ltree, isbn, isbn13, issn, ean13, upc, semver, cube, seg]}
 
 # The names are those of lib/shape. With no "share", one sampled value is enough.
 shapes:
