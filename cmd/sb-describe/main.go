@@ -1,0 +1,91 @@
+// Command sb-describe adds a language model's descriptions to a catalog stream.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io/fs"
+
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/describe"
+	"sb/lib/llm"
+	"sb/lib/pii"
+	"sb/lib/semantic"
+	"sb/lib/store"
+	"sb/lib/text"
+)
+
+func main() {
+	cli.Main(&cli.Command{
+		Name:    "sb-describe",
+		Summary: "Have Claude describe each table and column of a catalog stream.",
+		Help: `Reads a tagged stream on stdin and writes it to stdout. It needs a key in
+ANTHROPIC_API_KEY, and costs money. It sends names, types and comments, as far
+as the policy allows, and no row. A table that has not changed costs nothing.
+When --max-cost or a failure leaves tables undescribed, the whole stream is
+still written, with what is done, and the exit status is 3.`,
+		Examples: []string{"sb-introspect | sb-tag | sb-describe --dry-run", "sb-introspect | sb-tag | sb-describe --max-cost 0.50 | sb-embed | sb-store"},
+		Setup: func(fs *flag.FlagSet) cli.Run {
+			c := command{config: llm.Flags(fs), storePath: cli.StorePath(fs)}
+			fs.Var(&c.rules.Block, "pii-block", "more `categories` to block, joined by commas")
+			return c.run
+		},
+	})
+}
+
+type command struct {
+	config    *llm.Config
+	storePath *string
+	rules     pii.Rules
+}
+
+func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
+	if cli.IsTerminal(std.In) {
+		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag | sb-describe --dry-run")
+	}
+	client, err := llm.New(*c.config, std)
+	if err != nil {
+		return err
+	}
+	cat, err := catalog.Read(std.In)
+	if err != nil {
+		return err
+	}
+	snapshot, err := stored(ctx, *c.storePath)
+	if err != nil {
+		return err
+	}
+	earlier := snapshot.Catalog
+	snapshot.Catalog = cat
+	guard, err := snapshot.ReadGuard(store.PolicyPath(*c.storePath), c.rules)
+	if err != nil {
+		return err
+	}
+	discarded, err := describe.Tables(ctx, client, cat, earlier, guard)
+	if c.config.DryRun || err != nil && !errors.Is(err, llm.ErrUnfinished) {
+		return err
+	}
+	if discarded > 0 {
+		std.Notef("discarded %s that did not pass the checks", text.Count(discarded, "column description"))
+	}
+	if err := cat.Write(std.Out); err != nil {
+		return err
+	}
+	return err
+}
+
+// stored reads the store, if there is one. One that cannot be read is an error,
+// since its policy may forbid what would be sent.
+func stored(ctx context.Context, path string) (*store.Snapshot, error) {
+	s, err := store.OpenReadOnly(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &store.Snapshot{Definitions: new(semantic.Definitions)}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	return s.Snapshot(ctx)
+}
