@@ -166,13 +166,21 @@ func (p *Plan) unroutable(v *view, err error) *envelope.Error {
 	})
 }
 
-// checkSameColumns refuses a role that anchors on both sides of its join read
-// differently.
+// checkSameColumns refuses a role that stands for both sides of its join: for
+// two columns, or for two anchors.
 func (p *Plan) checkSameColumns(views []*view) *envelope.Error {
 	first := slices.Concat(views[0].groups, views[0].filters)
-	for _, v := range views[1:] {
-		for i, f := range slices.Concat(v.groups, v.filters) {
-			if f.Column != first[i].Column {
+	for _, v := range views {
+		fields := slices.Concat(v.groups, v.filters)
+		if v.timeDimension != nil {
+			fields = append(fields, *v.timeDimension)
+		}
+		for i, f := range fields {
+			if k := slices.IndexFunc(fields, func(g model.Field) bool { return g.Ref.Owner == f.Ref.Owner && g.Entity != f.Entity }); k >= 0 {
+				return envelope.Errorf(envelope.AmbiguousJoin, "%s is a column of %s, but %s of %s, and a join's name stands for one of its sides. Name the entities.",
+					f.Ref, f.Entity.Name, fields[k].Ref, fields[k].Entity.Name).Try("list_joins", envelope.NoArgs{})
+			}
+			if i < len(first) && f.Column != first[i].Column {
 				return envelope.Errorf(envelope.AmbiguousJoin, "%s is a column of %s for %s, but of %s for %s. Name the entity, or ask for each metric alone.",
 					f.Ref, first[i].Entity.Name, views[0].first.Name, f.Entity.Name, v.first.Name).Try("list_joins", envelope.NoArgs{})
 			}

@@ -34,6 +34,14 @@ func (p Path) Proven() bool {
 // ToOne reports whether that is at least declared.
 func (p Path) ToOne() bool { return !slices.ContainsFunc(p, func(h *Hop) bool { return !h.ToOne }) }
 
+// rank is lowest for the plainest path: to-one, then short.
+func (p Path) rank() []int {
+	if p.ToOne() {
+		return []int{0, len(p)}
+	}
+	return []int{1, len(p)}
+}
+
 // Uses reports whether the path walks the join.
 func (p Path) Uses(j *Join) bool {
 	return slices.ContainsFunc(p, func(h *Hop) bool { return h.Join == j })

@@ -41,9 +41,15 @@ type RouteError struct {
 	// Parent is set when the last choice is the shortest, but passes through
 	// this shared parent, which the others avoid.
 	Parent *Entity
+
+	// misread is a column of the near side of a join, named as if of the far one.
+	misread *semantic.Ref
 }
 
 func (e *RouteError) Error() string {
+	if e.misread != nil {
+		return fmt.Sprintf("from %s, the join %s leads to %s, which has no column %s", e.From.Name, e.misread.Owner, e.To.Name, catalog.Spell(e.misread.Column))
+	}
 	if len(e.Choices) == 0 {
 		return fmt.Sprintf("no joins lead from %s to %s", e.From.Name, e.To.Name)
 	}
@@ -68,29 +74,48 @@ func (e *RouteError) Parallel() bool {
 
 // Field routes a target. Its error is a [*RouteError].
 func (r *Router) Field(t Target) (Field, error) {
-	var first error
-	for _, end := range t.endsFrom(r.anchor) {
-		path, err := r.route(end)
-		if err == nil {
-			return Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, path, end.Entity, end.Column}, nil
-		}
-		if len(err.Choices) > 0 {
-			return Field{}, err
-		}
-		if first == nil {
-			first = err
+	end, path, err := r.choose(t)
+	if err == nil {
+		return Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, path, end.Entity, end.Column}, nil
+	}
+	if len(err.Choices) == 0 && end.Role != nil && len(t.Ends) == 1 {
+		if other := (End{Entity: end.Role.From, Role: end.Role.Back}); r.likeliest(other) != nil {
+			err.To, err.misread = other.Entity, &semantic.Ref{Owner: t.Owner, Column: end.Column.Name}
 		}
 	}
-	return Field{}, first
+	return Field{}, err
+}
+
+// choose routes the end that a target means. Of a role's two, that is the one
+// reached to-one, else the nearer, else its join's target.
+func (r *Router) choose(t Target) (End, Path, *RouteError) {
+	end := t.Ends[0]
+	if len(t.Ends) == 2 {
+		target, source := r.likeliest(end), r.likeliest(t.Ends[1])
+		if target == nil || source != nil && slices.Compare(source.rank(), target.rank()) < 0 {
+			end = t.Ends[1]
+		}
+	}
+	path, err := r.route(end)
+	return end, path, err
+}
+
+// likeliest returns the path to a role, or the first choice of one, or nil.
+func (r *Router) likeliest(end End) Path {
+	path, err := r.route(end)
+	if err != nil && len(err.Choices) > 0 {
+		return end.complete(err.Choices[0])
+	}
+	return path
 }
 
 // route returns the path to an entity or, for a role, to its join and across.
 func (r *Router) route(end End) (Path, *RouteError) {
-	to, role := end.goal()
-	if path, ok := r.pinned[to]; ok && !path.Uses(role) {
+	to := end.goal()
+	if path, ok := r.pinned[to]; ok && !slices.ContainsFunc(path, end.bars) {
 		return end.complete(path), nil
 	}
-	s := r.search(func(h *Hop) bool { return h.Join == role })
+	s := r.search(end.bars)
 	var paths []Path
 	for _, p := range s.paths(r.anchor, to) {
 		if p = r.splice(p); !slices.ContainsFunc(paths, func(q Path) bool { return slices.Equal(p, q) }) {
@@ -104,9 +129,9 @@ func (r *Router) route(end End) (Path, *RouteError) {
 		if slices.Contains(r.via, summit.Down.Join) {
 			continue // asked for by name
 		}
-		around := r.search(func(h *Hop) bool { return h.Join == role || h.To == summit.Parent() }).paths(r.anchor, to)
+		around := r.search(func(h *Hop) bool { return end.bars(h) || h.To == summit.Parent() }).paths(r.anchor, to)
 		if around != nil {
-			return nil, &RouteError{r.anchor, to, append(around, paths[0]), summit.Parent()}
+			return nil, &RouteError{From: r.anchor, To: to, Choices: append(around, paths[0]), Parent: summit.Parent()}
 		}
 	}
 	return end.complete(paths[0]), nil
@@ -151,7 +176,8 @@ func (r *Router) Uses(j *Join, targets []Target) bool {
 func (r *Router) Detour(j *Join, targets []Target) []Path {
 	var best []Path
 	for _, t := range targets {
-		to, _ := t.endsFrom(r.anchor)[0].goal()
+		end, _, _ := r.choose(t)
+		to := end.goal()
 		if to == r.anchor {
 			continue
 		}
@@ -203,17 +229,14 @@ func (r *Router) guided(skip func(*Hop) bool, from, to *Entity) []Path {
 // then to-one before to-many, then by length, then as ties are settled.
 func (r *Router) Compare(p, q Path) int {
 	rank := func(p Path) []int {
-		via, toMany, score := 0, 1, 0
+		via, score := 0, 0
 		for _, h := range p {
 			if slices.Contains(r.via, h.Join) {
 				via++
 			}
 			score += r.search(nil).score(h)
 		}
-		if p.ToOne() {
-			toMany = 0
-		}
-		return []int{-via, toMany, len(p), -score}
+		return slices.Concat([]int{-via}, p.rank(), []int{-score})
 	}
 	return slices.Compare(rank(p), rank(q))
 }

@@ -108,22 +108,19 @@ func (m *Model) nearOwners(name string) []string {
 	return near
 }
 
-// endsFrom orders the ends for an anchor. A role is its join's target, unless
-// the anchor is that target and so can only leave by the join.
-func (t Target) endsFrom(anchor *Entity) []End {
-	if len(t.Ends) == 2 && t.Ends[0].Entity == anchor {
-		return []End{t.Ends[1], t.Ends[0]}
+// goal returns the entity to find a path to: for a role, the near side of its join.
+func (e End) goal() *Entity {
+	if e.Role == nil {
+		return e.Entity
 	}
-	return t.Ends
+	return e.Role.From
 }
 
-// goal returns the entity to find a path to, and the join that the path must
-// leave for last, if any.
-func (e End) goal() (*Entity, *Join) {
-	if e.Role == nil {
-		return e.Entity, nil
-	}
-	return e.Role.From, e.Role.Join
+// bars reports whether the path to a role's join may not take the hop. The
+// join is left for last, and does not fan out again to rows of the kind that
+// the path came from.
+func (e End) bars(h *Hop) bool {
+	return e.Role != nil && (h.Join == e.Role.Join || e.Role.Back.climbs() && h.From == e.Entity)
 }
 
 func (e End) complete(p Path) Path {
