@@ -8,8 +8,8 @@ const (
 	metricWeight = 2.5
 	columnWeight = 1.0
 	schemaWeight = 1.0
-	aboutWeight  = 1.5
-	detailWeight = 0.6
+	aboutWeight  = 2.0
+	detailWeight = 0.8
 )
 
 // A corpus is an inverted index in two steps, from words to phrases to

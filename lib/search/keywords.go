@@ -11,9 +11,10 @@ import (
 const (
 	// saturation is BM25's k1.
 	saturation = 1.2
-	// partialName is what a word of a name counts for when the question has
-	// none of the name's other words.
-	partialName = 0.2
+	// What a word counts for when the question has no other word of the name,
+	// or of the prose, that it stands in.
+	partialName  = 0.2
+	partialProse = 0.5
 )
 
 // evidence is what a question's words say about a corpus.
@@ -94,14 +95,15 @@ func (c *corpus) locate(term term, e *evidence, places []places, docs []int32) [
 		for _, p := range c.phrasesOf[m.word] {
 			covered := e.covered[p]
 			inName := m.strength * (partialName + (1-partialName)*covered)
+			inProse := m.strength * (partialProse + (1-partialProse)*covered)
 			for _, u := range c.phrases[p].uses {
 				at, value := &places[u.doc], inName
-				switch u.field {
-				case titleField:
+				if u.field == aboutField || u.field == detailField {
+					value = inProse
+				}
+				// Where names are cryptic, a short comment is the real title.
+				if u.field == titleField || u.field == aboutField {
 					e.named[u.doc] = max(e.named[u.doc], covered*covered*covered)
-				case aboutField, detailField:
-					value = m.strength
-				default:
 				}
 				if at.strength == 0 {
 					docs = append(docs, u.doc)
