@@ -101,7 +101,16 @@ func (h *Hop) FromNames() []string {
 }
 
 // climbs reports whether h leads from many rows to the one that they share.
-func (h *Hop) climbs() bool { return h.ToOne && !h.Back.ToOne }
+func (h *Hop) climbs() bool { return h.seemsToOne() && !h.Back.seemsToOne() }
+
+// seemsToOne also believes an entity's identity where the join declares
+// nothing, or no shared parent would be seen among views.
+func (h *Hop) seemsToOne() bool {
+	unmatched := func(c *catalog.Column) bool {
+		return !slices.ContainsFunc(h.Keys, func(k KeyPair) bool { return k.To == c })
+	}
+	return h.ToOne || h.Join.Def.Cardinality == "" && len(h.To.Identity) > 0 && !slices.ContainsFunc(h.To.Identity, unmatched)
+}
 
 // Cardinality returns what is proven or declared of the join, or "" if nothing is.
 func (j *Join) Cardinality() semantic.Cardinality {

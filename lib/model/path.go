@@ -66,7 +66,7 @@ func (p Path) Summits() []Summit {
 		switch {
 		case h.climbs():
 			up = h
-		case !h.ToOne && up != nil:
+		case up != nil && !h.seemsToOne():
 			summits, up = append(summits, Summit{up, h}), nil
 		}
 	}
