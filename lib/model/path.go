@@ -73,6 +73,32 @@ func (p Path) Summits() []Summit {
 	return summits
 }
 
+// doubt is how unlikely it is that the summit was meant. The more kinds of
+// children a parent has, the less it says to share one; but the way through a
+// junction is what the junction is for.
+func (s Summit) doubt() (children int) {
+	if slices.Contains(s.Down.To.junctionLegs(), s.Down.Back) {
+		return 1
+	}
+	for _, h := range s.Parent().Hops {
+		if h.Back.climbs() {
+			children++
+		}
+	}
+	return max(children, 2)
+}
+
+// byDoubt orders paths from the one most likely to be meant.
+func byDoubt(p, q Path) (order int) {
+	for _, s := range p.Summits() {
+		order += s.doubt()
+	}
+	for _, s := range q.Summits() {
+		order -= s.doubt()
+	}
+	return order
+}
+
 // maxChoices is the most tied paths that a search spells out.
 const maxChoices = 6
 

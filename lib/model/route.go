@@ -115,26 +115,53 @@ func (r *Router) route(end End) (Path, *RouteError) {
 	if path, ok := r.pinned[to]; ok && !slices.ContainsFunc(path, end.bars) {
 		return end.complete(path), nil
 	}
-	s := r.search(end.bars)
 	var paths []Path
-	for _, p := range s.paths(r.anchor, to) {
-		if p = r.splice(p); !slices.ContainsFunc(paths, func(q Path) bool { return slices.Equal(p, q) }) {
-			paths = append(paths, p)
-		}
+	for _, p := range r.around(end) {
+		paths = addPaths(paths, r.splice(p))
 	}
 	if len(paths) != 1 {
-		return nil, &RouteError{From: r.anchor, To: to, Choices: paths}
+		return nil, &RouteError{From: r.anchor, To: to, Choices: r.choices(end, paths)}
 	}
 	for _, summit := range paths[0].Summits() {
 		if slices.Contains(r.via, summit.Down.Join) {
 			continue // asked for by name
 		}
-		around := r.search(func(h *Hop) bool { return end.bars(h) || h.To == summit.Parent() }).paths(r.anchor, to)
-		if around != nil {
-			return nil, &RouteError{From: r.anchor, To: to, Choices: append(around, paths[0]), Parent: summit.Parent()}
+		if around := r.around(end, summit.Parent()); around != nil {
+			choices := append(r.choices(end, around, summit.Parent()), paths[0])
+			return nil, &RouteError{From: r.anchor, To: to, Choices: choices, Parent: summit.Parent()}
 		}
 	}
 	return end.complete(paths[0]), nil
+}
+
+// around returns the best paths that pass none of the parents.
+func (r *Router) around(end End, parents ...*Entity) []Path {
+	return r.search(func(h *Hop) bool { return end.bars(h) || slices.Contains(parents, h.To) }).paths(r.anchor, end.goal())
+}
+
+// choices orders paths for a refusal, which suggests the first. While the best
+// passes a shared parent, it adds the longer ones that avoid that parent too.
+func (r *Router) choices(end End, paths []Path, avoided ...*Entity) []Path {
+	for latest := paths; latest != nil && len(avoided) < maxChoices; {
+		summits := slices.MinFunc(latest, byDoubt).Summits()
+		if summits == nil {
+			break
+		}
+		avoided = append(avoided, slices.MaxFunc(summits, func(a, b Summit) int { return a.doubt() - b.doubt() }).Parent())
+		latest = r.around(end, avoided...)
+		paths = addPaths(paths, latest...)
+	}
+	slices.SortStableFunc(paths, byDoubt)
+	return paths[:min(len(paths), maxChoices)]
+}
+
+func addPaths(paths []Path, more ...Path) []Path {
+	for _, p := range more {
+		if !slices.ContainsFunc(paths, func(q Path) bool { return slices.Equal(p, q) }) {
+			paths = append(paths, p)
+		}
+	}
+	return paths
 }
 
 func (r *Router) search(skip func(*Hop) bool) search {
