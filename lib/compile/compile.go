@@ -15,6 +15,7 @@ package compile
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
@@ -80,6 +81,9 @@ func (c *Compiler) resolve(req Request) (*Plan, *envelope.Error) {
 // maxRepairs bounds how many faults of one request a recovery mends.
 const maxRepairs = 8
 
+// maxRefusal is the most bytes of an error that leave room for its envelope.
+const maxRefusal = envelope.MaxBytes - 1000
+
 // recoverable makes sure that a suggested get_metric call compiles. It mends
 // any further faults too, and tells of each. Where that fails, it suggests the
 // tool that the last fault calls for.
@@ -91,9 +95,15 @@ func (c *Compiler) recoverable(first *envelope.Error) *envelope.Error {
 		}
 		_, next := c.resolve(retry)
 		if next == nil {
+			if len(envelope.Marshal(first)) > maxRefusal {
+				first.Message += " The corrected call is too long to show."
+				break
+			}
 			return first
 		}
-		first.Message += " Also: " + next.Message
+		if !strings.Contains(first.Message, next.Message) {
+			first.Message += " Also: " + next.Message
+		}
 		first.Try(next.Recovery.Tool.Value, next.Recovery.Args)
 	}
 	return first.Try("list_metrics", envelope.NoArgs{})
