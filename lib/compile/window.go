@@ -118,13 +118,13 @@ func (p *Plan) checkWindows() *envelope.Error {
 			return listMetrics(invalid("A trailing window of months cannot end on an hour. Give its length in days."))
 		}
 	}
-	if !p.needsPeriods() {
-		return nil
+	if p.needsPeriods() && c.days.closed() {
+		if b := c.buckets(); length(MaxPeriods, c.grain).after(*b.from).Before(*b.until) {
+			return p.retry(tooManyPeriods(), func(r *Request) { r.TimeGrain = string(c.coarser()) })
+		}
 	}
-	if b := c.buckets(); b.closed() && length(MaxPeriods, c.grain).after(*b.from).Before(*b.until) {
-		return p.retry(tooManyPeriods(), func(r *Request) { r.TimeGrain = string(c.coarser()) })
-	}
-	if c.offClock() && !wholeHourChanges(c.zone) {
+	steps := p.fills() || slices.ContainsFunc(p.readings, func(r reading) bool { return r.window.inTime() })
+	if steps && c.offClock() && !wholeHourChanges(c.zone) {
 		return p.retry(invalid("The clocks of %s move by less than an hour, so its hours cannot be filled or windowed.", c.zone),
 			func(r *Request) { r.TimeZone = "UTC" })
 	}
