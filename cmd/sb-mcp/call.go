@@ -71,7 +71,8 @@ func report(out io.Writer, reply tools.Reply) error {
 	switch reply.Kind {
 	case "":
 		return nil
-	case envelope.AuditUnavailable, envelope.SourceUnavailable, envelope.MissingCredential, envelope.IndexNotReady, envelope.InternalError:
+	case envelope.AuditUnavailable, envelope.SourceUnavailable, envelope.MissingCredential, envelope.PermissionDenied,
+		envelope.QueryTimeout, envelope.IndexNotReady, envelope.InternalError:
 		return &cli.ExitError{Code: 2}
 	}
 	return cli.ErrFound

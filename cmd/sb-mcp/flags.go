@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"flag"
+	"math"
 	"time"
 
 	"sb/lib/cli"
@@ -33,6 +34,8 @@ func declare(fs *flag.FlagSet) *flags {
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
 	fs.BoolVar(&f.Index, "index", false, "index the database, and apply schemabrain/ beside the store, while serving")
+	fs.Var((*cli.List)(&f.Scope.Schemas), "schema", "index only the schemas that match this `glob` (may be repeated)")
+	fs.Var((*cli.List)(&f.Scope.Exclude), "exclude", "leave the tables that match this `glob` out of the index (may be repeated)")
 	fs.BoolVar(&f.Demo, "demo", false, "start the demo's database and serve that")
 	fs.StringVar(&f.events, "events-path", "", "has no effect, as there is no events `file`: use sb-audit tail")
 	fs.Bool("no-events", false, "has no effect")
@@ -52,8 +55,14 @@ func (f *flags) options(std cli.Streams) (server.Options, error) {
 	switch {
 	case f.noAudit:
 		err = errors.New("--no-audit is refused: no answer leaves without a row in the audit log")
-	case f.timeoutMS < 0 || f.MaxRows < 0:
-		err = errors.New("--statement-timeout-ms and --max-rows-per-result cannot be negative")
+	case f.timeoutMS < 0 || f.timeoutMS > math.MaxInt32:
+		err = errors.New("--statement-timeout-ms is from 0 to 2147483647")
+	case f.MaxRows < 0:
+		err = errors.New("--max-rows-per-result cannot be negative")
+	case (f.given("schema") || f.given("exclude")) && !f.Index:
+		err = errors.New("--schema and --exclude need --index, since they hide nothing that is already in the store")
+	case f.Demo && (f.given("source") || f.given("url-env")):
+		err = errors.New("--demo has a database of its own, so it takes no --source or --url-env")
 	case f.Rules.MinGroupSize < 1:
 		err = errors.New("--min-group-size is 1 or more")
 	case f.Demo && !f.given("store-path"):

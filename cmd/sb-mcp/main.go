@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"sb/lib/cli"
 	"sb/lib/server"
@@ -36,6 +39,8 @@ func serve(fs *flag.FlagSet) cli.Run {
 		if opts.Connection == "" && !opts.Demo {
 			std.Notef("DATABASE_URL is not set, so get_metric will fail")
 		}
+		// A host that goes away must not kill the calls that are not yet on the record.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		session, end := context.WithCancel(ctx)
 		defer end()
 		s, err := server.Open(session, opts)

@@ -8,12 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/defs"
 	"sb/lib/embed"
-	"sb/lib/hub"
 	"sb/lib/introspect"
 	"sb/lib/source"
 	"sb/lib/store"
@@ -33,6 +33,8 @@ type Pipeline struct {
 
 	// Catalog is what Index stored.
 	Catalog *catalog.Catalog
+
+	encoder atomic.Pointer[embed.Encoder]
 }
 
 // Index reads the database, tags its columns and stores them.
@@ -65,41 +67,6 @@ func (p *Pipeline) Apply(ctx context.Context, dir string) error {
 	}
 	report, err := p.Store.Apply(ctx, set, store.ApplyOptions{})
 	p.warn(report.Warnings)
-	return err
-}
-
-// Embed stores a vector for each indexed table that has none yet. A model that
-// cannot be downloaded costs the vectors, and is no error.
-func (p *Pipeline) Embed(ctx context.Context) error {
-	if p.Catalog == nil {
-		return nil
-	}
-	stored, err := p.Store.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	bar := cli.NewProgress(p.Progress, "embedding")
-	defer bar.Close()
-	needed := false
-	err = embed.Tables(ctx, stored.Catalog, nil, func() (*embed.Encoder, error) {
-		needed = true
-		if p.ModelDir != "" {
-			return embed.Load(p.ModelDir)
-		}
-		dir, err := hub.Model(ctx, p.Progress)
-		if err != nil {
-			return nil, err
-		}
-		return embed.Load(dir)
-	}, bar.Set)
-	if err != nil && p.ModelDir == "" && ctx.Err() == nil {
-		p.Notef("search will go by keywords alone: %v", err)
-		return nil
-	}
-	if err != nil || !needed {
-		return err
-	}
-	_, err = p.Store.Load(ctx, stored.Catalog)
 	return err
 }
 

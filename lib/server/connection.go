@@ -28,7 +28,8 @@ const methodCall = "tools/call"
 
 // A connection carries one JSON-RPC message a line. Unlike the SDK's own, it
 // outlives a bad line, answers all open requests before it reports the end of
-// input, and tells of each tools/call that never reaches a tool.
+// input, leaves a cancelled one unanswered, as the protocol asks, and tells of
+// each tools/call that never reaches a tool.
 type connection struct {
 	in       *bufio.Reader
 	messages chan jsonrpc.Message
@@ -40,15 +41,20 @@ type connection struct {
 	out     io.Writer
 
 	mu       sync.Mutex
-	open     map[jsonrpc.ID]*jsonrpc.Request
+	open     map[jsonrpc.ID]*openRequest
 	answered *sync.Cond
+}
+
+type openRequest struct {
+	*jsonrpc.Request
+	cancelled bool
 }
 
 func newConnection(in io.Reader, out io.Writer, rejected func(tool string)) *connection {
 	ctx, cancel := context.WithCancel(context.Background())
 	c := &connection{
 		in: bufio.NewReaderSize(text.NewReader(in), 64<<10), messages: make(chan jsonrpc.Message), rejected: rejected,
-		abandon: cancel, closed: ctx.Done(), out: out, open: map[jsonrpc.ID]*jsonrpc.Request{},
+		abandon: cancel, closed: ctx.Done(), out: out, open: map[jsonrpc.ID]*openRequest{},
 	}
 	c.answered = sync.NewCond(&c.mu)
 	return c
@@ -139,6 +145,8 @@ func (c *connection) accept(line []byte) jsonrpc.Message {
 	case !req.IsCall() && req.Method == methodCall:
 		c.rejected(gjson.GetBytes(req.Params, "name").Str)
 		return nil
+	case !req.IsCall() && req.Method == "notifications/cancelled":
+		c.cancel(gjson.GetBytes(req.Params, "requestId"))
 	case req.IsCall() && req.Method != "subscriptions/listen" && !c.begin(req): // a subscription is never answered
 		return c.refuse(line, jsonrpc.CodeInvalidRequest, "a request with this id is still open")
 	}
@@ -151,11 +159,19 @@ func (c *connection) begin(req *jsonrpc.Request) bool {
 	if c.open[req.ID] != nil {
 		return false
 	}
-	c.open[req.ID] = req
+	c.open[req.ID] = &openRequest{Request: req}
 	return true
 }
 
-func (c *connection) end(id jsonrpc.ID) *jsonrpc.Request {
+func (c *connection) cancel(requestID gjson.Result) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id, err := jsonrpc.MakeID(requestID.Value()); err == nil && c.open[id] != nil {
+		c.open[id].cancelled = true
+	}
+}
+
+func (c *connection) end(id jsonrpc.ID) *openRequest {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	req := c.open[id]
@@ -166,7 +182,7 @@ func (c *connection) end(id jsonrpc.ID) *jsonrpc.Request {
 
 // refuse answers a bad line, under its id if that can be made out.
 func (c *connection) refuse(line []byte, code int, why string) jsonrpc.Message {
-	if bytes.Contains(line, []byte(`"`+methodCall+`"`)) {
+	if bytes.Contains(line, []byte(`"`+methodCall+`"`)) || gjson.GetBytes(line, "method").Str == methodCall {
 		c.rejected(gjson.GetBytes(line, "params.name").Str)
 	}
 	id := "null"
@@ -184,8 +200,12 @@ func (c *connection) Write(_ context.Context, msg jsonrpc.Message) error {
 	}
 	if resp, ok := msg.(*jsonrpc.Response); ok {
 		// The id is freed first, since the host may use it again once it has the reply.
-		if req := c.end(resp.ID); req != nil && req.Method == methodCall && resp.Error != nil {
+		req := c.end(resp.ID)
+		if req != nil && req.Method == methodCall && resp.Error != nil {
 			c.rejected(gjson.GetBytes(req.Params, "name").Str)
+		}
+		if req != nil && req.cancelled {
+			return nil
 		}
 	}
 	return c.writeLine(line)

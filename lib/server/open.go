@@ -7,14 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"sb/lib/defs"
 	"sb/lib/demo"
-	"sb/lib/embed"
 	"sb/lib/envelope"
-	"sb/lib/hub"
+	"sb/lib/introspect"
 	"sb/lib/pii"
 	"sb/lib/pipeline"
 	"sb/lib/source"
@@ -35,6 +35,8 @@ type Options struct {
 	ModelDir   string
 	// Index makes or refreshes the store, and applies the definitions beside it.
 	Index bool
+	// Scope chooses what is indexed.
+	Scope introspect.Options
 	// Demo starts the demo's database, and indexes that.
 	Demo bool
 	Logf func(format string, a ...any)
@@ -45,22 +47,25 @@ type Server struct {
 	*tools.Service
 	opts Options
 
-	source  func() (*source.DB, error)
-	encoder atomic.Pointer[embed.Encoder]
-
-	// indexErr is why indexing failed. It is set once Indexing.Vectors is closed.
-	indexErr error
+	source   func() (*source.DB, error)
+	pipeline pipeline.Pipeline
+	indexing errgroup.Group
 }
 
 // Open opens the store, and refuses one that cannot be served. It connects to
 // nothing, so that a host gets its handshake at once.
 func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.Index = opts.Index || opts.Demo
-	s := &Server{opts: opts}
+	s := &Server{opts: opts, pipeline: pipeline.Pipeline{Options: opts.Scope, ModelDir: opts.ModelDir, Notef: opts.Logf}}
 	if opts.PolicyPath == "" {
 		opts.PolicyPath = store.PolicyPath(opts.StorePath)
 	} else if _, err := os.Stat(opts.PolicyPath); err != nil {
-		return nil, fmt.Errorf("the policy file: %w", err)
+		return nil, fmt.Errorf("cannot read the policy file: %w", err)
+	}
+	if opts.ModelDir != "" {
+		if _, err := s.pipeline.Encoder(); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.chooseSource(ctx); err != nil {
 		return nil, err
@@ -74,8 +79,8 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 		return nil, err
 	}
 	s.Service = tools.New(tools.Config{
-		Store: st, PolicyPath: opts.PolicyPath, Rules: opts.Rules, Source: s.source,
-		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: s.loadEncoder, Logf: opts.Logf,
+		Store: st, PolicyPath: opts.PolicyPath, PolicyRequired: s.opts.PolicyPath != "", Rules: opts.Rules, Source: s.source,
+		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: s.pipeline.Encoder, Logf: opts.Logf,
 	})
 	if err = st.Log().Check(ctx); err == nil && !opts.Index {
 		err = s.Check(ctx)
@@ -99,7 +104,7 @@ func (s *Server) chooseSource(ctx context.Context) error {
 			}
 			return source.Open(url)
 		})
-		return demo.WriteDefinitions(s.definitionsDir())
+		return nil
 	case s.opts.Connection == "":
 		s.source = func() (*source.DB, error) {
 			return nil, envelope.Errorf(envelope.MissingCredential, "The server was started with no connection string, so it cannot query the database. The operator must set one.")
@@ -111,64 +116,51 @@ func (s *Server) chooseSource(ctx context.Context) error {
 	return err
 }
 
-func (s *Server) definitionsDir() string {
-	return filepath.Join(filepath.Dir(s.opts.StorePath), defs.Dir)
-}
-
-// loadEncoder maps the model on the first search. It never downloads one.
-func (s *Server) loadEncoder() *embed.Encoder {
-	if e := s.encoder.Load(); e != nil {
-		return e
-	}
-	dir, ok := s.opts.ModelDir, true
-	if dir == "" {
-		if dir, ok = hub.CachedModel(); !ok {
-			return nil
-		}
-	}
-	e, err := embed.Load(dir)
-	if err != nil {
-		s.opts.Logf("searching by keywords alone: %v", err)
-		return nil
-	}
-	s.encoder.Store(e)
-	return e
-}
+// vectorWait is how long searches are held back for the vectors, from the start.
+const vectorWait = 20 * time.Second
 
 // startIndexing stores the catalog and the definitions first, and the vectors
 // after, since those may have to wait for a download.
 func (s *Server) startIndexing(ctx context.Context) {
-	s.Indexing = &tools.Indexing{Catalog: make(chan struct{}), Vectors: make(chan struct{})}
-	run := pipeline.Pipeline{Store: s.Store, ModelDir: s.opts.ModelDir, Notef: s.opts.Logf}
-	go func() {
-		defer close(s.Indexing.Vectors)
-		err := s.index(ctx, &run)
-		close(s.Indexing.Catalog)
-		if s.indexErr = errors.Join(err, run.Embed(ctx)); s.indexErr != nil && ctx.Err() == nil {
-			s.opts.Logf("%v", source.Explain(s.indexErr))
-		}
-	}()
+	catalog := make(chan struct{})
+	vectors, embedded := context.WithTimeout(ctx, vectorWait)
+	s.Indexing, s.pipeline.Store = &tools.Indexing{Catalog: catalog, Vectors: vectors.Done()}, s.Store
+	s.indexing.Go(func() error {
+		defer embedded()
+		err := s.tell(ctx, s.index(ctx))
+		close(catalog)
+		return errors.Join(err, s.tell(ctx, s.pipeline.Embed(ctx)))
+	})
 }
 
-func (s *Server) index(ctx context.Context, run *pipeline.Pipeline) error {
+// tell logs an error that is not just the end of the session, and returns it.
+func (s *Server) tell(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() == nil {
+		s.opts.Logf("%v", source.Explain(err))
+	}
+	return err
+}
+
+func (s *Server) index(ctx context.Context) error {
 	db, err := s.source()
 	if err != nil {
 		return err
 	}
-	if err := run.Index(ctx, db); err != nil {
+	if err := s.pipeline.Index(ctx, db); err != nil {
 		return err
 	}
-	return run.Apply(ctx, s.definitionsDir())
+	dir := filepath.Join(filepath.Dir(s.opts.StorePath), defs.Dir)
+	if s.opts.Demo { // only now is the store known not to be another database's
+		if err := demo.WriteDefinitions(dir); err != nil {
+			return err
+		}
+	}
+	return s.pipeline.Apply(ctx, dir)
 }
 
 // Indexed waits for any indexing to end, and reports whether it went well. If
 // not, the cause has been logged.
-func (s *Server) Indexed() bool {
-	if s.Indexing != nil {
-		<-s.Indexing.Vectors
-	}
-	return s.indexErr == nil
-}
+func (s *Server) Indexed() bool { return s.indexing.Wait() == nil }
 
 // Close closes the database and the store, once any indexing has ended. End
 // the context of Open to cut that short.

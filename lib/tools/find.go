@@ -55,7 +55,9 @@ func find[T any](c *call, a searchArgs, rank func(*search.Index, string, []float
 
 	var vector []float32
 	if c.index().HasVectors() {
-		if encoder := c.service.Encoder(); encoder != nil {
+		if encoder, err := c.service.Encoder(); err != nil {
+			c.service.Logf("searching by keywords alone: %v", err)
+		} else if encoder != nil {
 			vector = encoder.Question(a.Query)
 		}
 	}

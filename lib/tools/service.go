@@ -22,9 +22,11 @@ import (
 // Config is what a [Service] works with. All of it stays the caller's to close.
 type Config struct {
 	Store *store.Store
-	// PolicyPath is the policy file, which need not exist. Rules adds to it.
-	PolicyPath string
-	Rules      pii.Rules
+	// PolicyPath is the policy file, which need not exist unless it is
+	// required. Rules adds to it.
+	PolicyPath     string
+	PolicyRequired bool
+	Rules          pii.Rules
 
 	// Source returns the database. It is called each time that one is needed.
 	Source func() (*source.DB, error)
@@ -33,7 +35,7 @@ type Config struct {
 	MaxRows int
 
 	// Encoder returns the model for searching, or nil if there is none.
-	Encoder func() *embed.Encoder
+	Encoder func() (*embed.Encoder, error)
 	// Indexing, if set, is the progress of an index that runs meanwhile.
 	Indexing *Indexing
 	// Logf tells the operator what an agent is not told.
@@ -41,8 +43,8 @@ type Config struct {
 }
 
 // Indexing holds calls back, for a while, until what they need is stored. Each
-// channel is closed when its stage has ended, well or badly.
-type Indexing struct{ Catalog, Vectors chan struct{} }
+// channel is closed when its stage has ended, or is no longer worth a wait.
+type Indexing struct{ Catalog, Vectors <-chan struct{} }
 
 // A Service answers calls. It is safe for concurrent use.
 type Service struct {

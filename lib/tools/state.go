@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -48,6 +49,9 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 		return nil, err
 	}
 	policy, err := store.ReadPolicy(s.PolicyPath)
+	if err == nil && policy == nil && s.PolicyRequired {
+		err = fmt.Errorf("there is no policy file %s", s.PolicyPath)
+	}
 	if err != nil {
 		return nil, policyError{err}
 	}
