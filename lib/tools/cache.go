@@ -56,6 +56,8 @@ func cached[T any](ctx context.Context, c *call, q compile.Query, digest func(ro
 	if rows, err := c.peek(ctx, q); err == nil {
 		value = digest(rows)
 		entry = cacheEntry{value, time.Now().Add(keepValues)}
+	} else if ctx.Err() != nil { // which says nothing of the database
+		return value
 	}
 	cache.mu.Lock()
 	defer cache.mu.Unlock()

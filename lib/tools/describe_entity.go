@@ -22,6 +22,7 @@ type entityDetail struct {
 	Columns  []json.RawMessage `json:"columns"`
 	Tokens   int               `json:"token_estimate"`
 	Redacted []string          `json:"redacted_columns"`
+	cut
 }
 
 type relatedEntity struct {
@@ -37,7 +38,7 @@ func describeEntity(c *call, a describeEntityArgs) (envelope.Envelope, error) {
 		return envelope.Envelope{}, err
 	}
 	d := &entityDetail{entitySummary: summarizeEntity(e)}
-	env := success(d, "get_metric", "describe_table", "describe_column")
+	env := success(d, "describe_table", "describe_column")
 	env.Trust(e.Def.Inference)
 	for _, f := range e.Filters {
 		d.Filters = append(d.Filters, c.filterInfo(semantic.Ref{Owner: e.Name, Column: f.Column.Name}, f.Column, f.Op, f.Values))
@@ -54,7 +55,7 @@ func describeEntity(c *call, a describeEntityArgs) (envelope.Envelope, error) {
 	used := len(envelope.Marshal(d))
 	columns, redacted, err := c.columnPage(e.Table, c.samples(e.Table, e), a.Offset, used)
 	d.Columns, d.Redacted, d.Tokens = columns.items, redacted, envelope.Tokens(used+columns.size)
-	if columns.mark(&env, "columns"); len(redacted) > 0 {
+	if d.cut = columns.mark(&env, "columns"); len(redacted) > 0 {
 		env.Confidence = envelope.Some(envelope.Medium)
 	}
 	return env, err

@@ -24,6 +24,7 @@ type tableDescription struct {
 	ForeignKeys []foreignKey      `json:"foreign_keys"`
 	Tokens      int               `json:"token_estimate"`
 	Redacted    []string          `json:"redacted_columns"`
+	cut
 }
 
 type foreignKey struct {
@@ -65,6 +66,6 @@ func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 	used := len(envelope.Marshal(d))
 	columns, redacted, err := c.columnPage(t, c.samples(t, entities...), a.Offset, used)
 	d.Columns, d.Redacted, d.Tokens = columns.items, redacted, envelope.Tokens(used+columns.size)
-	columns.mark(&env, "columns")
+	d.cut = columns.mark(&env, "columns")
 	return env, err
 }

@@ -25,7 +25,7 @@ func list[T summary](what string, total, offset int, item func(i int) T, hints .
 	}
 	env := success(p.items, hints...)
 	env.Trust(methods[:len(p.items)]...)
-	if p.mark(&env, what); env.Status == envelope.Partial {
+	if p.mark(&env, what).Truncated {
 		env.Hints = append(env.Hints, "find_relevant_entities")
 	}
 	return env, nil

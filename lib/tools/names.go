@@ -49,7 +49,7 @@ func (st *state) relation(r catalog.Relation) (*catalog.Table, error) {
 		Near(names...).Try("describe_table", tableArgs{names[0]})
 }
 
-// entity finds the entity that an agent names, and makes sure that it has a table.
+// entity finds the entity that an agent names, and makes sure that it still fits its table.
 func (st *state) entity(argument, name string) (*model.Entity, error) {
 	e := st.Model.Entities.Get(strings.TrimSpace(name))
 	switch {
@@ -62,7 +62,7 @@ func (st *state) entity(argument, name string) (*model.Entity, error) {
 		}
 		return nil, envelope.Errorf(kind, "There is no entity %.80q%s.", name, model.DidYouMean(near)).
 			Near(near...).Try("list_entities", envelope.NoArgs{})
-	case e.Table == nil:
+	case e.Broken() != nil:
 		return nil, drifted(e.Broken())
 	}
 	return e, nil

@@ -39,12 +39,21 @@ func paginate[T any](total, offset, used int, item func(i int) T) (page, error) 
 	return p, nil
 }
 
+// A cut says where to go on from. It is zero on the last page.
+type cut struct {
+	Truncated bool `json:"truncated,omitempty"`
+	Offset    int  `json:"offset,omitempty"`
+}
+
 // mark tells the agent where to go on from, if the page is not the last.
-func (p page) mark(env *envelope.Envelope, what string) {
-	if next := p.offset + len(p.items); next < p.total {
-		env.Status = envelope.Partial
-		env.Notes = append(env.Notes, fmt.Sprintf("This shows %s %d to %d of %d. To go on, repeat the call with offset %[3]d.", what, p.offset+1, next, p.total))
+func (p page) mark(env *envelope.Envelope, what string) cut {
+	next := p.offset + len(p.items)
+	if next >= p.total {
+		return cut{}
 	}
+	env.Status = envelope.Partial
+	env.Notes = append(env.Notes, fmt.Sprintf("This shows %s %d to %d of %d. To go on, repeat the call with offset %[3]d.", what, p.offset+1, next, p.total))
+	return cut{true, next}
 }
 
 // firstFew cuts a list that is shown for orientation, and has no paging of its
