@@ -31,8 +31,17 @@ type Source struct {
 	ServerVersion int    `json:"server_version,omitempty"` // as server_version_num
 	// Model names the encoder that made the tables' vectors, if any.
 	Model string `json:"embedding_model,omitempty"`
+	// Scope is nil when the stream does not say what was asked for.
+	Scope *Scope `json:"scope,omitempty"`
 
 	extra extra
+}
+
+// A Scope is the part of a database that the operator chose to index, as globs.
+// The zero value is all of it.
+type Scope struct {
+	Schemas []string `json:"schemas,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
 }
 
 // A Query is a read that the database has been seen to run, stripped of
