@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sb/lib/catalog"
@@ -62,6 +63,10 @@ func (m *Model) Target(ref semantic.Ref) (Target, error) {
 		if end.Column = end.Entity.Table.MatchColumn(ref.Column); end.Column != nil {
 			t.Ends = append(t.Ends, end)
 		}
+	}
+	folded := func(e End) bool { return e.Column.Name != ref.Column }
+	if len(t.Ends) == 2 && folded(t.Ends[0]) != folded(t.Ends[1]) {
+		t.Ends = slices.DeleteFunc(t.Ends, folded)
 	}
 	if t.Ends == nil {
 		unknown := &UnknownColumnError{Ref: ref, Entity: ends[0].Entity}
