@@ -97,7 +97,7 @@ func (c *Compiler) recoverable(first *envelope.Error) *envelope.Error {
 		if next == nil {
 			if len(envelope.Marshal(first)) > maxRefusal {
 				first.Message += " The corrected call is too long to show."
-				break
+				return listMetrics(first)
 			}
 			return first
 		}
@@ -106,7 +106,8 @@ func (c *Compiler) recoverable(first *envelope.Error) *envelope.Error {
 		}
 		first.Try(next.Recovery.Tool.Value, next.Recovery.Args)
 	}
-	return first.Try("list_metrics", envelope.NoArgs{})
+	first.Message += " No one call could be found that mends all this. Ask for less at once."
+	return listMetrics(first)
 }
 
 // retry suggests the same call with a change.
