@@ -131,7 +131,8 @@ func readNumber(c *catalog.Column, v string) (Param, error) {
 		if c.BaseType == "float4" {
 			cast, bits = "real", 32 // as a double, 0.1 would not equal the real 0.1
 		}
-		if _, err := strconv.ParseFloat(v, bits); err != nil {
+		digits, _, _ := strings.Cut(strings.ToLower(v), "e")
+		if f, err := strconv.ParseFloat(v, bits); err != nil || f == 0 && strings.ContainsAny(digits, "123456789") {
 			return Param{}, errors.New("the value is out of the column's range")
 		}
 		return Param{Text: v, Cast: cast}, nil
