@@ -3,7 +3,9 @@ package suggest
 import (
 	"iter"
 	"slices"
+	"strings"
 
+	"sb/lib/catalog"
 	"sb/lib/defs"
 	"sb/lib/semantic"
 )
@@ -50,4 +52,23 @@ func merge(a, b *semantic.Definitions) *semantic.Definitions {
 	}
 	defs.Sort(both)
 	return both
+}
+
+// An entityIndex finds entities by name, in any letter case.
+type entityIndex map[string]*semantic.Entity
+
+func entitiesByName(lists ...[]*semantic.Entity) entityIndex {
+	index := entityIndex{}
+	for _, e := range slices.Concat(lists...) {
+		index[strings.ToLower(e.Name)] = e
+	}
+	return index
+}
+
+// table returns the table of the named entity, or nil.
+func (index entityIndex) table(cat *catalog.Catalog, name string) *catalog.Table {
+	if e := index[strings.ToLower(name)]; e != nil {
+		return tableOf(cat, e)
+	}
+	return nil
 }

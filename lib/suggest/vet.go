@@ -23,12 +23,22 @@ import (
 // guard would always refuse, a join that would change what an existing metric
 // means, and all that depends on those. The guard and existing may be nil.
 func Vet(cat *catalog.Catalog, guard *pii.Guard, existing, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
-	v := vetter{
-		guard:    cmp.Or(guard, pii.NewGuard(cat, pii.Rules{})),
-		existing: cmp.Or(existing, new(semantic.Definitions)),
+	existing = cmp.Or(existing, new(semantic.Definitions))
+	return vet(cat, orDefault(guard, cat), existing, existing, proposed)
+}
+
+func orDefault(guard *pii.Guard, cat *catalog.Catalog) *pii.Guard {
+	if guard == nil {
+		return pii.NewGuard(cat, pii.Rules{})
 	}
+	return guard
+}
+
+// vet also takes all that is in force, which may include earlier versions of the proposals.
+func vet(cat *catalog.Catalog, guard *pii.Guard, existing, inForce, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
+	v := vetter{guard: guard, existing: existing}
 	v.admit(proposed)
-	before := model.New(cat, v.existing)
+	before := model.New(cat, inForce)
 	// A later check assumes that the earlier ones pass, and each drop can
 	// strand other definitions.
 	for {
@@ -165,7 +175,7 @@ func reroutes(before, after *model.Model) reasons {
 		for _, old := range fields {
 			for _, path := range routes(after, mt.Anchor.Name, old.Ref) {
 				for _, name := range path.Joins() {
-					if !slices.Contains(old.Path.Joins(), name) {
+					if !slices.Contains(old.Path.Joins(), name) && before.Joins.Get(name) == nil {
 						faults.add(defs.Join, name, fmt.Sprintf("it would change how metric %s reaches %s", mt.Name, old.Ref))
 					}
 				}
@@ -177,11 +187,12 @@ func reroutes(before, after *model.Model) reasons {
 
 // routes returns the path from an anchor to a column, or all those that tie.
 func routes(m *model.Model, anchor string, ref semantic.Ref) []model.Path {
+	from := m.Entities.Get(anchor)
 	target, err := m.Target(ref)
-	if err != nil {
+	if from == nil || err != nil {
 		return nil
 	}
-	field, err := m.Router(m.Entities.Get(anchor), nil, nil).Field(target)
+	field, err := m.Router(from, nil, nil).Field(target)
 	if tie, ok := errors.AsType[*model.RouteError](err); ok {
 		return tie.Choices
 	}

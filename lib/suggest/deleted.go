@@ -1,0 +1,84 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/pii"
+	"sb/lib/semantic"
+)
+
+var (
+	// Archived, cancelled and inactive rows are history that still counts.
+	deletedWords = setOf(`deleted discarded removed trashed destroyed isdeleted deletedat deletedon deleteddate datedeleted
+		eliminado borrado excluido supprime supprimé geloescht gelöscht`)
+	// deleteWords also make wishes and rights (delete_at, can_delete), so they
+	// count only in these names.
+	deleteNames = setOf("del_flag del_flg delete_flag delete_flg is_del is_delete delete_time deletion_date")
+	// deletionFillers may stand beside one of deletedWords, as may the table's
+	// own noun. With any other word, something else was deleted.
+	deletionFillers = setOf("is was soft at on date time datetime timestamp ts dt utc flag flg ind yn row record fivetran sdc ab cdc em en le am")
+)
+
+// A deletion is how a table marks the rows that were deleted.
+type deletion struct {
+	filters []semantic.Filter
+	notes   []string
+}
+
+func (b *builder) softDeletion(n *node) deletion {
+	var d deletion
+	for _, c := range n.table.Columns {
+		if !marksDeletion(n, c) {
+			continue
+		}
+		op, values := liveTest(c)
+		use := pii.Match
+		if op == semantic.IsNull {
+			use = pii.TestNull
+		}
+		if op == "" || !b.free(n.table, c, use) {
+			d.notes = append(d.notes, fmt.Sprintf("%s may mark deleted rows, and no filter could be made of it: they are counted.", catalog.Spell(c.Name)))
+			continue
+		}
+		d.filters = append(d.filters, semantic.Filter{Column: semantic.Ref{Owner: n.Name, Column: c.Name}, Op: op, Values: values})
+		d.notes = append(d.notes, fmt.Sprintf("By its name, %s marks deleted rows. Remove the filter if they should count.", catalog.Spell(c.Name)))
+	}
+	return d
+}
+
+func marksDeletion(n *node, c *catalog.Column) bool {
+	p := phraseOf(c.Name)
+	rest := slices.DeleteFunc(p.without(deletionFillers), func(w string) bool { return slices.Contains(n.one, w) })
+	return deleteNames[p.snake()] || len(rest) == 1 && deletedWords[rest[0]]
+}
+
+// minEvidence is the fewest sampled rows from which "none is NULL" means anything.
+const minEvidence = 20
+
+// liveTest returns the test that rows pass until they are deleted, or no
+// operator where the column does not tell.
+func liveTest(c *catalog.Column) (semantic.Op, []string) {
+	p, class := phraseOf(c.Name), c.Class()
+	dated := class.IsTime() || p.has(timeWords)
+	// A time that is never NULL holds some stand-in, such as 1970 or infinity.
+	standIn := !c.Nullable || c.Profile != nil && c.Profile.Sampled >= minEvidence && c.Profile.Nulls == 0
+	switch {
+	case class == catalog.Boolean && c.Nullable:
+		return semantic.Ne, []string{"true"}
+	case class == catalog.Boolean:
+		return semantic.Eq, []string{"false"}
+	case class == catalog.Integer && (!c.Nullable || c.Default == "0" && standIn):
+		return semantic.Eq, []string{"0"}
+	case dated && !standIn && c.Default == "":
+		return semantic.IsNull, nil
+	case dated:
+		return "", nil
+	case class == catalog.Integer:
+		return semantic.Ne, []string{"1"}
+	case class == catalog.Text:
+		return semantic.NotIn, []string{"1", "Y", "y", "T", "t", "yes", "true"}
+	}
+	return "", nil
+}

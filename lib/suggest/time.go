@@ -1,0 +1,174 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/pii"
+	"sb/lib/semantic"
+)
+
+var (
+	timeWords = setOf("at on date day time datetime timestamp ts dt utc of fecha datum data deletedat deletedon deleteddate datedeleted")
+	// upkeepWords mark a time that says when a row was touched, not when anything happened.
+	upkeepWords = setOf(`updated update upd modified changed edited last latest deleted discarded removed synced sync loaded
+		imported extracted etl fivetran airbyte sdc dbt refreshed lastupdate lastmodified modifieddate updatedat`)
+	// aheadWords mark a plan, a deadline or a birth.
+	aheadWords = setOf("expires expire expiry expiration expired due next until to planned expected required birth dob born")
+	eventWords = setOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
+		measured observed logged sale sold purchase purchased hire hired joined join signup signed registered registration
+		snapshot as period month week business effective start started starts begin opened submitted`)
+	creationWords = setOf("created create creation createdat createddate crtd inserted added erstellt creado creacion criado")
+	// endWords mark a later stage in a row's life, and name it.
+	endWords = map[string]string{
+		"end": "end", "ended": "end", "ends": "end", "finished": "finish", "completed": "complete", "closed": "close",
+		"resolved": "resolve", "return": "return", "returned": "return", "shipped": "ship", "ship": "ship",
+		"delivered": "deliver", "delivery": "deliver", "merged": "merge", "discharge": "discharge", "discharged": "discharge",
+	}
+	startWords    = setOf("start started starts begin")
+	lineWords     = setOf("line item detail lineitem position linea ligne detalle")
+	calendarWords = setOf("date day calendar time")
+)
+
+// How well a time column dates its rows, from the worst.
+const (
+	unfit      = iota
+	someTime   // nothing speaks for or against it
+	maybeEvent // an event that some rows have not had
+	creation   // when the row was made
+	event      // when the thing happened
+	eponymous  // named after the thing, or part of its key
+)
+
+func timeRank(n *node, name string, nullable bool) int {
+	p := phraseOf(name)
+	core := p.without(timeWords).without(keyWords)
+	switch {
+	case p.has(upkeepWords) || p.has(aheadWords):
+		return unfit
+	case len(core) == 0, n.isAbout(core), slices.Contains(n.table.PrimaryKey(), name):
+		return eponymous
+	case slices.ContainsFunc(core, func(w string) bool { return endWords[w] != "" }):
+		return unfit
+	case core.has(creationWords):
+		return creation
+	case !core.has(eventWords):
+		return someTime
+	case nullable:
+		return maybeEvent
+	}
+	return event
+}
+
+// verbs gives what happens to a thing, where the words differ.
+var verbs = map[string]string{"payment": "paid", "sale": "sold", "employee": "hire", "staff": "hire", "order": "placed", "invoice": "issue"}
+
+// isAbout reports whether the words are the node's noun or its verb: order or ordered.
+func (n *node) isAbout(words phrase) bool {
+	noun, said := n.one.last(), words.glued()
+	stem := strings.TrimSuffix(strings.TrimSuffix(noun, "ment"), "e")
+	ending, ok := strings.CutPrefix(said, stem)
+	return said == n.one.glued() || ok && (verbEndings[ending] || ending == "") || verbs[noun] != "" && strings.HasPrefix(said, verbs[noun])
+}
+
+var verbEndings = setOf("e ed ped ted ment date edate mentdate")
+
+// A clock is the column that dates a node's rows.
+type clock struct {
+	ref    semantic.Ref
+	column *catalog.Column
+	rank   int
+}
+
+// best keeps the clock of the highest rank. Of two equals it keeps neither, so
+// that the agent is asked to choose.
+func best(clocks []clock) clock {
+	var top clock
+	for _, c := range clocks {
+		if c.rank > top.rank {
+			top = c
+		} else if c.rank == top.rank {
+			top = clock{rank: top.rank}
+		}
+	}
+	return top
+}
+
+func (b *builder) usableTime(t *catalog.Table, c *catalog.Column) bool {
+	return c.Class().IsTime() && b.free(t, c, pii.Range)
+}
+
+// ownClock looks among a node's columns, and its keys to a calendar table.
+func (b *builder) ownClock(n *node) clock {
+	var clocks []clock
+	for _, c := range n.table.Columns {
+		if b.usableTime(n.table, c) {
+			clocks = append(clocks, clock{semantic.Ref{Owner: n.Name, Column: c.Name}, c, timeRank(n, c.Name, c.Nullable)})
+		}
+	}
+	for _, l := range n.parents {
+		if len(l.to.one) != 1 || !calendarWords[l.to.one[0]] || len(l.On) != 1 || l.to == n {
+			continue
+		}
+		key := l.from.table.MatchColumn(l.On[0].Source)
+		i := slices.IndexFunc(l.to.table.Columns, func(c *catalog.Column) bool { return b.usableTime(l.to.table, c) })
+		if i >= 0 && key != nil && !key.Class().IsTime() {
+			day := l.to.table.Columns[i]
+			clocks = append(clocks, clock{l.ref(day.Name), day, timeRank(n, key.Name, key.Nullable)})
+		}
+	}
+	return best(clocks)
+}
+
+// ref names a column of the link's target, by the join where the entity alone is ambiguous.
+func (l *link) ref(column string) semantic.Ref {
+	if l.rivals() != nil {
+		return semantic.Ref{Owner: l.Name, Column: column}
+	}
+	return semantic.Ref{Owner: l.to.Name, Column: column}
+}
+
+// document returns the link from a line to what it is a line of, such as an
+// invoice, or nil if the node's rows are not lines.
+func (b *builder) document(n *node) *link {
+	_, _, priced := b.priceAndQuantity(n)
+	lined := lineWords[n.one.last()] || lineWords[n.one.first()] && len(n.one) > 1
+	var named, dated []*link
+	for _, l := range n.parents {
+		if l.to == n || l.role() != nil || l.to.table.People {
+			continue
+		}
+		own := n.one.without(lineWords).glued()
+		if lined && own != "" && strings.HasPrefix(l.to.one.glued(), own) || priced && strings.HasPrefix(n.one.glued(), l.to.one.glued()) && documents[l.to.one.last()] {
+			named = append(named, l)
+		} else if (lined || priced) && (documents[l.to.one.last()] || b.ownClock(l.to).rank == eponymous) {
+			dated = append(dated, l)
+		}
+	}
+	if named == nil {
+		named = dated
+	}
+	if len(named) != 1 {
+		return nil
+	}
+	return named[0]
+}
+
+var documents = setOf("order invoice bill receipt sale purchase cart basket quote shipment transaction")
+
+// clockOf returns what dates a node's rows. A line takes its document's date
+// before that of its own making, so that the totals of the two agree.
+func (b *builder) clockOf(n *node, document *link) clock {
+	own := b.ownClock(n)
+	if document == nil || own.rank > creation {
+		return own
+	}
+	if c := b.ownClock(document.to); c.column != nil {
+		if c.ref.Owner == document.to.Name {
+			c.ref = document.ref(c.ref.Column)
+		}
+		return c
+	}
+	return own
+}
