@@ -104,7 +104,7 @@ func (c *Compiler) recoverable(first *envelope.Error) *envelope.Error {
 		if !strings.Contains(first.Message, next.Message) {
 			first.Message += " Also: " + next.Message
 		}
-		first.Try(next.Recovery.Tool.Value, next.Recovery.Args)
+		first = first.Try(next.Recovery.Tool.Value, next.Recovery.Args)
 	}
 	first.Message += " No one call could be found that mends all this. Ask for less at once."
 	return listMetrics(first)

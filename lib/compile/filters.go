@@ -111,7 +111,7 @@ func (p *Plan) readFilterValues() *envelope.Error {
 		var err *envelope.Error
 		if f.test, err = p.test(f.at, p.metrics[0].filters[i].Column); err != nil {
 			if err.Recovery.Tool.Value == "list_metrics" {
-				describe(err, p.metrics[0].filters[i].Entity)
+				return describe(err, p.metrics[0].filters[i].Entity)
 			}
 			return err
 		}

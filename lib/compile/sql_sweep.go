@@ -94,7 +94,7 @@ func (s sweep) distinctCells() *selection {
 
 	if w.kind == semantic.Running { // nothing falls out, so only the first sighting counts
 		if stays.groupBy = by; w.since != "" {
-			stays.groupBy = append(by, s.era(w, "cell"))
+			stays.groupBy = append(stays.groupBy, s.era(w, "cell"))
 		}
 		stays.add("min(cell)", "cell")
 		changes.from = []string{nested(stays) + " AS first_seen"}

@@ -155,7 +155,7 @@ func NearTables(cat *catalog.Catalog, r catalog.Relation) []string {
 		if qualified[t.Name] == nil {
 			names = append(names, t.Name)
 		}
-		qualified[t.Name] = append(qualified[t.Name], t.Relation.String())
+		qualified[t.Name] = append(qualified[t.Name], t.String())
 	}
 	var near []string
 	for _, name := range text.Nearest(r.Name, names, 3) {

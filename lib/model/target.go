@@ -132,5 +132,5 @@ func (e End) complete(p Path) Path {
 	if e.Role == nil {
 		return p
 	}
-	return append(p[:len(p):len(p)], e.Role)
+	return append(slices.Clip(p), e.Role)
 }
