@@ -1,0 +1,135 @@
+package oracle
+
+import (
+	"time"
+)
+
+const (
+	day = 24 * time.Hour
+	// Every zone's offset, and every change of it, is a multiple of this.
+	offsetStep = 15 * time.Minute
+)
+
+// The ends of a window that has none.
+var (
+	dawn = time.Date(1000, 1, 1, 0, 0, 0, 0, time.UTC)
+	dusk = time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// clockAt returns what the zone's clocks show at an instant.
+func clockAt(instant time.Time, zone *time.Location) time.Time {
+	_, offset := instant.In(zone).Zone()
+	return instant.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+// instantOf returns the first instant with that clock, or the end of the gap
+// that skips it.
+func instantOf(clock time.Time, zone *time.Location) time.Time {
+	t := clock.Add(-15 * time.Hour)
+	for clockAt(t, zone).Before(clock) {
+		t = t.Add(offsetStep)
+	}
+	if clockAt(t, zone).Equal(clock) {
+		return t
+	}
+	return t.Truncate(offsetStep)
+}
+
+// A length is a stretch of the calendar.
+type length struct{ months, hours int }
+
+var units = map[string]length{
+	"hour": {0, 1}, "day": {0, 24}, "week": {0, 168}, "month": {1, 0}, "quarter": {3, 0}, "year": {12, 0},
+}
+
+func (l length) times(n int) length   { return length{l.months * n, l.hours * n} }
+func (l length) plus(m length) length { return length{l.months + m.months, l.hours + m.hours} }
+
+// after moves a clock on. A day that the month lacks becomes its last.
+func (l length) after(clock time.Time) time.Time {
+	moved := clock.AddDate(0, l.months, 0)
+	if moved.Day() != clock.Day() {
+		moved = moved.AddDate(0, 0, -moved.Day())
+	}
+	return moved.Add(time.Duration(l.hours) * time.Hour)
+}
+
+// A calendar places times on a request's axis. That is the local clock, except
+// for hourly buckets of instants, where it is UTC.
+type calendar struct {
+	zone      *time.Location
+	weekStart time.Weekday
+	instants  bool
+}
+
+func (c calendar) place(t value, k kind) value {
+	if t == nil || k != instantKind || c.instants {
+		return t
+	}
+	return clockAt(t.(time.Time), c.zone)
+}
+
+func (c calendar) fromClock(clock time.Time) time.Time {
+	if c.instants {
+		return instantOf(clock, c.zone)
+	}
+	return clock
+}
+
+func (c calendar) toClock(t time.Time) time.Time {
+	if c.instants {
+		return clockAt(t, c.zone)
+	}
+	return t
+}
+
+// floor returns the start of the unit that holds t.
+func (c calendar) floor(t time.Time, unit string) time.Time {
+	clock := c.toClock(t)
+	if unit == "hour" {
+		return t.Add(-clock.Sub(clock.Truncate(time.Hour)))
+	}
+	clock = clock.Truncate(day)
+	for unit == "week" && clock.Weekday() != c.weekStart {
+		clock = clock.Add(-day)
+	}
+	if months := units[unit].months; months > 0 {
+		clock = time.Date(clock.Year(), time.Month((int(clock.Month())-1)/months*months+1), 1, 0, 0, 0, 0, time.UTC)
+	}
+	return c.fromClock(clock)
+}
+
+// A window holds the times from its start up to, and not including, its end.
+type window struct{ start, end time.Time }
+
+func (w window) holds(t time.Time) bool { return !t.Before(w.start) && t.Before(w.end) }
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// shiftDays moves a range of whole days back. One that ends with a month still does.
+func shiftDays(w window, by length) window {
+	back := by.times(-1)
+	if !w.start.Equal(dawn) {
+		w.start = back.after(w.start)
+	}
+	switch {
+	case w.end.Equal(dusk):
+	case w.end.Day() == 1:
+		w.end = back.after(w.end)
+	default:
+		w.end = back.after(w.end.Add(-day)).Add(day)
+	}
+	return w
+}

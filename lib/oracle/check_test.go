@@ -1,0 +1,181 @@
+package oracle
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/compile"
+	"sb/lib/envelope"
+)
+
+// check compares an answer with the lines of the oracle. It returns those
+// that the answer holds.
+func (ev *evaluation) check(answer gjson.Result, lines []line) ([]line, error) {
+	data := answer.Get("data")
+	rows := data.Get("rows").Array()
+	rest := lines[min(ev.offset, len(lines)):]
+	page := rest[:min(ev.limit, len(rest))]
+	if len(answer.Raw) > envelope.MaxBytes*9/10 && len(rows) < len(page) {
+		page = page[:len(rows)]
+	}
+	for i, l := range page[:min(len(page), len(rows))] {
+		if key := ev.mismatch(rows[i], l); key != "" {
+			return nil, fmt.Errorf("row %d differs in %q: got %s, want %s", i, key, rows[i].Raw, ev.describe(l))
+		}
+	}
+	truncated, status, next := len(page) < len(rest), "success", 0
+	switch {
+	case truncated:
+		status, next = "partial", ev.offset+len(page)
+	case ev.smallGroups:
+		status = "partial"
+	case !slices.ContainsFunc(page, func(l line) bool { return l.backed }):
+		status = "empty"
+	}
+	if ev.degraded {
+		status = "degraded"
+	}
+	const format = "status %v, %v rows, row_count %v, truncated %v, offset %v"
+	got := fmt.Sprintf(format, answer.Get("status"), len(rows), data.Get("row_count"), data.Get("truncated"), data.Get("offset").Int())
+	switch want := fmt.Sprintf(format, status, len(page), len(page), truncated, next); {
+	case got != want:
+		return nil, fmt.Errorf("got %s; want %s", got, want)
+	case len(answer.Raw) > envelope.MaxBytes:
+		return nil, fmt.Errorf("the answer has %d bytes", len(answer.Raw))
+	case !data.Get("groups_overlap").Bool() && ev.overlaps(lines):
+		return nil, fmt.Errorf("a row counts in two groups, and groups_overlap is false")
+	}
+	return page, nil
+}
+
+// An entry is one key of a row.
+type entry struct {
+	key   string
+	value value
+	kind  kind
+}
+
+func (ev *evaluation) entries(l line) (entries []entry) {
+	switch {
+	case ev.instants:
+		entries = append(entries, entry{"time_bucket", l.bucket, instantKind})
+	case ev.grain == "hour":
+		entries = append(entries, entry{"time_bucket", l.bucket, clockKind})
+	case ev.grain != "":
+		entries = append(entries, entry{"time_bucket", l.bucket, dateKind})
+	}
+	for i, g := range ev.groups {
+		entries = append(entries, entry{fmt.Sprint("group_col_", i), l.group[i], g.column.kind})
+	}
+	for _, m := range ev.outputs() {
+		entries = append(entries, entry{m.name, l.values[m], m.kind()})
+	}
+	return entries
+}
+
+func (ev *evaluation) describe(l line) string {
+	return list(ev.entries(l), func(e entry) string {
+		if n, ok := e.value.(number); ok {
+			return fmt.Sprintf("%s=%s", e.key, new(big.Float).SetPrec(200).SetRat(n.Rat).Text('g', 40))
+		}
+		return fmt.Sprintf("%s=%s", e.key, spell(e.value, e.kind))
+	})
+}
+
+// mismatch returns the first key in which a row is not the line, or "".
+func (ev *evaluation) mismatch(row gjson.Result, l line) string {
+	got, want := row.Map(), ev.entries(l)
+	for _, e := range want {
+		if !got[e.key].Exists() || !ev.matches(got[e.key], e) {
+			return e.key
+		}
+	}
+	if len(got) != len(want) {
+		return "its keys"
+	}
+	return ""
+}
+
+func (ev *evaluation) matches(got gjson.Result, want entry) bool {
+	switch v := want.value.(type) {
+	case nil:
+		return got.Type == gjson.Null
+	case bool:
+		return got.Raw == fmt.Sprint(v)
+	case number:
+		return matchesNumber(got, v)
+	case time.Time:
+		if want.kind == instantKind {
+			want.value = v.In(ev.zone)
+			got.Str = strings.Replace(got.Str, "+00:00", "Z", 1)
+		}
+	}
+	return got.Type == gjson.String && got.Str == spell(want.value, want.kind)
+}
+
+func matchesNumber(got gjson.Result, want number) bool {
+	text := got.Raw
+	if got.Type == gjson.String {
+		text = got.Str
+	}
+	r, ok := new(big.Rat).SetString(text)
+	if !ok {
+		return false
+	}
+	// A number is text only where a double would lose digits of it.
+	if f, _ := r.Float64(); (want.double || parseNumber(fmt.Sprint(f)).Cmp(r) == 0) != (got.Type == gjson.Number) {
+		return false
+	}
+	if !want.rounded {
+		return r.Cmp(want.Rat) == 0
+	}
+	return distance(number{Rat: r}, want) <= 2*want.slack+want.size()*1e-14
+}
+
+// oddSession has settings that a person's psql might.
+const oddSession = "SET TimeZone = 'Pacific/Chatham'; SET standard_conforming_strings = off; SET jit = off;\n"
+
+// checkShownSQL runs the two forms of the query that people see.
+func (s *stage) checkShownSQL(plan *compile.Plan, answer gjson.Result, want [][]*string, limit int) error {
+	params := answer.Get("data.sql_params").Map()
+	var values []string
+	for i := range len(params) {
+		values = append(values, quoteText(params[fmt.Sprint("$", i+1)].String()))
+	}
+	prepared := "PREPARE shown AS " + answer.Get("data.sql_skeleton").Str + "; EXECUTE shown"
+	if values != nil {
+		prepared += "(" + strings.Join(values, ", ") + ")"
+	}
+	want = want[:min(limit, len(want))]
+	queries := []string{plan.SQL(), prepared}
+	if answer.Get("data.sql_skeleton").Str == "" || strings.Contains(prepared, "<masked>") {
+		queries = queries[:1] // too long to show, or with a definition's confidential value
+	}
+	for _, sql := range queries {
+		got, err := s.db.Server.Query(s.t.Context(), s.db.Name, oddSession+sql)
+		if err != nil {
+			return fmt.Errorf("%w\nin %s", err, sql)
+		}
+		if !slices.EqualFunc(got, want, func(g [][]byte, w []*string) bool {
+			return len(g) <= len(w) && slices.EqualFunc(g, w[:len(g)], sameText)
+		}) {
+			return fmt.Errorf("another session gets other rows: %q\nfrom %s", got, sql)
+		}
+	}
+	return nil
+}
+
+// sameText reports whether two sessions printed the same value.
+func sameText(got []byte, want *string) bool {
+	if got == nil || want == nil {
+		return got == nil && want == nil
+	}
+	a, errA := time.Parse("2006-01-02 15:04:05Z07:00", string(got))
+	b, errB := time.Parse("2006-01-02 15:04:05Z07", *want)
+	return string(got) == *want || errA == nil && errB == nil && a.Equal(b)
+}

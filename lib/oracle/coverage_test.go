@@ -1,0 +1,161 @@
+package oracle
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A tally counts cases by their outcomes and features.
+type tally struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func newTally() *tally { return &tally{counts: map[string]int{}} }
+
+func (t *tally) add(names ...string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, name := range names {
+		t.counts[name]++
+	}
+}
+
+func (t *tally) String() string {
+	var b strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(t.counts)) {
+		fmt.Fprintf(&b, "\n%7d %s", t.counts[name], name)
+	}
+	return b.String()
+}
+
+// judge fails a run that proved too little.
+func (t *tally) judge(tb testing.TB) {
+	all := t.counts["right"] + t.counts["refused"] + t.counts["undecided"]
+	if t.counts["refused"] > all/4 || t.counts["undecided"] > all/20 || t.counts["with rows"] < all*2/5 {
+		tb.Errorf("of %d cases, %d were refused, %d undecided, and only %d had rows", all, t.counts["refused"], t.counts["undecided"], t.counts["with rows"])
+	}
+	var blank evaluation
+	blank.request = &request{}
+	required := slices.Concat(aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
+		slices.Collect(maps.Keys(blank.requestFeatures(nil, false))),
+		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{measure: &expr{}, anchor: &entity{}}}, route{}))),
+		slices.Collect(maps.Keys(joinFeatures(&join{}, &entity{table: &table{}}, nil))))
+	for _, name := range required {
+		if t.counts[name] == 0 {
+			tb.Errorf("no case with rows had this feature: %s", name)
+		}
+	}
+}
+
+// features names what a case that had rows put to the test.
+func (ev *evaluation) features(routes map[*metric]route, lines []line, again bool) []string {
+	has := map[string]bool{"with rows": true, ev.grain: ev.grain != ""}
+	note := func(features map[string]bool) {
+		for name, present := range features {
+			has[name] = has[name] || present
+		}
+	}
+	note(ev.requestFeatures(lines, again))
+	for _, f := range ev.filters {
+		has[f.op] = true
+	}
+	for _, r := range ev.readings {
+		rt := routes[r.metric]
+		has[r.metric.agg], has[string(r.metric.anchor.table.form)] = true, true
+		note(ev.readingFeatures(r, rt))
+		for _, path := range slices.Concat(slices.Collect(maps.Values(rt.request)), rt.filters) {
+			at := r.metric.anchor
+			for _, name := range path {
+				next, _, far := ev.world.step(at, name)
+				note(joinFeatures(ev.world.joins[slices.IndexFunc(ev.world.joins, func(j *join) bool { return j.name == name })], next, far))
+				at = next
+			}
+		}
+	}
+	maps.DeleteFunc(has, func(_ string, present bool) bool { return !present })
+	return slices.Collect(maps.Keys(has))
+}
+
+func (ev *evaluation) requestFeatures(lines []line, again bool) map[string]bool {
+	anchors := map[*entity]bool{}
+	for m := range ev.populations {
+		anchors[m.anchor] = true
+	}
+	anyLine := func(f func(line) bool) bool { return slices.ContainsFunc(lines, f) }
+	return map[string]bool{
+		"several anchors":        len(anchors) > 1,
+		"several groups":         len(ev.groups) > 1,
+		"overlapping groups":     ev.overlaps(lines),
+		"NULL group":             anyLine(func(l line) bool { return slices.Contains(l.group, nil) }),
+		"NULL bucket":            ev.grain != "" && anyLine(func(l line) bool { return l.bucket == nil }),
+		"filled bucket":          ev.fill && anyLine(func(l line) bool { return !l.backed }),
+		"hours of instants":      ev.instants,
+		"time zone":              ev.timeZone != "" && ev.grain != "",
+		"week start":             ev.grain == "week" && ev.calendar.weekStart != 1,
+		"closed range":           !ev.days.start.Equal(dawn) && !ev.days.end.Equal(dusk),
+		"open range":             ev.days.start.Equal(dawn) != ev.days.end.Equal(dusk),
+		"time_dimension":         ev.timeDimension != "",
+		"filter on a metric":     ev.having != nil,
+		"metric that is unshown": len(ev.named()) > len(ev.outputs()),
+		"stored formula":         slices.ContainsFunc(ev.metrics, func(m *metric) bool { return m.formula != nil }),
+		"order_by":               ev.orderBy != nil && len(lines) > 1,
+		"truncated":              len(lines) > ev.offset+ev.limit,
+		"offset":                 ev.offset > 0,
+		"via":                    ev.via != nil,
+		"small groups":           ev.smallGroups,
+		"shown SQL":              again,
+	}
+}
+
+func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
+	m, shifted, fn := r.metric, r.shift != length{}, ""
+	if r.window != nil {
+		fn = r.window.fn
+	}
+	return map[string]bool{
+		"expression":               m.measure.column == nil,
+		"anchor's filter":          m.anchor.filters != nil,
+		"metric's filter, joined":  slices.ContainsFunc(rt.filters, func(path []string) bool { return len(path) > 0 }),
+		"joined time column":       len(rt.timePath) > 0,
+		"inferred time column":     rt.time != nil && m.time == nil && ev.timeDimension == "",
+		"snapshot, last":           m.per != nil && !m.first,
+		"snapshot, first":          m.per != nil && m.first,
+		"snapshot in a window":     m.per != nil && !r.plain(),
+		"prior":                    shifted,
+		"prior with no grain":      shifted && ev.grain == "",
+		"prior of small groups":    shifted && ev.smallGroups,
+		"prior of a window":        shifted && fn != "",
+		"running":                  fn == "running" && r.window.unit == "",
+		"running within a unit":    fn == "running" && r.window.unit != "",
+		"trailing":                 fn == "trailing",
+		"window with no grain":     fn != "" && ev.grain == "",
+		"window of distinct count": fn != "" && m.agg == "count_distinct",
+		"total":                    r.total && len(ev.groups) > 0,
+		"total of a window":        r.total && len(ev.groups) > 0 && !r.plain(),
+	}
+}
+
+// joinFeatures describes a step along j to an entity, which is matched on far.
+func joinFeatures(j *join, to *entity, far []*column) map[string]bool {
+	t, repeats := to.table, false
+	for i, r := range t.rows {
+		repeats = repeats || slices.ContainsFunc(t.rows[:i], func(o row) bool { return slices.EqualFunc(o.values(far), r.values(far), equal) })
+	}
+	return map[string]bool{
+		"join to one":             !repeats,
+		"join to many":            repeats,
+		"join wrongly declared":   repeats && to == j.target && strings.HasSuffix(j.cardinality, "to_one"),
+		"join on two columns":     len(far) > 1,
+		"join to itself":          j.source == j.target,
+		"join to a junction":      len(t.key) == 2 && len(far) == 1 && t.key[0].sqlType != "smallint",
+		"join to a view":          t.form == view,
+		"join to an inheritance":  t.form == inherited,
+		"join to an empty table":  len(t.rows) == 0,
+		"join to filtered entity": to.filters != nil,
+	}
+}
