@@ -42,6 +42,8 @@ type Source struct {
 type Scope struct {
 	Schemas []string `json:"schemas,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
+	// NoSample is set when no rows were to be read.
+	NoSample bool `json:"no_sample,omitempty"`
 }
 
 // A Query is a read that the database has been seen to run, stripped of
