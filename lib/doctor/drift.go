@@ -1,0 +1,113 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"sb/lib/defs"
+	"sb/lib/model"
+	"sb/lib/store"
+)
+
+// A Change is one piece of drift. Its JSON begins as in SchemaBrain's check.
+type Change struct {
+	// DefKind is entity, join, metric or policy; or, where no definition is
+	// at stake, database, table or column.
+	DefKind string `json:"def_kind"`
+	DefName string `json:"def_name"`
+	// Kind is such as table_missing or key_lost. docs/sb-doctor.md lists them.
+	Kind   string `json:"drift_kind"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix_hint"`
+	// Outcome is Fail when a definition no longer works, and otherwise Warn.
+	Outcome Outcome `json:"outcome"`
+}
+
+const reindex = "index again with sb-init"
+
+// StoredDrift finds the drift that needs no database: definitions that the
+// stored catalog breaks, overrides that are held back, and files under dir that
+// differ from the store. There need be no dir. Failures come first.
+func StoredDrift(snapshot *store.Snapshot, dir string) []Change {
+	if snapshot.Catalog == nil {
+		return nil
+	}
+	var changes []Change
+	for _, f := range model.Check(snapshot.Catalog, snapshot.Definitions) {
+		changes = append(changes, broken(f, "mend its file and run sb-store apply, or delete the file and run sb-store apply --prune"))
+	}
+	for _, note := range snapshot.HeldBack() {
+		changes = append(changes, Change{string(defs.Policy), defs.PolicyFile, "override_held_back", note,
+			"delete the override and run sb-store apply; force it only if the new tag is wrong", Warn})
+	}
+	return failuresFirst(append(changes, unapplied(snapshot, dir)...))
+}
+
+func unapplied(snapshot *store.Snapshot, dir string) []Change {
+	set, err := defs.Read(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var diff []defs.Change
+	if err == nil {
+		diff, err = snapshot.Diff(set)
+	}
+	if err != nil {
+		return []Change{{"folder", dir, "files_invalid", firstLine(err), "run sb-store diff to see every fault, and mend them", Warn}}
+	}
+	var changes []Change
+	for _, d := range diff {
+		c := Change{DefKind: string(d.Kind), DefName: d.Name, Fix: "see sb-store diff, then run sb-store apply", Outcome: Warn}
+		if d.Kind == defs.Policy {
+			c.DefName = defs.PolicyFile
+		}
+		switch d.Action {
+		case defs.Added:
+			c.Kind, c.Detail = "only_on_disk", "its file has not been applied"
+		case defs.Changed:
+			c.Kind, c.Detail = "file_differs", "its file differs from what is stored"
+		case defs.Removed:
+			c.Kind, c.Detail = "only_in_store", fmt.Sprintf("it is served, and has no file in %s", dir)
+			c.Fix = "run sb-store export to keep it, or sb-store apply --prune to drop it"
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+func broken(f model.Fault, fix string) Change {
+	if f.Kind == string(defs.Policy) {
+		return Change{f.Kind, f.Name, "override_column_missing", f.Message,
+			"move the override to the column's new name, or delete it, then run sb-store apply", Warn}
+	}
+	return Change{f.Kind, f.Name, kindOf(f), f.Message, fix, Fail}
+}
+
+// roles gives, by the first part of a YAML key, what its column is for.
+var roles = map[string]string{"on": "join", "filters": "filter"}
+
+func kindOf(f model.Fault) string {
+	key, _, _ := strings.Cut(f.Key, ".")
+	switch {
+	case key == "binding", strings.HasSuffix(f.Message, "has no table"):
+		return "table_missing"
+	case !strings.Contains(f.Message, "has no column"):
+		return "definition_broken"
+	case roles[key] != "":
+		key = roles[key]
+	}
+	return key + "_column_missing"
+}
+
+func failuresFirst(changes []Change) []Change {
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(string(a.Outcome), string(b.Outcome)) })
+	return changes
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}

@@ -1,0 +1,49 @@
+package doctor
+
+import (
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/defs"
+	"sb/lib/model"
+)
+
+// uses gives the definitions that name each column of a stored catalog.
+type uses map[*catalog.Column][]defs.ID
+
+func findUses(m *model.Model) uses {
+	u := uses{}
+	for _, e := range m.Entities.All {
+		id := defs.ID{Kind: defs.Entity, Name: e.Name}
+		u.add(id, e.Identity...)
+		for _, f := range e.Filters {
+			u.add(id, f.Column)
+		}
+	}
+	for _, j := range m.Joins.All {
+		if j.Forward != nil {
+			for _, k := range j.Forward.Keys {
+				u.add(defs.ID{Kind: defs.Join, Name: j.Name}, k.From, k.To)
+			}
+		}
+	}
+	for _, mt := range m.Metrics.All {
+		id := defs.ID{Kind: defs.Metric, Name: mt.Name}
+		u.add(id, slices.AppendSeq(slices.Clone(mt.Per), mt.Measure.Columns())...)
+		for _, f := range mt.Filters {
+			u.add(id, f.Column)
+		}
+		if mt.Time != nil {
+			u.add(id, mt.Time.Column)
+		}
+	}
+	return u
+}
+
+func (u uses) add(id defs.ID, columns ...*catalog.Column) {
+	for _, c := range columns {
+		if !slices.Contains(u[c], id) {
+			u[c] = append(u[c], id)
+		}
+	}
+}
