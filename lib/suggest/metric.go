@@ -16,6 +16,7 @@ type anchor struct {
 	*builder
 	*node
 	clock   clock
+	times   []string // the columns that could be its clock
 	filters []semantic.Filter
 	// scope is the sentence that says which rows count.
 	scope string
@@ -24,6 +25,11 @@ type anchor struct {
 func (b *builder) addMetrics(n *node) {
 	document := b.document(n)
 	a := &anchor{builder: b, node: n, clock: b.clockOf(n, document)}
+	for _, c := range n.table.Columns {
+		if b.usableTime(n.table, c) {
+			a.times = append(a.times, c.Name)
+		}
+	}
 	if document != nil && slices.ContainsFunc(document.to.Filters, func(f semantic.Filter) bool {
 		c := document.to.table.MatchColumn(f.Column.Column)
 		return c != nil && marksDeletion(document.to, c)
@@ -66,13 +72,12 @@ func (a *anchor) add(p proposal) {
 		return
 	}
 	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot}
-	var dated, check string
+	var check string
 	if !p.timeless {
-		metric.TimeDimension = a.clock.ref
-		dated, check = a.dating()
+		metric.TimeDimension, check = a.clock.ref, a.timeCheck()
 	}
 	name = a.name(defs.Metric, subject, name, name+"_"+string(m.Agg))
-	metric.Header = header(name, rests, p.what, a.scope, dated)
+	metric.Header = header(name, rests, p.what, a.scope)
 	a.record(defs.Metric, metric.Header, subject, p.basis, check)
 	a.Definitions.Metrics = append(a.Definitions.Metrics, metric)
 }
@@ -86,23 +91,23 @@ func (a *anchor) exists(name string, m semantic.Measure) bool {
 	})
 }
 
-// dating tells the agent and the operator about the time column.
-func (a *anchor) dating() (description, comment string) {
-	var times []string
-	for _, c := range a.table.Columns {
-		if a.usableTime(a.table, c) {
-			times = append(times, c.Name)
-		}
+// timeCheck tells the operator of any doubt about the time column.
+func (a *anchor) timeCheck() string {
+	switch dated := a.clock.column != nil; {
+	case dated && (len(a.times) > 1 || a.clock.ref.Owner != a.Name):
+		return "The time column was chosen by its name."
+	case !dated && a.times != nil:
+		return "No time column stood out. Set time_dimension if one does."
 	}
-	switch c := a.clock; {
-	case c.column != nil && (len(times) > 1 || c.ref.Owner != a.Name):
-		return "", "The time column was chosen by its name."
-	case c.column != nil || times == nil:
-		return "", ""
-	case len(times) == 1 && phraseOf(times[0]).has(upkeepWords):
-		return fmt.Sprintf("It has no date of its own: %s is only when a row was last changed.", spell(times)), ""
+	return ""
+}
+
+// undated warns the agent off a column that get_metric would take for want of another.
+func (a *anchor) undated() string {
+	if a.clock.column == nil && len(a.times) == 1 && phraseOf(a.times[0]).has(upkeepWords) {
+		return fmt.Sprintf("They have no date: %s is only when a row last changed.", spell(a.times))
 	}
-	return "", "No time column stood out. Set time_dimension if one does."
+	return ""
 }
 
 // title is the entity's name as words, to build on.
@@ -132,7 +137,7 @@ func (a *anchor) addCount() {
 	}
 	a.add(proposal{
 		name: append(a.title(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
-		what: what + a.anyStatus() + ".", basis: "Counts the rows of " + a.table.Relation.String() + ".",
+		what: joinPresent(" ", what+a.anyStatus()+".", a.undated()), basis: "Counts the rows of " + a.table.Relation.String() + ".",
 	})
 }
 
@@ -150,7 +155,7 @@ func (a *anchor) anyStatus() string {
 	for _, c := range a.table.Columns {
 		p := phraseOf(c.Name)
 		if len(p) <= 2 && (p.has(statusWords) || p.snake() == "state" && c.Categories == 0) && a.free(a.table, c, pii.Equal) {
-			return ", whatever their " + catalog.Spell(c.Name)
+			return ", with no filter on " + catalog.Spell(c.Name)
 		}
 	}
 	return ""

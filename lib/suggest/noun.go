@@ -125,7 +125,9 @@ func (ns nouns) of(t *catalog.Table) (one, many phrase) {
 			one[i] = singular(w)
 		}
 	}
-	if one[head] = ns.singular(t, many[head]); one[head] == many[head] {
+	if one[head] = ns.singular(t, many[head]); one[head] == many[head] && t.IsView() {
+		many = one.then("rows")
+	} else if one[head] == many[head] {
 		many = plural(one)
 	}
 	return one, many

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -70,6 +71,23 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 		}
 	}
 	return past, nil
+}
+
+// AddStored adds to Existing what a store has and the folder does not, so that
+// applying the draft replaces nothing that was written by hand. Suggestions and
+// imports are left out: a new folder gets its own.
+func (o *Options) AddStored(stored *semantic.Definitions) {
+	o.Existing = cmp.Or(o.Existing, new(semantic.Definitions))
+	inFolder := map[defs.ID]bool{}
+	for id := range headers(o.Existing) {
+		inFolder[id] = true
+	}
+	for _, e := range o.past.entries {
+		inFolder[e.ID] = true
+	}
+	others := keep(stored, func(id defs.ID, h semantic.Header) bool { return !inFolder[id] && h.Origin == semantic.Manual })
+	o.past.inForce = merge(cmp.Or(o.past.inForce, o.Existing), others)
+	o.Existing = merge(o.Existing, others)
 }
 
 // Stale returns the paths of the unedited files that an earlier run wrote and

@@ -1,0 +1,133 @@
+// Command sb-suggest drafts entities, joins and metrics for a catalog stream.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+
+	"sb/lib/catalog"
+	"sb/lib/cli"
+	"sb/lib/defs"
+	"sb/lib/llm"
+	"sb/lib/semantic"
+	"sb/lib/source"
+	"sb/lib/suggest"
+)
+
+func main() {
+	cli.Main(&cli.Command{
+		Name:    "sb-suggest",
+		Summary: "Draft entities, joins and metrics as YAML, from a tagged catalog stream.",
+		Help: `Reads the stream on stdin, and writes a file for each definition. Joins that are
+only guesses go under suggested/, and are not served until you move them. The
+database is used only to try those on sampled rows, and may be left unset.
+A file that you have edited, moved or deleted stays so when you run it again.`,
+		Examples: []string{
+			"sb-introspect | sb-tag | sb-suggest && sb-store apply schemabrain",
+			"sb-store dump | sb-suggest --dry-run",
+			"sb-store dump | sb-suggest --from-dbt target/manifest.json",
+			"sb-store dump | sb-suggest --llm --max-cost 0.50",
+		},
+		Setup: setup,
+	})
+}
+
+type command struct {
+	dir, manifest string
+	useLLM        bool
+	model         *llm.Config // which also holds --dry-run
+	storePath     *string
+	urlEnv        *cli.URLEnv
+	block         catalog.Categories
+}
+
+func setup(fs *flag.FlagSet) cli.Run {
+	c := &command{model: llm.Flags(fs), storePath: cli.StorePath(fs), urlEnv: cli.URLEnvFlag(fs)}
+	fs.StringVar(&c.dir, "out-dir", defs.Dir, "the `folder` of definitions")
+	fs.StringVar(&c.manifest, "from-dbt", "", "take the definitions from dbt's `manifest.json`")
+	fs.BoolVar(&c.useLLM, "llm", false, "have Claude improve the draft, which costs money")
+	fs.Var(&c.block, "pii-block", "more `categories` to block, joined by commas")
+	fs.Lookup("dry-run").Usage = "print the YAML, or with --llm the requests and their cost, and write nothing"
+	return func(ctx context.Context, std cli.Streams, _ []string) error {
+		err := c.run(ctx, std)
+		if _, ok := errors.AsType[defs.Faults](err); ok {
+			return cli.Finding(fmt.Errorf("nothing was written, since the definitions that are there have faults\n%w", err))
+		}
+		return err
+	}
+}
+
+func (c *command) run(ctx context.Context, std cli.Streams) error {
+	switch {
+	case c.dir == "":
+		return errors.New("--out-dir needs a folder")
+	case c.useLLM && c.manifest != "":
+		return errors.New("--from-dbt and --llm are runs of their own\nimport first, then run again with --llm")
+	case cli.IsTerminal(std.In):
+		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag | sb-suggest")
+	}
+	cat, err := catalog.Read(std.In)
+	if err != nil {
+		return err
+	}
+	if id, ok := cat.Untagged(); ok {
+		return fmt.Errorf("%s has no tag, so the policy cannot be kept\ntry: sb-introspect | sb-tag | sb-suggest", id)
+	}
+	opts, err := c.options(ctx, cat)
+	if err != nil {
+		return err
+	}
+	draft, err := c.draft(ctx, std, cat, opts)
+	if err != nil && !errors.Is(err, llm.ErrUnfinished) || c.useLLM && c.model.DryRun {
+		return err
+	}
+	unfinished := err
+	if err := c.check(ctx, std, cat, draft); err != nil {
+		return err
+	}
+	if err := c.deliver(std, draft, opts); err != nil {
+		return err
+	}
+	return unfinished
+}
+
+func (c *command) origin() semantic.Origin {
+	if c.manifest != "" {
+		return semantic.DBTImport
+	}
+	return semantic.Suggested
+}
+
+func (c *command) draft(ctx context.Context, std cli.Streams, cat *catalog.Catalog, opts suggest.Options) (*suggest.Draft, error) {
+	draft := suggest.FromCatalog(cat, opts)
+	if !c.useLLM {
+		return draft, nil
+	}
+	client, err := llm.New(*c.model, std)
+	if err != nil {
+		return nil, err
+	}
+	return draft, llm.Suggest(ctx, client, cat, draft, opts)
+}
+
+// check tries the guesses on the database, if one is named. One that is away
+// costs only the check.
+func (c *command) check(ctx context.Context, std cli.Streams, cat *catalog.Catalog, draft *suggest.Draft) error {
+	conn, err := c.urlEnv.Read()
+	if err != nil && *c.urlEnv != "DATABASE_URL" {
+		return err
+	} else if err != nil || len(draft.Guesses) == 0 {
+		return nil //nolint:nilerr // the default variable need not be set
+	}
+	db, err := source.Open(conn)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := draft.CheckGuesses(ctx, db, cat); err != nil {
+		std.Notef("%v\nthey are marked as unchecked", err)
+	}
+	return nil
+}

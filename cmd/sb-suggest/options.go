@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"sb/lib/catalog"
+	"sb/lib/defs"
+	"sb/lib/pii"
+	"sb/lib/semantic"
+	"sb/lib/store"
+	"sb/lib/suggest"
+)
+
+// options gathers what is in force from the folder, and from the store if there is one.
+func (c *command) options(ctx context.Context, cat *catalog.Catalog) (suggest.Options, error) {
+	opts, err := suggest.Resume(c.dir, cat, c.origin())
+	if err != nil {
+		return opts, err
+	}
+	snapshot := &store.Snapshot{Definitions: new(semantic.Definitions)}
+	if s, err := store.OpenReadOnly(*c.storePath); err == nil {
+		defer s.Close()
+		if snapshot, err = s.Snapshot(ctx); err != nil {
+			return opts, err
+		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return opts, err
+	}
+	snapshot.Catalog = cat
+	opts.AddStored(snapshot.Definitions)
+
+	opts.Guard, err = snapshot.ReadGuard(store.PolicyPath(*c.storePath), pii.Rules{Block: c.block})
+	// The folder need not be the one beside the store, and may have its own policy.
+	own := filepath.Join(c.dir, defs.PolicyFile)
+	if _, missing := os.Lstat(own); err == nil && missing == nil {
+		opts.Guard, err = snapshot.ReadGuard(own, pii.Rules{Block: opts.Guard.Block})
+	}
+	return opts, err
+}
