@@ -1,0 +1,1 @@
+select id, format as "Format" from {{ source('raw', 'stores') }}

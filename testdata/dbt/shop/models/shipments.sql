@@ -1,0 +1,1 @@
+select id, id as order_id from {{ ref('orders') }}
