@@ -82,6 +82,9 @@ func (p *Plan) windowLength(w window) span {
 // era writes the period, since whose start a running window adds up, that holds
 // a point of the axis.
 func (p *Plan) era(w window, point string) string {
+	if w.since == semantic.Hour {
+		return point // on the clock, a repeated hour would be one period
+	}
 	if p.calendar.offClock() {
 		point = p.inZone(point + " AT TIME ZONE 'UTC'")
 	}
