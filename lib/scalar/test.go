@@ -84,7 +84,7 @@ func (t *Test) KeepsNull() bool {
 }
 
 var (
-	decimal   = regexp.MustCompile(`^[+-]?(\d{1,500}(\.\d{0,500})?|\.\d{1,500})([eE][+-]?\d{1,3})?$`)
+	decimal   = regexp.MustCompile(`^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$`)
 	uuid      = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
 	likeQuote = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 )
@@ -121,9 +121,12 @@ func (t *Test) read(v string, zone *time.Location) (operand, error) {
 	return operand{Param: Param{Text: v}}, nil
 }
 
+// maxDigits keeps a number, whatever its exponent, within what numeric can hold.
+const maxDigits = 15_000
+
 func readNumber(c *catalog.Column, v string) (Param, error) {
 	special := c.Class() != catalog.Integer && (v == "NaN" || v == "Infinity" || v == "-Infinity")
-	if !special && !decimal.MatchString(v) {
+	if !special && (len(v) > maxDigits || !decimal.MatchString(v)) {
 		return Param{}, errors.New("the value must be a number, such as 12 or 0.5")
 	}
 	if c.Class() == catalog.Float {
