@@ -1,0 +1,153 @@
+package hosts
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/cli"
+)
+
+// An Entry says how a host starts a server.
+type Entry struct {
+	Command string
+	Args    []string
+	Env     map[string]string
+	// Forwarded and EnvFile are two more ways in which some hosts supply
+	// variables. They are read, and left as they are.
+	Forwarded []string
+	EnvFile   string
+}
+
+// entryOf reads an entry's JSON, whatever else a host lets it hold.
+func entryOf(encoded []byte) *Entry {
+	fields := gjson.ParseBytes(encoded)
+	list := func(key string) (items []string) {
+		for _, item := range fields.Get(key).Array() {
+			items = append(items, item.String())
+		}
+		return items
+	}
+	e := &Entry{Command: fields.Get("command").Str, Args: list("args"), Env: map[string]string{}, Forwarded: list("env_vars"), EnvFile: fields.Get("envFile").Str}
+	for name, value := range fields.Get("env").Map() {
+		e.Env[name] = value.String()
+	}
+	return e
+}
+
+// changedVariables names those that e sets anew, and then those that it drops.
+func changedVariables(old, e Entry) []string {
+	names := slices.Sorted(maps.Keys(e.Env))
+	names = slices.DeleteFunc(names, func(name string) bool { was, had := old.Env[name]; return had && was == e.Env[name] })
+	for name := range old.Env {
+		if _, kept := e.Env[name]; !kept {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (e Entry) equal(other Entry) bool {
+	return e.Command == other.Command && slices.Equal(e.Args, other.Args) && maps.Equal(e.Env, other.Env)
+}
+
+// An option is a flag with the words up to the next one.
+type option struct {
+	name  string
+	words []string
+}
+
+// options returns the flags that reach the server. Where a wrapper or
+// SchemaBrain starts it, they are those after sb-mcp or serve.
+func (e Entry) options() []option {
+	args := e.Args
+	if i := slices.IndexFunc(args, func(arg string) bool { return isServer(arg) || arg == "serve" }); !isServer(e.Command) {
+		if i < 0 {
+			return nil
+		}
+		args = args[i+1:]
+	}
+	var options []option
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-") || options == nil {
+			name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+			options = append(options, option{name: name})
+		}
+		last := &options[len(options)-1]
+		last.words = append(last.words, arg)
+	}
+	return options
+}
+
+func isServer(command string) bool {
+	return strings.TrimSuffix(filepath.Base(command), ".exe") == program
+}
+
+// Flag returns the value that the entry gives to one of sb-mcp's flags, and
+// whether it gives the flag at all.
+func (e Entry) Flag(name string) (value string, given bool) {
+	for _, o := range e.options() {
+		if o.name == name {
+			var joined bool
+			if _, value, joined = strings.Cut(o.words[0], "="); !joined && len(o.words) > 1 {
+				value = o.words[1]
+			}
+			given = true
+		}
+	}
+	return value, given
+}
+
+// Variable returns the name of the variable from which the server would take
+// its connection string, or "" if it needs none.
+func (e Entry) Variable() string {
+	_, demo := e.Flag("demo")
+	if _, inline := e.Flag("source"); demo || inline {
+		return ""
+	}
+	if name, given := e.Flag("url-env"); given {
+		return name
+	}
+	return "DATABASE_URL"
+}
+
+// sourceFlags say what is served, so a new entry replaces them all.
+var sourceFlags = []string{"store-path", "url-env", "source", "demo"}
+
+// keeping returns e with the flags and variables that only old has.
+func (e Entry) keeping(old Entry) Entry {
+	args := slices.Clone(e.Args)
+	for _, o := range old.options() {
+		if _, replaced := e.Flag(o.name); !replaced && !slices.Contains(sourceFlags, o.name) {
+			args = append(args, o.words...)
+		}
+	}
+	env := map[string]string{}
+	maps.Copy(env, old.Env)
+	delete(env, old.Variable())
+	maps.Copy(env, e.Env)
+	return Entry{Command: e.Command, Args: args, Env: env}
+}
+
+// Secret reports whether the entry holds a password.
+func (e Entry) Secret() bool {
+	_, withheld := e.withoutSecrets()
+	return withheld != nil
+}
+
+func (e Entry) withoutSecrets() (_ Entry, withheld []string) {
+	e.Env = maps.Clone(e.Env)
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		switch value := e.Env[name]; {
+		case strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}"): // the host fills it in
+		case strings.HasSuffix(name, "PASSWORD"):
+			e.Env[name], withheld = "<your password>", append(withheld, name)
+		case cli.NoPassword(name, value) != nil:
+			e.Env[name], withheld = "<your connection string>", append(withheld, name)
+		}
+	}
+	return e, withheld
+}
