@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -40,7 +41,7 @@ func rank(word string, candidates []string) []match {
 	matches := make([]match, len(candidates))
 	for i, candidate := range candidates {
 		b := strings.ToLower(Clip(candidate, compared))
-		d := float64(levenshtein.ComputeDistance(a, b)) / float64(max(len(a), len(b), 1))
+		d := float64(levenshtein.ComputeDistance(a, b)) / float64(max(utf8.RuneCountInString(a), utf8.RuneCountInString(b), 1))
 		if min(len(a), len(b)) >= 3 && (strings.Contains(a, b) || strings.Contains(b, a)) {
 			d *= 0.4
 		}
