@@ -2,7 +2,6 @@ package pii
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 
 	"sb/lib/catalog"
@@ -49,28 +48,38 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 	if g.MinGroupSize == 0 {
 		g.MinGroupSize = DefaultMinGroupSize
 	}
-	var inForce []semantic.Override
 	for i, p := range []*semantic.Policy{r.Stored, r.File} {
 		if p == nil {
 			continue
 		}
 		g.Block |= p.Block
 		for _, o := range p.Overrides {
-			if g.override(cat.Column(o.Column), o.Tag, i == 0) {
-				inForce = append(inForce, o)
-			}
+			g.override(cat.Column(o.Column), o.Tag, i == 0)
 		}
 	}
 	g.spread(cat)
-	policy, _ := json.Marshal(semantic.Policy{Block: g.Block, Overrides: inForce}) // plain data
-	g.hash = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(policy, "%d", g.MinGroupSize)))
+	g.hash = g.digest(cat)
 	return g
 }
 
-// override reports whether the tag took effect.
-func (g *Guard) override(c *catalog.Column, tag catalog.Tag, applied bool) bool {
+// digest hashes what the rules come to, since the same line has one effect in
+// the file and another once it is applied.
+func (g *Guard) digest(cat *catalog.Catalog) string {
+	h := sha256.New()
+	fmt.Fprintln(h, g.Block, g.MinGroupSize)
+	for _, t := range cat.Tables {
+		for _, c := range t.Columns {
+			if tag, ok := g.tags[c]; ok {
+				fmt.Fprintln(h, t.ColumnID(c.Name), tag.Sensitivity, tag.Categories)
+			}
+		}
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+func (g *Guard) override(c *catalog.Column, tag catalog.Tag, applied bool) {
 	if c == nil || !applied && g.Tag(c).Covers(tag) {
-		return false
+		return
 	}
 	tag.Reason = "override in the policy"
 	if !applied {
@@ -78,7 +87,6 @@ func (g *Guard) override(c *catalog.Column, tag catalog.Tag, applied bool) bool 
 	}
 	g.tags[c] = tag
 	g.overridden[c] = g.overridden[c] || applied
-	return true
 }
 
 // spread carries each override that tightens a column on to the columns that
