@@ -3,10 +3,12 @@ package catalog
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -67,6 +69,8 @@ func (d *decoder) record(line []byte) error {
 	}
 	kind := gjson.GetBytes(line, "kind").Str
 	switch {
+	case !utf8.Valid(line):
+		return errors.New("not UTF-8: the file is cut short, or was saved in another encoding")
 	case d.ended:
 		return errors.New("a record follows the end record")
 	case !d.begun && kind != "source":
@@ -75,6 +79,9 @@ func (d *decoder) record(line []byte) error {
 	err := d.decode(kind, line)
 	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
 		return fmt.Errorf("the record is cut short or is not JSON: %w", err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fmt.Errorf("%s has the wrong type: %s", wrong.Field, wrong.Value)
 	}
 	return err
 }
@@ -111,8 +118,8 @@ func (d *decoder) source(line []byte) error {
 	if err := json.Unmarshal(line, &d.catalog.Source); err != nil {
 		return err
 	}
-	if format := gjson.GetBytes(line, "format").Int(); format != Format {
-		return fmt.Errorf("the stream has format %d, and this version of sb reads format %d", format, Format)
+	if format := gjson.GetBytes(line, "format"); format.Int() != Format {
+		return fmt.Errorf("the stream's format is %.20s, and this version of sb reads format %d", cmp.Or(format.Raw, "missing"), Format)
 	}
 	d.catalog.Source.extra = sourceFields.unknown(gjson.ParseBytes(line))
 	return nil
