@@ -116,8 +116,10 @@ func (c *Command) dispatch(ctx context.Context, std Streams, path string, args [
 	case errors.Is(err, flag.ErrHelp):
 		return c.writeHelp(std.Out, path, fs)
 	case err != nil:
-	case len(args) > 0 && c.Args == "" && len(c.Subcommands) > 0:
+	case len(args) > 0 && c.Args == "" && len(c.Subcommands) > 0 && !strings.ContainsAny(args[0], ":="):
 		err = fmt.Errorf("unknown command %q", args[0])
+	case len(args) > 0 && c.Args == "" && len(c.Subcommands) > 0:
+		err = errors.New("unknown command") // it may be a connection string
 	case len(args) > 0 && c.Args == "":
 		err = errors.New("this command takes flags only, and no arguments") // which may hold a password
 	case run == nil:
@@ -131,9 +133,11 @@ func (c *Command) dispatch(ctx context.Context, std Streams, path string, args [
 // subcommand finds the subcommand that args name, and the arguments left for
 // it. Flags may come before its name.
 func (c *Command) subcommand(args []string) (*Command, []string) {
-	for _, sub := range c.Subcommands {
-		if i := slices.Index(args, sub.Name); i >= 0 && sub.takesFlags(args[:i]) {
-			return sub, slices.Delete(slices.Clone(args), i, i+1)
+	for i, arg := range args {
+		for _, sub := range c.Subcommands {
+			if arg == sub.Name && sub.takesFlags(args[:i]) {
+				return sub, slices.Delete(slices.Clone(args), i, i+1)
+			}
 		}
 	}
 	return nil, nil

@@ -47,7 +47,7 @@ func (l *List) Set(s string) error {
 	return nil
 }
 
-var password = regexp.MustCompile(`(?i)://[^/@]*:.*@|password\s*=`)
+var password = regexp.MustCompile(`(?i)://[^/]*:.*@|password\s*=`)
 
 // NoPassword refuses a connection string that was given as a flag, if it holds
 // a password: every user of the machine can read a command line.
