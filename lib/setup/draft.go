@@ -1,0 +1,109 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"sb/lib/dbt"
+	"sb/lib/defs"
+	"sb/lib/demo"
+	"sb/lib/llm"
+	"sb/lib/semantic"
+	"sb/lib/suggest"
+	"sb/lib/text"
+)
+
+// writeDrafts returns the paths of the files that nobody has edited, each with
+// whether it would still be drafted today.
+func (r *run) writeDrafts(ctx context.Context, p *plan) (map[string]bool, error) {
+	if r.Demo {
+		p.notes = []string{"the demo's own, in " + r.dir()}
+		return nil, demo.WriteDefinitions(r.dir())
+	}
+	draft, opts, err := r.draft(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stale := opts.Stale(draft)
+	r.leaveOut(draft, opts)
+	if err := draft.CheckGuesses(ctx, r.db, r.snapshot.Catalog); err != nil {
+		p.notes = append(p.notes, fmt.Sprintf("guessed joins are marked as unchecked: %v", err))
+	}
+	report, err := draft.Write(r.dir())
+	if err != nil {
+		return nil, err
+	}
+	p.notes = append(r.draftNotes(draft, report, stale), p.notes...)
+	drafts := map[string]bool{}
+	for _, path := range slices.Concat(report.Created, report.Refreshed, report.Unchanged, stale) {
+		drafts[filepath.Join(r.dir(), path)] = !slices.Contains(stale, path)
+	}
+	return drafts, nil
+}
+
+func (r *run) draft(ctx context.Context) (*suggest.Draft, suggest.Options, error) {
+	cat, origin := r.snapshot.Catalog, semantic.Suggested
+	if r.Manifest != "" {
+		origin = semantic.DBTImport
+	}
+	opts, err := suggest.Resume(r.dir(), cat, origin)
+	if err != nil {
+		return nil, opts, err
+	}
+	opts.Guard = r.guard
+	opts.AddStored(r.snapshot.Definitions)
+	if r.Manifest != "" {
+		manifest, err := os.Open(r.Manifest)
+		if err != nil {
+			return nil, opts, err
+		}
+		defer manifest.Close()
+		draft, err := dbt.Import(manifest, cat, opts)
+		return draft, opts, err
+	}
+	draft := suggest.FromCatalog(cat, opts)
+	if r.Enrich {
+		err = r.putUpWith(llm.Suggest(ctx, r.claude, cat, draft, opts))
+	}
+	return draft, opts, err
+}
+
+// leaveOut drops the kinds that are not wanted, and what depends on them.
+func (r *run) leaveOut(draft *suggest.Draft, opts suggest.Options) {
+	d := draft.Definitions
+	if r.NoEntities {
+		d.Entities, draft.Guesses = nil, nil
+	}
+	if r.NoJoins {
+		d.Joins, draft.Guesses = nil, nil
+	}
+	if r.NoMetrics {
+		d.Metrics = nil
+	}
+	if r.NoEntities || r.NoJoins {
+		draft.Definitions, _ = suggest.Vet(r.snapshot.Catalog, r.guard, opts.Existing, d)
+	}
+}
+
+func (r *run) draftNotes(draft *suggest.Draft, report suggest.Report, stale []string) []string {
+	written := text.Count(len(report.Created), "new file")
+	if n := len(report.Refreshed); n > 0 {
+		written += fmt.Sprintf(" and %d refreshed", n)
+	}
+	notes := []string{written + ", in " + r.dir()}
+	if n := len(draft.Guesses); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s, in %s: served only if you move them up", text.Count(n, "guessed join"), filepath.Join(r.dir(), defs.SuggestedDir)))
+	}
+	if len(stale) > 0 {
+		notes = append(notes, "out of date: "+text.Few(stale, 3), "delete those, then run sb-store apply --prune")
+	}
+	if r.Manifest != "" {
+		for _, skip := range draft.Skipped {
+			notes = append(notes, "skipped "+skip.What+": "+skip.Why)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,166 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/compile"
+	"sb/lib/model"
+	"sb/lib/pii"
+	"sb/lib/semantic"
+)
+
+// A question is something to ask an agent, with the call that answers it.
+type question struct {
+	text string
+	call compile.Request
+}
+
+// A form makes questions of one kind about a metric, the best first.
+type form func(mt *model.Metric, guard *pii.Guard) []question
+
+const (
+	wantedQuestions = 3
+	// triedMetrics bounds the search in a large catalog.
+	triedMetrics = 50
+)
+
+// propose returns questions that compile, of different forms and about
+// different metrics as far as there are any.
+func propose(m *model.Model, guard *pii.Guard) []question {
+	compiler := compile.Compiler{Model: m, Guard: guard}
+	metrics := ranked(m)
+	metrics = metrics[:min(len(metrics), triedMetrics)]
+	var chosen []question
+	usable := func(q question) bool {
+		_, err := compiler.Compile(q.call)
+		return err == nil && !slices.ContainsFunc(chosen, func(c question) bool { return c.text == q.text })
+	}
+	for _, ask := range []form{byMonth, bySlice, leader, total, total, total} {
+		for i, mt := range metrics {
+			questions := ask(mt, guard)
+			if j := slices.IndexFunc(questions, usable); j >= 0 {
+				chosen, metrics = append(chosen, questions[j]), append(slices.Delete(metrics, i, i+1), mt)
+				break
+			}
+		}
+		if len(chosen) == wantedQuestions {
+			break
+		}
+	}
+	return chosen
+}
+
+// ranked returns the working metrics, beginning with those that a person is
+// likeliest to ask about: amounts and counts over time, on tables with many rows.
+func ranked(m *model.Model) []*model.Metric {
+	metrics := slices.DeleteFunc(slices.Clone(m.Metrics.All), func(mt *model.Metric) bool {
+		return mt.Broken() != nil || mt.Anchor == nil || mt.Anchor.Table.Unreadable
+	})
+	appeal := func(mt *model.Metric) (n int) {
+		sums := mt.Def.Measure.Agg == semantic.Sum
+		for _, has := range []bool{
+			rows(mt.Anchor.Table) > 0, !mt.Anchor.Table.IsView(), mt.Time != nil, sums || mt.Def.Measure.Agg == semantic.Count,
+			sums && mt.Class() != catalog.Integer, len(mt.Anchor.Key()) == 1,
+		} {
+			if n *= 2; has {
+				n++
+			}
+		}
+		return n
+	}
+	slices.SortStableFunc(metrics, func(a, b *model.Metric) int {
+		return cmp.Or(appeal(b)-appeal(a), larger(a.Anchor.Table, b.Anchor.Table), len(b.Anchor.Hops)-len(a.Anchor.Hops))
+	})
+	return metrics
+}
+
+func words(name string) string { return strings.Join(catalog.Words(name), " ") }
+
+func total(mt *model.Metric, _ *pii.Guard) []question {
+	return []question{{fmt.Sprintf("What is the %s?", words(mt.Name)), compile.Request{Name: mt.Name}}}
+}
+
+func byMonth(mt *model.Metric, _ *pii.Guard) []question {
+	if mt.Time == nil {
+		return nil
+	}
+	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), compile.Request{Name: mt.Name, TimeGrain: string(semantic.Month)}}}
+}
+
+// bySlice groups by a column with a few values, such as a status.
+func bySlice(mt *model.Metric, guard *pii.Guard) (questions []question) {
+	for _, g := range groupings(mt, guard) {
+		p := g.column.Profile
+		few := p != nil && p.Distinct > 1 && p.Distinct <= 20 && 2*p.Distinct <= p.Sampled-p.Nulls
+		if few || p == nil && (g.column.Class() == catalog.Enum || g.noun("status", "state", "type", "kind", "category")) {
+			questions = append(questions, question{
+				fmt.Sprintf("How does the %s split by %s?", words(mt.Name), g.label()), compile.Request{Name: mt.Name, GroupBy: []string{g.ref()}},
+			})
+		}
+	}
+	return questions
+}
+
+// leader ranks the related things that have a name.
+func leader(mt *model.Metric, guard *pii.Guard) (questions []question) {
+	for _, g := range groupings(mt, guard) {
+		if g.entity != mt.Anchor && g.noun("name", "title") {
+			questions = append(questions, question{
+				fmt.Sprintf("Which %s has the highest %s?", words(g.entity.Name), words(mt.Name)),
+				compile.Request{Name: mt.Name, GroupBy: []string{g.ref()}, OrderBy: []compile.Order{{Column: mt.Name, Direction: "desc"}}, Limit: new(1)},
+			})
+		}
+	}
+	return questions
+}
+
+// A grouping is a column of words whose values may be shown.
+type grouping struct {
+	entity *model.Entity
+	column *catalog.Column
+}
+
+// maxHops is how far from its anchor a question looks for a column.
+const maxHops = 3
+
+// groupings returns those of the anchor and of what it belongs to, nearest first.
+func groupings(mt *model.Metric, guard *pii.Guard) (found []grouping) {
+	hops := map[*model.Entity]int{mt.Anchor: 0}
+	for queue := []*model.Entity{mt.Anchor}; len(queue) > 0; queue = queue[1:] {
+		e := queue[0]
+		for _, c := range e.Table.Columns {
+			filtered := slices.ContainsFunc(mt.Filters, func(f model.Filter) bool { return f.Column == c })
+			if class := c.Class(); (class == catalog.Text || class == catalog.Enum) && !filtered && guard.Decide(c, pii.Show) == pii.Allow {
+				found = append(found, grouping{e, c})
+			}
+		}
+		for _, hop := range e.Hops {
+			if _, seen := hops[hop.To]; !seen && hop.ToOne && hops[e] < maxHops && hop.To.Table != nil && !hop.To.Table.Unreadable {
+				hops[hop.To], queue = hops[e]+1, append(queue, hop.To)
+			}
+		}
+	}
+	return found
+}
+
+func (g grouping) ref() string {
+	return semantic.Ref{Owner: g.entity.Name, Column: g.column.Name}.String()
+}
+
+func (g grouping) label() string {
+	entity, column := words(g.entity.Name), words(g.column.Name)
+	if strings.HasPrefix(column, entity) {
+		return column
+	}
+	return entity + " " + column
+}
+
+// noun reports whether the column is called one of the nouns, alone or after
+// its entity's name.
+func (g grouping) noun(nouns ...string) bool {
+	return slices.Contains(nouns, strings.TrimPrefix(g.label(), words(g.entity.Name)+" "))
+}

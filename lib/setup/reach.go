@@ -1,0 +1,124 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/defs"
+	"sb/lib/model"
+	"sb/lib/pii"
+	"sb/lib/text"
+)
+
+// showReach says what agents will be able to reach, and what is kept from them,
+// in a dozen lines however large the database.
+func (r *run) showReach(p *plan) {
+	label := "Drafts"
+	for _, note := range p.notes {
+		r.step(label, "%s", note)
+		label = ""
+	}
+	m := p.model
+	var tables, entities, metrics []string
+	for _, t := range slices.SortedStableFunc(slices.Values(m.Catalog.Tables), larger) {
+		tables = append(tables, t.Name)
+		for _, e := range m.EntitiesOf(t) {
+			entities = append(entities, e.Name)
+		}
+	}
+	for _, mt := range ranked(m) {
+		metrics = append(metrics, mt.Name)
+	}
+	r.say("")
+	r.say("Agents will be able to reach")
+	r.row(len(m.Metrics.All), "metrics", metrics)
+	r.row(len(m.Entities.All), "entities, to group and filter by", entities)
+	r.row(len(m.Joins.All), "joins", m.Joins.Names)
+	r.row(len(tables), "tables, with a few sample values", tables)
+	r.showKept(m)
+	if !r.firstSetUp() {
+		r.showChanges(p.changes)
+	}
+	r.showPolicy(p)
+	r.say("")
+}
+
+// larger sorts tables by their rows, as far as those are known.
+func larger(a, b *catalog.Table) int { return cmp.Compare(rows(b), rows(a)) }
+
+func rows(t *catalog.Table) int64 {
+	if len(t.Columns) > 0 && t.Columns[0].Profile != nil {
+		return max(t.RowEstimate, int64(t.Columns[0].Profile.Sampled))
+	}
+	return t.RowEstimate
+}
+
+func (r *run) showKept(m *model.Model) {
+	var blocked, hidden, grouped []string
+	for _, t := range m.Catalog.Tables {
+		for _, c := range t.Columns {
+			switch name := t.Name + "." + c.Name; {
+			case r.guard.Blocked(c) != 0:
+				blocked = append(blocked, name)
+			case r.guard.Decide(c, pii.Group) == pii.Deny:
+				hidden = append(hidden, name)
+			case r.guard.Decide(c, pii.Group) == pii.LargeGroups:
+				grouped = append(grouped, name)
+			}
+		}
+	}
+	r.say("Kept from them (sb-store policy lists every column)")
+	r.row(len(blocked), "columns with no use at all", blocked)
+	r.row(len(hidden), "columns counted, but never shown", hidden)
+	r.row(len(grouped), fmt.Sprintf("columns only in groups of %d or more", r.guard.MinGroupSize), grouped)
+}
+
+// showChanges tells what differs from what agents reach now.
+func (r *run) showChanges(changes []defs.Change) {
+	names := map[defs.Action][]string{}
+	for _, c := range changes {
+		names[c.Action] = append(names[c.Action], cmp.Or(c.Name, defs.PolicyFile))
+	}
+	if len(changes) > 0 {
+		r.say("Since the last run")
+		r.row(len(names[defs.Added]), "definitions added", names[defs.Added])
+		r.row(len(names[defs.Changed]), "definitions changed", names[defs.Changed])
+	}
+}
+
+// showPolicy spells out an edited policy, since what it loosens is not yet in
+// force, and so is not in the counts.
+func (r *run) showPolicy(p *plan) {
+	for _, c := range p.changes {
+		if c.Kind != defs.Policy || c.Action == defs.Added && len(p.set.Policy.Overrides) == 0 {
+			continue
+		}
+		r.say("The policy changes, and may free columns that are counted above")
+		for _, line := range c.Minus {
+			r.say("  - %s", line)
+		}
+		for _, line := range c.Plus {
+			r.say("  + %s", line)
+		}
+	}
+}
+
+// exampleWidth keeps a row within 80 columns.
+const exampleWidth = 36
+
+// row gives a count, and as many examples as fit on its line.
+func (r *run) row(n int, what string, examples []string) {
+	var shown string
+	for i, example := range examples {
+		if i > 0 && len(shown)+len(example)+len(", , …") > exampleWidth {
+			shown += ", …"
+			break
+		} else if i > 0 {
+			shown += ", "
+		}
+		shown += example
+	}
+	r.say("%6d %-35s %s", n, what, text.Clip(shown, exampleWidth))
+}
