@@ -24,19 +24,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		Instructions: tools.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			// Handled here, since the SDK would turn away an unknown tool unrecorded.
-			if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
-				return s.callTool(ctx, call), nil
-			}
-			result, err := next(ctx, method, req)
-			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-				list.Tools = toolList()
-			}
-			return result, err
-		}
-	})
+	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.callTool)
+	server.AddReceivingMiddleware(route)
 	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "") })
 	stop := context.AfterFunc(ctx, conn.abandon)
 	defer stop()
@@ -44,6 +33,25 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		return err
 	}
 	return ctx.Err()
+}
+
+// The SDK knows one tool, which takes every call, with the real name in the
+// context. It would turn away an unknown tool with no envelope, and sort the list.
+const anyTool = "any"
+
+type toolNameKey struct{}
+
+func route(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
+			ctx, call.Params.Name = context.WithValue(ctx, toolNameKey{}, call.Params.Name), anyTool
+		}
+		result, err := next(ctx, method, req)
+		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+			list.Tools = toolList()
+		}
+		return result, err
+	}
 }
 
 func toolList() []*mcp.Tool {
@@ -58,13 +66,14 @@ func toolList() []*mcp.Tool {
 // callTool gives the envelope in both forms, since hosts differ in which they
 // show. It is an MCP error only for an unknown tool: on those some hosts drop
 // the envelope, and with it the recovery.
-func (s *Server) callTool(ctx context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {
-	reply := s.Call(ctx, tools.Request{Tool: req.Params.Name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
+func (s *Server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	name, _ := ctx.Value(toolNameKey{}).(string)
+	reply := s.Call(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{&mcp.TextContent{Text: string(reply.JSON)}},
 		StructuredContent: json.RawMessage(reply.JSON),
-		IsError:           tools.Lookup(req.Params.Name) == nil,
-	}
+		IsError:           tools.Lookup(name) == nil,
+	}, nil
 }
 
 func caller(client *mcp.Implementation) string {
