@@ -1,0 +1,125 @@
+// Demo indexes the demo's database with the built binaries, plays an agent's
+// first five steps against sb-mcp, and checks each of them.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sb/lib/cli"
+	"sb/lib/defs"
+	"sb/lib/demo"
+	"sb/lib/source"
+)
+
+func main() { cli.Main(command) }
+
+var command = &cli.Command{
+	Name:    "demo",
+	Summary: "Play an agent's first five steps on the demo's database.",
+	Help:    "The exit status is 1 if a step does not go as it should.",
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		bin := fs.String("bin", "bin", "the `folder` with sb's binaries")
+		return func(ctx context.Context, std cli.Streams, _ []string) error {
+			t := &tour{ctx: ctx, std: std}
+			if err := t.prepare(*bin); err != nil {
+				return source.Explain(err)
+			}
+			defer t.db.Close()
+			return t.play()
+		}
+	},
+}
+
+// A tour is one run of the demo.
+type tour struct {
+	ctx context.Context
+	std cli.Streams
+
+	bin, store, definitions string
+	// url is what the binaries connect with, under the name application. The
+	// tour checks their answers through db.
+	url, application string
+	db               *source.DB
+	session          *mcp.ClientSession
+}
+
+// prepare starts Postgres and fills the store.
+func (t *tour) prepare(bin string) (err error) {
+	if t.bin, err = filepath.Abs(bin); err != nil {
+		return err
+	}
+	if _, err := exec.LookPath(t.command("sb-mcp").Path); err != nil {
+		return fmt.Errorf("%w\ntry: make build", err)
+	}
+	if t.store, err = demo.StorePath(); err != nil {
+		return err
+	}
+	t.definitions = filepath.Join(filepath.Dir(t.store), defs.Dir)
+	if err := demo.WriteDefinitions(t.definitions); err != nil {
+		return err
+	}
+
+	t.heading("Start a private Postgres with a small SaaS company in it, and index that")
+	url, err := demo.Start(t.ctx)
+	if err != nil {
+		return err
+	}
+	t.application = fmt.Sprint("sb-demo-", os.Getpid())
+	t.url = url + "&application_name=" + t.application
+	t.say("$ sb-introspect | sb-tag | sb-embed | sb-store")
+	if err := t.pipe(t.command("sb-introspect"), t.command("sb-tag"), t.command("sb-embed"), t.command("sb-store")); err != nil {
+		return err
+	}
+	t.say("$ sb-store apply %s", quote(t.definitions))
+	if err := t.pipe(t.command("sb-store", "apply", t.definitions)); err != nil {
+		return err
+	}
+	t.db, err = source.Open(url)
+	return err
+}
+
+func (t *tour) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.ctx, filepath.Join(t.bin, name), args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "DATABASE_URL="+t.url, "SB_STORE_PATH="+t.store), t.std.Err
+	return cmd
+}
+
+// pipe runs the stages, each on the output of the one before.
+func (t *tour) pipe(stages ...*exec.Cmd) error {
+	var stream io.Reader
+	for _, stage := range stages {
+		var out strings.Builder
+		stage.Stdin, stage.Stdout = stream, &out
+		if err := stage.Run(); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Base(stage.Path), err)
+		}
+		stream = strings.NewReader(out.String())
+	}
+	return nil
+}
+
+func (t *tour) play() (err error) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "demo", Version: cli.Version()}, nil)
+	if t.session, err = client.Connect(t.ctx, &mcp.CommandTransport{Command: t.command("sb-mcp")}, nil); err != nil {
+		return fmt.Errorf("start sb-mcp: %w", err)
+	}
+	defer t.session.Close()
+	for i, step := range steps {
+		t.heading("%d. %s", i+1, step.title)
+		if err := step.play(t); err != nil {
+			return &cli.ExitError{Code: 1, Err: fmt.Errorf(
+				"step %d does not hold: %w\nif you have edited the demo's definitions, delete %s* to start afresh", i+1, err, t.definitions)}
+		}
+	}
+	t.wireHost()
+	return nil
+}
