@@ -6,9 +6,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
+	"sb/lib/dbt"
 	"sb/lib/defs"
 	"sb/lib/llm"
 	"sb/lib/semantic"
@@ -101,6 +103,14 @@ func (c *command) origin() semantic.Origin {
 }
 
 func (c *command) draft(ctx context.Context, std cli.Streams, cat *catalog.Catalog, opts suggest.Options) (*suggest.Draft, error) {
+	if c.manifest != "" {
+		manifest, err := os.Open(c.manifest)
+		if err != nil {
+			return nil, err
+		}
+		defer manifest.Close()
+		return dbt.Import(manifest, cat, opts)
+	}
 	draft := suggest.FromCatalog(cat, opts)
 	if !c.useLLM {
 		return draft, nil

@@ -54,7 +54,7 @@ func (v verdict) rate() string {
 // only counts. It drops those that fail; the files of the rest give the rate
 // of matches, or say why there is none. After an error none is dropped.
 func (d *Draft) CheckGuesses(ctx context.Context, db *source.DB, cat *catalog.Catalog) error {
-	entities := entitiesByName(cmp.Or(d.Existing, new(semantic.Definitions)).Entities, d.Definitions.Entities)
+	entities := entitiesByName(cmp.Or(d.existing, new(semantic.Definitions)).Entities, d.Definitions.Entities)
 	verdicts := map[*semantic.Join]verdict{}
 	var asked []*semantic.Join
 	var statements []source.Statement

@@ -11,7 +11,7 @@ import (
 
 var (
 	// Archived, cancelled and inactive rows are history that still counts.
-	deletedWords = setOf(`deleted discarded removed trashed destroyed isdeleted deletedat deletedon deleteddate datedeleted
+	deletedWords = setOf(`deleted discarded removed trashed destroyed isdeleted datedeleted
 		eliminado borrado excluido supprime supprimé geloescht gelöscht`)
 	// deleteWords also make wishes and rights (delete_at, can_delete), so they
 	// count only in these names.
@@ -49,7 +49,7 @@ func (b *builder) softDeletion(n *node) deletion {
 }
 
 func marksDeletion(n *node, c *catalog.Column) bool {
-	p := phraseOf(c.Name)
+	p := timePhrase(c.Name)
 	rest := slices.DeleteFunc(p.without(deletionFillers), func(w string) bool { return slices.Contains(n.one, w) })
 	return deleteNames[p.snake()] || len(rest) == 1 && deletedWords[rest[0]]
 }
@@ -60,7 +60,7 @@ const minEvidence = 20
 // liveTest returns the test that rows pass until they are deleted, or no
 // operator where the column does not tell.
 func liveTest(c *catalog.Column) (semantic.Op, []string) {
-	p, class := phraseOf(c.Name), c.Class()
+	p, class := timePhrase(c.Name), c.Class()
 	dated := class.IsTime() || p.has(timeWords)
 	// A time that is never NULL holds some stand-in, such as 1970 or infinity.
 	standIn := !c.Nullable || c.Profile != nil && c.Profile.Sampled >= minEvidence && c.Profile.Nulls == 0

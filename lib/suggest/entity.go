@@ -20,6 +20,9 @@ type node struct {
 	one, many phrase
 	// parents are the joins that lead from it to one row.
 	parents []*link
+	// document leads from a line to what it is a line of, and lines leads back.
+	document *link
+	lines    *node
 }
 
 // bookkeeping holds the tables that migration tools and extensions keep for themselves.
@@ -60,7 +63,7 @@ func entitySubject(t *catalog.Table) string { return t.Relation.String() }
 // existingByTable returns the entity that leaves out the fewest of each table's rows.
 func (b *builder) existingByTable() map[*catalog.Table]*semantic.Entity {
 	found := map[*catalog.Table]*semantic.Entity{}
-	for _, e := range b.Existing.Entities {
+	for _, e := range b.existing.Entities {
 		if t := tableOf(b.cat, e); t != nil && (found[t] == nil || len(e.Filters) < len(found[t].Filters)) {
 			found[t] = e
 		}
@@ -140,7 +143,7 @@ func apparentKey(t *catalog.Table) []string {
 	}
 	var key []string
 	for _, c := range t.Columns {
-		if refers(t, c) || c.Class().IsTime() && !phraseOf(c.Name).has(upkeepWords) {
+		if refers(t, c) || c.Class().IsTime() && !timePhrase(c.Name).has(upkeepWords) {
 			key = append(key, c.Name)
 		}
 	}
@@ -265,6 +268,9 @@ func (b *builder) describeRows(n *node) string {
 	}
 	if labels != nil {
 		s += ". Has " + spell(labels)
+	}
+	if key := n.table.Column(n.Identity[0]); n.table.People && len(n.Identity) == 1 && b.free(n.table, key, pii.Group) {
+		s += ". To rank them, group by " + catalog.Spell(key.Name)
 	}
 	return s + "."
 }

@@ -179,6 +179,9 @@ func (ts targets) byName(n *node, stem phrase) *node {
 		return cmp.Or(only(ts.byNoun, n.table.Schema, p.glued()), only(ts.byNoun, n.table.Schema, singular(p.glued())))
 	}
 	to := find(stem)
+	if to == n { // muted_user_id in muted_users is a user
+		to = nil
+	}
 	for i := len(n.one); to == nil && i > 0; i-- {
 		to = find(slices.Concat(n.one[:i], stem))
 	}

@@ -82,6 +82,7 @@ func (l *link) role() phrase {
 
 func (b *builder) addJoins() {
 	b.linkExisting()
+	b.stems = b.countStems()
 	var links []*link
 	add := func(from *node, k catalog.ForeignKey, basis string) {
 		to := b.byTable[k.Target]
@@ -118,8 +119,8 @@ func (b *builder) isNew(l *link) bool {
 
 // linkExisting notes the existing joins, and gives the nodes those that lead to a parent.
 func (b *builder) linkExisting() {
-	entities := entitiesByName(b.Existing.Entities, b.Definitions.Entities)
-	for _, j := range b.Existing.Joins {
+	entities := entitiesByName(b.existing.Entities, b.Definitions.Entities)
+	for _, j := range b.existing.Joins {
 		source, target := entities.table(b.cat, j.Source), entities.table(b.cat, j.Target)
 		if source == nil || target == nil {
 			continue
@@ -154,7 +155,7 @@ func (b *builder) markDefaults(links []*link) {
 			neighbours[ends[0]][ends[1]] = true
 		}
 	}
-	for _, j := range b.Existing.Joins {
+	for _, j := range b.existing.Joins {
 		meet(j)
 	}
 	for _, l := range links {
@@ -184,35 +185,51 @@ func (l *link) rivals() []*link {
 // byActor reports whether the link only says who did something to the row.
 func (l *link) byActor() bool { return l.role().last() == "by" }
 
-// finishLinks names and describes links. A role that no other link has is the
-// whole name, so that a column reads manager.title.
+// finishLinks names and describes links.
 func (b *builder) finishLinks(links []*link, subjectPrefix string) []*semantic.Join {
-	wanted := map[string]int{}
-	for _, l := range links {
-		wanted[l.role().snake()]++
-	}
 	var joins []*semantic.Join
 	for _, l := range links {
-		source, role := phrase{l.Source}, l.role()
-		var choices []string
-		if len(role.snake()) > 3 && wanted[role.snake()] == 1 {
-			choices = append(choices, role.snake())
-		}
-		if role == nil {
-			role = phrase{l.Target}
-		} else {
-			source = strings.Split(l.Source, "_")
-		}
-		choices = append(choices, source.then(role...).snake(), l.Source+"_to_"+role.snake())
-		for i, name := range choices {
-			choices[i] = strings.ToLower(name)
-		}
 		subject := subjectPrefix + l.subject()
-		l.Header = header(b.name(defs.Join, subject, choices...), l.Inference, l.describe())
+		l.Header = header(b.name(defs.Join, subject, b.namesFor(l)...), l.Inference, l.describe())
 		b.record(defs.Join, l.Header, subject, l.basis)
 		joins = append(joins, l.Join)
 	}
 	return joins
+}
+
+// namesFor lists names for a link, from the best. A role that no other table
+// has is the whole name, so that a column reads manager.title.
+func (b *builder) namesFor(l *link) []string {
+	source := strings.ToLower(l.Source)
+	if role := l.role(); role != nil {
+		names := []string{role.snake(), phrase(strings.Split(source, "_")).then(role...).snake(), source + "_to_" + role.snake()}
+		if len(role.snake()) <= 3 || b.stems[role.snake()] > 1 {
+			return names[1:]
+		}
+		return names
+	}
+	stem, target := stemOf(l.On[len(l.On)-1].Source), l.to.one
+	if n := len(target) - len(stem); len(stem) > 0 && n > 0 && slices.Equal(target[n:], stem) {
+		target = stem // stage_id in ci_builds gives ci_build_stage
+	}
+	names := []string{source + "_" + target.snake(), source + "_to_" + target.snake()}
+	if l.rivals() != nil {
+		names = append(names, source+"_"+phraseOf(strings.Join(l.columns(), "_")).snake())
+	}
+	return names
+}
+
+// countStems counts the columns that have each stem.
+func (b *builder) countStems() map[string]int {
+	stems := map[string]int{}
+	for _, n := range b.nodes {
+		for _, c := range n.table.Columns {
+			if !n.table.IsView() {
+				stems[stemOf(c.Name).snake()]++
+			}
+		}
+	}
+	return stems
 }
 
 func (l *link) describe() string {

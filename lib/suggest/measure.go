@@ -3,6 +3,7 @@ package suggest
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/pii"
@@ -18,13 +19,15 @@ func (b *builder) quantity(n *node, c *catalog.Column) quantity {
 	keyed := slices.Contains(bestKey(n.table), c.Name) ||
 		slices.ContainsFunc(n.table.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) }) ||
 		slices.ContainsFunc(n.parents, func(l *link) bool { return slices.Contains(l.columns(), c.Name) })
-	if keyed || !granted(n.table, c) || b.repeats(n.table, c) {
+	if keyed || settings[n.one.last()] || !granted(n.table, c) || b.repeats(n.table, c) {
 		return label
 	}
 	return q
 }
 
 var (
+	settings = setOf("setting option preference config configuration")
+	weights  = setOf("weight kg lbs")
 	// levelTables hold what there is, and not what moved.
 	levelTables = setOf("snapshot balance stock inventory")
 	// ledgers hold a row for each change.
@@ -45,6 +48,10 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 	}
 	if q == price && a.sellsSingly() {
 		q = amount
+	}
+	if p := phraseOf(c.Name); q == extent && a.table.People && p.has(weights) ||
+		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != a.one.last() {
+		q = rate // a person's weight, or a term such as a film's rental_duration
 	}
 	if (q == amount || q == tally) && levelTables[a.one.last()] {
 		q = balance
@@ -97,7 +104,11 @@ func (a *anchor) takings(c *catalog.Column, q quantity) string {
 	if q != amount || len(rest) > 0 || !takingTables[a.one.last()] || a.one.has(spentTables) {
 		return ""
 	}
-	return "The likely measure of revenue, sales or spending."
+	s := "A likely measure of revenue, sales or spending."
+	if a.lines != nil {
+		s += fmt.Sprintf(" To split it by what was sold, use a metric of %s: this one would count the whole %s under each item.", a.lines.Name, a.one)
+	}
+	return s
 }
 
 // currency warns of money that is kept in several currencies.
@@ -107,8 +118,8 @@ func (a *anchor) currency(c *catalog.Column, q quantity) string {
 		return ""
 	}
 	nodes := []*node{a.node}
-	if document := a.document(a.node); document != nil {
-		nodes = append(nodes, document.to)
+	if a.document != nil {
+		nodes = append(nodes, a.document.to)
 	}
 	for _, n := range nodes {
 		for _, other := range n.table.Columns {
@@ -194,7 +205,6 @@ var (
 	soldWords   = setOf("quantity qty units menge anzahl cantidad quantite quantité quantidade quantita aantal orderqty")
 	soldFillers = setOf("order ordered sold item line product")
 	lineTotals  = setOf("total amount subtotal extended")
-	reductions  = setOf("discount rebate")
 )
 
 // priceAndQuantity returns the two columns whose product is a row's value,
@@ -204,7 +214,7 @@ func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, o
 	for _, c := range n.table.Columns {
 		switch q, p := b.quantity(n, c), phraseOf(c.Name).without(soldFillers); {
 		case b.guard.Decide(c, pii.Sum) == pii.Deny:
-		case q == price && !p.has(reductions):
+		case q == price && !slices.Contains(p, "discount"):
 			prices = append(prices, c)
 		case q == tally && len(p) == 1 && soldWords[p[0]]:
 			counts = append(counts, c)
@@ -231,7 +241,7 @@ func (a *anchor) addLineValue() {
 	name, before := "value", ""
 	for _, c := range a.table.Columns {
 		p := phraseOf(c.Name).without(currencies).without(soldFillers)
-		if p.has(reductions) {
+		if strings.Contains(p.glued(), "discount") {
 			name, before = "gross_value", ", before "+catalog.Spell(c.Name)
 		} else if a.quantity(a.node, c) == amount && len(p.without(lineTotals).without(wholeSums)) == 0 {
 			return
@@ -239,8 +249,8 @@ func (a *anchor) addLineValue() {
 	}
 	product := catalog.Spell(unitPrice.Name) + " * " + catalog.Spell(count.Name)
 	var use string
-	if l := a.document(a.node); l != nil && takingTables[l.to.one.last()] && !l.to.one.has(spentTables) {
-		use = fmt.Sprintf("The likely measure of revenue or sales by what was sold, since each %s counts only its own part of the %s.", a.one, l.to.one)
+	if l := a.document; l != nil && takingTables[l.to.one.last()] && !l.to.one.has(spentTables) {
+		use = "A likely measure of revenue or sales by what was sold."
 	}
 	a.add(proposal{
 		name: totalOf(append(a.title(), name)), measure: semantic.Measure{Agg: semantic.Sum, Expression: product},

@@ -23,8 +23,8 @@ type anchor struct {
 }
 
 func (b *builder) addMetrics(n *node) {
-	document := b.document(n)
-	a := &anchor{builder: b, node: n, clock: b.clockOf(n, document)}
+	document := n.document
+	a := &anchor{builder: b, node: n, clock: b.clockOf(n)}
 	for _, c := range n.table.Columns {
 		if b.usableTime(n.table, c) {
 			a.times = append(a.times, c.Name)
@@ -104,8 +104,12 @@ func (a *anchor) timeCheck() string {
 
 // undated warns the agent off a column that get_metric would take for want of another.
 func (a *anchor) undated() string {
-	if a.clock.column == nil && len(a.times) == 1 && phraseOf(a.times[0]).has(upkeepWords) {
+	switch {
+	case a.clock.column != nil:
+	case len(a.times) == 1 && timePhrase(a.times[0]).has(upkeepWords):
 		return fmt.Sprintf("They have no date: %s is only when a row last changed.", spell(a.times))
+	case a.times == nil && slices.ContainsFunc(a.parents, func(l *link) bool { return a.ownClock(l.to).column != nil }):
+		return "They have no date of their own: to count them over time, choose a time_dimension."
 	}
 	return ""
 }
@@ -186,15 +190,15 @@ func (a *anchor) addDurations() {
 		return
 	}
 	if i := slices.IndexFunc(a.table.Columns, func(c *catalog.Column) bool {
-		p := phraseOf(c.Name).without(timeWords)
+		p := timePhrase(c.Name).without(timeWords)
 		return len(p) == 1 && startWords[p[0]] && a.usableTime(a.table, c)
 	}); i >= 0 {
 		start = a.table.Columns[i]
 	}
 	for _, c := range a.table.Columns {
-		p := phraseOf(c.Name).without(timeWords)
+		p := timePhrase(c.Name).without(timeWords)
 		stage := endWords[p.glued()]
-		if stage == "" || c == start || c.Class() != start.Class() || !a.usableTime(a.table, c) || stage == "end" && !phraseOf(start.Name).has(startWords) {
+		if stage == "" || c == start || c.Class() != start.Class() || !a.usableTime(a.table, c) || stage == "end" && !timePhrase(start.Name).has(startWords) {
 			continue
 		}
 		unit := "time"

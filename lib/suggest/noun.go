@@ -11,7 +11,7 @@ var (
 	// uncounted words have no other number, or are not plurals at all.
 	uncounted = setOf(`news series species analytics statistics stats metadata data media staff information equipment
 		feedback inventory stock personnel sms mms dns gps pos cms aws ios kubernetes postgres gas alias atlas canvas
-		bias lens chaos diabetes logistics economics physics demographics goods https tls saas os mes`)
+		bias lens chaos diabetes logistics economics physics demographics goods https tls saas os mes devops`)
 
 	irregular = map[string]string{
 		"people": "person", "children": "child", "men": "man", "women": "woman", "salespeople": "salesperson",
@@ -23,7 +23,7 @@ var (
 		"heroes": "hero", "potatoes": "potato", "tomatoes": "tomato", "echoes": "echo", "cargoes": "cargo",
 		"movies": "movie", "cookies": "cookie", "calories": "calorie", "ties": "tie", "pies": "pie", "zombies": "zombie",
 		"caches": "cache", "niches": "niche", "tranches": "tranche", "menus": "menu", "skus": "sku", "cpus": "cpu",
-		"gpus": "gpu", "apis": "api", "kpis": "kpi", "uris": "uri", "wikis": "wiki", "emojis": "emoji", "taxis": "taxi",
+		"gpus": "gpu", "apis": "api", "ids": "id", "kpis": "kpi", "uris": "uri", "wikis": "wiki", "emojis": "emoji", "taxis": "taxi",
 		"paises": "pais", "países": "país", "meses": "mes",
 	}
 

@@ -55,17 +55,18 @@ var (
 		remaining available incl excl inc ex with without before after local base in on each cm`)
 	// notMeasured words make a setting, a coordinate or a moment of whatever else the name says.
 	notMeasured = setOf(`id lat latitude lon lng long longitude x y z coord coordinate altitude elevation timestamp epoch unix at
-		version max maximum minimum limit threshold timeout default reorder is has`)
+		version max maximum minimum limit threshold timeout default reorder target retain retention ttl freq every auto is has`)
 	// labelWords end the names of codes that are kept in a type with fractions.
 	labelWords = setOf(`type status state kind category level position pos order rank index idx seq sequence priority
 		year month week day hour quarter date time flag zip zipcode postcode phone sort offset`)
 	// ratios make a rate of any quantity.
 	ratios   = setOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
 	unitWord = setOf("unit list standard retail")
-	levels   = setOf("running cumulative ytd mtd closing opening ending")
+	levels   = setOf("running cumulative ytd mtd available remaining closing opening ending")
 	// charged words make a price the whole sum that was paid.
 	charged   = setOf("total subtotal extended paid final")
-	countings = setOf("num n nb number count qty quantity")
+	countings = setOf("num n nb count qty quantity")
+	storage   = setOf("file storage disk")
 	// gluedHead finds the head in names such as unitprice.
 	gluedHead = regexp.MustCompile(`(amount|total|price|quantity|qty|cost|balance|betrag|preis|menge)$`)
 	fraction  = regexp.MustCompile(`,\s*[1-9]`) // the scale of numeric(10,2)
@@ -101,6 +102,10 @@ func headQuantity(p phrase) quantity {
 	switch q := heads[head]; {
 	case len(p) > 1 && countings[p.first()] && q != balance && !labelWords[head] && !keyWords[head]:
 		return tally
+	case p.first() == "number" && len(p) > 1 && (p[1] == "of" || singular(head) != head):
+		return tally
+	case head == "size" && p.has(storage):
+		return extent
 	case head == "total" && len(core) > 1 && heads[core[len(core)-2]] == tally:
 		return tally
 	case q != label:

@@ -26,10 +26,8 @@ type Draft struct {
 	// Comments head the files: why each was suggested, and what to check.
 	Comments map[defs.ID]string
 	Skipped  []Skip
-	// Existing is that of the options. Without it, a guess on an existing
-	// entity cannot be checked. It may be nil.
-	Existing *semantic.Definitions
 
+	existing *semantic.Definitions
 	made     map[defs.ID]product
 	verdicts map[*semantic.Join]verdict
 }
@@ -60,9 +58,14 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 	b.addJoins()
 	b.addGuesses()
 	for _, n := range b.nodes {
+		if n.document = b.findDocument(n); n.document != nil {
+			n.document.to.lines = n
+		}
+	}
+	for _, n := range b.nodes {
 		b.addMetrics(n)
 	}
-	sound, dropped := vet(cat, b.guard, b.Existing, cmp.Or(b.past.inForce, b.Existing), b.Definitions)
+	sound, dropped := vet(cat, b.guard, b.existing, cmp.Or(b.past.inForce, b.existing), b.Definitions)
 	b.Definitions, b.Skipped = sound, append(b.Skipped, dropped...)
 	return b.Draft
 }
@@ -78,6 +81,8 @@ type builder struct {
 	// owners holds the names of entities and of joins, which both stand before
 	// the dot of a column.
 	owners, metrics namespace
+	// stems counts the columns that have each [stemOf].
+	stems map[string]int
 	// linked holds the subjects of the joins that exist or have been suggested.
 	linked map[string]bool
 	// measured holds the existing metrics, by their entity's name in lower case.
@@ -88,19 +93,19 @@ func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	b := &builder{
 		Draft: &Draft{
 			Definitions: new(semantic.Definitions), Comments: map[defs.ID]string{},
-			Existing: cmp.Or(opts.Existing, new(semantic.Definitions)), made: map[defs.ID]product{},
+			existing: cmp.Or(opts.Existing, new(semantic.Definitions)), made: map[defs.ID]product{},
 		},
 		cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
 		linked: map[string]bool{}, measured: map[string][]*semantic.Metric{},
 	}
-	for id := range headers(b.Existing) {
+	for id := range headers(b.existing) {
 		b.namesOf(id.Kind).reserve(id.Name)
 	}
 	for _, e := range b.past.entries {
 		b.namesOf(e.Kind).reserve(e.Name)
 	}
-	for _, m := range b.Existing.Metrics {
+	for _, m := range b.existing.Metrics {
 		entity := strings.ToLower(m.Entity)
 		b.measured[entity] = append(b.measured[entity], m)
 	}

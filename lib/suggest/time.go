@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,16 +11,16 @@ import (
 )
 
 var (
-	timeWords = setOf("at on date day time datetime timestamp ts dt utc of fecha datum data deletedat deletedon deleteddate datedeleted")
+	timeWords = setOf("at on date day time datetime timestamp ts dt utc of fecha datum data")
 	// upkeepWords mark a time that says when a row was touched, not when anything happened.
 	upkeepWords = setOf(`updated update upd modified changed edited last latest deleted discarded removed synced sync loaded
-		imported extracted etl fivetran airbyte sdc dbt refreshed lastupdate lastmodified modifieddate updatedat`)
+		imported extracted etl fivetran airbyte sdc dbt refreshed lastupdate lastmodified`)
 	// aheadWords mark a plan, a deadline or a birth.
 	aheadWords = setOf("expires expire expiry expiration expired due next until to planned expected required birth dob born")
 	eventWords = setOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
 		measured observed logged sale sold purchase purchased hire hired joined join signup signed registered registration
 		snapshot as period month week business effective start started starts begin opened submitted`)
-	creationWords = setOf("created create creation createdat createddate crtd inserted added erstellt creado creacion criado")
+	creationWords = setOf("created create creation crtd inserted added erstellt creado creacion criado")
 	// endWords mark a later stage in a row's life, and name it.
 	endWords = map[string]string{
 		"end": "end", "ended": "end", "ends": "end", "finished": "finish", "completed": "complete", "closed": "close",
@@ -41,8 +42,19 @@ const (
 	eponymous  // named after the thing, or part of its key
 )
 
-func timeRank(n *node, name string, nullable bool) int {
+// timePhrase also splits the names of times that have no separator: orderdate.
+func timePhrase(name string) phrase {
 	p := phraseOf(name)
+	if m := gluedTime.FindStringSubmatch(p.last()); m != nil && !timeWords[p.last()] && !upkeepWords[p.last()] {
+		return append(p[:len(p)-1], m[1]+m[3], m[2]+m[4])
+	}
+	return p
+}
+
+var gluedTime = regexp.MustCompile(`^(.{3,}?)(date|datetime|timestamp|time|datum)$|^(.{3,}ed)(at|on)$`)
+
+func timeRank(n *node, name string, nullable bool) int {
+	p := timePhrase(name)
 	core := p.without(timeWords).without(keyWords)
 	switch {
 	case p.has(upkeepWords) || p.has(aheadWords):
@@ -66,13 +78,15 @@ var verbs = map[string]string{"payment": "paid", "sale": "sold", "employee": "hi
 
 // isAbout reports whether the words are the node's noun or its verb: order or ordered.
 func (n *node) isAbout(words phrase) bool {
-	noun, said := n.one.last(), words.glued()
-	stem := strings.TrimSuffix(strings.TrimSuffix(noun, "ment"), "e")
-	ending, ok := strings.CutPrefix(said, stem)
-	return said == n.one.glued() || ok && (verbEndings[ending] || ending == "") || verbs[noun] != "" && strings.HasPrefix(said, verbs[noun])
+	said := words.glued()
+	return said == n.one.glued() || slices.ContainsFunc(n.one, func(w string) bool {
+		noun := singular(w)
+		ending, ok := strings.CutPrefix(said, strings.TrimSuffix(strings.TrimSuffix(noun, "ment"), "e"))
+		return ok && (ending == "" || verbEndings[ending]) || w == n.one.last() && verbs[noun] != "" && strings.HasPrefix(said, verbs[noun])
+	})
 }
 
-var verbEndings = setOf("e ed ped ted ment date edate mentdate")
+var verbEndings = setOf("e ed ped ted ment")
 
 // A clock is the column that dates a node's rows.
 type clock struct {
@@ -129,9 +143,9 @@ func (l *link) ref(column string) semantic.Ref {
 	return semantic.Ref{Owner: l.to.Name, Column: column}
 }
 
-// document returns the link from a line to what it is a line of, such as an
+// findDocument returns the link from a line to what it is a line of, such as an
 // invoice, or nil if the node's rows are not lines.
-func (b *builder) document(n *node) *link {
+func (b *builder) findDocument(n *node) *link {
 	_, _, priced := b.priceAndQuantity(n)
 	lined := lineWords[n.one.last()] || lineWords[n.one.first()] && len(n.one) > 1
 	var named, dated []*link
@@ -142,7 +156,7 @@ func (b *builder) document(n *node) *link {
 		own := n.one.without(lineWords).glued()
 		if lined && own != "" && strings.HasPrefix(l.to.one.glued(), own) || priced && strings.HasPrefix(n.one.glued(), l.to.one.glued()) && documents[l.to.one.last()] {
 			named = append(named, l)
-		} else if (lined || priced) && (documents[l.to.one.last()] || b.ownClock(l.to).rank == eponymous) {
+		} else if (lined || priced) && (documents[l.to.one.last()] || b.ownClock(l.to).rank >= event) {
 			dated = append(dated, l)
 		}
 	}
@@ -159,8 +173,8 @@ var documents = setOf("order invoice bill receipt sale purchase cart basket quot
 
 // clockOf returns what dates a node's rows. A line takes its document's date
 // before that of its own making, so that the totals of the two agree.
-func (b *builder) clockOf(n *node, document *link) clock {
-	own := b.ownClock(n)
+func (b *builder) clockOf(n *node) clock {
+	own, document := b.ownClock(n), n.document
 	if document == nil || own.rank > creation {
 		return own
 	}

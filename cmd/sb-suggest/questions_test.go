@@ -1,0 +1,158 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+// A question is asked of get_metric with unedited suggestions, and of Postgres.
+type question struct{ ask, call, sql string }
+
+var pagilaQuestions = []question{
+	{
+		"What was revenue in each month?",
+		`{"name":"total_payment_amount","time_grain":"month"}`,
+		`SELECT date_trunc('month', payment_date AT TIME ZONE 'UTC')::date, sum(amount) FROM payment GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"Which five film categories earn the most?",
+		`{"name":"total_payment_amount","group_by":["category.name"],"order_by":[{"column":"total_payment_amount","direction":"desc"}],"limit":5}`,
+		`SELECT c.name, sum(amount) FROM payment JOIN rental USING (rental_id) JOIN inventory USING (inventory_id)
+		 JOIN film_category USING (film_id) JOIN category c USING (category_id) GROUP BY 1 ORDER BY 2 DESC LIMIT 5`,
+	},
+	{
+		"How do the stores compare on rentals and revenue?",
+		`{"metrics":["rental_count","total_payment_amount"],"group_by":["inventory.store_id"]}`,
+		`SELECT store_id, count(DISTINCT rental_id), sum(amount) FROM rental JOIN inventory USING (inventory_id)
+		 LEFT JOIN payment USING (rental_id) GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"From which five countries do customers pay the most?",
+		`{"name":"total_payment_amount","group_by":["country.country"],"via":["payment_customer"],"order_by":[{"column":"total_payment_amount","direction":"desc"}],"limit":5}`,
+		`SELECT country, sum(amount) FROM payment JOIN customer USING (customer_id) JOIN address USING (address_id)
+		 JOIN city USING (city_id) JOIN country USING (country_id) GROUP BY 1 ORDER BY 2 DESC LIMIT 5`,
+	},
+	{
+		"Who are the five best customers?",
+		`{"name":"total_payment_amount","group_by":["customer.customer_id"],"order_by":[{"column":"total_payment_amount","direction":"desc"}],"limit":5}`,
+		`SELECT customer_id, sum(amount) FROM payment GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5`,
+	},
+	{
+		"How many different customers rented in each month?",
+		`{"name":"rental_distinct_customer_count","time_grain":"month"}`,
+		`SELECT date_trunc('month', rental_date AT TIME ZONE 'UTC')::date, count(DISTINCT customer_id) FROM rental GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"Which films have the most rentals still out?",
+		`{"name":"rental_count","group_by":["film.title"],"filters":[{"column":"rental.return_date","op":"is_null"}],"order_by":[{"column":"rental_count","direction":"desc"}],"limit":5}`,
+		`SELECT title, count(*) FROM rental JOIN inventory USING (inventory_id) JOIN film USING (film_id)
+		 WHERE return_date IS NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5`,
+	},
+	{
+		"How long is a rental kept, by rating?",
+		`{"name":"avg_rental_time_to_return","group_by":["film.rating"]}`,
+		`SELECT rating, to_char(avg(return_date - rental_date), '"P"FMDD"DT"FMHH24"H"FMMI"M"FMSS.US"S"') FROM rental
+		 JOIN inventory USING (inventory_id) JOIN film USING (film_id) GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"How many films are not stocked in any store?",
+		`{"name":"film_count","filters":[{"column":"inventory.inventory_id","op":"is_null"}]}`,
+		`SELECT count(*) FROM film WHERE film_id NOT IN (SELECT film_id FROM inventory)`,
+	},
+	{
+		"How many films has each language, and what do they cost to rent?",
+		`{"metrics":["film_count","avg_film_rental_rate"],"group_by":["language.name"]}`,
+		`SELECT l.name, count(*), avg(rental_rate) FROM film JOIN language l USING (language_id) GROUP BY 1 ORDER BY 1`,
+	},
+}
+
+var chinookQuestions = []question{
+	{
+		"How have sales grown from year to year?",
+		`{"name":"invoice_total","formulas":[{"name":"growth","formula":"invoice_total / prior(invoice_total) - 1"}],"time_grain":"year"}`,
+		`SELECT date_trunc('year', "InvoiceDate")::date, sum("Total"), sum("Total") / lag(sum("Total")) OVER (ORDER BY min("InvoiceDate")) - 1
+		 FROM "Invoice" GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"Which five genres sold best in 2012, and what share did each have?",
+		`{"name":"total_invoice_line_value","formulas":[{"name":"share","formula":"total_invoice_line_value / total(total_invoice_line_value)"}],"group_by":["genre.Name"],
+		  "time_range":{"start":"2012-01-01","end":"2012-12-31"},"order_by":[{"column":"share","direction":"desc"}],"limit":5}`,
+		`SELECT g."Name", sum(l."UnitPrice" * "Quantity"), sum(l."UnitPrice" * "Quantity") / sum(sum(l."UnitPrice" * "Quantity")) OVER ()
+		 FROM "InvoiceLine" l JOIN "Invoice" USING ("InvoiceId") JOIN "Track" USING ("TrackId") JOIN "Genre" g USING ("GenreId")
+		 WHERE extract(year FROM "InvoiceDate") = 2012 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5`,
+	},
+	{
+		"Which five artists sold the most tracks?",
+		`{"name":"total_invoice_line_quantity","group_by":["artist.Name"],"order_by":[{"column":"total_invoice_line_quantity","direction":"desc"}],"limit":5}`,
+		`SELECT a."Name", sum("Quantity") FROM "InvoiceLine" JOIN "Track" USING ("TrackId") JOIN "Album" USING ("AlbumId")
+		 JOIN "Artist" a USING ("ArtistId") GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5`,
+	},
+	{
+		"What is the average invoice in the countries with 20 or more?",
+		`{"metrics":["avg_invoice_total","invoice_count"],"group_by":["invoice.BillingCountry"],"filters":[{"column":"invoice_count","op":"gte","value":"20"}]}`,
+		`SELECT "BillingCountry", avg("Total"), count(*) FROM "Invoice" GROUP BY 1 HAVING count(*) >= 20 ORDER BY 1`,
+	},
+	{
+		"How many customers has each support rep, and what did they spend?",
+		`{"metrics":["customer_count","invoice_total"],"group_by":["support_rep.EmployeeId"]}`,
+		`SELECT "SupportRepId", count(DISTINCT "CustomerId"), sum("Total") FROM "Customer" LEFT JOIN "Invoice" USING ("CustomerId") GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"How many employees report to each kind of manager?",
+		`{"name":"employee_count","group_by":["reports_to.Title"]}`,
+		`SELECT m."Title", count(*) FROM "Employee" e LEFT JOIN "Employee" m ON m."EmployeeId" = e."ReportsTo" GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"What did a buying customer spend in each year, on average?",
+		`{"formulas":[{"name":"spend","formula":"invoice_total / invoice_distinct_customer_count"}],"time_grain":"year"}`,
+		`SELECT date_trunc('year', "InvoiceDate")::date, sum("Total") / count(DISTINCT "CustomerId") FROM "Invoice" GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"How many tracks of each media type have never sold?",
+		`{"name":"track_count","group_by":["media_type.Name"],"filters":[{"column":"invoice_line.InvoiceLineId","op":"is_null"}]}`,
+		`SELECT m."Name", count(*) FROM "Track" JOIN "MediaType" m USING ("MediaTypeId")
+		 WHERE "TrackId" NOT IN (SELECT "TrackId" FROM "InvoiceLine") GROUP BY 1 ORDER BY 1`,
+	},
+	{
+		"Which five playlists run longest, in hours?",
+		`{"formulas":[{"name":"hours","formula":"total_track_milliseconds / 3600000"}],"group_by":["playlist.PlaylistId","playlist.Name"],"order_by":[{"column":"hours","direction":"desc"}],"limit":5}`,
+		`SELECT "PlaylistId", p."Name", sum("Milliseconds") / 3600000.0 FROM "Track" JOIN "PlaylistTrack" USING ("TrackId")
+		 JOIN "Playlist" p USING ("PlaylistId") GROUP BY 1, 2 ORDER BY 3 DESC, 1 LIMIT 5`,
+	},
+	{
+		"How many customers in the USA have bought jazz?",
+		`{"name":"customer_count","filters":[{"column":"customer.Country","op":"eq","value":"USA"},{"column":"genre.Name","op":"eq","value":"Jazz"}]}`,
+		`SELECT count(DISTINCT "CustomerId") FROM "Customer" JOIN "Invoice" USING ("CustomerId") JOIN "InvoiceLine" USING ("InvoiceId")
+		 JOIN "Track" USING ("TrackId") JOIN "Genre" g USING ("GenreId") WHERE "Country" = 'USA' AND g."Name" = 'Jazz'`,
+	},
+}
+
+func TestOrdinaryQuestions(t *testing.T) {
+	for dump, questions := range map[string][]question{"pagila": pagilaQuestions, "chinook_quoted": chinookQuestions} {
+		t.Run(dump, func(t *testing.T) {
+			t.Parallel()
+			p := suggested(t, "samples/"+dump)
+			p.checkCoverage(t)
+			for _, q := range questions {
+				answer, want := p.getMetric(t, q.call), p.Rows(t, q.sql)
+				if rows := answer.Get("data.rows"); len(want) == 0 || !slices.EqualFunc(rows.Array(), want, sameRow) {
+					t.Errorf("%s\n got %s%s\nwant %v", q.ask, rows, answer.Get("error.message"), want)
+				}
+			}
+		})
+	}
+}
+
+// sameRow allows for the 15 digits that a quotient is given to.
+func sameRow(row gjson.Result, want []string) bool {
+	return slices.EqualFunc(row.Get("@values").Array(), want, func(got gjson.Result, want string) bool {
+		if n, err := strconv.ParseFloat(want, 64); err == nil && got.Type == gjson.Number {
+			return math.Abs(got.Num-n) <= 1e-13*math.Abs(n)
+		}
+		return got.Type == gjson.Null && want == "NULL" || got.Str == want
+	})
+}
