@@ -17,22 +17,22 @@ import (
 	"sb/lib/text"
 )
 
-func main() {
-	cli.Main(&cli.Command{
-		Name:    "sb-describe",
-		Summary: "Have Claude describe each table and column of a catalog stream.",
-		Help: `Reads a tagged stream on stdin and writes it to stdout. It needs a key in
+func main() { cli.Main(program) }
+
+var program = &cli.Command{
+	Name:    "sb-describe",
+	Summary: "Have Claude describe each table and column of a catalog stream.",
+	Help: `Reads a tagged stream on stdin and writes it to stdout. It needs a key in
 ANTHROPIC_API_KEY, and costs money. It sends names, types and comments, as far
 as the policy allows, and no row. A table that has not changed costs nothing.
 When --max-cost or a failure leaves tables undescribed, the whole stream is
 still written, with what is done, and the exit status is 3.`,
-		Examples: []string{"sb-introspect | sb-tag | sb-describe --dry-run", "sb-introspect | sb-tag | sb-describe --max-cost 0.50 | sb-embed | sb-store"},
-		Setup: func(fs *flag.FlagSet) cli.Run {
-			c := command{config: llm.Flags(fs), storePath: cli.StorePath(fs)}
-			fs.Var(&c.rules.Block, "pii-block", "more `categories` to block, joined by commas")
-			return c.run
-		},
-	})
+	Examples: []string{"sb-introspect | sb-tag | sb-describe --dry-run", "sb-introspect | sb-tag | sb-describe --max-cost 0.50 | sb-embed | sb-store"},
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		c := command{config: llm.Flags(fs), storePath: cli.StorePath(fs)}
+		fs.Var(&c.rules.Block, "pii-block", "more `categories` to block, joined by commas")
+		return c.run
+	},
 }
 
 type command struct {

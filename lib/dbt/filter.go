@@ -133,6 +133,9 @@ func (v value) test(op semantic.Op, negated bool, values ...string) ([]semantic.
 	if f.column.Class().IsTime() && !op.TakesNone() && !f.sameDays(op, values) {
 		return nil, errors.New("it compares a time other than by whole days")
 	}
+	if f.column.BaseType == "float4" && slices.ContainsFunc(values, func(s string) bool { return strings.Contains(s, ".") }) {
+		return nil, errors.New("it compares a real with a fraction, which SQL and sb round in different ways")
+	}
 	filters := []semantic.Filter{{Column: f.ref, Op: op, Values: values}}
 	if op == semantic.Ne || op == semantic.NotIn { // which keep NULL here, and not in SQL
 		filters = append(filters, semantic.Filter{Column: f.ref, Op: semantic.NotNull})

@@ -115,6 +115,9 @@ func window(metric string, length, since gjson.Result) (string, error) {
 	switch {
 	case given(length):
 		unit, err := grainOf(length.Get("granularity"))
+		if semantic.Week.Finer(unit) {
+			err = errors.New("at a month's end, dbt begins a window of months or years on another day than sb; give it in days")
+		}
 		return fmt.Sprintf("trailing(%s, %d, %s)", metric, length.Get("count").Int(), unit), err
 	case given(since):
 		unit, err := grainOf(since)

@@ -85,8 +85,8 @@ func (a *aggregate) setTime(s *semanticModel, name string) (field, error) {
 		return time, err
 	}
 	finest := slices.Index(semantic.Grains, semantic.Grain(coarser(time.grain, "hour")))
-	// A week that is cut to its Monday would be counted in that day's month.
-	if finest < 0 || time.grain == "week" && time.column.Class() != catalog.Date {
+	// dbt counts all of a week in the month of its Monday.
+	if _, cut := s.node.columns(expr(s.dimensions[name])); finest < 0 || time.grain == "week" && (cut != nil || time.column.Class() != catalog.Date) {
 		return time, fmt.Errorf("it moves each row to the start of a %s", time.grain)
 	}
 	a.TimeDimension, a.TimeGrains = time.ref, semantic.Grains[finest:]
@@ -196,11 +196,11 @@ func (a *aggregate) setOperand(n *ast.Node) error {
 		if c == nil {
 			return term{}, fmt.Errorf("%s has no column %s", a.node.table, catalog.Spell(name))
 		}
-		if identifier(n) == "" && !c.Class().IsNumber() && !c.Class().IsTime() && c.Class() != catalog.Interval {
+		if identifier(n) == "" && !c.Class().IsNumber() && !c.Class().IsTime() && c.Class() != catalog.Interval { // a cast from text
 			return term{}, errArithmetic
 		}
 		wide = wide || c.BaseType == "int8"
-		return term{text: catalog.Spell(name), integer: c.Class() == catalog.Integer || c.Class() == catalog.Date}, nil
+		return term{text: catalog.Spell(name), integer: c.Class() == catalog.Integer || c.Class() == catalog.Date, zero: a.node.notNull[name]}, nil
 	})
 	if a.Measure.Column = identifier(n); a.Measure.Column == "" {
 		a.Measure.Expression = t.text

@@ -131,12 +131,12 @@ func (j *job) define(r reading) string {
 	if r.zero || r.aggregate == nil {
 		comment = append(comment, "A count or sum of no rows is 0 here, where dbt may give NULL.")
 	}
-	description := j.description(source)
-	if r.atEnd {
-		description = strings.TrimSpace("Taken at the end of each period; dbt takes the first day of a week or longer. " + description)
+	name := j.name
+	if r.atEnd { // dbt's name must not give another number than dbt does
+		name += "_at_period_end"
+		j.skip("metric "+j.name, fmt.Errorf("dbt takes it on the first day of each period; %s agrees with it by day, and period_agg: last would keep the name", name))
 	}
 	// Someone else's metric of that name must not stand in for this one in a formula.
-	name := j.name
 	for other := j.present[strings.ToLower(name)]; other != nil; other = j.present[strings.ToLower(name)] {
 		if m.Header = other.Header; other.Origin == semantic.DBTImport || reflect.DeepEqual(m, other) {
 			return other.Name
@@ -146,7 +146,7 @@ func (j *job) define(r reading) string {
 	if name != j.name && j.metrics[name].Exists() {
 		name = claim(j.names, name)
 	}
-	m.Header = j.header(defs.Metric, name, description, comment...)
+	m.Header = j.header(defs.Metric, name, j.description(source), comment...)
 	j.proposed.Metrics = append(append(j.proposed.Metrics, j.helpers...), m)
 	return name
 }

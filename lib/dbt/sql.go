@@ -97,7 +97,7 @@ type term struct {
 	compound bool
 	// integer is set if dbt's SQL gives it an integer type.
 	integer bool
-	// zero is set on a metric that is 0 here over no rows.
+	// zero is set if coalesce(it, 0) is the term itself here.
 	zero bool
 }
 
@@ -124,7 +124,7 @@ func arithmetic(n *ast.Node, named func(string) (term, error)) (term, error) {
 	case orZero(n) != nil:
 		t, err := arithmetic(orZero(n), named)
 		if err == nil && !t.zero {
-			err = errors.New("it turns NULL into 0, which only a count or a sum does here")
+			err = errors.New("its coalesce turns NULL into 0 where sb would not")
 		}
 		t.integer = t.integer && n.GetCoalesceExpr().Args[1].GetAConst().GetIval() != nil
 		return t, err

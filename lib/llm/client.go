@@ -58,8 +58,6 @@ func New(config Config, std cli.Streams) (*Client, error) {
 	options := []option.RequestOption{
 		option.WithoutEnvironmentDefaults(), option.WithAPIKey(key), option.WithoutOpenTelemetry(),
 		option.WithMaxRetries(maxRetries), option.WithRequestTimeout(attemptTimeout),
-		// Go would send the key on to wherever a redirect points.
-		option.WithHTTPClient(&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}),
 	}
 	if url := os.Getenv("ANTHROPIC_BASE_URL"); url != "" {
 		options = append(options, option.WithBaseURL(url))
@@ -96,7 +94,7 @@ func (b *bill) attempt(req *http.Request, next option.MiddlewareNext) (*http.Res
 	res, err := next(req)
 	op, isNet := errors.AsType[*net.OpError](err)
 	unsent := isNet && (op.Op == "dial" || op.Op == "proxyconnect")
-	b.open = !unsent && (err != nil || res.StatusCode < http.StatusMultipleChoices)
+	b.open = !unsent && (err != nil || res.StatusCode < http.StatusBadRequest)
 	return res, err
 }
 
