@@ -118,8 +118,10 @@ func (f finisher) value(v *value, summed bool) string {
 	}
 	summed = summed || v.op == '+' || v.op == '-' && v.y != nil
 	x := f.value(v.x, summed)
-	if v.x.class() == catalog.Integer {
+	if m := v.x.metric; v.x.class() == catalog.Integer {
 		x += "::numeric"
+	} else if m != nil && m.keepsType() && m.Measure.Column.BaseType == "float4" {
+		x += "::float8" // arithmetic on two reals keeps only seven digits
 	}
 	switch {
 	case v.y == nil:
