@@ -45,7 +45,7 @@ func TestMatchPrefersTheExactSpelling(t *testing.T) {
 
 func TestWordsSplitAsAReaderWould(t *testing.T) {
 	for name, want := range map[string]string{
-		"HTTPStatus_code2": "http status code 2", "imageURLs": "image urls", "__E-Mail ": "e mail", "PrénomÉlève": "prénom élève", "_": "",
+		"HTTPStatus_code2": "http status code 2", "imageURLs": "image urls", "__E-Mail!": "e mail", "PrénomÉlève": "prénom élève", "_": "",
 	} {
 		if got := strings.Join(Words(name), " "); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)

@@ -1,0 +1,90 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"sb/lib/args"
+	"sb/lib/compile"
+	"sb/lib/envelope"
+	"sb/lib/semantic"
+	"sb/lib/source"
+)
+
+// items makes a JSON list of n items, in which # stands for the item's number.
+func items(n int, item string) string {
+	list := make([]string, n)
+	for i := range list {
+		list[i] = strings.ReplaceAll(item, "#", fmt.Sprint(i+1))
+	}
+	return "[" + strings.Join(list, ",") + "]"
+}
+
+func formula(text, more string) string {
+	return `{"formulas":[{"name":"f","formula":` + quote(text) + `}]` + more + `}`
+}
+
+func TestRefusalsNeverReachPostgres(t *testing.T) {
+	t.Parallel()
+	a, _ := serveToy(t)
+	var reads atomic.Int64
+	open := a.Server.Source
+	a.Server.Source = func() (*source.DB, error) {
+		reads.Add(1)
+		return open()
+	}
+	refused := func(t *testing.T, request string, kind envelope.Kind) {
+		t.Helper()
+		before := reads.Load()
+		wantFields(t, a.Call(t, "get_metric", request), "error.kind", string(kind))
+		if reads.Load() != before {
+			t.Errorf("%.200s reached the database", request)
+		}
+	}
+	list := func(key, item string) func(int) string {
+		return func(n int) string { return `{"name":"rev","` + key + `":` + items(n, item) + `}` }
+	}
+	windows := func(n int) string {
+		return formula(strings.NewReplacer("[", "", "]", "", "),", ")+").Replace(items(n-1, "prior(rev, #, day)"))+"+rev", `,"time_grain":"day"`)
+	}
+
+	for _, limit := range []struct {
+		of      string
+		most    int
+		request func(n int) string
+	}{
+		{"metrics", compile.MaxMetrics, func(n int) string { return `{"formulas":` + items(n, `{"name":"f#","formula":"rev + #"}`) + `}` }},
+		{"groups", compile.MaxGroups, list("group_by", `"order.id"`)},
+		{"filters", compile.MaxFilters, list("filters", `{"column":"order.id","op":"ne","value":#}`)},
+		{"filter values", compile.MaxFilterValues, func(n int) string { return filtered("rev", "order.id", "in", items(n, "#")) }},
+		{"orders", compile.MaxOrders, list("order_by", `{"column":"rev"}`)},
+		{"joins in via", compile.MaxVia, func(n int) string {
+			return `{"name":"rev","group_by":["person.id"],"via":` + items(n, `"order_person"`) + `}`
+		}},
+		{"rows", compile.MaxLimit, func(n int) string { return fmt.Sprintf(`{"name":"rev","limit":%d}`, n) }},
+		{"formula depth", semantic.MaxExprDepth, func(n int) string { return formula(strings.Repeat("(", n-1)+"rev"+strings.Repeat(")", n-1), "") }},
+		{"formula length", semantic.MaxExprLength, func(n int) string { return formula("rev +"+strings.Repeat(" ", n-6)+"1", "") }},
+		{"formula terms", compile.MaxFormulaTerms / 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
+		{"windows", compile.MaxReadings, windows},
+		{"years of a window", compile.MaxWindowYears, func(n int) string { return formula(fmt.Sprintf("prior(rev, %d, year)", n), `,"time_grain":"year"`) }},
+		{"filled periods", compile.MaxPeriods, func(n int) string {
+			end := time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+			return `{"name":"rev","time_grain":"day","fill":true,"limit":1,"time_range":{"start":"2000-01-01","end":"` + end + `"}}`
+		}},
+		{"bytes", args.MaxBytes, func(n int) string { return `{"name":"rev"` + strings.Repeat(" ", n-14) + `}` }},
+	} {
+		t.Run("too many "+limit.of, func(t *testing.T) {
+			if len(a.Rows(t, limit.request(limit.most))) == 0 || reads.Load() == 0 {
+				t.Error("a request at the limit is not answered")
+			}
+			refused(t, limit.request(limit.most+1), envelope.InvalidArgument)
+		})
+	}
+	t.Run("personal data", func(t *testing.T) {
+		refused(t, grouped("people", "person.password"), envelope.PIIBlocked)
+		refused(t, grouped("people", "person.salary", "person.id"), envelope.PIIBlocked)
+	})
+}
