@@ -29,7 +29,7 @@ func database(t *testing.T) *pgtest.DB {
 	return db
 }
 
-func write(t *testing.T, path, content string) string {
+func write(t *testing.T, path, content string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)
@@ -37,7 +37,6 @@ func write(t *testing.T, path, content string) string {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return path
 }
 
 func expect(t *testing.T, env gjson.Result, path, want string) {

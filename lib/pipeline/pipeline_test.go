@@ -120,7 +120,7 @@ func TestFailuresLeaveTheStore(t *testing.T) {
 	lost := shell{t, sh.dir, db.Server.URL("missing")}
 	for want, got := range map[string]sbtest.Result{
 		"cut":                      sh.try(stream[:strings.LastIndex(stream, `{"kind":"end"`)], "sb-store"),
-		"line 2":                   sh.try(stream[:strings.Index(stream, "password")], "sb-store"),
+		"line 2":                   sh.try(strings.Split(stream, "password")[0], "sb-store"),
 		"sb-tag":                   sh.try(sh.run("sb-introspect"), "sb-store"),
 		"bad.yaml:2":               sh.try("", "sb-store apply bad.yaml"),
 		`"missing" does not exist`: lost.try("", stages...),

@@ -35,7 +35,7 @@ func describeColumn(c *call, a tableArgs) (envelope.Envelope, error) {
 	if c.Guard.Decide(column, pii.Describe) == pii.Deny {
 		refusal := envelope.Errorf(envelope.PIIBlocked, "%s cannot be described. %s", id, c.Guard.Explain(t, column))
 		refusal.Categories = c.Guard.Blocked(column)
-		return envelope.Envelope{}, refusal.Try("describe_table", tableArgs{t.Relation.String()})
+		return envelope.Envelope{}, refusal.Try("describe_table", tableArgs{t.String()})
 	}
 
 	var values samples
@@ -50,7 +50,7 @@ func describeColumn(c *call, a tableArgs) (envelope.Envelope, error) {
 	}
 	for _, l := range c.links()[t] {
 		if l.incoming && slices.Contains(l.fromColumns, column.Name) {
-			d.Incoming = append(d.Incoming, incomingKey{l.name, l.to.Relation.String(), l.toColumns, l.fromColumns})
+			d.Incoming = append(d.Incoming, incomingKey{l.name, l.to.String(), l.toColumns, l.fromColumns})
 		}
 	}
 	env := success(d, "describe_table")
@@ -76,7 +76,7 @@ func (st *state) column(name string) (*catalog.Table, *catalog.Column, error) {
 			t, err = e.Table, nil
 		} else if whole := st.Model.Catalog.Table(catalog.Relation{Schema: id.Table, Name: id.Column}); whole != nil {
 			err = envelope.Errorf(envelope.MalformedName, "%s is a table. A column is named as schema.table.column.", whole.Relation).
-				Try("describe_table", tableArgs{whole.Relation.String()})
+				Try("describe_table", tableArgs{whole.String()})
 		}
 	}
 	if err != nil {
@@ -86,7 +86,7 @@ func (st *state) column(name string) (*catalog.Table, *catalog.Column, error) {
 	if column == nil {
 		near := model.NearColumns(t, id.Column)
 		return nil, nil, envelope.Errorf(envelope.UnknownName, "%s has no column %s%s.", t.Relation, catalog.Spell(id.Column), model.DidYouMean(near)).
-			Near(near...).Try("describe_table", tableArgs{t.Relation.String()})
+			Near(near...).Try("describe_table", tableArgs{t.String()})
 	}
 	return t, column, nil
 }

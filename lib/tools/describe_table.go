@@ -46,7 +46,7 @@ func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	d := &tableDescription{QualifiedName: t.Relation.String(), Schema: t.Schema, Name: t.Name, Type: t.Type, RowEstimate: t.RowEstimate}
+	d := &tableDescription{QualifiedName: t.String(), Schema: t.Schema, Name: t.Name, Type: t.Type, RowEstimate: t.RowEstimate}
 	env := success(d, "describe_column", "suggest_joins")
 	fromSchema(&env)
 

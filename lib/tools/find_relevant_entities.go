@@ -18,7 +18,7 @@ type entityHit struct {
 func findRelevantEntities(c *call, a searchArgs) (envelope.Envelope, error) {
 	env, err := find(c, a, (*search.Index).Entities, func(h search.Hit) entityHit {
 		hit := entityHit{
-			Name: h.Entity.Name, Score: score(h), Table: h.Table.Relation.String(),
+			Name: h.Entity.Name, Score: score(h), Table: h.Table.String(),
 			bestColumn: c.bestColumn(h), Metrics: h.Metrics[:min(len(h.Metrics), 10)],
 		}
 		hit.Tokens = tokens(hit)

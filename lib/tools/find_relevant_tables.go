@@ -14,7 +14,7 @@ type tableHit struct {
 
 func findRelevantTables(c *call, a searchArgs) (envelope.Envelope, error) {
 	env, err := find(c, a, (*search.Index).Tables, func(h search.Hit) tableHit {
-		hit := tableHit{QualifiedName: h.Table.Relation.String(), Score: score(h), bestColumn: c.bestColumn(h)}
+		hit := tableHit{QualifiedName: h.Table.String(), Score: score(h), bestColumn: c.bestColumn(h)}
 		hit.Tokens = tokens(hit)
 		return hit
 	})

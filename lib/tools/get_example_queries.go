@@ -33,7 +33,7 @@ func getExampleQueries(c *call, a tableArgs) (envelope.Envelope, error) {
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	d := &exampleQueries{QualifiedName: t.Relation.String(), Queries: []exampleQuery{}}
+	d := &exampleQueries{QualifiedName: t.String(), Queries: []exampleQuery{}}
 	for _, q := range c.Model.Catalog.Queries {
 		if len(q.SQL) > maxExampleBytes || !slices.Contains(q.Tables, t.Relation) {
 			continue

@@ -43,7 +43,7 @@ func (st *state) relation(r catalog.Relation) (*catalog.Table, error) {
 	}
 	names := make([]string, min(len(tables), 10))
 	for i := range names {
-		names[i] = tables[i].Relation.String()
+		names[i] = tables[i].String()
 	}
 	return nil, envelope.Errorf(envelope.UnknownName, "%s could be %s. Give the whole name.", r, strings.Join(names, " or ")).
 		Near(names...).Try("describe_table", tableArgs{names[0]})

@@ -28,7 +28,7 @@ func pages(t *testing.T, a *agenttest.Agent, tool, arguments, path string) (name
 
 func TestPaging(t *testing.T) {
 	t.Parallel()
-	const entities, columns = 1000, 1600
+	const entities, tables, columns = 1000, 50, 1600
 	var yaml, sql strings.Builder
 	var wantColumns, wantEntities []string
 	for i := range columns {
@@ -38,13 +38,17 @@ func TestPaging(t *testing.T) {
 	}
 	for i := range entities {
 		wantEntities = append(wantEntities, fmt.Sprintf("e%04d", i))
-		fmt.Fprintf(&yaml, `name: e%04[1]d, description: %[2]s, binding: {single_table: public.things}, identity: id
+		fmt.Fprintf(&yaml, `name: e%04[1]d, description: %[2]s, binding: {single_table: public.things_%[3]d}, identity: id
 name: m%04[1]d, entity: e0000, measure: {agg: count, column: id}
 name: j%04[1]d, source_entity: e%04[1]d, target_entity: e0000, on: [{source: parent_id, target: id}]
-`, i, strings.Repeat("thing ", 30))
+`, i, strings.Repeat("thing ", 30), i%tables)
 	}
 	db := pgtest.New(t)
-	db.Exec(t, "CREATE TABLE things (id int PRIMARY KEY, parent_id int); CREATE TABLE wide ("+sql.String()[1:]+"); INSERT INTO wide VALUES ('v')")
+	ddl := "CREATE TABLE wide (" + sql.String()[1:] + "); INSERT INTO wide VALUES ('v');"
+	for i := range tables {
+		ddl += fmt.Sprintf("CREATE TABLE things_%d (id int, parent_id int);", i)
+	}
+	db.Exec(t, ddl)
 	a := agenttest.New(t, db, documents(yaml.String()+"name: wide, binding: {single_table: public.wide}, identity: "+wantColumns[0]))
 
 	if got := pages(t, a, "list_entities", "", "data.#.name"); !slices.Equal(got, append(wantEntities, "wide")) {
@@ -61,7 +65,6 @@ name: j%04[1]d, source_entity: e%04[1]d, target_entity: e0000, on: [{source: par
 		}
 	}
 	expect(t, a, `describe_entity {"name":"e0000"}`, "[status,notes.#]", `["success",2]`)
-	expect(t, a, `describe_table {"qualified_name":"things"}`, "status", `"success"`)
 	expect(t, a, `find_relevant_entities {"query":"thing","limit":1000}`, "error", "null")
-	expect(t, a, `describe_column {"qualified_name":"things.id"}`, "status", `"success"`)
+	expect(t, a, `describe_column {"qualified_name":"things_0.id"}`, "status", `"success"`)
 }

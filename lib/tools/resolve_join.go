@@ -90,7 +90,7 @@ func joinBetween(a, b *model.Entity, name string) (*model.Join, error) {
 		if a.Table == b.Table {
 			return nil, err.Try("list_joins", envelope.NoArgs{})
 		}
-		return nil, err.Try("suggest_joins", suggestJoinsArgs{Tables: []string{a.Table.Relation.String(), b.Table.Relation.String()}})
+		return nil, err.Try("suggest_joins", suggestJoinsArgs{Tables: []string{a.Table.String(), b.Table.String()}})
 	case name == "" && len(joins) == 1:
 		return joins[0], nil
 	case name == "":

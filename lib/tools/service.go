@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
 	"sb/lib/embed"
@@ -142,7 +145,7 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 		env = envelope.FromError(err)
 		if encoded = env.JSON(); len(encoded) > envelope.MaxBytes { // by the call that it suggests
 			env.Error.Message = text.Clip(env.Error.Message, 4000)
-			env.Error.Try("list_metrics", envelope.NoArgs{})
+			env.Error = env.Error.Try("list_metrics", envelope.NoArgs{})
 			encoded = env.JSON()
 		}
 	}
@@ -178,8 +181,16 @@ func unknownTool(name string) error {
 // record puts the arguments in the audit row, without anything that has the
 // shape of personal data: an agent may repeat in a search what a user told it.
 func (c *call) record(arguments any) {
-	c.entry.Arguments = shape.Scrub(string(envelope.Marshal(arguments)))
+	c.entry.Arguments = jsonScalar.ReplaceAllStringFunc(string(envelope.Marshal(arguments)), func(raw string) string {
+		value := gjson.Parse(raw).String() // an escape could hide where a shape begins
+		if scrubbed := shape.Scrub(value); scrubbed != value {
+			return string(envelope.Marshal(scrubbed))
+		}
+		return raw
+	})
 }
+
+var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
 
 // read runs a query on the database.
 func (c *call) read(ctx context.Context, q source.Query) (*source.Result, error) {

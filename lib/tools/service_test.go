@@ -123,6 +123,12 @@ func TestAuditRows(t *testing.T) {
 	}
 	last("get_metric", `{"name":"orders","filters":[{"column":"customer.emial","op":"eq","value":"hidden"}],"email":"hidden"}`)
 	last("find_relevant_tables", `{"query":"orders of hidden@example.com"}`)
+	if r = last("find_relevant_tables", `{"query":"ssn\n123-45-6789"}`); r.Arguments != `{"query":"ssn\n[national_id]"}` {
+		t.Errorf("%+v", r)
+	}
+	if r = last("get_metric", `{"filters":[{"column":"order.id","op":"eq","value":4111111111111111}]}`); !strings.Contains(string(r.Arguments), `"value":"[card]"`) {
+		t.Errorf("%+v", r)
+	}
 	last("nope", `{"secret":"hidden"}`)
 
 	_, err = db.ExecContext(t.Context(), "DROP TRIGGER mcp_audit_no_delete")

@@ -63,7 +63,7 @@ func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
 			if arrivals[end] != nil {
 				d.Paths = append(d.Paths, pathTo(end, arrivals))
 			} else {
-				a, b := start.Relation.String(), end.Relation.String()
+				a, b := start.String(), end.String()
 				d.Unreachable = append(d.Unreachable, [2]string{min(a, b), max(a, b)})
 			}
 		}
@@ -127,9 +127,9 @@ func (st *state) explore(start *catalog.Table, ends []*catalog.Table, hops int) 
 }
 
 func pathTo(end *catalog.Table, arrivals map[*catalog.Table]*link) joinPath {
-	p := joinPath{End: end.Relation.String(), Confidence: 1}
+	p := joinPath{End: end.String(), Confidence: 1}
 	for l := arrivals[end]; l != nil; l = arrivals[l.from] {
-		edge := joinEdge{l.name, l.from.Relation.String(), l.fromColumns, l.to.Relation.String(), l.toColumns, 1, "foreign_key"}
+		edge := joinEdge{l.name, l.from.String(), l.fromColumns, l.to.String(), l.toColumns, 1, "foreign_key"}
 		if l.defined {
 			edge.Via = "defined_join"
 		}
