@@ -118,6 +118,9 @@ func (b *builder) addMetrics() {
 
 func (b *builder) newMeasure(e *entity) *metric {
 	m := &metric{anchor: e, agg: pick(b.dice, append(aggs, "sum", "sum", "count")...)}
+	if b.monthEnds && b.chance(30) {
+		m.agg = "count_distinct" // whose windows are the hardest
+	}
 	if b.personal && b.chance(95) {
 		m.agg = pick(b.dice, aggs[:4]...) // the small-group rule refuses the others
 	}
@@ -184,9 +187,9 @@ func (w *world) newFormula(d dice, metrics []*metric, grain string, timed bool) 
 		case depth == 0, d.chance(20), w.personal && !timed, windowed && d.chance(70):
 			return &expr{metric: pick(d, metrics...)}
 		case w.personal && d.chance(95):
-			call = newWindow(d, grain, "prior")
+			call = w.newWindow(d, grain, "prior")
 		case timed && !windowed && d.chance(85):
-			call = newWindow(d, grain, pick(d, "prior", "running", "trailing"))
+			call = w.newWindow(d, grain, pick(d, "prior", "running", "trailing"))
 		}
 		windowed = windowed || call.fn == "running" || call.fn == "trailing"
 		call.x = newArithmetic(d, d.IntN(5)/4, func() *expr { return term(d.IntN(depth), windowed) })
@@ -195,10 +198,13 @@ func (w *world) newFormula(d dice, metrics []*metric, grain string, timed bool) 
 	return newArithmetic(d, pick(d, 0, 0, 1, 1, 2), func() *expr { return term(3, false) })
 }
 
-func newWindow(d dice, grain, fn string) *expr {
+func (w *world) newWindow(d dice, grain, fn string) *expr {
 	call := &expr{fn: fn, n: pick(d, 1, 1, 2, 3, 7), unit: pick(d, grains...)}
 	if i := slices.Index(grains, grain); i >= 0 && d.chance(85) {
 		call.unit = grains[min(i+pick(d, 0, 0, 1, 1, 2), len(grains)-1)]
+	}
+	if w.monthEnds && !w.personal && d.chance(80) {
+		return &expr{fn: pick(d, "prior", "trailing"), n: 1, unit: "month"}
 	}
 	if call.fn == "running" {
 		call.n = 0

@@ -75,7 +75,7 @@ func (r *request) firstDay() (d time.Weekday) {
 // newRequest makes a request over the metrics, which most often is valid.
 func (w *world) newRequest(d dice, metrics []*metric) *request {
 	r := &request{days: window{dawn, dusk}, limit: compile.DefaultLimit}
-	timed := d.chance(65)
+	timed := w.monthEnds || d.chance(60)
 	if timed {
 		w.addTime(d, r)
 		metrics = keepMostly(d, metrics, func(read reading) bool {
@@ -86,7 +86,9 @@ func (w *world) newRequest(d dice, metrics []*metric) *request {
 	if r.grain == "" {
 		metrics = keepMostly(d, metrics, reading.plain)
 	}
-	r.metrics = some(d, pick(d, 0, 0, 1, 1, 1, 2, 3), metrics)
+	if !w.monthEnds || d.chance(20) {
+		r.metrics = some(d, pick(d, 0, 0, 1, 1, 1, 2, 3), metrics)
+	}
 	for i := 0; i < 2 && (len(r.outputs()) == 0 || d.chance(25)); i++ {
 		if f := w.newFormula(d, some(d, 3, metrics), r.grain, timed); f != nil {
 			r.formulas = append(r.formulas, &metric{name: fmt.Sprint("asked", i), formula: f})
@@ -125,6 +127,8 @@ func keepMostly(d dice, metrics []*metric, passes func(reading) bool) []*metric 
 func (w *world) addTime(d dice, r *request) {
 	suited := grains[3:]
 	switch {
+	case w.monthEnds:
+		suited = []string{"day", "day", "day", "week", "month"}
 	case w.spread < 2*day:
 		suited = append([]string{"hour", "hour", "hour", "day"}, grains...)
 	case w.spread < 20*day:
@@ -143,6 +147,9 @@ func (w *world) addTime(d dice, r *request) {
 	}
 	edge := func() time.Time {
 		t := w.focus.Add(time.Duration(d.Int64N(int64(2*w.spread))) - w.spread).Truncate(day)
+		if w.monthEnds {
+			return w.monthEnd(d)
+		}
 		if w.spread > 20*day && d.chance(40) {
 			return t.AddDate(0, 0, 1-t.Day()-pick(d, 0, 0, 1, 2))
 		}
@@ -150,7 +157,7 @@ func (w *world) addTime(d dice, r *request) {
 	}
 	a, b := edge(), edge()
 	r.days = window{earlier(a, b), later(a.Add(day), b)}
-	if d.chance(50) { // most rows lie near the focus
+	if !w.monthEnds && d.chance(50) { // most rows lie near the focus
 		r.days = window{earlier(r.days.start, w.focus.Truncate(day).Add(-day)), later(r.days.end, w.focus.Truncate(day).Add(day))}
 	}
 	switch d.IntN(6) {

@@ -93,6 +93,9 @@ func newWorld(d dice, schema string) *world {
 		personal: d.chance(18),
 		minGroup: pick(d, 2, 2, 3, 5),
 	}}
+	if b.monthEnds = d.chance(15); b.monthEnds {
+		b.focus, b.spread = time.Date(pick(d, 2023, 2024), time.March, 1, 0, 0, 0, 0, time.UTC), 36*day
+	}
 	odds := pick(d, 0, 30, 80)
 	for _, n := range []*namer{&b.columnNames, &b.tableNames, &b.names} {
 		*n = namer{d, odds, map[string]bool{}}
@@ -177,6 +180,9 @@ func (b *builder) times(k kind) (pool []value) {
 				t = edge
 			}
 		}
+		if b.monthEnds {
+			t = instantOf(b.monthEnd(b.dice), b.zone).Add(12 * time.Hour)
+		}
 		if b.chance(20) {
 			t = t.Add(-time.Microsecond)
 		}
@@ -189,6 +195,15 @@ func (b *builder) times(k kind) (pool []value) {
 		pool = append(pool, t)
 	}
 	return pool
+}
+
+// monthEnd returns a day near the end of January, February or March, and most
+// often February's last.
+func (w *world) monthEnd(d dice) time.Time {
+	if d.chance(25) {
+		return w.focus.Add(-day)
+	}
+	return w.focus.AddDate(0, pick(d, -1, 0, 1, 1), -d.IntN(4))
 }
 
 func (b *builder) newTable(name string, key ...*column) *entity {

@@ -20,6 +20,8 @@ type world struct {
 	zone   *time.Location
 	focus  time.Time
 	spread time.Duration
+	// With monthEnds, times and requests dwell on the days that February lacks.
+	monthEnds bool
 	// A personal world has confidential columns.
 	personal bool
 	minGroup int
