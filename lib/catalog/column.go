@@ -48,6 +48,7 @@ type Lineage struct {
 type Profile struct {
 	Sampled  int `json:"sampled"` // rows looked at
 	Nulls    int `json:"nulls,omitempty"`
+	Blanks   int `json:"blanks,omitempty"` // empty strings
 	Distinct int `json:"distinct,omitempty"`
 	// The lengths are in characters and, like MeanWords, cover text only.
 	MeanLength float64 `json:"mean_length,omitempty"`
