@@ -108,7 +108,7 @@ func find(dst []match, s string) []match {
 	dst = findTokens(dst, s)
 	dst = findEmails(dst, s)
 	dst = findPrivateKeys(dst, s)
-	if strings.ContainsAny(s, "0123456789") {
+	if span(s, func(c byte) bool { return !isDigit(c) }) < len(s) {
 		dst = findNumbers(dst, s)
 		dst = findSpaced(dst, s)
 		dst = findStreets(dst, s)
@@ -134,6 +134,15 @@ func span(s string, ok func(byte) bool) int {
 		}
 	}
 	return len(s)
+}
+
+// trimRight is strings.TrimRight for the usual word, which ends in a letter or
+// digit and is not worth the set that TrimRight builds.
+func trimRight(s, marks string) string {
+	if s != "" && isAlnum(s[len(s)-1]) {
+		return s
+	}
+	return strings.TrimRight(s, marks)
 }
 
 func all(s string, ok func(byte) bool) bool { return span(s, ok) == len(s) }
@@ -179,5 +188,5 @@ func fitsAny(s string, pictures ...string) bool {
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s, p) })
+	return s != "" && slices.ContainsFunc(prefixes, func(p string) bool { return s[0] == p[0] && strings.HasPrefix(s, p) })
 }

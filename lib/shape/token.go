@@ -19,7 +19,7 @@ func findTokens(dst []match, s string) []match {
 	for i := 0; i < len(s); i++ {
 		n := span(s[i:], func(c byte) bool { return inToken[c] })
 		if n >= shortest {
-			dst = appendToken(dst, strings.TrimRight(s[i:i+n], ".:?"), i)
+			dst = appendToken(dst, trimRight(s[i:i+n], ".:?"), i)
 		}
 		i += n
 	}
@@ -118,6 +118,9 @@ func isAPIKey(t string) bool {
 		return all(t, func(c byte) bool { return isUpper(c) || isDigit(c) })
 	}
 	for _, prefix := range keyPrefixes {
+		if t[0] != prefix[0] {
+			continue
+		}
 		if rest, ok := strings.CutPrefix(t, prefix); ok && len(rest) >= 16 {
 			words := count(rest, isUpper) == 0 && strings.Count(rest, "-")+strings.Count(rest, "_") >= 2
 			return !words && all(rest, func(c byte) bool { return isBase64(c) || c == '.' })

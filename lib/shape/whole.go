@@ -52,7 +52,7 @@ func isDocument(s string) bool {
 
 // isCoordinates accepts a latitude and a longitude fine enough to find a house.
 func isCoordinates(s string) bool {
-	if len(s) > 60 || strings.Count(s, ".") != 2 {
+	if len(s) > 60 || strings.Count(s, ".") != 2 || count(s, isDigit) < 10 {
 		return false
 	}
 	pair := strings.FieldsFunc(strings.TrimPrefix(s, "POINT"), func(r rune) bool { return strings.ContainsRune("()[], ", r) })

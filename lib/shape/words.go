@@ -43,7 +43,7 @@ const (
 	streetFirst
 )
 
-func listsOf(word string) list { return lists()[strings.ToLower(strings.TrimRight(word, ".,;:\")}"))] }
+func listsOf(word string) list { return lists()[strings.ToLower(trimRight(word, ".,;:\")}"))] }
 
 func isCapitalised(word string) bool {
 	r, _ := utf8.DecodeRuneInString(word)
@@ -88,7 +88,12 @@ func findStreets(dst []match, s string) []match {
 			number, sinceNumber, kind, compound = start, 0, -1, -1
 			continue
 		}
-		in, capital := listsOf(word), isCapitalised(word)
+		capital := isCapitalised(word)
+		if !capital && number < 0 && kind < 0 {
+			compound = -1
+			continue // most words of a sentence
+		}
+		in := listsOf(word)
 		switch {
 		case number < 0 || sinceNumber > reach:
 		case in&streetLast != 0 && sinceNumber >= 2:
@@ -110,7 +115,7 @@ func findStreets(dst []match, s string) []match {
 }
 
 func isHouseNumber(word string) bool {
-	word = strings.TrimRight(word, ".,;\"")
+	word = trimRight(word, ".,;\"")
 	n := span(word, isDigit)
 	return n >= 1 && n <= 5 && (n == len(word) || n == len(word)-1 && isLetter(word[n]))
 }
