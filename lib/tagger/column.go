@@ -80,7 +80,7 @@ func (c *column) judge() catalog.Tag {
 		tag.Reason = "it is a surrogate key"
 		return tag
 	}
-	named := c.byName(c.name, "the name means")
+	named := c.byOwnName()
 	if named.Categories == 0 && named.Sensitivity != catalog.Public {
 		named = named.Join(c.byTable())
 	}
@@ -89,6 +89,9 @@ func (c *column) judge() catalog.Tag {
 		tag = tag.Join(said)
 	}
 	tag = tag.Join(c.byValues(tag))
+	if tag.Sensitivity == catalog.Public && named.Sensitivity == "" && c.derivation() == "" {
+		tag = tag.Join(c.byJargon())
+	}
 	// A copy's source has a profile, and knows better than a vague name.
 	if tag.Sensitivity == catalog.Public || c.derivation() == catalog.Copied && tag == named && tag.Categories == 0 {
 		return catalog.Tag{Sensitivity: catalog.Public, Reason: "no sign of personal data"}
@@ -106,6 +109,15 @@ func (c *column) derivation() catalog.Derivation {
 		return ""
 	}
 	return c.Lineage.Derivation
+}
+
+// counts tells num_cards and number_of_staff from num_card and numero_de_cpf.
+func (c *column) counts() bool {
+	if len(c.name) < 2 || c.name[0].text != "number" {
+		return false
+	}
+	name := strings.ToLower(c.Name)
+	return singular(name) != name || slices.Contains(catalog.Words(c.Name), "of")
 }
 
 func (c *column) namedAsKey() bool {

@@ -27,6 +27,12 @@ func (c *column) byName(name phrase, evidence string) (tag catalog.Tag) {
 				found = found.Join(h.rule.because(evidence))
 			}
 		}
+		for _, h := range hits {
+			// Sharing a word does not hide the floor: national_insurance_number.
+			if found.Categories != 0 && h.start < best.start && h.end > best.start && h.rule.Tag.Categories&catalog.Floor != 0 && c.accepts(name, h) {
+				found = h.rule.because(evidence)
+			}
+		}
 		if best.place == atEnd || len(best.words.trim(wrapper)) == 0 {
 			fallback = fallback.Join(found) // ssn_of_patient and ssn_last4 are both an SSN
 		} else if tag = tag.Join(found); found.Categories != 0 || found.Sensitivity == catalog.Public {
@@ -65,12 +71,15 @@ func (c *column) placed(name phrase, h hit) bool {
 	if h.rule.Fact {
 		harmless = about
 	}
-	if h.place == alone && len(name[:h.start].trim(wrapper|filler)) > 0 || h.place == atEnd && h.end < len(name) {
+	if h.place == alone && !c.saysNothing(name[:h.start]) || h.place == atEnd && h.end < len(name) {
 		return false
 	}
 	// A number in phone_calls is no phone number, though text there might be.
 	mustLead := h.place != anywhere || c.form == numberForm && !h.rule.Fact
 	for _, w := range name[h.end:] {
+		if w.role&flag != 0 && !h.rule.Fact && w != name.last() {
+			return false // phone_can_receive_texts
+		}
 		if w.role&stop != 0 && w != name.last() && w.role&about == 0 && name.last().role&(about|kind) == 0 {
 			break // notes_from_visit are notes
 		}
@@ -84,9 +93,26 @@ func (c *column) placed(name phrase, h hit) bool {
 	return true
 }
 
+// saysNothing reports whether the words before a term leave it as if it stood
+// alone: they are fillers, the table's own noun, or the prefix of its columns.
+func (c *column) saysNothing(before phrase) bool {
+	before = before.trim(wrapper | filler)
+	return len(before) == 0 || len(before) == 1 && c.echoes(before[0])
+}
+
+// echoes reports whether a word only stands for the table, as in clients.client_name.
+// A deal's noun says more: orders.order_state is no part of the order's address.
+func (c *column) echoes(w *word) bool {
+	return w.text == c.table.prefix || w.text == c.table.name.last().text && w.subjects&c.deal == 0
+}
+
 // concerns reports whether the term speaks of what its rule asks for.
 func (c *column) concerns(name phrase, h hit) bool {
-	r, owner := h.rule, c.owner(name[:h.start], name[h.end:])
+	before := name[:h.start]
+	for name[h.start].subjects&before.trim(filler).last().subjects&c.area != 0 {
+		before = before[:len(before)-1] // state_or_province is either, and not a state's province
+	}
+	r, owner := h.rule, c.owner(before, name[h.end:])
 	topics := c.table.topics | name[:h.start].subjects()
 	return (r.of == 0 || r.of&owner != 0) && r.unless&owner == 0 && (r.in == 0 || r.in&topics != 0) && r.outside&topics == 0
 }
@@ -98,7 +124,7 @@ func (c *column) owner(before, after phrase) subjects {
 		return whose
 	}
 	switch noun := before.trim(wrapper | filler).last(); {
-	case noun == blank:
+	case noun == blank, c.echoes(noun) && (noun.subjects != 0 || noun.text == c.table.prefix):
 		return c.table.owner
 	case noun.subjects == 0 && noun.role&(about|kind) == 0 && (c.table.People || c.table.hasContact[noun.text]):
 		return c.reachable // an unknown noun, but likely a person
@@ -110,14 +136,41 @@ func (c *column) owner(before, after phrase) subjects {
 // accepts reports whether the column can hold what the term names.
 func (c *column) accepts(name phrase, h hit) bool {
 	r := h.rule
-	flagged := h.start > 0 && (name[0].role&flag != 0 || name[0].role&verb != 0 && c.form != textForm)
+	flagged := h.start > 0 && (name[:h.start].any(flag) || name[0].role&verb != 0 && (c.form != textForm || h.place == atEnd) || c.counts())
 	switch {
-	case r.holds&c.form == 0, flagged && !r.Fact:
+	case r.holds&c.form == 0, flagged && !r.Fact && r.Tag.Categories != 0: // not_hired_reason is still text
 		return false
 	case r.Reference && c.isReference():
 		return false
 	}
 	return !r.Unsure || !c.holdsCodes()
+}
+
+// byOwnName reads the column's name as English, and failing that with its first
+// word last, as the Romance languages have it: numero_de_compte, date_of_hire.
+func (c *column) byOwnName() catalog.Tag {
+	const evidence = "the name means"
+	tag := c.byName(c.name, evidence)
+	if tag.Sensitivity != "" || len(c.name) < 2 || c.name[0].role&leading == 0 || c.counts() || c.namedAsKey() {
+		return tag
+	}
+	rest := slices.DeleteFunc(slices.Clone(c.name[1:]), func(w *word) bool { return w.text == "of" })
+	return c.byName(append(rest, c.name[0]), evidence)
+}
+
+// byJargon judges a word that the vocabulary lacks by the record that it stands
+// in: no list could hold all that a clinic measures of a patient.
+func (c *column) byJargon() (tag catalog.Tag) {
+	name := c.name.trim(wrapper | measure)
+	if noun := name.last(); noun == blank || noun.role != 0 || noun.subjects != 0 || c.name.any(about|verb) || c.isReference() {
+		return tag
+	}
+	for _, r := range c.jargon {
+		if r.in&(c.table.topics|name.subjects()) != 0 && r.unless&c.table.owner == 0 && r.holds&c.form != 0 {
+			tag = tag.Join(r.because("it is an unknown term in"))
+		}
+	}
+	return tag
 }
 
 // byTable judges a column whose own name says nothing: salaries.amount, or
@@ -166,7 +219,7 @@ func nounPhrase(clause phrase) phrase {
 	if i := slices.IndexFunc(clause, func(w *word) bool { return w.role&stop != 0 }); i >= 0 {
 		clause = clause[:i]
 	}
-	if len(clause) > 0 && clause[0].role&(flag|verb) != 0 {
+	if len(clause) > 0 && (clause[0].role&(flag|verb) != 0 || clause[0].text == "number") {
 		return nil // "number of", "whether"
 	}
 	return clause

@@ -1,6 +1,7 @@
 package tagger
 
 import (
+	"cmp"
 	"slices"
 
 	"sb/lib/catalog"
@@ -14,6 +15,8 @@ type table struct {
 	// owner is whose a bare column such as "name" is. topics is all that the
 	// table's name and columns speak of.
 	owner, topics subjects
+	// prefix is the word that most of its columns begin with, if any: emp, c.
+	prefix string
 	// hasContact holds each x for which there is a column such as x_email.
 	hasContact map[string]bool
 }
@@ -25,10 +28,12 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 		t.name = read(cat.Name)
 	}
 	t.topics = t.name.subjects() | read(cat.Schema).subjects()
-	var own subjects // shown by columns with no qualifier
 	for _, col := range cat.Columns {
-		c := v.newColumn(t, col, read(col.Name))
-		t.columns = append(t.columns, c)
+		t.columns = append(t.columns, v.newColumn(t, col, read(col.Name)))
+	}
+	t.prefix = t.findPrefix()
+	var own subjects // shown by columns with no qualifier
+	for _, c := range t.columns {
 		for _, name := range []phrase{c.name, c.name.trim(wrapper)} {
 			own |= t.readClues(v, name)
 		}
@@ -37,6 +42,8 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	switch named := t.namesPeople() || t.owner&v.thing == 0 && own&v.reachable != 0 && own&v.password != 0; {
 	case own&v.thing != 0 && !named:
 		t.owner = v.thing
+	case t.owner&v.program != 0 && t.name[:len(t.name)-1].subjects()&v.software != 0 && !named:
+		t.owner = cmp.Or(own&v.reachable, v.thing) // api_clients, queue_workers
 	case t.owner&v.person != 0:
 		t.People = named || t.holdsEachOnce(read(cat.Name), own&v.reachable != 0)
 	case named && t.owner&v.deal == 0:
@@ -45,6 +52,25 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 		t.owner |= own & v.reachable
 	}
 	return t
+}
+
+// findPrefix returns the abbreviation that begins most of the columns' names.
+func (t *table) findPrefix() string {
+	const longest, fewest = 4, 3
+	counts := map[string]int{}
+	for _, c := range t.columns {
+		if len(c.name) < 2 {
+			continue
+		}
+		w := c.name[0]
+		if w.role != 0 || w.subjects != 0 || w.terms != nil || len(w.text) > longest && w.text != t.name.last().text {
+			continue
+		}
+		if counts[w.text]++; counts[w.text] >= fewest && 2*counts[w.text] > len(t.columns) {
+			return w.text
+		}
+	}
+	return ""
 }
 
 // readClues notes what a column's name shows of the table, and returns the
@@ -56,7 +82,7 @@ func (t *table) readClues(v *vocabulary, name phrase) (own subjects) {
 			continue
 		}
 		t.topics |= clue.subjects
-		if noun := name[:start].trim(filler | wrapper).last(); noun == blank {
+		if noun := name[:start].trim(filler | wrapper).last(); noun == blank || noun.text == t.prefix {
 			own |= clue.subjects
 		} else if clue.subjects == v.reachable {
 			t.hasContact[noun.text] = true
@@ -69,6 +95,9 @@ func (t *table) readClues(v *vocabulary, name phrase) (own subjects) {
 func (t *table) namesPeople() bool {
 	return slices.ContainsFunc(t.columns, func(c *column) bool {
 		name := c.name.trim(wrapper)
+		if len(name) > 1 && name[0].text == t.prefix {
+			name = name[1:]
+		}
 		return slices.ContainsFunc(c.personal, func(p phrase) bool { return slices.Equal(p, name) })
 	})
 }

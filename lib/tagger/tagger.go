@@ -33,6 +33,7 @@ func Tag(cat *catalog.Catalog) {
 		}
 	}
 	freeLists(cat, lists)
+	v.inheritFromOutside(cat, read)
 	inherit(cat)
 	findPeopleInViews(cat)
 	for _, t := range cat.Tables {

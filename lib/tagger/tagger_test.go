@@ -64,14 +64,14 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func tagged(t *testing.T, db *pgtest.DB) *catalog.Catalog {
+func tagged(t *testing.T, db *pgtest.DB, exclude ...string) *catalog.Catalog {
 	t.Helper()
 	conn, err := source.Open(db.URL)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	cat, err := introspect.Run(t.Context(), conn, introspect.Options{})
+	cat, err := introspect.Run(t.Context(), conn, introspect.Options{Exclude: exclude})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -178,6 +178,46 @@ func TestColumnsWhoseNamesSayNothing(t *testing.T) {
 	}
 	if again := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-tag"}, Stdin: second.String()}); again.Stdout != first.String() {
 		t.Errorf("the tags in the input changed the output: %s", again.Stderr)
+	}
+}
+
+func TestSourcesThatAreNotIndexed(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE users (id int PRIMARY KEY, password_hash text, salary int, x1 text, x2 int);
+		COMMENT ON COLUMN users.x2 IS 'PII';
+		CREATE VIEW v AS SELECT id, password_hash AS a, salary AS b, x1 AS c, x2 AS d, id + x2 AS e FROM users;
+		CREATE VIEW w AS SELECT upper(a) AS a, count(c) AS n FROM v GROUP BY 1`)
+	cat := tagged(t, db, "users")
+	expect(t, cat, "", map[string]string{
+		"pii credential": "v.a w.a",
+		"pii financial":  "v.b",
+		"pii":            "v.c v.d v.e",
+		"public":         "v.id w.n",
+	})
+
+	key := func(column, target string) catalog.ForeignKey {
+		return catalog.ForeignKey{Columns: []string{column}, Target: catalog.Relation{Name: "users"}, TargetColumns: []string{target}}
+	}
+	cat = &catalog.Catalog{Tables: []*catalog.Table{{
+		Relation:    catalog.Relation{Schema: "public", Name: "t"},
+		Columns:     []*catalog.Column{{Name: "a", BaseType: "int8"}, {Name: "b", BaseType: "int8"}},
+		ForeignKeys: []catalog.ForeignKey{key("a", "ssn"), key("b", "id")},
+	}}}
+	tagger.Tag(cat)
+	expect(t, cat, "", map[string]string{"pii government_id": "t.a", "public": "t.b"})
+}
+
+func TestRareRemarksAreNotCodes(t *testing.T) {
+	for want, p := range map[string]*catalog.Profile{
+		"public": {Sampled: 1000, Distinct: 9, MaxLength: 20, MeanWords: 2},
+		"pii":    {Sampled: 1000, Blanks: 992, Distinct: 9, MaxLength: 20, MeanWords: 2},
+	} {
+		c := &catalog.Column{Name: "reason", BaseType: "text", Profile: p}
+		tagger.Tag(&catalog.Catalog{Tables: []*catalog.Table{{Columns: []*catalog.Column{c}}}})
+		if got := spell(c.Tag); got != want {
+			t.Errorf("%+v is %s, want %s", p, got, want)
+		}
 	}
 }
 

@@ -31,12 +31,12 @@ func (c *column) byValues(sofar catalog.Tag) (tag catalog.Tag) {
 	return tag
 }
 
-// sampled is the number of values that the profile saw.
+// sampled is the number of values that the profile saw, empty strings aside.
 func (c *column) sampled() int {
 	if c.Profile == nil {
 		return 0
 	}
-	return c.Profile.Sampled - c.Profile.Nulls
+	return c.Profile.Sampled - c.Profile.Nulls - c.Profile.Blanks
 }
 
 func (c *column) hasShape(r *rule) bool {
@@ -63,8 +63,7 @@ func (c *column) holdsCodes() bool {
 	if n == 0 {
 		return false
 	}
-	// Rare remarks among many blanks recur too, but some of them are long.
-	short := p.Distinct <= 20 && p.MaxLength <= 60 || p.Distinct <= 100 && p.MaxLength <= 30
+	short := p.MeanWords < 4 && (p.Distinct <= 20 && p.MaxLength <= 60 || p.Distinct <= 100 && p.MaxLength <= 30)
 	return short && (n >= 5*p.Distinct || p.MeanWords == 1 && n > p.Distinct)
 }
 

@@ -33,7 +33,7 @@ type source struct {
 		Synonyms            map[string][]string
 		Short, Stems, Plain []string
 	}
-	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Naming, Table, Stops []string }
+	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Naming, Table, Stops, Leading, Measures []string }
 	Subjects map[string]struct{ Words, Columns []string }
 	Personal []string
 	Markers  []string
@@ -41,6 +41,7 @@ type source struct {
 	Types    []*rule
 	Shapes   []*rule
 	Settings []*rule
+	Jargon   []*rule
 }
 
 // A rule gives a tag to the columns that have one of its terms, types or
@@ -98,6 +99,8 @@ const (
 	naming
 	tableWord
 	stop
+	leading
+	measure
 )
 
 // A place says where in a name a term must stand.
@@ -134,13 +137,13 @@ type clue struct {
 // A vocabulary is a source made ready for lookups. It does not change.
 type vocabulary struct {
 	speller
-	rules, types, shapes, settings []*rule
-	personal, markers              []phrase
-	clues                          map[*word][]clue // by last word
+	rules, types, shapes, settings, jargon []*rule
+	personal, markers                      []phrase
+	clues                                  map[*word][]clue // by last word
 
 	// The subjects that the code itself asks about.
-	person, party, reachable, authored, password subjects
-	thing, firm, area, deal, title               subjects
+	person, party, reachable, authored, password      subjects
+	thing, firm, area, deal, title, software, program subjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
@@ -148,11 +151,12 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &vocabulary{speller: newSpeller(src), rules: src.Rules, types: src.Types, shapes: src.Shapes, settings: src.Settings, clues: map[*word][]clue{}}
+	v := &vocabulary{speller: newSpeller(src), rules: src.Rules, types: src.Types, shapes: src.Shapes, settings: src.Settings, jargon: src.Jargon, clues: map[*word][]clue{}}
 	g := src.Grammar
 	for r, list := range map[role][]string{
 		wrapper: g.Wrappers, filler: g.Fillers, about: g.About, kind: g.Kinds,
 		flag: g.Flags, verb: g.Verbs, generic: g.Generic, naming: g.Naming, tableWord: g.Table, stop: g.Stops,
+		leading: g.Leading, measure: g.Measures,
 	} {
 		for _, s := range list {
 			v.learn(s).last().role |= r
@@ -165,7 +169,7 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 		v.personal = append(v.personal, v.learn(s))
 	}
 	named := v.addSubjects(src)
-	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings) {
+	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings, src.Jargon) {
 		if err := errors.Join(r.resolve(named), v.addTerms(src, r)); err != nil {
 			return nil, fmt.Errorf("the rule for %s: %w", r.What, err)
 		}
@@ -210,7 +214,7 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 		}
 	}
 	v.person, v.party, v.reachable, v.authored = named["person"], named["party"], named["reachable"], named["authored"]
-	v.password = named["password"]
+	v.password, v.software, v.program = named["password"], named["software"], named["program"]
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
 	return named
 }

@@ -4,12 +4,14 @@
 rules:
   - what: free text
     tag: pii
-    heads: [note, comment, remark, memo, body, bio, biography, about me, narrative, free text, freetext, free form, freeform, feedback, testimonial, transcript,
-      essay, cover letter, resume, cv, further information, additional information, additional info, other information, extra info, special request, review text,
-      message text, answer text, response text, post text, excerpt, cooked]
+    heads: [note, comment, remark, memo, body, bio, biography, about me, narrative, free text, freetext, free form, freeform, feedback,
+      testimonial, transcript, essay, cover letter, resume, cv, further information, additional information, additional info,
+      other information, extra info, special request, review text, message text, answer text, response text, post text, excerpt, cooked,
+      personal statement, supporting statement, case history]
   - what: free text
     tag: pii
-    heads: [message, content, reason, explanation, justification, rationale, instruction, answer, reply, complaint, summary, observation, concern, specify, caption, prompt, snippet]
+    heads: [message, content, reason, explanation, justification, rationale, instruction, answer, reply, complaint, summary, observation,
+      concern, specify, caption, prompt, snippet]
     unsure: true
     unless: [thing]
   - what: free text
@@ -29,10 +31,17 @@ rules:
     unsure: true
   - what: data that may be anything
     tag: pii
-    heads: [payload, request header, response header, request data, response data, params, old value, new value, prev value, previous value, before value, after value,
-      audited change, object change, backtrace, stack trace, last error]
-    alone: [data, value, headers, variables, modifications]
+    heads: [payload, request header, response header, request data, response data, params, old value, new value, prev value, previous value,
+      before value, after value, audited change, object change, backtrace, stack trace, last error, custom fields, serialized, traceback]
+    alone: [data, value, headers, variables, modifications, trace, properties, metadata, settings, options, preferences, config,
+      configuration, args, arguments, parameters, context, log, output, stdout, stderr, diff, snapshot]
     unsure: true
+  - what: a URL that may hold a password
+    tag: pii
+    heads: [import url, remote url, clone url, mirror url, proxy url, repository url, repo url, connection url, jdbc url, broker url]
+  - what: personal data
+    tag: pii contact
+    heads: [encrypted pii, personal detail, personal info, personal information, user info, userinfo, id token claim]
   - what: something that the application encrypts
     tag: pii
     ends: [encrypted]
@@ -48,6 +57,15 @@ markers: [pii, phi, personal data, personal information, personally identifiable
 # from what its table speaks of.
 settings:
   - {what: a setting of health care, tag: internal health, in: [health]}
+  - {what: a setting of criminal justice, tag: internal demographic_protected, in: [docket]}
+
+# A column whose name ends in a word that no list here has, by what its table
+# speaks of.
+jargon:
+  - {what: a patient's record, tag: confidential health, in: [chart], unless: [lookup, goods, firm], holds: [number, flag, enum]}
+  - {what: an offender's record, tag: confidential demographic_protected, in: [docket], unless: [lookup], holds: [number, flag, enum]}
+  - {what: a record of protected traits, tag: confidential demographic_protected, in: [diversity], unless: [lookup], holds: [number, flag, enum]}
+  - {what: a record of pay or means, tag: confidential financial, in: [pay], unless: [lookup], holds: [number]}
 
 # By the name that pg_type gives.
 types:

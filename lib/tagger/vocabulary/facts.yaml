@@ -5,13 +5,20 @@ rules:
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
-    words: [gender, sex, transgender, pronoun, sexual orientation, sexuality, lgbt, lgbtq, ethnicity, ethnic, ethnie, etnia, racial, raca, hispanic, latino, latinx, indigenous,
-      aboriginal, tribal affiliation, caste, religion, religious, religiao, religione, konfession, nationality, nationalite, nacionalidad, nacionalidade, nazionalita,
-      nationaliteit, staatsangehorigkeit, staatsangehoerigkeit, citizenship, national origin, country of birth, birth country, immigration status, visa status, refugee status,
-      asylum, marital, civil status, family status, relationship status, familienstand, estado civil, etat civil, status civile, political affiliation,
-      political party, political view, political opinion, party affiliation, union member, union membership, trade union, veteran, military status, birth year, year of birth,
-      birth month, month of birth, yob, age group, age range, age band, age bracket, mother tongue, native language, first language,
-      african american, pacific islander, native hawaiian, american indian, alaska native]
+    words: [gender, sex, transgender, pronoun, sexual orientation, sexuality, lgbt, lgbtq, ethnicity, ethnic, ethnie, etnia, racial, raca,
+      hispanic, latino, latinx, indigenous, aboriginal, tribal affiliation, caste, religion, religious, religiao, religione, konfession,
+      nationality, nationalite, nacionalidad, nacionalidade, nazionalita, nationaliteit, staatsangehorigkeit, staatsangehoerigkeit,
+      citizenship, national origin, country of birth, birth country, immigration status, visa status, refugee status, asylum, marital,
+      civil status, family status, relationship status, familienstand, estado civil, etat civil, status civile, political affiliation,
+      political party, political view, political opinion, party affiliation, union member, union membership, trade union, veteran,
+      military status, birth year, year of birth, birth month, month of birth, yob, age group, age range, age band, age bracket,
+      mother tongue, native language, first language, african american, pacific islander, native hawaiian, american indian, alaska native,
+      ethnoracial, military service, armed forces, migrant, immigrant, right to work, right to remain, settled status, residency status,
+      visa type, visa expire, visa expiry, situation familiale, situacao civil, burgerlijke staat, cor raca, scheduled tribe, minority,
+      first nation, home language, spoken language, language spoken, widowed, divorced, residence status, civil partnership,
+      family background, looked after, english proficiency, english learner, english language learner, eal, esol, day of birth, tribal,
+      domicile status, stateless, naturalized, naturalised, deportation, socioeconomic, socio economic, social class, deprivation,
+      first generation, parental education, voting history, party registration, main language, interpretation required, interpreter required]
     labels: [male, female]
     unless: [goods]
   - what: a protected trait
@@ -28,7 +35,7 @@ rules:
     tag: confidential demographic_protected
     fact: true
     heads: [race]
-    in: [person, authored, reachable, health, justice]
+    in: [dossier, diversity, person, authored, reachable, health, justice]
     outside: [sport]
   - what: a protected trait
     tag: confidential demographic_protected
@@ -38,29 +45,48 @@ rules:
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
-    heads: [orientation, belief, tribe, genero, deceased, primary language, interpreter, interpreter language]
-    in: [person, health, justice]
+    heads: [orientation, belief, tribe, nation, denomination, citizen, separated, adopted, adopted child, visa, genero, deceased, dead,
+      primary language, interpreter, interpreter language]
+    in: [person, dossier, means, health, justice]
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
     alone: [male, female, non binary, nonbinary, asian]
-    in: [person, authored]
+    in: [person, authored, dossier]
+  - what: a protected trait
+    tag: internal demographic_protected
+    holds: [enum]
+    heads: [language]
+    in: [chart, diversity, means]
   - what: a criminal record
     tag: confidential demographic_protected
     fact: true
-    words: [criminal, conviction, convicted, offence, offense, felony, misdemeanor, arrest, incarcerated, incarceration, parole, sex offender, domestic violence, safeguarding]
+    words: [criminal, conviction, convicted, offence, offense, felony, misdemeanor, arrest, incarcerated, incarceration, parole,
+      sex offender, domestic violence, safeguarding, gang, probation status, misconduct, barred, dbs check, dbs status, background check,
+      sanction list, pep status, politically exposed, restraining order, disciplinary, allegation, offending, reoffending, reconviction,
+      police caution, indictment, curfew, prohibition order, sanctioned, watchlist match, abuse history, child protection, neglect,
+      trafficking, modern slavery]
   - what: a criminal record
     tag: confidential demographic_protected
     fact: true
-    heads: [sentence, plea, verdict, charge, risk, custody]
+    heads: [sentence, plea, verdict, charge, risk, custody, remand, bail, tariff, recall, rosh, mappa, ogrs, security category]
+    in: [justice]
+  - what: a date in a criminal record
+    tag: internal demographic_protected
+    holds: [time]
+    heads: [release date, parole date, eligibility date, tariff date, sentence date, sentence end date, license expiry date,
+      conviction date, offence date, offense date, arrest date]
     in: [justice]
 
   - what: a person's pay or means
     tag: confidential financial
     fact: true
-    words: [salary, wage, remuneration, pay rate, rate of pay, base pay, gross pay, net pay, take home, hourly pay, overtime pay, basic pay, annual pay, severance, ctc, stipend,
-      net worth, credit score, credit rating, fico, cibil, schufa, bankruptcy, garnishment, child support, alimony, tanf, ssdi, food stamp, universal credit, housing benefit,
-      household income, einkommen, renda]
+    words: [salary, wage, remuneration, pay rate, rate of pay, base pay, gross pay, net pay, take home, hourly pay, overtime pay, basic pay,
+      annual pay, severance, ctc, stipend, net worth, credit score, credit rating, fico, cibil, schufa, bankruptcy, garnishment,
+      child support, alimony, tanf, ssdi, food stamp, universal credit, housing benefit, household income, einkommen, renda, student loan,
+      mortgage, taxable income, taxable pay, gross income, agi, filing status, tax credit, child benefit, unemployment benefit,
+      jobseeker allowance, snap benefit, wic, poverty, bpl, low income, net asset, creditworthiness, credit report, credit history,
+      insolvency, pay grade, pay band, pay scale]
   - what: a person's pay or means
     tag: confidential financial
     fact: true
@@ -69,8 +95,21 @@ rules:
   - what: a person's pay or means
     tag: confidential financial
     fact: true
-    heads: [pay, bonus, earning, commission, hourly rate, deduction, allowance, debt, saving, wealth, balance, credit limit]
+    heads: [pay, bonus, earning, commission, hourly rate, deduction, allowance, debt, saving, wealth, balance, credit limit, benefit, asset,
+      rent, loan, investment, equity, equity percentage, shareholding, tax code, withholding, withheld, contribution]
     of: [person, work]
+  - what: a person's pay or means
+    tag: confidential financial
+    fact: true
+    words: [debt, saving, income, earning, pension, unemployment, inheritance]
+    in: [dossier, means, pay]
+    reference: true
+  - what: a person's pay or means
+    tag: confidential financial
+    holds: [number]
+    heads: [pay, pay count, expense, money, asset, cash, rent, benefit, financial account, investment, dividend, capital, outgoing,
+      maintenance, childcare cost, housing cost]
+    in: [means, pay]
   - what: a person's pay or means
     tag: confidential financial
     holds: [number]
@@ -79,10 +118,22 @@ rules:
   - what: a balance or debt
     tag: internal financial
     fact: true
-    heads: [account balance, opening balance, closing balance, starting balance, ending balance, bank balance, wallet balance, outstanding debt, arrears, overdraft]
+    heads: [account balance, opening balance, closing balance, starting balance, ending balance, bank balance, wallet balance,
+      outstanding debt, arrears, overdraft]
+  - what: a balance or debt
+    tag: internal financial
+    holds: [number]
+    alone: [balance, available balance]
+    in: [bank]
+  - what: a person's home or property
+    tag: confidential financial
+    fact: true
+    heads: [own home, home owner, homeowner, home ownership, housing status, accommodation type, housing tenure, property value, home value]
   - what: a person's bank
     tag: internal financial
     words: [bank name, bank code, bank branch, bic, swift code, swift bic, ifsc]
+    alone: [bank]
+    reference: true
   - what: the name on a bank account
     tag: pii contact financial
     heads: [account name, account title]
@@ -94,20 +145,45 @@ rules:
   - what: a person's health
     tag: confidential health
     fact: true
-    words: [diagnosis, diagnosed, icd, snomed, comorbidity, disease, illness, disorder, symptom, prognosis, allergy, allergic, medication, prescription, prescribed, dosage,
-      immunization, immunisation, vaccination, vaccinated, vaccine, disability, disabling, impairment, handicap, wheelchair, pregnant, pregnancy, gestational, hiv, hepatitis,
-      tuberculosis, diabetes, diabetic, cancer, tumor, tumour, asthma, hypertension, dementia, epilepsy, autism, adhd, ptsd, covid, mental health, behavioral health, psychiatric,
-      suicide, suicidal, self harm, substance abuse, substance use, drug use, drug abuse, drug test, alcohol use, alcohol abuse, addiction, smoker, smoking status, tobacco use,
-      blood type, blood group, blood pressure, blood sugar, systolic, diastolic, heart rate, glucose, cholesterol, hemoglobin, hba, bmi, body mass, viral load, lab result,
-      medical, medicaid, medicare, health insurance, health status, physical health, inpatient, hospitalization, hospitalisation, discharge disposition,
-      dx code, dx name, antiretroviral, chemotherapy, dialysis, impaired, health condition, health problem, health issue, chronic, chief complaint, cause of death, surgery, sick leave, sickness, special need, accessibility need, dietary,
-      cpt code, hcpcs, drg, ndc, loinc, rxnorm, phq, krankheit, maladie, enfermedad, doenca, malattia, alergia, allergie, medicamento, medikament, deficiencia]
+    words: [diagnosis, diagnosed, icd, snomed, comorbidity, disease, illness, disorder, symptom, prognosis, allergy, allergic, medication,
+      prescription, prescribed, dosage, immunization, immunisation, vaccination, vaccinated, vaccine, disability, disabling, impairment,
+      handicap, wheelchair, pregnant, pregnancy, gestational, hiv, hepatitis, tuberculosis, diabetes, diabetic, cancer, tumor, tumour,
+      asthma, hypertension, dementia, epilepsy, autism, adhd, ptsd, covid, mental health, behavioral health, psychiatric, suicide, suicidal,
+      self harm, substance abuse, substance use, drug use, drug abuse, drug test, alcohol use, alcohol abuse, addiction, smoker,
+      smoking status, tobacco use, blood type, blood group, blood pressure, blood sugar, systolic, diastolic, heart rate, glucose,
+      cholesterol, hemoglobin, hba, bmi, body mass, viral load, lab result, medical, medicaid, medicare, health insurance, health status,
+      physical health, inpatient, hospitalization, hospitalisation, discharge disposition, dx code, dx name, antiretroviral, chemotherapy,
+      dialysis, impaired, health condition, health problem, health issue, chronic, chief complaint, cause of death, surgery, sick leave,
+      sickness, special need, accessibility need, dietary, cpt code, hcpcs, drg, ndc, loinc, rxnorm, phq, krankheit, maladie, enfermedad,
+      doenca, malattia, alergia, allergie, medicamento, medikament, deficiencia, tobacco, smoking, recreational drug, mammogram,
+      oxygen saturation, spo, respiratory rate, respiration, menstrual, lmp, contraception, contraceptive, miscarriage, abortion,
+      maternity leave, breastfeeding, malaria, syphilis, cardiac, cardiovascular, renal, schizophrenia, bipolar, dyslexia,
+      learning difficulty, deaf, blindness, overdose, opioid, naloxone, methadone, palliative, terminal illness, organ donor,
+      reasonable adjustment, access need, health need, health note, clinical note, clinical history, fit note, incapacity, anamnesis,
+      group blood, type blood, heart attack, meal preference, lab value, biopsy, ecg, ekg, mri, xray, radiology, pathology, oncology,
+      prenatal, postnatal, antenatal, postpartum, gravida, trimester, apgar, fertility, arv, nicotine, cannabis, sobriety, rehab,
+      counselling, psychological, psychosis, mobility aid, hearing loss, visual acuity, morbidity, infection, quarantine status,
+      side effect, adverse event, adverse reaction, presenting problem, treatment plan, discharge summary, creatinine, triglyceride, ldl,
+      hdl, platelet, head circumference, birth weight]
   - what: a person's health
     tag: confidential health
     fact: true
-    heads: [condition, problem, procedure, treatment, therapy, drug, med, dose, dx, rx, result, finding, observation, injury, complaint, reaction, severity, weight, height,
-      pulse, temperature, depression, anxiety, smoking, alcohol, insurance, coverage, health, disabled, risk score, acuity, triage, admission, discharge, referral reason, care plan]
+    heads: [condition, problem, procedure, treatment, therapy, drug, med, dose, dx, rx, result, finding, observation, injury, complaint,
+      reaction, severity, weight, height, pulse, temperature, depression, anxiety, smoking, alcohol, insurance, coverage, health, disabled,
+      risk score, acuity, triage, admission, discharge, referral reason, care plan, lab, specimen, exposure, risk assessment,
+      monitoring plan, screening]
     in: [health]
+  - what: a person's health
+    tag: confidential health
+    fact: true
+    heads: [disabled, insured, insurance]
+    in: [means]
+  - what: a person's health
+    tag: confidential health
+    fact: true
+    heads: [health, injury, sick, blind, alcohol, treatment, therapy]
+    in: [person, dossier]
+    unless: [thing, firm]
   - what: a person's body
     tag: confidential health
     holds: [number]
@@ -116,15 +192,29 @@ rules:
   - what: a patient's or policy's number
     tag: pii health
     holds: [number]
-    words: [mrn, medical record number, medical record id, patient number, hospital number, chart number, health plan id, insurance number, insurance member id, insurance policy number]
+    words: [mrn, medical record number, medical record id, patient number, hospital number, chart number, health plan id, insurance number,
+      insurance member id, insurance policy number]
   - what: a patient's or policy's number
     tag: pii health
-    heads: [member id, member number, subscriber id, policy number, insurance id, record number, claim number, accession number]
-    in: [health]
+    heads: [member id, member number, subscriber id, policy number, insurance id, record number, claim number, accession number,
+      group number, case number]
+    in: [health, insurance]
+    reference: true
+  - what: the number of a criminal case
+    tag: pii demographic_protected
+    heads: [case number, case reference, docket number]
+    in: [justice]
     reference: true
   - what: a patient's identifier
     tag: internal health
     heads: [patient id]
+    reference: true
+  - what: a patient's identifier
+    tag: internal health
+    words: [id]
+    of: [person, reachable]
+    in: [chart]
+    outside: [authored]
     reference: true
   - what: a kind of care
     tag: internal health
@@ -137,11 +227,12 @@ rules:
     words: [date]
     heads: [at, on, time, datetime, start, end, visit]
     in: [health]
+    outside: [upkeep]
   - what: when a row was written
     tag: public
     holds: [time]
-    heads: [created at, created on, created date, create date, creation date, updated at, updated on, updated date, update date, modified at, modified on, modified date,
-      deleted at, inserted at]
+    heads: [created at, created on, created date, create date, creation date, updated at, updated on, updated date, update date,
+      modified at, modified on, modified date, deleted at, inserted at, date created, date updated, date modified, date deleted]
     in: [health]
 
   - what: genetic data
@@ -150,8 +241,9 @@ rules:
     words: [genome, genomic, genetic, genotype, haplotype, haplogroup, karyotype, dna, allele, snp, brca, gene variant, gene mutation]
   - what: biometric data
     tag: pii biometric
-    words: [biometric, biometric template, fingerprint template, fingerprint image, fingerprint scan, face template, face embedding, face encoding, face descriptor, face vector,
-      face image, face scan, facial, faceprint, voiceprint, voice print, voice sample, iris scan, iris template, iris code, retina scan, palm print, selfie, mugshot, signature image]
+    words: [biometric, biometric template, fingerprint template, fingerprint image, fingerprint scan, face template, face embedding,
+      face encoding, face descriptor, face vector, face image, face scan, facial, faceprint, voiceprint, voice print, voice sample,
+      iris scan, iris template, iris code, retina scan, palm print, selfie, mugshot, signature image]
   - what: biometric data
     tag: pii biometric
     heads: [fingerprint, thumbprint, iris, retina]
@@ -159,7 +251,8 @@ rules:
 
   - what: what a person browsed or sought
     tag: pii behavioral
-    words: [clickstream, click stream, browsing history, search history, watch history, viewing history, purchase history, location history, keystroke]
+    words: [clickstream, click stream, browsing history, search history, watch history, viewing history, purchase history, location history,
+      keystroke]
     heads: [search query, search term]
   - what: what a person browsed or sought
     tag: pii behavioral
@@ -170,14 +263,48 @@ rules:
     heads: [interests, hobby]
     of: [person]
   - what: a person's marks or appraisal
-    tag: confidential
+    tag: confidential behavioral
     fact: true
-    words: [gpa, cgpa, performance rating, performance score, appraisal, disciplinary]
+    words: [gpa, cgpa, performance rating, performance score, appraisal]
+  - what: a person's marks or appraisal
+    tag: confidential behavioral
+    holds: [number]
+    heads: [final grade, raw grade, letter grade, predicted grade, score, mark, percentile, percentile rank, performance level,
+      marks obtained, degree class, suspension, exclusion, expulsion, truancy]
+    in: [study]
+  - what: a person's family
+    tag: internal demographic_protected
+    fact: true
+    heads: [family size, household size, number of child, number of dependent, number of dependant, number child, child count,
+      dependent count, single parent, lone parent, orphan]
+    in: [person, authored, reachable]
+  - what: a person's family
+    tag: internal demographic_protected
+    holds: [enum, number]
+    heads: [relationship, relation]
+    in: [person, party, reachable]
+  - what: a person's work or schooling
+    tag: internal demographic_protected
+    holds: [enum]
+    heads: [occupation, employer, employer name, employment status, education, education level, highest qualification, escolaridade]
+    in: [person, dossier, authored]
   - what: a person's hardship
     tag: confidential demographic_protected
     fact: true
-    words: [free school meal, free lunch, reduced lunch, pupil premium, special education, iep, foster care, care leaver, homeless, homelessness]
+    words: [free school meal, free lunch, reduced lunch, pupil premium, special education, iep, foster care, care leaver, homeless,
+      homelessness, fsm, sped, sen status, sen provision, send status, ehcp, special educational need, learning support, vulnerable adult,
+      vulnerability status, rough sleeping, rough sleeper, eviction]
   - what: a person's own number
-    tag: pii
-    heads: [employee number, staff number, student number, roll number, badge number, payroll number, membership number, loyalty number, frequent flyer, policy number, matricula, matrikelnummer]
+    tag: pii online_identifier
+    heads: [student reference, candidate number, library card, library barcode, employee number, staff number, student number, roll number,
+      badge number, payroll number, membership number, loyalty number, frequent flyer, pnr, record locator, policy number, matricula,
+      matrikelnummer]
+    reference: true
+  # The owner is "reachable" after a noun that no list has: users.redress_number.
+  - what: a person's own number
+    tag: pii online_identifier
+    ends: [number, reference]
+    of: [reachable]
+    in: [person]
+    unless: [deal, person]
     reference: true

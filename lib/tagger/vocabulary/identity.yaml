@@ -4,9 +4,12 @@
 rules:
   - what: a person's name
     tag: pii contact
-    words: [first name, last name, middle name, given name, family name, maiden name, birth name, christian name, middle initial, name first, name last,
-      name middle, name given, name family, mname, patronymic, patronym, geburtsname, rufname, tussenvoegsel, nom famille, nom of famille, nom usage, real name,
-      preferred name, chosen name, known as, also known as, aka, next of kin, emergency contact, contact person, head of household, name on card, name prefix, name suffix]
+    words: [first name, last name, middle name, given name, family name, maiden name, birth name, christian name, middle initial,
+      name first, name last, name middle, name given, name family, mname, patronymic, patronym, geburtsname, rufname, tussenvoegsel,
+      nom famille, nom of famille, nom usage, real name, preferred name, chosen name, known as, also known as, aka, next of kin,
+      emergency contact, contact person, head of household, name on card, name prefix, name suffix, name social, banking name, married name,
+      name in full, person to be contacted, person to contact, name on account, email greeting, postal greeting, voorvoegsel,
+      name pronunciation]
   - what: a person's name
     tag: pii contact
     heads: [name, nickname, nick name, nick, alias, initials, signature]
@@ -18,15 +21,25 @@ rules:
   - what: a person's name
     tag: pii contact
     alone: [full name]
-    unless: [goods, firm, area]
+    unless: [goods, firm, area, lookup]
   - what: a person's name
     tag: pii contact
     heads: [address name, parent name, partner name, family member]
     in: [person, party, address]
   - what: a person's name
     tag: pii contact
-    ends: [first, last, middle, given]
+    alone: [display name]
+    in: [handle]
+    unless: [thing, machine, signin, mail]
+  - what: a person's name
+    tag: pii contact
+    ends: [first, last, middle, given, mi]
     of: [person]
+  - what: a person's name
+    tag: pii contact
+    heads: [tenant name, tenant]
+    in: [tenancy]
+    reference: true
   - what: a person, named in text
     tag: pii contact
     ends: [$named]
@@ -38,13 +51,19 @@ rules:
   - what: a form of address
     tag: internal contact
     holds: [enum]
-    ends: [salutation, honorific, anrede, civilite, prefix, suffix]
+    ends: [salutation, honorific, civility, prefix, suffix]
     of: [person]
   - what: a form of address
     tag: internal contact
     holds: [enum]
     alone: [salutation, suffix]
-    in: [person]
+    in: [person, dossier]
+  - what: a form of address
+    tag: internal contact
+    holds: [enum, number]
+    alone: [title, formal title]
+    of: [person]
+    outside: [work]
 
   - what: an email address
     tag: pii contact
@@ -56,21 +75,28 @@ rules:
     reference: true
   - what: a sender or recipient
     tag: pii contact
-    alone: [from, to, cc, bcc]
+    alone: [from, to, cc, bcc, src, dst, destination]
     in: [mail]
   - what: a sender or recipient
     tag: pii contact
-    heads: [from number, to number, mail from, mail to, sent to, sent from, calling number, called number, caller number, dialed number, caller id, bcc]
+    heads: [from number, to number, mail from, mail to, sent to, sent from, calling number, called number, caller number, dialed number,
+      caller id, bcc, clid, cnum, cnam, calling station id, called station id, calling party, called party, ani, dnis]
   - what: a phone number
     tag: pii contact
     holds: [number]
-    words: [phone, phone number, phone day, mobile number, cell number, contact number, cellphone, cell phone, mobile phone, landline, msisdn, fax, telefax, whatsapp number, sms number]
+    unless: [premises]
+    words: [phone, phone number, phone day, mobile number, cell number, contact number, cellphone, cell phone, mobile phone, landline,
+      msisdn, fax, telefax, whatsapp number, sms number, ph number]
     heads: [mobile, mob, mobil, pager, whatsapp]
   - what: a phone number
     tag: pii contact
     holds: [number]
     heads: [cell, handy, portable, gsm, extension]
     of: [person, party]
+  - what: a phone number
+    tag: pii contact
+    heads: [home number, work number, office number, daytime number, evening number, emergency number]
+    in: [person, party]
   - what: contact details
     tag: pii contact
     heads: [contact detail, contact info, contact information, contact data, contact value, vcard]
@@ -79,15 +105,16 @@ rules:
     tag: pii contact
     words: [street, street name, address line, street address, house name, po box, pobox, postfach, thoroughfare]
     heads: [address, residence, domicile]
-    unless: [machine]
+    unless: [machine, premises]
   - what: a street address
     tag: pii contact
     holds: [number]
-    heads: [house number, street number, building number, flat number, apartment number, door number, hausnummer, huisnummer, civico, uprn]
+    heads: [house number, house number suffix, street number, building number, flat number, apartment number, door number, hausnummer,
+      huisnummer, huisnummertoevoeging, huisletter, civico, uprn]
   - what: a street address
     tag: pii contact
     holds: [number]
-    alone: [house, apartment, apt, flat, suite, building, premise, road, complemento, landmark]
+    alone: [house, apartment, apt, flat, suite, building, premise, road, complemento, landmark, floor, lane]
     in: [address]
   - what: a street address
     tag: pii contact
@@ -95,21 +122,25 @@ rules:
   - what: a postcode
     tag: confidential contact
     holds: [number]
-    words: [postcode, post code, postal code, zip code, zip plus, code postal, code pocztowy, census tract, census block, lsoa]
+    words: [postcode, post code, postal code, zip code, zip plus, zip suffix, code postal, code pocztowy, census tract, census block, lsoa]
     heads: [zip, postal]
-    unless: [goods]
+    unless: [goods, premises]
   - what: a postcode
     tag: confidential contact
     holds: [number]
     heads: [pin code, pin, cap, cp]
     in: [address]
     unless: [person, card, signin]
+  - what: a postcode
+    tag: confidential contact
+    alone: [cap, cp]
+    of: [person]
   - what: a city or country
     tag: internal contact
     holds: [enum]
-    heads: [city, city name, town, hometown, country, country name, county, province, suburb, locality, municipality, borough, village, bairro, bundesland,
-      provincia, prefecture, taluk, tehsil, voivodeship]
-    unless: [goods]
+    heads: [city, city name, town, hometown, country, country name, county, province, suburb, locality, municipality, borough, village,
+      bairro, bundesland, provincia, prefecture, taluk, tehsil, voivodeship, panchayat, mandal, parish, barangay, colonia, colony]
+    unless: [goods, premises, landmark]
   - what: a part of an address
     tag: internal contact
     holds: [enum]
@@ -119,9 +150,14 @@ rules:
   - what: a part of an address
     tag: internal contact
     holds: [enum]
-    alone: [state, region, district, estado, uf, ort, land, plaats]
+    alone: [state, region, district, zone, ward, estado, uf, ort, land, plaats]
     in: [address]
-    unless: [thing]
+    unless: [thing, premises, landmark]
+
+  - what: the address of a place of business
+    tag: public
+    words: [street address, postal address, mailing address, physical address]
+    of: [premises]
 
   - what: a precise place
     tag: pii location
@@ -152,13 +188,26 @@ rules:
     heads: [login, logon, user login, user handle, nicename, distinguished name, extern uid]
   - what: a user name
     tag: pii online_identifier
-    heads: [handle, slug, login id, website, website url, homepage]
+    heads: [handle, slug, login id, website, website url, web, homepage, uid, messenger id, im, social url]
     of: [person]
   - what: an account on another service
     tag: pii online_identifier
-    heads: [skype, twitter, facebook, linkedin, linked in, instagram, tiktok, snapchat, telegram, wechat, discord, mastodon, google plus, icq, jabber, xing, orcid,
-      skype id, skype name, twitter id, twitter handle, twitter url, facebook id, facebook url, linkedin id, linkedin url, linked in url, instagram handle,
-      instagram url, telegram id, discord id, google id, apple id, github login, profile url, profile link]
+    heads: [skype, twitter, facebook, linkedin, linked in, instagram, tiktok, snapchat, telegram, wechat, discord, mastodon, google plus,
+      icq, jabber, xing, orcid, skype id, skype name, twitter id, twitter handle, twitter url, facebook id, facebook url, linkedin id,
+      linkedin url, linked in url, instagram handle, instagram url, telegram id, discord id, google id, apple id, github login, profile url,
+      profile link, author url, user url, steam id, slack id, slack user id, line id, viber, signal number, gravatar id, gravatar hash]
+  - what: an account on another service
+    tag: pii online_identifier
+    heads: [social network, social media, social profile, federated user id, external user id, provider user id, provider uid, external uid,
+      remote user id, sso id, saml id, oidc id, openid, ldap dn, dn, sign in id, sign in uid, login uid, onelogin uid, auth uid,
+      external auth id, google uid, facebook uid, cognito id, okta id]
+    reference: true
+  - what: an account on another service
+    tag: pii online_identifier
+    alone: [uid, sub, subject, provider key, provider account id]
+    in: [federation]
+    unless: [thing]
+    reference: true
   - what: a person's picture
     tag: pii
     heads: [avatar, avatar url, gravatar, photo, photo url, picture, picture url, portrait, headshot, profile image, profile pic]
@@ -171,13 +220,18 @@ rules:
     tag: pii online_identifier
     holds: [uuid]
     words: [mac address, device id, device uuid, device fingerprint, browser fingerprint, device serial, advertising id, cookie id,
-      visitor id, anonymous id, installation id, android id, hardware id, idfa, idfv, gaid, aaid, adid, udid, gclid, fbclid, bssid, user agent,
-      wallet address, bitcoin address, btc address, eth address]
+      visitor id, anonymous id, installation id, android id, hardware id, idfa, idfv, gaid, aaid, adid, udid, gclid, fbclid, bssid,
+      user agent, wallet address, bitcoin address, btc address, eth address, cookie uuid, push id, push endpoint, ga client id,
+      tracking cookie, client fingerprint, browser info, device info]
     heads: [cookie, mac, user device, ua]
   - what: a device's identifier
     tag: pii online_identifier
     holds: [number]
     words: [imei, imsi, iccid, meid, sim number, sim serial]
+  - what: a device's identifier
+    tag: pii online_identifier
+    heads: [endpoint, registration id]
+    in: [push]
   - what: the host that a person came from
     tag: pii online_identifier
     heads: [hostname]
@@ -193,12 +247,20 @@ rules:
     tag: pii demographic_protected
     holds: [time, number]
     words: [birth date, date of birth, date birth, data of birth, data birth, birth day, birth time, birth at, birth on, birth date time,
-      birth date day, birth date month, birth date year]
+      birth datetime, birth month year, birth date day, birth date month, birth date year]
     heads: [birth]
   - what: a date of death
     tag: pii demographic_protected
     holds: [time]
     words: [death date, date of death, deceased date, deceased at, died at, died on, dod]
+    heads: [death]
   - what: a place of birth
     tag: pii demographic_protected
-    words: [birth place, place of birth, birth city, city of birth, birth town, birth ort, birth plaats, lieu of birth, lieu birth, lugar birth, luogo birth, naturalidade]
+    words: [birth place, place of birth, birth city, city of birth, birth town, birth ort, birth plaats, lieu of birth, lieu birth,
+      lugar birth, luogo birth, naturalidade]
+  - what: a date in a person's life
+    tag: internal demographic_protected
+    holds: [time]
+    heads: [marriage date, wedding date, anniversary, anniversary date, divorce date, adoption date, baptism date, retirement date,
+      naturalization date, date of entry, arrival date]
+    of: [person]

@@ -5,128 +5,208 @@
 spelling:
   # Each key, with the abbreviations and translations that stand for it.
   synonyms:
-    account: [acct, acc, acnt, konto, compte, cuenta, conta, conto, rekening]
-    address: [addr, adr, addres, adress, addresss, adresse, adres, anschrift, direccion, domicilio, endereco, morada, indirizzo, osoite]
+    access: [acceso, acesso, accesso, acces, zugang]
+    account: [acct, acc, acnt, konto, compte, cuenta, conta, conto, rekening, ac, accnt, konta]
+    address: [addr, adr, addres, adress, addresss, adresse, adres, anschrift, direccion, domicilio, endereco, morada, indirizzo, osoite,
+      adrs, addrs, adresa, addrss, direcc]
     address line: [line1, line2, line3, addressline]
     age: [edad, idade, leeftijd, wiek]
     alias: [aliases]
-    amount: [amt, montant, betrag, importe, importo, bedrag]
+    amount: [amt, montant, betrag, importe, importo, bedrag, valor, monto, amnt]
+    applicant: [antragsteller, demandeur, solicitante, requerente, aanvrager, richiedente]
     auth: [authn, authentication, authorization, authorisation, oauth]
+    author: [auteur, autor, autore]
     balance: [bal, saldo, solde, kontostand]
-    beneficiary: [bene, benef]
+    bank: [banque, banco, banca, bnk]
+    beneficiary: [bene, benef, beneficiario, beneficiaire, allocataire]
     billing: [billto]
-    birth: [born, birthed, brth, naissance, nacimiento, nascimento, nasc, nascita, geburt, geburts, geboorte, urodzenia]
+    birth: [born, birthed, brth, naissance, nacimiento, nascimento, nasc, nascita, geburt, geburts, geboorte, urodzenia, nacim, naiss, nac,
+      geb, bth]
     birth date: [dob, bday, bdate, birthday, geburtstag, cumpleanos, aniversario, fodelsedatum, fodselsdato, syntymaaika]
-    card: [carte, karte, tarjeta, cartao, carta, kaart, creditcard, kreditkarte]
-    child: [children]
-    city: [ville, stadt, wohnort, ciudad, cidade, citta, woonplaats, stad, miasto, municipio, comune, gemeente, localidad]
+    blood: [sanguineo, sanguinea, sanguin, sanguigno, sangue, sangre, blut, bloed]
+    card: [carte, karte, tarjeta, cartao, carta, kaart, creditcard, kreditkarte, cart, crd]
+    child: [children, enfant, filho, hijo, figli, kinder, kinderen]
+    citizenship: [citz, ctzn, citizenshp]
+    city: [ville, stadt, wohnort, ciudad, cidade, citta, woonplaats, stad, miasto, municipio, comune, gemeente, localidad, commune, cty,
+      miejscowosc, kaupunki, poststed, kommune, varos, mesto, sehir]
     code: [cd, codigo, codice, cod, kod]
     comment: [cmnt, commentaire, kommentar, comentario, commento, opmerking, bemerkung, bemerkungen, observacao, observacoes, observaciones]
     company: [firma, empresa, entreprise, societe, azienda, bedrijf]
+    confirmation: [confirmacao]
+    contact: [contato, contacto, contatto, kontakt]
     count: [cnt, qty, quantity, anzahl]
-    country: [ctry, cntry, pays, pais, paese, kraj]
-    customer: [cust, kunde, kunden, cliente, clienti, klant, klanten, klient]
+    country: [ctry, cntry, pays, pais, paese, kraj, coun]
+    customer: [cust, kunde, kunden, cliente, clienti, klant, klanten, klient, cstmr]
     date: [dt, datum, fecha]
-    description: [desc, descr, beschreibung, descripcion, descricao, descrizione, omschrijving]
+    death: [obito, deces, defuncion, fallecimiento, falecimento, decesso, sterbe, overlijden, overlijdens]
+    description: [desc, descr, beschreibung, descripcion, descricao, descrizione, omschrijving, dsc]
     diagnosis: [diagnoses, diagnose, diag, diagnostico, diagnosi]
+    disability: [disabilities, discapacidad, disabilita, behinderung, disab, dsbl]
+    district: [distrito]
     doctor: [arzt, medecin, medico]
     document: [doc, documento]
-    email: [eml, courriel, correo, epost, emailadres, sahkoposti]
+    driver: [dri, drv]
+    email: [eml, courriel, correo, epost, emailadres, sahkoposti, pec, mel, emailaddress, mailadresse]
+    emergency: [emergencia, urgence, notfall, emerg]
     employee: [emp, empl, mitarbeiter, employe, salarie, empleado, funcionario, dipendente, dipendenti, medewerker, werknemer, pracownik]
+    employer: [employeur, empregador, empleador, arbeitgeber, werkgever]
     encrypted: [enc, encr, crypted, crypt, ciphertext, cipher]
-    first name: [fname, forename, prenom, vorname, voornaam, fornamn, fornavn, imie, etunimi]
-    first six: [first6]
+    ethnicity: [ethn]
+    expense: [expenditure]
+    father: [pai, padre, pere, vater, vader]
     first: [frst, fst]
-    gender: [gndr, geschlecht, sexe, sexo, sesso, geslacht, plec]
+    first name: [fname, forename, prenom, vorname, voornaam, fornamn, fornavn, imie, etunimi, givenname, jmeno, keresztnev, prenume,
+      firstnm, fnm]
+    first six: [first6]
+    gender: [gndr, geschlecht, sexe, sexo, sesso, geslacht, plec, gend]
+    group: [grupo, groupe, gruppo, gruppe, groep]
+    guardian: [responsavel, tuteur, apoderado, vormund, erziehungsberechtigter]
     hash: [hashed, digest, md5, sha1, sha256, sha512, hmac, bidx]
+    health: [sante, salud, saude, gesundheit]
+    height: [altura, estatura]
+    holder: [titular, titulaire, titolare, inhaber, houder, proprio]
+    house: [haus, huis, domu]
     id: [ids, identifier, identifiant]
+    income: [revenu, ingreso, rendimento, reddito, inkomen]
+    initials: [voorletters, initialen, iniciales]
+    insurance: [versicherung, assurance, seguro, verzekering, assicurazione, ins]
     ip: [ips, ipv, inet]
-    last four: [last4, lastfour]
-    last name: [lname, surname, nachname, familienname, apellido, sobrenome, apelido, cognome, achternaam, efternamn, etternavn, efternavn, nazwisko, sukunimi]
+    key: [chave, cle, schluessel]
     last: [lst]
+    last four: [last4, lastfour]
+    last name: [lname, surname, nachname, familienname, apellido, sobrenome, apelido, cognome, achternaam, efternamn, etternavn, efternavn,
+      nazwisko, sukunimi, lastnm, lnm, prijmeni, vezeteknev, soyad, geslachtsnaam, sname]
     latitude: [lat, latitud, breitengrad]
-    license: [licence, lic]
+    license: [licence, lic, lice, lisence]
     longitude: [lng, lon, longitud, langengrad]
+    marital: [mrtl, marit]
+    medication: [meds]
     member: [mbr, mitglied, membre, miembro, adherent]
     message: [msg, nachricht, mensaje, mensagem, messaggio]
     mfa: [2fa, tfa]
+    middle: [mddl]
+    mobile: [mobi]
+    mother: [mae, madre, mere, mutter, moeder]
     name: [nm, nam, nme, nom, nombre, nome, naam, namn, navn]
+    nationality: [natl, cittadinanza, ciudadania, citoyennete, obywatelstwo, nationalty]
+    nomis: [noms]
     note: [notiz, notizen]
     number: [no, nr, num, nbr, nos, nummer, numero, numer, nro]
+    occupation: [ocupacao, ocupacion, profession, profissao, profesion, professione, beruf, beroep]
     of: [de, da, do, di, del, du, van]
     organization: [org, organisation]
-    password: [passwd, pwd, pw, pword, pswd, psw, passphrase, passwort, kennwort, mdp, contrasena, senha, wachtwoord, haslo, losenord, salasana]
-    patient: [pat, patienten, paciente, paziente, pazienti, pacjent]
+    passenger: [pax]
+    passport: [pspt, passprt]
+    password: [passwd, pwd, pw, pword, pswd, psw, passphrase, passwort, kennwort, mdp, contrasena, senha, wachtwoord, haslo, losenord,
+      salasana, passw, ha1]
+    patient: [pat, patienten, paciente, paziente, pazienti, pacjent, ptnt]
+    payment: [pagamento, pago, paiement, zahlung, betaling, pmt]
     person: [people, personen, personne, persona, pessoa, persone, persoon, osoba]
-    phone: [tel, telephone, phn, telefon, telefono, telefone, telefoon, fone, tlf, puhelin, celular, cellulare, movil, telemovel, mobiel, handynummer]
-    postcode: [zipcode, postalcode, plz, postleitzahl, cep, postnummer, postnr, eircode, postinumero]
+    phone: [tel, telephone, phn, telefon, telefono, telefone, telefoon, fone, tlf, puhelin, celular, cellulare, movil, telemovel, mobiel,
+      handynummer, phno, telno, telefonu, telefonnr]
+    photo: [foto]
+    place: [lugar, luogo, lieu]
+    postcode: [zipcode, postalcode, plz, postleitzahl, cep, postnummer, postnr, eircode, postinumero, pcode, pstl, postleitz]
     product: [produit, produkt, producto, produto, prodotto]
     provider: [prvdr]
+    province: [provin]
+    reason: [motif, motivo, grund]
+    recipient: [destinatario, destinataire, empfaenger, empfanger]
     reference: [ref]
+    relationship: [reln, rltnshp, relship, parentesco, parente, verwandtschaft]
+    religion: [confession, relg, relig, rlgn]
+    residence: [residenza, residencia, wohnsitz, domiciliation]
     salary: [sal, gehalt, lohn, salaire, salario, sueldo, stipendio, salaris, wynagrodzenie, remuneracao, retribuzione]
+    salutation: [anrede, civilite, aanhef, tratamento]
+    secret: [segredo, secreto, p256dh]
+    sender: [remitente, remetente, expediteur, absender]
+    session: [sessao, sesion, sessione]
     shipping: [shipto]
+    signature: [sig, assinatura, unterschrift]
+    spouse: [conjuge, conyuge, conjoint, coniuge, ehegatte, ehepartner]
     status: [statuses, statut, stato]
-    street: [strasse, rue, calle, rua, logradouro, straat, ulica, gatuadress]
-    student: [schueler, schuler, eleve, etudiant, alumno, aluno, estudiante, studente, studenti, leerling]
+    street: [strasse, rue, calle, rua, logradouro, straat, ulica, gatuadress, strt]
+    student: [schueler, schuler, eleve, etudiant, alumno, aluno, estudiante, studente, studenti, leerling, stu, stdnt]
+    subscriber: [abonne]
+    tax: [steuer, impot, imposto, impuesto]
+    teacher: [docente, enseignant, lehrer, profesor]
     text: [txt, texte, texto]
+    title: [titel]
+    token: [tkn, jeton]
+    transaction: [txn, trx]
     type: [typ, tipo]
-    user: [usr, benutzer, nutzer, utilisateur, usuario, utente, utenti, gebruiker, uzytkownik]
+    user: [usr, benutzer, nutzer, utilisateur, usuario, utente, utenti, gebruiker, uzytkownik, usager, usagers]
+    verification: [verif]
+    weight: [peso, poids, gewicht]
 
   # A word that is not in the vocabulary is split if it is made of words that
   # are: "customeremail". Of the words with under four letters, only these may
   # be a piece, or "postage" would be an age.
   short: [id, ids, no, nr, num, ip, by, to, of, at, is, has, cc, tel, fax, zip, dob, ssn, vat, tax, api, key, pwd, pw, otp, mfa, sms, url,
     uri, tbl, dim, src, dst, mac, new, old, alt, emp, usr, acc, enc, geo, gps, nhs, cpf, pay, day, msg, log, job, web, app, raw, ref, org,
-    dt, sex, kin, cvv, cvc, top, max, min, sub, end, tag, jwt, pri]
+    dt, sex, kin, cvv, cvc, top, max, min, sub, end, tag, jwt, pri, sin, pin, uid, car, sec, tot, reg, dl, ni, cus, mob, ort, cod, nom]
 
   # These are cut out of a longer word even where the rest of it is unknown.
-  stems: [customer, employee, password, passwd, passport, email, address, adresse, username, firstname, lastname, surname, fullname, birthdate, birthday, postcode,
-    zipcode, telephone, telefon, phonenumber, salary, diagnosis, ethnicity, apikey, token, comment]
+  stems: [customer, employee, password, passwd, passport, email, address, adresse, username, firstname, lastname, surname, fullname,
+    birthdate, birthday, postcode, zipcode, telephone, telefon, phonenumber, salary, diagnosis, ethnicity, apikey, token, comment]
 
   # Words that mean nothing here, but help to split a name or must not be split.
   plain: [tbl, bypass, compass, ownership, membership, leadership, partnership, sponsorship, township, authorship, readership, tokenization,
     tokenizer, tokenized, addressable, addressed, commentable, commented, emailed, namespace, keyword, keyboard, headphone, smartphone,
     microphone, password, mailbox, hostname, timestamp, timezone, workspace, workflow, network, homework, homepage, passport, payroll,
-    background, mastercard, scorecard, wildcard, postcard, statement, notebook, voicemail, feedback, fingerprint, healthcare, username]
+    background, mastercard, scorecard, wildcard, postcard, statement, notebook, voicemail, feedback, fingerprint, healthcare, username,
+    pinned, spinner, shopping, business, cartridge, carrier, passive, passage, secure, sector, region, regular, lifespan, shortname, subunit]
 
 # The part that a word plays beside a term such as "email".
 grammar:
   # Another form of the same value: email_encrypted is an email address.
-  wrappers: [encrypted, hash, iv, salted, masked, redacted, obfuscated, anonymized, plain, plaintext, clear, cleartext, raw, normalized, normalised,
-    canonical, lower, lowercase, upper, uppercase, formatted, clean, cleaned, search, soundex, metaphone, phonetic, kana, value, val, text, string,
-    str, data, info, information, detail, json, blob, html, xml, markdown, cached, cache, list, array, number, digit, last, four, full, long, short, copy,
-    backup, tmp, temp, c, v, e, en, line, part, code, iso, alpha]
+  wrappers: [encrypted, hash, iv, salted, masked, redacted, obfuscated, anonymized, plain, plaintext, clear, cleartext, raw, normalized,
+    normalised, canonical, lower, lowercase, upper, uppercase, formatted, clean, cleaned, search, soundex, metaphone, phonetic, kana, value,
+    val, text, string, str, data, info, information, detail, json, blob, html, xml, markdown, cached, cache, list, array, number, digit,
+    last, four, full, long, short, copy, backup, tmp, temp, c, v, e, en, line, part, code, iso, alpha, sanitized, sanitised, bcrypt, blind,
+    tokenised, one, two, three, truncated, partial, boolean, bool, enum, ext, local, content]
   # Which one it is, leaving open whose: preferred_name is as personal as name.
-  fillers: [primary, secondary, tertiary, main, alt, alternate, alternative, additional, other, extra, second, default, preferred, current, previous,
-    prev, former, prior, original, orig, old, new, legacy, pending, unconfirmed, display, legal, real, official, complete, completo, friendly,
-    sort, known, registered, supplied, provided, reported, self, personal, private, public, external, internal, custom, deleted, work, home, office,
-    attribute, attr, property, field, trait, meta, form, the, a, an, their, s, of, and, or, tbl, col, fld, vch, strg, annual, monthly, yearly,
-    weekly, hourly, gross, net, base, estimated, latest, initial]
+  fillers: [primary, secondary, tertiary, main, alt, alternate, alternative, additional, other, extra, second, default, preferred, current,
+    previous, prev, former, prior, original, orig, old, new, legacy, pending, unconfirmed, display, legal, real, official, complete,
+    completo, friendly, sort, registered, supplied, provided, reported, self, personal, private, public, external, internal, custom,
+    deleted, work, home, office, attribute, attr, property, field, trait, meta, form, the, a, an, their, s, of, and, or, tbl, col, fld, vch,
+    strg, annual, monthly, yearly, weekly, hourly, gross, net, base, estimated, latest, initial, permanent, temporary, correspondence,
+    submitted, entered, declared, actual, trimmed, metadata, concept, anyone, prefered, pref]
   # After a term, these make it something about the value, and harmless.
-  about: [at, on, timestamp, ts, updated, changed, modified, created, sent, verified, validated, confirmed, expired, expire, expiry, expiration, exp,
-    ttl, lifetime, timeout, interval, duration, second, count, counter, attempt, retry, length, len, size, limit, min, max, minimum, maximum, threshold, enabled,
-    enable, required, require, optional, allowed, visible, visibility, hidden, valid, validity, invalid, validation, check, checked, match, matched,
-    present, exist, quality, confidence, currency, unit, frequency, format, pattern, regex, template, setting, config, configuration, policy, rule,
-    option, mode, algorithm, alg, version, source, label, placeholder, column, header, collected, migrated, by, error, opt, opted, optin,
-    optout, consent, permission, preference, subscribe, subscribed, unsubscribed, bounce, bounced, deliverability, notification, strength,
-    offset, tracking, width, height, color, colour, position, order, index, idx, seq, sequence, per]
+  about: [at, on, timestamp, ts, updated, changed, modified, created, sent, verified, validated, confirmed, expired, expire, expiry,
+    expiration, exp, ttl, lifetime, timeout, interval, duration, second, count, counter, attempt, retry, length, len, size, limit, min, max,
+    minimum, maximum, threshold, enabled, enable, required, require, optional, allowed, visible, visibility, hidden, valid, validity,
+    invalid, validation, check, checked, match, matched, present, exist, quality, confidence, currency, unit, frequency, format, pattern,
+    regex, template, setting, config, configuration, policy, rule, option, mode, algorithm, alg, version, source, label, placeholder,
+    column, header, collected, migrated, by, error, opt, opted, optin, optout, consent, permission, preference, subscribe, subscribed,
+    unsubscribed, bounce, bounced, deliverability, notification, strength, offset, tracking, width, height, color, colour, position, order,
+    index, idx, seq, sequence, per, lifespan, only, theme, reuse, supported, mandatory, editable, reminder, strategy, flow, step, separator,
+    precision, quota, button, icon, guess, gen]
   # After an identifier these do the same (email_type), but a fact about a
   # person remains one (disability_type).
-  kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind, indicator, date, time,
-    day, month, year, name, title, subject, body, message, note, comment, description, reason, method, provider, issuer, brand, network, scheme, vendor,
-    carrier, domain, host, hostname, server, port, queue, client, service, channel, campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link,
-    path, result, score, rate, price, cost, fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding,
-    amount, cent, usd, eur, gbp, sum, avg, average, total]
+  kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind,
+    indicator, date, time, datetime, day, month, year, name, title, subject, body, message, note, comment, description, reason, method,
+    provider, issuer, brand, network, scheme, vendor, carrier, domain, host, hostname, server, port, queue, client, service, channel,
+    campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link, path, result, score, rate, price, cost,
+    fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding, amount, cent, usd, eur, gbp, sum,
+    avg, average, total, succeeded, success, failure, available, locked, completed, skipped, shown, viewed, window, period, minute, ms,
+    until, known, same, stop]
   # First in a name, these make it a flag: has_passport.
-  flags: [is, has, have, had, was, can, should, flag, whether]
+  flags: [is, has, have, had, was, can, should, flag, whether, does, did, will, must, want, not, require]
   # These make it a flag or a count, unless it is text: notify_email may be an address.
-  verbs: [allow, allowed, enable, disable, require, show, hide, use, send, notify, need, include, verify, optout, opt, number, count, total, max, min, minimum, maximum]
+  verbs: [allow, allowed, use, send, notify, need, include, verify, optout, opt, count, total, max, min, minimum, maximum, edit, receive,
+    accept, share, ask, collect, fk, id, submit, enable, disable, show, hide, provide, revoke, force, skip]
   # A column named only by these takes its meaning from its table: salaries.amount.
   generic: [value, number, code, amount, hash, encrypted, key, data, text, content, digit, result, rate, plaintext]
   # So does one named by these, if the table is named for a fact: medications.name.
   naming: [name, type, title, description, class, category]
   # Words in a table's name that do not say what its rows are: customer_entity.
   table: [tbl, table, dim, dimension, entity, master, data, flat, grid, detail, info, information, record, list, view, vw, v, mv, base,
-    core, main, all, raw, stg, staging, tmp, temp, backup, bak, old, new, copy, archive, profile, directory, registry, roster, t, d]
+    core, main, all, raw, stg, staging, tmp, temp, backup, bak, old, new, copy, archive, profile, directory, registry, roster, t, d, mst,
+    hist]
   # In a name or a comment, these end the phrase that says what the column holds.
   stops: [for, to, used, when, where, that, which, who, if, in, by, from, with, as, was, were, is, are, will, should, must, eg]
+  # First in a name, these may be its head: name_of_mother, numero_de_compte.
+  leading: [name, number, date, data, code, place, year]
+  # After an unknown word, these say only how it was measured: pasi_score.
+  measures: [score, level, result, flag, ind, indicator, status, rate, class, amount, total, cent]

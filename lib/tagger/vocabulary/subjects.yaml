@@ -4,61 +4,79 @@
 
 # A table with one of these columns is of people, whatever its name, unless it
 # is named for a "deal".
-personal: [first name, last name, given name, family name, birth date, date of birth, date birth, data birth, data of birth]
+personal: [first name, last name, given name, family name, birth date, date of birth, date birth, data birth, data of birth, is company]
 
 subjects:
   # A table named for one of these has a person in each row.
   person:
-    words: [user, person, individual, human, customer, client, consumer, member, contact, lead, prospect, subscriber, profile, employee, staff,
-      personnel, worker, contractor, freelancer, intern, volunteer, candidate, applicant, patient, student, pupil, learner, trainee, alumni, alumnus,
-      teacher, instructor, tutor, professor, lecturer, doctor, physician, nurse, clinician, practitioner, therapist, dentist, surgeon,
-      pharmacist, psychiatrist, midwife, caregiver, carer, guardian, spouse, dependent, dependant, beneficiary, claimant, citizen, resident, voter,
-      taxpayer, offender, prisoner, inmate, defendant, plaintiff, suspect, victim, witness, detainee, probationer, juror, judge, lawyer, attorney,
-      solicitor, officer, caseworker, counselor, counsellor, donor, supporter, guest, passenger, traveler, traveller, rider, driver, player, athlete,
-      coach, attendee, participant, registrant, respondent, visitor, shopper, buyer, borrower, guarantor, debtor, policyholder, cardholder,
-      accountholder, shareholder, landlord, renter, patron, author, actor, admin, administrator, manager, supervisor, salesperson, salesman, rep,
-      representative, recruiter, technician, owner, recipient, child, enrollee, invitee, veteran, refugee, advisor, adviser, mentor]
+    words: [user, person, individual, human, customer, client, consumer, member, contact, lead, prospect, subscriber, profile, employee,
+      staff, personnel, worker, contractor, freelancer, intern, volunteer, candidate, applicant, patient, student, pupil, learner, trainee,
+      alumni, alumnus, teacher, instructor, tutor, professor, lecturer, doctor, physician, nurse, clinician, practitioner, therapist,
+      dentist, surgeon, pharmacist, psychiatrist, midwife, caregiver, carer, guardian, spouse, dependent, dependant, beneficiary, claimant,
+      citizen, resident, voter, taxpayer, offender, prisoner, inmate, defendant, plaintiff, suspect, victim, witness, detainee, probationer,
+      juror, judge, lawyer, attorney, solicitor, officer, caseworker, counselor, counsellor, donor, supporter, guest, passenger, traveler,
+      traveller, rider, driver, player, athlete, coach, attendee, participant, registrant, respondent, visitor, shopper, buyer, borrower,
+      guarantor, debtor, policyholder, cardholder, accountholder, shareholder, landlord, renter, patron, author, actor, admin,
+      administrator, manager, supervisor, salesperson, salesman, rep, representative, recruiter, technician, owner, recipient, child,
+      enrollee, invitee, veteran, refugee, advisor, adviser, mentor, apprentice, graduate, jobseeker, filer, appellant, petitioner,
+      litigant, accused, youth, baby, infant, newborn, pensioner, retiree, migrant, immigrant, leaver, joiner, occupant, homeowner,
+      leaseholder, investor, farmer, courier, pilot, speaker, parishioner, inhabitant, relative, mentee, householder, educator, jobholder,
+      caretaker, childminder, chaplain, paramedic, psychologist, optometrist, cadet, soldier, seafarer, asylee, evacuee]
 
   # Words that point to a person in a column's name: billing_name.
   party:
-    words: [billing, shipping, bill, ship, mailing, delivery, dropoff, pickup, sender, receiver, from, to, by, cc, bcc, addressee, consignee, payer, payee,
-      holder, insured, signer, signatory, assignee, reporter, requester, requestor, reviewer, approver, submitter, creator, committer, commenter,
-      inviter, organizer, organiser, referee, caller, callee, mother, father, husband, wife, sibling, relative, kin, nok, emergency, maiden,
-      assistant, agent, coordinator, navigator, assessor, interviewer, inspector, prescriber, pcp, gp, nominee, proxy, purchaser, attention, attn, editor,
-      director, moderator, operator, cosigner, complainant, trustee, executor]
+    words: [billing, shipping, bill, ship, mailing, delivery, dropoff, pickup, sender, receiver, from, to, by, cc, bcc, addressee,
+      consignee, payer, payee, holder, insured, signer, signatory, assignee, reporter, requester, requestor, reviewer, approver, submitter,
+      creator, committer, commenter, inviter, organizer, organiser, referee, caller, callee, mother, father, husband, wife, sibling,
+      relative, kin, nok, emergency, maiden, assistant, agent, coordinator, navigator, assessor, interviewer, inspector, prescriber, pcp,
+      gp, nominee, proxy, purchaser, attention, attn, editor, director, moderator, operator, cosigner, complainant, trustee, executor, son,
+      daughter, opponent, informant, declarant, remitter, creditor, depositor, headteacher, dean, chair, president, secretary, treasurer,
+      founder, ceo, signee, grantee, lessee, lessor, accountant, barrister, advocate, interpreter, examiner, auditor, investigator,
+      responder, preparer, surveyor, cashier, clerk, uploader, follower, mum, dad, mom, grandparent, aunt, uncle, brother, sister, neighbor,
+      neighbour, roommate, fiance, survivor, deceased, decedent, perpetrator, licensee, permittee, registrar, notary]
 
   # The persons that a bare text column is likely to name. Customers and clients
   # may be firms or ids, so their values decide.
   named:
-    words: [user, person, employee, patient, student, teacher, instructor, doctor, physician, nurse, clinician, practitioner, therapist, psychiatrist, guardian,
-      spouse, beneficiary, claimant, defendant, plaintiff, victim, witness, attorney, solicitor, officer, caseworker, counselor, applicant, passenger,
-      author, manager, supervisor, salesperson, salesman, rep, representative, recruiter, recipient, sender, addressee, consignee, payee, cardholder,
-      holder, signer, signatory, assignee, reporter, requester, requestor, reviewer, approver, submitter, committer, organizer, referee, caller, callee, mother,
-      father, kin, nok, coordinator, assessor, interviewer, prescriber, nominee, contact, attn, owner, creator, worker, caregiver, pcp, householder]
+    words: [user, person, employee, patient, student, teacher, instructor, doctor, physician, nurse, clinician, practitioner, therapist,
+      psychiatrist, guardian, spouse, beneficiary, claimant, defendant, plaintiff, victim, witness, attorney, solicitor, officer,
+      caseworker, counselor, applicant, passenger, author, manager, supervisor, salesperson, salesman, rep, representative, recruiter,
+      recipient, sender, addressee, consignee, payee, cardholder, holder, signer, signatory, assignee, reporter, requester, requestor,
+      reviewer, approver, submitter, committer, organizer, referee, caller, callee, mother, father, kin, nok, coordinator, assessor,
+      interviewer, prescriber, nominee, contact, attn, owner, creator, worker, caregiver, pcp, householder, headteacher, informant,
+      declarant, appellant, petitioner, complainant, guarantor, borrower, payer, barrister, lawyer, judge, surgeon, midwife, carer, husband,
+      wife, inspector, investigator, examiner, mentor, advisor, adviser, candidate, offender, prisoner, landlord, assistant, educator,
+      tutor, coach, maiden]
 
   firm:
-    words: [company, organization, business, firm, employer, vendor, supplier, merchant, seller, partner, manufacturer, publisher, carrier, bank, insurer, agency,
-      provider, school, university, college, hospital, clinic, pharmacy, practice, facility, institution, court, prison, charity, tenant, workspace,
-      account, team, department, dept, division, unit, branch, store, shop, outlet, warehouse, site, venue, restaurant, hotel, station, airport, airline,
-      brand, studio, club, campus, group, project, program, programme, plant, depot, coc]
+    words: [company, organization, business, firm, employer, vendor, supplier, merchant, seller, partner, manufacturer, publisher, carrier,
+      bank, insurer, agency, provider, school, university, college, hospital, clinic, pharmacy, practice, facility, institution, court,
+      prison, charity, tenant, workspace, account, team, department, dept, division, unit, branch, store, shop, outlet, warehouse, site,
+      venue, restaurant, hotel, station, airport, airline, brand, studio, club, campus, group, project, program, programme, plant, depot,
+      coc]
 
   thing:
-    words: [product, item, sku, variant, category, subcategory, genre, tag, label, topic, plan, tier, package, bundle, price, coupon, discount, promotion, offer, campaign,
-      feature, flag, setting, config, configuration, option, rule, policy, template, theme, layout, widget, component, module, plugin, extension, integration,
-      connector, connection, app, service, system, platform, library, framework, os, browser, model, engine, tool, job, task, queue, workflow, pipeline,
-      stage, step, build, release, version, commit, sha, checksum, repository, repo, environment, deployment, cluster, node, server, host, database, db, schema, table,
-      column, dataset, collection, index, bucket, file, filename, folder, path, page, screen, menu, document, report, dashboard, chart, metric, event, action, activity, type, kind,
-      status, class, role, permission, scope, badge, level, list, segment, channel, source, medium, method, language, currency, course, subject, lesson, film, movie, album,
-      track, song, artist, composer, playlist, book, game, show, series, episode, media, asset, resource, object, part, material, ingredient, recipe, drug,
-      vehicle, machine, device, sensor, building, room, route, notice, banner, button, purpose, definition, translation, catalog, milestone, board,
-      sprint, domain, attribute, parameter, variable, key, token, webhook, hook, emoji, icon, image, font, color, test, experiment, survey, question, fund,
-      tax, stock, inventory, point, loyalty, instrument, work, holiday, slug]
+    words: [product, item, sku, variant, category, subcategory, genre, tag, label, topic, plan, tier, package, bundle, price, coupon,
+      discount, promotion, offer, campaign, feature, flag, setting, config, configuration, option, rule, policy, template, theme, layout,
+      widget, component, module, plugin, extension, integration, connector, connection, app, service, system, platform, library, framework,
+      os, browser, model, engine, tool, job, task, queue, workflow, pipeline, stage, step, build, release, version, commit, sha, checksum,
+      repository, repo, environment, deployment, cluster, node, server, host, database, db, schema, table, column, dataset, collection,
+      index, bucket, file, filename, folder, path, page, screen, menu, document, report, dashboard, chart, metric, event, action, activity,
+      type, kind, status, class, role, permission, scope, badge, level, list, segment, channel, source, medium, method, language, currency,
+      course, subject, lesson, film, movie, album, track, song, artist, composer, playlist, book, game, show, series, episode, media, asset,
+      resource, object, part, material, ingredient, recipe, drug, vehicle, machine, device, sensor, building, room, route, notice, banner,
+      button, purpose, definition, translation, catalog, milestone, board, sprint, domain, attribute, parameter, variable, key, token,
+      webhook, hook, emoji, icon, image, font, color, test, experiment, survey, question, fund, tax, stock, inventory, point, loyalty,
+      instrument, work, holiday, slug, factor, credential, authenticator, realm, process, trigger, script, rate, network, certificate,
+      scheme, qualification, skill, position, vacancy, grade, term, calendar, schedule, shift, locale, timezone, mode, reason, command,
+      protocol, adapter, handler, gateway, processor, container, volume, instance, filter, forum, wiki, equipment]
     # The clients of a sign-in service are programs.
     columns: [client secret, redirect uri]
 
   # Things that are made or sold somewhere, and have an age.
   goods:
-    words: [product, item, sku, variant, catalog, film, movie, album, book, wine, material, stock, inventory, currency, holiday]
+    words: [product, item, sku, variant, catalog, film, movie, album, book, wine, material, stock, inventory, currency, holiday, course,
+      repository, repo, drug]
   area:
     words: [country, city, town, region, state, county, province, district, continent, zone, area, territory, location, place]
   # Places that are nobody's home.
@@ -68,56 +86,68 @@ subjects:
   # What happens to a person, or belongs to one, many times over. Such a table
   # is not one of people even if it repeats their names.
   deal:
-    words: [order, invoice, quote, cart, checkout, payment, transaction, charge, refund, shipment, purchase, sale, subscription, booking, reservation, rental,
-      ticket, case, claim, request, application, referral, appointment, visit, encounter, enrollment, enrolment, assessment, submission, response, answer, review, comment, message,
-      post, call, log, history, audit, snapshot, version, change, event, activity, session, address, card, salary, payroll, payslip, loan, donation, contract,
-      invitation, invite, import, export, note, issue, conversation, membership, registration, attendance, transfer, line, entry]
+    words: [order, invoice, quote, cart, checkout, payment, transaction, charge, refund, shipment, purchase, sale, subscription, booking,
+      reservation, rental, ticket, case, claim, request, application, referral, appointment, visit, encounter, enrollment, enrolment,
+      assessment, submission, response, answer, review, comment, message, post, call, log, history, audit, snapshot, version, change, event,
+      activity, session, address, card, salary, payroll, payslip, loan, donation, contract, invitation, invite, import, export, note, issue,
+      conversation, membership, registration, attendance, transfer, line, entry, assignment, placement, intake, interview, inquiry, enquiry,
+      complaint, appeal, hearing, incident, payout, mandate, trip, ride, delivery]
 
   address:
-    words: [address, billing, shipping, mailing, postal, delivery, residence, residential, residency, location, geo, physical, birth, license, origin, destination, dropoff, pickup]
-    columns: [city, town, postcode, postal code, zip, street, address line, country, country code]
+    words: [address, billing, shipping, mailing, postal, delivery, residence, residential, residency, location, geo, physical, birth,
+      license, origin, destination, dropoff, pickup]
+    columns: [city, town, postcode, postal code, zip, street, address line, country, country code, village, village name, panchayat, county]
 
   # A table of these holds someone's contact details, so a bare "name" is theirs.
   reachable:
-    columns: [email, mail, email address, email to, phone, phone number, mobile, birth date, date of birth, ssn, gender, sex, last four, card number, ccn, salary]
+    columns: [email, mail, email address, email to, phone, phone number, mobile, birth date, date of birth, ssn, gender, sex, last four,
+      card number, ccn, salary, national insurance number, cpf, aadhaar]
 
   # With contact details too, the rows are persons who sign in.
   password:
     columns: [password]
   # Each row of such a table is by or about someone.
   authored:
-    columns: [user id, author id, author name, customer id, person id, member id, employee id, patient id, student id, client id, contact id, sender id, reporter id]
+    columns: [user id, author id, author name, customer id, person id, member id, employee id, patient id, student id, client id,
+      contact id, sender id, reporter id, applicant id, claimant id, candidate id, trainee id, teacher id, offender id, participant id,
+      beneficiary id]
 
   card:
-    words: [card, cc, payment, visa, debit, stripe, billing]
+    words: [card, cc, payment, visa, debit, stripe, billing, mastercard, amex, cardholder]
   bank:
-    words: [bank, banking, ach, sepa, echeck, wire, payout, payee, beneficiary, mandate, debit, deposit, saving, checking, loan, payroll, iban, payment]
-    columns: [iban, routing number, sort code, bic]
+    words: [bank, banking, ach, sepa, echeck, wire, payout, payee, beneficiary, mandate, debit, deposit, saving, checking, loan, payroll,
+      iban, payment, rib, directdebit, bacs, remittance, eft, neft, disbursement]
+    columns: [iban, routing number, sort code, bic, ifsc, ifsc code, bank name, bank code, bsb]
   health:
-    words: [patient, health, healthcare, medical, med, clinical, clinic, hospital, encounter, diagnosis, medication, prescription, vital, immunization,
-      vaccination, allergy, careplan, ehr, emr, fhir, medicaid, medicare, nhs, medicine, hospice, radiology, pathology, oncology, surgery, triage, therapy, treatment, inpatient, outpatient, care]
-    columns: [patient id, mrn, medical record number, medicaid id, nhs number, diagnosis code, diagnosis, dx, dx name, encounter id, encounter type,
-      admit date, discharge date, onset date, npi]
+    words: [patient, health, healthcare, medical, med, clinical, clinic, hospital, encounter, diagnosis, medication, prescription, vital,
+      immunization, vaccination, allergy, careplan, ehr, emr, fhir, medicaid, medicare, nhs, medicine, hospice, radiology, pathology,
+      oncology, surgery, triage, therapy, treatment, inpatient, outpatient, care, specimen, symptom, disease, vaccine, dental, nursing,
+      pharmacy, antenatal, maternity, pregnancy, obs, discharge, disability, sickness, drug, icd]
+    columns: [patient id, mrn, medical record number, medicaid id, nhs number, diagnosis code, diagnosis, dx, dx name, encounter id,
+      encounter type, admit date, discharge date, onset date, npi, patient session id, patient uuid, patient number]
   justice:
-    words: [offender, prisoner, inmate, defendant, probation, parole, custody, conviction, offence, offense, court, police, arrest, criminal, prison]
-    columns: [offender id, prisoner id, prison id, crn, offence code, offense code]
+    words: [offender, prisoner, inmate, defendant, probation, parole, custody, conviction, offence, offense, court, police, arrest,
+      criminal, prison, sentence, sentencing, adjudication, bail, remand, jail, detention, crime, offending]
+    columns: [offender id, prisoner id, prison id, crn, offence code, offense code, nomis number, nomis id, prison number, prisoner number,
+      offender number]
   work:
     words: [employee, staff, payroll, payslip, salary, compensation, hr, employment, worker, personnel]
     columns: [employee id]
   study:
-    words: [student, pupil, learner, exam, transcript, gradebook]
-    columns: [student id]
+    words: [student, pupil, learner, exam, transcript, gradebook, grade, trainee, enrollment, enrolment, quiz, discipline]
+    columns: [student id, pupil id, learner id]
   signin:
-    words: [auth, login, signin, credential, password, token, secret, session, mfa, otp, totp, verification, reset, recovery, api, sso, saml, oidc, openid,
-      ldap, ftp, sftp, ssh, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault]
+    words: [auth, login, signin, credential, password, token, secret, session, mfa, otp, totp, verification, reset, recovery, api, sso,
+      saml, oidc, openid, ldap, ftp, sftp, ssh, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault, identity, authenticator]
   mail:
-    words: [email, mail, message, sms, mms, call, notification, inbox, outbox, cdr, letter, fax, voicemail]
+    words: [email, mail, message, sms, mms, call, notification, inbox, outbox, cdr, letter, fax, voicemail, telephony, dialer, transmission]
   analytics:
-    words: [event, analytic, pageview, view, click, visit, tracking, hit, impression, funnel, conversion, traffic, chat, fact, attendance, training, class]
+    words: [event, analytic, pageview, view, click, visit, tracking, hit, impression, funnel, conversion, traffic, chat, fact, attendance,
+      training, class]
   device:
     words: [device, handset, phone, mobile, browser, push, sim]
   machine:
-    words: [server, node, cluster, memory, bus, bind, listen, web, url, gateway, queue]
+    words: [server, node, cluster, memory, bus, bind, listen, web, url, gateway, queue, endpoint]
   ledger:
     words: [ledger, gl, chart, journal, nominal, cost]
   sport:
@@ -137,6 +167,65 @@ subjects:
   search:
     words: [search]
   identity:
-    words: [kyc, identity, identification, passport]
+    words: [kyc, identity, identification, passport, id, idv, visa, immigration]
   pay:
-    words: [payroll, payslip, paycheck, paystub, salary, wage, compensation, bonus]
+    words: [payroll, payslip, paycheck, paystub, salary, wage, compensation, bonus, income, earning, pension, saving, capital, outgoing,
+      debt, employment]
+  # Places of business, whose address is nobody's home. A company's may be.
+  premises:
+    words: [school, university, college, campus, hospital, clinic, pharmacy, facility, institution, establishment, court, courthouse,
+      prison, agency, branch, store, outlet, warehouse, depot, plant, venue, restaurant, hotel, station, airport, nursery, museum, stadium]
+  # A table of choices.
+  lookup:
+    words: [type, kind, status, category, reason, error, method, level, role, permission, group, scope, template, definition, provider,
+      rule, policy]
+  # After a word of "software", a word of "program" is no person: api_clients.
+  software:
+    words: [auth, api, oidc, openid, saml, sso, http, cert, cluster, network, queue, kafka, database, cache, package, build, ci, plugin]
+  program:
+    words: [client, consumer, member, manager, worker, driver, subscriber, supervisor, actor, profile]
+  # What a code is sent out for.
+  onetime:
+    words: [otp, totp, mfa, auth, verification, confirmation, activation, reset, recovery, backup, challenge, invite, invitation, login,
+      signin]
+  # Where a person's account at another service is kept.
+  federation:
+    words: [auth, identity, federated, sso, saml, oidc, openid, ldap, social, login, omniauth]
+  # The record of one patient, and of one offender.
+  chart:
+    words: [patient, vital, antenatal, anamnesis, triage, drug, medical, clinical, diagnosis, symptom, allergy, immunization, vaccination,
+      medication, prescription, specimen, pregnancy, accessibility]
+    columns: [patient id, mrn, medical record number, encounter id, medicaid id, nhs number, patient session id, patient uuid,
+      patient number]
+  docket:
+    words: [offender, prisoner, inmate, defendant, detainee, probationer, offence, offense, conviction, arrest, adjudication]
+    columns: [offender id, prisoner id, inmate id, defendant id, nomis number, prisoner number]
+  diversity:
+    words: [diversity, equality, demographic, eeo]
+  # What any table keeps about its own rows.
+  bookkeeping:
+    words: [active, inactive, deleted, archived, voided, retired, draft, published, cancelled, canceled, closed, processed, imported,
+      exported, synced, merged, duplicate, signed, reviewed, authorized, authorised, submitted, urgent, priority, rank, lock, revision,
+      batch, row, rowid, pk, oid, pid, reference, origin, parent, site, billed, paid, note, tenant, test, demo, manual, automatic, done,
+      start, end, year, week, hour, percent, percentage, ratio, successful, purged, discarded, removed, ready, finalized, approved, rejected]
+  insurance:
+    words: [insurance, coverage, insured]
+  tenancy:
+    words: [tenancy, lease, rent, landlord, letting]
+    columns: [rent, rent amount]
+  # A form or file on one person, whatever it is called.
+  dossier:
+    columns: [birth date, date of birth, date birth, ssn, national insurance number, gender, marital status]
+  # A test of what a household has to live on.
+  means:
+    words: [household, benefit, welfare, snap, medicaid, hardship, affordability, claimant, borrower, taxpayer]
+    columns: [income, ssn, national insurance number]
+  # Rows that have a user name are somebody's accounts.
+  handle:
+    columns: [username]
+  push:
+    words: [push, fcm, gcm, apn]
+  # What a program does to a row, and not a clinician to a patient.
+  upkeep:
+    words: [sent, reminder, sync, synced, imported, exported, processed, locked, voided, retired, changed, archived, enqueued, deploy,
+      login, invited]
