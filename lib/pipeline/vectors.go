@@ -54,10 +54,11 @@ func (p *Pipeline) Embed(ctx context.Context) error {
 	bar := cli.NewProgress(p.Progress, "embedding")
 	defer bar.Close()
 	changed := false
-	err = embed.Tables(ctx, stored.Catalog, nil, func() (*embed.Encoder, error) {
+	load := func() (*embed.Encoder, error) {
 		changed = true
 		return p.fetch(ctx)
-	}, bar.Set)
+	}
+	err = embed.Tables(ctx, stored.Catalog, nil, load, bar.Set)
 	if _, cached := hub.CachedModel(); !changed && !cached {
 		_, err = p.fetch(ctx) // questions need it too
 	}
@@ -69,9 +70,13 @@ func (p *Pipeline) Embed(ctx context.Context) error {
 		return err
 	}
 	// A download takes long enough for another process to load a newer catalog.
-	if now, err := p.Store.Snapshot(ctx); err != nil || !now.LoadedAt.Equal(stored.LoadedAt) {
+	now, err := p.Store.Snapshot(ctx)
+	if err != nil {
 		return err
 	}
-	_, err = p.Store.Load(ctx, stored.Catalog)
+	if err := embed.Tables(ctx, now.Catalog, stored.Catalog, load, nil); err != nil {
+		return err
+	}
+	_, err = p.Store.Load(ctx, now.Catalog)
 	return err
 }
