@@ -130,6 +130,9 @@ func (a *aggregate) setMeasure(m measure) error {
 		return errors.New("it is a discrete percentile, and sb's interpolate")
 	}
 	if a.Measure.Agg == semantic.Percentile {
+		if params.Get("percentile").Type != gjson.Number {
+			return errors.New("its percentile is not a number")
+		}
 		a.Measure.Percentile = params.Get("percentile").Num
 	}
 	n, err := parseSQL(m.expr)

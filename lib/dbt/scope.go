@@ -94,7 +94,7 @@ func (s *semanticModel) scope(owner string) *scope { return &scope{owner: owner,
 
 // element returns a dimension of the model, or the key of one of its entities.
 func (s *semanticModel) element(name, owner string) (value, error) {
-	sql, grain := "", ""
+	var sql, grain string
 	if d, ok := s.dimensions[name]; ok {
 		if sql = expr(d); d.Get("type").Str == "time" {
 			grain = cmp.Or(d.Get("type_params.time_granularity").Str, "day")

@@ -116,7 +116,7 @@ Write plain sentences in English, with no markup, no links and no example values
 func (c *Client) request(task Task, q Question) *request {
 	system, data := task.Instructions+dataNotice, string(marshal(q.Data))
 	r := &request{about: q.About, params: anthropic.MessageNewParams{
-		Model:     anthropic.Model(c.config.Model),
+		Model:     c.config.Model,
 		MaxTokens: 3*q.Tokens + thinkingTokens,
 		System:    []anthropic.TextBlockParam{{Text: system}},
 		Messages:  []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(data))},

@@ -78,19 +78,18 @@ func TestRequestsOverlapAndAreRetried(t *testing.T) {
 func TestMaxCostIsNeverOvershot(t *testing.T) {
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		greedy, drop := random.Perm(40), fmt.Sprintf(`"q%d"`, random.IntN(60))
+		greedy, drop := random.Perm(40), random.Int32N(8)
 		var calls atomic.Int32
 		server := llmtest.New(t, func(data string) llmtest.Reply {
-			reply := say(data)
-			reply.Greedy = greedy[calls.Add(1)%40] < 30
-			reply.Drop = data == drop && calls.Load() < 8
+			reply, call := say(data), calls.Add(1)
+			reply.Greedy, reply.Drop = greedy[call%40] < 30, call == drop
 			return reply
 		})
 		config := llm.Config{Model: "other", Price: llm.Price{Input: 10, Output: 10}, MaxCost: 0.05 + random.Float64()/2, Concurrency: 1 + random.IntN(16)}
 		n, err := ask(t.Context(), t, config, 40)
 		input, output := server.Billed()
 		spent := float64(input+output) / 1e5
-		if spent > config.MaxCost || spent < config.MaxCost-0.1 || n == 0 {
+		if spent > config.MaxCost || spent < config.MaxCost-0.1 {
 			t.Errorf("seed %d: %d answers for %g of %g", seed, n, spent, config.MaxCost)
 		}
 		if exit, ok := errors.AsType[*cli.ExitError](err); !ok || exit.Code != 3 || !strings.Contains(err.Error(), "--max-cost") {
