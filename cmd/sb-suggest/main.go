@@ -126,10 +126,11 @@ func (c *command) draft(ctx context.Context, std cli.Streams, cat *catalog.Catal
 // costs only the check.
 func (c *command) check(ctx context.Context, std cli.Streams, cat *catalog.Catalog, draft *suggest.Draft) error {
 	conn, err := c.urlEnv.Read()
-	if err != nil && *c.urlEnv != "DATABASE_URL" {
+	if err != nil && *c.urlEnv != "DATABASE_URL" { // only the default may be unset
 		return err
-	} else if err != nil || len(draft.Guesses) == 0 {
-		return nil //nolint:nilerr // the default variable need not be set
+	}
+	if conn == "" || len(draft.Guesses) == 0 {
+		return nil
 	}
 	db, err := source.Open(conn)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"sb/lib/compile"
 	"sb/lib/defs"
 	"sb/lib/envelope"
+	"sb/lib/llm/llmtest"
 	"sb/lib/pgtest"
 	"sb/lib/sbtest"
 )
@@ -24,10 +25,11 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 type project struct {
 	*pgtest.DB
 	dir, stream string
+	env         []string
 }
 
 func index(t *testing.T, db *pgtest.DB) *project {
-	p := &project{DB: db, dir: t.TempDir()}
+	p := &project{DB: db, dir: t.TempDir(), env: []string{"DATABASE_URL=" + db.URL}}
 	p.stream = p.must(t, p.must(t, "", "sb-introspect"), "sb-tag")
 	p.must(t, p.stream, "sb-store")
 	return p
@@ -46,7 +48,7 @@ func suggested(t *testing.T, dump string) *project {
 
 func (p *project) run(t *testing.T, stdin string, args ...string) sbtest.Result {
 	t.Helper()
-	return sbtest.Run(t, sbtest.Cmd{Args: args, Stdin: stdin, Dir: p.dir, Env: []string{"DATABASE_URL=" + p.URL}})
+	return sbtest.Run(t, sbtest.Cmd{Args: args, Stdin: stdin, Dir: p.dir, Env: p.env})
 }
 
 func (p *project) must(t *testing.T, stdin string, args ...string) string {
@@ -202,6 +204,47 @@ func (p *project) write(t *testing.T, name, content string) {
 	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestFromDBTThenTheRest(t *testing.T) {
+	t.Parallel()
+	project := filepath.Join(sbtest.Root(), "testdata", "dbt")
+	db := pgtest.New(t)
+	db.Load(t, filepath.Join(project, "warehouse.sql"))
+	p := index(t, db)
+	fromDBT := []string{"sb-suggest", "--from-dbt", filepath.Join(project, "manifest.json")}
+	if paths := p.must(t, p.stream, fromDBT...); !strings.Contains(paths, "paid_month_to_date.yaml") {
+		t.Errorf("wrote:\n%s", paths)
+	}
+	if paths := p.must(t, p.stream, "sb-suggest"); strings.Contains(paths, filepath.Join("entities", "order.yaml")) || paths == "" {
+		t.Errorf("the catalog should only fill the gaps, and wrote:\n%s", paths)
+	}
+	p.must(t, "", "sb-store", "apply", defs.Dir)
+	if paths := p.must(t, p.stream, fromDBT...); paths != "" {
+		t.Errorf("a second import wrote:\n%s", paths)
+	}
+}
+
+func TestLLM(t *testing.T) {
+	p := shop(t)
+	server := llmtest.New(t, func(string) llmtest.Reply {
+		return llmtest.Reply{Text: `{"description":"In the model's words.","metrics":[{"name":"top_id","description":"x","agg":"count_distinct","column":"id"}]}`}
+	})
+	for _, name := range []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "SB_CACHE_DIR"} { // as the stand-in set them
+		p.env = append(p.env, name+"="+os.Getenv(name))
+	}
+	if requests := p.must(t, p.stream, "sb-suggest", "--llm", "--dry-run"); !strings.Contains(requests, "public.orders") || len(server.Bodies()) > 0 {
+		t.Errorf("a dry run printed %q and sent %q", requests, server.Bodies())
+	}
+	if r := p.run(t, p.stream, "sb-suggest", "--llm", "--max-cost", "0.0000001"); r.Code != 3 || !strings.Contains(r.Stdout, "order_total") {
+		t.Errorf("over budget, the catalog's draft should still be written: %+v", r)
+	}
+	p.must(t, p.stream, "sb-suggest", "--llm")
+	p.must(t, p.stream, "sb-suggest")
+	if got := p.definitions(t, "").Entities[0].Description; got != "In the model's words." {
+		t.Errorf("after a plain run, the description is %q", got)
+	}
+	p.must(t, "", "sb-store", "apply", defs.Dir)
 }
 
 func TestRefusals(t *testing.T) {

@@ -44,7 +44,7 @@ func (b *builder) addEntities() {
 			}
 			identity, why := b.identify(t)
 			if identity == nil {
-				b.skip(strings.ReplaceAll(string(t.Type), "_", " ")+" "+t.Relation.String(), why)
+				b.skip(strings.ReplaceAll(string(t.Type), "_", " ")+" "+t.String(), why)
 				continue
 			}
 			n.Entity = &semantic.Entity{Table: t.Relation, Identity: identity}
@@ -58,7 +58,7 @@ func (b *builder) addEntities() {
 	}
 }
 
-func entitySubject(t *catalog.Table) string { return t.Relation.String() }
+func entitySubject(t *catalog.Table) string { return t.String() }
 
 // existingByTable returns the entity that leaves out the fewest of each table's rows.
 func (b *builder) existingByTable() map[*catalog.Table]*semantic.Entity {
@@ -229,9 +229,9 @@ func (n *node) claim() int {
 
 func (b *builder) addEntity(n *node) {
 	t := n.table
-	rests, basis := semantic.FromConstraint, "Its identity is a unique key of "+t.Relation.String()+"."
+	rests, basis := semantic.FromConstraint, "Its identity is a unique key of "+t.String()+"."
 	if bestKey(t) == nil {
-		rests, basis = semantic.FromNames, t.Relation.String()+" declares no key: check that the identity tells its rows apart."
+		rests, basis = semantic.FromNames, t.String()+" declares no key: check that the identity tells its rows apart."
 	}
 	deletion := b.softDeletion(n)
 	var leftOut string
@@ -260,7 +260,7 @@ func (b *builder) describeRows(n *node) string {
 	s := "One row per " + n.one.String()
 	switch {
 	case n.table.IsView():
-		s = "The rows of the view " + n.table.Relation.String()
+		s = "The rows of the view " + n.table.String()
 	case isJunction(n.table) && len(targets) > 1:
 		s = fmt.Sprintf("Links %s, many to many", enumerate(targets))
 	case targets != nil:

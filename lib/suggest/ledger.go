@@ -20,8 +20,8 @@ import (
 	"sb/lib/text"
 )
 
-// LedgerFile, in a folder of definitions, has one line of JSON for each file
-// that was written there. It tells an unedited file from an edited one, and a
+// LedgerFile is in a folder of definitions, with a line of JSON for each file
+// written there. It tells an unedited file from an edited one, and a
 // deleted one from one that was never written.
 const LedgerFile = ".sb-suggest.jsonl"
 

@@ -62,7 +62,7 @@ func (a *anchor) add(p proposal) {
 	subject := fmt.Sprintf("%s(%s%s) of %s", m.Agg, m.Column, m.Expression, a.table.Relation)
 	rests := semantic.FromNames
 	if m.Agg == semantic.Count {
-		subject = "count of " + a.table.Relation.String()
+		subject = "count of " + a.table.String()
 		if a.filters == nil && a.Inference != semantic.FromNames && bestKey(a.table) != nil {
 			rests = semantic.FromConstraint
 		}
@@ -141,7 +141,7 @@ func (a *anchor) addCount() {
 	}
 	a.add(proposal{
 		name: append(a.title(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
-		what: joinPresent(" ", what+a.anyStatus()+".", a.undated()), basis: "Counts the rows of " + a.table.Relation.String() + ".",
+		what: joinPresent(" ", what+a.anyStatus()+".", a.undated()), basis: "Counts the rows of " + a.table.String() + ".",
 	})
 }
 

@@ -60,9 +60,9 @@ var (
 	labelWords = setOf(`type status state kind category level position pos order rank index idx seq sequence priority
 		year month week day hour quarter date time flag zip zipcode postcode phone sort offset`)
 	// ratios make a rate of any quantity.
-	ratios   = setOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
-	unitWord = setOf("unit list standard retail")
-	levels   = setOf("running cumulative ytd mtd available remaining closing opening ending")
+	ratios  = setOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
+	perUnit = setOf("unit unitario unitaire unitcost list standard standardcost retail")
+	levels  = setOf("running cumulative ytd mtd available remaining closing opening ending")
 	// charged words make a price the whole sum that was paid.
 	charged   = setOf("total subtotal extended paid final")
 	countings = setOf("num n nb count qty quantity")
@@ -114,9 +114,7 @@ func headQuantity(p phrase) quantity {
 		return amount
 	case p.first() == "total" && !labelWords[head] && !keyWords[head]:
 		return extent
-	case heads[p.first()] != label && slices.ContainsFunc(p, func(w string) bool { return w == "per" || w == "de" }):
-		return heads[p.first()]
-	case foreignOrder[p.first()]:
+	case heads[p.first()] != label && slices.Contains(p, "per"), foreignOrder[p.first()]:
 		return heads[p.first()]
 	}
 	if glued := gluedHead.FindString(head); strings.HasPrefix(head, "total") && glued != "" {
@@ -135,6 +133,7 @@ var (
 
 // modify lets the other words of a name change what its head suggests.
 func modify(q quantity, p phrase) quantity {
+	mentions := func(q quantity) bool { return slices.ContainsFunc(p, func(w string) bool { return heads[w] == q }) }
 	switch {
 	case q == label || q == rate:
 		return q
@@ -142,9 +141,9 @@ func modify(q quantity, p phrase) quantity {
 		return rate
 	case q == price && p.has(charged):
 		return amount
-	case q == amount && (p.has(unitWord) || slices.ContainsFunc(p, func(w string) bool { return strings.HasPrefix(w, "unit") || heads[w] == price }) && !p.has(charged)):
+	case q == amount && (p.has(perUnit) || mentions(price) && !p.has(charged)):
 		return price
-	case q != price && (p.has(levels) || slices.ContainsFunc(p, func(w string) bool { return heads[w] == balance })):
+	case q != price && (p.has(levels) || mentions(balance)):
 		return balance
 	}
 	return q

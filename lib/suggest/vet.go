@@ -205,8 +205,10 @@ func (v *vetter) refusals(m *model.Model) reasons {
 	c := compile.Compiler{Model: m, Guard: v.guard}
 	for _, mt := range v.kept.Metrics {
 		_, err := c.Compile(compile.Request{Name: mt.Name})
-		if err != nil && mt.Formula != "" { // one that compares periods needs a grain
-			_, err = c.Compile(compile.Request{Name: mt.Name, TimeGrain: string(semantic.Year)})
+		for _, grain := range semantic.Grains {
+			if err != nil && mt.Formula != "" { // one that compares periods needs a grain that suits it
+				_, err = c.Compile(compile.Request{Name: mt.Name, TimeGrain: string(grain)})
+			}
 		}
 		if refusal, ok := errors.AsType[*envelope.Error](err); ok {
 			faults.add(defs.Metric, mt.Name, refusal.Message)

@@ -44,8 +44,8 @@ func (p phrase) String() string { return strings.Join(p, " ") }
 // glued is the same for order_item, OrderItem and orderitem.
 func (p phrase) glued() string { return strings.Join(p, "") }
 
-func (p phrase) first() string { return phrase(p[:min(len(p), 1)]).glued() }
-func (p phrase) last() string  { return phrase(p[max(len(p)-1, 0):]).glued() }
+func (p phrase) first() string { return p[:min(len(p), 1)].glued() }
+func (p phrase) last() string  { return p[max(len(p)-1, 0):].glued() }
 
 func (p phrase) has(s wordSet) bool { return slices.ContainsFunc(p, s.has) }
 
