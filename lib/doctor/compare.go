@@ -87,7 +87,7 @@ func (d *comparison) faults(before, after []model.Fault) {
 }
 
 func (d *comparison) table(was, now *catalog.Table) {
-	name := was.Relation.String()
+	name := was.String()
 	if now == nil {
 		if len(d.model.EntitiesOf(was)) == 0 {
 			d.warn("table", name, "table_missing", reindex, "it is gone, and agents are still told of it")
@@ -118,7 +118,7 @@ func (d *comparison) newTable(t *catalog.Table) {
 		}
 	}
 	if tagged != nil {
-		d.warn("table", t.Relation.String(), "table_added", reindex+", adding --exclude to leave it out",
+		d.warn("table", t.String(), "table_added", reindex+", adding --exclude to leave it out",
 			"it is new, and has columns that would be tagged (%s); agents cannot reach it yet", text.Few(tagged, 5))
 	}
 }

@@ -64,8 +64,8 @@ func (e *exam) checkWrites(ctx context.Context, s *Session, name string) error {
 		}
 		owners = slices.DeleteFunc(owners, func(row []string) bool { return !indexed[row[0]] })
 	}
-	e.add(name, Warn, fmt.Sprintf("%s can write: it %s", s.Login, strings.Join(w.Powers, "; ")),
-		"sb only reads, but whoever gets its connection string need not. Run this as a superuser, and connect as the new role:\n"+
+	e.add(name, Warn, fmt.Sprintf("%s %s", s.Login, strings.Join(w.Powers, "; ")),
+		"use a role that cannot write, even outside sb; as a superuser, run:\n"+
 			readOnlyRole(s, owners, w.revokes))
 	return nil
 }

@@ -14,7 +14,7 @@ const rekey = "restore the key, or " + reindex + " to answer without it"
 
 // keys records the keys that a table has lost.
 func (d *comparison) keys(was, now *catalog.Table) {
-	name := was.Relation.String()
+	name := was.String()
 	for _, k := range was.UniqueKeys {
 		if was.HasChildren || now.UniqueOn(k.Columns) != nil || !hasColumns(now, k.Columns) {
 			continue

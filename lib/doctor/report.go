@@ -104,7 +104,7 @@ const shownDrifts = 50
 func (r *Report) Print(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	for _, c := range r.Checks {
-		printFinding(out, c.Outcome, fmt.Sprintf("%-25s  %s", c.Name, c.Message), c.Fix.Value)
+		printFinding(out, c.Outcome, fmt.Sprintf("%-27s  %s", c.Name, c.Message), c.Fix.Value)
 	}
 	if len(r.Drifts) > 0 {
 		fmt.Fprintln(out, "\nDrift:")

@@ -31,7 +31,7 @@ func (e *exam) checkStore(ctx context.Context) {
 	e.checkLog(ctx)
 
 	d := e.snapshot.Definitions
-	counts := fmt.Sprintf("tables: %d, entities: %d, joins: %d, metrics: %d", len(e.snapshot.Catalog.Tables), len(d.Entities), len(d.Joins), len(d.Metrics))
+	counts := fmt.Sprintf("tables %d, entities %d, joins %d, metrics %d", len(e.snapshot.Catalog.Tables), len(d.Entities), len(d.Joins), len(d.Metrics))
 	if len(d.Metrics) == 0 {
 		e.add("store_entity_count", Warn, counts+"; with no metric, agents get no numbers", "run sb-init to draft some, or sb-store apply to load your own")
 	} else {

@@ -61,15 +61,21 @@ type option struct {
 }
 
 // options returns the flags that reach the server. Where a wrapper or
-// SchemaBrain starts it, they are those after sb-mcp or serve.
+// SchemaBrain starts it, they are those after sb-mcp or serve. Another program's
+// arguments count only if they say what to serve, as a wrapper script's would.
 func (e Entry) options() []option {
-	args := e.Args
-	if i := slices.IndexFunc(args, func(arg string) bool { return isServer(arg) || arg == "serve" }); !isServer(e.Command) {
-		if i < 0 {
-			return nil
-		}
-		args = args[i+1:]
+	if isServer(e.Command) {
+		return parseOptions(e.Args)
 	}
+	i := slices.IndexFunc(e.Args, func(arg string) bool { return isServer(arg) || arg == "serve" })
+	options := parseOptions(e.Args[i+1:])
+	if i < 0 && !slices.ContainsFunc(options, func(o option) bool { return slices.Contains(sourceFlags, o.name) }) {
+		return nil
+	}
+	return options
+}
+
+func parseOptions(args []string) []option {
 	var options []option
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "-") || options == nil {
@@ -114,8 +120,12 @@ func (e Entry) Variable() string {
 	return "DATABASE_URL"
 }
 
-// sourceFlags say what is served, so a new entry replaces them all.
-var sourceFlags = []string{"store-path", "url-env", "source", "demo"}
+// These say what is served, so a new entry replaces them all. A variable that
+// was left over could lead the server to a database other than the indexed one.
+var (
+	sourceFlags     = []string{"store-path", "url-env", "source", "demo"}
+	sourceVariables = []string{"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
+)
 
 // keeping returns e with the flags and variables that only old has.
 func (e Entry) keeping(old Entry) Entry {
@@ -127,7 +137,9 @@ func (e Entry) keeping(old Entry) Entry {
 	}
 	env := map[string]string{}
 	maps.Copy(env, old.Env)
-	delete(env, old.Variable())
+	for _, name := range append(sourceVariables, old.Variable()) {
+		delete(env, name)
+	}
 	maps.Copy(env, e.Env)
 	return Entry{Command: e.Command, Args: args, Env: env}
 }

@@ -62,7 +62,7 @@ func TestWireKeepsTheRestOfTheFile(t *testing.T) {
  "schemabrain": {
   "command": "uvx", // old
   "args": ["schemabrain==0.6.0", "serve", "--url-env", "OLD", "--pii-block=health"],
-  "env": {"N": 1, "U": "x", "OLD": "y"},
+  "env": {"N": 1, "PGHOST": "h", "U": "x", "OLD": "y"},
   "disabled": false
  }}}`, `{"mcpServers": {
  "z": {"n": 9007199254740993},

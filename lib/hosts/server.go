@@ -114,21 +114,30 @@ func absolute(wd, path string) string {
 
 // absoluteFiles rewrites the relative paths in a connection string, and nothing else.
 func absoluteFiles(wd, conn string) string {
-	option := keywordOption
-	decode := func(value string) (string, error) { return escaped.ReplaceAllString(value, "$1"), nil }
-	encode := func(path string) string { return "'" + keywordEscape.Replace(path) + "'" }
+	option, decode, encode := keywordOption, unquoteKeyword, quoteKeyword
 	if isURL.MatchString(conn) {
-		option, decode = urlOption, url.PathUnescape
-		encode = func(path string) string {
-			return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(path))
-		}
+		option, decode, encode = urlOption, unescapeURL, escapeURL
 	}
 	return option.ReplaceAllStringFunc(conn, func(match string) string {
 		part := option.FindStringSubmatch(match)
-		path, err := decode(part[4])
-		if err != nil || !slices.Contains(fileOptions, part[2]) || absolute(wd, path) == path {
+		path := decode(part[4])
+		if !slices.Contains(fileOptions, part[2]) || absolute(wd, path) == path {
 			return match
 		}
 		return part[1] + part[2] + part[3] + encode(absolute(wd, path))
 	})
+}
+
+func unquoteKeyword(value string) string { return escaped.ReplaceAllString(value, "$1") }
+
+func quoteKeyword(value string) string { return "'" + keywordEscape.Replace(value) + "'" }
+
+func unescapeURL(value string) string {
+	decoded, _ := url.PathUnescape(value) // what is malformed names no file, and is left alone
+	return decoded
+}
+
+// escapeURL avoids +, which libpq does not read as a space.
+func escapeURL(value string) string {
+	return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(value))
 }

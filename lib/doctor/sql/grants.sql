@@ -15,7 +15,8 @@ WITH roles AS (
   SELECT c.oid, c.relkind, c.relowner, n.nspname, c.relname
   FROM pg_class c JOIN schemas n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm', 'S')
-), powers (rank, what, schema, name, revoke) AS (
+), powers (rank, what, schema, name, revoke) AS MATERIALIZED (
+  -- Otherwise the planner may ask about a sequence privilege of a table, which is an error.
   SELECT 1, CASE rolname WHEN session_user THEN 'is a superuser' ELSE 'can become the superuser %s' END, NULL::name, rolname, NULL::text
   FROM roles WHERE rolsuper AND (rolname = session_user OR NOT (SELECT rolsuper FROM pg_roles WHERE rolname = session_user))
   UNION ALL
