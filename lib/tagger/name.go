@@ -110,7 +110,7 @@ func (c *column) echoes(w *word) bool {
 func (c *column) concerns(name phrase, h hit) bool {
 	before := name[:h.start]
 	for name[h.start].subjects&before.trim(filler).last().subjects&c.area != 0 {
-		before = before[:len(before)-1] // state_or_province is either, and not a state's province
+		before = before[:len(before)-1] // county_district is either, and not a county's district
 	}
 	r, owner := h.rule, c.owner(before, name[h.end:])
 	topics := c.table.topics | name[:h.start].subjects()

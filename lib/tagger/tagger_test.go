@@ -140,6 +140,7 @@ func TestColumnsWhoseNamesSayNothing(t *testing.T) {
 	cat := tagged(t, db)
 	expect(t, cat, "people v1 v2", map[string]string{
 		"pii contact":                        "things.c1 things.c4 things.c6 people.x2 people.x7 v1.a v2.a",
+		"pii demographic_protected":          "people.relationship",
 		"pii payment_card":                   "things.c2",
 		"pii credential":                     "things.c3",
 		"pii government_id":                  "people.x4",

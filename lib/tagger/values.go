@@ -12,10 +12,11 @@ func (c *column) byValues(sofar catalog.Tag) (tag catalog.Tag) {
 	if c.form != textForm && c.form != numberForm && c.form != enumForm {
 		return tag
 	}
-	unexplained := sofar.Sensitivity == catalog.Public
+	// A city may look like a person's name. No other free column has that excuse.
+	unexplained := !sofar.Sensitivity.AtLeast(catalog.Confidential) && sofar.Categories&(catalog.Contact|catalog.Location) == 0
 	if c.sampled() > 0 && len(c.Profile.Shapes) > 0 {
 		for _, r := range c.shapes {
-			if (!r.Unsure || sofar.Categories == 0) && c.hasShape(r) {
+			if (!r.Unsure || sofar.Categories == 0 || unexplained) && c.hasShape(r) {
 				tag = tag.Join(r.because("sampled values hold"))
 			}
 		}

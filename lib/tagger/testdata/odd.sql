@@ -14,12 +14,14 @@ CREATE TABLE people (
     x4 text,
     x5 text,
     x6 int,
+    relationship text,
     x7 text GENERATED ALWAYS AS (lower(x2)) STORED
 );
 COMMENT ON COLUMN people.x4 IS 'Social security number of the holder, for tax';
 COMMENT ON COLUMN people.x5 IS 'PII. Comes from the old system';
 COMMENT ON COLUMN people.x6 IS 'Number of passports; not PII';
-INSERT INTO people (id, tier, x1) SELECT n, 'free', 'q' || n FROM generate_series(1, 50) n;
+INSERT INTO people (id, tier, x1, relationship)
+SELECT n, 'free', 'q' || n, 'we have shared a flat for the last ' || n || ' months' FROM generate_series(1, 50) n;
 
 CREATE TABLE things (
     id int PRIMARY KEY,

@@ -98,6 +98,7 @@ shapes:
   - {what: street addresses, tag: pii contact, names: [street_address], share: 0.03, unsure: true}
   - {what: phone numbers, tag: pii contact, names: [local_phone], share: 0.3, unsure: true}
   - {what: people's names, tag: pii contact, names: [person_name], share: 0.25, distinct: 2, unsure: true, unless: [thing, firm, area]}
+  - {what: people's names, tag: pii contact, names: [person_name], share: 0.5, distinct: 8, unsure: true, unless: [thing, area]} # accounts, sellers
   - {what: postcodes, tag: confidential contact, names: [postcode], share: 0.5, unsure: true}
   - {what: coordinates, tag: pii location, names: [coordinates], share: 0.1, unsure: true, unless: [goods, firm, landmark]}
   - {what: random strings like secrets, tag: pii credential, names: [random], share: 0.5, unsure: true, reference: true, unless: [thing]}

@@ -18,7 +18,9 @@ rules:
       first nation, home language, spoken language, language spoken, widowed, divorced, residence status, civil partnership,
       family background, looked after, english proficiency, english learner, english language learner, eal, esol, day of birth, tribal,
       domicile status, stateless, naturalized, naturalised, deportation, socioeconomic, socio economic, social class, deprivation,
-      first generation, parental education, voting history, party registration, main language, interpretation required, interpreter required]
+      first generation, parental education, voting history, party registration, main language, interpretation required,
+      interpreter required, deported, separation date, divorce date, cohabiting, situacao militar, service militaire, foreigner,
+      foreign national]
     labels: [male, female]
     unless: [goods]
   - what: a protected trait
@@ -65,7 +67,7 @@ rules:
       sex offender, domestic violence, safeguarding, gang, probation status, misconduct, barred, dbs check, dbs status, background check,
       sanction list, pep status, politically exposed, restraining order, disciplinary, allegation, offending, reoffending, reconviction,
       police caution, indictment, curfew, prohibition order, sanctioned, watchlist match, abuse history, child protection, neglect,
-      trafficking, modern slavery]
+      trafficking, modern slavery, remanded, arrested, imprisoned, imprisonment, sentenced, detained, in custody, prosecuted, acquitted]
   - what: a criminal record
     tag: confidential demographic_protected
     fact: true
@@ -86,7 +88,8 @@ rules:
       child support, alimony, tanf, ssdi, food stamp, universal credit, housing benefit, household income, einkommen, renda, student loan,
       mortgage, taxable income, taxable pay, gross income, agi, filing status, tax credit, child benefit, unemployment benefit,
       jobseeker allowance, snap benefit, wic, poverty, bpl, low income, net asset, creditworthiness, credit report, credit history,
-      insolvency, pay grade, pay band, pay scale]
+      insolvency, pay grade, pay band, pay scale, overdrawn, in debt, debt collection, means test result, benefit check, tax bill,
+      trust fund]
   - what: a person's pay or means
     tag: confidential financial
     fact: true
@@ -113,7 +116,7 @@ rules:
   - what: a person's pay or means
     tag: confidential financial
     holds: [number]
-    alone: [amount, amount cent, gross, net, tax, total]
+    alone: [value, amount, amount cent, gross, net, tax, total]
     of: [pay]
   - what: a balance or debt
     tag: internal financial
@@ -128,7 +131,8 @@ rules:
   - what: a person's home or property
     tag: confidential financial
     fact: true
-    heads: [own home, home owner, homeowner, home ownership, housing status, accommodation type, housing tenure, property value, home value]
+    heads: [own home, home owner, homeowner, home ownership, housing status, residence type, accommodation type, housing tenure,
+      property value, home value]
   - what: a person's bank
     tag: internal financial
     words: [bank name, bank code, bank branch, bic, swift code, swift bic, ifsc]
@@ -164,7 +168,8 @@ rules:
       prenatal, postnatal, antenatal, postpartum, gravida, trimester, apgar, fertility, arv, nicotine, cannabis, sobriety, rehab,
       counselling, psychological, psychosis, mobility aid, hearing loss, visual acuity, morbidity, infection, quarantine status,
       side effect, adverse event, adverse reaction, presenting problem, treatment plan, discharge summary, creatinine, triglyceride, ldl,
-      hdl, platelet, head circumference, birth weight]
+      hdl, platelet, head circumference, birth weight, gestation, hospitalized, hospitalised, ultrasound, immunized, immunised, bedridden,
+      housebound, medicated]
   - what: a person's health
     tag: confidential health
     fact: true
@@ -272,6 +277,12 @@ rules:
     heads: [final grade, raw grade, letter grade, predicted grade, score, mark, percentile, percentile rank, performance level,
       marks obtained, degree class, suspension, exclusion, expulsion, truancy]
     in: [study]
+  - what: a person's marks or appraisal
+    tag: confidential behavioral
+    holds: [number, enum]
+    alone: [grade]
+    in: [study]
+    unless: [person, thing, firm]
   - what: a person's family
     tag: internal demographic_protected
     fact: true
@@ -281,13 +292,19 @@ rules:
   - what: a person's family
     tag: internal demographic_protected
     holds: [enum, number]
+    words: [relationship to, relation to]
     heads: [relationship, relation]
     in: [person, party, reachable]
+  - what: a person's family
+    tag: internal demographic_protected
+    holds: [number, flag]
+    alone: [children, dependents, dependants]
+    in: [dossier]
   - what: a person's work or schooling
     tag: internal demographic_protected
     holds: [enum]
-    heads: [occupation, employer, employer name, employment status, education, education level, highest qualification, escolaridade]
-    in: [person, dossier, authored]
+    heads: [occupation, employer, employer name, employment status, education, education level, highest qualification, qualification]
+    in: [person, dossier, authored, work, pay]
   - what: a person's hardship
     tag: confidential demographic_protected
     fact: true
@@ -298,9 +315,9 @@ rules:
     tag: pii online_identifier
     heads: [student reference, candidate number, library card, library barcode, employee number, staff number, student number, roll number,
       badge number, payroll number, membership number, loyalty number, frequent flyer, pnr, record locator, policy number, matricula,
-      matrikelnummer]
+      matrikelnummer, badge id, badge code]
     reference: true
-  # The owner is "reachable" after a noun that no list has: users.redress_number.
+  # The owner is "reachable" after a noun that no list has: users.locker_number.
   - what: a person's own number
     tag: pii online_identifier
     ends: [number, reference]

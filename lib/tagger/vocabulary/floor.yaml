@@ -45,9 +45,9 @@ rules:
       unsubscribe key, reply key, second factor, secure key, hmac key, signature key, webhook key, crypto key, aes key, rsa key, data key,
       wrapped key, unlock key, login key, remember key, forgot key, otp key, totp key, mfa key, subscription key, merchant key,
       transaction key, admin key, server key, stream key, key pem, private pem, pkcs, keytab, auth hash, login hash, verification hash,
-      confirmation hash, activation hash, recovery hash, invite hash, invitation hash, credential id, authenticator key, saml assertion,
-      dek, cookie key, unsubscribe hash, access hash, api hash, remember me hash, cancel key, download key, share key, activation link,
-      confirmation link, invite link, invitation link, verification link, login link]
+      confirmation hash, activation hash, recovery hash, invite hash, invitation hash, authenticator key, saml assertion, dek, cookie key,
+      unsubscribe hash, access hash, api hash, remember me hash, cancel key, download key, share key, activation link, confirmation link,
+      invite link, invitation link, verification link, login link]
     heads: [credential, cred, nonce, dsn, auth]
   - what: a secret or token
     tag: pii credential
@@ -149,7 +149,7 @@ rules:
     tag: pii government_id
     holds: [number]
     heads: [sin, tin, pan, rg, pis, ctps, rut, rfc, nip, cpr, afm, pps, nid, nin, cif, license number, other id, state id number,
-      document number, document key]
+      document number, document key, nic]
     of: [person, party, reachable]
   - what: a national or tax identifier
     tag: pii government_id
@@ -164,6 +164,12 @@ rules:
     tag: pii government_id
     heads: [ss, sus, cns, ine]
     of: [person]
+  - what: a number that the state gives a person
+    tag: pii government_id
+    alone: [file number, registration number]
+    of: [person]
+    in: [dossier]
+    reference: true
   - what: a VAT number
     tag: pii government_id
     alone: [vat]
@@ -181,6 +187,7 @@ rules:
       icn, mbi, nhi, ohip, ehic, abha, krankenversichertennummer, versichertennummer, kvnr, tessera sanitaria, card sus, card vitale]
   - what: a number from the justice system
     tag: pii government_id
+    unless: [premises]
     holds: [number]
     words: [prisoner number, prison number, inmate number, offender number, nomis id, nomis number, pnc, cro number, crn, fbi number,
       dbs number]
@@ -189,7 +196,7 @@ rules:
     holds: [number]
     heads: [taxpayer reference, citizen number, resident number, veteran number, veteran file number, claimant number, claimant reference,
       beneficiary number, pensioner number, pension number, benefit number, defendant number, detainee number, teacher number,
-      affiliation number]
+      affiliation number, uin]
     reference: true
   - what: a vehicle's registration
     tag: pii online_identifier

@@ -42,6 +42,11 @@ rules:
     reference: true
   - what: a person, named in text
     tag: pii contact
+    alone: [principal, head, dean, director]
+    of: [premises]
+    reference: true
+  - what: a person, named in text
+    tag: pii contact
     ends: [$named]
     reference: true
   - what: a person, named in text
@@ -140,7 +145,7 @@ rules:
     holds: [enum]
     heads: [city, city name, town, hometown, country, country name, county, province, suburb, locality, municipality, borough, village,
       bairro, bundesland, provincia, prefecture, taluk, tehsil, voivodeship, panchayat, mandal, parish, barangay, colonia, colony]
-    unless: [goods, premises, landmark]
+    unless: [goods, premises]
   - what: a part of an address
     tag: internal contact
     holds: [enum]
@@ -152,7 +157,7 @@ rules:
     holds: [enum]
     alone: [state, region, district, zone, ward, estado, uf, ort, land, plaats]
     in: [address]
-    unless: [thing, premises, landmark]
+    unless: [thing, premises]
 
   - what: the address of a place of business
     tag: public
@@ -200,7 +205,7 @@ rules:
     tag: pii online_identifier
     heads: [social network, social media, social profile, federated user id, external user id, provider user id, provider uid, external uid,
       remote user id, sso id, saml id, oidc id, openid, ldap dn, dn, sign in id, sign in uid, login uid, onelogin uid, auth uid,
-      external auth id, google uid, facebook uid, cognito id, okta id]
+      external auth id, google uid, facebook uid, cognito id, okta id, oauth user id, github id]
     reference: true
   - what: an account on another service
     tag: pii online_identifier
@@ -209,8 +214,12 @@ rules:
     unless: [thing]
     reference: true
   - what: a person's picture
+    tag: pii biometric
+    heads: [photo, portrait, headshot]
+    of: [person, party]
+  - what: a person's picture
     tag: pii
-    heads: [avatar, avatar url, gravatar, photo, photo url, picture, picture url, portrait, headshot, profile image, profile pic]
+    heads: [avatar, avatar url, gravatar, photo url, picture, picture url, profile image, profile pic]
     of: [person, party]
   - what: an IP address
     tag: pii online_identifier

@@ -20,6 +20,7 @@ spelling:
     bank: [banque, banco, banca, bnk]
     beneficiary: [bene, benef, beneficiario, beneficiaire, allocataire]
     billing: [billto]
+    bio: [biografia, biographie, biografie]
     birth: [born, birthed, brth, naissance, nacimiento, nascimento, nasc, nascita, geburt, geburts, geboorte, urodzenia, nacim, naiss, nac,
       geb, bth]
     birth date: [dob, bday, bdate, birthday, geburtstag, cumpleanos, aniversario, fodelsedatum, fodselsdato, syntymaaika]
@@ -39,6 +40,7 @@ spelling:
     customer: [cust, kunde, kunden, cliente, clienti, klant, klanten, klient, cstmr]
     date: [dt, datum, fecha]
     death: [obito, deces, defuncion, fallecimiento, falecimento, decesso, sterbe, overlijden, overlijdens]
+    dependent: [dependente]
     description: [desc, descr, beschreibung, descripcion, descricao, descrizione, omschrijving, dsc]
     diagnosis: [diagnoses, diagnose, diag, diagnostico, diagnosi]
     disability: [disabilities, discapacidad, disabilita, behinderung, disab, dsbl]
@@ -46,6 +48,7 @@ spelling:
     doctor: [arzt, medecin, medico]
     document: [doc, documento]
     driver: [dri, drv]
+    education: [escolaridade, instrucao, escolaridad]
     email: [eml, courriel, correo, epost, emailadres, sahkoposti, pec, mel, emailaddress, mailadresse]
     emergency: [emergencia, urgence, notfall, emerg]
     employee: [emp, empl, mitarbeiter, employe, salarie, empleado, funcionario, dipendente, dipendenti, medewerker, werknemer, pracownik]
@@ -92,7 +95,7 @@ spelling:
     nomis: [noms]
     note: [notiz, notizen]
     number: [no, nr, num, nbr, nos, nummer, numero, numer, nro]
-    occupation: [ocupacao, ocupacion, profession, profissao, profesion, professione, beruf, beroep]
+    occupation: [ocupacao, ocupacion, profession, profissao, profesion, professione, beruf, beroep, metier]
     of: [de, da, do, di, del, du, van]
     organization: [org, organisation]
     passenger: [pax]
@@ -104,7 +107,7 @@ spelling:
     person: [people, personen, personne, persona, pessoa, persone, persoon, osoba]
     phone: [tel, telephone, phn, telefon, telefono, telefone, telefoon, fone, tlf, puhelin, celular, cellulare, movil, telemovel, mobiel,
       handynummer, phno, telno, telefonu, telefonnr]
-    photo: [foto]
+    photo: [foto, fotografia, photograph]
     place: [lugar, luogo, lieu]
     postcode: [zipcode, postalcode, plz, postleitzahl, cep, postnummer, postnr, eircode, postinumero, pcode, pstl, postleitz]
     product: [produit, produkt, producto, produto, prodotto]
@@ -181,7 +184,7 @@ grammar:
     column, header, collected, migrated, by, error, opt, opted, optin, optout, consent, permission, preference, subscribe, subscribed,
     unsubscribed, bounce, bounced, deliverability, notification, strength, offset, tracking, width, height, color, colour, position, order,
     index, idx, seq, sequence, per, lifespan, only, theme, reuse, supported, mandatory, editable, reminder, strategy, flow, step, separator,
-    precision, quota, button, icon, guess, gen]
+    precision, quota, button, icon, guess, gen, restriction]
   # After an identifier these do the same (email_type), but a fact about a
   # person remains one (disability_type).
   kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind,

@@ -53,7 +53,9 @@ subjects:
       bank, insurer, agency, provider, school, university, college, hospital, clinic, pharmacy, practice, facility, institution, court,
       prison, charity, tenant, workspace, account, team, department, dept, division, unit, branch, store, shop, outlet, warehouse, site,
       venue, restaurant, hotel, station, airport, airline, brand, studio, club, campus, group, project, program, programme, plant, depot,
-      coc]
+      coc, enterprise, corporation, distributor, shipper, retailer, wholesaler, dealership, reseller, association, foundation, authority,
+      council, nursery, laboratory, advertiser, franchise, cooperative, establishment, jurisdiction, ministry, museum, theater, theatre,
+      cinema, gym, subsidiary, utility]
 
   thing:
     words: [product, item, sku, variant, category, subcategory, genre, tag, label, topic, plan, tier, package, bundle, price, coupon,
@@ -134,8 +136,8 @@ subjects:
     words: [employee, staff, payroll, payslip, salary, compensation, hr, employment, worker, personnel]
     columns: [employee id]
   study:
-    words: [student, pupil, learner, exam, transcript, gradebook, grade, trainee, enrollment, enrolment, quiz, discipline]
-    columns: [student id, pupil id, learner id]
+    words: [student, pupil, learner, exam, transcript, gradebook, grade, trainee, enrollment, enrolment, quiz, discipline, degree]
+    columns: [student id, pupil id, learner id, trainee id]
   signin:
     words: [auth, login, signin, credential, password, token, secret, session, mfa, otp, totp, verification, reset, recovery, api, sso,
       saml, oidc, openid, ldap, ftp, sftp, ssh, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault, identity, authenticator]
@@ -147,7 +149,7 @@ subjects:
   device:
     words: [device, handset, phone, mobile, browser, push, sim]
   machine:
-    words: [server, node, cluster, memory, bus, bind, listen, web, url, gateway, queue, endpoint]
+    words: [server, node, cluster, memory, bus, bind, listen, web, url, gateway, queue, endpoint, www, internet]
   ledger:
     words: [ledger, gl, chart, journal, nominal, cost]
   sport:
@@ -170,7 +172,7 @@ subjects:
     words: [kyc, identity, identification, passport, id, idv, visa, immigration]
   pay:
     words: [payroll, payslip, paycheck, paystub, salary, wage, compensation, bonus, income, earning, pension, saving, capital, outgoing,
-      debt, employment]
+      debt, employment, investment, liability]
   # Places of business, whose address is nobody's home. A company's may be.
   premises:
     words: [school, university, college, campus, hospital, clinic, pharmacy, facility, institution, establishment, court, courthouse,
@@ -191,6 +193,7 @@ subjects:
   # Where a person's account at another service is kept.
   federation:
     words: [auth, identity, federated, sso, saml, oidc, openid, ldap, social, login, omniauth]
+    columns: [auth provider, identity provider]
   # The record of one patient, and of one offender.
   chart:
     words: [patient, vital, antenatal, anamnesis, triage, drug, medical, clinical, diagnosis, symptom, allergy, immunization, vaccination,
