@@ -172,7 +172,7 @@ func reroutes(before, after *model.Model) reasons {
 		if mt.Time != nil {
 			fields = append(fields, *mt.Time)
 		}
-		for _, old := range fields {
+		for _, old := range slices.DeleteFunc(fields, func(f model.Field) bool { return len(f.Path) == 0 }) {
 			for _, path := range routes(after, mt.Anchor.Name, old.Ref) {
 				for _, name := range path.Joins() {
 					if !slices.Contains(old.Path.Joins(), name) && before.Joins.Get(name) == nil {
