@@ -64,6 +64,12 @@ type UniqueKey struct {
 	Primary bool     `json:"primary,omitempty"`
 }
 
+// A Uniqueness claims that no two rows of a table agree on the columns.
+type Uniqueness struct {
+	Table   Relation
+	Columns []string
+}
+
 // A ForeignKey pairs Columns with TargetColumns, in order.
 type ForeignKey struct {
 	Name          string   `json:"name"`

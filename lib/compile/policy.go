@@ -51,13 +51,23 @@ func (p *Plan) touches(m *measured) []touch {
 			all = append(all, touch{*m.time, pii.Range})
 		}
 	}
+	asked := slices.Clone(all)
+	// Joined keys are equal, so a use of one is a use of the other.
+	key := func(path model.Path, e *model.Entity, c, other *catalog.Column) {
+		at(path, e, c, pii.Join)
+		for _, t := range asked {
+			if t.Column == other && t.use != pii.Count {
+				at(path, e, c, t.use)
+			}
+		}
+	}
 	enter(nil, m.Anchor)
 	for _, f := range m.fields() {
 		for i, h := range f.Path {
 			enter(f.Path[:i+1], h.To)
 			for _, k := range h.Keys {
-				at(f.Path[:i], h.From, k.From, pii.Join)
-				at(f.Path[:i+1], h.To, k.To, pii.Join)
+				key(f.Path[:i], h.From, k.From, k.To)
+				key(f.Path[:i+1], h.To, k.To, k.From)
 			}
 		}
 	}

@@ -93,7 +93,7 @@ type statement struct {
 	matched string
 
 	tables  []*catalog.Table
-	indexes []catalog.Relation
+	indexes []catalog.Uniqueness
 }
 
 type param struct {
@@ -164,7 +164,7 @@ type Query struct {
 	// Tables are those that it reads, through any views.
 	Tables []catalog.Relation
 	// Indexes are the unique indexes that its result depends on.
-	Indexes []catalog.Relation
+	Indexes []catalog.Uniqueness
 }
 
 func (s *statement) query(m *model.Model, sql string) Query {

@@ -129,7 +129,7 @@ func (t *tree) join(q *selection, n *node, flat bool) {
 			t.branch(q, child)
 			continue
 		} else if !flat {
-			t.statement.indexes = addOnce(t.statement.indexes, catalog.Relation{Schema: child.entity.Table.Schema, Name: proof.Index})
+			t.statement.indexes = append(t.statement.indexes, catalog.Uniqueness{Table: child.entity.Table.Relation, Columns: proof.Columns})
 		}
 		from, to := t.keyPairs(child)
 		on := append(equate(to, from), t.entityFilters(child)...)

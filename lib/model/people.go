@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"sb/lib/catalog"
 )
@@ -42,11 +43,45 @@ func (m *Model) PeopleOf(e *Entity) []People {
 		}
 		level = next
 	}
+	if keys := m.looseKeys(e.Table); keys != nil {
+		return keys
+	}
 	return own
 }
 
+// looseKeys returns the columns that hold a person's key with no foreign key to
+// say so, as in a view, and that name no mere actor.
+func (m *Model) looseKeys(t *catalog.Table) []People {
+	var keys []People
+	for _, c := range t.Columns {
+		declared := slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
+		if !declared && !acts(c) && m.IsPersonKey(t, c) {
+			keys = append(keys, People{Key: []*catalog.Column{c}})
+		}
+	}
+	return keys
+}
+
+// namesPerson reports whether a column is called employee_id, say, beside a
+// table of persons called employees.
+func (m *Model) namesPerson(c *catalog.Column) bool {
+	words := catalog.Words(c.Name)
+	if len(words) < 2 || words[len(words)-1] != "id" {
+		return false
+	}
+	noun := words[len(words)-2]
+	return slices.ContainsFunc(m.Catalog.Tables, func(t *catalog.Table) bool {
+		name := strings.ToLower(t.Name)
+		return t.People && (name == noun || name == noun+"s" || name == "people" && noun == "person")
+	})
+}
+
+func acts(c *catalog.Column) bool {
+	return slices.ContainsFunc(catalog.Words(c.Name), func(w string) bool { return slices.Contains(actorWords, w) })
+}
+
 // parents returns the to-one hops from an entity: its sound joins, then the
-// foreign keys that none of them covers.
+// foreign keys that none of them covers, and a view's copies of unique keys.
 func (m *Model) parents(e *Entity) []*Hop {
 	var hops []*Hop
 	for _, h := range e.Hops {
@@ -54,7 +89,7 @@ func (m *Model) parents(e *Entity) []*Hop {
 			hops = append(hops, h)
 		}
 	}
-	for _, k := range e.Table.ForeignKeys {
+	for _, k := range slices.Concat(e.Table.ForeignKeys, m.copiedKeys(e.Table)) {
 		target := m.Catalog.Table(k.Target)
 		covers := func(h *Hop) bool { return h.To.Table == target && slices.Equal(h.FromNames(), k.Columns) }
 		if target == nil || slices.ContainsFunc(hops, covers) {
@@ -73,6 +108,20 @@ func (m *Model) parents(e *Entity) []*Hop {
 	return hops
 }
 
+func (m *Model) copiedKeys(view *catalog.Table) []catalog.ForeignKey {
+	var keys []catalog.ForeignKey
+	for _, c := range view.Columns {
+		from := c
+		for from != nil && from.Lineage != nil && from.Lineage.Derivation == catalog.Copied && len(from.Lineage.Sources) == 1 {
+			id := from.Lineage.Sources[0]
+			if from = m.Catalog.Column(id); from != nil && m.Catalog.Table(id.Relation()).UniqueOn([]string{id.Column}) != nil {
+				keys = append(keys, catalog.ForeignKey{Columns: []string{c.Name}, Target: id.Relation(), TargetColumns: []string{id.Column}})
+			}
+		}
+	}
+	return keys
+}
+
 var actorWords = []string{
 	"by", "creator", "updater", "modifier", "editor", "approver", "reviewer", "manager", "supervisor",
 	"doctor", "physician", "provider", "practitioner", "clinician", "nurse", "teacher", "caseworker",
@@ -82,9 +131,7 @@ var actorWords = []string{
 // provided that others are left for the row to be about.
 func subjects(paths []Path) []People {
 	acted := func(p Path) bool {
-		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool {
-			return slices.ContainsFunc(catalog.Words(k.From.Name), func(w string) bool { return slices.Contains(actorWords, w) })
-		})
+		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool { return acts(k.From) })
 	}
 	if others := slices.DeleteFunc(slices.Clone(paths), acted); len(others) > 0 {
 		paths = others
@@ -107,7 +154,7 @@ func (m *Model) isPersonKey(t *catalog.Table, c *catalog.Column, seen map[*catal
 		return false
 	}
 	seen[c] = true
-	if t.People && m.IsOwnKey(t, c) {
+	if t.People && m.IsOwnKey(t, c) || m.namesPerson(c) {
 		return true
 	}
 	var sources []catalog.ColumnID

@@ -73,7 +73,7 @@ func TimeParam(class catalog.Class, t time.Time) Param {
 	return Param{Text: fmt.Sprintf("%04d%s%s", year, t.Format(layout), era), Cast: cast}
 }
 
-var timeValue = regexp.MustCompile(`^(\d{4,5})-(\d\d)-(\d\d)` +
+var timeValue = regexp.MustCompile(`^(\d{4,7})-(\d\d)-(\d\d)` +
 	`(?:[Tt ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)? ?([Zz]|([+-])(\d\d)(?::?(\d\d))?(?::(\d\d))?)?)?( BC)?$`)
 
 // A moment is a date or time as it was written.

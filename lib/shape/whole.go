@@ -32,6 +32,12 @@ func whole(s string) string {
 		return PersonName
 	case isProse(s):
 		return Prose
+	case s[0] == '{' || s[0] == '[': // a list has the shape of its first item that has one
+		for item := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(`{}[]",`, r) }) {
+			if name := whole(item); name != "" {
+				return name
+			}
+		}
 	}
 	return ""
 }
@@ -43,7 +49,7 @@ func isDocument(s string) bool {
 		if s[0] == '[' {
 			return strings.HasPrefix(inner, "{")
 		}
-		return hasAnyPrefix(inner, `"`, "'") && (strings.Contains(inner, `":`) || strings.Contains(inner, "':"))
+		return hasAnyPrefix(inner, `"`, "'") && (strings.Contains(inner, `":`) || strings.Contains(inner, `" :`) || strings.Contains(inner, "':"))
 	}
 	return hasAnyPrefix(s, "<?xml", "---\n", "--- !") ||
 		s[0] == '<' && strings.Contains(s, "</") ||

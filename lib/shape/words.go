@@ -69,13 +69,16 @@ func isPersonName(s string) bool {
 	return known || in&family != 0
 }
 
+// unquote blanks the quotes around a value in JSON or an array, and moves no byte.
+var unquote = strings.NewReplacer(`"`, " ", `\`, " ")
+
 // findStreets finds a house number beside the name of a street, in the orders
 // of "12 Elm Road", "12 rue Victor Hugo", "Calle Mayor 12" and "Hauptstraße 12".
 func findStreets(dst []match, s string) []match {
 	const reach = 5 // words between the number and the kind of street
 	number, kind, compound := -1, -1, -1
 	sinceNumber, sinceKind, at := 0, 0, 0
-	for word := range strings.SplitSeq(s, " ") {
+	for word := range strings.SplitSeq(unquote.Replace(s), " ") {
 		start, end := at, at+len(word)
 		at = end + 1
 		sinceNumber, sinceKind = sinceNumber+1, sinceKind+1

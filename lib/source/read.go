@@ -26,7 +26,7 @@ type Query struct {
 	Guarded []catalog.Relation
 	// Indexes lists the unique indexes that the SQL relies on. If one no
 	// longer proves its table's rows unique, the read fails as schema drift.
-	Indexes []catalog.Relation
+	Indexes []catalog.Uniqueness
 }
 
 // A Result holds a query's rows.
@@ -49,18 +49,18 @@ var (
 func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	// The checks come last, when the query's locks hold the tables still.
 	statements := []Statement{{q.SQL, q.Params}}
-	var schemas, tables, indexes []string
+	var schemas, tables, indexes, keys []string
 	for _, r := range q.Guarded {
 		schemas, tables = append(schemas, catalog.Quote(r.Schema)), append(tables, r.Name)
 	}
-	for _, r := range q.Indexes {
-		indexes = append(indexes, r.SQL())
+	for _, u := range q.Indexes {
+		indexes, keys = append(indexes, u.Table.SQL()), append(keys, Array(u.Columns))
 	}
 	if len(tables) > 0 {
 		statements = append(statements, Statement{rowSecuritySQL, []string{Array(schemas), Array(tables)}})
 	}
-	if indexes = slices.Compact(slices.Sorted(slices.Values(indexes))); len(indexes) > 0 {
-		statements = append(statements, Statement{indexesSQL, []string{Array(indexes)}})
+	if len(indexes) > 0 {
+		statements = append(statements, Statement{indexesSQL, []string{Array(indexes), Array(keys)}})
 	}
 
 	var answer outcome

@@ -136,11 +136,14 @@ func TestRowSecurity(t *testing.T) {
 	}
 }
 
+func uniqueID(table string) catalog.Uniqueness {
+	return catalog.Uniqueness{Table: catalog.Relation{Schema: "public", Name: table}, Columns: []string{"id"}}
+}
+
 func TestIndexesMustStillHold(t *testing.T) {
 	pg := pgtest.New(t)
 	db := open(t, pg.URL)
-	key := catalog.Relation{Schema: "public", Name: "Key"}
-	q := Query{SQL: "SELECT 1", Indexes: []catalog.Relation{key, key, {Schema: "public", Name: "p_pkey"}}}
+	q := Query{SQL: "SELECT 1", Indexes: []catalog.Uniqueness{uniqueID("t"), uniqueID("t"), uniqueID("p")}}
 	pg.Exec(t, "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE p1 PARTITION OF p DEFAULT")
 	for _, change := range []string{
 		`DROP INDEX "Key"`,
@@ -207,7 +210,7 @@ func BenchmarkRead(b *testing.B) {
 	for name, q := range map[string]Query{
 		"plain":   {SQL: sql, Timeout: time.Minute},
 		"guarded": {SQL: sql, Timeout: time.Minute, Guarded: []catalog.Relation{{Schema: "public", Name: "t"}}},
-		"indexes": {SQL: sql, Timeout: time.Minute, Indexes: []catalog.Relation{{Schema: "public", Name: "t_pkey"}}},
+		"indexes": {SQL: sql, Timeout: time.Minute, Indexes: []catalog.Uniqueness{uniqueID("t")}},
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
