@@ -191,7 +191,7 @@ func (c *calendar) wholeRange(w window) bounds {
 // reach returns bounds around all rows that a sliding window can need. They
 // only spare Postgres the reading of others, and so may be generous.
 func (c *calendar) reach(w window) bounds {
-	slack := span{hours: 24 * min(w.back.months, 4)} // months differ in length
+	slack := span{hours: 4 * 24 * min(w.back.months, 1)} // a move by months stretches a bucket's end by up to that
 	b := c.buckets().each(w.back.plus(slack).before, func(t time.Time) time.Time { return slack.after(w.back.before(t)) })
 	if end := c.rows().until; end != nil && end.Before(*b.until) {
 		b.until = end
