@@ -31,9 +31,10 @@ type population struct {
 	*metric
 	facts  map[string][]fact // by the fingerprint of the group
 	groups map[string][]value
-	// rows and times are by anchor, before any filter but the entity's.
-	rows  []row
-	times []value
+	// These are by anchor, before any filter but the entity's. The times are on
+	// the axis, where a repeated hour is out of order, and the stamps as stored.
+	rows          []row
+	times, stamps []value
 	// headcounts is how many ways of counting persons must each find enough.
 	headcounts int
 }
@@ -64,13 +65,13 @@ func (ev *evaluation) populate(m *metric, rt route) *population {
 	if rt.time != nil {
 		when = j.locate(*rt.time, rt.timePath)
 	}
-	p.times = make([]value, len(p.rows))
+	p.times, p.stamps = make([]value, len(p.rows)), make([]value, len(p.rows))
 	for _, t := range j.tuples {
 		f := fact{anchor: t.anchor, measure: m.measure.eval(func(e *expr) value { return t.rows[0][e.column] })}
 		if rt.time != nil {
 			f.time = ev.place(t.at(when), when.column.kind)
+			p.times[t.anchor], p.stamps[t.anchor] = f.time, t.at(when)
 		}
-		p.times[t.anchor] = f.time
 		if !ev.keeps(m, t, filters) {
 			continue
 		}
@@ -161,7 +162,7 @@ func (p *population) inSnapshot(i int, during period) bool {
 		if k == i || !during(p.times[k]) || !same(mine.values(p.per), other.values(p.per)) {
 			continue
 		}
-		c := order(p.times[k], p.times[i], !p.first)
+		c := order(p.stamps[k], p.stamps[i], !p.first)
 		for _, col := range p.anchor.table.key {
 			if c == 0 {
 				c = order(other[col], mine[col], !p.first)
