@@ -41,10 +41,28 @@ func (r *reader) addForeignKeys(rows []row) {
 	}
 	for _, rel := range r.relations {
 		rel.lift(onPartitions[rel])
+		for _, k := range rel.ForeignKeys {
+			if rel.listed && !r.byName[k.Target].listed {
+				rel.keepAsLineage(k)
+			}
+		}
 		rel.ForeignKeys = slices.DeleteFunc(rel.ForeignKeys, func(k catalog.ForeignKey) bool {
 			target := r.byName[k.Target]
 			return !target.listed || !hasColumns(rel.Table, k.Columns) || !hasColumns(target.Table, k.TargetColumns)
 		})
+	}
+}
+
+// keepAsLineage notes whose values a key to an unlisted table shows, since the
+// key itself is left out.
+func (rel *relation) keepAsLineage(k catalog.ForeignKey) {
+	for i, name := range k.Columns {
+		if c := rel.Column(name); c != nil {
+			if c.Lineage == nil {
+				c.Lineage = &catalog.Lineage{Derivation: catalog.Copied}
+			}
+			c.Lineage.Sources = append(c.Lineage.Sources, k.Target.ColumnID(k.TargetColumns[i]))
+		}
 	}
 }
 

@@ -33,7 +33,8 @@ func (rel *relation) profile(rows []row) {
 		p.Distinct = len(counts)
 
 		// Many applications write '' for NULL, which would water down the rest.
-		filled := p.Sampled - p.Nulls - counts[""]
+		p.Blanks = counts[""]
+		filled := p.Sampled - p.Nulls - p.Blanks
 		delete(counts, "")
 		if filled > 0 && c.Class() == catalog.Text {
 			measure(p, counts, filled)
