@@ -46,12 +46,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 }
 
 func load(ctx context.Context, path string, rules pii.Rules) (*compile.Compiler, error) {
-	st, err := store.OpenReadOnly(path)
-	if err != nil {
-		return nil, err
-	}
-	defer st.Close()
-	snapshot, err := st.Snapshot(ctx)
+	snapshot, err := store.Read(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"io/fs"
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/describe"
 	"sb/lib/llm"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 	"sb/lib/store"
 	"sb/lib/text"
 )
@@ -53,7 +51,8 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	if err != nil {
 		return err
 	}
-	snapshot, err := stored(ctx, *c.storePath)
+	// A store that cannot be read is an error, since its policy may forbid what would be sent.
+	snapshot, err := store.ReadIfAny(ctx, *c.storePath)
 	if err != nil {
 		return err
 	}
@@ -74,18 +73,4 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 		return err
 	}
 	return err
-}
-
-// stored reads the store, if there is one. One that cannot be read is an error,
-// since its policy may forbid what would be sent.
-func stored(ctx context.Context, path string) (*store.Snapshot, error) {
-	s, err := store.OpenReadOnly(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &store.Snapshot{Definitions: new(semantic.Definitions)}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	return s.Snapshot(ctx)
 }

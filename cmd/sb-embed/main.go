@@ -67,12 +67,7 @@ func run(ctx context.Context, std cli.Streams, modelDir, storePath string) error
 // stored returns the store's catalog, or nil. Without it the work only takes
 // longer, and sb-store reports what is wrong with a store.
 func stored(ctx context.Context, path string) *catalog.Catalog {
-	s, err := store.OpenReadOnly(path)
-	if err != nil {
-		return nil
-	}
-	defer s.Close()
-	snapshot, err := s.Snapshot(ctx)
+	snapshot, err := store.Read(ctx, path)
 	if err != nil {
 		return nil
 	}

@@ -39,6 +39,7 @@ A file that you have edited, moved or deleted stays so when you run it again.`,
 type command struct {
 	dir, manifest string
 	useLLM        bool
+	only          defs.Kind
 	model         *llm.Config // which also holds --dry-run
 	storePath     *string
 	urlEnv        *cli.URLEnv
@@ -49,6 +50,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	c := &command{model: llm.Flags(fs), storePath: cli.StorePath(fs), urlEnv: cli.URLEnvFlag(fs)}
 	fs.StringVar(&c.dir, "out-dir", defs.Dir, "the `folder` of definitions")
 	fs.StringVar(&c.manifest, "from-dbt", "", "take the definitions from dbt's `manifest.json`")
+	fs.Func("only", "draft one `kind` alone: entities, joins or metrics", c.setOnly)
 	fs.BoolVar(&c.useLLM, "llm", false, "have Claude improve the draft, which costs money")
 	fs.Var(&c.block, "pii-block", "more `categories` to block, joined by commas")
 	fs.Lookup("dry-run").Usage = "print the YAML, or with --llm the requests and their cost, and write nothing"
@@ -59,6 +61,16 @@ func setup(fs *flag.FlagSet) cli.Run {
 		}
 		return err
 	}
+}
+
+func (c *command) setOnly(folder string) error {
+	for _, kind := range []defs.Kind{defs.Entity, defs.Join, defs.Metric} {
+		if kind.Folder() == folder {
+			c.only = kind
+			return nil
+		}
+	}
+	return errors.New("use entities, joins or metrics")
 }
 
 func (c *command) run(ctx context.Context, std cli.Streams) error {
@@ -86,6 +98,9 @@ func (c *command) run(ctx context.Context, std cli.Streams) error {
 		return err
 	}
 	unfinished := err
+	if c.only != "" {
+		draft.Keep(cat, opts, c.only)
+	}
 	if err := c.check(ctx, std, cat, draft); err != nil {
 		return err
 	}

@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"sb/lib/catalog"
 	"sb/lib/defs"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 	"sb/lib/store"
 	"sb/lib/suggest"
 )
@@ -21,13 +18,8 @@ func (c *command) options(ctx context.Context, cat *catalog.Catalog) (suggest.Op
 	if err != nil {
 		return opts, err
 	}
-	snapshot := &store.Snapshot{Definitions: new(semantic.Definitions)}
-	if s, err := store.OpenReadOnly(*c.storePath); err == nil {
-		defer s.Close()
-		if snapshot, err = s.Snapshot(ctx); err != nil {
-			return opts, err
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	snapshot, err := store.ReadIfAny(ctx, *c.storePath)
+	if err != nil {
 		return opts, err
 	}
 	snapshot.Catalog = cat
