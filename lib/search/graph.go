@@ -28,13 +28,15 @@ func newGraph(docs []*document, joins []join) graph {
 	for i, d := range docs {
 		byTable[d.table.Relation] = append(byTable[d.table.Relation], int32(i))
 	}
-	neighbours := make([][]int32, len(docs))
+	neighbours, seen := make([][]int32, len(docs)), map[join]bool{}
 	for _, j := range joins {
+		if j[0] == j[1] || seen[j] {
+			continue
+		}
+		seen[j] = true
 		for _, a := range byTable[j[0]] {
 			for _, b := range byTable[j[1]] {
-				if j[0] != j[1] {
-					neighbours[a], neighbours[b] = append(neighbours[a], b), append(neighbours[b], a)
-				}
+				neighbours[a], neighbours[b] = append(neighbours[a], b), append(neighbours[b], a)
 			}
 		}
 	}
