@@ -126,9 +126,9 @@ func TestHashFollowsThePolicyInForce(t *testing.T) {
 func TestExplainGivesUsesAndTheWayOut(t *testing.T) {
 	g, table := NewGuard(new(catalog.Catalog), Rules{}), &catalog.Table{Relation: users}
 	for want, c := range map[string]*catalog.Column{
-		"It is pii (contact) and may be used for: join, count, null test, eq.":                                      column("email", "text", catalog.PII, catalog.Contact),
+		"It is pii (contact), and may be used for: join, count, null test, eq.":                                     column("email", "text", catalog.PII, catalog.Contact),
 		"group, sum, avg, in groups of 5 people or more.":                                                           column("salary", "int4", catalog.Confidential, 0),
-		"It is blocked (credential) and may be used for: nothing.":                                                  column("password", "text", catalog.PII, catalog.Credential|catalog.Contact),
+		"It is blocked (credential), so nothing may be done with it.":                                               column("password", "text", catalog.PII, catalog.Credential|catalog.Contact),
 		"`public.users.pin: {sensitivity: public}` under column_overrides in pii_policy.yaml, applied with --force": column("pin", "text", catalog.PII, catalog.Credential),
 		"`\"public.users.\\\"E-mail: 2\\\"\": {sensitivity: public}`":                                               column("E-mail: 2", "text", catalog.PII, 0),
 	} {

@@ -107,13 +107,14 @@ func (g *Guard) Explain(t *catalog.Table, c *catalog.Column) string {
 	if tag.Categories != 0 {
 		what += " (" + strings.Join(tag.Categories.Names(), ", ") + ")"
 	}
+	what += ", and may be used for: " + g.Allowed(c)
 	if blocked := g.Blocked(c); blocked != 0 {
-		what = "It is blocked (" + strings.Join(blocked.Names(), ", ") + ")"
+		what = "It is blocked (" + strings.Join(blocked.Names(), ", ") + "), so nothing may be done with it"
 	}
 	force := ""
 	if tag.Categories&catalog.Floor != 0 {
 		force = ", applied with --force-catastrophic-downgrade"
 	}
-	return fmt.Sprintf("%s and may be used for: %s. If that is wrong, the operator can allow it with `%s` under column_overrides in pii_policy.yaml%s.",
-		what, g.Allowed(c), OverrideLine(t.ColumnID(c.Name)), force)
+	return fmt.Sprintf("%s. Only the operator can change that, with `%s` under column_overrides in pii_policy.yaml%s.",
+		what, OverrideLine(t.ColumnID(c.Name)), force)
 }
