@@ -3,17 +3,27 @@ export CGO_ENABLED ?= 0
 
 PREFIX   ?= /usr/local
 SHARED   ?= ../shared
-VERSION  ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null))
+VERSION  ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 GO_BUILD  = go build -trimpath -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
 
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
 NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build demo test test-race test-oracle lint score-pii score-search bench-sql clean
+.PHONY: build install dist demo test test-race test-oracle lint score-pii score-search bench-sql clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
+	cp scripts/schemabrain bin/
+
+install:
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	$(GO_BUILD) -o '$(DESTDIR)$(PREFIX)/bin/' ./cmd/...
+	install -m 755 scripts/schemabrain '$(DESTDIR)$(PREFIX)/bin/'
+
+dist:
+	scripts/dist '$(VERSION)' $(PLATFORMS)
 
 demo: build
 	@go run ./scripts/demo
