@@ -46,6 +46,7 @@ func (p *Pipeline) Index(ctx context.Context, db *source.DB) error {
 	if bar.Close(); err != nil {
 		return err
 	}
+	cat.Source.Scope = &catalog.Scope{Schemas: opts.Schemas, Exclude: opts.Exclude, NoSample: opts.NoSample}
 	tagger.Tag(cat)
 	report, err := p.Store.Load(ctx, cat)
 	if err != nil {
