@@ -61,7 +61,7 @@ func declare(fs *flag.FlagSet) cli.Run {
 	fs.StringVar(&c.Variable, "env-var", "SCHEMABRAIN_DATABASE_URL", "the `variable` in which the host passes the connection string")
 	fs.Var(&c.Block, "pii-block", "more `categories` for this host's server to block, joined by commas")
 	fs.Var((*cli.List)(&c.Schemas), "schema", "index only the schemas that match this `glob` (may be repeated)")
-	fs.Var((*cli.List)(&c.Exclude), "exclude", "leave out the tables that match this `glob` (may be repeated)")
+	fs.Var((*cli.List)(&c.Exclude), "exclude", "leave out the tables that match this `glob`, on later runs too (may be repeated)")
 	fs.BoolVar(&c.SkipIndex, "skip-index", false, "keep the catalog that the store has")
 	fs.BoolVar(&c.NoEmbed, "no-embed", false, "make no vectors, and download no model")
 	fs.StringVar(&c.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")

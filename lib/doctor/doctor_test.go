@@ -97,7 +97,7 @@ func TestDrift(t *testing.T) {
 		"ALTER TYPE state ADD VALUE 'void'":                                  {"warn public.orders.state enum_changed"},
 		"ALTER TABLE users DROP CONSTRAINT users_pkey CASCADE":               {"fail user key_lost", "fail buyer key_lost", "warn public.orders key_lost"},
 		"ALTER INDEX users_pkey RENAME TO users_key":                         {"fail buyer key_lost"},
-		"CREATE TABLE old_users () INHERITS (users)":                         {"fail user key_lost", "fail buyer key_lost"},
+		"CREATE TABLE old_users () INHERITS (users)":                         {"fail user key_lost", "fail buyer key_lost", "warn public.old_users table_added"},
 		"ALTER TABLE users ADD ssn text":                                     {"warn public.users.ssn column_added"},
 		"UPDATE users SET ref = email":                                       {"warn public.users.ref tag_tightened"},
 		"CREATE OR REPLACE VIEW tiers AS SELECT id, email AS tier, true AS anonymous FROM users": {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 
 // A plan is what would be applied.
 type plan struct {
-	// set holds only what changes.
+	// set holds the files that change something.
 	set     *defs.Set
 	changes []defs.Change
 	// model is the store as it would then be.
@@ -48,27 +49,42 @@ func (r *run) plan(ctx context.Context) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[defs.ID]bool{}
+	var files, held []string
 	for _, c := range changes {
-		current, isDraft := drafts[filepath.Clean(set.Locate(c.ID, "").File)]
-		if c.Action != defs.Removed && (!isDraft || current && (c.Action == defs.Added || !differed[c.ID])) {
-			wanted[c.ID], p.changes = true, append(p.changes, c)
+		file := filepath.Clean(set.Locate(c.ID, "").File)
+		switch current, isDraft := drafts[file]; {
+		case c.Action == defs.Removed, isDraft && !current:
+		case isDraft && c.Action == defs.Changed && differed[c.ID]:
+			held = append(held, c.Name)
+		default:
+			p.changes, files = append(p.changes, c), append(files, file)
 		}
 	}
-	stored, next := r.snapshot.Definitions, new(semantic.Definitions)
-	set.Entities, next.Entities = choose(set.Entities, stored.Entities, func(e *semantic.Entity) bool { return wanted[defs.ID{Kind: defs.Entity, Name: e.Name}] })
-	set.Joins, next.Joins = choose(set.Joins, stored.Joins, func(j *semantic.Join) bool { return wanted[defs.ID{Kind: defs.Join, Name: j.Name}] })
-	set.Metrics, next.Metrics = choose(set.Metrics, stored.Metrics, func(m *semantic.Metric) bool { return wanted[defs.ID{Kind: defs.Metric, Name: m.Name}] })
-	defs.Sort(next)
-	p.set, p.model = set, model.New(r.snapshot.Catalog, next)
-	return p, nil
+	if held != nil {
+		p.notes = append(p.notes, "kept as stored, though the draft differs: "+text.Few(held, 3), "sb-store diff shows how, and sb-store apply takes the drafts")
+	}
+	return p, p.load(r.snapshot, files)
 }
 
-// choose returns the files that are wanted, and those with the stored
-// definitions that they do not replace.
-func choose[T any](files, stored []T, wanted func(T) bool) (chosen, all []T) {
-	chosen = slices.DeleteFunc(files, func(d T) bool { return !wanted(d) })
-	return chosen, append(slices.DeleteFunc(slices.Clone(stored), wanted), chosen...)
+// load reads only the files that change something, so that no other's fault
+// stands in the way.
+func (p *plan) load(snapshot *store.Snapshot, files []string) (err error) {
+	if p.set, err = defs.Read(slices.Compact(slices.Sorted(slices.Values(files)))...); err != nil {
+		return err
+	}
+	stored := snapshot.Definitions
+	p.model = model.New(snapshot.Catalog, &semantic.Definitions{
+		Entities: firstOfEach(slices.Concat(p.set.Entities, stored.Entities), func(e *semantic.Entity) string { return e.Name }),
+		Joins:    firstOfEach(slices.Concat(p.set.Joins, stored.Joins), func(j *semantic.Join) string { return j.Name }),
+		Metrics:  firstOfEach(slices.Concat(p.set.Metrics, stored.Metrics), func(m *semantic.Metric) string { return m.Name }),
+	})
+	return nil
+}
+
+// firstOfEach keeps the first definition of each name, and sorts them.
+func firstOfEach[T any](list []T, name func(T) string) []T {
+	slices.SortStableFunc(list, func(a, b T) int { return cmp.Compare(name(a), name(b)) })
+	return slices.CompactFunc(list, func(a, b T) bool { return name(a) == name(b) })
 }
 
 // compare reads the folder, which need not exist, and how it differs from the store.

@@ -95,7 +95,7 @@ func byMonth(mt *model.Metric, _ *pii.Guard) []question {
 func bySlice(mt *model.Metric, guard *pii.Guard) (questions []question) {
 	for _, g := range groupings(mt, guard) {
 		p := g.column.Profile
-		few := p != nil && p.Distinct > 1 && p.Distinct <= 20 && 2*p.Distinct <= p.Sampled-p.Nulls
+		few := p != nil && p.Distinct > 1 && p.Distinct <= 30 && 2*p.Distinct <= p.Sampled-p.Nulls
 		if few || p == nil && (g.column.Class() == catalog.Enum || g.noun("status", "state", "type", "kind", "category")) {
 			questions = append(questions, question{
 				fmt.Sprintf("How does the %s split by %s?", words(mt.Name), g.label()), compile.Request{Name: mt.Name, GroupBy: []string{g.ref()}},
@@ -108,7 +108,9 @@ func bySlice(mt *model.Metric, guard *pii.Guard) (questions []question) {
 // leader ranks the related things that have a name.
 func leader(mt *model.Metric, guard *pii.Guard) (questions []question) {
 	for _, g := range groupings(mt, guard) {
-		if g.entity != mt.Anchor && g.noun("name", "title") {
+		p := g.column.Profile
+		unique := p == nil || 10*p.Distinct >= 9*p.Sampled
+		if g.entity != mt.Anchor && !g.entity.Table.People && unique && g.noun("name", "title") {
 			questions = append(questions, question{
 				fmt.Sprintf("Which %s has the highest %s?", words(g.entity.Name), words(mt.Name)),
 				compile.Request{Name: mt.Name, GroupBy: []string{g.ref()}, OrderBy: []compile.Order{{Column: mt.Name, Direction: "desc"}}, Limit: new(1)},
@@ -138,8 +140,11 @@ func groupings(mt *model.Metric, guard *pii.Guard) (found []grouping) {
 				found = append(found, grouping{e, c})
 			}
 		}
+		if hops[e] == maxHops || e != mt.Anchor && e.Table.People { // nobody asks about a customer's manager's city
+			continue
+		}
 		for _, hop := range e.Hops {
-			if _, seen := hops[hop.To]; !seen && hop.ToOne && hops[e] < maxHops && hop.To.Table != nil && !hop.To.Table.Unreadable {
+			if _, seen := hops[hop.To]; !seen && hop.ToOne && hop.To.Table != nil && !hop.To.Table.Unreadable {
 				hops[hop.To], queue = hops[e]+1, append(queue, hop.To)
 			}
 		}

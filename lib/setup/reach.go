@@ -31,12 +31,18 @@ func (r *run) showReach(p *plan) {
 	for _, mt := range ranked(m) {
 		metrics = append(metrics, mt.Name)
 	}
+	for _, mt := range m.Metrics.All {
+		if mt.Formula != nil && mt.Broken() == nil {
+			metrics = append(metrics, mt.Name)
+		}
+	}
 	r.say("")
 	r.say("Agents will be able to reach")
-	r.row(len(m.Metrics.All), "metrics", metrics)
-	r.row(len(m.Entities.All), "entities, to group and filter by", entities)
-	r.row(len(m.Joins.All), "joins", m.Joins.Names)
-	r.row(len(tables), "tables, with a few sample values", tables)
+	r.row("metrics", metrics)
+	r.row("entities", entities)
+	r.row("joins", m.Joins.Names)
+	r.row("tables", tables)
+	r.say("  and, of any column that is not kept from them, a few sample values.")
 	r.showKept(m)
 	if !r.firstSetUp() {
 		r.showChanges(p.changes)
@@ -69,10 +75,10 @@ func (r *run) showKept(m *model.Model) {
 			}
 		}
 	}
-	r.say("Kept from them (sb-store policy lists every column)")
-	r.row(len(blocked), "columns with no use at all", blocked)
-	r.row(len(hidden), "columns counted, but never shown", hidden)
-	r.row(len(grouped), fmt.Sprintf("columns only in groups of %d or more", r.guard.MinGroupSize), grouped)
+	r.say("Columns kept from them (sb-store policy gives each one's reason)")
+	r.row("blocked", blocked)
+	r.row("never shown", hidden)
+	r.row(fmt.Sprintf("in groups of %d+", r.guard.MinGroupSize), grouped)
 }
 
 // showChanges tells what differs from what agents reach now.
@@ -82,9 +88,9 @@ func (r *run) showChanges(changes []defs.Change) {
 		names[c.Action] = append(names[c.Action], cmp.Or(c.Name, defs.PolicyFile))
 	}
 	if len(changes) > 0 {
-		r.say("Since the last run")
-		r.row(len(names[defs.Added]), "definitions added", names[defs.Added])
-		r.row(len(names[defs.Changed]), "definitions changed", names[defs.Changed])
+		r.say("Definitions, since the last run")
+		r.row("added", names[defs.Added])
+		r.row("changed", names[defs.Changed])
 	}
 }
 
@@ -106,12 +112,12 @@ func (r *run) showPolicy(p *plan) {
 }
 
 // exampleWidth keeps a row within 80 columns.
-const exampleWidth = 36
+const exampleWidth = 54
 
-// row gives a count, and as many examples as fit on its line.
-func (r *run) row(n int, what string, examples []string) {
+// row counts the names, and gives as many as fit on its line.
+func (r *run) row(what string, names []string) {
 	var shown string
-	for i, example := range examples {
+	for i, example := range names {
 		if i > 0 && len(shown)+len(example)+len(", , …") > exampleWidth {
 			shown += ", …"
 			break
@@ -120,5 +126,5 @@ func (r *run) row(n int, what string, examples []string) {
 		}
 		shown += example
 	}
-	r.say("%6d %-35s %s", n, what, text.Clip(shown, exampleWidth))
+	r.say("  %-15s %5d  %s", what, len(names), text.Clip(shown, exampleWidth))
 }

@@ -34,7 +34,8 @@ type Options struct {
 	StoreNamed bool
 	Yes        bool
 
-	// Schemas and Exclude, if both are nil, stay as they were on the last run.
+	// Schemas, if set, replaces that of the last run. Exclude adds to the last
+	// run's, which an empty glob clears.
 	Schemas, Exclude   []string
 	SkipIndex, NoEmbed bool
 	ModelDir           string
