@@ -38,6 +38,9 @@ test: $(CLIENTS)
 test-race: $(CLIENTS)
 	CGO_ENABLED=1 go test -count=1 -race -timeout 30m ./...
 
+test-oracle:
+	go test -count=1 -v -timeout 0 ./lib/oracle -run Oracle -cases 100000 -seed 10000
+
 lint: .tools/golangci-lint $(PYTHON_TOOLS)
 	go vet ./...
 	.tools/golangci-lint run

@@ -177,7 +177,7 @@ func TestAnUntaggedStreamIsNotStored(t *testing.T) {
 
 func TestARefusalTellsHowToAllowTheColumn(t *testing.T) {
 	t.Parallel()
-	suggestion := regexp.MustCompile("(?s)allow it with `(.*)` under column_overrides")
+	suggestion := regexp.MustCompile("(?s)change that, with `(.*)` under column_overrides")
 	const forceFlag = "--force-catastrophic-downgrade"
 	for _, c := range []struct{ table, column, uses string }{
 		{"users", "email", "count"},

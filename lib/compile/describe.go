@@ -34,7 +34,8 @@ type Source struct {
 	Metric     string `json:"metric,omitempty"`
 	Entity     string `json:"entity,omitempty"`
 	TimeColumn string `json:"time_column,omitempty"`
-	// Paths gives the joins to each entity or role that was reached.
+	// Paths gives the joins to each entity or role that was reached, and to any
+	// column of the metric's own that is reached another way.
 	Paths map[string][]string `json:"paths,omitempty"`
 }
 
@@ -77,6 +78,9 @@ func (p *Plan) describe() (envelope.Envelope, *Result) {
 
 	env := envelope.Envelope{Status: envelope.Success, Data: r, Hints: []string{"describe_entity"}, Notes: p.notes()}
 	env.Trust(methods...)
+	if r.InheritedTime.Value != "" { // another entity's time may mean something else
+		env.Confidence = envelope.Some(envelope.Medium)
+	}
 	if p.untimed {
 		r.TimeResolution = "unavailable"
 		env.Degrade(envelope.NoTimeDimension, "No time column could be found, so the numbers cover all time, and are not split by time_grain.")
@@ -117,12 +121,14 @@ func (m *measured) source() Source {
 	if m.time != nil {
 		s.TimeColumn = m.time.Ref.String()
 	}
+	s.Paths = map[string][]string{}
 	for _, f := range m.fields() {
-		if len(f.Path) > 0 && s.Paths[f.Ref.Owner] == nil {
-			if s.Paths == nil {
-				s.Paths = map[string][]string{}
-			}
-			s.Paths[f.Ref.Owner] = f.Path.Joins()
+		switch known, joins := s.Paths[f.Ref.Owner], f.Path.Joins(); {
+		case len(joins) == 0:
+		case known == nil:
+			s.Paths[f.Ref.Owner] = joins
+		case !slices.Equal(known, joins):
+			s.Paths[f.Ref.String()] = joins
 		}
 	}
 	return s
@@ -139,6 +145,21 @@ func (p *Plan) overlap(m *measured) *model.Field {
 	return nil
 }
 
+// finerMetrics points to sums over the anchor's own children, such as an
+// invoice's lines, where a path leads through those and then only to-one.
+func (p *Plan) finerMetrics(path model.Path) string {
+	var finer []string
+	for _, m := range p.Model.Metrics.All {
+		if m.Anchor == path[0].To && m.Def.Measure.Agg == semantic.Sum && !path[0].ToOne && path[1:].ToOne() && len(finer) < 3 {
+			finer = append(finer, m.Name)
+		}
+	}
+	if finer == nil {
+		return ""
+	}
+	return fmt.Sprintf(" For groups that add up, use a metric of %s: %s.", path[0].To.Name, strings.Join(finer, ", "))
+}
+
 // notes says what a reader of the numbers could otherwise get wrong.
 func (p *Plan) notes() []string {
 	var notes []string
@@ -148,7 +169,8 @@ func (p *Plan) notes() []string {
 		if f := p.overlap(m); f != nil && f.Path.ToOne() {
 			note("No unique index proves that each %s has one %s. If some have several they count once in each group, and the groups do not add up to the total.", m.Anchor.Name, f.Ref)
 		} else if f != nil {
-			note("One %s can count under several values of %s, once in each. The groups overlap, and do not add up to the total: for that, ask without this group.", m.Anchor.Name, f.Ref)
+			note("One %s can count under several values of %s, once in each. The groups overlap, and do not add up to the total: for that, ask without this group.%s",
+				m.Anchor.Name, f.Ref, p.finerMetrics(f.Path))
 		}
 		for _, f := range m.fields() {
 			for _, summit := range f.Path.Summits() {
@@ -156,7 +178,7 @@ func (p *Plan) notes() []string {
 			}
 		}
 		if m.inferred {
-			note("%s declares no time column, so %s was used.", m.Name, m.time.Ref)
+			note("%s declares no time column, so %s was used. If that is not the time that you mean, give time_dimension.", m.Name, m.time.Ref)
 		}
 		if m.time != nil && c.zone != time.UTC && m.time.Column.Class() != catalog.TimestampTZ {
 			note("%s has no time zone, so time_zone does not shift it.", m.time.Ref)

@@ -42,7 +42,7 @@ func FuzzCompile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, arguments []byte) {
 		req, err := compile.ParseRequest(arguments)
-		if masked := envelope.Marshal(c.Mask(req)); !json.Valid(masked) {
+		if masked := envelope.Marshal(req.Mask(c.Shows)); !json.Valid(masked) {
 			t.Errorf("the audit log would get %s", masked)
 		}
 		var plan *compile.Plan

@@ -93,6 +93,11 @@ func (p *Plan) readOutputs() *envelope.Error {
 
 func (p *Plan) unknownMetric(name string) *envelope.Error {
 	near := p.Model.Metrics.Near(name)
+	for _, m := range p.Model.Metrics.All { // "revenue" may be called payment_amount
+		if len(near) < 3 && len(name) > 3 && !slices.Contains(near, m.Name) && strings.Contains(fold(m.Def.Description), fold(name)) {
+			near = append(near, m.Name)
+		}
+	}
 	return listMetrics(envelope.Errorf(envelope.UnknownMetric, "There is no metric %s%s.", quoted(name), model.DidYouMean(near)).Near(near...))
 }
 

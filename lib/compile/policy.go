@@ -164,7 +164,11 @@ func (p *Plan) refuse(f model.Field, use pii.Use) *envelope.Error {
 	if categories == 0 {
 		categories = p.Guard.Tag(f.Column).Categories
 	}
-	return p.blocked(categories, fmt.Sprintf("%s cannot be %s. %s", f.Ref, refusedUses[use], p.Guard.Explain(f.Entity.Table, f.Column)))
+	message := fmt.Sprintf("%s cannot be %s. %s", f.Ref, refusedUses[use], p.Guard.Explain(f.Entity.Table, f.Column))
+	if key := f.Entity.Key(); use == pii.Group && f.Entity.Table.People && len(key) == 1 && p.Guard.Decide(key[0], use) == pii.Allow {
+		message += fmt.Sprintf(" To rank people without naming them, group by %s.", semantic.Ref{Owner: f.Ref.Owner, Column: key[0].Name})
+	}
+	return p.blocked(categories, message)
 }
 
 func (p *Plan) blocked(categories catalog.Categories, message string) *envelope.Error {
@@ -176,22 +180,20 @@ func (p *Plan) blocked(categories catalog.Categories, message string) *envelope.
 // masked stands for a value that may not be shown.
 const masked = "<masked>"
 
-// Mask returns the request for the audit log. A filter keeps its values only
-// if it is on a column whose values may be shown.
-func (c *Compiler) Mask(req Request) Request {
-	req = req.clone()
-	for i, f := range req.Filters {
-		if !c.shows(f.Column) && (f.Value != nil || f.Values != nil) {
-			req.Filters[i] = Filter{Column: f.Column, Op: f.Op, Value: envelope.Marshal(masked)}
+// Mask returns the request for the audit log. A filter keeps its values only if
+// shows is true of its column.
+func (r Request) Mask(shows func(column string) bool) Request {
+	r = r.clone()
+	for i, f := range r.Filters {
+		if !shows(f.Column) && (f.Value != nil || f.Values != nil) {
+			r.Filters[i] = Filter{Column: f.Column, Op: f.Op, Value: envelope.Marshal(masked)}
 		}
 	}
-	return req
+	return r
 }
 
-func (c *Compiler) shows(ref string) bool {
-	if c == nil { // the store could not be read, so nothing is known of any column
-		return false
-	}
+// Shows reports whether a reference names a column whose values may be shown.
+func (c *Compiler) Shows(ref string) bool {
 	t, err := lookup(c.Model, ref)
 	return err == nil && !slices.ContainsFunc(t.Ends, func(e model.End) bool { return c.Guard.Decide(e.Column, pii.Show) != pii.Allow })
 }

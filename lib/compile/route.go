@@ -192,11 +192,11 @@ func (p *Plan) checkSameColumns(views []*view) *envelope.Error {
 // fields returns all that the metric reaches by a path in this request.
 func (m *measured) fields() []model.Field {
 	fields := slices.Concat(m.groups, m.filters)
-	for _, f := range m.Filters {
-		fields = append(fields, f.Field)
-	}
 	if m.time != nil {
 		fields = append(fields, *m.time)
+	}
+	for _, f := range m.Filters {
+		fields = append(fields, f.Field)
 	}
 	return fields
 }

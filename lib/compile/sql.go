@@ -20,6 +20,7 @@ type selection struct {
 	having   []string
 	window   string
 	orderBy  []string
+	oneRow   bool
 }
 
 func (q *selection) add(sql, name string) {
@@ -56,6 +57,9 @@ func (q *selection) String() string {
 		clause("\nWINDOW ", "", q.window)
 	}
 	clause("\nORDER BY ", ", ", q.orderBy...)
+	if q.oneRow {
+		b.WriteString("\nLIMIT 1")
+	}
 	return b.String()
 }
 

@@ -67,7 +67,7 @@ func (r *reader) partials(m *measured) []partial {
 // fromPartials writes a measure from its combined partials.
 func fromPartials(combined []string) string {
 	if len(combined) == 2 {
-		return combined[0] + " / nullif(" + combined[1] + ", 0)"
+		return "(" + combined[0] + " / nullif(" + combined[1] + ", 0))"
 	}
 	return combined[0]
 }

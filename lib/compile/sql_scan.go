@@ -96,6 +96,9 @@ func (r *reader) rows() *selection {
 
 // aggregates returns the scan's rows, and the SQL of each of its slots.
 func (r *reader) aggregates() (*selection, []string) {
+	if r.gathers() {
+		return r.gathered()
+	}
 	var values []string
 	for _, s := range r.scan.slots() {
 		if s.people == 0 {
@@ -127,7 +130,9 @@ func (r *reader) snapshot() *selection {
 	if q.columns == nil {
 		q.columns = []string{"1"}
 	}
-	q.distinct = "DISTINCT ON (" + strings.Join(q.orderBy, ", ") + ")\n       "
+	if q.oneRow = q.orderBy == nil; !q.oneRow {
+		q.distinct = "DISTINCT ON (" + strings.Join(q.orderBy, ", ") + ")\n       "
+	}
 	direction := " DESC NULLS LAST"
 	if m.Def.Snapshot.First {
 		direction = ""

@@ -85,6 +85,7 @@ func (s sweep) distinctCells() *selection {
 	w, value := s.scan.window, s.measure(s.metric)
 	seen := s.rows()
 	seen.group(value, "value")
+	seen.groupBy = append(seen.groupBy[1:], seen.groupBy[0]) // in the order that is needed next, so that one sort serves both
 	by := append(slices.Clip(s.groups), "value")
 	stays := &selection{from: []string{nested(seen) + " AS seen"}, columns: slices.Clone(by)}
 	changes := &selection{}

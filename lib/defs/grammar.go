@@ -162,7 +162,7 @@ func readMetric(o object) *semantic.Metric {
 		s := v.object("take", "per")
 		m.Snapshot = &semantic.Snapshot{
 			First: oneOf(s.need("take"), "last", "first") == "first",
-			Per:   readColumns(s.need("per").someItems()),
+			Per:   readColumns(s.need("per").items()),
 		}
 	}
 	if v := o.get("time_dimension"); v.given() {

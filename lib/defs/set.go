@@ -1,6 +1,6 @@
 // Package defs reads and writes the YAML files in which an operator keeps
 // entities, joins, metrics and the policy. It knows their grammar; whether
-// their names exist in a database is for package compile to say. Begin with
+// their names exist in a database is for package model to say. Begin with
 // [Read] and [Files].
 package defs
 

@@ -56,13 +56,19 @@ type Named[T any] struct {
 	All   []T
 	Names []string
 	index map[string]int
+	// folded holds the names in lower case, with -1 where several are alike.
+	folded map[string]int
 }
 
 func (n *Named[T]) add(name string, item T) {
 	if n.index == nil {
-		n.index = map[string]int{}
+		n.index, n.folded = map[string]int{}, map[string]int{}
 	}
-	n.index[name] = len(n.All)
+	lower := strings.ToLower(name)
+	_, alike := n.folded[lower]
+	if n.index[name], n.folded[lower] = len(n.All), len(n.All); alike {
+		n.folded[lower] = -1
+	}
 	n.All, n.Names = append(n.All, item), append(n.Names, name)
 }
 
@@ -72,19 +78,10 @@ func (n *Named[T]) Get(name string) (item T) {
 	if i, ok := n.index[name]; ok {
 		return n.All[i]
 	}
-	found := -1
-	for i, other := range n.Names {
-		if strings.EqualFold(name, other) {
-			if found >= 0 {
-				return item
-			}
-			found = i
-		}
+	if i, ok := n.folded[strings.ToLower(name)]; ok && i >= 0 {
+		return n.All[i]
 	}
-	if found < 0 {
-		return item
-	}
-	return n.All[found]
+	return item
 }
 
 // Near returns the names that name may be a slip for.

@@ -41,6 +41,8 @@ type RouteError struct {
 	// Parent is set when the last choice is the shortest, but passes through
 	// this shared parent, which the others avoid.
 	Parent *Entity
+	// Longer is, beside a tie, a to-one path that arrives by yet another join.
+	Longer Path
 
 	// misread is a column of the near side of a join, named as if of the far one.
 	misread *semantic.Ref
@@ -61,6 +63,9 @@ func (e *RouteError) Error() string {
 	if e.Parent != nil {
 		problem = fmt.Sprintf("the shortest way from %s to %s pairs up all rows that share a %s, which is rarely meant",
 			e.From.Name, e.To.Name, e.Parent.Name)
+	}
+	if e.Longer != nil {
+		choices = append(choices, "by the longer "+e.Longer.String())
 	}
 	return problem + ": " + strings.Join(choices, ", or ")
 }
@@ -120,7 +125,7 @@ func (r *Router) route(end End) (Path, *RouteError) {
 		paths = addPaths(paths, r.splice(p))
 	}
 	if len(paths) != 1 {
-		return nil, &RouteError{From: r.anchor, To: to, Choices: r.choices(end, paths)}
+		return nil, &RouteError{From: r.anchor, To: to, Choices: r.choices(end, paths), Longer: r.longer(end, paths)}
 	}
 	for _, summit := range paths[0].Summits() {
 		if slices.Contains(r.via, summit.Down.Join) {
@@ -132,6 +137,20 @@ func (r *Router) route(end End) (Path, *RouteError) {
 		}
 	}
 	return end.complete(paths[0]), nil
+}
+
+// longer looks past a tie, since the shortest paths need not be the ones meant:
+// a payment's store may be neither its customer's nor its clerk's.
+func (r *Router) longer(end End, tied []Path) Path {
+	taken := func(h *Hop) bool { return slices.ContainsFunc(tied, func(p Path) bool { return p[len(p)-1] == h }) }
+	if len(tied) == 0 || len(tied) == maxChoices || !tied[0].ToOne() {
+		return nil
+	}
+	paths := r.search(func(h *Hop) bool { return end.bars(h) || taken(h) }).shortest(r.anchor, end.goal(), true)
+	if paths == nil {
+		return nil
+	}
+	return paths[0]
 }
 
 // around returns the best paths that pass none of the parents.

@@ -3,11 +3,17 @@ package oracle
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 )
+
+const gathered = "gathered before joining"
+
+// gathering matches an anchor that is aggregated in a subquery.
+var gathering = regexp.MustCompile(`GROUP BY .*\n *\) AS "[^\n]*"\n *LEFT JOIN`)
 
 // A tally counts cases by their outcomes and features.
 type tally struct {
@@ -41,7 +47,7 @@ func (t *tally) judge(tb testing.TB) {
 	}
 	var blank evaluation
 	blank.request = &request{}
-	required := slices.Concat(aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
+	required := slices.Concat([]string{gathered}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
 		slices.Collect(maps.Keys(blank.requestFeatures(nil, false))),
 		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{measure: &expr{}, anchor: &entity{}}}, route{}))),
 		slices.Collect(maps.Keys(joinFeatures(&join{}, &entity{table: &table{}}, nil))))

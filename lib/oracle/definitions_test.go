@@ -148,7 +148,7 @@ func (b *builder) newMeasure(e *entity) *metric {
 		}
 	}
 	if m.time != nil && b.chance(18) {
-		m.per, m.first = some(b.dice, 1+b.IntN(2), e.table.columns), b.chance(30)
+		m.per, m.first = append([]*column{}, some(b.dice, pick(b.dice, 0, 1, 1, 1, 2, 2), e.table.columns)...), b.chance(30)
 	}
 	return m
 }

@@ -127,6 +127,11 @@ func (s *stage) run(play func(*stage) bool) error {
 	for _, t := range s.tables {
 		described := cat.Table(catalog.Relation{Schema: s.schema, Name: t.name})
 		described.People, described.RowEstimate = t.people, pick[int64](s.dice, 0, 10, 1e3, 1e5, 1e7, 1e9)
+		for _, c := range described.Columns {
+			if s.chance(80) { // values that repeat make a large anchor gather its rows
+				c.Profile = &catalog.Profile{Sampled: 100, Distinct: 3}
+			}
+		}
 		for _, c := range t.confidential {
 			described.Column(c.name).Tag = catalog.Tag{Sensitivity: catalog.Confidential, Categories: catalog.Health}
 		}
@@ -217,6 +222,9 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 	seen.add("right")
 	if slices.ContainsFunc(page, func(l line) bool { return l.backed }) {
 		seen.add(ev.features(routes, lines, again)...)
+		if gathering.MatchString(plan.SQL()) {
+			seen.add(gathered)
+		}
 	}
 	return nil
 }

@@ -3,13 +3,13 @@ package store
 import (
 	"fmt"
 
-	"sb/lib/compile"
 	"sb/lib/defs"
+	"sb/lib/model"
 )
 
-func idOf(f compile.Fault) defs.ID { return defs.ID{Kind: defs.Kind(f.Kind), Name: f.Name} }
+func idOf(f model.Fault) defs.ID { return defs.ID{Kind: defs.Kind(f.Kind), Name: f.Name} }
 
-func describe(f compile.Fault) string {
+func describe(f model.Fault) string {
 	if f.Key == "" {
 		return fmt.Sprintf("%s: %s", idOf(f), f.Message)
 	}
@@ -19,12 +19,12 @@ func describe(f compile.Fault) string {
 // blame sorts the faults of the store as it would be into those that stop an
 // apply, and those which stored definitions that are not in the set had before.
 func blame(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
-	now := compile.Check(after.Catalog, after.Definitions)
+	now := model.Check(after.Catalog, after.Definitions)
 	if len(now) == 0 {
 		return nil, nil
 	}
-	had := map[compile.Fault]bool{}
-	for _, f := range compile.Check(before.Catalog, before.Definitions) {
+	had := map[model.Fault]bool{}
+	for _, f := range model.Check(before.Catalog, before.Definitions) {
 		f.Message = "" // its suggestions depend on what else is defined
 		had[f] = true
 	}
@@ -32,7 +32,7 @@ func blame(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []st
 		switch at := set.Locate(idOf(f), f.Key); {
 		case at.File != "":
 			faults = append(faults, defs.Fault{Position: at, Message: describe(f)})
-		case had[compile.Fault{Kind: f.Kind, Name: f.Name, Key: f.Key}]:
+		case had[model.Fault{Kind: f.Kind, Name: f.Name, Key: f.Key}]:
 			old = append(old, "the stored "+describe(f))
 		default:
 			faults = append(faults, defs.Fault{Message: "this would break the stored " + describe(f)})
@@ -44,7 +44,7 @@ func blame(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []st
 // broken tells of each definition that the catalog does not bear out.
 func (s *Snapshot) broken() []string {
 	var notes []string
-	for _, f := range compile.Check(s.Catalog, s.Definitions) {
+	for _, f := range model.Check(s.Catalog, s.Definitions) {
 		notes = append(notes, "the catalog breaks the stored "+describe(f))
 	}
 	return notes

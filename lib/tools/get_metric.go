@@ -35,10 +35,10 @@ const getMetricSchema = `{"type":"object","properties":{
 func getMetric(c *call, arguments []byte) (envelope.Envelope, error) {
 	req, err := compile.ParseRequest(arguments)
 	if err := c.load(); err != nil {
-		c.record((*compile.Compiler)(nil).Mask(req))
+		c.record(req.Mask(func(string) bool { return false }))
 		return envelope.Envelope{}, err
 	}
-	if c.record(c.Mask(req)); err != nil {
+	if c.record(req.Mask(c.Shows)); err != nil {
 		return envelope.Envelope{}, err
 	}
 	plan, err := c.Compile(req)

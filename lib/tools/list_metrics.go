@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"sb/lib/catalog"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/semantic"
@@ -45,6 +46,12 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 	}
 	if d.TimeDimension != (semantic.Ref{}) {
 		s.TimeDimension = envelope.Some(d.TimeDimension.String())
+	}
+	if m.Time != nil && len(d.TimeGrains) == 0 {
+		s.TimeGrains = semantic.Grains
+		if m.Time.Column.Class() == catalog.Date {
+			s.TimeGrains = semantic.Grains[1:]
+		}
 	}
 	if d.Measure.Agg == semantic.Percentile {
 		s.Percentile = &d.Measure.Percentile
