@@ -17,16 +17,14 @@ type flags struct {
 	server.Options
 	set       *flag.FlagSet
 	storePath *string
-	urlEnv    *cli.URLEnv
-	source    string
+	source    cli.Source
 	timeoutMS int
 	events    string
 	noAudit   bool
 }
 
 func declare(fs *flag.FlagSet) *flags {
-	f := &flags{set: fs, storePath: cli.StorePath(fs), urlEnv: cli.URLEnvFlag(fs)}
-	fs.StringVar(&f.source, "source", "", "a connection `string` with no password in it, in place of --url-env")
+	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
 	fs.StringVar(&f.PolicyPath, "policy-path", "", "the policy `file` (default schemabrain/pii_policy.yaml beside the store)")
 	fs.Var(&f.Rules.Block, "pii-block", "more `categories` to block, joined by commas")
 	fs.IntVar(&f.Rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
@@ -34,18 +32,13 @@ func declare(fs *flag.FlagSet) *flags {
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
 	fs.BoolVar(&f.Index, "index", false, "index the database, and apply schemabrain/ beside the store, while serving")
-	fs.Var((*cli.List)(&f.Scope.Schemas), "schema", "index only the schemas that match this `glob` (may be repeated)")
-	fs.Var((*cli.List)(&f.Scope.Exclude), "exclude", "leave the tables that match this `glob` out of the index (may be repeated)")
+	fs.Var((*cli.List)(&f.Schemas), "schema", "index only the schemas that match this `glob` (may be repeated)")
+	fs.Var((*cli.List)(&f.Exclude), "exclude", "leave the tables that match this `glob` out of this and later indexes (may be repeated)")
 	fs.BoolVar(&f.Demo, "demo", false, "start the demo's database and serve that")
 	fs.StringVar(&f.events, "events-path", "", "has no effect, as there is no events `file`: use sb-audit tail")
 	fs.Bool("no-events", false, "has no effect")
 	fs.BoolVar(&f.noAudit, "no-audit", false, "is refused: every call is logged")
 	return f
-}
-
-func (f *flags) given(name string) (given bool) {
-	f.set.Visit(func(g *flag.Flag) { given = given || g.Name == name })
-	return given
 }
 
 func (f *flags) options(std cli.Streams) (server.Options, error) {
@@ -59,13 +52,13 @@ func (f *flags) options(std cli.Streams) (server.Options, error) {
 		err = errors.New("--statement-timeout-ms is from 0 to 2147483647")
 	case f.MaxRows < 0:
 		err = errors.New("--max-rows-per-result cannot be negative")
-	case (f.given("schema") || f.given("exclude")) && !f.Index:
+	case (f.Schemas != nil || f.Exclude != nil) && !f.Index:
 		err = errors.New("--schema and --exclude need --index, since they hide nothing that is already in the store")
-	case f.Demo && (f.given("source") || f.given("url-env")):
+	case f.Demo && f.source.Named():
 		err = errors.New("--demo has a database of its own, so it takes no --source or --url-env")
 	case f.Rules.MinGroupSize < 1:
 		err = errors.New("--min-group-size is 1 or more")
-	case f.Demo && !f.given("store-path"):
+	case f.Demo && !cli.Given(f.set, "store-path"):
 		opts.StorePath, err = demo.StorePath()
 	case !f.Demo:
 		opts.Connection, err = f.connection()
@@ -77,15 +70,9 @@ func (f *flags) options(std cli.Streams) (server.Options, error) {
 }
 
 func (f *flags) connection() (string, error) {
-	if f.source == "" {
-		conn, err := f.urlEnv.Read()
-		if !f.Index && !f.given("url-env") {
-			return conn, nil // the store can still be searched and described
-		}
-		return conn, err
+	conn, err := f.source.Read()
+	if !f.Index && !f.source.Named() {
+		return conn, nil // the store can still be searched and described
 	}
-	if f.given("url-env") {
-		return "", errors.New("give --source or --url-env, not both")
-	}
-	return f.source, cli.NoPassword("--source", f.source)
+	return conn, err
 }

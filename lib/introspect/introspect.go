@@ -52,6 +52,7 @@ type reader struct {
 // error is for the operator and not for an agent.
 func Run(ctx context.Context, db *source.DB, opts Options) (*catalog.Catalog, error) {
 	r := &reader{Options: opts, db: db, catalog: new(catalog.Catalog)}
+	r.catalog.Source.Scope = &catalog.Scope{Schemas: opts.Schemas, Exclude: opts.Exclude, NoSample: opts.NoSample}
 	for _, step := range []func(context.Context) error{r.readRelations, r.readDetails, r.readLockable, r.readSamples} {
 		if err := step(ctx); err != nil {
 			return nil, source.Explain(err)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"sb/lib/catalog"
@@ -23,8 +24,10 @@ import (
 // A Pipeline fills a store. Vectors are a step of their own, so that the store
 // can be served while the model downloads.
 type Pipeline struct {
-	Store   *store.Store
-	Options introspect.Options
+	Store *store.Store
+	// Schemas, if set, replaces the globs of the store's last index. Exclude adds
+	// to them, and an empty glob clears them. So a forgotten flag exposes no table.
+	Schemas, Exclude []string
 	// ModelDir is a folder with the model, to use in place of the hub.
 	ModelDir string
 	// Progress, if it is a terminal, gets progress bars.
@@ -39,14 +42,16 @@ type Pipeline struct {
 
 // Index reads the database, tags its columns and stores them.
 func (p *Pipeline) Index(ctx context.Context, db *source.DB) error {
+	opts, err := p.options(ctx)
+	if err != nil {
+		return err
+	}
 	bar := cli.NewProgress(p.Progress, "sampling")
-	opts := p.Options
 	opts.Progress, opts.Note = bar.Set, func(note string) { p.Notef("%s", note) }
 	cat, err := introspect.Run(ctx, db, opts)
 	if bar.Close(); err != nil {
 		return err
 	}
-	cat.Source.Scope = &catalog.Scope{Schemas: opts.Schemas, Exclude: opts.Exclude, NoSample: opts.NoSample}
 	tagger.Tag(cat)
 	report, err := p.Store.Load(ctx, cat)
 	if err != nil {
@@ -55,6 +60,28 @@ func (p *Pipeline) Index(ctx context.Context, db *source.DB) error {
 	p.Catalog = cat
 	p.warn(report.Warnings)
 	return nil
+}
+
+func (p *Pipeline) options(ctx context.Context) (opts introspect.Options, err error) {
+	last, err := p.Store.Snapshot(ctx)
+	if err != nil {
+		return opts, err
+	}
+	if last.Catalog != nil && last.Catalog.Source.Scope != nil {
+		scope := last.Catalog.Source.Scope
+		opts = introspect.Options{Schemas: scope.Schemas, Exclude: scope.Exclude, NoSample: scope.NoSample}
+	}
+	if p.Schemas != nil {
+		opts.Schemas = p.Schemas
+	}
+	for _, glob := range p.Exclude {
+		if glob == "" {
+			opts.Exclude = nil
+		} else if !slices.Contains(opts.Exclude, glob) {
+			opts.Exclude = append(opts.Exclude, glob)
+		}
+	}
+	return opts, nil
 }
 
 // Apply applies the definitions in a folder, if there is one.

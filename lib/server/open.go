@@ -14,7 +14,6 @@ import (
 	"sb/lib/defs"
 	"sb/lib/demo"
 	"sb/lib/envelope"
-	"sb/lib/introspect"
 	"sb/lib/pii"
 	"sb/lib/pipeline"
 	"sb/lib/source"
@@ -35,8 +34,8 @@ type Options struct {
 	ModelDir   string
 	// Index makes or refreshes the store, and applies the definitions beside it.
 	Index bool
-	// Scope chooses what is indexed.
-	Scope introspect.Options
+	// Schemas and Exclude choose what is indexed, as in [pipeline.Pipeline].
+	Schemas, Exclude []string
 	// Demo starts the demo's database, and indexes that.
 	Demo bool
 	Logf func(format string, a ...any)
@@ -56,7 +55,7 @@ type Server struct {
 // nothing, so that a host gets its handshake at once.
 func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.Index = opts.Index || opts.Demo
-	s := &Server{opts: opts, pipeline: pipeline.Pipeline{Options: opts.Scope, ModelDir: opts.ModelDir, Notef: opts.Logf}}
+	s := &Server{opts: opts, pipeline: pipeline.Pipeline{Schemas: opts.Schemas, Exclude: opts.Exclude, ModelDir: opts.ModelDir, Notef: opts.Logf}}
 	if opts.PolicyPath == "" {
 		opts.PolicyPath = store.PolicyPath(opts.StorePath)
 	} else if _, err := os.Stat(opts.PolicyPath); err != nil {

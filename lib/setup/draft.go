@@ -73,19 +73,13 @@ func (r *run) draft(ctx context.Context) (*suggest.Draft, suggest.Options, error
 
 // leaveOut drops the kinds that are not wanted, and what depends on them.
 func (r *run) leaveOut(draft *suggest.Draft, opts suggest.Options) {
-	d := draft.Definitions
-	if r.NoEntities {
-		d.Entities, draft.Guesses = nil, nil
+	var kinds []defs.Kind
+	for kind, unwanted := range map[defs.Kind]bool{defs.Entity: r.NoEntities, defs.Join: r.NoJoins, defs.Metric: r.NoMetrics} {
+		if !unwanted {
+			kinds = append(kinds, kind)
+		}
 	}
-	if r.NoJoins {
-		d.Joins, draft.Guesses = nil, nil
-	}
-	if r.NoMetrics {
-		d.Metrics = nil
-	}
-	if r.NoEntities || r.NoJoins {
-		draft.Definitions, _ = suggest.Vet(r.snapshot.Catalog, r.guard, opts.Existing, d)
-	}
+	draft.Keep(r.snapshot.Catalog, opts, kinds...)
 }
 
 func (r *run) draftNotes(draft *suggest.Draft, report suggest.Report, stale []string) []string {

@@ -3,14 +3,11 @@ package setup
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"sb/lib/catalog"
 	"sb/lib/describe"
-	"sb/lib/introspect"
 	"sb/lib/llm"
 	"sb/lib/pipeline"
 	"sb/lib/text"
@@ -18,9 +15,9 @@ import (
 
 // indexAndDraft does all that comes before the confirmation.
 func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
-	stages := &pipeline.Pipeline{Store: r.store, ModelDir: r.ModelDir, Progress: r.std.Err, Notef: r.std.Notef}
+	stages := &pipeline.Pipeline{Store: r.store, Schemas: r.Schemas, Exclude: r.Exclude, ModelDir: r.ModelDir, Progress: r.std.Err, Notef: r.std.Notef}
 	if !r.SkipIndex {
-		if err := r.index(ctx, stages); err != nil {
+		if err := stages.Index(ctx, r.db); err != nil {
 			return nil, err
 		}
 	}
@@ -45,30 +42,6 @@ func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 	}
 	err := both.Wait()
 	return p, err
-}
-
-// index keeps to the scope of the last run, so that a forgotten flag exposes no table.
-func (r *run) index(ctx context.Context, stages *pipeline.Pipeline) error {
-	last, err := r.store.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	var scope catalog.Scope
-	if last.Catalog != nil && last.Catalog.Source.Scope != nil {
-		scope = *last.Catalog.Source.Scope
-	}
-	if r.Schemas != nil {
-		scope.Schemas = r.Schemas
-	}
-	for _, glob := range r.Exclude {
-		if glob == "" {
-			scope.Exclude = nil
-		} else if !slices.Contains(scope.Exclude, glob) {
-			scope.Exclude = append(scope.Exclude, glob)
-		}
-	}
-	stages.Options = introspect.Options{Schemas: scope.Schemas, Exclude: scope.Exclude, NoSample: scope.NoSample}
-	return stages.Index(ctx, r.db)
 }
 
 func (r *run) showIndex() {
