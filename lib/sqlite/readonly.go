@@ -44,22 +44,28 @@ func (f *file) readOnly() *sql.DB {
 
 // couldWrite reports whether both the file and its folder can be written.
 func couldWrite(db *sql.DB) bool {
-	ctx := context.Background()
-	c, err := db.Conn(ctx)
-	if err != nil {
+	if checkWritable(db) != nil {
 		return false
+	}
+	_, err := db.Exec("PRAGMA schema_version")
+	return err == nil
+}
+
+// checkWritable fails if SQLite fell back to opening the file read-only. It
+// reads nothing, and so makes no -wal or -shm file.
+func checkWritable(db *sql.DB) error {
+	c, err := db.Conn(context.Background())
+	if err != nil {
+		return err
 	}
 	defer c.Close()
-	var readOnly bool
-	err = c.Raw(func(raw any) (err error) {
-		readOnly, err = raw.(*conn).IsReadOnly("main")
+	return c.Raw(func(raw any) error {
+		readOnly, err := raw.(*conn).IsReadOnly("main")
+		if readOnly {
+			return errReadOnly
+		}
 		return err
 	})
-	if err != nil || readOnly {
-		return false
-	}
-	_, err = c.ExecContext(ctx, "PRAGMA schema_version")
-	return err == nil
 }
 
 // readParams chooses a way to read that creates no file.

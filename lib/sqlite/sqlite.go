@@ -71,6 +71,12 @@ func open(path string, mayBeEmpty bool) (*sql.DB, error) {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return nil, Explain(path, err)
 	}
+	// SQLite would open a read-only file all the same, and leave read-only -wal
+	// and -shm files that go on blocking writers once its mode is put right.
+	db = f.pool(func() string { return queryOnlyParams })
+	if err := errors.Join(checkWritable(db), db.Close()); err != nil {
+		return nil, Explain(path, err)
+	}
 	db = f.pool(func() string { return writeParams })
 	// SQLite does not wait for a process that is making the same switch.
 	err = retry(func() error {
