@@ -133,9 +133,6 @@ func (s *Store) unreadable(err error) error {
 // Close closes the store, and its log with it.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Log returns the store's audit log.
-func (s *Store) Log() *audit.Log { return s.log }
-
 // Generation returns a number that changes whenever a [Snapshot] would. It is
 // cheap enough to ask before every call.
 func (s *Store) Generation(ctx context.Context) (int64, error) {

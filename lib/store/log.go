@@ -1,0 +1,25 @@
+package store
+
+import (
+	"context"
+
+	"sb/lib/audit"
+	"sb/lib/sqlite"
+)
+
+// A Log is a store's audit log. When the file is at fault, its errors name the
+// file, the cause and the way out.
+type Log struct{ store *Store }
+
+// Log returns the store's audit log.
+func (s *Store) Log() Log { return Log{s} }
+
+// Append is [audit.Log.Append].
+func (l Log) Append(ctx context.Context, e audit.Entry) error {
+	return sqlite.Explain(l.store.path, l.store.log.Append(ctx, e))
+}
+
+// Check is [audit.Log.Check].
+func (l Log) Check(ctx context.Context) error {
+	return sqlite.Explain(l.store.path, l.store.log.Check(ctx))
+}
