@@ -22,6 +22,8 @@ const Format = 1
 const (
 	MaxRecordBytes = 16 << 20
 	MaxStreamBytes = 1 << 30
+	// maxObjects bounds a record's memory, since "{}" decodes to a whole struct.
+	maxObjects = 500_000
 )
 
 // ErrCut reports a stream that stops before its end record.
@@ -71,6 +73,8 @@ func (d *decoder) record(line []byte) error {
 	switch {
 	case !utf8.Valid(line):
 		return errors.New("not UTF-8: the file is cut short, or was saved in another encoding")
+	case bytes.Count(line, []byte("{")) > maxObjects:
+		return fmt.Errorf("the record is over the limit of %d objects", maxObjects)
 	case d.ended:
 		return errors.New("a record follows the end record")
 	case !d.begun && kind != "source":
