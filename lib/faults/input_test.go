@@ -201,6 +201,7 @@ func TestBadManifests(t *testing.T) {
 
 func TestBadHostFiles(t *testing.T) {
 	r := newRig(t)
+	sbtest.Bin(t, "sb-mcp") // sb-init looks for it
 	const wire = "sb-init --yes --skip-index --no-embed --host "
 	r.feed(".cursor/mcp.json", []string{wire + "cursor"},
 		input{"noise", "schemabrain" + noise(), "mcp.json"},
