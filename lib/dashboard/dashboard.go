@@ -1,0 +1,136 @@
+// Package dashboard is the operator's view of a store in a browser: its
+// definitions, what the policy allows, drift, and the audit log. It changes
+// nothing, and answers only on the loopback address, to those who have its link.
+// Begin with [Listen].
+//
+// Every page is made whole on the server, and holds a bounded number of rows.
+// Work that grows with the store runs as a background task. The one script
+// fetches the page again, and swaps in the parts that changed.
+package dashboard
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"sb/lib/pii"
+)
+
+// Options say what to show, and where.
+type Options struct {
+	StorePath string
+	// PolicyPath is that of the store when empty.
+	PolicyPath string
+	// Port 0 picks a free one.
+	Port int
+	// Rules holds what sb-mcp's command line adds to the policy.
+	Rules pii.Rules
+	// Connection returns the database's connection string, and is called only
+	// when the operator asks for a comparison. It is nil if there is none.
+	Connection func(context.Context) (string, error)
+}
+
+// A Dashboard is a web server for one store.
+type Dashboard struct {
+	opts     Options
+	ctx      context.Context // bounds the server and its tasks
+	listener net.Listener
+	gate     *gate
+	files    files
+	views    views
+
+	chain       task[chain]
+	storedDrift task[drift]
+	liveDrift   task[drift]
+}
+
+// Listen makes sure that the store can be opened, and binds the port. The
+// caller must then call [Dashboard.Serve], which runs until ctx ends.
+func Listen(ctx context.Context, opts Options) (*Dashboard, error) {
+	d := &Dashboard{opts: opts, ctx: ctx, files: files{path: opts.StorePath}}
+	_, release, err := d.files.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	release()
+	d.listener, err = net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(opts.Port)))
+	if err != nil {
+		return nil, fmt.Errorf("%w\nchoose another --port; 0 picks a free one", err)
+	}
+	d.gate = newGate(d.routes())
+	return d, nil
+}
+
+// URL returns the link to the dashboard. Whoever has it can read every page.
+func (d *Dashboard) URL() string { return d.link(d.gate.token) }
+
+// OneTimeURL returns a link that leads to [Dashboard.URL] once. It is for a
+// browser's command line, which other users of the machine can read.
+func (d *Dashboard) OneTimeURL() string { return d.link(d.gate.ticket) }
+
+func (d *Dashboard) link(secret string) string {
+	return "http://" + d.listener.Addr().String() + "/" + secret + "/"
+}
+
+// Serve answers requests until the context of [Listen] ends.
+func (d *Dashboard) Serve() error {
+	server := &http.Server{
+		Handler:           d.gate,
+		BaseContext:       func(net.Listener) context.Context { return d.ctx },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(d.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-d.ctx.Done():
+	}
+	// A browser opens spare connections, which Shutdown would wait seconds for.
+	grace, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	_ = server.Shutdown(grace)
+	d.chain.finish()
+	d.liveDrift.finish()
+	return server.Close()
+}
+
+// routes keeps every page at one depth, so that links are relative and no page
+// holds the token.
+func (d *Dashboard) routes() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, p := range map[string]page{
+		"/{$}":      {"Overview", "overview", needsCatalog, d.overview},
+		"/overview": {"Overview", "overview", needsCatalog, d.overview},
+		"/graph":    {"Graph", "graph", needsCatalog, graphPage},
+		"/entities": {"Entities", "definitions", needsCatalog, entitiesPage},
+		"/entity":   {"Entities", "entity", needsCatalog, entityPage},
+		"/joins":    {"Joins", "definitions", needsCatalog, joinsPage},
+		"/metrics":  {"Metrics", "definitions", needsCatalog, metricsPage},
+		"/pii":      {"Personal data", "pii", needsPolicy, piiPage},
+		"/refusals": {"Refusals", "refusals", needsLog, refusalsPage},
+		"/drift":    {"Drift", "drift", needsCatalog, d.driftPage},
+		"/audit":    {"Audit log", "audit", needsLog, d.auditPage},
+		"/call":     {"Audit log", "call", needsLog, d.callPage},
+		"/":         {"Not found", "", needsLog, func(*request) (any, error) { return nil, notFound("There is no such page.") }},
+	} {
+		mux.Handle(pattern, d.handler(p))
+	}
+	mux.HandleFunc("/compare", d.compare)
+	mux.HandleFunc("/verify", d.verifyAgain)
+	mux.HandleFunc("/assets/{file}", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, embedded, r.URL.Path)
+	})
+	return mux
+}
+
+// seeOther redirects to a page. [http.Redirect] would resolve its name against
+// a path from which the token has been cut.
+func seeOther(w http.ResponseWriter, page string) {
+	w.Header().Set("Location", page)
+	w.WriteHeader(http.StatusSeeOther)
+}

@@ -1,0 +1,224 @@
+package dashboard
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Sizes in a picture, in pixels. The template draws boxes of the same size.
+const (
+	boxWidth, boxHeight = 184, 44
+	columnPitch         = boxWidth + 104
+	boxPitch            = boxHeight + 20
+	lanePitch           = 14 // between lines that pass through a column
+	margin              = 20
+	stub                = 10 // the straight end of a line, which carries its crow's foot
+)
+
+type point struct{ x, y int }
+
+// An edge leads from one box to another, which belongs to the left of it.
+type edge struct{ from, to int }
+
+// A slot is a place in a column: a box, or a lane for an edge that passes by.
+type slot struct {
+	column      int
+	y, height   float64 // y is its middle
+	left, right []*slot
+}
+
+// layOut is Sugiyama's method: it puts n boxes in columns, gives each edge a lane
+// through the columns that it skips, and orders and moves both to shorten the
+// edges. It returns each box's top left corner, and each edge's route. No route
+// crosses a box.
+func layOut(n int, edges []edge) (corners []point, routes [][]point) {
+	var columns [][]*slot
+	add := func(column int, height float64) *slot {
+		for len(columns) <= column {
+			columns = append(columns, nil)
+		}
+		s := &slot{column: column, height: height}
+		columns[column] = append(columns[column], s)
+		return s
+	}
+	boxes := make([]*slot, n)
+	for i, column := range rank(n, edges) {
+		if slices.ContainsFunc(edges, func(e edge) bool { return e.from == i || e.to == i }) {
+			boxes[i] = add(column, boxPitch)
+		}
+	}
+	paths := make([][]*slot, len(edges))
+	for i, e := range edges {
+		from, to := boxes[e.from], boxes[e.to]
+		step := cmp.Compare(to.column, from.column)
+		paths[i] = []*slot{from}
+		for column := from.column + step; column != to.column; column += step {
+			paths[i] = append(paths[i], add(column, lanePitch))
+		}
+		paths[i] = append(paths[i], to)
+		connect(paths[i])
+	}
+	bottom := settle(columns)
+	for _, path := range paths {
+		routes = append(routes, route(path))
+	}
+	return place(boxes, max(len(columns), 4), bottom), routes
+}
+
+// rank gives each box a column to the right of those that its edges lead to,
+// as far as cycles allow. The ends of an edge never share a column.
+func rank(n int, edges []edge) []int {
+	// An edge that leads against the order in which a depth-first search
+	// finishes closes a cycle, and is ranked as if it were turned around.
+	var order []int
+	visited := make([]bool, n)
+	var visit func(int)
+	visit = func(i int) {
+		if visited[i] {
+			return
+		}
+		visited[i] = true
+		for _, e := range edges {
+			if e.from == i {
+				visit(e.to)
+			}
+		}
+		order = append(order, i)
+	}
+	for i := range n {
+		visit(i)
+	}
+	left, right := make([][]int, n), make([][]int, n)
+	for _, e := range edges {
+		if slices.Index(order, e.from) < slices.Index(order, e.to) {
+			e.from, e.to = e.to, e.from
+		}
+		left[e.from], right[e.to] = append(left[e.from], e.to), append(right[e.to], e.from)
+	}
+	columns := make([]int, n)
+	for _, i := range order {
+		for _, j := range left[i] {
+			columns[i] = max(columns[i], columns[j]+1)
+		}
+	}
+	for _, i := range slices.Backward(order) {
+		if len(right[i]) > len(left[i]) { // it shortens more edges than it stretches
+			columns[i] = columns[slices.MinFunc(right[i], func(a, b int) int { return columns[a] - columns[b] })] - 1
+		}
+	}
+	return columns
+}
+
+func connect(path []*slot) {
+	for i, b := range path[1:] {
+		a := path[i]
+		if a.column > b.column {
+			a, b = b, a
+		}
+		a.right, b.left = append(a.right, b), append(b.left, a)
+	}
+}
+
+// settle moves each slot towards the mean of its neighbours, sweep after sweep,
+// and returns the bottom of the result. The first sweeps look one way at a
+// time, which untangles; the last look both ways, which straightens.
+func settle(columns [][]*slot) (bottom int) {
+	const untangling, straightening = 8, 24
+	for sweep := range untangling + straightening {
+		for i := range columns {
+			if sweep%2 == 1 {
+				i = len(columns) - 1 - i
+			}
+			for _, s := range columns[i] {
+				switch {
+				case sweep >= untangling:
+					s.approach(slices.Concat(s.left, s.right))
+				case sweep%2 == 0:
+					s.approach(s.left)
+				default:
+					s.approach(s.right)
+				}
+			}
+			spread(columns[i])
+		}
+	}
+	top := math.Inf(1)
+	for _, s := range slices.Concat(columns...) {
+		top = min(top, s.y-s.height/2)
+	}
+	for _, s := range slices.Concat(columns...) {
+		s.y += margin - top
+		bottom = max(bottom, int(s.y+s.height/2))
+	}
+	return bottom
+}
+
+func (s *slot) approach(neighbours []*slot) {
+	if len(neighbours) == 0 {
+		return
+	}
+	s.y = 0
+	for _, n := range neighbours {
+		s.y += n.y / float64(len(neighbours))
+	}
+}
+
+// spread sorts a column, and moves its slots as little as will keep them apart:
+// neighbours that overlap are pooled, and a pool lies at its members' mean.
+func spread(column []*slot) {
+	slices.SortStableFunc(column, func(a, b *slot) int { return cmp.Compare(a.y, b.y) })
+	type pool struct {
+		first, size int
+		top, height float64
+	}
+	var pools []pool
+	for i, s := range column {
+		p := pool{i, 1, s.y - s.height/2, s.height}
+		for ; len(pools) > 0; pools = pools[:len(pools)-1] {
+			above := pools[len(pools)-1]
+			if above.top+above.height <= p.top {
+				break
+			}
+			size := above.size + p.size
+			top := (above.top*float64(above.size) + (p.top-above.height)*float64(p.size)) / float64(size)
+			p = pool{above.first, size, top, above.height + p.height}
+		}
+		pools = append(pools, p)
+	}
+	for _, p := range pools {
+		for _, s := range column[p.first:][:p.size] {
+			s.y, p.top = p.top+s.height/2, p.top+s.height
+		}
+	}
+}
+
+// route runs from the side of the first box to the side of the last.
+func route(path []*slot) (points []point) {
+	step := path[1].column - path[0].column
+	for i, s := range path {
+		middle, y := margin+s.column*columnPitch+boxWidth/2, int(s.y)
+		if i > 0 {
+			points = append(points, point{middle - step*(boxWidth/2+stub), y}, point{middle - step*boxWidth/2, y})
+		}
+		if i < len(path)-1 {
+			points = append(points, point{middle + step*boxWidth/2, y}, point{middle + step*(boxWidth/2+stub), y})
+		}
+	}
+	return points
+}
+
+// place returns the boxes' corners. Those with no slot go in rows below the rest.
+func place(boxes []*slot, perRow, bottom int) []point {
+	corners := make([]point, len(boxes))
+	lone := 0
+	for i, s := range boxes {
+		if s != nil {
+			corners[i] = point{margin + s.column*columnPitch, int(s.y) - boxHeight/2}
+			continue
+		}
+		corners[i] = point{margin + lone%perRow*columnPitch, bottom + margin + lone/perRow*boxPitch}
+		lone++
+	}
+	return corners
+}

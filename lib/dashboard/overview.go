@@ -1,0 +1,47 @@
+package dashboard
+
+import (
+	"slices"
+
+	"sb/lib/audit"
+	"sb/lib/envelope"
+)
+
+const latestRows = 8
+
+type overviewData struct {
+	*view
+	Chain chainState
+	// Each is nil where there is no result for the store as it is now.
+	StoredDrift, LiveDrift *drift
+	// Sampled counts the newest rows, which Statuses divides.
+	Sampled  int
+	Statuses []share
+	Latest   callList
+}
+
+func (d *Dashboard) overview(r *request) (any, error) {
+	rows, err := r.log.List(r.ctx, audit.Filter{Limit: sampleRows})
+	if err != nil {
+		return nil, err
+	}
+	data := overviewData{view: r.view, Sampled: len(rows), Statuses: byStatus(rows), StoredDrift: d.checkStoredDrift(r.view)}
+	data.Latest.Calls = calls(rows[:min(len(rows), latestRows)])
+	live, _, _ := d.liveDrift.state()
+	data.LiveDrift = live.of(r.view)
+	data.Chain, err = d.checkChain(r)
+	return data, err
+}
+
+func byStatus(rows []audit.Row) []share {
+	shares := make([]share, len(envelope.Statuses))
+	for i, status := range envelope.Statuses {
+		shares[i].Name = string(status)
+	}
+	for _, row := range rows {
+		if i := slices.Index(envelope.Statuses, row.Status); i >= 0 {
+			shares[i].Count++
+		}
+	}
+	return apportion(shares)
+}
