@@ -11,7 +11,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
 NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build install dist demo test test-race test-oracle lint score-pii score-search bench-sql clean
+.PHONY: build install dist demo test test-race test-oracle lint score-pii score-search bench bench-scale bench-sql clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -53,6 +53,12 @@ score-pii: build
 
 score-search: build
 	go run ./scripts/score-search $(SHARED)/data/retrieval
+
+bench: build
+	go run ./scripts/bench
+
+bench-scale: build
+	go run ./scripts/bench scale
 
 bench-sql:
 	go run ./scripts/bench-sql
