@@ -1,6 +1,7 @@
 package dbt
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -36,7 +37,11 @@ type manifest struct {
 }
 
 func readManifest(r io.Reader) (*manifest, error) {
-	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), MaxManifestBytes+1))
+	in := bufio.NewReader(text.NewReader(r))
+	if head, err := in.Peek(in.Size()); err == nil && !bytes.Contains(head, []byte("{")) {
+		return nil, errNotManifest // before reading all of some other large file
+	}
+	data, err := io.ReadAll(io.LimitReader(in, MaxManifestBytes+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("reading the manifest: %w", err)

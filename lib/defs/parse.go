@@ -21,7 +21,9 @@ const (
 	MaxNameBytes   = 63   // as in Postgres, where a name becomes an alias
 	MaxDescription = 2000 // characters
 	maxDepth       = 16
-	maxAliasGrowth = 10 // times the file's size
+	maxAliasGrowth = 10      // times the file's size
+	maxFaults      = 1000    // of one document, and of all files
+	maxItems       = 500_000 // commas in a file, each of which costs the YAML parser a node
 )
 
 // A parser gathers the definitions and the faults of any number of files.
@@ -39,7 +41,9 @@ func (p *parser) finish() (*Set, error) {
 }
 
 func (p *parser) failf(at Position, format string, a ...any) {
-	p.faults = append(p.faults, Fault{at, fmt.Sprintf(format, a...)})
+	if len(p.faults) < maxFaults {
+		p.faults = append(p.faults, Fault{at, fmt.Sprintf(format, a...)})
+	}
 }
 
 func (p *parser) parse(file string, data []byte) {
@@ -79,6 +83,10 @@ func isPolicyFile(file string) bool { return strings.EqualFold(filepath.Base(fil
 func (p *parser) decode(file string, data []byte) ([]byte, bool) {
 	if len(data) > MaxFileBytes {
 		p.failf(Position{File: file}, "the file is over the limit of %d MiB", MaxFileBytes>>20)
+		return nil, false
+	}
+	if bytes.Count(data, []byte(",")) > maxItems {
+		p.failf(Position{File: file}, "the file is over the limit of %d commas", maxItems)
 		return nil, false
 	}
 	data, _ = io.ReadAll(text.NewReader(bytes.NewReader(data))) // memory cannot fail

@@ -48,6 +48,9 @@ func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }
 func (v value) given() bool { return v.node != nil }
 
 func (v value) failf(format string, a ...any) {
+	if len(v.doc.faults) == maxFaults {
+		return
+	}
 	message := fmt.Sprintf(format, a...)
 	if v.path != "" {
 		message = text.Clip(v.path, 200) + ": " + message

@@ -35,7 +35,7 @@ func (r *rig) capped(stdin string, args ...string) sbtest.Result {
 func (r *rig) refused(got sbtest.Result, words string) {
 	r.Helper()
 	said := got.Stderr + got.Stdout
-	if got.Code != 1 && got.Code != 2 || !strings.Contains(said, words) || strings.Contains(said, "goroutine ") || len(said) > 40_000 {
+	if got.Code != 1 && got.Code != 2 || !strings.Contains(said, words) || strings.Contains(said, "goroutine ") || len(said) > 200_000 {
 		r.Errorf("want a refusal with %q, got exit status %d and %d bytes: %.400s", words, got.Code, len(said), said)
 	}
 }
@@ -128,6 +128,8 @@ func TestBadDefinitions(t *testing.T) {
 		input{"deep formula", metric + "formula: " + strings.Repeat("(", 900) + "takings" + strings.Repeat(")", 900) + "}", "16"},
 		input{"long formula", metric + "formula: " + fill("takings+", 1<<20) + "1}", "2000"},
 		input{"formula of itself", metric + "formula: m + 1}", "bad.yaml:1"},
+		input{"many faults", fill("--- x\n", 1<<20), "bad.yaml:1"},
+		input{"wide", "block: [" + fill("x,", defs.MaxFileBytes) + "]", "limit of 500000"},
 	)...)
 }
 
@@ -188,9 +190,10 @@ func TestBadManifests(t *testing.T) {
 	const metadata = `{"metadata":{"dbt_schema_version":"/dbt/manifest/v12.json","adapter_type":"postgres"},"nodes":`
 	stream := r.write("stream", r.ok("", "sb-store", "dump"))
 	for name, path := range map[string]string{
-		"noise": r.write("noise.json", noise()),
-		"cut":   r.write("cut.json", metadata),
-		"deep":  r.write("deep.json", metadata+nest(8<<20)+"}"),
+		"noise":   r.write("noise.json", noise()),
+		"endless": endless,
+		"cut":     r.write("cut.json", metadata),
+		"deep":    r.write("deep.json", metadata+nest(8<<20)+"}"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := r.in(t)
@@ -206,10 +209,12 @@ func TestBadHostFiles(t *testing.T) {
 	r.feed(".cursor/mcp.json", []string{wire + "cursor"},
 		input{"noise", "schemabrain" + noise(), "mcp.json"},
 		input{"endless", endless, "at most 256 MiB"},
+		input{"deep", `{"schemabrain":` + nest(8<<20) + "}", "mcp.json"},
 	)
 	r.feed(".codex/config.toml", []string{wire + "codex"},
 		input{"noise", "schemabrain" + noise(), "config.toml"},
-		input{"deep", "schemabrain = " + nest(8<<20), "config.toml"},
+		input{"deep", "schemabrain = " + nest(256<<10), "config.toml"},
+		input{"deep key", "[schemabrain" + fill(".a", 8<<20) + "]", "limit of 1 MiB"},
 	)
 }
 

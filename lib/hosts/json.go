@@ -26,6 +26,9 @@ var (
 
 // parseJSON adds a newline to the text, without which a last comment is a fault.
 func parseJSON(text string) (*hujson.Value, error) {
+	if tooDeep(text) {
+		return nil, fmt.Errorf("it nests deeper than the limit of %d", maxDepth)
+	}
 	if onlyComments.MatchString(text) {
 		text = strings.TrimLeft(strings.TrimSpace(text)+"\n{}\n", "\n")
 	}
@@ -34,6 +37,23 @@ func parseJSON(text string) (*hujson.Value, error) {
 		return nil, fmt.Errorf("not valid JSON: %s", syntaxFault.FindString(err.Error()))
 	}
 	return &root, nil
+}
+
+// maxDepth keeps the parser, which has no limit of its own, within its stack.
+// It is high enough that brackets in strings can be counted with the rest.
+const maxDepth = 100_000
+
+func tooDeep(text string) bool {
+	depth := 0
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
+		switch text[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return depth > maxDepth
 }
 
 // member returns the last member of that name, which is the one that hosts use.

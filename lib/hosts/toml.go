@@ -18,7 +18,13 @@ import (
 // tomlFormat is Codex's config.toml.
 type tomlFormat struct{}
 
+// maxTOMLBytes is low because each part of a dotted key costs the decoder a map.
+const maxTOMLBytes = 1 << 20
+
 func (tomlFormat) read(text string, key []string) (*Entry, error) {
+	if len(text) > maxTOMLBytes {
+		return nil, fmt.Errorf("it is over the limit of %d MiB", maxTOMLBytes>>20)
+	}
 	var doc any
 	if err := toml.Unmarshal([]byte(text), &doc); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
