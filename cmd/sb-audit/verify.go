@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"sb/lib/audit"
 	"sb/lib/cli"
@@ -50,6 +51,7 @@ func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.
 			return err
 		}
 	}
+	debug.SetGCPercent(800) // each row is garbage at once, so the heap stays small
 	res, err := log.Verify(ctx, opts)
 	if err != nil {
 		return err
