@@ -29,12 +29,13 @@ type chain struct {
 // the rows that are new.
 func (d *Dashboard) verify(c chain, demanded bool) chain {
 	r, release, err := d.files.open(d.ctx)
-	if c.Err = err; err != nil {
+	if err != nil {
+		c.Err = err
 		return c
 	}
 	defer release()
 	opts := audit.VerifyOptions{Full: true, Checkpoint: new(c.Verified)}
-	if !demanded && !c.Whole.due() {
+	if !demanded && c.Err == nil && !c.Whole.due() {
 		if head, err := r.log.Head(d.ctx); c.Found > 0 || err == nil && head == c.Verified {
 			return c
 		}

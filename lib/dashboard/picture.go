@@ -47,7 +47,9 @@ func (r *request) draw(vertices []*vertex, hops []*model.Hop, focus *vertex, lin
 	for i, v := range vertices {
 		index[v.Entity] = i
 		b := box{Name: dictionary.OneLine(v.Name), Link: link + url.QueryEscape(v.Name), Focus: v == focus, Broken: v.Broken() != nil}
-		b.Caption = text.Count(v.metrics, "metric") + " · " + text.Count(len(v.Hops), "join")
+		if b.Caption = text.Count(len(v.Hops), "join"); v.metrics > 0 {
+			b.Caption += " · " + text.Count(v.metrics, "metric")
+		}
 		if r.Policy != nil && v.Table != nil {
 			b.Level = r.Policy.strictest(v.Table).String()
 		}
