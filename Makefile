@@ -11,16 +11,18 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
 NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build install dist demo test test-race test-oracle lint score-pii score-search bench bench-scale bench-sql clean
+.PHONY: build install dist demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
 	cp scripts/schemabrain bin/
 
+# Not every shell expands the ~ in PREFIX=~/.local.
+install: BIN = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
 install:
-	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	$(GO_BUILD) -o '$(DESTDIR)$(PREFIX)/bin/' ./cmd/...
-	install -m 755 scripts/schemabrain '$(DESTDIR)$(PREFIX)/bin/'
+	mkdir -p '$(BIN)'
+	$(GO_BUILD) -o '$(BIN)/' ./cmd/...
+	install -m 755 scripts/schemabrain '$(BIN)/'
 
 dist:
 	scripts/dist '$(VERSION)' $(PLATFORMS)
@@ -37,6 +39,10 @@ test: $(CLIENTS)
 
 test-race: $(CLIENTS)
 	CGO_ENABLED=1 go test -count=1 -race -timeout 30m ./...
+
+# It clones the commit at HEAD, and builds it twice as a release.
+test-install:
+	go test -count=1 -v -timeout 30m ./lib/release -run Install -install
 
 test-oracle:
 	go test -count=1 -v -timeout 0 ./lib/oracle -run Oracle -cases 100000 -seed 10000
