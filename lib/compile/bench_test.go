@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/compile"
+	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/pii"
 	"sb/lib/semantic"
@@ -46,11 +47,15 @@ func BenchmarkCompile(b *testing.B) {
 		c := web(n)
 		for _, r := range [][2]string{
 			{"by month", `{"name":"e%d_sum","time_grain":"month"}`},
-			{"joins", `{"name":"e%d_sum","group_by":["e1.status"],"filters":[{"column":"e2.status","op":"eq","value":"paid"}],"via":["e2_a"]}`},
-			{"fan-out", `{"name":"e2_sum","group_by":["e%d.status"],"via":["e5_a"]}`},
+			{"joins", `{"name":"e%d_sum","group_by":["e1.status"],"filters":[{"column":"e2.status","op":"eq","value":"paid"}]}`},
+			{"fan-out", `{"name":"e2_sum","group_by":["e%d.status"]}`},
 			{"growth", `{"formulas":[{"name":"g","formula":"e%d_sum / prior(e%[1]d_sum) - 1"}],"time_grain":"month","group_by":["e%[1]d_a.status"]}`},
 		} {
 			request := fmt.Appendf(nil, r[1], min(n-1, 11<<6))
+			req, _ := compile.ParseRequest(request)
+			if _, err := c.Compile(req); err != nil { // a tie, which the suggested via settles
+				request = envelope.Marshal(envelope.FromError(err).Error.Recovery.Args)
+			}
 			b.Run(fmt.Sprint(n, "/", r[0]), func(b *testing.B) {
 				for b.Loop() {
 					req, _ := compile.ParseRequest(request)
