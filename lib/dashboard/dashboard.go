@@ -85,6 +85,7 @@ func (d *Dashboard) Serve() error {
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(d.listener) }()
+	d.preload()
 	select {
 	case err := <-failed:
 		return err
@@ -97,6 +98,15 @@ func (d *Dashboard) Serve() error {
 	d.chain.finish()
 	d.liveDrift.finish()
 	return server.Close()
+}
+
+// preload reads the store while the operator reaches for the link. The first
+// page tells of any failure.
+func (d *Dashboard) preload() {
+	if r, release, err := d.files.open(d.ctx); err == nil {
+		defer release()
+		_, _ = d.views.current(d.ctx, r, d.opts)
+	}
 }
 
 // routes keeps every page at one depth, so that links are relative and no page

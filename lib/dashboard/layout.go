@@ -9,14 +9,35 @@ import (
 // Sizes in a picture, in pixels. The template draws boxes of the same size.
 const (
 	boxWidth, boxHeight = 184, 44
-	columnPitch         = boxWidth + 104
-	boxPitch            = boxHeight + 20
-	lanePitch           = 14 // between lines that pass through a column
+	pageWidth           = 1200 // what a laptop shows with little shrinking
+	lanePitch           = 14   // between lines that pass through a column
 	margin              = 20
 	stub                = 10 // the straight end of a line, which carries its crow's foot
 )
 
 type point struct{ x, y int }
+
+// A flow is the direction in which columns follow each other. All is worked out
+// as if that were to the right, and turned at the end.
+type flow struct {
+	down           bool
+	depth, breadth int // of a box, along the flow and across it
+	gap            int // between columns
+}
+
+var (
+	rightward = flow{false, boxWidth, boxHeight, 104}
+	downward  = flow{true, boxHeight, boxWidth, 60}
+)
+
+// A layout has each box's top left corner, and each edge's route. No route
+// crosses a box.
+type layout struct {
+	flow
+	corners       []point
+	routes        [][]point
+	width, height int
+}
 
 // An edge leads from one box to another, which belongs to the left of it.
 type edge struct{ from, to int }
@@ -28,11 +49,19 @@ type slot struct {
 	left, right []*slot
 }
 
-// layOut is Sugiyama's method: it puts n boxes in columns, gives each edge a lane
-// through the columns that it skips, and orders and moves both to shorten the
-// edges. It returns each box's top left corner, and each edge's route. No route
-// crosses a box.
-func layOut(n int, edges []edge) (corners []point, routes [][]point) {
+// layOut arranges n boxes from left to right or, if that is too wide for a page
+// and it helps, from the top down.
+func layOut(n int, edges []edge) *layout {
+	l := rightward.layOut(n, edges)
+	if turned := downward.layOut(n, edges); l.width > max(pageWidth, turned.width) {
+		return turned
+	}
+	return l
+}
+
+// layOut is Sugiyama's method: it puts boxes in columns, gives each edge a lane
+// through the columns that it skips, and orders and moves both to shorten the edges.
+func (f flow) layOut(n int, edges []edge) *layout {
 	var columns [][]*slot
 	add := func(column int, height float64) *slot {
 		for len(columns) <= column {
@@ -45,7 +74,7 @@ func layOut(n int, edges []edge) (corners []point, routes [][]point) {
 	boxes := make([]*slot, n)
 	for i, column := range rank(n, edges) {
 		if slices.ContainsFunc(edges, func(e edge) bool { return e.from == i || e.to == i }) {
-			boxes[i] = add(column, boxPitch)
+			boxes[i] = add(column, float64(f.breadth+margin))
 		}
 	}
 	paths := make([][]*slot, len(edges))
@@ -59,11 +88,13 @@ func layOut(n int, edges []edge) (corners []point, routes [][]point) {
 		paths[i] = append(paths[i], to)
 		connect(paths[i])
 	}
-	bottom := settle(columns)
+	settle(columns)
+	l := &layout{flow: f}
 	for _, path := range paths {
-		routes = append(routes, route(path))
+		l.routes = append(l.routes, f.route(path))
 	}
-	return place(boxes, max(len(columns), 4), bottom), routes
+	l.place(boxes)
+	return l
 }
 
 // rank gives each box a column to the right of those that its edges lead to,
@@ -120,10 +151,10 @@ func connect(path []*slot) {
 	}
 }
 
-// settle moves each slot towards the mean of its neighbours, sweep after sweep,
-// and returns the bottom of the result. The first sweeps look one way at a
-// time, which untangles; the last look both ways, which straightens.
-func settle(columns [][]*slot) (bottom int) {
+// settle moves each slot towards the mean of its neighbours, sweep after sweep.
+// The first sweeps look one way at a time, which untangles; the last look both
+// ways, which straightens.
+func settle(columns [][]*slot) {
 	const untangling, straightening = 8, 24
 	for sweep := range untangling + straightening {
 		for i := range columns {
@@ -149,9 +180,7 @@ func settle(columns [][]*slot) (bottom int) {
 	}
 	for _, s := range slices.Concat(columns...) {
 		s.y += margin - top
-		bottom = max(bottom, int(s.y+s.height/2))
 	}
-	return bottom
 }
 
 func (s *slot) approach(neighbours []*slot) {
@@ -194,31 +223,55 @@ func spread(column []*slot) {
 }
 
 // route runs from the side of the first box to the side of the last.
-func route(path []*slot) (points []point) {
+func (f flow) route(path []*slot) (points []point) {
 	step := path[1].column - path[0].column
 	for i, s := range path {
-		middle, y := margin+s.column*columnPitch+boxWidth/2, int(s.y)
 		if i > 0 {
-			points = append(points, point{middle - step*(boxWidth/2+stub), y}, point{middle - step*boxWidth/2, y})
+			points = append(points, f.point(s, -step*(f.depth/2+stub)), f.point(s, -step*f.depth/2))
 		}
 		if i < len(path)-1 {
-			points = append(points, point{middle + step*boxWidth/2, y}, point{middle + step*(boxWidth/2+stub), y})
+			points = append(points, f.point(s, step*f.depth/2), f.point(s, step*(f.depth/2+stub)))
 		}
 	}
 	return points
 }
 
-// place returns the boxes' corners. Those with no slot go in rows below the rest.
-func place(boxes []*slot, perRow, bottom int) []point {
-	corners := make([]point, len(boxes))
-	lone := 0
-	for i, s := range boxes {
-		if s != nil {
-			corners[i] = point{margin + s.column*columnPitch, int(s.y) - boxHeight/2}
-			continue
-		}
-		corners[i] = point{margin + lone%perRow*columnPitch, bottom + margin + lone/perRow*boxPitch}
-		lone++
+// point returns the middle of a slot, moved along the flow.
+func (f flow) point(s *slot, along int) point {
+	along += margin + s.column*(f.depth+f.gap) + f.depth/2
+	if f.down {
+		return point{int(s.y), along}
 	}
-	return corners
+	return point{along, int(s.y)}
+}
+
+// place gives the boxes their corners. Those with no slot go in rows below the rest.
+func (l *layout) place(boxes []*slot) {
+	const perRow = 4
+	l.corners = make([]point, len(boxes))
+	for _, at := range slices.Concat(l.routes...) {
+		l.cover(at)
+	}
+	var lone []int
+	for i, s := range boxes {
+		if s == nil {
+			lone = append(lone, i)
+		} else {
+			middle := l.point(s, 0)
+			l.put(i, point{middle.x - boxWidth/2, middle.y - boxHeight/2})
+		}
+	}
+	top := l.height + margin
+	for n, i := range lone {
+		l.put(i, point{margin + n%perRow*(boxWidth+margin), top + n/perRow*(boxHeight+margin)})
+	}
+}
+
+func (l *layout) put(box int, corner point) {
+	l.corners[box] = corner
+	l.cover(point{corner.x + boxWidth, corner.y + boxHeight})
+}
+
+func (l *layout) cover(p point) {
+	l.width, l.height = max(l.width, p.x+margin), max(l.height, p.y+margin)
 }

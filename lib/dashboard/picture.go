@@ -90,34 +90,32 @@ func (p *picture) arrange() {
 			edges, routed = append(edges, edge{l.from, l.to}), append(routed, l)
 		}
 	}
-	corners, routes := layOut(len(p.Boxes), edges)
-	for i, at := range corners {
+	plan := layOut(len(p.Boxes), edges)
+	p.Width, p.Height = plan.width, plan.height
+	for i, at := range plan.corners {
 		p.Boxes[i].X, p.Boxes[i].Y = at.x, at.y
 	}
-	for i, route := range routes {
-		routed[i].Path = curve(route)
+	for i, route := range plan.routes {
+		routed[i].Path = plan.curve(route)
 	}
 	for _, l := range p.Lines {
-		if at := corners[l.from]; l.from == l.to {
+		if at := plan.corners[l.from]; l.from == l.to {
 			l.Path = fmt.Sprintf("M%d %dv-9q0 -6 6 -6h20q6 0 6 6v9", at.x+boxWidth-48, at.y)
 		}
 	}
-	for _, at := range slices.Concat(append(routes, corners)...) {
-		p.Height = max(p.Height, at.y+margin)
-	}
-	for _, at := range corners {
-		p.Width, p.Height = max(p.Width, at.x+boxWidth+margin), max(p.Height, at.y+boxHeight+margin)
-	}
 }
 
-// curve joins points so that it leaves and meets each one level.
-func curve(points []point) string {
+// curve joins points so that it leaves and meets each one along the flow.
+func (f flow) curve(points []point) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "M%d %d", points[0].x, points[0].y)
 	for i, to := range points[1:] {
 		from := points[i]
-		middle := (from.x + to.x) / 2
-		fmt.Fprintf(&b, "C%d %d %d %d %d %d", middle, from.y, middle, to.y, to.x, to.y)
+		if x, y := (from.x+to.x)/2, (from.y+to.y)/2; f.down {
+			fmt.Fprintf(&b, "C%d %d %d %d %d %d", from.x, y, to.x, y, to.x, to.y)
+		} else {
+			fmt.Fprintf(&b, "C%d %d %d %d %d %d", x, from.y, x, to.y, to.x, to.y)
+		}
 	}
 	return b.String()
 }

@@ -93,7 +93,10 @@ func newShop(t *testing.T) (site, *agenttest.Agent, *pgtest.DB) {
 }
 
 func (s site) get(path string) (status int, body string) {
-	res := must(http.Get(s.URL() + path))
+	res, err := http.Get(s.URL() + path)
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	defer res.Body.Close()
 	return res.StatusCode, string(must(io.ReadAll(res.Body)))
 }
