@@ -1,12 +1,9 @@
 package compile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"sb/lib/catalog"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/semantic"
@@ -143,55 +140,4 @@ func (p *Plan) overlap(m *measured) *model.Field {
 		return m.time
 	}
 	return nil
-}
-
-// finerMetrics points to sums over the anchor's own children, such as an
-// invoice's lines, where a path leads through those and then only to-one.
-func (p *Plan) finerMetrics(path model.Path) string {
-	var finer []string
-	for _, m := range p.Model.Metrics.All {
-		if m.Anchor == path[0].To && m.Def.Measure.Agg == semantic.Sum && !path[0].ToOne && path[1:].ToOne() && len(finer) < 3 {
-			finer = append(finer, m.Name)
-		}
-	}
-	if finer == nil {
-		return ""
-	}
-	return fmt.Sprintf(" For groups that add up, use a metric of %s: %s.", path[0].To.Name, strings.Join(finer, ", "))
-}
-
-// notes says what a reader of the numbers could otherwise get wrong.
-func (p *Plan) notes() []string {
-	var notes []string
-	note := func(format string, a ...any) { notes = addOnce(notes, fmt.Sprintf(format, a...)) }
-	c := &p.calendar
-	for _, m := range p.metrics {
-		if f := p.overlap(m); f != nil && f.Path.ToOne() {
-			note("No unique index proves that each %s has one %s. If some have several they count once in each group, and the groups do not add up to the total.", m.Anchor.Name, f.Ref)
-		} else if f != nil {
-			note("One %s can count under several values of %s, once in each. The groups overlap, and do not add up to the total: for that, ask without this group.%s",
-				m.Anchor.Name, f.Ref, p.finerMetrics(f.Path))
-		}
-		for _, f := range m.fields() {
-			for _, summit := range f.Path.Summits() {
-				note("%s is reached through a shared %s: it means any %s of that %[2]s.", f.Ref, summit.Parent().Name, summit.Down.To.Name)
-			}
-		}
-		if m.inferred {
-			note("%s declares no time column, so %s was used. If that is not the time that you mean, give time_dimension.", m.Name, m.time.Ref)
-		}
-		if m.time != nil && c.zone != time.UTC && m.time.Column.Class() != catalog.TimestampTZ {
-			note("%s has no time zone, so time_zone does not shift it.", m.time.Ref)
-		}
-		if m.Def.Snapshot != nil && c.grain != "" {
-			note("%s is a snapshot, so do not add it up over time.", m.Name)
-		}
-	}
-	for _, bucket := range c.cutBuckets() {
-		note("time_range covers only part of the %s that begins on %s.", c.grain, bucket)
-	}
-	if p.smallGroups {
-		note("This touches confidential data, so any group of fewer than %d people is left out. A missing group does not mean zero.", p.Guard.MinGroupSize)
-	}
-	return notes
 }

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/pii"
+	"sb/lib/scalar"
 	"sb/lib/semantic"
 )
 
@@ -45,7 +47,7 @@ func (p *Plan) chooseTime(m *measured) *envelope.Error {
 	if m.time != nil {
 		return nil
 	}
-	candidates := p.timeCandidates(m.Anchor)
+	candidates := p.timeCandidates(m)
 	if len(candidates) == 0 {
 		return nil
 	}
@@ -73,21 +75,30 @@ func (p *Plan) ambiguousTime(m *measured, candidates []semantic.Ref) *envelope.E
 	if m.inFormula {
 		why = "a formula never guesses one. It could use"
 	}
-	err := envelope.Errorf(envelope.AmbiguousTimeDimension, "%s declares no time column, and %s %s. Choose with time_dimension; the suggested call takes the first.",
-		m.Name, why, strings.Join(names, " or "))
-	return p.retry(err.Near(names...), func(r *Request) { r.TimeDimension = names[0] })
+	err := envelope.Errorf(envelope.AmbiguousTimeDimension, "%s declares no time column, and %s %s.", m.Name, why, strings.Join(names, " or ")).Near(names...)
+
+	// time_dimension holds for every metric, so it must not move another off its own time.
+	for _, other := range p.metrics {
+		if other.Time != nil && other.Time.Ref != candidates[0] || other.Time == nil && !slices.Contains(p.timeCandidates(other), candidates[0]) {
+			err.Message += fmt.Sprintf(" time_dimension would apply to %s too, so ask for the two apart, or have the operator declare one.", other.Name)
+			return listMetrics(err)
+		}
+	}
+	err.Message += " Choose with time_dimension; the suggested call takes the first."
+	return p.retry(err, func(r *Request) { r.TimeDimension = names[0] })
 }
 
 // timeCandidates returns the anchor's time columns or, if it has none, those
 // that it reaches to-one, nearest first. Columns that the policy forbids are
 // left out, unless there is no other: then the call is refused for that reason.
-func (p *Plan) timeCandidates(anchor *model.Entity) []semantic.Ref {
+func (p *Plan) timeCandidates(m *measured) []semantic.Ref {
+	anchor := m.Anchor
 	var usable, forbidden []semantic.Ref
 	reached, seen := []*model.Entity{anchor}, map[*model.Entity]bool{anchor: true}
 	for i := 0; i < len(reached); i++ {
 		e := reached[i]
 		for _, c := range e.Table.Columns {
-			if ref := (semantic.Ref{Owner: e.Name, Column: c.Name}); !c.Class().IsTime() {
+			if ref := (semantic.Ref{Owner: e.Name, Column: c.Name}); !c.Class().IsTime() || m.keepsNull(e, c) {
 				continue
 			} else if p.Guard.Decide(c, pii.Group) == pii.Deny {
 				forbidden = append(forbidden, ref)
@@ -108,6 +119,13 @@ func (p *Plan) timeCandidates(anchor *model.Entity) []semantic.Ref {
 		return forbidden[:min(len(forbidden), 1)]
 	}
 	return usable
+}
+
+// keepsNull reports whether a definition keeps only the rows in which the
+// column is NULL, as with deleted_at.
+func (m *measured) keepsNull(e *model.Entity, c *catalog.Column) bool {
+	pins := func(t *scalar.Test) bool { return t.Column == c && t.Op == semantic.IsNull }
+	return slices.ContainsFunc(e.Filters, pins) || slices.ContainsFunc(m.Filters, func(f model.Filter) bool { return pins(f.Test) })
 }
 
 func (p *Plan) checkTime(m *measured) *envelope.Error {

@@ -111,10 +111,13 @@ func (g *Guard) Explain(t *catalog.Table, c *catalog.Column) string {
 	if blocked := g.Blocked(c); blocked != 0 {
 		what = "It is blocked (" + strings.Join(blocked.Names(), ", ") + "), so nothing may be done with it"
 	}
-	force := ""
+	more := ""
 	if tag.Categories&catalog.Floor != 0 {
-		force = ", applied with --force-catastrophic-downgrade"
+		more = ", applied with --force-catastrophic-downgrade"
+	}
+	if blocked := g.Blocked(c); blocked != 0 && blocked&catalog.Floor == 0 {
+		more = ", or by no longer blocking " + strings.Join(blocked.Names(), " and ")
 	}
 	return fmt.Sprintf("%s. Only the operator can change that, with `%s` under column_overrides in pii_policy.yaml%s.",
-		what, OverrideLine(t.ColumnID(c.Name)), force)
+		what, OverrideLine(t.ColumnID(c.Name)), more)
 }

@@ -48,10 +48,7 @@ func (c *call) meant(ctx context.Context, s compile.Suspect, nothing bool) []str
 	}
 	unknown := slices.DeleteFunc(slices.Clone(s.Test.Values), func(v string) bool { return slices.Contains(known, v) })
 	for _, v := range unknown[:min(len(unknown), nearChecked)] {
-		if !nothing && len(text.Nearest(v, known, 1)) == 0 {
-			continue // not worth a scan of the table
-		}
-		if rows, err := c.peek(ctx, s.Exists(v)); len(rows) > 0 || err != nil && !nothing {
+		if !c.unmatched(ctx, s, v, known, nothing) {
 			continue
 		}
 		for _, candidate := range c.candidates(ctx, s, v, known, nothing) {
@@ -63,12 +60,25 @@ func (c *call) meant(ctx context.Context, s compile.Suspect, nothing bool) []str
 	return meant
 }
 
+// unmatched reports whether no row has the value. Finding out can take a scan
+// of the table, which an answer that has rows does not wait for again and again.
+func (c *call) unmatched(ctx context.Context, s compile.Suspect, value string, known []string, nothing bool) bool {
+	if nothing {
+		rows, _ := c.peek(ctx, s.Exists(value)) // if in doubt, it is the likely cause
+		return len(rows) == 0
+	}
+	if len(known) >= nearKnown && len(text.Nearest(value, known, 1)) == 0 {
+		return false
+	}
+	return cached(ctx, c, s.Exists(value), func(rows [][]*string) bool { return len(rows) == 0 })
+}
+
 func (c *call) candidates(ctx context.Context, s compile.Suspect, value string, known []string, nothing bool) []string {
 	if !s.Textual() {
 		rows, _ := c.peek(ctx, s.Neighbours(value, nearShown)) // without them the answer still stands
 		return firstColumn(rows)
 	}
-	if nothing && (len(known) >= nearKnown) {
+	if nothing && (len(known) >= nearKnown || len(text.Nearest(value, known, 1)) == 0) {
 		rows, _ := c.peek(ctx, s.Neighbours(value, nearKnown)) // likewise
 		known = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, firstColumn(rows)))))
 	}

@@ -26,7 +26,9 @@ type joinPath struct {
 	Hops       int        `json:"hops"`
 	Edges      []joinEdge `json:"edges"`
 	Confidence float64    `json:"confidence"`
-	Tokens     int        `json:"token_estimate"`
+	// SharedParent is a table that the path climbs to, and comes down from again.
+	SharedParent string `json:"shared_parent,omitempty"`
+	Tokens       int    `json:"token_estimate"`
 }
 
 type joinEdge struct {
@@ -75,6 +77,9 @@ func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
 
 	env, found := success(d, "describe_table"), len(d.Paths)
 	env.Trust(semantic.FromConstraint)
+	if slices.ContainsFunc(d.Paths, func(p joinPath) bool { return p.SharedParent != "" }) {
+		env.Notes = append(env.Notes, "A path with a shared_parent pairs up all rows that have the same parent, which is rarely what is meant.")
+	}
 	if d.Paths = firstFew(&env, d.Paths, envelope.MaxBytes-2*envelopeRoom-len(envelope.Marshal(d.Unreachable)), "paths"); len(d.Paths) < found {
 		env.Status = envelope.Partial
 	}
@@ -132,6 +137,9 @@ func pathTo(end *catalog.Table, arrivals map[*catalog.Table]*link) joinPath {
 		edge := joinEdge{l.name, l.from.String(), l.fromColumns, l.to.String(), l.toColumns, 1, "foreign_key"}
 		if l.defined {
 			edge.Via = "defined_join"
+		}
+		if before := arrivals[l.from]; l.incoming && before != nil && !before.incoming && !before.defined {
+			p.SharedParent = edge.Left
 		}
 		p.Edges = append(p.Edges, edge)
 	}

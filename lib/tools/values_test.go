@@ -45,6 +45,7 @@ func TestNearValues(t *testing.T) {
 		{"order.status", `"in","values":["paid","refundd"]`, "success", `"refunded"`},
 		{"order.status", `"ne","value":"Refunded"`, "success", `"refunded"`},
 		{"order.status", `"in","values":["paid","refunded"]`, "success", ""},
+		{"order.status", `"not_in","values":["paid","zzz"]`, "success", `"paid"`},
 		{"order.total", `"eq","value":25`, "empty", "10"},
 		{"order.coupon", `"eq","value":"spring-2999"`, "empty", `"SPRING-2999"`},
 		{"customer.country", `"eq","value":"Testlant"`, "empty", `"Germany"`},
