@@ -16,15 +16,20 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // block matches a fenced block, and the table that follows it if there is one.
-var block = regexp.MustCompile("(?ms)^```([^\n]+)\n(.*?)^```\n(?:\n((?:\\|[^\n]*\n)+))?")
+var block = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```\n(?:\n((?:\\|[^\n]*\n)+))?")
 
-func blocks(t *testing.T, page string) [][]string {
+func read(t *testing.T, page string) string {
 	t.Helper()
 	text, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return block.FindAllStringSubmatch(string(text), -1)
+	return string(text)
+}
+
+func blocks(t *testing.T, page string) [][]string {
+	t.Helper()
+	return block.FindAllStringSubmatch(read(t, page), -1)
 }
 
 // TestMetricExamples loads a page's SQL, applies its YAML, and expects each
