@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/natefinch/atomic"
 
 	"sb/lib/envelope"
 	"sb/lib/text"
@@ -58,25 +61,9 @@ func WriteCheckpoint(path string, head Head) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if err := replaceFile(path, append(envelope.Marshal(checkpoint{checkpointVersion, head}), '\n')); err != nil {
+	line := append(envelope.Marshal(checkpoint{checkpointVersion, head}), '\n')
+	if err := atomic.WriteFile(path, bytes.NewReader(line)); err != nil {
 		return fmt.Errorf("write the checkpoint: %w", err)
 	}
 	return nil
-}
-
-// replaceFile keeps the mode of the file that it replaces.
-func replaceFile(path string, data []byte) error {
-	tmp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(tmp.Name())
-	_, err = tmp.Write(data)
-	if old, missing := os.Stat(path); missing == nil {
-		err = errors.Join(err, tmp.Chmod(old.Mode()))
-	}
-	if err := errors.Join(err, tmp.Sync(), tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), path)
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/natefinch/atomic"
 )
 
 //go:embed definitions
@@ -31,24 +34,10 @@ func WriteDefinitions(dir string) error {
 		if err != nil {
 			return err
 		}
-		return writeWhole(path, content)
+		return atomic.WriteFile(path, bytes.NewReader(content)) // part of a file would later pass for an edit
 	})
 	if err != nil {
 		return fmt.Errorf("write the demo's definitions: %w", err)
 	}
 	return nil
-}
-
-// writeWhole never shows part of a file, which would later pass for an edit.
-func writeWhole(path string, content []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }

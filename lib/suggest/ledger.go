@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/natefinch/atomic"
+
 	"sb/lib/defs"
 	"sb/lib/semantic"
 	"sb/lib/text"
@@ -86,20 +88,11 @@ func (l ledger) write(dir string) error {
 			return err
 		}
 	}
-	return replace(filepath.Join(dir, LedgerFile), out.Bytes())
-}
-
-// replace changes a file in one step, so that a reader never sees half of it.
-func replace(path string, data []byte) error {
-	temp := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sb-suggest.%d.tmp", os.Getpid()))
-	err := os.WriteFile(temp, data, 0o666)
-	if err == nil {
-		err = os.Rename(temp, path)
+	// A replaced file keeps its mode, but a new one would be private to its owner.
+	if err := (defs.File{Path: LedgerFile}).Create(dir); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
 	}
-	if err != nil {
-		_ = os.Remove(temp) // it may never have been made
-	}
-	return err
+	return atomic.WriteFile(filepath.Join(dir, LedgerFile), &out)
 }
 
 // hashFile returns the hash of a file's text, or "" if there is no such file.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/natefinch/atomic"
+
 	"sb/lib/defs"
 	"sb/lib/semantic"
 )
@@ -150,7 +152,7 @@ func (w *writer) put(f defs.File) error {
 		w.Unchanged = append(w.Unchanged, f.Path)
 		return nil
 	default:
-		if err := replace(filepath.Join(w.dir, f.Path), []byte(f.YAML)); err != nil {
+		if err := atomic.WriteFile(filepath.Join(w.dir, f.Path), strings.NewReader(f.YAML)); err != nil {
 			return err
 		}
 		list = &w.Refreshed
