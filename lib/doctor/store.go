@@ -76,7 +76,7 @@ func (e *exam) readGuard() (err error) {
 func (e *exam) checkLog(ctx context.Context) {
 	s, err := store.Open(e.StorePath)
 	if err == nil {
-		err = errors.Join(sqlite.Explain(e.StorePath, s.Log().Check(ctx)), s.Close())
+		err = errors.Join(s.Log().Check(ctx), s.Close())
 	}
 	switch {
 	case errors.Is(err, audit.ErrTampered):
