@@ -39,10 +39,10 @@ func apply(ctx context.Context, std cli.Streams, storePath string, paths []strin
 	}
 	defer s.Close()
 	set, err := readSet(paths)
-	if err != nil {
+	if set == nil { // with a set, Apply reports these faults among its own
 		return err
 	}
-	if len(set.Kinds) == 0 {
+	if err == nil && len(set.Kinds) == 0 {
 		return fmt.Errorf("there are no definitions in %s\nfiles end in .yaml or .yml, and a folder named %s is applied only when it is named",
 			strings.Join(orDefault(paths), ", "), defs.SuggestedDir)
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -143,4 +144,44 @@ func TestFailures(t *testing.T) {
 	if got := run(t, "sb-store dump", 0, ""); got != fromRoot(t, "testdata/stores/shop.jsonl") {
 		t.Errorf("the store now holds\n%s", got)
 	}
+}
+
+func TestApplyReportsAllFaults(t *testing.T) {
+	enterShop(t)
+	run(t, "sb-store apply", 0, "")
+	const count = "measure: {agg: count, column: id}"
+	documents := func(bodies ...string) string {
+		return "{version: 1, " + strings.Join(bodies, "}\n--- {version: 1, ") + "}\n"
+	}
+	write(t, "new/a.yaml", documents(
+		"name: typo, entity: order, measure: {agg: sum, column: totl}",
+		"name: words, entity: order, measure: {agg: sum, column: status}",
+		"name: far_typo, entity: order, "+count+", filters: [{column: customer.nope, op: is_null}]",
+		"name: sound, formula: orders",
+		"name: on_metric, formula: Mended * 2",
+		"name: on_entity, entity: buyer, "+count,
+		"name: to_entity, source_entity: order, target_entity: buyer, on: [{source: customer_id, target: id}]",
+		"name: by_role, entity: order, "+count+", time_dimension: to_entity.deleted_at",
+		"name: by_path, entity: order, "+count+", filters: [{column: customer.country, op: is_null}]",
+		"name: stray, formula: nothing"))
+	for b, want := range map[string][]string{
+		documents(
+			"name: mended, entity: order, measure: {agg: summ, column: total}",
+			"name: buyer, binding: {single_table: customers}",
+			"name: order_customer, source_entity: order, target_entity: customer",
+			"name: orders, entity: order",
+		): {"a.yaml:1", "a.yaml:2", "a.yaml:3", "a.yaml:10", "b.yaml:1", "b.yaml:2", "b.yaml:3", "b.yaml:4"},
+		"name: [": {"a.yaml:1", "a.yaml:2", "a.yaml:3", "b.yaml:1"}, // it could define any name
+	} {
+		write(t, "new/b.yaml", b)
+		var errOut strings.Builder
+		code := command.Execute(t.Context(), cli.Streams{Out: &errOut, Err: &errOut}, []string{"apply", "new"})
+		got := regexp.MustCompile(`\w\.yaml:\d+|would break`).FindAllString(errOut.String(), -1)
+		if code != 1 || !slices.Equal(got, want) {
+			t.Errorf("exit %d, want 1 and faults at %v in:\n%s", code, want, &errOut)
+		}
+	}
+	write(t, "new/a.yaml", documents("name: sound, formula: orders"))
+	run(t, "sb-store apply --prune new", 1, "1 fault, so nothing was applied")
+	run(t, "sb-store diff", 0, "agree")
 }

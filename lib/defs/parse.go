@@ -33,11 +33,9 @@ type parser struct {
 }
 
 func (p *parser) finish() (*Set, error) {
-	if err := p.faults.Err(); err != nil {
-		return nil, err
-	}
 	Sort(&p.set.Definitions)
-	return p.set, nil
+	p.set.faults = slices.Clone(p.faults)
+	return p.set, p.faults.Err()
 }
 
 func (p *parser) failf(at Position, format string, a ...any) {
@@ -47,9 +45,16 @@ func (p *parser) failf(at Position, format string, a ...any) {
 }
 
 func (p *parser) parse(file string, data []byte) {
+	if !p.parseAll(file, data) && !isPolicyFile(file) {
+		p.set.Unparsed[ID{}] = true
+	}
+}
+
+// parseAll reports whether it came to the end of the file.
+func (p *parser) parseAll(file string, data []byte) bool {
 	data, ok := p.decode(file, data)
 	if !ok {
-		return
+		return false
 	}
 	budget := 64<<10 + maxAliasGrowth*len(data)
 	documents, empty := yaml.NewDecoder(bytes.NewReader(data)), true
@@ -59,12 +64,12 @@ func (p *parser) parse(file string, data []byte) {
 			break
 		} else if err != nil {
 			p.faults = append(p.faults, syntaxFault(file, data, err))
-			return
+			return false
 		}
 		root := n.Content[0]
 		if err := weigh(root, maxDepth, &budget); err != nil {
 			p.failf(Position{file, root.Line}, "%v", err)
-			return
+			return false
 		}
 		if !isNull(root) {
 			empty = false
@@ -75,6 +80,7 @@ func (p *parser) parse(file string, data []byte) {
 	if empty && isPolicyFile(file) {
 		p.failf(Position{file, 1}, `the policy file is empty: for no policy write "version: 1" and "block: []"`)
 	}
+	return true
 }
 
 func isPolicyFile(file string) bool { return strings.EqualFold(filepath.Base(file), PolicyFile) }
@@ -124,30 +130,36 @@ func (p *parser) define(file string, root *yaml.Node) {
 	kind, ok := kindOf(v)
 	if !ok {
 		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, and a policy a block list")
+		p.set.Unparsed[ID{}] = true
 		return
 	}
 	id := ID{Kind: kind}
+	with := p.set.Definitions
 	switch o := v.object(keys[kind]...); kind {
 	case Entity:
 		e := readEntity(o)
-		p.set.Entities, id.Name = append(p.set.Entities, e), e.Name
+		with.Entities, id.Name = append(with.Entities, e), e.Name
 	case Join:
 		j := readJoin(o)
-		p.set.Joins, id.Name = append(p.set.Joins, j), j.Name
+		with.Joins, id.Name = append(with.Joins, j), j.Name
 	case Metric:
 		m := readMetric(o)
-		p.set.Metrics, id.Name = append(p.set.Metrics, m), m.Name
+		with.Metrics, id.Name = append(with.Metrics, m), m.Name
 	case Policy:
-		p.set.Policy = readPolicy(o, p.set.places)
+		with.Policy = readPolicy(o, p.set.places)
 	}
 	for _, f := range doc.faults {
 		p.failf(f.Position, "%s: %s", id, f.Message)
 	}
 	p.set.Kinds[kind] = true
-	if _, taken := p.set.places[id]; !taken {
-		p.set.places[id] = doc.place
-	} else if id.Name != "" || kind == Policy {
+	if _, taken := p.set.places[id]; taken && (id.Name != "" || kind == Policy) {
 		p.failf(Position{file, max(doc.lines["name"], root.Line)}, "%s is already defined at %s", id, p.set.Locate(id, "name"))
+		return
+	}
+	if p.set.places[id] = doc.place; doc.faults == nil {
+		p.set.Definitions = with
+	} else {
+		p.set.Unparsed[id] = true
 	}
 }
 

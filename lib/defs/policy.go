@@ -94,7 +94,8 @@ func readCategories(v value) catalog.Categories {
 // Resolve returns a copy of the set in which each entity's table and each
 // override's column is spelled as in the catalog. A name that fits nothing, or
 // several things, is left as it is. It is a fault when two overrides turn out
-// to be of one column.
+// to be of one column. The error also lists the faults that the set was read
+// with, and the copy is returned even then.
 func (s *Set) Resolve(cat *catalog.Catalog) (*Set, error) {
 	out := *s
 	out.Entities = slices.Clone(s.Entities)
@@ -105,13 +106,13 @@ func (s *Set) Resolve(cat *catalog.Catalog) (*Set, error) {
 			out.Entities[i] = &resolved
 		}
 	}
+	faults := slices.Clone(s.faults)
 	if s.Policy == nil {
-		return &out, nil
+		return &out, faults.Err()
 	}
 	out.Policy = &semantic.Policy{Block: s.Policy.Block}
 	out.places = map[ID]place{}
 	maps.Copy(out.places, s.places)
-	var faults Faults
 	seen := map[ID]bool{}
 	for _, o := range s.Policy.Overrides {
 		written := OverrideID(o)

@@ -9,7 +9,8 @@ import (
 
 // Read reads the named files, and the .yaml and .yml files under the named
 // folders. If they can be read but are invalid, the error is a [Faults] that
-// lists everything wrong with them.
+// lists everything wrong with them, and comes with the set of the definitions
+// that did parse. That set can be checked further, and never applied.
 func Read(paths ...string) (*Set, error) {
 	w := walker{parser: parser{set: newSet()}, seen: map[string]bool{}}
 	for _, path := range paths {

@@ -75,7 +75,11 @@ type Set struct {
 	// Project is set when a path stands for a whole project: it is called [Dir],
 	// or the folder of some kind is directly inside it.
 	Project bool
+	// Unparsed holds the definitions that were left out for their faults. The
+	// name, or the kind too, is empty where it could not be read.
+	Unparsed map[ID]bool
 
+	faults Faults
 	places map[ID]place
 }
 
@@ -87,7 +91,20 @@ type place struct {
 	lines map[string]int
 }
 
-func newSet() *Set { return &Set{Kinds: map[Kind]bool{}, places: map[ID]place{}} }
+func newSet() *Set {
+	return &Set{Kinds: map[Kind]bool{}, Unparsed: map[ID]bool{}, places: map[ID]place{}}
+}
+
+// MayLack reports whether a definition may be among the unparsed ones. An empty
+// name stands for any of the kind.
+func (s *Set) MayLack(kind Kind, name string) bool {
+	for id := range s.Unparsed {
+		if id.Kind == "" || id.Kind == kind && (id.Name == "" || name == "" || strings.EqualFold(id.Name, name)) {
+			return true
+		}
+	}
+	return false
+}
 
 // Locate returns where a definition's key is written, or else the nearest key
 // around it. The position is zero when the definition is not in the set.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,8 @@ type ApplyReport struct {
 // same names, and replaces the policy if the set has one.
 //
 // If a definition of the set is invalid, or the change would break a stored
-// one, nothing is changed and the error is a [defs.Faults].
+// one, nothing is changed and the error is a [defs.Faults]. For a set that
+// [defs.Read] returned with faults, it lists those and the rest's.
 func (s *Store) Apply(ctx context.Context, set *defs.Set, opts ApplyOptions) (ApplyReport, error) {
 	var report ApplyReport
 	err := s.change(ctx, func(snap *Snapshot) (u *update, err error) {
@@ -56,11 +58,10 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 		return nil, ApplyReport{}, ErrNoCatalog
 	}
 	set, err := set.Resolve(snap.Catalog)
-	if err != nil {
-		return nil, ApplyReport{}, err
-	}
+	invalid, _ := errors.AsType[defs.Faults](err) // Resolve has no other error
 	next := *snap
 	next.Definitions = merge(snap.Definitions, set, func(k defs.Kind) bool { return opts.Prune && set.Kinds[k] })
+	withoutUnparsed(next.Definitions, set)
 
 	var report ApplyReport
 	faults, old := blame(snap, &next, set)
@@ -69,7 +70,7 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 		next.waivers, report.Downgraded, refused = waive(snap, set, opts.ForceDowngrade)
 		faults = append(faults, refused...)
 	}
-	if err := faults.Err(); err != nil {
+	if err := append(invalid, faults...).Err(); err != nil {
 		return nil, ApplyReport{}, err
 	}
 	report.Changes = defs.Diff(snap.Definitions, next.Definitions)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 
 	"sb/lib/defs"
 	"sb/lib/model"
@@ -20,6 +21,9 @@ func describe(f model.Fault) string {
 // apply, and those which stored definitions that are not in the set had before.
 func blame(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
 	now := model.Check(after.Catalog, after.Definitions)
+	if len(set.Unparsed) > 0 {
+		now = slices.DeleteFunc(now, gap{model.New(after.Catalog, after.Definitions), set}.explains)
+	}
 	if len(now) == 0 {
 		return nil, nil
 	}
