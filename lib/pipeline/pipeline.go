@@ -90,7 +90,7 @@ func (p *Pipeline) Apply(ctx context.Context, dir string) error {
 		return nil
 	}
 	set, err := defs.Read(dir)
-	if err != nil {
+	if set == nil { // with a set, Apply reports these faults among its own
 		return err
 	}
 	report, err := p.Store.Apply(ctx, set, store.ApplyOptions{})
