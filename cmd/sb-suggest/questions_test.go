@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"sb/lib/pgtest"
 )
 
 // A question is asked of get_metric with unedited suggestions, and of Postgres.
@@ -155,4 +157,28 @@ func sameRow(row gjson.Result, want []string) bool {
 		}
 		return got.Type == gjson.Null && want == "NULL" || got.Str == want
 	})
+}
+
+func TestWarehouseQuestions(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE dim_product (product_key int PRIMARY KEY, product_id int, category text, list_price numeric(8,2), valid_from date, valid_to date, is_current boolean);
+		INSERT INTO dim_product SELECT i, i % 20, 'toys', CASE WHEN i > 20 THEN 30 ELSE 10 END, '2025-01-01', CASE WHEN i <= 20 THEN date '2026-01-01' END, i > 20 FROM generate_series(1, 40) i;
+		CREATE TABLE fct_sales (id int PRIMARY KEY, product_key int REFERENCES dim_product, amount numeric(8,2));
+		INSERT INTO fct_sales VALUES (1, 1, 10), (2, 21, 30);
+		CREATE TABLE fct_account_daily AS SELECT a AS account_id, date '2026-01-01' + d AS date_day, 10 AS active_seats, 1 AS clicks FROM generate_series(1, 5) a, generate_series(0, 30) d;
+		CREATE TABLE fct_mrr_daily AS SELECT date '2026-01-01' + d AS date_day, 100 + d AS mrr FROM generate_series(0, 30) d`)
+	p := index(t, db)
+	p.must(t, p.stream, "sb-suggest")
+	p.must(t, "", "sb-store", "apply")
+	for call, want := range map[string][]string{
+		`{"metrics":["product_count","avg_product_list_price"]}`:                                                                       {"20", "30"},
+		`{"name":"total_sale_amount","group_by":["product.category"]}`:                                                                 {"toys", "40"},
+		`{"metrics":["closing_account_daily_active_seats","total_account_daily_clicks","closing_mrr_daily_mrr"],"time_grain":"month"}`: {"2026-01-01", "50", "155", "130"},
+	} {
+		answer := p.getMetric(t, call)
+		if !slices.EqualFunc(answer.Get("data.rows").Array(), [][]string{want}, sameRow) {
+			t.Errorf("%s\n got %s\nwant %v", call, answer, want)
+		}
+	}
 }

@@ -18,7 +18,7 @@ var (
 	deleteNames = setOf("del_flag del_flg delete_flag delete_flg is_del is_delete delete_time deletion_date")
 	// deletionFillers may stand beside one of deletedWords, as may the table's
 	// own noun. With any other word, something else was deleted.
-	deletionFillers = setOf("is was soft at on date time datetime timestamp ts dt utc flag flg ind yn row record fivetran sdc ab cdc em en le am")
+	deletionFillers = setOf("is was soft at on date time datetime timestamp ts dt utc flag flg ind yn row record dbt fivetran sdc ab cdc em en le am")
 )
 
 // A deletion is how a table marks the rows that were deleted.
@@ -54,6 +54,9 @@ func marksDeletion(n *node, c *catalog.Column) bool {
 	return deleteNames[p.snake()] || len(rest) == 1 && deletedWords[rest[0]]
 }
 
+// yesWords are the ways in which a flag of text is set.
+var yesWords = []string{"1", "Y", "y", "T", "t", "yes", "Yes", "YES", "true", "True", "TRUE"}
+
 // minEvidence is the fewest sampled rows from which "none is NULL" means anything.
 const minEvidence = 20
 
@@ -78,7 +81,7 @@ func liveTest(c *catalog.Column) (semantic.Op, []string) {
 	case class == catalog.Integer:
 		return semantic.Ne, []string{"1"}
 	case class == catalog.Text:
-		return semantic.NotIn, []string{"1", "Y", "y", "T", "t", "yes", "true"}
+		return semantic.NotIn, yesWords
 	}
 	return "", nil
 }

@@ -23,6 +23,8 @@ type node struct {
 	// document leads from a line to what it is a line of, and lines leads back.
 	document *link
 	lines    *node
+	// versions is nil unless the table keeps old versions of its things.
+	versions *versioning
 }
 
 // bookkeeping holds the tables that migration tools and extensions keep for themselves.
@@ -53,6 +55,9 @@ func (b *builder) addEntities() {
 		b.nodes, b.byTable[t.Relation] = append(b.nodes, n), n
 	}
 	b.nameEntities(fresh)
+	for _, n := range b.nodes {
+		n.versions = b.versioningOf(n)
+	}
 	for _, n := range fresh {
 		b.addEntity(n)
 	}
@@ -258,6 +263,9 @@ func (b *builder) describeRows(n *node) string {
 		}
 	}
 	s := "One row per " + n.one.String()
+	if n.versions != nil {
+		s = "One row per version, old or current, of each " + n.one.String()
+	}
 	switch {
 	case n.table.IsView():
 		s = "The rows of the view " + n.table.String()

@@ -28,10 +28,8 @@ func (b *builder) quantity(n *node, c *catalog.Column) quantity {
 var (
 	settings = setOf("setting option preference config configuration")
 	weights  = setOf("weight kg lbs")
-	// levelTables hold what there is, and not what moved.
-	levelTables = setOf("snapshot balance stock inventory")
 	// ledgers hold a row for each change.
-	ledgers = setOf("transaction entry ledger movement history log event statement payment transfer adjustment daily monthly")
+	ledgers = setOf("transaction entry ledger movement history log event statement payment transfer adjustment")
 	// sales hold one thing sold in each row, where they have no quantity.
 	sales = setOf("sale order line item booking reservation ticket purchase transaction trip ride")
 )
@@ -53,8 +51,9 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != a.one.last() {
 		q = rate // a person's weight, or a term such as a film's rental_duration
 	}
-	if (q == amount || q == tally) && levelTables[a.one.last()] {
-		q = balance
+	if q = a.overTime(c, q); q == label {
+		a.skip("column "+a.table.ColumnID(c.Name).String(), "there is a row for each period, and its name does not say whether it adds up over time")
+		return
 	}
 	spelled := catalog.Spell(c.Name)
 	name := a.title().then(phraseOf(c.Name)...)
@@ -134,9 +133,9 @@ func (a *anchor) currency(c *catalog.Column, q quantity) string {
 // addBalance sums a level across things, and never across time.
 func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 	spelled := catalog.Spell(c.Name)
-	per, periodic := a.series()
+	per, known := a.series()
 	switch p := phraseOf(c.Name); {
-	case periodic:
+	case known:
 		sum.name = phrase{"closing"}.then(a.title().then(p.without(levels)...)...)
 		sum.snapshot = &semantic.Snapshot{First: slices.Contains(p, "opening"), Per: per}
 		edge := "last"
@@ -144,7 +143,7 @@ func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 			sum.name[0], edge = "opening", "first"
 		}
 		sum.what = joinPresent(" ", fmt.Sprintf("Sum of %s on the %s date in each period%s.", spelled, edge, forEach(per)), notes)
-	case a.one.has(ledgers) || p.has(levels) || p.last() == "after" || p.last() == "before" || a.one.last() == "snapshot":
+	case a.versions == nil && (a.periodic() || a.one.has(ledgers) || p.has(levels) || p.last() == "after" || p.last() == "before"):
 		a.skip("column "+a.table.ColumnID(c.Name).String(), "it is a balance, and no key says which rows are of one series")
 		return
 	default:
@@ -160,45 +159,6 @@ func forEach(columns []string) string {
 		return ""
 	}
 	return ", for each " + spell(columns)
-}
-
-// series returns the columns that have one row at each time, if the table is
-// a record of periods.
-func (a *anchor) series() (per []string, ok bool) {
-	when := a.clock.ref.Column
-	if a.clock.column == nil {
-		return nil, false
-	}
-	if a.clock.ref.Owner != a.Name {
-		i := slices.IndexFunc(a.parents, func(l *link) bool { return l.ref(when) == a.clock.ref && calendarWords[l.to.one.glued()] })
-		if i < 0 {
-			return nil, false
-		}
-		when = a.parents[i].On[0].Source
-	}
-	others := func(key []string) []string {
-		return slices.DeleteFunc(append([]string{}, key...), func(name string) bool { return name == when })
-	}
-	for _, k := range a.table.UniqueKeys {
-		if slices.Contains(k.Columns, when) && !slices.ContainsFunc(k.Columns, a.isOwnID) {
-			return others(k.Columns), true
-		}
-	}
-	if !levelTables[a.one.last()] || a.clock.rank < event && a.one.last() != "snapshot" {
-		return nil, false
-	}
-	for _, c := range a.table.Columns {
-		if (refers(a.table, c) || c.Class() == catalog.Text || c.Class() == catalog.Enum) && !a.isOwnID(c.Name) && !slices.Equal(bestKey(a.table), []string{c.Name}) {
-			per = append(per, c.Name)
-		}
-	}
-	// A label may be part of the series or change along it, and only a key could tell.
-	return others(per), !slices.ContainsFunc(per, func(name string) bool { return !refers(a.table, a.table.Column(name)) })
-}
-
-func (n *node) isOwnID(column string) bool {
-	stem := stemOf(column).glued()
-	return looksLikeKey(column) && (stem == "" || stem == n.one.glued())
 }
 
 var (
@@ -235,7 +195,7 @@ func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, o
 // addLineValue sums price times quantity, unless a column holds that already.
 func (a *anchor) addLineValue() {
 	unitPrice, count, ok := a.priceAndQuantity(a.node)
-	if !ok || levelTables[a.one.last()] {
+	if !ok || a.overTime(count, tally) != tally {
 		return
 	}
 	name, before := "value", ""

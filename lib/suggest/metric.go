@@ -38,6 +38,15 @@ func (b *builder) addMetrics(n *node) {
 		a.filters = []semantic.Filter{{Column: document.ref(document.On[0].Target), Op: semantic.NotNull}}
 		a.scope = fmt.Sprintf("Those of deleted %s are left out.", document.to.many)
 	}
+	if v := n.versions; v != nil {
+		if v.current.Op == "" {
+			b.skip("metrics of "+n.table.String(), "it seems to keep old versions of its rows, and no filter could be made for the current ones")
+			return
+		}
+		// Facts refer to old versions, so the entity has to keep them.
+		a.filters = append(a.filters, v.current)
+		a.scope = joinPresent(" ", a.scope, "Only current versions count.")
+	}
 	a.addCount()
 	a.addLineValue()
 	for _, c := range n.table.Columns {
@@ -77,7 +86,7 @@ func (a *anchor) add(p proposal) {
 		metric.TimeDimension, check = a.clock.ref, a.timeCheck()
 	}
 	name = a.name(defs.Metric, subject, name, name+"_"+string(m.Agg))
-	metric.Header = header(name, rests, p.what, a.scope)
+	metric.Header = header(name, rests, p.what, a.scope, a.undated())
 	a.record(defs.Metric, metric.Header, subject, p.basis, check)
 	a.Definitions.Metrics = append(a.Definitions.Metrics, metric)
 }
@@ -104,12 +113,17 @@ func (a *anchor) timeCheck() string {
 
 // undated warns the agent off a column that get_metric would take for want of another.
 func (a *anchor) undated() string {
+	telling := slices.DeleteFunc(slices.Clone(a.times), func(name string) bool {
+		return timePhrase(name).has(upkeepWords) || !a.datesRows(a.node, a.table.Column(name))
+	})
 	switch {
 	case a.clock.column != nil:
-	case len(a.times) == 1 && timePhrase(a.times[0]).has(upkeepWords):
-		return fmt.Sprintf("They have no date: %s is only when a row last changed.", spell(a.times))
-	case a.times == nil && slices.ContainsFunc(a.parents, func(l *link) bool { return a.ownClock(l.to).column != nil }):
-		return "They have no date of their own: to count them over time, choose a time_dimension."
+	case a.times == nil:
+		return "It has no date of its own: to see it over time, choose a related row's as time_dimension."
+	case len(telling) == 0:
+		return fmt.Sprintf("It has no date: by %s, a period holds only the rows that were changed in it.", spell(a.times))
+	case len(a.times) == 1:
+		return fmt.Sprintf("Its only date is %s, which need not be when anything happened.", spell(a.times))
 	}
 	return ""
 }
@@ -136,12 +150,15 @@ func (a *anchor) addCount() {
 	}
 	c := slices.MinFunc(columns, func(x, y *catalog.Column) int { return flaw(x) - flaw(y) })
 	what := "Number of " + a.many.String()
+	if a.namedPeriodic() {
+		what = "Number of " + a.one.String() + " rows (a thing counts again in each period)"
+	}
 	if c.Nullable {
 		what += " whose " + catalog.Spell(c.Name) + " is set"
 	}
 	a.add(proposal{
 		name: append(a.title(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
-		what: joinPresent(" ", what+a.anyStatus()+".", a.undated()), basis: "Counts the rows of " + a.table.String() + ".",
+		what: what + a.anyStatus() + ".", basis: "Counts the rows of " + a.table.String() + ".",
 	})
 }
 
@@ -191,14 +208,14 @@ func (a *anchor) addDurations() {
 	}
 	if i := slices.IndexFunc(a.table.Columns, func(c *catalog.Column) bool {
 		p := timePhrase(c.Name).without(timeWords)
-		return len(p) == 1 && startWords[p[0]] && a.usableTime(a.table, c)
+		return len(p) == 1 && startWords[p[0]] && a.datesRows(a.node, c)
 	}); i >= 0 {
 		start = a.table.Columns[i]
 	}
 	for _, c := range a.table.Columns {
 		p := timePhrase(c.Name).without(timeWords)
 		stage := endWords[p.glued()]
-		if stage == "" || c == start || c.Class() != start.Class() || !a.usableTime(a.table, c) || stage == "end" && !timePhrase(start.Name).has(startWords) {
+		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) || stage == "end" && !timePhrase(start.Name).has(startWords) {
 			continue
 		}
 		unit := "time"

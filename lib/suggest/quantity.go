@@ -35,6 +35,7 @@ var heads = func() map[string]quantity {
 			km miles meters weight kg grams lbs volume kwh calories dauer gewicht duracion duree peso poids`,
 		tally: `count cnt quantity qty units clicks views impressions visits sessions likes reads downloads plays votes points goals wins
 			losses attempts seats guests passengers nights tokens conversions orders signups attendance population enrollment
+			subscribers subscriptions followers licenses licences
 			menge anzahl cantidad quantite quantité quantidade quantita aantal`,
 		price: "price msrp preis precio prix preco preço prezzo prijs",
 		rate: `rate ratio pct percent percentage score rating stars gpa discount margin probability temperature temp humidity speed
@@ -51,7 +52,7 @@ var heads = func() map[string]quantity {
 var (
 	currencies = setOf("cents pence usd eur gbp jpy cad aud chf dollars euros")
 	// qualifiers may follow the head of a name.
-	qualifiers = setOf(`paid due net gross sold ordered shipped received returned refunded billed charged earned used worked
+	qualifiers = setOf(`added removed change delta paid due net gross sold ordered shipped received returned refunded billed charged earned used worked
 		remaining available incl excl inc ex with without before after local base in on each cm`)
 	// notMeasured words make a setting, a coordinate or a moment of whatever else the name says.
 	notMeasured = setOf(`id lat latitude lon lng long longitude x y z coord coordinate altitude elevation timestamp epoch unix at

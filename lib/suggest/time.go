@@ -117,7 +117,7 @@ func (b *builder) usableTime(t *catalog.Table, c *catalog.Column) bool {
 func (b *builder) ownClock(n *node) clock {
 	var clocks []clock
 	for _, c := range n.table.Columns {
-		if b.usableTime(n.table, c) {
+		if b.datesRows(n, c) {
 			clocks = append(clocks, clock{semantic.Ref{Owner: n.Name, Column: c.Name}, c, timeRank(n, c.Name, c.Nullable)})
 		}
 	}
