@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"net/http"
 	"net/http/cookiejar"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -147,8 +146,7 @@ func TestDashboard(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), filepath.Join(bin, "schemabrain"), "dashboard", "--port", "0", "--no-open")
 	cmd.Dir, cmd.Env = p.Dir, p.Env
 	link := startAndReadLine(t, cmd)
-	defer cmd.Wait()
-	defer cmd.Process.Signal(os.Interrupt)
+	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it by then
 	jar, _ := cookiejar.New(nil)
 	page, err := (&http.Client{Jar: jar}).Get(link)
 	if err != nil {
