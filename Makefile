@@ -1,11 +1,11 @@
 # `make demo` and `make test` set up all that they need, given Go.
 export CGO_ENABLED ?= 0
 
-PREFIX   ?= /usr/local
-SHARED   ?= ../shared
-VERSION  ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
+PREFIX    ?= /usr/local
+SHARED    ?= ../shared
+VERSION   ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
-GO_BUILD  = go build -trimpath -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
+GO_BUILD   = go build -trimpath -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
 
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
@@ -13,6 +13,7 @@ NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
 .PHONY: build install dist demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql clean
 
+# -trimpath is given to `go run` too, so that it shares what this has compiled.
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
 	cp scripts/schemabrain bin/
@@ -28,7 +29,7 @@ dist:
 	scripts/dist '$(VERSION)' $(PLATFORMS)
 
 demo: build
-	@go run ./scripts/demo
+	@go run -trimpath ./scripts/demo
 
 # Without Python or npm, the test of that language's MCP client is skipped.
 CLIENTS = $(if $(shell command -v python3),$(PYTHON_TOOLS)) $(if $(shell command -v npm),$(NODE_CLIENT))
@@ -55,19 +56,19 @@ lint: .tools/golangci-lint $(PYTHON_TOOLS)
 	shellcheck $$(git grep -lE '^#!.*sh$$')
 
 score-pii: build
-	go run ./scripts/score-pii $(SHARED)/data/pii
+	go run -trimpath ./scripts/score-pii $(SHARED)/data/pii
 
 score-search: build
-	go run ./scripts/score-search $(SHARED)/data/retrieval
+	go run -trimpath ./scripts/score-search $(SHARED)/data/retrieval
 
 bench: build
-	go run ./scripts/bench
+	go run -trimpath ./scripts/bench
 
 bench-scale: build
-	go run ./scripts/bench scale
+	go run -trimpath ./scripts/bench scale
 
 bench-sql:
-	go run ./scripts/bench-sql
+	go run -trimpath ./scripts/bench-sql
 
 clean:
 	rm -rf bin dist .tools testdata/clients/node_modules

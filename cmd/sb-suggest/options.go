@@ -24,6 +24,9 @@ func (c *command) options(ctx context.Context, cat *catalog.Catalog) (suggest.Op
 	}
 	snapshot.Catalog = cat
 	opts.AddStored(snapshot.Definitions)
+	if c.only != "" {
+		opts.Only(snapshot.Definitions, c.only)
+	}
 
 	opts.Guard, err = snapshot.ReadGuard(store.PolicyPath(*c.storePath), pii.Rules{Block: c.block})
 	// The folder need not be the one beside the store, and may have its own policy.

@@ -15,8 +15,11 @@ import (
 	"sb/lib/text"
 )
 
-// MaxBytes is the most that one call's arguments may take.
-const MaxBytes = 1 << 20
+// The limits of one call's arguments.
+const (
+	MaxBytes = 1 << 20
+	MaxItems = 2000 // of a list
+)
 
 // Decode fills the struct that v points to from a JSON object, by its json
 // tags. It accepts a list, object, number or boolean that arrives inside a
@@ -97,6 +100,9 @@ func decodeScalar(in gjson.Result, v reflect.Value, path string) error {
 
 func decodeList(in gjson.Result, v reflect.Value, path string) error {
 	var first error
+	if in.IsArray() && in.Get("#").Int() > MaxItems {
+		return fmt.Errorf("%s is over the limit of %d items", path, MaxItems)
+	}
 	for i, item := range in.Array() { // of anything but a list, that one item
 		element, at := reflect.New(v.Type().Elem()).Elem(), fmt.Sprintf("%s[%d]", path, i)
 		err := decode(item, element, at)

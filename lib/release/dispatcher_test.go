@@ -126,6 +126,25 @@ func TestSuggestAppliesOnlyItsKind(t *testing.T) {
 	}
 }
 
+func TestSuggestEachKindInTurn(t *testing.T) {
+	for name, draft := range map[string]string{
+		"applied at once": "schemabrain $kind suggest --apply",
+		"a folder each":   "schemabrain $kind suggest --out-dir $kind; schemabrain $kind apply $kind",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, _ := demoProject(t, Bin(t))
+			inTurn := "for kind in entities joins metrics; do " + draft + "; done"
+			play(p, []step{
+				{"rm -r schemabrain; " + index + "; " + inTurn, 0, "added metric invoice_count"},
+				{`sb-mcp call get_metric '{"name":"invoice_count","group_by":["workspace.id"]}'`, 0, `"success"`},
+			})
+			if out := p.Run(inTurn, 0, "nothing to change"); out != "" {
+				t.Errorf("a second round changed:\n%s", out)
+			}
+		})
+	}
+}
+
 func TestImportDBT(t *testing.T) {
 	db := pgtest.New(t)
 	db.Load(t, filepath.Join(sbtest.Root(), "testdata", "dbt", "warehouse.sql"))

@@ -28,7 +28,7 @@ func (r *run) writeDrafts(ctx context.Context, p *plan) (map[string]bool, error)
 		return nil, err
 	}
 	stale := opts.Stale(draft)
-	r.leaveOut(draft, opts)
+	draft.Keep(r.snapshot.Catalog, opts, r.kinds()...)
 	if err := draft.CheckGuesses(ctx, r.db, r.snapshot.Catalog); err != nil {
 		p.notes = append(p.notes, fmt.Sprintf("guessed joins are marked as unchecked: %v", err))
 	}
@@ -55,6 +55,7 @@ func (r *run) draft(ctx context.Context) (*suggest.Draft, suggest.Options, error
 	}
 	opts.Guard = r.guard
 	opts.AddStored(r.snapshot.Definitions)
+	opts.Only(r.snapshot.Definitions, r.kinds()...)
 	if r.Manifest != "" {
 		manifest, err := os.Open(r.Manifest)
 		if err != nil {
@@ -71,15 +72,15 @@ func (r *run) draft(ctx context.Context) (*suggest.Draft, suggest.Options, error
 	return draft, opts, err
 }
 
-// leaveOut drops the kinds that are not wanted, and what depends on them.
-func (r *run) leaveOut(draft *suggest.Draft, opts suggest.Options) {
+// kinds returns the kinds of definition to draft.
+func (r *run) kinds() []defs.Kind {
 	var kinds []defs.Kind
 	for kind, unwanted := range map[defs.Kind]bool{defs.Entity: r.NoEntities, defs.Join: r.NoJoins, defs.Metric: r.NoMetrics} {
 		if !unwanted {
 			kinds = append(kinds, kind)
 		}
 	}
-	draft.Keep(r.snapshot.Catalog, opts, kinds...)
+	return kinds
 }
 
 func (r *run) draftNotes(draft *suggest.Draft, report suggest.Report, stale []string) []string {

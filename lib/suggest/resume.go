@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"sb/lib/catalog"
 	"sb/lib/defs"
@@ -88,6 +89,23 @@ func (o *Options) AddStored(stored *semantic.Definitions) {
 	others := keep(stored, func(id defs.ID, h semantic.Header) bool { return !inFolder[id] && h.Origin == semantic.Manual })
 	o.past.inForce = merge(cmp.Or(o.past.inForce, o.Existing), others)
 	o.Existing = merge(o.Existing, others)
+}
+
+// Only readies the options for a draft of some kinds. It adds to Existing all that
+// the folder and the store have of the other kinds, suggestions included: this
+// run does not renew those, and builds on them.
+func (o *Options) Only(stored *semantic.Definitions, kinds ...defs.Kind) {
+	seen := map[defs.ID]bool{}
+	for id := range headers(o.Existing) {
+		seen[id] = true
+	}
+	for _, set := range []*semantic.Definitions{o.past.inForce, stored} {
+		o.Existing = merge(o.Existing, keep(set, func(id defs.ID, _ semantic.Header) bool {
+			wanted := !slices.Contains(kinds, id.Kind) && !seen[id]
+			seen[id] = true
+			return wanted
+		}))
+	}
 }
 
 // Stale returns the paths of the unedited files that an earlier run wrote and

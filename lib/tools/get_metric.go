@@ -38,7 +38,8 @@ func getMetric(c *call, arguments []byte) (envelope.Envelope, error) {
 		c.record(req.Mask(func(string) bool { return false }))
 		return envelope.Envelope{}, err
 	}
-	if c.record(req.Mask(c.Shows)); err != nil {
+	tooMany := len(req.Filters) > compile.MaxFilters // which are refused, and not worth resolving
+	if c.record(req.Mask(func(column string) bool { return !tooMany && c.Shows(column) })); err != nil {
 		return envelope.Envelope{}, err
 	}
 	plan, err := c.Compile(req)
