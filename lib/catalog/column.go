@@ -20,6 +20,10 @@ type Column struct {
 	Lineage *Lineage `json:"lineage,omitempty"`
 	Profile *Profile `json:"profile,omitempty"`
 	Tag
+	// PersonKey is set by sb-tag on a column that holds a person's key, and Member
+	// on one that says who is in a table where being there is confidential.
+	PersonKey bool `json:"person_key,omitempty"`
+	Member    bool `json:"names_member,omitempty"`
 	// Description is written by sb-describe.
 	Description string `json:"description,omitempty"`
 

@@ -60,8 +60,10 @@ func UnmarshalTable(record []byte) (*Table, error) {
 	if t.Schema == "" || t.Name == "" {
 		return nil, errors.New("a table needs a schema and a name")
 	}
-	if slices.ContainsFunc(t.Columns, func(c *Column) bool { return c == nil || c.Name == "" }) {
-		return nil, fmt.Errorf("a column of %s has no name", t.Relation)
+	for _, each := range append([]*Table{t}, t.LeftOut...) {
+		if each == nil || slices.ContainsFunc(each.Columns, func(c *Column) bool { return c == nil || c.Name == "" }) {
+			return nil, fmt.Errorf("a column of %s has no name", t.Relation)
+		}
 	}
 	for _, k := range t.UniqueKeys {
 		if len(k.Columns) == 0 {

@@ -36,6 +36,11 @@ type Table struct {
 
 	// Reads lists the relations that a view selects from directly.
 	Reads []Relation `json:"reads,omitempty"`
+	// Conditions lists the columns that choose a view's rows, at any depth.
+	Conditions []Condition `json:"conditions,omitempty"`
+	// LeftOut holds the tables that a view draws on and that are not indexed,
+	// each with only the columns drawn on.
+	LeftOut []*Table `json:"left_out,omitempty"`
 	// DefinitionHash changes when a view's query does. The query itself can
 	// hold row values, and is never kept.
 	DefinitionHash string `json:"definition_hash,omitempty"`

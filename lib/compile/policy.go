@@ -15,17 +15,24 @@ import (
 type touch struct {
 	model.Field
 	use pii.Use
+	// chooses is set when the column only has a say in which rows the entity's table holds.
+	chooses *chooser
 }
 
 // touches lists every use that the query will make of a column for the metric.
 func (p *Plan) touches(m *measured) []touch {
 	var all []touch
 	at := func(path model.Path, e *model.Entity, c *catalog.Column, use pii.Use) {
-		all = append(all, touch{model.Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Path: path, Entity: e, Column: c}, use})
+		all = append(all, touch{model.Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Path: path, Entity: e, Column: c}, use, nil})
 	}
 	enter := func(path model.Path, e *model.Entity) {
 		for _, t := range e.Filters {
 			at(path, e, t.Column, filterUse(t.Op))
+		}
+		for _, c := range p.choosers(e.Table) {
+			if !c.ordersOnly {
+				all = append(all, touch{Field: model.Field{Path: path, Entity: e, Column: c.column}, chooses: &c})
+			}
 		}
 	}
 	for c := range m.Measure.Columns() {
@@ -35,20 +42,20 @@ func (p *Plan) touches(m *measured) []touch {
 		at(nil, m.Anchor, c, pii.Join)
 	}
 	for _, f := range m.groups {
-		all = append(all, touch{f, pii.Group})
+		all = append(all, touch{f, pii.Group, nil})
 	}
 	for i, f := range m.filters {
-		all = append(all, touch{f, filterUse(p.filters[i].op)})
+		all = append(all, touch{f, filterUse(p.filters[i].op), nil})
 	}
 	for _, f := range m.Filters {
-		all = append(all, touch{f.Field, filterUse(f.Test.Op)})
+		all = append(all, touch{f.Field, filterUse(f.Test.Op), nil})
 	}
 	if m.time != nil {
 		if p.calendar.grain != "" {
-			all = append(all, touch{*m.time, pii.Group})
+			all = append(all, touch{*m.time, pii.Group, nil})
 		}
 		if p.calendar.days.isSet() || m.Def.Snapshot != nil {
-			all = append(all, touch{*m.time, pii.Range})
+			all = append(all, touch{*m.time, pii.Range, nil})
 		}
 	}
 	asked := slices.Clone(all)
@@ -91,10 +98,12 @@ func (p *Plan) checkPolicy() *envelope.Error {
 	for _, m := range p.metrics {
 		for _, t := range p.touches(m) {
 			p.categories |= p.Guard.Tag(t.Column).Categories
-			switch p.Guard.Decide(t.Column, t.use) {
-			case pii.Deny:
+			switch verdict := p.Guard.Decide(t.Column, t.use); {
+			case t.chooses != nil && t.chooses.blocked:
+				return p.blocked(p.Guard.Blocked(t.Column), fmt.Sprintf("The rows of %s cannot be used. %s", t.Entity.Name, p.explain(t)))
+			case t.chooses == nil && verdict == pii.Deny:
 				return p.refuse(t.Field, t.use)
-			case pii.LargeGroups:
+			case t.chooses != nil || verdict == pii.LargeGroups:
 				confidential = append(confidential, t)
 				m.countPeople(t.Path, p.Model.PeopleOf(t.Entity))
 			}
@@ -104,9 +113,12 @@ func (p *Plan) checkPolicy() *envelope.Error {
 		return nil
 	}
 	if what := p.singlesOut(confidential); what != "" {
-		t := confidential[0]
+		t, subject := confidential[0], confidential[0].Ref.String()
+		if t.chooses != nil {
+			subject = "The rows of " + t.Entity.Name
+		}
 		return p.blocked(p.Guard.Tag(t.Column).Categories, fmt.Sprintf("%s cannot be used together with %s, which could single a person out. %s",
-			t.Ref, what, p.Guard.Explain(t.Entity.Table, t.Column)))
+			subject, what, p.explain(t)))
 	}
 	return nil
 }
@@ -164,8 +176,8 @@ func (p *Plan) refuse(f model.Field, use pii.Use) *envelope.Error {
 	if categories == 0 {
 		categories = p.Guard.Tag(f.Column).Categories
 	}
-	message := fmt.Sprintf("%s cannot be %s. %s", f.Ref, refusedUses[use], p.Guard.Explain(f.Entity.Table, f.Column))
-	if key := f.Entity.Key(); use == pii.Group && f.Entity.Table.People && len(key) == 1 && p.Guard.Decide(key[0], use) == pii.Allow {
+	message := fmt.Sprintf("%s cannot be %s. %s", f.Ref, refusedUses[use], p.explain(touch{Field: f}))
+	if key := f.Entity.Key(); use == pii.Group && f.Entity.Table.People && len(key) == 1 && p.Guard.Decide(key[0], use) == pii.Allow && p.choosers(f.Entity.Table) == nil {
 		message += fmt.Sprintf(" To rank people without naming them, group by %s.", semantic.Ref{Owner: f.Ref.Owner, Column: key[0].Name})
 	}
 	return p.blocked(categories, message)

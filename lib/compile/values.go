@@ -24,6 +24,9 @@ type Peek struct {
 // Peek returns a peek at the rows of a table that all of the entities keep. It
 // returns nil when being among those rows is itself personal.
 func (c *Compiler) Peek(t *catalog.Table, entities ...*model.Entity) *Peek {
+	if c.choosers(t) != nil {
+		return nil
+	}
 	k := &Peek{compiler: c, table: t}
 	for _, e := range entities {
 		for _, f := range e.Filters {

@@ -47,6 +47,7 @@ func (r *reader) trace(view *relation, definition string) error {
 	for i, c := range view.Columns {
 		c.Lineage = &trace.Outputs[i]
 	}
+	view.Conditions = trace.Conditions
 	return nil
 }
 
@@ -80,7 +81,7 @@ func (r *reader) finishViews() {
 			rel.widenUntraced()
 		}
 	}
-	done := map[*catalog.Column]bool{}
+	done, gathered := map[*catalog.Column]bool{}, map[*relation]bool{}
 	for _, view := range r.relations {
 		if !view.listed || !view.IsView() {
 			continue
@@ -88,6 +89,8 @@ func (r *reader) finishViews() {
 		for _, c := range view.Columns {
 			r.lookThrough(c, done)
 		}
+		r.gatherConditions(view, gathered, done)
+		r.describeLeftOut(view)
 		for _, rel := range inOrder(view.visibleReads(map[*relation]bool{})) {
 			view.Reads = append(view.Reads, rel.Relation)
 		}
@@ -125,6 +128,11 @@ func (rel *relation) widenUntraced() {
 		}
 		if total == 0 {
 			all = columnsOf(inOrder(slices.Concat(rel.reads, rel.callsRead)))
+		}
+		if total == 0 && c.Lineage == nil { // nor is it known what chooses the rows
+			for _, id := range all {
+				rel.Conditions = append(rel.Conditions, catalog.Condition{ColumnID: id, By: catalog.ByPresence})
+			}
 		}
 		c.Lineage = &catalog.Lineage{Derivation: catalog.Untraced, Sources: all}
 		if total += len(all); total > maxSources && len(all) > 1 {

@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"sb/lib/catalog"
 )
@@ -55,29 +54,11 @@ func (m *Model) looseKeys(t *catalog.Table) []People {
 	var keys []People
 	for _, c := range t.Columns {
 		declared := slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
-		if !declared && !acts(c) && m.IsPersonKey(t, c) {
+		if !declared && !c.NamesActor() && m.IsPersonKey(t, c) {
 			keys = append(keys, People{Key: []*catalog.Column{c}})
 		}
 	}
 	return keys
-}
-
-// namesPerson reports whether a column is called employee_id, say, beside a
-// table of persons called employees.
-func (m *Model) namesPerson(c *catalog.Column) bool {
-	words := catalog.Words(c.Name)
-	if len(words) < 2 || words[len(words)-1] != "id" {
-		return false
-	}
-	noun := words[len(words)-2]
-	return slices.ContainsFunc(m.Catalog.Tables, func(t *catalog.Table) bool {
-		name := strings.ToLower(t.Name)
-		return t.People && (name == noun || name == noun+"s" || name == "people" && noun == "person")
-	})
-}
-
-func acts(c *catalog.Column) bool {
-	return slices.ContainsFunc(catalog.Words(c.Name), func(w string) bool { return slices.Contains(actorWords, w) })
 }
 
 // parents returns the to-one hops from an entity: its sound joins, then the
@@ -122,16 +103,11 @@ func (m *Model) copiedKeys(view *catalog.Table) []catalog.ForeignKey {
 	return keys
 }
 
-var actorWords = []string{
-	"by", "creator", "updater", "modifier", "editor", "approver", "reviewer", "manager", "supervisor",
-	"doctor", "physician", "provider", "practitioner", "clinician", "nurse", "teacher", "caseworker",
-}
-
 // subjects leaves out the persons who only acted on a row, such as approved_by,
 // provided that others are left for the row to be about.
 func subjects(paths []Path) []People {
 	acted := func(p Path) bool {
-		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool { return acts(k.From) })
+		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool { return k.From.NamesActor() })
 	}
 	if others := slices.DeleteFunc(slices.Clone(paths), acted); len(others) > 0 {
 		paths = others
@@ -144,7 +120,8 @@ func subjects(paths []Path) []People {
 }
 
 // IsPersonKey reports whether a column of the table can single a person out:
-// it is a key of a table of persons, refers to one, or is a view's copy of either.
+// it is a key of a table of persons, refers to one or is named as if it did, or
+// is a view's copy of any of those.
 func (m *Model) IsPersonKey(t *catalog.Table, c *catalog.Column) bool {
 	return m.isPersonKey(t, c, map[*catalog.Column]bool{})
 }
@@ -154,7 +131,7 @@ func (m *Model) isPersonKey(t *catalog.Table, c *catalog.Column, seen map[*catal
 		return false
 	}
 	seen[c] = true
-	if t.People && m.IsOwnKey(t, c) || m.namesPerson(c) {
+	if t.People && m.IsOwnKey(t, c) || c.PersonKey {
 		return true
 	}
 	var sources []catalog.ColumnID

@@ -126,7 +126,10 @@ func (t *tracer) condition(node *ast.Node, s *scope) value {
 		return v
 	}
 	e := node.GetAExpr()
-	if e.GetKind() != ast.A_Expr_Kind_AEXPR_OP || qualified(e.Name).Name != "=" {
+	switch op := qualified(e.GetName()).Name; {
+	case e.GetKind() == ast.A_Expr_Kind_AEXPR_OP && (op == "=" || op == "<>") && isBlank(e.Rexpr):
+		return t.expr(e.Lexpr, s).count() // as good as a test for NULL
+	case e.GetKind() != ast.A_Expr_Kind_AEXPR_OP || op != "=":
 		return t.expr(node, s)
 	}
 	l, r := t.expr(e.Lexpr, s), t.expr(e.Rexpr, s)

@@ -33,7 +33,8 @@ func (t *tracer) query(q *ast.SelectStmt, outer *scope) relation {
 	}
 	// The other clauses show no values, and may name result columns.
 	s.outer = &scope{outer: outer, from: out}
-	t.all(slices.Concat(q.GroupClause, q.SortClause, q.DistinctClause, q.WindowClause, []*ast.Node{q.LimitCount, q.LimitOffset}), s)
+	t.all(slices.Concat(q.GroupClause, q.WindowClause, []*ast.Node{q.LimitCount, q.LimitOffset}), s)
+	out.tested = out.tested.with(t.order(q, out, s))
 	return out
 }
 

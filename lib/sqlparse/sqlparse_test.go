@@ -207,3 +207,43 @@ func FuzzSelect(f *testing.F) {
 		}
 	})
 }
+
+func TestConditions(t *testing.T) {
+	for sql, want := range map[string]string{
+		`SELECT id FROM u`: ``,
+		`SELECT id FROM u WHERE pay > 9 AND email IS NOT NULL`:                            `value(u.pay) presence(u.email)`,
+		`SELECT id FROM u WHERE email <> ''::text`:                                        `presence(u.email)`,
+		`SELECT uid FROM o GROUP BY uid HAVING sum(total) > 9`:                            `value(o.total)`,
+		`SELECT total FROM o JOIN u ON u.id = uid`:                                        `key(o.uid u.id)`,
+		`SELECT total FROM o JOIN u ON u.id = uid AND pay > 9`:                            `value(u.pay) presence(o.uid) key(u.id)`,
+		`SELECT email FROM o JOIN u ON pay = total`:                                       `presence(o.total u.pay)`,
+		`SELECT id FROM u ORDER BY pay`:                                                   `order(u.pay)`,
+		`SELECT id FROM (SELECT id FROM u ORDER BY pay LIMIT 3) s`:                        `value(u.pay)`,
+		`SELECT id, pay FROM u UNION SELECT id, total FROM o ORDER BY 2 LIMIT 1`:          `value(o.total u.pay)`,
+		`SELECT DISTINCT ON (email) id FROM u ORDER BY email, pay`:                        `value(u.email u.pay)`,
+		`SELECT id FROM (SELECT id, rank() OVER (ORDER BY pay) r FROM u) s WHERE r = 1`:   `value(u.pay)`,
+		`SELECT email FROM u WHERE EXISTS (SELECT FROM o WHERE uid = u.id AND total > 9)`: `value(o.total) key(o.uid u.id)`,
+		`SELECT id FROM u EXCEPT SELECT id FROM u WHERE pay > 9`:                          `value(u.pay)`,
+		`SELECT id FROM u WHERE lookup(1)`:                                                `presence(o.id o.total o.uid)`,
+	} {
+		tr, err := trace(sql)
+		if err != nil {
+			t.Fatal(sql, err)
+		}
+		var got []string
+		for _, by := range []catalog.Choice{catalog.ByValue, catalog.ByPresence, catalog.ByKey, catalog.ByOrder} {
+			var ids []catalog.ColumnID
+			for _, c := range tr.Conditions {
+				if c.By == by {
+					ids = append(ids, c.ColumnID)
+				}
+			}
+			if ids != nil {
+				got = append(got, fmt.Sprintf("%s(%s)", by, spell(ids...)))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s\n got %s\nwant %s", sql, got, want)
+		}
+	}
+}

@@ -30,6 +30,8 @@ type Trace struct {
 	Columns []catalog.ColumnID
 	// Joins are the pairs of columns that its conditions equate.
 	Joins [][2]catalog.ColumnID
+	// Conditions are the columns that have a say in which rows come out.
+	Conditions []catalog.Condition
 }
 
 var (
@@ -48,7 +50,7 @@ func (s *Select) Trace(schema Schema) (*Trace, error) {
 	if t.err != nil {
 		return nil, t.err
 	}
-	t.trace.Columns = t.members(t.touched)
+	t.trace.Columns, t.trace.Conditions = t.members(t.touched), t.conditions(result.tested)
 	if !result.open {
 		for _, c := range result.columns {
 			t.trace.Outputs = append(t.trace.Outputs, t.lineage(c.value))
@@ -64,6 +66,8 @@ type tracer struct {
 	tables  map[*catalog.Table][]column
 	ids     []catalog.ColumnID // what the bits of a set stand for
 	touched set
+	sorted  set // by an ORDER BY that drops no rows
+	equated [][2]value
 	trace   Trace
 	steps   int
 	err     error
@@ -101,8 +105,9 @@ func (t *tracer) touch(v value) value {
 	return v
 }
 
-// equate records a join, if each side is one column.
+// equate records an equality, which is a join if each side is one column.
 func (t *tracer) equate(a, b value) {
+	t.equated = append(t.equated, [2]value{a, b})
 	i, j := a.only(), b.only()
 	if i < 0 || j < 0 || i == j {
 		return

@@ -23,58 +23,15 @@ func inherit(cat *catalog.Catalog) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		source := queue[0]
 		for _, heir := range heirs[source] {
-			if tag := source.Tag; !heir.Covers(tag) {
+			copies := heir.Lineage == nil || heir.Lineage.Derivation == catalog.Copied
+			key, member := heir.PersonKey || copies && source.PersonKey, heir.Member || copies && source.Member
+			if tag := source.Tag; !heir.Covers(tag) || key != heir.PersonKey || member != heir.Member {
 				tag.Reason = "it can show " + names[source].String()
-				heir.Tag = heir.Join(tag)
+				heir.Tag, heir.PersonKey, heir.Member = heir.Join(tag), key, member
 				queue = append(queue, heir)
 			}
 		}
 	}
-}
-
-// inheritFromOutside tags the columns that show one of a table which the catalog
-// leaves out. Its comment, type and sample might have made it anything, so it is
-// pii, in the categories of its names. Only a surrogate key can be told without them.
-func (v *vocabulary) inheritFromOutside(cat *catalog.Catalog, read func(string) phrase) {
-	named := map[catalog.ColumnID]*column{}
-	show := func(id catalog.ColumnID, heir *catalog.Column, copied bool) {
-		if heir == nil || cat.Column(id) != nil {
-			return
-		}
-		source := named[id]
-		if source == nil {
-			source = v.judgeByNames(id, read)
-			named[id] = source
-		}
-		class := heir.Class()
-		if copied && (class == catalog.Integer || class == catalog.UUID) && source.namedAsKey() && source.namedForTable() {
-			return
-		}
-		reason := "it can show " + id.String() + ", which is not indexed"
-		heir.Tag = heir.Join(catalog.Tag{Sensitivity: catalog.PII, Categories: source.Categories, Reason: reason})
-	}
-	for _, t := range cat.Tables {
-		for _, c := range t.Columns {
-			if l := c.Lineage; l != nil && l.Derivation != catalog.Counted {
-				for _, id := range l.Sources {
-					show(id, c, l.Derivation == catalog.Copied)
-				}
-			}
-		}
-		for _, k := range t.ForeignKeys {
-			for i, name := range k.Columns {
-				show(k.Target.ColumnID(k.TargetColumns[i]), t.Column(name), true)
-			}
-		}
-	}
-}
-
-// judgeByNames takes the column for text, which rules nothing out.
-func (v *vocabulary) judgeByNames(id catalog.ColumnID, read func(string) phrase) *column {
-	alone := &catalog.Table{Relation: id.Relation(), Columns: []*catalog.Column{{Name: id.Column, DataType: "text"}}}
-	c := v.newTable(alone, read).columns[0]
-	c.Tag = c.judge()
-	return c
 }
 
 // freeLists loosens the confidential columns of each list that is reached only

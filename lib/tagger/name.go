@@ -162,11 +162,13 @@ func (c *column) byOwnName() catalog.Tag {
 // in: no list could hold all that a clinic measures of a patient.
 func (c *column) byJargon() (tag catalog.Tag) {
 	name := c.name.trim(wrapper | measure)
-	if noun := name.last(); noun == blank || noun.role != 0 || noun.subjects != 0 || c.name.any(about|verb) || c.isReference() {
+	noun := name.last()
+	known := noun.role != 0 || noun.subjects != 0 && len(noun.text) > 2 // two letters can stand for anything
+	if noun == blank || known || c.name.any(about|verb) || c.isReference() {
 		return tag
 	}
 	for _, r := range c.jargon {
-		if r.in&(c.table.topics|name.subjects()) != 0 && r.unless&c.table.owner == 0 && r.holds&c.form != 0 {
+		if r.in&(c.table.topics|name.subjects()) != 0 && r.unless&c.table.owner == 0 && r.holds&c.form != 0 && (!r.Varied || c.isVariedFigure()) {
 			tag = tag.Join(r.because("it is an unknown term in"))
 		}
 	}

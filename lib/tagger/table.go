@@ -38,6 +38,11 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 			own |= t.readClues(v, name)
 		}
 	}
+	for _, k := range cat.ForeignKeys { // a key to patients is a patient_id, whatever its name
+		if target := read(k.Target.Name).trim(tableWord).last(); target.subjects&v.person != 0 {
+			t.readClues(v, append(phrase{target}, read("id")...))
+		}
+	}
 	t.People, t.owner = false, t.name.last().subjects
 	switch named := t.namesPeople() || t.owner&v.thing == 0 && own&v.reachable != 0 && own&v.password != 0; {
 	case own&v.thing != 0 && !named:

@@ -22,18 +22,20 @@ func Tag(cat *catalog.Catalog) {
 		}
 		return p
 	}
+	var tables []*table
 	var lists []*catalog.Table
 	for _, each := range cat.Tables {
-		t := v.newTable(each, read)
-		for _, c := range t.columns {
-			c.Tag = c.judge()
-		}
-		if t.isList(v) {
+		t := v.judgeTable(each, read)
+		if tables = append(tables, t); t.isList(v) {
 			lists = append(lists, each)
 		}
 	}
 	freeLists(cat, lists)
-	v.inheritFromOutside(cat, read)
+	for _, t := range tables {
+		t.markPersonKeys(cat)
+		t.markMembers(cat)
+		v.inheritFromLeftOut(cat, t, read)
+	}
 	inherit(cat)
 	findPeopleInViews(cat)
 	for _, t := range cat.Tables {
@@ -46,6 +48,14 @@ func Tag(cat *catalog.Catalog) {
 	for _, q := range cat.Queries {
 		q.Tag = queryTag(cat, q)
 	}
+}
+
+func (v *vocabulary) judgeTable(cat *catalog.Table, read func(string) phrase) *table {
+	t := v.newTable(cat, read)
+	for _, c := range t.columns {
+		c.Tag = c.judge()
+	}
+	return t
 }
 
 func queryTag(cat *catalog.Catalog, q *catalog.Query) catalog.Tag {

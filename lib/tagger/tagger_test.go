@@ -185,16 +185,21 @@ func TestColumnsWhoseNamesSayNothing(t *testing.T) {
 func TestSourcesThatAreNotIndexed(t *testing.T) {
 	db := pgtest.New(t)
 	db.Exec(t, `
-		CREATE TABLE users (id int PRIMARY KEY, password_hash text, salary int, x1 text, x2 int);
+		CREATE TABLE users (id int PRIMARY KEY, password_hash text, salary int, x1 text, x2 int, born date);
+		CREATE TYPE mood AS ENUM ('good', 'bad');
+		CREATE TABLE orders (amount numeric, order_date date, status text, channel text, customer_id int, paid bool, m mood, value int, aux text, doc jsonb);
+		CREATE VIEW sales AS SELECT amount, date_trunc('month', order_date) AS month, lower(status) AS status, channel, customer_id, paid, m,
+			value * 2 AS worth, CASE WHEN amount > 9 THEN 'big' END AS size, aux, (doc->>'n')::int AS n FROM orders;
 		COMMENT ON COLUMN users.x2 IS 'PII';
-		CREATE VIEW v AS SELECT id, password_hash AS a, salary AS b, x1 AS c, x2 AS d, id + x2 AS e FROM users;
+		CREATE VIEW v AS SELECT id, password_hash AS a, salary AS b, x1 AS c, x2 AS d, id + x2 AS e, born AS day, x1 AS notes FROM users;
 		CREATE VIEW w AS SELECT upper(a) AS a, count(c) AS n FROM v GROUP BY 1`)
-	cat := tagged(t, db, "users")
+	cat := tagged(t, db, "users", "orders")
 	expect(t, cat, "", map[string]string{
-		"pii credential": "v.a w.a",
-		"pii financial":  "v.b",
-		"pii":            "v.c v.d v.e",
-		"public":         "v.id w.n",
+		"pii credential":            "v.a w.a",
+		"confidential financial":    "v.b",
+		"pii demographic_protected": "v.day",
+		"pii":                       "v.c v.d v.e v.notes sales.aux sales.n",
+		"public":                    "v.id w.n sales.amount sales.month sales.status sales.channel sales.customer_id sales.paid sales.m sales.worth sales.size",
 	})
 
 	key := func(column, target string) catalog.ForeignKey {

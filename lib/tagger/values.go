@@ -2,6 +2,7 @@ package tagger
 
 import (
 	"math"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/shape"
@@ -86,4 +87,15 @@ func (c *column) singlesOut() bool {
 	const enough = 10
 	n := c.sampled()
 	return n >= enough && c.Profile.Distinct*10 >= n*8 || c.table.UniqueOn([]string{c.Name}) != nil
+}
+
+// isVariedFigure reports whether the column is a number that each person has
+// their own of: one with a fraction, or a whole one of many values.
+func (c *column) isVariedFigure() bool {
+	const many = 20
+	if !c.table.People || c.form != numberForm || c.namedAsKey() {
+		return false
+	}
+	n := c.sampled()
+	return !strings.HasPrefix(c.baseType, "int") || n > 0 && c.Profile.Distinct >= min(max(n/2, 5), many) && c.Profile.Distinct*10 >= n
 }

@@ -57,6 +57,7 @@ type rule struct {
 	Of, Unless, In, Outside []string
 	Holds                   []string
 	Fact, Unsure, Reference bool
+	Varied                  bool
 
 	Share    float64
 	Among    string
@@ -142,7 +143,7 @@ type vocabulary struct {
 	clues                                  map[*word][]clue // by last word
 
 	// The subjects that the code itself asks about.
-	person, party, reachable, authored, password      subjects
+	person, party, reachable, authored, password, pay subjects
 	thing, firm, area, deal, title, software, program subjects
 }
 
@@ -214,7 +215,7 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 		}
 	}
 	v.person, v.party, v.reachable, v.authored = named["person"], named["party"], named["reachable"], named["authored"]
-	v.password, v.software, v.program = named["password"], named["software"], named["program"]
+	v.password, v.software, v.program, v.pay = named["password"], named["software"], named["program"], named["pay"]
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
 	return named
 }

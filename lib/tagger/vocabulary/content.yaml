@@ -66,6 +66,7 @@ jargon:
   - {what: an offender's record, tag: confidential demographic_protected, in: [docket], unless: [lookup], holds: [number, flag, enum]}
   - {what: a record of protected traits, tag: confidential demographic_protected, in: [diversity], unless: [lookup], holds: [number, flag, enum]}
   - {what: a record of pay or means, tag: confidential financial, in: [pay], unless: [lookup], holds: [number]}
+  - {what: an employee's record, tag: confidential financial, in: [work], holds: [number], varied: true}
 
 # By the name that pg_type gives.
 types:

@@ -55,6 +55,7 @@ rules:
     fact: true
     alone: [male, female, non binary, nonbinary, asian]
     in: [person, authored, dossier]
+    reference: true
   - what: a protected trait
     tag: internal demographic_protected
     holds: [enum]
@@ -89,7 +90,63 @@ rules:
       mortgage, taxable income, taxable pay, gross income, agi, filing status, tax credit, child benefit, unemployment benefit,
       jobseeker allowance, snap benefit, wic, poverty, bpl, low income, net asset, creditworthiness, credit report, credit history,
       insolvency, pay grade, pay band, pay scale, overdrawn, in debt, debt collection, means test result, benefit check, tax bill,
-      trust fund]
+      trust fund, compa ratio, comparatio, base comp, total comp, target comp, cash comp, variable comp, annual comp, on target earning,
+      merit increase, pay increase, pay rise, pay raise, rsu, espp, esop, stock option, stock grant, equity grant, option grant,
+      signing bonus, retention bonus]
+  - what: a person's pay or means
+    tag: confidential financial
+    fact: true
+    words: [comp, ote, tc, merit, raise, incentive, sti, lti, ltip, equity, vested, unvested, vesting, bonus, commission, payout,
+      gratuity, allowance, range penetration]
+    in: [work]
+    unless: [thing, firm]
+    reference: true
+  - what: a person's pay or means
+    tag: confidential financial
+    holds: [number]
+    heads: [overtime, increase, increment, grant, option, share, stock, tip, day rate, daily rate, hour rate, per hour, per annum, per diem]
+    alone: [hourly, daily, weekly, monthly, annual, yearly, base, basic, gross, net, rate, package, variable, fixed]
+    of: [person, work, reachable]
+    in: [work]
+    reference: true
+  - what: how a person does at work
+    tag: confidential behavioral
+    fact: true
+    words: [performance improvement, perf rating, perf score, perf review, nine box, flight risk, attrition risk, regretted attrition,
+      regrettable, rehire eligible, eligible for rehire, written warning, final warning, grievance, reprimand, dismissal, for cause, layoff]
+  - what: how a person does at work
+    tag: confidential behavioral
+    fact: true
+    words: [pip, perf, fired, laid off, demoted, demotion, redundancy, involuntary, rehire, termination reason, termination type,
+      termination code, term reason, exit reason, exit type, separation reason, separation type, leaving reason, reason for leaving,
+      reason for termination, resignation reason]
+    heads: [performance, rating, review score, potential, probation, warning, suspended, suspension]
+    in: [work]
+    unless: [thing, firm]
+  - what: how a person does at work
+    tag: confidential behavioral
+    holds: [number, enum]
+    alone: [action, action taken, action type, type, kind, category, reason, outcome, result, decision, sanction, penalty, severity, level,
+      score, overall, overall score, grade]
+    of: [conduct]
+    in: [work]
+  - what: a sanction
+    tag: confidential behavioral
+    holds: [number, enum]
+    alone: [action, action taken, action type, type, kind, category, outcome, decision, sanction, penalty, severity, level]
+    in: [sanction]
+  - what: why a person is away
+    tag: confidential health
+    fact: true
+    words: [fmla, parental leave, paternity leave, sick day, sick hour, bereavement]
+    heads: [leave type, leave reason, leave code, leave category, leave kind, type of leave, reason for leave, absence type, absence reason,
+      absence code, absence category, reason for absence, time off type, time off reason, pto type, loa type, loa reason]
+  - what: why a person is away
+    tag: confidential health
+    holds: [enum]
+    alone: [type, kind, category, reason, type id, reason id]
+    in: [absence]
+    unless: [lookup]
   - what: a person's pay or means
     tag: confidential financial
     fact: true

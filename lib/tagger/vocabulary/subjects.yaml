@@ -135,6 +135,13 @@ subjects:
   work:
     words: [employee, staff, payroll, payslip, salary, compensation, hr, employment, worker, personnel]
     columns: [employee id]
+  absence:
+    words: [leave, absence, timeoff, pto, loa]
+  # How someone does their job, or came to lose it.
+  conduct:
+    words: [warning, termination, dismissal, separation, offboarding, appraisal, performance, review, evaluation, calibration]
+  sanction:
+    words: [disciplinary, grievance, misconduct, reprimand]
   study:
     words: [student, pupil, learner, exam, transcript, gradebook, grade, trainee, enrollment, enrolment, quiz, discipline, degree]
     columns: [student id, pupil id, learner id, trainee id]
@@ -210,7 +217,8 @@ subjects:
     words: [active, inactive, deleted, archived, voided, retired, draft, published, cancelled, canceled, closed, processed, imported,
       exported, synced, merged, duplicate, signed, reviewed, authorized, authorised, submitted, urgent, priority, rank, lock, revision,
       batch, row, rowid, pk, oid, pid, reference, origin, parent, site, billed, paid, note, tenant, test, demo, manual, automatic, done,
-      start, end, year, week, hour, percent, percentage, ratio, successful, purged, discarded, removed, ready, finalized, approved, rejected]
+      start, end, year, week, hour, percent, percentage, ratio, successful, purged, discarded, removed, ready, finalized, approved, rejected,
+      fte, tenure, experience, seniority, capacity, utilization]
   insurance:
     words: [insurance, coverage, insured]
   tenancy:

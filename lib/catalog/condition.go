@@ -1,0 +1,39 @@
+package catalog
+
+import "slices"
+
+// A Condition is a column that has a say in which rows a view holds.
+type Condition struct {
+	ColumnID
+	By Choice `json:"by"`
+}
+
+// A Choice says what a condition asks of its column.
+type Choice string
+
+// The choices, from the most to the least revealing.
+const (
+	ByValue    Choice = "value"    // any test of its value, or the order before a LIMIT
+	ByPresence Choice = "presence" // whether it is set, or is found in another column
+	ByKey      Choice = "key"      // a plain join
+	ByOrder    Choice = "order"    // only which rows come first
+)
+
+// LeftOutColumn returns what the table knows of a column that is not indexed, or nil.
+func (t *Table) LeftOutColumn(id ColumnID) *Column {
+	if i := slices.IndexFunc(t.LeftOut, func(l *Table) bool { return l.Relation == id.Relation() }); i >= 0 {
+		return t.LeftOut[i].Column(id.Column)
+	}
+	return nil
+}
+
+var actorWords = []string{
+	"by", "creator", "updater", "modifier", "editor", "approver", "reviewer", "manager", "supervisor",
+	"doctor", "physician", "provider", "practitioner", "clinician", "nurse", "teacher", "caseworker",
+}
+
+// NamesActor reports whether the column is named for someone who acts on a row,
+// and whom the row is not about: approved_by, doctor_id.
+func (c *Column) NamesActor() bool {
+	return slices.ContainsFunc(Words(c.Name), func(w string) bool { return slices.Contains(actorWords, w) })
+}

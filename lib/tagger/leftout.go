@@ -1,0 +1,70 @@
+package tagger
+
+import (
+	"fmt"
+
+	"sb/lib/catalog"
+)
+
+// inheritFromLeftOut tags the columns that show one of a table which is not
+// indexed. That one is judged like any column that has no sample.
+func (v *vocabulary) inheritFromLeftOut(cat *catalog.Catalog, t *table, read func(string) phrase) {
+	known := map[catalog.ColumnID]*column{}
+	for _, each := range t.LeftOut {
+		left := v.judgeTable(each, read)
+		left.markPersonKeys(cat)
+		left.markMembers(cat)
+		for _, c := range left.columns {
+			known[left.ColumnID(c.Name)] = c
+		}
+	}
+	show := func(id catalog.ColumnID, heir *column) {
+		if cat.Column(id) != nil {
+			return
+		}
+		source := known[id]
+		if source == nil { // the target of a foreign key, which has the key's type
+			like := &catalog.Column{Name: id.Column, DataType: heir.DataType, BaseType: heir.BaseType}
+			source = v.judgeTable(&catalog.Table{Relation: id.Relation(), Columns: []*catalog.Column{like}}, read).columns[0]
+			source.PersonKey = source.table.People
+		}
+		heir.takeFrom(source, id)
+	}
+	for _, c := range t.columns {
+		if c.Lineage != nil && c.derivation() != catalog.Counted {
+			for _, id := range c.Lineage.Sources {
+				show(id, c)
+			}
+		}
+		for _, k := range t.ForeignKeys {
+			for i, name := range k.Columns {
+				if name == c.Name {
+					show(k.Target.ColumnID(k.TargetColumns[i]), c)
+				}
+			}
+		}
+	}
+}
+
+func (c *column) takeFrom(source *column, id catalog.ColumnID) {
+	tag := source.Tag
+	tag.Reason = fmt.Sprintf("it can show %s, where %s", id, tag.Reason)
+	c.Tag = c.Join(tag)
+	if c.derivation() == catalog.Copied {
+		c.PersonKey, c.Member = c.PersonKey || source.PersonKey, c.Member || source.Member
+	}
+	if c.form != textForm || source.form != textForm || c.sampled() > 0 || c.Sensitivity != catalog.Public {
+		return
+	}
+	// Only a sample could clear text that a name does not explain.
+	if c.byOwnName().Sensitivity == catalog.PII || !c.hasPlainName() && !source.hasPlainName() {
+		c.Sensitivity = catalog.PII
+		c.Reason = fmt.Sprintf("it is unknown text from %s: index that table, in the schema %s, to have it sampled", id, catalog.Spell(id.Schema))
+	}
+}
+
+// hasPlainName reports whether the name ends in a word that the vocabulary knows.
+func (c *column) hasPlainName() bool {
+	noun := c.name.trim(wrapper | filler).last()
+	return len(noun.text) > 1 && (noun.role != 0 || noun.subjects != 0) || c.name.last().text == "code" || c.isReference()
+}

@@ -1,0 +1,56 @@
+package tagger
+
+import (
+	"slices"
+
+	"sb/lib/catalog"
+)
+
+// markPersonKeys marks the columns that hold a person's key: by a foreign key,
+// or else by their name.
+func (t *table) markPersonKeys(cat *catalog.Catalog) {
+	for _, c := range t.columns {
+		noun := c.name[:max(len(c.name)-1, 0)].last()
+		keyName := c.namedAsKey() || slices.Contains([]string{"key", "sk"}, c.name.last().text)
+		c.PersonKey = keyName && (noun.subjects&c.person != 0 || t.People && len(c.name) == 1) ||
+			t.People && slices.Equal(t.PrimaryKey(), []string{c.Name})
+		for _, k := range t.ForeignKeys {
+			if target := cat.Table(k.Target); target != nil && k.Columns[len(k.Columns)-1] == c.Name {
+				c.PersonKey = target.People || t.People && t.UniqueOn([]string{c.Name}) != nil
+			}
+		}
+	}
+}
+
+// markMembers guards the people in a table whose name says something
+// confidential of them, such as cancer_registry. Their keys take that tag. Their
+// names, which are pii already, take its categories.
+func (t *table) markMembers(cat *catalog.Catalog) {
+	tag := t.membership()
+	for _, cond := range t.Conditions {
+		if c := cat.Column(cond.ColumnID); c != nil && cond.By == catalog.ByValue && c.Covers(tag) {
+			tag = catalog.Tag{} // the condition guards the view, and an override of it should free the view
+		}
+	}
+	for _, c := range t.columns {
+		identifies := c.Sensitivity == catalog.PII && c.Categories&(catalog.Contact|catalog.OnlineIdentifier) != 0 && c.form == textForm
+		if c.Member = tag.Sensitivity != "" && (c.PersonKey || identifies) && !c.NamesActor(); c.Member {
+			c.Tag = c.Join(tag)
+		}
+	}
+}
+
+// membership is the tag of the fact that the table is named for. That one is
+// paid is no secret, though the amount is.
+func (t *table) membership() (tag catalog.Tag) {
+	if len(t.columns) == 0 || t.name.subjects()&t.columns[0].pay != 0 {
+		return tag
+	}
+	for _, h := range t.columns[0].hits(t.name) {
+		if h.rule.Fact && h.place == anywhere && h.rule.Tag.Sensitivity.AtLeast(catalog.Confidential) {
+			tag = tag.Join(h.rule.because("being in this table tells of"))
+			tag.Sensitivity = catalog.Confidential
+		}
+	}
+	return tag
+}
