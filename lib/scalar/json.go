@@ -10,7 +10,7 @@ import (
 	"sb/lib/catalog"
 )
 
-func init() { gjson.DisableEscapeHTML = true } // R&D is not to reach an agent as R\u0026D
+func init() { gjson.SetEscapeHTML(false) } // R&D is not to reach an agent as R\u0026D
 
 // AppendJSON appends a value that Postgres gave as text, or nil for NULL.
 // Instants are shown in zone. What it writes works as a filter value.

@@ -82,11 +82,11 @@ func (r *rig) scale() {
 
 func (r *rig) atSize(s size, report func(name, result string)) {
 	name := fmt.Sprint("size_", s.tables)
-	partitions := "CREATE TABLE readings (id int, day date) PARTITION BY RANGE (day);"
-	for i := range s.partitions {
-		partitions += fmt.Sprintf("CREATE TABLE readings_%d PARTITION OF readings FOR VALUES FROM (date '2024-01-01' + %[1]d) TO (date '2024-01-02' + %[1]d);", i)
-	}
-	partitions += fmt.Sprintf("INSERT INTO readings SELECT i, date '2024-01-01' + i %% %d FROM generate_series(1, %[1]d * 100) i", s.partitions)
+	partitions := fmt.Sprintf(`CREATE TABLE readings (id int, day date) PARTITION BY RANGE (day);
+		DO $$ BEGIN FOR i IN 1..%d LOOP
+			EXECUTE format('CREATE TABLE readings_%%s PARTITION OF readings FOR VALUES FROM (%%L) TO (%%L)', i, date '2023-12-31' + i, date '2024-01-01' + i);
+		END LOOP; END $$;
+		INSERT INTO readings SELECT i, date '2024-01-01' + i %% %[1]d FROM generate_series(1, %[1]d * 100) i`, s.partitions)
 	r.database(name, append(tables(s.tables, 20), partitions)...)
 	p := r.project(name)
 	p.defineEntities(s.entities)
@@ -114,13 +114,13 @@ func (r *rig) atSize(s size, report func(name, result string)) {
 
 // defineEntities gives the first n tables an entity, a join and a metric each.
 func (p project) defineEntities(n int) {
-	yaml := "{version: 1, name: reading, binding: {single_table: readings}, identity: id}\n---\n" +
-		"{version: 1, name: readings, entity: reading, measure: {agg: count, column: id}}\n"
+	yaml := []byte("{version: 1, name: reading, binding: {single_table: readings}, identity: id}\n---\n" +
+		"{version: 1, name: readings, entity: reading, measure: {agg: count, column: id}}\n")
 	for i := range n {
-		yaml += fmt.Sprintf("---\n{version: 1, name: e%d, binding: {single_table: %s}, identity: id}\n"+
+		yaml = fmt.Appendf(yaml, "---\n{version: 1, name: e%d, binding: {single_table: %s}, identity: id}\n"+
 			"---\n{version: 1, name: amount_%[1]d, entity: e%[1]d, measure: {agg: sum, column: amount}}\n"+
 			"---\n{version: 1, name: parent_%[1]d, source_entity: e%[1]d, target_entity: e%[3]d, on: [{source: parent_id, target: id}]}\n", i, tableName(i), i/4)
 	}
 	check(os.Mkdir(filepath.Join(p.dir, "schemabrain"), 0o700))
-	check(os.WriteFile(filepath.Join(p.dir, "schemabrain", "all.yaml"), []byte(yaml), 0o600))
+	check(os.WriteFile(filepath.Join(p.dir, "schemabrain", "all.yaml"), yaml, 0o600))
 }
