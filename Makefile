@@ -53,6 +53,8 @@ lint: .tools/golangci-lint $(PYTHON_TOOLS)
 	.tools/golangci-lint run
 	.tools/python/bin/ruff check --no-cache $$(git ls-files '*.py')
 	.tools/python/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null $$(git ls-files 'scripts/*.py')
+	npx --yes oxlint@1.100.0 --deny-warnings $$(git ls-files '*.js' '*.mjs')
+	npx --yes --package typescript@5.9.3 tsc --noEmit --allowJs --checkJs --strict --target es2022 $$(git ls-files 'lib/*.js')
 	shellcheck $$(git grep -lE '^#!.*sh$$')
 
 score-pii: build

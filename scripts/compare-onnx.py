@@ -18,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -104,7 +105,7 @@ def compare_search(onnx: Onnx, server: Server) -> None:
         for side, run in zip(times, sides):
             time.sleep(0.2)  # the threads of ONNX Runtime spin for a while after a run
             for samples, question in zip(side * 3, QUESTIONS * 3):
-                samples.append(seconds(lambda: run(question)))
+                samples.append(seconds(partial(run, question)))
     print(f"search (the first, which loads the model and builds the index, took {first * 1000:.0f} ms)")
     ours, theirs = ([statistics.median(samples) * 1000 for samples in side] for side in times)
     labels = [f"{len(onnx.tokenizer.encode(q).ids)} tokens" for q in QUESTIONS]
