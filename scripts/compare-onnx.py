@@ -7,7 +7,8 @@
 Both sides run all-MiniLM-L6-v2 in float32 on every core. ONNX Runtime embeds
 one text for each column, as SchemaBrain does, but has it easier: the texts are
 only the names, they are batched by length, and loading is not timed. sb-embed
-is timed as a whole process, and a search from request to reply, audit included.
+is timed as a whole process. A search is timed from its arguments to its answer,
+and again as a whole call, with the protocol and the audit row.
 """
 
 import json
@@ -97,7 +98,14 @@ def compare_embedding(onnx: Onnx, bin_dir: Path, stream: bytes, store: str) -> N
     subprocess.run([bin_dir / "sb-store", store], input=embedded, check=True, capture_output=True)
 
 
-def compare_search(onnx: Onnx, server: Server) -> None:
+def logged_times(bin_dir: Path, store: str) -> list[float]:
+    """The median time of each question's search, as its audit rows give it."""
+    listing = subprocess.check_output([bin_dir / "sb-audit", "list", "--json", "--tool=find_relevant_tables", "--limit=10000", store])
+    rows = [json.loads(line) for line in listing.splitlines()]
+    return [statistics.median(r["duration_ms"] for r in rows if r["arguments"]["query"] == q) for q in QUESTIONS]
+
+
+def compare_search(onnx: Onnx, server: Server, bin_dir: Path, store: str) -> None:
     first = seconds(lambda: server.search(QUESTIONS[0]))
     sides: list[Callable[[str], None]] = [server.search, lambda question: onnx.embed([question])]
     times: list[list[list[float]]] = [[[] for _ in QUESTIONS] for _ in sides]
@@ -107,10 +115,14 @@ def compare_search(onnx: Onnx, server: Server) -> None:
             for samples, question in zip(side * 3, QUESTIONS * 3):
                 samples.append(seconds(partial(run, question)))
     print(f"search (the first, which loads the model and builds the index, took {first * 1000:.0f} ms)")
-    ours, theirs = ([statistics.median(samples) * 1000 for samples in side] for side in times)
+    calls, theirs = ([statistics.median(samples) * 1000 for samples in side] for side in times)
+    columns = [theirs, logged_times(bin_dir, store), calls]
     labels = [f"{len(onnx.tokenizer.encode(q).ids)} tokens" for q in QUESTIONS]
-    for label, a, b in [*zip(labels, ours, theirs), ("mean", statistics.mean(ours), statistics.mean(theirs))]:
-        print(f"  {label:>9}: sb-mcp {a:.2f} ms, ONNX Runtime on the question alone {b:.2f} ms: {a / b:.2f}x")
+    for label, base, search, call in [*zip(labels, *columns), ("mean", *map(statistics.mean, columns))]:
+        print(
+            f"  {label:>9}: ONNX Runtime on the question {base:.2f} ms, the search {search:.2f} ms ({search / base:.2f}x),"
+            f" the whole call {call:.2f} ms ({call / base:.2f}x)"
+        )
 
 
 def main() -> None:
@@ -122,7 +134,7 @@ def main() -> None:
         compare_embedding(onnx, bin_dir, Path(sys.argv[2]).read_bytes(), store)
         server = Server([str(bin_dir / "sb-mcp"), store])
         with server.process:
-            compare_search(onnx, server)
+            compare_search(onnx, server, bin_dir, store)
 
 
 if __name__ == "__main__":

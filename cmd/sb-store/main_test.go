@@ -182,6 +182,7 @@ func TestApplyReportsAllFaults(t *testing.T) {
 		}
 	}
 	write(t, "new/a.yaml", documents("name: sound, formula: orders"))
+	write(t, "new/b.yaml", "name: [")
 	run(t, "sb-store apply --prune new", 1, "1 fault, so nothing was applied")
 	run(t, "sb-store diff", 0, "agree")
 }

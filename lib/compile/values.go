@@ -95,14 +95,23 @@ func (p *Plan) Suspects() []Suspect {
 	for i, f := range p.filters {
 		field := p.metrics[0].filters[i]
 		s := Suspect{field.Ref.String(), f.test, p.Peek(field.Entity.Table, field.Entity), p}
-		class := field.Column.Class()
-		equality := f.op == semantic.Eq || f.op == semantic.In
-		if s.peek.Shows(field.Column) && (s.Textual() && !f.op.TakesNone() && (!f.test.IsRange() || f.op == semantic.Contains || f.op == semantic.StartsWith) ||
-			equality && (class.IsNumber() || class.IsTime())) {
+		if s.peek.Shows(field.Column) && s.hasNeighbours() {
 			suspects = append(suspects, s)
 		}
 	}
 	return suspects
+}
+
+// hasNeighbours reports whether a value that matches nothing is likely a slip.
+// A bound of a range need not be a real value.
+func (s Suspect) hasNeighbours() bool {
+	switch class := s.Test.Column.Class(); s.Test.Op {
+	case semantic.Eq, semantic.In:
+		return s.Textual() || class.IsNumber() || class.IsTime()
+	case semantic.Ne, semantic.NotIn, semantic.Contains, semantic.StartsWith:
+		return s.Textual()
+	}
+	return false
 }
 
 // Textual reports whether the column's values are near by spelling, not by order.
