@@ -109,6 +109,7 @@ func (r *rig) atSize(s size, report func(name, result string)) {
 	session.close()
 	p.fillLog(s.logRows)
 	commands(logCommands)
+	p.timeDashboard(report)
 	check(os.RemoveAll(p.dir))
 }
 
