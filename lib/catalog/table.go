@@ -96,6 +96,11 @@ func (t *Table) Column(name string) *Column {
 	return nil
 }
 
+// HasColumns reports whether the table has a column of each name.
+func (t *Table) HasColumns(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return t.Column(name) == nil })
+}
+
 // MatchColumn is like Column, but accepts another letter case where only one
 // column fits.
 func (t *Table) MatchColumn(name string) *Column {

@@ -16,7 +16,7 @@ const rekey = "restore the key, or " + reindex + " to answer without it"
 func (d *comparison) keys(was, now *catalog.Table) {
 	name := was.String()
 	for _, k := range was.UniqueKeys {
-		if was.HasChildren || now.UniqueOn(k.Columns) != nil || !hasColumns(now, k.Columns) {
+		if was.HasChildren || now.UniqueOn(k.Columns) != nil || !now.HasColumns(k.Columns) {
 			continue
 		}
 		detail := fmt.Sprintf("nothing keeps %s unique any more", columnList(was, k.Columns))
@@ -34,7 +34,7 @@ func (d *comparison) keys(was, now *catalog.Table) {
 		kept := slices.ContainsFunc(now.ForeignKeys, func(n catalog.ForeignKey) bool {
 			return n.Target == k.Target && slices.Equal(n.Columns, k.Columns) && slices.Equal(n.TargetColumns, k.TargetColumns)
 		})
-		if !kept && hasColumns(now, k.Columns) && d.live.Table(k.Target) != nil {
+		if !kept && now.HasColumns(k.Columns) && d.live.Table(k.Target) != nil {
 			d.warn("table", name, "key_lost", rekey, "%s no longer has a foreign key to %s", columnList(was, k.Columns), k.Target)
 		}
 	}
@@ -52,7 +52,7 @@ func (d *comparison) proofs() {
 				continue
 			}
 			now := d.live.Table(hop.To.Table.Relation)
-			if now == nil || !hasColumns(now, hop.Proof.Columns) {
+			if now == nil || !now.HasColumns(hop.Proof.Columns) {
 				continue
 			}
 			same := func(k catalog.UniqueKey) bool {
@@ -64,10 +64,6 @@ func (d *comparison) proofs() {
 			}
 		}
 	}
-}
-
-func hasColumns(t *catalog.Table, columns []string) bool {
-	return !slices.ContainsFunc(columns, func(name string) bool { return t.Column(name) == nil })
 }
 
 func names(columns []*catalog.Column) []string {

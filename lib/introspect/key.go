@@ -48,7 +48,8 @@ func (r *reader) addForeignKeys(rows []row) {
 		}
 		rel.ForeignKeys = slices.DeleteFunc(rel.ForeignKeys, func(k catalog.ForeignKey) bool {
 			target := r.byName[k.Target]
-			return !target.listed || !hasColumns(rel.Table, k.Columns) || !hasColumns(target.Table, k.TargetColumns)
+			// Columns are missing only for a key made while the catalog was being read.
+			return !target.listed || !rel.Table.HasColumns(k.Columns) || !target.Table.HasColumns(k.TargetColumns)
 		})
 	}
 }
@@ -88,9 +89,4 @@ func appendKey(keys []catalog.ForeignKey, k catalog.ForeignKey) []catalog.Foreig
 		}
 	}
 	return append(keys, k)
-}
-
-// hasColumns is false only for a key made while the catalog was being read.
-func hasColumns(t *catalog.Table, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return t.Column(name) == nil })
 }
