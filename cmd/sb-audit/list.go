@@ -46,7 +46,7 @@ var listCommand = &cli.Command{
 func list(ctx context.Context, std cli.Streams, log *audit.Reader, filter audit.Filter, limit int, asJSON bool) error {
 	write := writeTable
 	if asJSON {
-		write = writeJSON
+		write = cli.WriteJSONLines[audit.Row]
 	}
 	for left := limit; left > 0; left -= pageRows {
 		filter.Limit = min(left, pageRows)

@@ -12,17 +12,6 @@ import (
 	"sb/lib/text"
 )
 
-func writeJSON(out io.Writer, rows []audit.Row) error {
-	w := bufio.NewWriter(out)
-	enc := cli.JSONLines(w)
-	for _, row := range rows {
-		if err := enc.Encode(row); err != nil {
-			return err
-		}
-	}
-	return w.Flush()
-}
-
 func writeTable(out io.Writer, rows []audit.Row) error {
 	w := bufio.NewWriter(out)
 	table := cli.NewTable(w, "id", "occurred_at", "tool", "status", "chain_hash", "detail")

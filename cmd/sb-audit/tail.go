@@ -27,7 +27,7 @@ var tailCommand = &cli.Command{
 		return withLog(fs, func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
 			write := writeLines
 			if *asJSON {
-				write = writeJSON
+				write = cli.WriteJSONLines[audit.Row]
 			}
 			following := *follow && !*noFollow
 			err := tail(ctx, log, since, following, func(rows []audit.Row) error { return write(std.Out, rows) })

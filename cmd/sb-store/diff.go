@@ -28,7 +28,7 @@ var diffCommand = &cli.Command{
 				std.Notef("the files and the store agree")
 				return nil
 			case *asJSON:
-				err = writeJSON(std.Out, changes, func(c defs.Change) any { return c })
+				err = cli.WriteJSONLines(std.Out, changes)
 			default:
 				err = writeChanges(std.Out, changes)
 			}

@@ -88,7 +88,13 @@ var listings = map[string]func(*store.Snapshot) listing{
 }
 
 func listingOf[T any](items []T, grid func([]T) dictionary.Grid, record func(T) any) listing {
-	return listing{grid(items), func(w io.Writer) error { return writeJSON(w, items, record) }}
+	return listing{grid(items), func(w io.Writer) error {
+		records := make([]any, len(items))
+		for i, item := range items {
+			records[i] = record(item)
+		}
+		return cli.WriteJSONLines(w, records)
+	}}
 }
 
 func list(std cli.Streams, snap *store.Snapshot, kinds []string, asJSON bool) error {

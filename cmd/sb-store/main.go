@@ -61,3 +61,5 @@ func warn(std cli.Streams, warnings []string) {
 		std.Notef("warning: %s", text.Printable(w))
 	}
 }
+
+func jsonFlag(fs *flag.FlagSet) *bool { return fs.Bool("json", false, "write JSON Lines") }

@@ -37,7 +37,7 @@ stricter, and the flags. Give it the flags that sb-mcp runs with.`,
 			}
 			warn(std, snap.HeldBack())
 			if *asJSON {
-				return writeJSON(std.Out, rulings(tables, guard), func(r ruling) any { return r })
+				return cli.WriteJSONLines(std.Out, rulings(tables, guard))
 			}
 			std.Notef("blocked categories: %s", strings.Join(guard.Block.Names(), ", "))
 			return writeRulings(std.Out, rulings(tables, guard))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,6 +25,18 @@ func JSONLines(w io.Writer) *json.Encoder {
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
 	return enc
+}
+
+// WriteJSONLines writes each item on a line of its own.
+func WriteJSONLines[T any](w io.Writer, items []T) error {
+	out := bufio.NewWriter(w)
+	lines := JSONLines(out)
+	for _, item := range items {
+		if err := lines.Encode(item); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }
 
 // A Table lines up columns for a person to read. Its cells stay text, whatever
