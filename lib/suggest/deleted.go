@@ -13,8 +13,8 @@ var (
 	// Archived, cancelled and inactive rows are history that still counts.
 	deletedWords = setOf(`deleted discarded removed trashed destroyed isdeleted datedeleted
 		eliminado borrado excluido supprime supprimé geloescht gelöscht`)
-	// deleteWords also make wishes and rights (delete_at, can_delete), so they
-	// count only in these names.
+	// "Delete" also makes wishes and rights (delete_at, can_delete), so it
+	// counts only in these names.
 	deleteNames = setOf("del_flag del_flg delete_flag delete_flg is_del is_delete delete_time deletion_date")
 	// deletionFillers may stand beside one of deletedWords, as may the table's
 	// own noun. With any other word, something else was deleted.
