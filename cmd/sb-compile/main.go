@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 
 	"sb/lib/cli"
@@ -31,11 +30,10 @@ func setup(fs *flag.FlagSet) cli.Run {
 	storePath := cli.StorePath(fs)
 	var rules pii.Rules
 	sqlOnly := fs.Bool("sql", false, "print only SQL that psql can run, with its values written out")
-	fs.Var(&rules.Block, "pii-block", "more `categories` to block, joined by commas")
-	fs.IntVar(&rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
+	rules.DeclareFlags(fs)
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
-		if rules.MinGroupSize < 1 {
-			return errors.New("--min-group-size is 1 or more")
+		if err := rules.CheckFlags(); err != nil {
+			return err
 		}
 		c, err := load(ctx, *storePath, rules)
 		if err != nil {

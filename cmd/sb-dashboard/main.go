@@ -70,11 +70,13 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 // resolve fills in the options that take more than a flag.
 func (c *command) resolve() (err error) {
 	c.StorePath = *c.storePath
-	switch {
-	case c.Port < 0 || c.Port > 65535:
+	if c.Port < 0 || c.Port > 65535 {
 		return errors.New("--port takes a number from 0 to 65535")
-	case c.Rules.MinGroupSize < 1:
-		return errors.New("--min-group-size is 1 or more")
+	}
+	if err := c.Rules.CheckFlags(); err != nil {
+		return err
+	}
+	switch {
 	case c.demo && c.source.Named():
 		return errors.New("--demo has a database of its own, so it takes no --source or --url-env")
 	case c.demo:

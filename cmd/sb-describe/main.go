@@ -28,7 +28,7 @@ still written, with what is done, and the exit status is 3.`,
 	Examples: []string{"sb-introspect | sb-tag | sb-describe --dry-run", "sb-introspect | sb-tag | sb-describe --max-cost 0.50 | sb-embed | sb-store"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		c := command{config: llm.Flags(fs), storePath: cli.StorePath(fs)}
-		fs.Var(&c.rules.Block, "pii-block", "more `categories` to block, joined by commas")
+		pii.BlockFlag(fs, &c.rules.Block)
 		return c.run
 	},
 }

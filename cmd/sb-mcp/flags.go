@@ -8,7 +8,6 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/demo"
-	"sb/lib/pii"
 	"sb/lib/server"
 )
 
@@ -26,8 +25,7 @@ type flags struct {
 func declare(fs *flag.FlagSet) *flags {
 	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
 	fs.StringVar(&f.PolicyPath, "policy-path", "", "the policy `file` (default schemabrain/pii_policy.yaml beside the store)")
-	fs.Var(&f.Rules.Block, "pii-block", "more `categories` to block, joined by commas")
-	fs.IntVar(&f.Rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
+	f.Rules.DeclareFlags(fs)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
@@ -44,6 +42,7 @@ func declare(fs *flag.FlagSet) *flags {
 func (f *flags) options(std cli.Streams) (server.Options, error) {
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
+	badRules := f.Rules.CheckFlags()
 	var err error
 	switch {
 	case f.noAudit:
@@ -56,8 +55,8 @@ func (f *flags) options(std cli.Streams) (server.Options, error) {
 		err = errors.New("--schema and --exclude need --index, since they hide nothing that is already in the store")
 	case f.Demo && f.source.Named():
 		err = errors.New("--demo has a database of its own, so it takes no --source or --url-env")
-	case f.Rules.MinGroupSize < 1:
-		err = errors.New("--min-group-size is 1 or more")
+	case badRules != nil:
+		err = badRules
 	case f.Demo && !cli.Given(f.set, "store-path"):
 		opts.StorePath, err = demo.StorePath()
 	case !f.Demo:

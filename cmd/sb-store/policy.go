@@ -61,8 +61,8 @@ func policyFlags(fs *flag.FlagSet) *policySource {
 }
 
 func (p *policySource) read(ctx context.Context) (*store.Snapshot, *pii.Guard, error) {
-	if p.rules.MinGroupSize < 1 {
-		return nil, nil, errors.New("--min-group-size is 1 or more")
+	if err := p.rules.CheckFlags(); err != nil {
+		return nil, nil, err
 	}
 	if _, err := os.Stat(p.policyPath); err != nil && p.policyPath != "" {
 		return nil, nil, fmt.Errorf("cannot read the policy: %w", err)

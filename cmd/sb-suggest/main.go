@@ -13,6 +13,7 @@ import (
 	"sb/lib/dbt"
 	"sb/lib/defs"
 	"sb/lib/llm"
+	"sb/lib/pii"
 	"sb/lib/semantic"
 	"sb/lib/source"
 	"sb/lib/suggest"
@@ -52,7 +53,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.StringVar(&c.manifest, "from-dbt", "", "take the definitions from dbt's `manifest.json`")
 	fs.Func("only", "draft one `kind` alone: entities, joins or metrics", c.setOnly)
 	fs.BoolVar(&c.useLLM, "llm", false, "have Claude improve the draft, which costs money")
-	fs.Var(&c.block, "pii-block", "more `categories` to block, joined by commas")
+	pii.BlockFlag(fs, &c.block)
 	fs.Lookup("dry-run").Usage = "print the YAML, or with --llm the requests and their cost, and write nothing"
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		err := c.run(ctx, std)

@@ -1,0 +1,27 @@
+package pii
+
+import (
+	"errors"
+	"flag"
+
+	"sb/lib/catalog"
+)
+
+// BlockFlag declares --pii-block.
+func BlockFlag(fs *flag.FlagSet, block *catalog.Categories) {
+	fs.Var(block, "pii-block", "more `categories` to block, joined by commas")
+}
+
+// DeclareFlags declares --pii-block and --min-group-size, which fill in r.
+func (r *Rules) DeclareFlags(fs *flag.FlagSet) {
+	BlockFlag(fs, &r.Block)
+	fs.IntVar(&r.MinGroupSize, "min-group-size", DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
+}
+
+// CheckFlags refuses what a command line may not ask for.
+func (r *Rules) CheckFlags() error {
+	if r.MinGroupSize < 1 {
+		return errors.New("--min-group-size is 1 or more")
+	}
+	return nil
+}
