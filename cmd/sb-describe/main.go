@@ -40,8 +40,8 @@ type command struct {
 }
 
 func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
-	if cli.IsTerminal(std.In) {
-		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag | sb-describe --dry-run")
+	if err := std.NeedCatalog("sb-introspect | sb-tag | sb-describe --dry-run"); err != nil {
+		return err
 	}
 	client, err := llm.New(*c.config, std)
 	if err != nil {

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"sync"
 
@@ -34,8 +33,8 @@ not changed keeps the vector that it has in the stream or in the store.`,
 }
 
 func run(ctx context.Context, std cli.Streams, modelDir, storePath string) error {
-	if cli.IsTerminal(std.In) {
-		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag | sb-embed")
+	if err := std.NeedCatalog("sb-introspect | sb-tag | sb-embed"); err != nil {
+		return err
 	}
 	load := sync.OnceValues(func() (*embed.Encoder, error) {
 		if modelDir != "" {

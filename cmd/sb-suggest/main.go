@@ -80,8 +80,9 @@ func (c *command) run(ctx context.Context, std cli.Streams) error {
 		return errors.New("--out-dir needs a folder")
 	case c.useLLM && c.manifest != "":
 		return errors.New("--from-dbt and --llm are runs of their own\nimport first, then run again with --llm")
-	case cli.IsTerminal(std.In):
-		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag | sb-suggest")
+	}
+	if err := std.NeedCatalog("sb-introspect | sb-tag | sb-suggest"); err != nil {
+		return err
 	}
 	cat, err := catalog.Read(std.In)
 	if err != nil {

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 
 	"sb/lib/catalog"
@@ -25,8 +24,8 @@ database, network or model.`,
 }
 
 func run(_ context.Context, std cli.Streams, _ []string) error {
-	if cli.IsTerminal(std.In) {
-		return errors.New("the catalog stream comes on stdin\ntry: sb-introspect | sb-tag")
+	if err := std.NeedCatalog("sb-introspect | sb-tag"); err != nil {
+		return err
 	}
 	return catalog.Pipe(std.In, std.Out, func(cat *catalog.Catalog) error {
 		tagger.Tag(cat)

@@ -61,6 +61,15 @@ func (s Streams) Notef(format string, a ...any) {
 	fmt.Fprintf(s.Err, "%s: %s\n", s.Program, strings.Join(lines, "\n  "))
 }
 
+// NeedCatalog refuses to wait for a catalog stream from a terminal. The example
+// is a pipeline that would supply one.
+func (s Streams) NeedCatalog(example string) error {
+	if IsTerminal(s.In) {
+		return errors.New("the catalog stream comes on stdin\ntry: " + example)
+	}
+	return nil
+}
+
 // grace is how long an interrupted command has to tidy up. One that waits for
 // input never sees its context end.
 const grace = 2 * time.Second
