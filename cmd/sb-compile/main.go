@@ -1,4 +1,4 @@
-// Sb-compile turns get_metric requests into SQL, without a database.
+// Command sb-compile turns get_metric requests into SQL, without a database.
 package main
 
 import (

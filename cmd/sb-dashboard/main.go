@@ -1,4 +1,4 @@
-// Sb-dashboard shows a store in a browser, to this user alone.
+// Command sb-dashboard shows a store in a browser, to this user alone.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Sb-doctor checks a store, its database and the hosts that serve it.
+// Command sb-doctor checks a store, its database and the hosts that serve it.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Sb-init takes a database to a working MCP server in one command.
+// Command sb-init takes a database to a working MCP server in one command.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Sb-introspect describes a Postgres database as JSON Lines.
+// Command sb-introspect describes a Postgres database as JSON Lines.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Sb-mcp serves the twelve tools to an MCP host over stdio.
+// Command sb-mcp serves the twelve tools to an MCP host over stdio.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Sb-store keeps a database's catalog, definitions and policy in the store.
+// Command sb-store keeps a database's catalog, definitions and policy in the store.
 package main
 
 import (
