@@ -21,9 +21,10 @@ type touch struct {
 
 // touches lists every use that the query will make of a column for the metric.
 func (p *Plan) touches(m *measured) []touch {
-	var all []touch
+	asked := p.askedTouches(m)
+	all := slices.Clone(asked)
 	at := func(path model.Path, e *model.Entity, c *catalog.Column, use pii.Use) {
-		all = append(all, touch{model.Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Path: path, Entity: e, Column: c}, use, nil})
+		all = append(all, touchAt(path, e, c, use))
 	}
 	enter := func(path model.Path, e *model.Entity) {
 		for _, t := range e.Filters {
@@ -35,30 +36,6 @@ func (p *Plan) touches(m *measured) []touch {
 			}
 		}
 	}
-	for c := range m.Measure.Columns() {
-		at(nil, m.Anchor, c, m.measureUse())
-	}
-	for _, c := range m.Per {
-		at(nil, m.Anchor, c, pii.Join)
-	}
-	for _, f := range m.groups {
-		all = append(all, touch{f, pii.Group, nil})
-	}
-	for i, f := range m.filters {
-		all = append(all, touch{f, filterUse(p.filters[i].op), nil})
-	}
-	for _, f := range m.Filters {
-		all = append(all, touch{f.Field, filterUse(f.Test.Op), nil})
-	}
-	if m.time != nil {
-		if p.calendar.grain != "" {
-			all = append(all, touch{*m.time, pii.Group, nil})
-		}
-		if p.calendar.days.isSet() || m.Def.Snapshot != nil {
-			all = append(all, touch{*m.time, pii.Range, nil})
-		}
-	}
-	asked := slices.Clone(all)
 	// Joined keys are equal, so a use of one is a use of the other.
 	key := func(path model.Path, e *model.Entity, c, other *catalog.Column) {
 		at(path, e, c, pii.Join)
@@ -79,6 +56,39 @@ func (p *Plan) touches(m *measured) []touch {
 		}
 	}
 	return all
+}
+
+// askedTouches lists the uses that the metric and the request name themselves.
+func (p *Plan) askedTouches(m *measured) []touch {
+	var all []touch
+	for c := range m.Measure.Columns() {
+		all = append(all, touchAt(nil, m.Anchor, c, m.measureUse()))
+	}
+	for _, c := range m.Per {
+		all = append(all, touchAt(nil, m.Anchor, c, pii.Join))
+	}
+	for _, f := range m.groups {
+		all = append(all, touch{f, pii.Group, nil})
+	}
+	for i, f := range m.filters {
+		all = append(all, touch{f, filterUse(p.filters[i].op), nil})
+	}
+	for _, f := range m.Filters {
+		all = append(all, touch{f.Field, filterUse(f.Test.Op), nil})
+	}
+	if m.time != nil {
+		if p.calendar.grain != "" {
+			all = append(all, touch{*m.time, pii.Group, nil})
+		}
+		if p.calendar.days.isSet() || m.Def.Snapshot != nil {
+			all = append(all, touch{*m.time, pii.Range, nil})
+		}
+	}
+	return all
+}
+
+func touchAt(path model.Path, e *model.Entity, c *catalog.Column, use pii.Use) touch {
+	return touch{model.Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Path: path, Entity: e, Column: c}, use, nil}
 }
 
 func (m *measured) measureUse() pii.Use {
