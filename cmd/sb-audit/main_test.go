@@ -21,13 +21,6 @@ import (
 	"sb/lib/sqlite"
 )
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 var (
 	answer  = audit.Entry{Tool: "get_metric", Status: envelope.Success, Arguments: `{"name":"revenue"}`, SQL: "SELECT 1", Rows: new(12)}
 	refusal = audit.Entry{Tool: "evil\x1b[2J\n", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Credential}
@@ -38,16 +31,16 @@ func newStore(t *testing.T, n int) *sql.DB {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	db, err := sqlite.Create("schemabrain.db")
-	ok(t, err)
+	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
 	tx, err := db.Begin()
-	ok(t, err)
-	ok(t, errors.Join(audit.Install(tx), sqlite.Mark(tx), tx.Commit()))
+	sbtest.Check(t, err)
+	sbtest.Check(t, errors.Join(audit.Install(tx), sqlite.Mark(tx), tx.Commit()))
 	log := audit.NewLog(db)
 	for range n {
-		ok(t, log.Append(t.Context(), answer))
+		sbtest.Check(t, log.Append(t.Context(), answer))
 	}
-	ok(t, log.Append(t.Context(), refusal))
+	sbtest.Check(t, log.Append(t.Context(), refusal))
 	return db
 }
 
@@ -98,7 +91,7 @@ func TestTailFollows(t *testing.T) {
 	if !lines.Scan() || !strings.Contains(lines.Text(), `evil\x1b[2J\n`) {
 		t.Errorf("first line = %q", lines.Text())
 	}
-	ok(t, audit.NewLog(db).Append(ctx, answer))
+	sbtest.Check(t, audit.NewLog(db).Append(ctx, answer))
 	if !lines.Scan() || !strings.Contains(lines.Text(), "revenue") {
 		t.Errorf("second line = %q", lines.Text())
 	}
@@ -111,7 +104,7 @@ func TestTailFollows(t *testing.T) {
 func TestVerify(t *testing.T) {
 	db := newStore(t, 2)
 	expect(t, "verify --checkpoint saved", 0, `^intact: 3 rows, .*\nhead: \w{64}\n\|sb-audit: created the checkpoint saved`)
-	ok(t, audit.NewLog(db).Append(t.Context(), answer))
+	sbtest.Check(t, audit.NewLog(db).Append(t.Context(), answer))
 	expect(t, "verify --checkpoint saved", 0, `held at row 3, now at row 4\n\|$`)
 	expect(t, "verify --since 0s", 0, `^intact: the last 1 of 4 rows`)
 	expect(t, "verify --since 1d", 2, `no row is older`)
@@ -119,15 +112,15 @@ func TestVerify(t *testing.T) {
 	expect(t, "verify --checkpoint=", 2, `name a file`)
 	expect(t, "verify --checkpoint nowhere/saved", 2, `write the checkpoint`)
 	saved, err := os.ReadFile("saved")
-	ok(t, err)
+	sbtest.Check(t, err)
 
 	_, err = db.Exec("DROP TRIGGER mcp_audit_no_update; UPDATE mcp_audit SET row_count = 1 WHERE id < 3")
-	ok(t, err)
+	sbtest.Check(t, err)
 	expect(t, "verify", 1, `^row 1: chain mismatch  expected=\w{64}  actual=\w{64}\ntrigger mcp_audit_no_update is missing\nfailed`)
 	expect(t, "verify --full --checkpoint saved", 1, `^row 1: .*\nrow 2: .*failed: 3 faults`)
 
 	checkpoint, err := filepath.Abs("saved")
-	ok(t, err)
+	sbtest.Check(t, err)
 	newStore(t, 9)
 	expect(t, "verify --checkpoint "+checkpoint, 1, `row 4 no longer has the hash`)
 	if now, _ := os.ReadFile(checkpoint); !bytes.Equal(now, saved) {
@@ -138,7 +131,7 @@ func TestVerify(t *testing.T) {
 func TestUnreadableStores(t *testing.T) {
 	db := newStore(t, 0)
 	_, err := db.Exec("PRAGMA user_version = 99")
-	ok(t, errors.Join(err, os.WriteFile("empty", nil, 0o600), os.WriteFile("notes", []byte("some text"), 0o600)))
+	sbtest.Check(t, errors.Join(err, os.WriteFile("empty", nil, 0o600), os.WriteFile("notes", []byte("some text"), 0o600)))
 	for path, message := range map[string]string{
 		"schemabrain.db": "newer version", "missing": "no store at missing", "empty": "not a store", "notes": "not a SQLite file", ".": "not a file",
 	} {

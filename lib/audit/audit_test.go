@@ -11,6 +11,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
+	"sb/lib/sbtest"
 	"sb/lib/sqlite"
 )
 
@@ -20,13 +21,6 @@ type testStore struct {
 	path string
 	db   *sql.DB
 	log  *Log
-}
-
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // openStore creates the store unless another process just has.
@@ -51,7 +45,7 @@ func newStore(t testing.TB, n int) testStore {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "store.db")
 	db, err := openStore(path)
-	ok(t, err)
+	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
 	s := testStore{t, path, db, NewLog(db)}
 	s.add(n)
@@ -82,14 +76,14 @@ func (s testStore) add(n int) {
 	for i := range entries {
 		entries[i] = sample(i)
 	}
-	ok(s, s.log.commit(s.Context(), entries))
+	sbtest.Check(s, s.log.commit(s.Context(), entries))
 }
 
 // addAt adds a row as if the clock showed the given time.
 func (s testStore) addAt(at time.Time, e Entry) {
 	s.Helper()
 	head, err := s.reader().Head(s.Context())
-	ok(s, err)
+	sbtest.Check(s, err)
 	r := e.record(head.Rows+1, at)
 	hash, _ := (&hasher{layout: ourLayout}).next(head.Hash, &r)
 	r[colChainHash] = hash[:]
@@ -99,7 +93,7 @@ func (s testStore) addAt(at time.Time, e Entry) {
 func (s testStore) exec(query string, args ...any) {
 	s.Helper()
 	_, err := s.db.Exec(query, args...)
-	ok(s, err)
+	sbtest.Check(s, err)
 }
 
 // tamper runs a statement past the triggers, and then puts them back.
@@ -115,14 +109,14 @@ func (s testStore) tamper(query string, args ...any) {
 func (s testStore) reader() *Reader {
 	s.Helper()
 	r, err := NewReader(s.Context(), s.db)
-	ok(s, err)
+	sbtest.Check(s, err)
 	return r
 }
 
 func (s testStore) verify(opts VerifyOptions) *Result {
 	s.Helper()
 	res, err := s.reader().Verify(s.Context(), opts)
-	ok(s, err)
+	sbtest.Check(s, err)
 	return res
 }
 
@@ -143,7 +137,7 @@ func (s testStore) wantFaults(opts VerifyOptions, want string) *Result {
 func BenchmarkAppend(b *testing.B) {
 	s := newStore(b, 0)
 	for i := 0; b.Loop(); i++ {
-		ok(b, s.log.Append(b.Context(), sample(i)))
+		sbtest.Check(b, s.log.Append(b.Context(), sample(i)))
 	}
 }
 

@@ -9,13 +9,14 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
+	"sb/lib/sbtest"
 )
 
 // docBlock returns the first code block of a language in the format's page.
 func docBlock(t *testing.T, language string) string {
 	t.Helper()
 	page, err := os.ReadFile("../../docs/audit-log.md")
-	ok(t, err)
+	sbtest.Check(t, err)
 	_, rest, _ := strings.Cut(string(page), "```"+language+"\n")
 	block, _, _ := strings.Cut(rest, "```")
 	return block
@@ -62,7 +63,7 @@ func TestSchemaBrainVector(t *testing.T) {
 		},
 	} {
 		var fingerprint Hash
-		ok(t, fingerprint.UnmarshalText([]byte(row.fingerprint)))
+		sbtest.Check(t, fingerprint.UnmarshalText([]byte(row.fingerprint)))
 		r := row.entry.record(int64(i+1), vectorTime.Add(time.Duration(i)*time.Second))
 		r[colSource], r[colFingerprint], r[colFingerprintVersion] = "87c80af69c3b0547", fingerprint[:], "fp-v1"
 		if head, _ = h.next(head, &r); head.String() != row.want {
@@ -78,9 +79,9 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 		every = append(every, byte(c))
 	}
 	for i, odd := range []string{string(every), "\x00", "a\x00b", "\xff\xfe", "\xed\xa0\x80", "\u2028<&>/é", "007", `\u0000"`} {
-		ok(t, s.log.Append(t.Context(), Entry{Tool: odd, Caller: odd, Arguments: odd, SQL: odd, Status: envelope.Failed}))
+		sbtest.Check(t, s.log.Append(t.Context(), Entry{Tool: odd, Caller: odd, Arguments: odd, SQL: odd, Status: envelope.Failed}))
 		row, err := s.reader().Get(t.Context(), int64(i+3))
-		ok(t, err)
+		sbtest.Check(t, err)
 		if row.Tool != odd || row.Caller.Value != odd || string(row.Arguments) != odd || row.SQL.Value != odd {
 			t.Errorf("%q came back as %+v", odd, row)
 		}
@@ -100,9 +101,9 @@ func TestLongFieldsAreClipped(t *testing.T) {
 	s := newStore(t, 0)
 	long := strings.Repeat("é", 1<<20)
 	e := Entry{Tool: long, SQL: long, Arguments: long, Status: envelope.Failed}
-	ok(t, s.log.Append(t.Context(), e))
+	sbtest.Check(t, s.log.Append(t.Context(), e))
 	row, err := s.reader().Get(t.Context(), 1)
-	ok(t, err)
+	sbtest.Check(t, err)
 	if row.Tool != strings.Repeat("é", maxName-1)+"…" || row.SQL.Value != strings.Repeat("é", maxText-1)+"…" || string(row.Arguments) != row.SQL.Value {
 		t.Errorf("kept %d, %d and %d bytes", len(row.Tool), len(row.SQL.Value), len(row.Arguments))
 	}

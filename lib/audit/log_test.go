@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"sb/lib/sbtest"
 	"sb/lib/sqlite"
 )
 
@@ -56,15 +57,15 @@ func startServer(t *testing.T, path string, calls int) (*exec.Cmd, *bufio.Reader
 	cmd.Env = append(os.Environ(), "AUDIT_TEST_STORE="+path, fmt.Sprint("AUDIT_TEST_CALLS=", calls))
 	cmd.Stderr = os.Stderr
 	out, err := cmd.StdoutPipe()
-	ok(t, err)
-	ok(t, cmd.Start())
+	sbtest.Check(t, err)
+	sbtest.Check(t, cmd.Start())
 	return cmd, bufio.NewReader(out)
 }
 
 func readStore(t *testing.T, path string) testStore {
 	t.Helper()
 	db, err := sqlite.OpenReadOnly(path)
-	ok(t, err)
+	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
 	return testStore{TB: t, path: path, db: db}
 }
@@ -79,11 +80,11 @@ func TestFourProcessesShareANewStore(t *testing.T) {
 	}
 	for _, out := range replies {
 		_, err := out.ReadString('\n')
-		ok(t, err)
+		sbtest.Check(t, err)
 		readStore(t, path).wantFaults(full, "") // while they write
 	}
 	for _, cmd := range servers {
-		ok(t, cmd.Wait())
+		sbtest.Check(t, cmd.Wait())
 	}
 	if res := readStore(t, path).wantFaults(full, ""); res.Checked != 800 {
 		t.Errorf("the log has %d rows, want 800", res.Checked)
@@ -99,9 +100,9 @@ func TestEveryReplySurvivesAKill(t *testing.T) {
 			first, _ = out.ReadString('\n')
 		}
 		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
-		ok(t, cmd.Process.Kill())
+		sbtest.Check(t, cmd.Process.Kill())
 		rest, err := io.ReadAll(out)
-		ok(t, err)
+		sbtest.Check(t, err)
 		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
 			t.Fatal("the server failed before it was killed")
 		}
@@ -112,7 +113,7 @@ func TestEveryReplySurvivesAKill(t *testing.T) {
 		s := readStore(t, path)
 		s.wantFaults(full, "")
 		var rows int
-		ok(t, s.db.QueryRow("SELECT count(*) FROM mcp_audit WHERE caller_id LIKE ?", fmt.Sprint(cmd.Process.Pid, "/%")).Scan(&rows))
+		sbtest.Check(t, s.db.QueryRow("SELECT count(*) FROM mcp_audit WHERE caller_id LIKE ?", fmt.Sprint(cmd.Process.Pid, "/%")).Scan(&rows))
 		if rows != len(replies) && rows != len(replies)+1 {
 			t.Fatalf("%d replies left %d rows", len(replies), rows)
 		}
@@ -143,12 +144,12 @@ func TestAppendTxSharesItsTransactionsFate(t *testing.T) {
 	s := newStore(t, 1)
 	for _, commit := range []bool{false, true} {
 		tx, err := s.db.Begin()
-		ok(t, err)
-		ok(t, AppendTx(t.Context(), tx, sample(0)))
+		sbtest.Check(t, err)
+		sbtest.Check(t, AppendTx(t.Context(), tx, sample(0)))
 		if commit {
-			ok(t, tx.Commit())
+			sbtest.Check(t, tx.Commit())
 		} else {
-			ok(t, tx.Rollback())
+			sbtest.Check(t, tx.Rollback())
 		}
 		s.add(1)
 	}
@@ -184,7 +185,7 @@ func TestAppendFailsClosed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStore(t, 3)
-			ok(t, s.log.Check(t.Context()))
+			sbtest.Check(t, s.log.Check(t.Context()))
 			damage(s)
 			for _, err := range []error{s.log.Append(t.Context(), sample(0)), NewLog(s.db).Check(t.Context())} {
 				if !errors.Is(err, ErrTampered) {
@@ -205,7 +206,7 @@ func TestFullDisk(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 	s.exec("PRAGMA max_page_count = 1000")
-	ok(t, s.log.Append(t.Context(), e))
+	sbtest.Check(t, s.log.Append(t.Context(), e))
 	if res := s.wantFaults(full, ""); res.Checked != 2 {
 		t.Errorf("the log has %d rows, want 2", res.Checked)
 	}

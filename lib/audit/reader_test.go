@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sb/lib/envelope"
+	"sb/lib/sbtest"
 )
 
 func ids(rows []Row) string {
@@ -34,7 +35,7 @@ func TestListAgreesWithAScan(t *testing.T) {
 	}
 	r := s.reader()
 	all, err := r.After(t.Context(), 0, 1000)
-	ok(t, err)
+	sbtest.Check(t, err)
 	slices.Reverse(all)
 	for range 300 {
 		f := Filter{Tool: tools[random.IntN(6)], Before: int64(random.IntN(2) * random.IntN(160)), Limit: random.IntN(40)}
@@ -49,7 +50,7 @@ func TestListAgreesWithAScan(t *testing.T) {
 				f.Before != 0 && row.ID >= f.Before || row.OccurredAt < formatTime(f.Since)
 		})
 		got, err := r.List(t.Context(), f)
-		ok(t, err)
+		sbtest.Check(t, err)
 		if want = want[:min(len(want), f.Limit)]; ids(got) != ids(want) {
 			t.Fatalf("%+v listed %s, want %s", f, ids(got), ids(want))
 		}

@@ -18,13 +18,13 @@ var full = VerifyOptions{Full: true}
 func TestEveryColumnIsHashed(t *testing.T) {
 	s := newStore(t, 4)
 	columns, err := scanColumn[string](s.db.Query("SELECT name FROM pragma_table_info('mcp_audit') WHERE name <> 'id'"))
-	ok(t, err)
+	sbtest.Check(t, err)
 	if len(columns) != numColumns-1 {
 		t.Fatalf("the table has the columns %v", columns)
 	}
 	for _, column := range columns {
 		var was any
-		ok(t, s.db.QueryRow("SELECT "+column+" FROM mcp_audit WHERE id = 2").Scan(&was))
+		sbtest.Check(t, s.db.QueryRow("SELECT "+column+" FROM mcp_audit WHERE id = 2").Scan(&was))
 		want := "mismatch@2"
 		if column == "chain_hash" {
 			want += " mismatch@3"
@@ -81,7 +81,7 @@ func TestTampering(t *testing.T) {
 func TestStoreCannotPassAsSchemaBrains(t *testing.T) {
 	s := newStore(t, 1)
 	records, err := s.reader().records(t.Context(), "true")
-	ok(t, err)
+	sbtest.Check(t, err)
 	hash, _ := (&hasher{layout: newLayout(colAnchor+1, colAnchor)}).next(Hash{}, &records[0])
 	s.tamper("UPDATE mcp_audit SET chain_hash = ?, sql = 'forged'", hash[:])
 	s.exec("PRAGMA application_id = 0; CREATE TABLE schemabrain_meta (key, value)")
@@ -107,7 +107,7 @@ func TestVerifySince(t *testing.T) {
 	}
 	prefix := func(id int64) string {
 		row, err := s.reader().Get(t.Context(), id)
-		ok(t, err)
+		sbtest.Check(t, err)
 		return row.ChainHash.String()[:9]
 	}
 	s.tamper("UPDATE mcp_audit SET caller_id = 'x' WHERE id = 2")
@@ -154,15 +154,15 @@ func TestCheckpointFile(t *testing.T) {
 		t.Fatalf("a missing file gave %v, %v", head, err)
 	}
 	line := docBlock(t, "json")
-	ok(t, os.WriteFile(path, []byte("\ufeff\r\n"+line+"\r\n"), 0o600))
+	sbtest.Check(t, os.WriteFile(path, []byte("\ufeff\r\n"+line+"\r\n"), 0o600))
 	head, err := ReadCheckpoint(path)
-	ok(t, err)
-	ok(t, WriteCheckpoint(path, *head))
+	sbtest.Check(t, err)
+	sbtest.Check(t, WriteCheckpoint(path, *head))
 	if got, _ := os.ReadFile(path); string(got) != line {
 		t.Errorf("wrote %s, want %s", got, line)
 	}
 	for _, bad := range []string{"", "{}", "null", line[:40], line + line, `{"sb_checkpoint":1}`, `{"sb_checkpoint":1,"rows":2}`, `{"sb_checkpoint":2}`} {
-		ok(t, os.WriteFile(path, []byte(bad), 0o600))
+		sbtest.Check(t, os.WriteFile(path, []byte(bad), 0o600))
 		if head, err := ReadCheckpoint(path); err == nil {
 			t.Errorf("%q was read as %v", bad, head)
 		}
@@ -172,11 +172,11 @@ func TestCheckpointFile(t *testing.T) {
 func schemaBrainStore(t *testing.T) testStore {
 	t.Helper()
 	data, err := os.ReadFile(sbtest.Shared(t, "schemabrain/audit-0.6.0.db"))
-	ok(t, err)
+	sbtest.Check(t, err)
 	path := filepath.Join(t.TempDir(), "store.db")
-	ok(t, os.WriteFile(path, data, 0o600))
+	sbtest.Check(t, os.WriteFile(path, data, 0o600))
 	db, err := sql.Open("sqlite", path)
-	ok(t, err)
+	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
 	return testStore{TB: t, path: path, db: db}
 }
@@ -188,9 +188,9 @@ func TestSchemaBrainForks(t *testing.T) {
 	r := s.reader()
 	for i, parent := range []int64{15, 15, 16, 0, 19} {
 		prev, err := r.through(t.Context(), parent)
-		ok(t, err)
+		sbtest.Check(t, err)
 		records, err := r.records(t.Context(), "id = 1")
-		ok(t, err)
+		sbtest.Check(t, err)
 		row := &records[0]
 		row[colID] = int64(16 + i)
 		hash, _ := (&hasher{layout: r.layout}).next(prev.hash, row)

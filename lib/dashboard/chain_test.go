@@ -8,13 +8,14 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/envelope"
+	"sb/lib/sbtest"
 	"sb/lib/sqlite"
 )
 
 func appendRows(t *testing.T, path string, n int) {
-	db := must(sqlite.Open(path))
+	db := sbtest.Must(sqlite.Open(path))
 	defer db.Close()
-	tx := must(db.Begin())
+	tx := sbtest.Must(db.Begin())
 	for i := range n {
 		if err := audit.AppendTx(t.Context(), tx, audit.Entry{Tool: "get_metric", Status: envelope.Refused, Arguments: fmt.Sprintf("[%d]", i)}); err != nil {
 			t.Fatal(err)
@@ -27,13 +28,13 @@ func appendRows(t *testing.T, path string, n int) {
 
 // tamper runs a statement with the log's triggers out of the way, and puts them back.
 func tamper(path, statement string) {
-	db := must(sqlite.Open(path))
+	db := sbtest.Must(sqlite.Open(path))
 	defer db.Close()
 	var triggers string
 	if err := db.QueryRow("SELECT group_concat(sql, ';') FROM sqlite_schema WHERE name IN ('mcp_audit_no_update', 'mcp_audit_no_delete')").Scan(&triggers); err != nil {
 		panic(err)
 	}
-	must(db.Exec("BEGIN; DROP TRIGGER mcp_audit_no_update; DROP TRIGGER mcp_audit_no_delete;" + statement + ";" + triggers + "; COMMIT"))
+	sbtest.Must(db.Exec("BEGIN; DROP TRIGGER mcp_audit_no_update; DROP TRIGGER mcp_audit_no_delete;" + statement + ";" + triggers + "; COMMIT"))
 }
 
 // seemLarge makes the last whole pass seem so slow that no other is due.

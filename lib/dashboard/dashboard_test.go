@@ -17,6 +17,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/defs"
 	"sb/lib/pii"
+	"sb/lib/sbtest"
 	"sb/lib/store"
 )
 
@@ -38,13 +39,13 @@ func fixture(t *testing.T, path string, tables int) string {
 			yaml = append(yaml, fmt.Sprintf("{version: 1, name: j%03d, source_entity: e%03[1]d, target_entity: e000, on: [{source: id, target: id}]}", i))
 		}
 	}
-	s, dir := must(store.Create(path)), t.TempDir()
+	s, dir := sbtest.Must(store.Create(path)), t.TempDir()
 	defer s.Close()
 	if err := (defs.File{Path: "all.yaml", YAML: strings.Join(yaml, "\n---\n")}).Create(dir); err != nil {
 		t.Fatal(err)
 	}
-	must(s.Load(t.Context(), cat))
-	must(s.Apply(t.Context(), must(defs.Read(dir)), store.ApplyOptions{}))
+	sbtest.Must(s.Load(t.Context(), cat))
+	sbtest.Must(s.Apply(t.Context(), sbtest.Must(defs.Read(dir)), store.ApplyOptions{}))
 	return path
 }
 
@@ -132,7 +133,7 @@ func (s site) crawl(paths ...string) map[string]string {
 			s.t.Errorf("%s: status %d", paths[0], status)
 		}
 		for _, m := range link.FindAllStringSubmatch(body, -1) {
-			to := must(must(url.Parse(s.URL() + paths[0])).Parse(html.UnescapeString(m[1])))
+			to := sbtest.Must(sbtest.Must(url.Parse(s.URL() + paths[0])).Parse(html.UnescapeString(m[1])))
 			to.Fragment = ""
 			if path, inside := strings.CutPrefix(to.String(), s.URL()); inside {
 				paths = append(paths, path)
@@ -202,7 +203,7 @@ func TestFollowsTheStore(t *testing.T) {
 	if _, err := Listen(t.Context(), Options{StorePath: path}); err == nil || !strings.Contains(err.Error(), "there is no store") {
 		t.Fatalf("without a store: %v", err)
 	}
-	must(store.Create(path)).Close()
+	sbtest.Must(store.Create(path)).Close()
 	s := serve(t, Options{StorePath: path})
 	s.shows("", "The store is empty")
 	s.shows("audit", "The audit log is empty")
@@ -211,10 +212,10 @@ func TestFollowsTheStore(t *testing.T) {
 	fixture(t, path, 1)
 	s.shows("", "1 Tables", "intact through row 2")
 	s.chain.finish()
-	before := must(os.ReadFile(path))
+	before := sbtest.Must(os.ReadFile(path))
 	s.crawl("")
 	s.chain.finish()
-	if !bytes.Equal(before, must(os.ReadFile(path))) || len(must(os.ReadDir(filepath.Dir(path)))) != 1 {
+	if !bytes.Equal(before, sbtest.Must(os.ReadFile(path))) || len(sbtest.Must(os.ReadDir(filepath.Dir(path)))) != 1 {
 		t.Error("reading changed the store, or left files beside it")
 	}
 

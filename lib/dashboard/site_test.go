@@ -14,6 +14,7 @@ import (
 
 	"sb/lib/agenttest"
 	"sb/lib/pgtest"
+	"sb/lib/sbtest"
 	"sb/lib/store"
 )
 
@@ -52,13 +53,6 @@ identity: id
 {version: 1, name: double_revenue, formula: 2 * revenue}
 `
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // A site is a dashboard that runs until its test ends.
 type site struct {
 	*Dashboard
@@ -67,7 +61,7 @@ type site struct {
 
 func serve(t *testing.T, opts Options) site {
 	ctx, stop := context.WithCancel(t.Context())
-	d := must(Listen(ctx, opts))
+	d := sbtest.Must(Listen(ctx, opts))
 	done := make(chan error)
 	go func() { done <- d.Serve() }()
 	t.Cleanup(func() {
@@ -98,7 +92,7 @@ func (s site) get(path string) (status int, body string) {
 		s.t.Fatal(err)
 	}
 	defer res.Body.Close()
-	return res.StatusCode, string(must(io.ReadAll(res.Body)))
+	return res.StatusCode, string(sbtest.Must(io.ReadAll(res.Body)))
 }
 
 var tags = regexp.MustCompile(`<[^>]*>`)

@@ -37,26 +37,19 @@ type shop struct {
 	manifest string
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func newShop(t *testing.T) shop {
 	dir := filepath.Join(sbtest.Root(), "testdata", "dbt")
-	s := shop{db: pgtest.New(t), manifest: string(must(os.ReadFile(filepath.Join(dir, "manifest.json"))))}
+	s := shop{db: pgtest.New(t), manifest: string(sbtest.Must(os.ReadFile(filepath.Join(dir, "manifest.json"))))}
 	s.db.Load(t, filepath.Join(dir, "warehouse.sql"))
-	db := must(source.Open(s.db.URL))
+	db := sbtest.Must(source.Open(s.db.URL))
 	defer db.Close()
-	s.cat = must(introspect.Run(t.Context(), db, introspect.Options{}))
+	s.cat = sbtest.Must(introspect.Run(t.Context(), db, introspect.Options{}))
 	tagger.Tag(s.cat)
 	return s
 }
 
 func (s shop) draft(existing *semantic.Definitions) *suggest.Draft {
-	return must(dbt.Import(strings.NewReader(s.manifest), s.cat, suggest.Options{Existing: existing}))
+	return sbtest.Must(dbt.Import(strings.NewReader(s.manifest), s.cat, suggest.Options{Existing: existing}))
 }
 
 // edited returns the shop with a piece of its manifest replaced.
@@ -73,14 +66,14 @@ func (s shop) edited(t *testing.T, old, replacement string) shop {
 func (s shop) check(t *testing.T, d *semantic.Definitions, name, sql string) {
 	t.Helper()
 	c := compile.Compiler{Model: model.New(s.cat, d), Guard: pii.NewGuard(s.cat, pii.Rules{})}
-	request := must(compile.ParseRequest([]byte(`{"name":"` + name + `","time_grain":"month","fill":true,"time_range":{"start":"2024-02-01","end":"2024-03-31"}}`)))
+	request := sbtest.Must(compile.ParseRequest([]byte(`{"name":"` + name + `","time_grain":"month","fill":true,"time_range":{"start":"2024-02-01","end":"2024-03-31"}}`)))
 	plan, err := c.Compile(request)
 	if err != nil {
 		t.Errorf("%s: %v", name, err)
 		return
 	}
 	var got, want []float64
-	number := func(s string) float64 { return must(strconv.ParseFloat(strings.Replace(s, "NULL", "0", 1), 64)) }
+	number := func(s string) float64 { return sbtest.Must(strconv.ParseFloat(strings.Replace(s, "NULL", "0", 1), 64)) }
 	for _, row := range s.db.Rows(t, plan.SQL()) {
 		got = append(got, number(row[1]))
 	}
@@ -264,7 +257,7 @@ func (spaces) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("
 func TestFormsOfManifest(t *testing.T) {
 	s := newShop(t)
 	want := s.draft(nil)
-	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s.manifest))
+	utf16 := sbtest.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s.manifest))
 	parsed := s.edited(t, `"to":"\"sb_dbt_shop\".\"analytics_finance\".\"fct_orders\""`, `"to":"ref('orders')"`).manifest
 	old := s.edited(t, `"expression":null,"warn_unenforced":true,"warn_unsupported":true,"to":"\"sb_dbt_shop\".\"analytics_finance\".\"fct_orders\"","to_columns":["id"]`,
 		`"expression":"analytics_finance.fct_orders (id)"`).manifest

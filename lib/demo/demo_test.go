@@ -14,6 +14,7 @@ import (
 	"sb/lib/demo"
 	"sb/lib/pgtest"
 	"sb/lib/postgres"
+	"sb/lib/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -49,20 +50,20 @@ func TestStart(t *testing.T) {
 	cache := t.TempDir()
 	t.Setenv("SB_CACHE_DIR", cache)
 	server := postgres.New(filepath.Join(cache, "demo", "postgres"))
-	t.Cleanup(func() { must(t, demo.Stop(context.Background())) })
+	t.Cleanup(func() { sbtest.Check(t, demo.Stop(context.Background())) })
 
 	var racers errgroup.Group
 	for range 4 {
 		racers.Go(func() error { _, err := demo.Start(t.Context()); return err })
 	}
-	must(t, racers.Wait())
-	must(t, server.Start(t.Context()))
+	sbtest.Check(t, racers.Wait())
+	sbtest.Check(t, server.Start(t.Context()))
 
 	ask := func(sql string) (string, error) {
 		url, err := demo.Start(t.Context())
-		must(t, err)
+		sbtest.Check(t, err)
 		conn, err := pgconn.Connect(t.Context(), url)
-		must(t, err)
+		sbtest.Check(t, err)
 		defer conn.Close(t.Context())
 		results, err := conn.Exec(t.Context(), sql).ReadAll()
 		if err != nil || len(results[0].Rows) == 0 {
@@ -86,23 +87,23 @@ func TestStart(t *testing.T) {
 		}
 	}
 
-	must(t, server.Exec(t.Context(), "demo", "INSERT INTO plans VALUES (5, 'x', 'X', 0, 0, 'none', false)"))
-	must(t, server.Stop(t.Context()))
+	sbtest.Check(t, server.Exec(t.Context(), "demo", "INSERT INTO plans VALUES (5, 'x', 'X', 0, 0, 'none', false)"))
+	sbtest.Check(t, server.Stop(t.Context()))
 	expect("a restart does not load again", plans, "5")
 
-	must(t, server.Exec(t.Context(), "demo", "COMMENT ON DATABASE demo IS 'another version'"))
+	sbtest.Check(t, server.Exec(t.Context(), "demo", "COMMENT ON DATABASE demo IS 'another version'"))
 	expect("another version's rows are replaced", plans, "4")
 
-	must(t, server.Stop(t.Context()))
-	must(t, os.RemoveAll(filepath.Join(cache, "demo", "postgres", "home", "data", "pg_wal")))
+	sbtest.Check(t, server.Stop(t.Context()))
+	sbtest.Check(t, os.RemoveAll(filepath.Join(cache, "demo", "postgres", "home", "data", "pg_wal")))
 	expect("damaged data is made anew", plans, "4")
 }
 
 func TestDefinitionsAreValid(t *testing.T) {
 	dir := t.TempDir()
-	must(t, demo.WriteDefinitions(dir))
+	sbtest.Check(t, demo.WriteDefinitions(dir))
 	set, err := defs.Read(dir)
-	must(t, err)
+	sbtest.Check(t, err)
 	if len(set.Entities) != 12 || len(set.Joins) != 12 || len(set.Metrics) != 9 || set.Policy == nil {
 		t.Errorf("got %d entities, %d joins, %d metrics and policy %v", len(set.Entities), len(set.Joins), len(set.Metrics), set.Policy)
 	}
@@ -110,23 +111,16 @@ func TestDefinitionsAreValid(t *testing.T) {
 
 func TestWriteDefinitionsKeepsEdits(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "schemabrain")
-	must(t, demo.WriteDefinitions(dir))
+	sbtest.Check(t, demo.WriteDefinitions(dir))
 	edited, lost := filepath.Join(dir, "pii_policy.yaml"), filepath.Join(dir, "entities", "user.yaml")
-	must(t, os.WriteFile(edited, []byte("mine"), 0o600))
-	must(t, os.Remove(lost))
+	sbtest.Check(t, os.WriteFile(edited, []byte("mine"), 0o600))
+	sbtest.Check(t, os.Remove(lost))
 
-	must(t, demo.WriteDefinitions(dir))
+	sbtest.Check(t, demo.WriteDefinitions(dir))
 	if got, _ := os.ReadFile(edited); string(got) != "mine" {
 		t.Errorf("the edit became %q", got)
 	}
 	if got, _ := os.ReadFile(lost); !strings.Contains(string(got), "public.users") {
 		t.Errorf("the missing file became %q", got)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

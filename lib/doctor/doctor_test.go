@@ -14,6 +14,7 @@ import (
 	"sb/lib/agenttest"
 	"sb/lib/catalog"
 	"sb/lib/pgtest"
+	"sb/lib/sbtest"
 	"sb/lib/store"
 )
 
@@ -37,13 +38,6 @@ const shopYAML = `
  filters: [{column: order.state, op: eq, value: paid}]}
 `
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // openShop returns a database, and the options for a store that is in step with it.
 func openShop(t *testing.T, sql string) (*pgtest.DB, *agenttest.Agent, Options) {
 	t.Helper()
@@ -59,7 +53,7 @@ func openShop(t *testing.T, sql string) (*pgtest.DB, *agenttest.Agent, Options) 
 func drifts(t *testing.T, opts Options) (lines []string) {
 	t.Helper()
 	report, err := RunDrift(t.Context(), opts)
-	must(t, err)
+	sbtest.Check(t, err)
 	for _, c := range report.Drifts {
 		if lines = append(lines, fmt.Sprint(c.Outcome, " ", c.DefName, " ", c.Kind)); c.Detail == "" || c.Fix == "" {
 			t.Errorf("%+v lacks its detail or its fix", c)
@@ -71,7 +65,7 @@ func drifts(t *testing.T, opts Options) (lines []string) {
 func check(t *testing.T, opts Options, name string, want Outcome, mention string) Check {
 	t.Helper()
 	report, err := Run(t.Context(), opts)
-	must(t, err)
+	sbtest.Check(t, err)
 	i := slices.IndexFunc(report.Checks, func(c Check) bool { return c.Name == name })
 	if i < 0 {
 		t.Fatalf("no check %s in %+v", name, report.Checks)
@@ -117,14 +111,14 @@ func TestOnlyTablesInScopeAreNew(t *testing.T) {
 	db, _, opts := openShop(t, "")
 	db.Exec(t, "CREATE TABLE cards (card_number text); CREATE TABLE staff (ssn text)")
 	s, err := store.Open(opts.StorePath)
-	must(t, err)
+	sbtest.Check(t, err)
 	defer s.Close()
 	for scope, want := range map[*catalog.Scope][]string{nil: nil, {Exclude: []string{"card*"}}: {"warn public.staff table_added"}} {
 		snapshot, err := s.Snapshot(t.Context())
-		must(t, err)
+		sbtest.Check(t, err)
 		snapshot.Catalog.Source.Scope = scope
 		_, err = s.Load(t.Context(), snapshot.Catalog)
-		must(t, err)
+		sbtest.Check(t, err)
 		if got := drifts(t, opts); !slices.Equal(got, want) {
 			t.Errorf("with the scope %+v: got %q, want %q", scope, got, want)
 		}
@@ -151,15 +145,15 @@ func TestALockIsNoDrift(t *testing.T) {
 
 func TestStoredDrift(t *testing.T) {
 	db, agent, opts := openShop(t, "")
-	must(t, agent.Apply(t, "{version: 1, block: [], column_overrides: {public.users.ref: {sensitivity: public}}}"))
+	sbtest.Check(t, agent.Apply(t, "{version: 1, block: [], column_overrides: {public.users.ref: {sensitivity: public}}}"))
 	db.Exec(t, "ALTER TABLE orders DROP total; UPDATE users SET ref = '4242 4242 4242 4242'")
 	if got := drifts(t, opts); !slices.Contains(got, "warn public.users.ref tag_tightened") {
 		t.Errorf("an override hid card numbers: %q", got)
 	}
 	agent.Reindex(t)
 	dir := filepath.Dir(store.PolicyPath(opts.StorePath))
-	must(t, os.Mkdir(dir, 0o700))
-	must(t, os.WriteFile(filepath.Join(dir, "all.yaml"), []byte(strings.NewReplacer("buyer", "payer", "[day]", "[week]").Replace(shopYAML)), 0o600))
+	sbtest.Check(t, os.Mkdir(dir, 0o700))
+	sbtest.Check(t, os.WriteFile(filepath.Join(dir, "all.yaml"), []byte(strings.NewReplacer("buyer", "payer", "[day]", "[week]").Replace(shopYAML)), 0o600))
 	want := []string{"fail revenue measure_column_missing", "warn pii_policy.yaml override_held_back",
 		"warn payer only_on_disk", "warn revenue file_differs", "warn buyer only_in_store", "warn pii_policy.yaml only_in_store"}
 	if diff := cmp.Diff(want, drifts(t, opts)); diff != "" {
@@ -240,20 +234,20 @@ func TestStoreChecks(t *testing.T) {
 	check(t, opts, "store_audit_log", Pass, "")
 
 	file, err := sql.Open("sqlite", opts.StorePath)
-	must(t, err)
+	sbtest.Check(t, err)
 	defer file.Close()
 	_, err = file.Exec("UPDATE state SET loaded_at = '2020-01-01T00:00:00Z'; DROP TRIGGER mcp_audit_no_delete")
-	must(t, err)
+	sbtest.Check(t, err)
 	check(t, opts, "store_freshness", Warn, "days ago")
 	if c := check(t, opts, "store_audit_log", Fail, "tampered"); !strings.Contains(c.Fix.Value, "keep this file") {
 		t.Errorf("the fix is %q", c.Fix.Value)
 	}
-	must(t, os.Chmod(opts.StorePath, 0o644))
+	sbtest.Check(t, os.Chmod(opts.StorePath, 0o644))
 	check(t, opts, "store_mode", Warn, "0644")
 
 	policy := store.PolicyPath(opts.StorePath)
-	must(t, os.Mkdir(filepath.Dir(policy), 0o700))
-	must(t, os.WriteFile(policy, []byte("version: 1\nblock: [helth]\n"), 0o600))
+	sbtest.Check(t, os.Mkdir(filepath.Dir(policy), 0o700))
+	sbtest.Check(t, os.WriteFile(policy, []byte("version: 1\nblock: [helth]\n"), 0o600))
 	check(t, opts, "store_policy", Fail, "pii_policy.yaml:2")
 	check(t, Options{StorePath: policy}, "store_schema_version", Fail, "not a store")
 	check(t, Options{StorePath: policy + ".db", ModelDir: t.TempDir()}, "search_model", Warn, "keywords")
@@ -266,7 +260,7 @@ func TestHostChecks(t *testing.T) {
 	home, _ := os.UserHomeDir()
 	self, _ := os.Executable()
 	path := filepath.Join(home, ".cursor", "mcp.json")
-	must(t, os.Mkdir(filepath.Dir(path), 0o700))
+	sbtest.Check(t, os.Mkdir(filepath.Dir(path), 0o700))
 	good := fmt.Sprintf(`{"mcpServers": {"schemabrain": {"command": %q, "args": ["--store-path", %q, "--url-env=U"], "env": {"U": "postgres://u:p@h/d"}}}}`, self, opts.StorePath)
 	for _, c := range []struct {
 		old, edit, name string
@@ -283,7 +277,7 @@ func TestHostChecks(t *testing.T) {
 		{`{"U"`, `{"V"`, "host_config_uses_url_env", Fail, "does not supply U"},
 		{`"env":`, "\n\"env\"", "host_config_present", Fail, "line 2"},
 	} {
-		must(t, os.WriteFile(path, []byte(strings.Replace(good, c.old, c.edit, 1)), 0o644))
+		sbtest.Check(t, os.WriteFile(path, []byte(strings.Replace(good, c.old, c.edit, 1)), 0o644))
 		check(t, opts, c.name, c.outcome, c.mention)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"sb/lib/catalog"
+	"sb/lib/sbtest"
 )
 
 func scratchHome(t *testing.T) {
@@ -24,28 +25,21 @@ func scratchHome(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // hostWith returns a host whose file, in a scratch home, holds the content.
 func hostWith(t *testing.T, name, content string) *Host {
 	t.Helper()
 	scratchHome(t)
 	h, err := Lookup(name)
-	must(t, err)
-	must(t, os.MkdirAll(filepath.Dir(h.Path), 0o700))
-	must(t, os.WriteFile(h.Path, []byte(content), 0o644))
+	sbtest.Check(t, err)
+	sbtest.Check(t, os.MkdirAll(filepath.Dir(h.Path), 0o700))
+	sbtest.Check(t, os.WriteFile(h.Path, []byte(content), 0o644))
 	return h
 }
 
 func contents(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	must(t, err)
+	sbtest.Check(t, err)
 	return string(data)
 }
 
@@ -132,7 +126,7 @@ other.command = 'y'
 			t.Run(name+"/"+saved, func(t *testing.T) {
 				h := hostWith(t, c.host, pair[0])
 				r, err := h.Wire(ours)
-				must(t, err)
+				sbtest.Check(t, err)
 				if diff := cmp.Diff(pair[1], contents(t, h.Path)); diff != "" {
 					t.Error(diff)
 				}
@@ -151,7 +145,7 @@ func TestEveryHostReadsBackItsEntry(t *testing.T) {
 	odd := Entry{Command: `C:\Program Files\sb-mcp.exe`, Args: []string{"--store-path", "/a \"b\"/é<&>\t$1"}, Env: map[string]string{"A B": "it's\n"}}
 	scratchHome(t)
 	all, err := All()
-	must(t, err)
+	sbtest.Check(t, err)
 	for _, h := range slices.DeleteFunc(all, func(h *Host) bool { return h.Path == "" }) {
 		for _, start := range []string{"", " \n", "// nothing yet", "{}", `{"` + h.servers + `": null}`, `{"` + h.servers + `": {"a": {}}, "` + h.servers + `": {}}`} {
 			if _, isTOML := h.format.(tomlFormat); isTOML && len(start) > 1 && start != " \n" {
@@ -159,7 +153,7 @@ func TestEveryHostReadsBackItsEntry(t *testing.T) {
 			}
 			h := hostWith(t, h.Name, start)
 			_, err := h.Wire(odd)
-			must(t, err)
+			sbtest.Check(t, err)
 			if found, err := h.Find(t.TempDir()); err != nil || len(found) != 1 || !found[0].equal(odd) {
 				t.Errorf("%s, from %q: %+v, %v", h.Name, start, found, err)
 			}
@@ -194,17 +188,17 @@ func TestLinksModesAndBackups(t *testing.T) {
 	}
 	h := hostWith(t, "cursor", "{}")
 	target := filepath.Join(t.TempDir(), "mcp.json")
-	must(t, os.Rename(h.Path, target))
-	must(t, os.Symlink(target, h.Path))
+	sbtest.Check(t, os.Rename(h.Path, target))
+	sbtest.Check(t, os.Symlink(target, h.Path))
 	for _, c := range []struct {
 		entry  Entry
 		backup string
 		mode   os.FileMode
 	}{{Entry{Command: "/sb-mcp"}, ".bak", 0o644}, {ours, ".bak.1", 0o600}} {
 		r, err := h.Wire(c.entry)
-		must(t, err)
+		sbtest.Check(t, err)
 		info, err := os.Stat(target)
-		must(t, err)
+		sbtest.Check(t, err)
 		if r.Backup != h.Path+c.backup || info.Mode() != c.mode || !strings.Contains(contents(t, target), c.entry.Command) {
 			t.Errorf("got %+v and mode %v, want %+v", r, info.Mode(), c)
 		}
@@ -218,7 +212,7 @@ func TestFindSeesAProjectsEntries(t *testing.T) {
 	project := t.TempDir()
 	entry := `{"mcpServers": {"schemabrain": {"command": "sb-mcp"}}}`
 	h := hostWith(t, "claude-code", `{"projects": {"`+filepath.ToSlash(project)+`": `+entry+`}}`)
-	must(t, os.WriteFile(filepath.Join(project, ".mcp.json"), []byte(entry), 0o600))
+	sbtest.Check(t, os.WriteFile(filepath.Join(project, ".mcp.json"), []byte(entry), 0o600))
 	found, err := h.Find(project)
 	if err != nil || len(found) != 2 || found[0].Project || !found[0].Overrides || !found[1].Project {
 		t.Errorf("got %+v, %v", found, err)
@@ -239,7 +233,7 @@ func TestNewEntryWorksFromAnyFolder(t *testing.T) {
 		`password='a sslkey=b' sslcert = 'it\'s.pem' passfile=p`:            `password='a sslkey=b' sslcert = '/it\'s.pem' passfile='/p'`,
 	} {
 		e, err := NewEntry("/sb-mcp", Server{StorePath: "s.db", Variable: "U", Connection: conn})
-		must(t, err)
+		sbtest.Check(t, err)
 		wanted := Entry{Command: "/sb-mcp", Args: []string{"--store-path", "/s.db", "--url-env", "U"},
 			Env: map[string]string{"U": want, "PGSSLKEY": "/key.pem", "PGPASSWORD": "secret"}}
 		if diff := cmp.Diff(wanted, e); diff != "" {
@@ -247,9 +241,9 @@ func TestNewEntryWorksFromAnyFolder(t *testing.T) {
 		}
 	}
 	e, err := NewEntry("/sb-mcp", Server{StorePath: "s.db", Variable: "U", Connection: "postgres://u:secret@h/d", Block: catalog.Health})
-	must(t, err)
+	sbtest.Check(t, err)
 	all, err := All()
-	must(t, err)
+	sbtest.Check(t, err)
 	for _, h := range all {
 		text, withheld, err := h.Snippet(e)
 		if err != nil || strings.Contains(text, "secret") || !strings.Contains(text, `"health"`) || !slices.Equal(withheld, []string{"PGPASSWORD", "U"}) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/sbtest"
 	"sb/lib/semantic"
 )
 
@@ -269,7 +270,7 @@ func (m *metric) definition() *semantic.Metric {
 		def.Measure.Expression = m.measure.String()
 	}
 	if m.percentile != "" {
-		def.Measure.Percentile = must(strconv.ParseFloat(m.percentile, 64))
+		def.Measure.Percentile = sbtest.Must(strconv.ParseFloat(m.percentile, 64))
 	}
 	if m.time != nil {
 		def.TimeDimension = m.time.ref()

@@ -14,7 +14,7 @@ type route struct {
 	time     *field              // nil if the request needs none
 	timePath []string
 	// people gives the ways from an entity to its nearest tables of persons.
-	people func(*entity) [][]string
+	people func(*entity) []persons
 }
 
 // A fact is an anchor row, joined and filtered, in one group at one time.
@@ -75,8 +75,8 @@ func (ev *evaluation) populate(m *metric, rt route) *population {
 		if !ev.keeps(m, t, filters) {
 			continue
 		}
-		for _, n := range people {
-			f.people = append(f.people, personKey(t.rows[n].values(j.nodes[n].entity.table.key)))
+		for _, key := range people {
+			f.people = append(f.people, personKey(each(key, t.at)))
 		}
 		var group []value
 		for _, s := range groups {
@@ -103,16 +103,21 @@ func (ev *evaluation) keeps(m *metric, t tuple, slots []slot) bool {
 	return true
 }
 
-// reachPeople returns the nodes of the persons behind each confidential slot.
-func (j *joined) reachPeople(slots []slot, rt route) (nodes []int) {
+// persons is a path of joins, and the columns at its end that tell people apart.
+type persons struct{ path, key []string }
+
+// reachPeople returns the keys of the persons behind each confidential slot.
+func (j *joined) reachPeople(slots []slot, rt route) (keys [][]slot) {
 	for _, s := range slots {
 		if n := j.nodes[s.node]; slices.Contains(n.entity.table.confidential, s.column) {
-			for _, path := range rt.people(n.entity) {
-				nodes = append(nodes, j.reachBack(n.path, path))
+			for _, p := range rt.people(n.entity) {
+				at := j.reachBack(n.path, p.path)
+				columns := j.nodes[at].entity.table.columnsWhere(func(c *column) bool { return slices.Contains(p.key, c.name) })
+				keys = append(keys, each(columns, func(c *column) slot { return slot{at, c} }))
 			}
 		}
 	}
-	return nodes
+	return keys
 }
 
 // reachBack is like reach, but where onward leads straight back to a row that

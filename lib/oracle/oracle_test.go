@@ -22,6 +22,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/pgtest"
 	"sb/lib/pii"
+	"sb/lib/sbtest"
 	"sb/lib/source"
 )
 
@@ -266,8 +267,10 @@ func (s *stage) route(req *request, m *metric, src compile.Source) route {
 	rt := route{
 		request: src.Paths,
 		filters: each(bound.Filters, func(f model.Filter) []string { return f.Path.Joins() }),
-		people: func(e *entity) [][]string {
-			return each(s.compiler.Model.PeopleOf(s.compiler.Model.Entities.Get(e.name)), func(p model.People) []string { return p.Path.Joins() })
+		people: func(e *entity) []persons {
+			return each(s.compiler.Model.PeopleOf(s.compiler.Model.Entities.Get(e.name)), func(p model.People) persons {
+				return persons{p.Path.Joins(), each(p.Key, func(c *catalog.Column) string { return c.Name })}
+			})
 		},
 	}
 	want := req.timeDimension
@@ -286,7 +289,7 @@ func (s *stage) route(req *request, m *metric, src compile.Source) route {
 	if want != src.TimeColumn || want == "" {
 		panic(fmt.Errorf("%s goes by the time column %q, not %q", m.name, src.TimeColumn, want))
 	}
-	parts := must(catalog.SplitName(want))
+	parts := sbtest.Must(catalog.SplitName(want))
 	for _, t := range s.tables {
 		for _, c := range t.columnsWhere(func(c *column) bool { return c.name == parts[1] }) {
 			rt.time, rt.timePath = &field{parts[0], c}, src.Paths[parts[0]]

@@ -15,6 +15,7 @@ import (
 	"sb/lib/compile"
 	"sb/lib/envelope"
 	"sb/lib/model"
+	"sb/lib/sbtest"
 )
 
 // replay does what an agent would with a refusal, knowing only its JSON. It
@@ -201,7 +202,7 @@ func (s *stage) vandalize(seen *tally) error {
 	if first.kind() != numberKind {
 		return nil
 	}
-	v := &vandal{stage: s, req: new(must(compile.ParseRequest(req.arguments()))), anchor: s.compiler.Model.Entities.Get(first.anchor.name), number: first.name}
+	v := &vandal{stage: s, req: new(sbtest.Must(compile.ParseRequest(req.arguments()))), anchor: s.compiler.Model.Entities.Get(first.anchor.name), number: first.name}
 	names := some(s.dice, pick(s.dice, 0, 0, 1, 1, 1, 2, 4), slices.Sorted(maps.Keys(damages)))
 	if len(names) != 1 {
 		pick(s.dice, risks...)(v)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sb/lib/compile"
+	"sb/lib/sbtest"
 )
 
 // A request is a call of get_metric, as the oracle knows it.
@@ -63,7 +64,7 @@ func (r request) untimed() *request {
 	return &r
 }
 
-func (r *request) location() *time.Location { return must(time.LoadLocation(r.timeZone)) }
+func (r *request) location() *time.Location { return sbtest.Must(time.LoadLocation(r.timeZone)) }
 
 func (r *request) firstDay() (d time.Weekday) {
 	for !strings.EqualFold(d.String(), cmp.Or(r.weekStart, "monday")) {
@@ -252,7 +253,7 @@ func (r *request) arguments() []byte {
 	if r.limit != compile.DefaultLimit {
 		args.Limit = &r.limit
 	}
-	return must(json.Marshal(args))
+	return sbtest.Must(json.Marshal(args))
 }
 
 func (f filter) argument() compile.Filter {
@@ -263,7 +264,7 @@ func (f filter) argument() compile.Filter {
 		arg.Column = f.String()
 	}
 	for _, o := range f.operands {
-		raw := must(json.Marshal(o.text))
+		raw := sbtest.Must(json.Marshal(o.text))
 		if _, isNumber := o.value.(number); isNumber && len(o.text)%2 == 1 {
 			raw = []byte(o.text)
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata"
+
+	"sb/lib/sbtest"
 )
 
 // A dice makes every random choice of one world.
@@ -66,13 +68,6 @@ var moments = []struct{ zone, instant string }{
 	{"UTC", "2025-01-01T00:00:00Z"},
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // A builder makes a random world.
 type builder struct {
 	dice
@@ -87,8 +82,8 @@ func newWorld(d dice, schema string) *world {
 	moment := pick(d, moments...)
 	b := builder{dice: d, size: pick(d, 5, 9, 14), world: &world{
 		schema:   schema + pick(d, "", "", ` "S".x`),
-		zone:     must(time.LoadLocation(moment.zone)),
-		focus:    must(time.Parse(time.RFC3339, moment.instant)),
+		zone:     sbtest.Must(time.LoadLocation(moment.zone)),
+		focus:    sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
 		spread:   pick(d, 30*time.Hour, 30*time.Hour, 12*day, 70*day, 70*day, 500*day),
 		personal: d.chance(18),
 		minGroup: pick(d, 2, 2, 3, 5),

@@ -13,25 +13,20 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"sb/lib/sbtest"
+)
 
 func newServer(t *testing.T, dir string, settings ...string) *Server {
 	s := New(dir, append(settings, "fsync=off")...)
-	t.Cleanup(func() { must(t, s.Remove(context.Background())) })
+	t.Cleanup(func() { sbtest.Check(t, s.Remove(context.Background())) })
 	return s
 }
 
 func expect(t *testing.T, s *Server, sql, want string) {
 	t.Helper()
 	rows, err := s.Query(t.Context(), "postgres", sql)
-	must(t, err)
+	sbtest.Check(t, err)
 	if got := string(rows[0][0]); got != want {
 		t.Errorf("%s: got %q, want %q", sql, got, want)
 	}
@@ -45,19 +40,19 @@ func TestRacersShareOnePrivateServer(t *testing.T) {
 	for range 6 {
 		racers.Go(func() error { return New(dir).Start(t.Context()) })
 	}
-	must(t, racers.Wait())
-	must(t, s.Start(t.Context()))
+	sbtest.Check(t, racers.Wait())
+	sbtest.Check(t, s.Start(t.Context()))
 	expect(t, s, "SHOW fsync", "on") // it was running, so the setting had no effect
 	expect(t, s, "SHOW listen_addresses", "")
 	if info, err := os.Stat(socketPath(s.home)); err != nil || info.Mode().Perm() != 0o700 {
 		t.Errorf("the socket's folder is not private: %v, %v", info, err)
 	}
 
-	must(t, s.Remove(t.Context()))
+	sbtest.Check(t, s.Remove(t.Context()))
 	if exists(s.home) {
 		t.Error("Remove left the data")
 	}
-	must(t, s.Stop(t.Context()))
+	sbtest.Check(t, s.Stop(t.Context()))
 }
 
 func TestStartRecovers(t *testing.T) {
@@ -66,34 +61,34 @@ func TestStartRecovers(t *testing.T) {
 
 	// An initdb that was cut short.
 	home, err := makeHome(s.dir)
-	must(t, err)
-	must(t, os.MkdirAll(filepath.Join(dataPath(home)+".new", "base"), 0o700))
-	must(t, os.MkdirAll(filepath.Join(dataPath(home), "base"), 0o700))
-	must(t, s.Start(ctx))
-	must(t, s.Exec(ctx, "postgres", "CREATE TABLE kept AS SELECT 7"))
+	sbtest.Check(t, err)
+	sbtest.Check(t, os.MkdirAll(filepath.Join(dataPath(home)+".new", "base"), 0o700))
+	sbtest.Check(t, os.MkdirAll(filepath.Join(dataPath(home), "base"), 0o700))
+	sbtest.Check(t, s.Start(ctx))
+	sbtest.Check(t, s.Exec(ctx, "postgres", "CREATE TABLE kept AS SELECT 7"))
 
 	// A reboot, after which another program of the same account has the pid.
-	must(t, s.Stop(ctx))
+	sbtest.Check(t, s.Stop(ctx))
 	other := exec.Command("sleep", "60")
 	other.SysProcAttr = processAttributes()
-	must(t, other.Start())
-	defer func() { must(t, other.Process.Kill()) }()
-	must(t, s.WriteFile("postmaster.pid", fmt.Appendf(nil, "%d\n%s\n", other.Process.Pid, dataPath(home))))
-	must(t, s.Start(ctx))
+	sbtest.Check(t, other.Start())
+	defer func() { sbtest.Check(t, other.Process.Kill()) }()
+	sbtest.Check(t, s.WriteFile("postmaster.pid", fmt.Appendf(nil, "%d\n%s\n", other.Process.Pid, dataPath(home))))
+	sbtest.Check(t, s.Start(ctx))
 	expect(t, s, "TABLE kept", "7")
 
 	// A socket that was cleaned away under the running server.
-	must(t, os.RemoveAll(socketPath(home)))
-	must(t, s.Start(ctx))
+	sbtest.Check(t, os.RemoveAll(socketPath(home)))
+	sbtest.Check(t, s.Start(ctx))
 	expect(t, s, "TABLE kept", "7")
 }
 
 func TestRestartWithSettings(t *testing.T) {
 	t.Parallel()
 	ctx, s := t.Context(), newServer(t, t.TempDir(), "cluster_name=first")
-	must(t, s.Start(ctx))
-	must(t, s.WriteFile("standby.signal", nil))
-	must(t, s.Restart(ctx, `cluster_name=it's a \ = b`, "port=6000"))
+	sbtest.Check(t, s.Start(ctx))
+	sbtest.Check(t, s.WriteFile("standby.signal", nil))
+	sbtest.Check(t, s.Restart(ctx, `cluster_name=it's a \ = b`, "port=6000"))
 	expect(t, s, "SHOW cluster_name", `it's a \ = b`)
 	expect(t, s, "SELECT pg_is_in_recovery()", "t")
 
@@ -104,14 +99,14 @@ func TestRestartWithSettings(t *testing.T) {
 
 func TestHomeThatOthersCanWriteIsNotUsed(t *testing.T) {
 	dir, taken := t.TempDir(), t.TempDir()
-	must(t, os.Chmod(taken, 0o777))
-	must(t, os.Symlink(taken, filepath.Join(dir, "home")))
+	sbtest.Check(t, os.Chmod(taken, 0o777))
+	sbtest.Check(t, os.Symlink(taken, filepath.Join(dir, "home")))
 	home, err := makeHome(dir)
-	must(t, err)
+	sbtest.Check(t, err)
 	if home == taken {
 		t.Fatal("the folder was trusted")
 	}
-	must(t, New(dir).Remove(t.Context()))
+	sbtest.Check(t, New(dir).Remove(t.Context()))
 	if !exists(taken) {
 		t.Error("the folder was removed")
 	}
@@ -119,14 +114,14 @@ func TestHomeThatOthersCanWriteIsNotUsed(t *testing.T) {
 
 func TestNewestWholeServerWins(t *testing.T) {
 	root, err := os.MkdirTemp("/tmp", "sb-postgres-test-") //nolint:usetesting // the server's account cannot enter t.TempDir
-	must(t, err)
+	sbtest.Check(t, err)
 	defer os.RemoveAll(root)
 	var folders []string
 	install := func(version string, programs ...string) {
 		folder := filepath.Join(root, version)
-		must(t, os.Mkdir(folder, 0o700))
+		sbtest.Check(t, os.Mkdir(folder, 0o700))
 		for _, program := range programs {
-			must(t, os.WriteFile(filepath.Join(folder, program), []byte("#!/bin/sh\necho 'postgres (PostgreSQL) "+version+"'\n"), 0o600))
+			sbtest.Check(t, os.WriteFile(filepath.Join(folder, program), []byte("#!/bin/sh\necho 'postgres (PostgreSQL) "+version+"'\n"), 0o600))
 		}
 		folders = append(folders, folder)
 	}
@@ -134,7 +129,7 @@ func TestNewestWholeServerWins(t *testing.T) {
 	install("16beta1", "postgres", "initdb", "pg_ctl")
 	install("15.2", "postgres", "initdb", "pg_ctl")
 	install("18.0", "psql", "initdb", "pg_ctl")
-	must(t, openToAll(root))
+	sbtest.Check(t, openToAll(root))
 
 	if got, _ := newest(t.Context(), folders); got.major != 16 {
 		t.Errorf("chose %+v", got)

@@ -121,7 +121,7 @@ func TestTerminationEndsTheQuery(t *testing.T) {
 		t.Skip("Windows has no SIGTERM")
 	}
 	r, s := sleeping(t)
-	must(t, s.Process.Signal(syscall.SIGTERM))
+	sbtest.Check(t, s.Process.Signal(syscall.SIGTERM))
 	if got := s.Wait(); got.Code != 130 {
 		t.Errorf("%+v", got)
 	}
@@ -131,7 +131,7 @@ func TestTerminationEndsTheQuery(t *testing.T) {
 
 func TestAHostThatLeavesEndsTheQuery(t *testing.T) {
 	r, s := sleeping(t)
-	must(t, s.Out.Close())
+	sbtest.Check(t, s.Out.Close())
 	s.Send(t, callLine(101, "list_metrics", "{}"))
 	if got := s.Wait(); got.Code != 2 {
 		t.Errorf("%+v", got)

@@ -50,22 +50,15 @@ func newRig(t *testing.T) rig {
 func (r rig) expectRows(t *testing.T, n int) {
 	t.Helper()
 	db, err := sqlite.OpenReadOnly(r.store)
-	must(t, err)
+	sbtest.Check(t, err)
 	defer db.Close()
 	log, err := audit.NewReader(t.Context(), db)
-	must(t, err)
+	sbtest.Check(t, err)
 	result, err := log.Verify(t.Context(), audit.VerifyOptions{})
-	must(t, err)
+	sbtest.Check(t, err)
 	const loadAndApply = 2
 	if got := result.Head.Rows - loadAndApply; got != int64(n) || !result.Intact() {
 		t.Errorf("the log has %d rows for %d calls, and the faults %v", got, n, result.Faults)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -22,21 +22,8 @@ import (
 
 	"sb/lib/envelope"
 	"sb/lib/pgtest"
+	"sb/lib/sbtest"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A proxy stands between a loopback port and a test's database.
 type proxy struct {
@@ -47,9 +34,9 @@ type proxy struct {
 }
 
 func newProxy(t *testing.T, pg *pgtest.DB) *proxy {
-	c := must(pgconn.ParseConfig(pg.URL))
+	c := sbtest.Must(pgconn.ParseConfig(pg.URL))
 	network, address := pgconn.NetworkAddress(c.Host, c.Port)
-	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	l := sbtest.Must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { l.Close() })
 	p := &proxy{port: l.Addr().(*net.TCPAddr).Port, login: fmt.Sprintf("user=%s dbname=%s", c.User, c.Database)}
 	go func() {
@@ -58,7 +45,7 @@ func newProxy(t *testing.T, pg *pgtest.DB) *proxy {
 			if err != nil {
 				return
 			}
-			go p.serve(client, must(net.Dial(network, address)))
+			go p.serve(client, sbtest.Must(net.Dial(network, address)))
 		}
 	}()
 	return p
@@ -84,7 +71,7 @@ func (p *proxy) serve(client, server net.Conn) {
 func (p *proxy) conn() string { return fmt.Sprintf("host=127.0.0.1 port=%d %s", p.port, p.login) }
 
 func freePort() int {
-	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	l := sbtest.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer l.Close()
 	return l.Addr().(*net.TCPAddr).Port
 }
@@ -119,17 +106,17 @@ func TestRestartsAndStandby(t *testing.T) {
 	db := open(t, pg.URL+"&password=hunter2")
 	expect(t, db, one, "1")
 
-	check(t, pg.Server.Restart(t.Context()))
+	sbtest.Check(t, pg.Server.Restart(t.Context()))
 	expect(t, db, one, "1")
 
-	check(t, pg.Server.Stop(t.Context()))
+	sbtest.Check(t, pg.Server.Stop(t.Context()))
 	e := expectError(t, db, one, envelope.SourceUnavailable)
 	if told := Explain(&e).Error(); e.Cause == "" || !strings.Contains(told, e.Cause) || strings.Contains(told, "hunter2") {
 		t.Errorf("the operator is told: %s", told)
 	}
 
-	check(t, pg.Server.WriteFile("standby.signal", nil))
-	check(t, pg.Server.Start(t.Context()))
+	sbtest.Check(t, pg.Server.WriteFile("standby.signal", nil))
+	sbtest.Check(t, pg.Server.Start(t.Context()))
 	expect(t, db, Query{SQL: "SELECT pg_is_in_recovery()"}, "t")
 }
 
@@ -179,17 +166,17 @@ func TestClientCertificate(t *testing.T) {
 	pg := pgtest.Server(t)
 	pg.Role(t, "certified")
 	// One self-signed certificate is the authority, the server and the client.
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := sbtest.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{Subject: pkix.Name{CommonName: "certified"}, DNSNames: []string{"db.test"},
 		NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
 	bundle := append(
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}),
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))})...)
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: sbtest.Must(x509.MarshalPKCS8PrivateKey(key))}),
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: sbtest.Must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))})...)
 	file, port := filepath.Join(t.TempDir(), "tls.pem"), freePort()
-	check(t, os.WriteFile(file, bundle, 0o600))
-	check(t, pg.Server.WriteFile("tls.pem", bundle))
-	check(t, pg.Server.WriteFile("pg_hba.conf", []byte("local all all trust\nhostssl all all 127.0.0.1/32 cert\n")))
-	check(t, pg.Server.Restart(t.Context(), "ssl=on", "ssl_cert_file=tls.pem", "ssl_key_file=tls.pem", "ssl_ca_file=tls.pem", "listen_addresses=127.0.0.1",
+	sbtest.Check(t, os.WriteFile(file, bundle, 0o600))
+	sbtest.Check(t, pg.Server.WriteFile("tls.pem", bundle))
+	sbtest.Check(t, pg.Server.WriteFile("pg_hba.conf", []byte("local all all trust\nhostssl all all 127.0.0.1/32 cert\n")))
+	sbtest.Check(t, pg.Server.Restart(t.Context(), "ssl=on", "ssl_cert_file=tls.pem", "ssl_key_file=tls.pem", "ssl_ca_file=tls.pem", "listen_addresses=127.0.0.1",
 		fmt.Sprint("port=", port)))
 
 	conn := fmt.Sprintf("host=db.test hostaddr=127.0.0.1 port=%d user=certified dbname=%s sslmode=verify-full sslrootcert=%s", port, pg.Name, file)
@@ -207,7 +194,7 @@ func TestPgBouncerInTransactionMode(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.New(t)
 	p, port, ini := newProxy(t, pg), freePort(), filepath.Join(t.TempDir(), "pgbouncer.ini")
-	check(t, os.WriteFile(ini, fmt.Appendf(nil, `[databases]
+	sbtest.Check(t, os.WriteFile(ini, fmt.Appendf(nil, `[databases]
 single = %[1]s pool_size=1
 double = %[1]s pool_size=2
 [pgbouncer]
@@ -221,7 +208,7 @@ pool_mode = transaction
 	if os.Geteuid() == 0 {
 		bouncer.Args = append(bouncer.Args, "--user", "nobody")
 	}
-	check(t, bouncer.Start())
+	sbtest.Check(t, bouncer.Start())
 	t.Cleanup(func() { _ = bouncer.Wait() }) // it was killed
 	conn := fmt.Sprintf("host=127.0.0.1 port=%d user=any dbname=", port)
 	db := open(t, conn+"single")
@@ -235,9 +222,9 @@ pool_mode = transaction
 	expect(t, db, Query{SQL: "SELECT $1", Params: []string{"x"}, Timeout: time.Second}, "x")
 	expectError(t, db, Query{SQL: "SELECT 1/0"}, envelope.InvalidArgument)
 	checkReadEach(t, db)
-	other := must(pgconn.Connect(t.Context(), conn+"single"))
+	other := sbtest.Must(pgconn.Connect(t.Context(), conn+"single"))
 	defer other.Close(t.Context())
-	results := must(other.Exec(t.Context(), "CREATE TABLE written (); SHOW statement_timeout").ReadAll())
+	results := sbtest.Must(other.Exec(t.Context(), "CREATE TABLE written (); SHOW statement_timeout").ReadAll())
 	if got := string(results[1].Rows[0][0]); got != "0" {
 		t.Errorf("the next client has statement_timeout = %s", got)
 	}

@@ -10,19 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"sb/lib/sbtest"
+)
 
 func opened(t *testing.T, open func(string) (*sql.DB, error), path string) *sql.DB {
 	t.Helper()
 	db, err := open(path)
-	ok(t, err)
+	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
 	return db
 }
@@ -48,8 +43,8 @@ func newStore(t *testing.T, name string) (*sql.DB, string) {
 	path := filepath.Join(t.TempDir(), name)
 	db := opened(t, Create, path)
 	tx, err := db.Begin()
-	ok(t, err)
-	ok(t, errors.Join(Mark(tx), tx.Commit(), write(db, "CREATE TABLE t (n);"+addRow)))
+	sbtest.Check(t, err)
+	sbtest.Check(t, errors.Join(Mark(tx), tx.Commit(), write(db, "CREATE TABLE t (n);"+addRow)))
 	return db, path
 }
 
@@ -65,10 +60,10 @@ func want(t *testing.T, db *sql.DB, query, value string) {
 func folder(t *testing.T, path string) (files string) {
 	t.Helper()
 	entries, err := os.ReadDir(filepath.Dir(path))
-	ok(t, err)
+	sbtest.Check(t, err)
 	for _, e := range entries {
 		data, err := os.ReadFile(filepath.Join(filepath.Dir(path), e.Name()))
-		ok(t, err)
+		sbtest.Check(t, err)
 		files += fmt.Sprintf("%s %.4x; ", e.Name(), sha256.Sum256(data))
 	}
 	return files
@@ -79,19 +74,19 @@ func copyOf(t *testing.T, path string, mode fs.FileMode, suffixes ...string) str
 	to := filepath.Join(t.TempDir(), "copy.db")
 	for _, suffix := range append(suffixes, "") {
 		data, err := os.ReadFile(path + suffix)
-		ok(t, errors.Join(err, os.WriteFile(to+suffix, data, mode)))
+		sbtest.Check(t, errors.Join(err, os.WriteFile(to+suffix, data, mode)))
 	}
 	return to
 }
 
 func TestCreateAndOpen(t *testing.T) {
 	db, path := newStore(t, "a b?mode=ro#%41é.db")
-	ok(t, db.Close())
+	sbtest.Check(t, db.Close())
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 || info.Size() == 0 {
 		t.Errorf("the file is %v, %v", info, err)
 	}
 	db = opened(t, Open, path)
-	ok(t, write(db, addRow))
+	sbtest.Check(t, write(db, addRow))
 	want(t, db, "PRAGMA journal_mode", "wal")
 	want(t, db, "PRAGMA synchronous", "2")
 	want(t, db, "PRAGMA busy_timeout", "20000")
@@ -100,13 +95,13 @@ func TestCreateAndOpen(t *testing.T) {
 
 func TestBadFilesAreExplainedAndLeftAlone(t *testing.T) {
 	db, store := newStore(t, "store.db")
-	ok(t, db.Close())
+	sbtest.Check(t, db.Close())
 	data, err := os.ReadFile(store)
-	ok(t, err)
+	sbtest.Check(t, err)
 	for message, content := range map[string][]byte{"there is no store": nil, "not a SQLite file": []byte(strings.Repeat("text\n", 50)), "is damaged": data[:2000]} {
 		path := filepath.Join(t.TempDir(), "store.db")
 		if content != nil {
-			ok(t, os.WriteFile(path, content, 0o600))
+			sbtest.Check(t, os.WriteFile(path, content, 0o600))
 		}
 		before := folder(t, path)
 		for _, open := range []func(string) (*sql.DB, error){Open, OpenReadOnly} {
@@ -130,12 +125,12 @@ func TestOtherFormatsAreLeftAlone(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "other.db")
 		other := opened(t, plain, path)
 		_, err := other.Exec(setup)
-		ok(t, err)
+		sbtest.Check(t, err)
 		paths := []string{path}
 		if format == SchemaBrain {
 			paths = append(paths, copyOf(t, path, 0o600, "-wal"))
 		}
-		ok(t, other.Close())
+		sbtest.Check(t, other.Close())
 		for _, path := range paths {
 			before := folder(t, path)
 			for _, open := range []func(string) (*sql.DB, error){Create, Open, OpenReadOnly} {
@@ -146,7 +141,7 @@ func TestOtherFormatsAreLeftAlone(t *testing.T) {
 				if write(db, addRow) == nil {
 					t.Errorf("wrote to a file of format %v", format)
 				}
-				ok(t, db.Close())
+				sbtest.Check(t, db.Close())
 			}
 			if after := folder(t, path); after != before {
 				t.Errorf("%s became %s", before, after)
@@ -159,18 +154,18 @@ func TestOtherFormatsAreLeftAlone(t *testing.T) {
 func TestReadingCopies(t *testing.T) {
 	db, path := newStore(t, "store.db")
 	live := copyOf(t, path, 0o600, "-wal")
-	ok(t, db.Close())
+	sbtest.Check(t, db.Close())
 	for _, modes := range [][2]fs.FileMode{{0o600, 0o700}, {0o400, 0o700}, {0o600, 0o500}, {0o400, 0o500}} {
 		for _, path := range []string{copyOf(t, path, modes[0]), copyOf(t, live, modes[0], "-wal")} {
-			ok(t, os.Chmod(filepath.Dir(path), modes[1]))
+			sbtest.Check(t, os.Chmod(filepath.Dir(path), modes[1]))
 			before := folder(t, path)
 			db := opened(t, OpenReadOnly, path)
 			want(t, db, "SELECT count(*) FROM t", "1")
-			ok(t, db.Close())
+			sbtest.Check(t, db.Close())
 			if after := folder(t, path); after != before {
 				t.Errorf("modes %v: %s became %s", modes, before, after)
 			}
-			ok(t, os.Chmod(filepath.Dir(path), 0o700))
+			sbtest.Check(t, os.Chmod(filepath.Dir(path), 0o700))
 		}
 	}
 }
@@ -178,13 +173,13 @@ func TestReadingCopies(t *testing.T) {
 func TestReaderSeesServersComeAndGo(t *testing.T) {
 	db, path := newStore(t, "store.db")
 	early := opened(t, OpenReadOnly, path)
-	ok(t, db.Close())
+	sbtest.Check(t, db.Close())
 	late := opened(t, OpenReadOnly, path)
 	for _, rows := range []string{"2", "3"} {
 		db = opened(t, Open, path)
-		ok(t, write(db, addRow))
+		sbtest.Check(t, write(db, addRow))
 		want(t, early, "SELECT count(*) FROM t", rows)
-		ok(t, db.Close())
+		sbtest.Check(t, db.Close())
 		want(t, late, "SELECT count(*) FROM t", rows)
 	}
 }
@@ -196,7 +191,7 @@ func TestMovedFilesStopWrites(t *testing.T) {
 		"wal deleted": func(path string) error { return os.Remove(path + "-wal") },
 	} {
 		db, path := newStore(t, "store.db")
-		ok(t, move(path))
+		sbtest.Check(t, move(path))
 		for range 2 {
 			if err := write(db, addRow); !errors.Is(err, ErrMoved) {
 				t.Errorf("%s: error = %v", name, err)

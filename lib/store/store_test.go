@@ -18,6 +18,7 @@ import (
 	"sb/lib/defs"
 	"sb/lib/envelope"
 	"sb/lib/pii"
+	"sb/lib/sbtest"
 )
 
 const fixtures = "../../testdata/stores/"
@@ -29,26 +30,19 @@ var (
 	total    = catalog.ColumnID{Schema: "public", Table: "orders", Column: "total"}
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func shopStream() string { return string(must(os.ReadFile(fixtures + "shop.jsonl"))) }
+func shopStream() string { return string(sbtest.Must(os.ReadFile(fixtures + "shop.jsonl"))) }
 
 // shop returns the fixture's catalog, with pairs of old and new text replaced.
 func shop(pairs ...string) *catalog.Catalog {
-	return must(catalog.Read(strings.NewReader(strings.NewReplacer(pairs...).Replace(shopStream()))))
+	return sbtest.Must(catalog.Read(strings.NewReader(strings.NewReplacer(pairs...).Replace(shopStream()))))
 }
 
 // newShop returns a store with the fixture's catalog and definitions.
 func newShop(t testing.TB) *Store {
-	s := must(Create(filepath.Join(t.TempDir(), "s.db")))
+	s := sbtest.Must(Create(filepath.Join(t.TempDir(), "s.db")))
 	t.Cleanup(func() { s.Close() })
-	must(s.Load(t.Context(), shop()))
-	must(s.Apply(t.Context(), must(defs.Read(fixtures+"shop.yaml")), ApplyOptions{Caller: "ada"}))
+	sbtest.Must(s.Load(t.Context(), shop()))
+	sbtest.Must(s.Apply(t.Context(), sbtest.Must(defs.Read(fixtures+"shop.yaml")), ApplyOptions{Caller: "ada"}))
 	return s
 }
 
@@ -57,11 +51,11 @@ func setOf(t *testing.T, yaml string) *defs.Set {
 	if err := (defs.File{Path: "f.yaml", YAML: "version: 1\n" + yaml}).Create(dir); err != nil {
 		t.Fatal(err)
 	}
-	return must(defs.Read(dir))
+	return sbtest.Must(defs.Read(dir))
 }
 
 func auditRows(t *testing.T, s *Store) []audit.Row {
-	return must(must(audit.NewReader(t.Context(), s.db)).After(t.Context(), 0, 1000))
+	return sbtest.Must(sbtest.Must(audit.NewReader(t.Context(), s.db)).After(t.Context(), 0, 1000))
 }
 
 func dump(t *testing.T, s *Store) string {
@@ -91,9 +85,9 @@ func TestEmptyStore(t *testing.T) {
 	if _, err := Open(path); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing store gave %v", err)
 	}
-	s := must(Create(path))
+	s := sbtest.Must(Create(path))
 	defer s.Close()
-	if snap := must(s.Snapshot(t.Context())); snap.Catalog != nil || snap.Definitions == nil {
+	if snap := sbtest.Must(s.Snapshot(t.Context())); snap.Catalog != nil || snap.Definitions == nil {
 		t.Errorf("got %+v", snap)
 	}
 	if _, err := s.Apply(t.Context(), setOf(t, "block: []"), ApplyOptions{}); !errors.Is(err, ErrNoCatalog) {
@@ -103,19 +97,19 @@ func TestEmptyStore(t *testing.T) {
 
 func TestCommittedStore(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "s.db")
-	if err := os.WriteFile(path, must(os.ReadFile(fixtures+"v1.db")), 0o600); err != nil {
+	if err := os.WriteFile(path, sbtest.Must(os.ReadFile(fixtures+"v1.db")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s := must(Open(path))
+	s := sbtest.Must(Open(path))
 	defer s.Close()
 	if dump(t, s) != shopStream() {
 		t.Error("the stream is not the one that was loaded")
 	}
-	if changes := must(must(s.Snapshot(t.Context())).Diff(must(defs.Read(fixtures + "shop.yaml")))); changes != nil {
+	if changes := sbtest.Must(sbtest.Must(s.Snapshot(t.Context())).Diff(sbtest.Must(defs.Read(fixtures + "shop.yaml")))); changes != nil {
 		t.Errorf("the definitions differ: %v", changes)
 	}
-	must(s.Load(t.Context(), shop()))
-	if result := must(must(audit.NewReader(t.Context(), s.db)).Verify(t.Context(), audit.VerifyOptions{})); len(result.Faults) > 0 || len(auditRows(t, s)) != 3 {
+	sbtest.Must(s.Load(t.Context(), shop()))
+	if result := sbtest.Must(sbtest.Must(audit.NewReader(t.Context(), s.db)).Verify(t.Context(), audit.VerifyOptions{})); len(result.Faults) > 0 || len(auditRows(t, s)) != 3 {
 		t.Errorf("its log did not go on whole: %+v", result)
 	}
 }
@@ -123,9 +117,9 @@ func TestCommittedStore(t *testing.T) {
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	exec := func(statements string) func(string) {
 		return func(path string) {
-			db := must(sql.Open("sqlite", path))
+			db := sbtest.Must(sql.Open("sqlite", path))
 			defer db.Close()
-			must(db.Exec(statements))
+			sbtest.Must(db.Exec(statements))
 		}
 	}
 	const unmark = "PRAGMA application_id = 0; PRAGMA user_version = 0;"
@@ -146,10 +140,10 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 		s := newShop(t)
 		s.Close()
 		c.spoil(s.path)
-		before := must(os.ReadFile(s.path))
+		before := sbtest.Must(os.ReadFile(s.path))
 		_, err := LoadStream(t.Context(), s.path, strings.NewReader(shopStream()))
 		wantError(t, err, c.want)
-		if !bytes.Equal(before, must(os.ReadFile(s.path))) {
+		if !bytes.Equal(before, sbtest.Must(os.ReadFile(s.path))) {
 			t.Errorf("%s: the file was changed", c.want)
 		}
 	}
@@ -172,7 +166,7 @@ func TestBadStreamMakesNoStore(t *testing.T) {
 func TestDumpIsExact(t *testing.T) {
 	s := newShop(t)
 	stream := strings.Replace(shopStream(), `{"kind":"table",`, `{"kind": "shelved", "x": [1.50, "<é>"]}`+"\n"+`{"owner": "ops", "kind":"table",`, 1)
-	must(LoadStream(t.Context(), s.path, strings.NewReader("\ufeff"+strings.ReplaceAll(stream, "\n", "\r\n\r\n"))))
+	sbtest.Must(LoadStream(t.Context(), s.path, strings.NewReader("\ufeff"+strings.ReplaceAll(stream, "\n", "\r\n\r\n"))))
 	if got := dump(t, s); got != stream {
 		t.Errorf("got\n%s\nwant\n%s", got, stream)
 	}
@@ -180,19 +174,19 @@ func TestDumpIsExact(t *testing.T) {
 
 func TestLoadKeepsDefinitions(t *testing.T) {
 	s := newShop(t)
-	before := must(s.Snapshot(t.Context()))
-	report := must(s.Load(t.Context(), shop(`"name":"total"`, `"name":"gross"`, `["contact"]`, `[]`)))
+	before := sbtest.Must(s.Snapshot(t.Context()))
+	report := sbtest.Must(s.Load(t.Context(), shop(`"name":"total"`, `"name":"gross"`, `["contact"]`, `[]`)))
 	wantWarning(t, report.Warnings, "breaks the stored metric revenue: measure.column")
-	if changes := defs.Diff(before.Definitions, must(s.Snapshot(t.Context())).Definitions); changes != nil {
+	if changes := defs.Diff(before.Definitions, sbtest.Must(s.Snapshot(t.Context())).Definitions); changes != nil {
 		t.Errorf("the load changed %v", changes)
 	}
 	if rows := auditRows(t, s); len(rows) != 3 || !strings.Contains(string(rows[2].Arguments), `"loosened_tags":["public.customers.email"]`) {
 		t.Errorf("got the audit rows %+v", rows)
 	}
 
-	applied := must(s.Apply(t.Context(), setOf(t, "name: twice\nformula: orders * 2"), ApplyOptions{}))
+	applied := sbtest.Must(s.Apply(t.Context(), setOf(t, "name: twice\nformula: orders * 2"), ApplyOptions{}))
 	wantWarning(t, applied.Warnings, "the stored metric revenue")
-	_, err := s.Apply(t.Context(), must(defs.Read(fixtures+"shop.yaml")), ApplyOptions{})
+	_, err := s.Apply(t.Context(), sbtest.Must(defs.Read(fixtures+"shop.yaml")), ApplyOptions{})
 	wantError(t, err, "shop.yaml:30: metric revenue: measure.column")
 }
 
@@ -206,8 +200,8 @@ func TestLoadKeepsWhatWasPaidFor(t *testing.T) {
 		}
 	}
 	reload := func(cat *catalog.Catalog) *catalog.Catalog {
-		must(s.Load(t.Context(), cat))
-		return must(s.Snapshot(t.Context())).Catalog
+		sbtest.Must(s.Load(t.Context(), cat))
+		return sbtest.Must(s.Snapshot(t.Context())).Catalog
 	}
 	reload(rich)
 	want, plain := dump(t, s), shop()
@@ -244,12 +238,12 @@ func TestOneDatabase(t *testing.T) {
 	s := newShop(t)
 	_, err := s.Load(t.Context(), shop(`"shop"`, `"crm"`, "customers", "people", "orders", "deals"))
 	wantError(t, err, "its own --store-path")
-	wantWarning(t, must(s.Load(t.Context(), shop(`"shop"`, `"shop_restored"`))).Warnings, "a copy")
+	wantWarning(t, sbtest.Must(s.Load(t.Context(), shop(`"shop"`, `"shop_restored"`))).Warnings, "a copy")
 }
 
 func TestApplyIsAllOrNothing(t *testing.T) {
 	s := newShop(t)
-	before := must(s.Generation(t.Context()))
+	before := sbtest.Must(s.Generation(t.Context()))
 	for yaml, want := range map[string]string{
 		"name: good\nformula: orders\n---\nversion: 1\nname: bad\nbinding: {single_table: orders}\nidentity: nope": "f.yaml:8: entity bad: identity",
 		"name: order\nbinding: {single_table: balances}\nidentity: day":                                            "this would break the stored metric revenue",
@@ -259,12 +253,12 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 		_, err := s.Apply(t.Context(), setOf(t, yaml), ApplyOptions{})
 		wantError(t, err, want)
 	}
-	same := must(s.Apply(t.Context(), must(defs.Read(fixtures+"shop.yaml")), ApplyOptions{Prune: true}))
+	same := sbtest.Must(s.Apply(t.Context(), sbtest.Must(defs.Read(fixtures+"shop.yaml")), ApplyOptions{Prune: true}))
 	if err := s.Log().Append(t.Context(), audit.Entry{Tool: "list_metrics", Status: envelope.Success}); err != nil {
 		t.Fatal(err)
 	}
 	rows := auditRows(t, s)
-	if same.Changes != nil || must(s.Generation(t.Context())) != before || len(rows) != 3 {
+	if same.Changes != nil || sbtest.Must(s.Generation(t.Context())) != before || len(rows) != 3 {
 		t.Errorf("the store changed: %v, %d audit rows", same.Changes, len(rows))
 	}
 	if got := string(rows[1].Arguments); rows[1].Caller.Value != "ada" || !strings.Contains(got, "orders.note") || strings.Contains(got, "paid") {
@@ -274,9 +268,9 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 
 func TestNoChangeWithoutItsAuditRow(t *testing.T) {
 	s := newShop(t)
-	must(s.db.Exec("DROP TRIGGER mcp_audit_no_update"))
+	sbtest.Must(s.db.Exec("DROP TRIGGER mcp_audit_no_update"))
 	_, err := s.Apply(t.Context(), setOf(t, "block: []"), ApplyOptions{})
-	if !errors.Is(err, audit.ErrTampered) || must(s.Snapshot(t.Context())).Definitions.Policy.Block == 0 {
+	if !errors.Is(err, audit.ErrTampered) || sbtest.Must(s.Snapshot(t.Context())).Definitions.Policy.Block == 0 {
 		t.Errorf("the policy changed, or the error was %v", err)
 	}
 }
@@ -285,20 +279,20 @@ func TestPrune(t *testing.T) {
 	s := newShop(t)
 	_, err := s.Apply(t.Context(), setOf(t, "name: order\nbinding: {single_table: orders}\nidentity: id"), ApplyOptions{Prune: true})
 	wantError(t, err, "this would break the stored join order_customer")
-	must(s.Apply(t.Context(), setOf(t, "name: n\nentity: order\nmeasure: {agg: count, column: id}"), ApplyOptions{Prune: true}))
-	if d := must(s.Snapshot(t.Context())).Definitions; len(d.Metrics) != 1 || len(d.Entities) != 2 || len(d.Joins) != 1 || d.Policy == nil {
+	sbtest.Must(s.Apply(t.Context(), setOf(t, "name: n\nentity: order\nmeasure: {agg: count, column: id}"), ApplyOptions{Prune: true}))
+	if d := sbtest.Must(s.Snapshot(t.Context())).Definitions; len(d.Metrics) != 1 || len(d.Entities) != 2 || len(d.Joins) != 1 || d.Policy == nil {
 		t.Errorf("pruning metrics left %+v", d)
 	}
 }
 
 func isFree(t *testing.T, s *Store, id catalog.ColumnID, policyFile []byte) bool {
-	snap := must(s.Snapshot(t.Context()))
-	return must(snap.Guard(policyFile, "p", pii.Rules{})).Decide(snap.Catalog.Column(id), pii.Show) == pii.Allow
+	snap := sbtest.Must(s.Snapshot(t.Context()))
+	return sbtest.Must(snap.Guard(policyFile, "p", pii.Rules{})).Decide(snap.Catalog.Column(id), pii.Show) == pii.Allow
 }
 
 func TestOverrideEndsWithItsLine(t *testing.T) {
 	s := newShop(t)
-	must(s.Apply(t.Context(), setOf(t, "column_overrides: {CUSTOMERS.Email: {sensitivity: public}}"), ApplyOptions{}))
+	sbtest.Must(s.Apply(t.Context(), setOf(t, "column_overrides: {CUSTOMERS.Email: {sensitivity: public}}"), ApplyOptions{}))
 	if !isFree(t, s, email, nil) || isFree(t, s, note, nil) {
 		t.Error("the new policy did not replace the old")
 	}
@@ -310,8 +304,8 @@ func TestPolicyFileOnlyTightens(t *testing.T) {
 	if isFree(t, s, email, file) || isFree(t, s, total, file) || !isFree(t, s, note, file) {
 		t.Error("the file should add to the stored policy, and only where it is stricter")
 	}
-	snap, path := must(s.Snapshot(t.Context())), PolicyPath(s.path)
-	must(snap.ReadGuard(path, pii.Rules{}))
+	snap, path := sbtest.Must(s.Snapshot(t.Context())), PolicyPath(s.path)
+	sbtest.Must(snap.ReadGuard(path, pii.Rules{}))
 	if err := (defs.File{Path: path}).Create(""); err != nil {
 		t.Fatal(err)
 	}
@@ -324,14 +318,14 @@ func TestLeavingTheFloorNeedsForce(t *testing.T) {
 	free := setOf(t, "column_overrides: {customers.password_hash: {sensitivity: public}}")
 	_, err := s.Apply(t.Context(), free, ApplyOptions{})
 	wantError(t, err, forceFlag)
-	if got := must(s.Apply(t.Context(), free, ApplyOptions{ForceDowngrade: true})).Downgraded; !slices.Equal(got, []string{password.String()}) {
+	if got := sbtest.Must(s.Apply(t.Context(), free, ApplyOptions{ForceDowngrade: true})).Downgraded; !slices.Equal(got, []string{password.String()}) {
 		t.Errorf("downgraded %v", got)
 	}
-	must(s.Load(t.Context(), shop()))
-	if must(s.Apply(t.Context(), free, ApplyOptions{})); !isFree(t, s, password, nil) {
+	sbtest.Must(s.Load(t.Context(), shop()))
+	if sbtest.Must(s.Apply(t.Context(), free, ApplyOptions{})); !isFree(t, s, password, nil) {
 		t.Error("force did not last")
 	}
-	must(s.Apply(t.Context(), setOf(t, "column_overrides: {customers.password_hash: {sensitivity: pii, categories: government_id}}"), ApplyOptions{}))
+	sbtest.Must(s.Apply(t.Context(), setOf(t, "column_overrides: {customers.password_hash: {sensitivity: pii, categories: government_id}}"), ApplyOptions{}))
 	_, err = s.Apply(t.Context(), free, ApplyOptions{})
 	wantError(t, err, forceFlag)
 }
@@ -339,13 +333,13 @@ func TestLeavingTheFloorNeedsForce(t *testing.T) {
 func TestColumnThatJoinsTheFloor(t *testing.T) {
 	s, cat := newShop(t), shop()
 	cat.Column(note).Categories = catalog.PaymentCard
-	wantWarning(t, must(s.Load(t.Context(), cat)).Warnings, "public.orders.note is now tagged payment_card")
-	set := must(defs.Read(fixtures + "shop.yaml"))
-	wantWarning(t, must(s.Apply(t.Context(), set, ApplyOptions{})).Warnings, forceFlag)
+	wantWarning(t, sbtest.Must(s.Load(t.Context(), cat)).Warnings, "public.orders.note is now tagged payment_card")
+	set := sbtest.Must(defs.Read(fixtures + "shop.yaml"))
+	wantWarning(t, sbtest.Must(s.Apply(t.Context(), set, ApplyOptions{})).Warnings, forceFlag)
 	if isFree(t, s, note, nil) {
 		t.Error("an override that nobody forced frees a column of the floor")
 	}
-	if must(s.Apply(t.Context(), set, ApplyOptions{ForceDowngrade: true})); !isFree(t, s, note, nil) {
+	if sbtest.Must(s.Apply(t.Context(), set, ApplyOptions{ForceDowngrade: true})); !isFree(t, s, note, nil) {
 		t.Error("force did not free the column")
 	}
 }
@@ -357,16 +351,16 @@ func TestRacingWriters(t *testing.T) {
 	for i := range writers {
 		set := setOf(t, fmt.Sprintf("name: e%d\nbinding: {single_table: orders}\nidentity: id", i))
 		group.Go(func() {
-			s := must(Create(path))
+			s := sbtest.Must(Create(path))
 			defer s.Close()
-			must(s.Load(t.Context(), shop()))
-			must(s.Apply(t.Context(), set, ApplyOptions{}))
+			sbtest.Must(s.Load(t.Context(), shop()))
+			sbtest.Must(s.Apply(t.Context(), set, ApplyOptions{}))
 		})
 	}
 	group.Wait()
-	s := must(OpenReadOnly(path))
+	s := sbtest.Must(OpenReadOnly(path))
 	defer s.Close()
-	if snap := must(s.Snapshot(t.Context())); len(snap.Definitions.Entities) != writers || snap.Generation != 2*writers || len(auditRows(t, s)) != 2*writers {
+	if snap := sbtest.Must(s.Snapshot(t.Context())); len(snap.Definitions.Entities) != writers || snap.Generation != 2*writers || len(auditRows(t, s)) != 2*writers {
 		t.Errorf("a change was lost: %+v", snap)
 	}
 }
@@ -374,7 +368,7 @@ func TestRacingWriters(t *testing.T) {
 func BenchmarkGeneration(b *testing.B) {
 	s := newShop(b)
 	for b.Loop() {
-		must(s.Generation(b.Context()))
+		sbtest.Must(s.Generation(b.Context()))
 	}
 }
 
@@ -387,9 +381,9 @@ func BenchmarkSnapshot(b *testing.B) {
 				table.Name = fmt.Sprint("t", i)
 				cat.Tables = append(cat.Tables, &table)
 			}
-			must(s.Load(b.Context(), cat))
+			sbtest.Must(s.Load(b.Context(), cat))
 			for b.Loop() {
-				must(s.Snapshot(b.Context()))
+				sbtest.Must(s.Snapshot(b.Context()))
 			}
 		})
 	}

@@ -9,22 +9,16 @@ import (
 
 	"sb/lib/agenttest"
 	"sb/lib/audit"
+	"sb/lib/sbtest"
 	"sb/lib/server"
 	"sb/lib/sqlite"
 	"sb/lib/store"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, path, content string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(content), 0o600))
+	sbtest.Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	sbtest.Check(t, os.WriteFile(path, []byte(content), 0o600))
 }
 
 func TestPolicyEditedWhileServing(t *testing.T) {
@@ -48,7 +42,7 @@ func TestPolicyEditedWhileServing(t *testing.T) {
 	if !strings.Contains(a.Log(), "pii_policy.yaml:2") {
 		t.Errorf("the operator was told: %s", a.Log())
 	}
-	must(t, os.Remove(policy))
+	sbtest.Check(t, os.Remove(policy))
 	expect(t, a, byCountry, "status", `"success"`)
 }
 
@@ -57,14 +51,14 @@ func TestNamedPolicyMustStay(t *testing.T) {
 	write(t, policy, "version: 1\nblock: [contact]\n")
 	a, _ := shop(t, func(o *server.Options) { o.PolicyPath = policy })
 	expect(t, a, `describe_column {"qualified_name":"customers.email"}`, "error.kind", `"pii_blocked"`)
-	must(t, os.Remove(policy))
+	sbtest.Check(t, os.Remove(policy))
 	expect(t, a, `describe_column {"qualified_name":"customers.email"}`, "error.kind", `"policy_blocked"`)
 }
 
 func TestStoreChangedWhileServing(t *testing.T) {
 	a, db := shop(t)
 	expect(t, a, `get_metric {"name":"biggest"}`, "error.kind", `"unknown_metric"`)
-	must(t, a.Apply(t, documents("name: biggest, entity: order, measure: {agg: max, column: total}")))
+	sbtest.Check(t, a.Apply(t, documents("name: biggest, entity: order, measure: {agg: max, column: total}")))
 	expect(t, a, `get_metric {"name":"biggest"}`, "data.rows", `[{"biggest":30000}]`)
 
 	db.Exec(t, "ALTER TABLE orders DROP total, DROP payer_id; ALTER TABLE customers DROP is_test, DROP email; DROP TABLE public.products CASCADE")
@@ -100,14 +94,14 @@ func TestDatabaseFailures(t *testing.T) {
 func TestAuditRows(t *testing.T) {
 	a, _ := shop(t)
 	db, err := sqlite.Open(a.StorePath)
-	must(t, err)
+	sbtest.Check(t, err)
 	defer db.Close()
 	log, err := audit.NewReader(t.Context(), db)
-	must(t, err)
+	sbtest.Check(t, err)
 	last := func(tool, arguments string) audit.Row {
 		a.Call(t, tool, arguments)
 		rows, err := log.List(t.Context(), audit.Filter{Limit: 1})
-		must(t, err)
+		sbtest.Check(t, err)
 		if r := rows[0]; r.Tool != tool || r.Caller.Value != t.Name() || r.PolicyHash.Value == "" || strings.Contains(string(r.Arguments), "hidden") {
 			t.Errorf("%s %s is logged as %+v", tool, arguments, r)
 		}
@@ -132,7 +126,7 @@ func TestAuditRows(t *testing.T) {
 	last("nope", `{"secret":"hidden"}`)
 
 	_, err = db.ExecContext(t.Context(), "DROP TRIGGER mcp_audit_no_delete")
-	must(t, err)
+	sbtest.Check(t, err)
 	expect(t, a, `get_metric {"name":"orders"}`, "[error.kind,data]", `["audit_unavailable",null]`)
 	expect(t, a, "list_entities", "[error.kind,data]", `["audit_unavailable",null]`)
 	if !strings.Contains(a.Log(), "mcp_audit_no_delete") {
