@@ -49,7 +49,7 @@ func (r *reader) addForeignKeys(rows []row) {
 		rel.ForeignKeys = slices.DeleteFunc(rel.ForeignKeys, func(k catalog.ForeignKey) bool {
 			target := r.byName[k.Target]
 			// Columns are missing only for a key made while the catalog was being read.
-			return !target.listed || !rel.Table.HasColumns(k.Columns) || !target.Table.HasColumns(k.TargetColumns)
+			return !target.listed || !rel.HasColumns(k.Columns) || !target.HasColumns(k.TargetColumns)
 		})
 	}
 }
