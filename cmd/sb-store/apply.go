@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"sb/lib/cli"
@@ -33,6 +34,11 @@ replaces the stored policy whole. Folders named suggested are not walked into.`,
 }
 
 func apply(ctx context.Context, std cli.Streams, storePath string, paths []string, opts store.ApplyOptions) error {
+	for _, path := range paths {
+		if info, err := os.Stat(path); opts.Prune && err == nil && !info.IsDir() {
+			return fmt.Errorf("--prune takes folders, since with the file %s it would drop the definitions in the files beside it", path)
+		}
+	}
 	s, err := store.Open(storePath)
 	if err != nil {
 		return err

@@ -76,7 +76,7 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 	report.Changes = defs.Diff(snap.Definitions, next.Definitions)
 	report.Warnings = slices.Concat(old, next.HeldBack())
 	if set.Project && set.Policy == nil && len(snap.overrides()) > 0 {
-		report.Warnings = append(report.Warnings, "there is no policy file, so the stored overrides stay in force; to drop them, apply a policy without them")
+		report.Warnings = append(report.Warnings, "the folder that was applied has no policy file, so the stored overrides stay in force; to drop them, apply a policy without them")
 	}
 	if report.Changes == nil && maps.Equal(next.waivers, snap.waivers) {
 		return nil, report, nil

@@ -28,7 +28,7 @@ var heads = func() map[string]quantity {
 	heads := map[string]quantity{}
 	for q, words := range map[quantity]string{
 		amount: `amount amt total subtotal revenue sales cost costs fee fees tax taxes vat freight shipping tip tips charge charges
-			refund refunds payment payout profit income earnings salary wage wages bonus commission spend spent budget expense expenses
+			refund refunds payment payout profit income earnings salary pay wage wages deduction deductions bonus commission spend spent budget expense expenses
 			premium debit credit fare gmv cogs donation proceeds interest principal surcharge
 			betrag summe umsatz kosten gehalt importe monto costo coste salario montant cout valor importo totale bedrag`,
 		extent: `duration elapsed milliseconds millis msecs ms seconds secs minutes mins hours hrs bytes kb mb gb filesize distance

@@ -81,6 +81,12 @@ rules:
       conviction date, offence date, offense date, arrest date]
     in: [justice]
 
+  - what: what a post pays, and not a person
+    tag: public
+    holds: [number]
+    words: [min salary, max salary, minimum salary, maximum salary, salary from, salary to, mid salary, midpoint salary]
+    in: [post]
+    outside: [person, authored]
   - what: a person's pay or means
     tag: confidential financial
     fact: true

@@ -135,6 +135,8 @@ subjects:
   work:
     words: [employee, staff, payroll, payslip, salary, compensation, hr, employment, worker, personnel]
     columns: [employee id]
+  post:
+    words: [job, position, posting, vacancy, opening, requisition, grade, band, role]
   absence:
     words: [leave, absence, timeoff, pto, loa]
   # How someone does their job, or came to lose it.
