@@ -50,7 +50,8 @@ func TestCompile(t *testing.T) {
 		want         string
 	}{
 		{"--pii-block contact", counted, 1, "pii_blocked"},
-		{"", "[]", 1, "must be an object"},
+		{"", "[" + counted + ", 5]", 1, "must be an object"},
+		{"--sql", "[" + counted + "," + grouped + "]", 0, "LIMIT 1;"},
 		{"", " \n", 2, "no request"},
 		{"", counted + `{"name":`, 2, "request 2 is not JSON"},
 		{"", `{"name":"` + strings.Repeat("x", 3<<20), 2, "over the limit"},

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/tidwall/gjson"
+
 	"sb/lib/args"
 	"sb/lib/cli"
 	"sb/lib/compile"
@@ -16,12 +18,12 @@ import (
 // run compiles each request on stdin.
 func run(c *compile.Compiler, std cli.Streams, sqlOnly bool) error {
 	in := &io.LimitedReader{R: text.NewReader(std.In)}
-	requests := json.NewDecoder(in)
+	values := json.NewDecoder(in)
 	var finding error
-	for n := 1; ; n++ {
+	for n := 1; ; {
 		var raw json.RawMessage
 		in.N = 2 * args.MaxBytes
-		switch err := requests.Decode(&raw); {
+		switch err := values.Decode(&raw); {
 		case err != nil && in.N == 0:
 			return fmt.Errorf("request %d is over the limit of %d KiB", n, args.MaxBytes>>10)
 		case errors.Is(err, io.EOF) && n == 1:
@@ -31,26 +33,31 @@ func run(c *compile.Compiler, std cli.Streams, sqlOnly bool) error {
 		case err != nil:
 			return fmt.Errorf("request %d is not JSON: %w", n, err)
 		}
-
-		plan, refusal := compileOne(c, raw)
-		if refusal != nil {
-			finding = cli.ErrFound
-		}
-		var err error
-		switch {
-		case refusal != nil && sqlOnly:
-			std.Notef("request %d: %v", n, refusal)
-		case refusal != nil:
-			_, err = fmt.Fprintf(std.Out, "%s\n", envelope.FromError(refusal).JSON())
-		case sqlOnly:
-			_, err = fmt.Fprintln(std.Out, plan.SQL())
-		default:
-			_, err = fmt.Fprintf(std.Out, "%s\n", plan.Explain().JSON())
-		}
-		if err != nil {
-			return err
+		for _, request := range gjson.ParseBytes(raw).Array() { // of an object, that one
+			plan, refusal := compileOne(c, []byte(request.Raw))
+			if refusal != nil {
+				finding = cli.ErrFound
+			}
+			if err := report(std, n, plan, refusal, sqlOnly); err != nil {
+				return err
+			}
+			n++
 		}
 	}
+}
+
+func report(std cli.Streams, n int, plan *compile.Plan, refusal error, sqlOnly bool) (err error) {
+	switch {
+	case refusal != nil && sqlOnly:
+		std.Notef("request %d: %v", n, refusal)
+	case refusal != nil:
+		_, err = fmt.Fprintf(std.Out, "%s\n", envelope.FromError(refusal).JSON())
+	case sqlOnly:
+		_, err = fmt.Fprintln(std.Out, plan.SQL())
+	default:
+		_, err = fmt.Fprintf(std.Out, "%s\n", plan.Explain().JSON())
+	}
+	return err
 }
 
 func compileOne(c *compile.Compiler, raw []byte) (*compile.Plan, error) {
