@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"sb/lib/cli"
@@ -34,10 +35,8 @@ replaces the stored policy whole. Folders named suggested are not walked into.`,
 }
 
 func apply(ctx context.Context, std cli.Streams, storePath string, paths []string, opts store.ApplyOptions) error {
-	for _, path := range paths {
-		if info, err := os.Stat(path); opts.Prune && err == nil && !info.IsDir() {
-			return fmt.Errorf("--prune takes folders, since with the file %s it would drop the definitions in the files beside it", path)
-		}
+	if other := unnamedSibling(paths); opts.Prune && other != "" {
+		return fmt.Errorf("--prune would drop what %s defines, though it is still on disk\nname the folder in place of its files", other)
 	}
 	s, err := store.Open(storePath)
 	if err != nil {
@@ -84,4 +83,25 @@ func orDefault(paths []string) []string {
 		return []string{defs.Dir}
 	}
 	return paths
+}
+
+// unnamedSibling returns a YAML file that lies beside a named one and is not
+// named itself, or "".
+func unnamedSibling(paths []string) string {
+	named, folders := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			named[filepath.Clean(path)], folders[filepath.Dir(path)] = true, true
+		}
+	}
+	for folder := range folders {
+		entries, _ := os.ReadDir(folder) // the named files may be readable all the same
+		for _, e := range entries {
+			other := filepath.Join(folder, e.Name())
+			if ext := strings.ToLower(filepath.Ext(other)); (ext == ".yaml" || ext == ".yml") && !named[other] {
+				return other
+			}
+		}
+	}
+	return ""
 }

@@ -106,7 +106,7 @@ func TestEditingAnExport(t *testing.T) {
 	if got := run(t, "sb-store apply --prune out", 0, ""); got != "removed metric average_order\n" {
 		t.Errorf("pruned %s", got)
 	}
-	run(t, "sb-store apply --prune out/metrics/orders.yaml", 2, "--prune takes folders")
+	run(t, "sb-store apply --prune out/metrics/orders.yaml", 2, "still on disk")
 	run(t, "sb-store apply --prune out/joins", 0, "removed join order_customer")
 }
 

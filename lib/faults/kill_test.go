@@ -112,7 +112,7 @@ func TestKillWhileLoading(t *testing.T) {
 
 func TestKillWhileApplying(t *testing.T) {
 	r := newRig(t)
-	files := []string{r.write("old.yaml", moreMetrics("old", 100)), r.write("new.yaml", moreMetrics("new", 100))}
+	files := []string{r.write("old/all.yaml", moreMetrics("old", 100)), r.write("new/all.yaml", moreMetrics("new", 100))}
 	r.killChanges("apply", func(to int, limit time.Duration) time.Duration {
 		return r.storeFor(limit, "", "apply", "--prune", files[to])
 	}, "sb-store", "list", "--json")
