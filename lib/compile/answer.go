@@ -179,12 +179,13 @@ func encodeParams(params []param) json.RawMessage {
 // that it could not read is known by its parameter, counted from 1.
 func (p *Plan) Failure(kind envelope.Kind, message, sqlState string, parameter int) *envelope.Error {
 	const badText = "22P02" // see definePeriods
-	_, params := p.statement.number(p.skeleton())
 	switch {
 	case kind == envelope.QueryTimeout:
 		return describe(envelope.Errorf(kind, "%s Ask for less: a time_range, a filter or fewer groups.", message), p.anchor())
 	case kind != envelope.InvalidArgument:
 		return listMetrics(envelope.Errorf(kind, "%s", message))
+	}
+	switch _, params := p.statement.number(p.skeleton()); {
 	case parameter > 0 && parameter <= len(params) && params[parameter-1].filter > 0:
 		at := params[parameter-1].filter - 1
 		return describe(invalid("filters[%d]: Postgres cannot read the value as the type of %s.", at, quoted(p.req.Filters[at].Column)), p.anchor())

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"sb/lib/catalog"
+	"sb/lib/scalar"
 	"sb/lib/text"
 )
 
@@ -102,19 +102,7 @@ func readOnlyRole(s *Session, owners [][]string, revokes []string) string {
 func ident(parts ...string) string {
 	var quoted []string
 	for _, part := range slices.DeleteFunc(parts, func(part string) bool { return part == "" }) {
-		name := catalog.Quote(part)
-		if text.Printable(name) != name {
-			escaped := []byte("U&")
-			for _, r := range name {
-				if r == '\\' || !unicode.IsGraphic(r) {
-					escaped = fmt.Appendf(escaped, `\+%06X`, r)
-				} else {
-					escaped = append(escaped, string(r)...)
-				}
-			}
-			name = string(escaped)
-		}
-		quoted = append(quoted, name)
+		quoted = append(quoted, scalar.Ident(part))
 	}
 	return strings.Join(quoted, ".")
 }
