@@ -4,7 +4,7 @@
     sb-introspect | sb-tag > catalog.jsonl
     python scripts/compare-onnx.py bin catalog.jsonl
 
-Both sides run all-MiniLM-L6-v2 in float32 on every core. ONNX Runtime embeds
+Both sides compute all-MiniLM-L6-v2 in float32 on every core. ONNX Runtime embeds
 one text for each column, as SchemaBrain does, but has it easier: the texts are
 only the names, they are batched by length, and loading is not timed. sb-embed
 is timed as a whole process. A search is timed from its arguments to its answer,

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // Model names the encoder in a stream's source record.
@@ -27,8 +28,6 @@ const (
 const (
 	// questionTokens is where sentence-transformers cuts a text too.
 	questionTokens = 256
-	// questionWorkers is the most cores that one text keeps busy.
-	questionWorkers = 4
 	// modelChecksum is the CRC-32 of the vocabulary and the weights. It is quick
 	// enough to check at every load, and tells damage, or another model of the
 	// same shape, whose vectors would be wrong without any sign.
@@ -40,10 +39,11 @@ type Encoder struct {
 	vocabulary vocabulary
 	weights    *weights
 	passes     sync.Pool
+	questions  atomic.Int32 // being encoded
 }
 
 // Load opens the model in a folder that holds model.safetensors and vocab.txt.
-// The weights stay mapped for as long as the process runs.
+// The file stays mapped for as long as the process runs.
 func Load(dir string) (*Encoder, error) {
 	e, err := load(dir)
 	if err != nil {
@@ -74,13 +74,16 @@ func load(dir string) (*Encoder, error) {
 	return e, nil
 }
 
-// Question returns the unit vector of a text. It uses several cores.
+// Question returns the unit vector of a text. It uses several cores, unless
+// other questions need them.
 func (e *Encoder) Question(text string) []float32 {
-	return e.encode(e.vocabulary.tokenize(text, questionTokens), min(runtime.GOMAXPROCS(0), questionWorkers))
+	cores := max(1, runtime.GOMAXPROCS(0)/int(e.questions.Add(1)))
+	defer e.questions.Add(-1)
+	return e.encode(e.vocabulary.tokenize(text, questionTokens), cores)
 }
 
-func (e *Encoder) encode(tokens []int32, workers int) []float32 {
+func (e *Encoder) encode(tokens []int32, cores int) []float32 {
 	p := e.passes.Get().(*pass)
 	defer e.passes.Put(p)
-	return p.run(tokens, workers)
+	return p.run(tokens, cores)
 }

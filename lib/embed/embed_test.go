@@ -139,7 +139,7 @@ func BenchmarkLoad(b *testing.B) {
 
 func BenchmarkEncode(b *testing.B) {
 	e := must(realModel())(b)
-	for _, n := range []int{10, 20, 30, 64} {
+	for _, n := range []int{5, 10, 20, 30, 64} {
 		tokens := e.vocabulary.tokenize(strings.Repeat("total sales by region and month ", 20), n)
 		for workers := 1; workers <= 2; workers++ {
 			b.Run(fmt.Sprintf("tokens=%d/workers=%d", n, workers), func(b *testing.B) {

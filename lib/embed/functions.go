@@ -3,60 +3,58 @@ package embed
 import (
 	"math"
 	"sync"
+
+	"sb/lib/matrix"
 )
 
-// normalize sets the state to the layer norm of the update.
-func (p *pass) normalize(a affine) {
-	var meanBuffer, scaleBuffer [questionTokens]float32
-	mean, scale := meanBuffer[:p.tokens], scaleBuffer[:p.tokens]
-	for t := range mean {
+// apply normalizes each row.
+func (n layerNorm) apply(state matrix.Matrix) {
+	weight, bias := (*[dimensions]float32)(n.weight), (*[dimensions]float32)(n.bias)
+	for t := range state.Rows {
+		row := (*[dimensions]float32)(state.Row(t))
 		var sum, squares float32
-		for i := t; i < len(p.update); i += p.width {
-			x := p.update[i]
-			sum += x
-			squares += x * x
+		for i := 0; i < dimensions-3; i += 4 { // in fours, or each addition waits for the last
+			a, b, c, d := row[i], row[i+1], row[i+2], row[i+3]
+			sum, squares = sum+(a+b+c+d), squares+(a*a+b*b+c*c+d*d)
 		}
-		mean[t] = sum / dimensions
-		scale[t] = float32(1 / math.Sqrt(float64(squares/dimensions-mean[t]*mean[t])+1e-12))
-	}
-	for i, weight := range a.weight {
-		in, out, bias := p.row(p.update, i)[:len(mean)], p.row(p.state, i)[:len(mean)], a.bias[i]
-		for t := range mean {
-			out[t] = (in[t]-mean[t])*scale[t]*weight + bias
+		mean := sum / dimensions
+		scale := float32(1 / math.Sqrt(float64(squares/dimensions-mean*mean)+1e-12))
+		for i := range row {
+			row[i] = (row[i]-mean)*scale*weight[i] + bias[i]
 		}
 	}
 }
 
-// softmax turns each column of one head's scores into weights that sum to 1.
-func (p *pass) softmax(scores []float32) {
-	decay, width := decayCurve(), p.width
-	scores = scores[:p.tokens*width]
-	for t := range p.tokens {
-		most := scores[t]
-		for i := t; i < len(scores); i += width {
-			if scores[i] > most {
-				most = scores[i]
+// softmax turns each row of one head's scores into weights that sum to 1.
+func softmax(scores matrix.Matrix) {
+	decay := decayCurve()
+	for t := range scores.Rows {
+		row := scores.Row(t)
+		most := row[0]
+		for _, x := range row {
+			if x > most {
+				most = x
 			}
 		}
 		var sum float32
-		for i := t; i < len(scores); i += width {
-			scores[i] = decay.at((most - scores[i]) * (curveSteps / maxGap))
-			sum += scores[i]
+		for i, x := range row {
+			row[i] = decay.at((most - x) * (curveSteps / maxGap))
+			sum += row[i]
 		}
 		scale := 1 / sum
-		for i := t; i < len(scores); i += width {
-			scores[i] *= scale
+		for i := range row {
+			row[i] *= scale
 		}
 	}
 }
 
 // activate applies GELU, which is x times the normal distribution function.
-func (p *pass) activate(rows []float32) {
+func activate(m matrix.Matrix) {
 	normal := normalCurve()
-	for i := range len(rows) / p.width {
-		row := p.row(rows, i)
-		for t, x := range row {
-			row[t] = x * normal.at(x*(curveSteps/(2*maxSigmas))+curveSteps/2)
+	for t := range m.Rows {
+		row := m.Row(t)
+		for i, x := range row {
+			row[i] = x * normal.at(x*(curveSteps/(2*maxSigmas))+curveSteps/2)
 		}
 	}
 }

@@ -3,129 +3,146 @@ package embed
 import (
 	"math"
 	"slices"
+	"sync"
 
-	"sb/lib/embed/kernel"
+	"sb/lib/matrix"
 )
 
 // A pass takes one text through the model. Its matrices have a row for each
-// feature and a column for each token, which lets the kernel read the weights
-// as they are stored. Columns past the last token are padding: they are
-// computed, but never mixed with the others.
+// token and a column for each feature.
+//
+// Workers divide the shards of each layer, so that each reads only its part of
+// the weights. All that they exchange is what their shards add to the state, of
+// which each keeps its own copy: between cores, sharing costs more than repeating.
 type pass struct {
 	*weights
-	tokens, width int
+	memory  arena
+	workers [shards]worker
 
-	memory                          []float32 // beneath all the matrices
-	state, update                   []float32
-	queries, keys, values, attended []float32
-	scores                          []float32 // a block for each head
-	inner                           []float32
+	attended, fed updates
+	barriers      []barrier // before each use of those
 }
 
-// parts is how many pieces a step is cut into, for workers to share.
-const parts = heads
-
-var noBias [questionTokens]float32
+// updates is what each shard adds to the state.
+type updates [shards]matrix.Matrix
 
 // run returns the mean of the tokens' final states, at unit length.
-func (p *pass) run(tokens []int32, workers int) []float32 {
-	p.allocate(len(tokens))
-	p.embed(tokens)
-	var steps []step
+func (p *pass) run(tokens []int32, cores int) []float32 {
+	p.memory.reset(2 * shards * len(tokens) * dimensions)
+	for s := range shards {
+		p.attended[s], p.fed[s] = p.memory.take(len(tokens), dimensions), p.memory.take(len(tokens), dimensions)
+	}
+	each := (shards + cores - 1) / cores
+	p.barriers = newBarriers(2*layerCount, shards/each)
+	var others sync.WaitGroup
+	defer others.Wait()
+	for from := each; from < shards; from += each {
+		others.Go(func() { p.workers[from].run(p, tokens, from, from+each) })
+	}
+	return pool(p.workers[0].run(p, tokens, 0, each))
+}
+
+// A worker holds the memory that no other reads.
+type worker struct {
+	memory                       arena
+	state, queries, keys, values matrix.Matrix
+	scores, inner                matrix.Matrix
+	packed                       matrix.Packed
+}
+
+// run computes the shards [from:to] of each layer, and returns the final state.
+func (w *worker) run(p *pass, tokens []int32, from, to int) matrix.Matrix {
+	w.allocate(len(tokens))
+	p.embed(w.state, tokens)
 	for i := range p.layers {
 		l := &p.layers[i]
-		steps = append(steps,
-			step{heads, func(head int) { p.attend(l, head) }},
-			step{parts, func(part int) { p.project(l.merge, p.attended, part) }},
-			step{1, func(int) { p.normalize(l.attentionNorm) }},
-			step{parts, func(part int) { p.activate(p.dense(p.inner, l.expand, p.state, part)) }},
-			step{parts, func(part int) { p.project(l.contract, p.inner, part) }},
-			step{1, func(int) { p.normalize(l.outputNorm) }},
-		)
+		for s := from; s < to; s++ {
+			w.attend(l, s, p.attended[s])
+		}
+		p.barriers[2*i].wait()
+		p.attended.addTo(w.state)
+		l.attentionNorm.apply(w.state)
+
+		for s := from; s < to; s++ {
+			l.expand[s].apply(w.inner, w.state)
+			activate(w.inner)
+			l.contract[s].apply(p.fed[s], w.inner)
+		}
+		p.barriers[2*i+1].wait()
+		p.fed.addTo(w.state)
+		l.outputNorm.apply(w.state)
 	}
-	runSteps(steps, workers)
-	return p.pool()
+	return w.state
 }
 
-func (p *pass) allocate(tokens int) {
-	p.tokens, p.width = tokens, kernel.Pad(tokens)
-	scoreRows := heads * p.width
-	size := (6*dimensions + innerSize + scoreRows) * p.width
-	p.memory = slices.Grow(p.memory[:0], size)[:size]
-	free := p.memory
-	take := func(rows int) (matrix []float32) {
-		matrix, free = free[:rows*p.width], free[rows*p.width:]
-		return matrix
-	}
-	p.state, p.update, p.queries, p.keys = take(dimensions), take(dimensions), take(dimensions), take(dimensions)
-	p.values, p.attended, p.inner, p.scores = take(dimensions), take(dimensions), take(innerSize), take(scoreRows)
-	clear(p.state) // all other padding is computed from this
+func (w *worker) allocate(tokens int) {
+	const features = dimensions / shards
+	w.memory.reset(tokens * (dimensions + 3*features + matrix.Pad(tokens) + innerSize/shards))
+	take := func(cols int) matrix.Matrix { return w.memory.take(tokens, cols) }
+	w.state, w.queries, w.keys, w.values = take(dimensions), take(features), take(features), take(features)
+	w.scores, w.inner = take(matrix.Pad(tokens)), take(innerSize/shards)
 }
 
-// row returns one feature of every token, without the padding.
-func (p *pass) row(matrix []float32, i int) []float32 { return matrix[i*p.width:][:p.tokens] }
-
-func (p *pass) embed(tokens []int32) {
+func (w *weights) embed(state matrix.Matrix, tokens []int32) {
 	for t, token := range tokens {
-		word, position := p.words[int(token)*dimensions:], p.positions[t*dimensions:]
-		for i := range dimensions {
-			p.update[i*p.width+t] = word[i] + position[i] + p.segments[i]
+		row, word, position := state.Row(t), w.words.Row(int(token)), w.positions.Row(t)
+		for i := range row {
+			row[i] = word[i] + position[i] + w.segments[i]
 		}
 	}
-	p.normalize(p.norm)
+	w.norm.apply(state)
 }
 
-// dense computes one part of the rows of out, and returns them.
-func (p *pass) dense(out []float32, a affine, in []float32, part int) []float32 {
-	rows, depth := len(a.bias)/parts, len(in)/p.width
-	out = out[part*rows*p.width:][:rows*p.width]
-	product := kernel.Product{
-		Out: out, Right: in, Rows: rows, Depth: depth, Width: p.width,
-		Left: a.weight[part*rows*depth:], RowStride: depth, DepthStride: 1, Bias: a.bias[part*rows:],
-	}
-	product.Compute()
-	return out
-}
-
-// project sets one part of the update to a dense layer's output plus the state.
-func (p *pass) project(a affine, in []float32, part int) {
-	out := p.dense(p.update, a, in, part)
-	for i, residual := range p.state[part*len(out):][:len(out)] {
-		out[i] += residual
+func (u *updates) addTo(state matrix.Matrix) {
+	n := len(state.Data)
+	a, b, c, d := u[0].Data[:n], u[1].Data[:n], u[2].Data[:n], u[3].Data[:n]
+	for i := range state.Data {
+		state.Data[i] += (a[i] + b[i]) + (c[i] + d[i])
 	}
 }
 
-// attend runs one head of self-attention.
-func (p *pass) attend(l *layer, head int) {
-	queries := p.dense(p.queries, l.query, p.state, head)
-	p.dense(p.keys, l.key, p.state, head)
-	values := p.dense(p.values, l.value, p.state, head)
-	scores := p.scores[head*p.width*p.width:]
-	product := kernel.Product{ // keysᵀ × queries
-		Out: scores, Right: queries, Rows: p.width, Depth: headSize, Width: p.width,
-		Left: p.keys[head*headSize*p.width:], RowStride: 1, DepthStride: p.width, Bias: noBias[:],
+// attend runs one shard's heads of self-attention.
+func (w *worker) attend(l *layer, shard int, update matrix.Matrix) {
+	l.query[shard].apply(w.queries, w.state)
+	l.key[shard].apply(w.keys, w.state)
+	l.value[shard].apply(w.values, w.state)
+	attention := w.scores.Columns(0, w.state.Rows)
+	for from := 0; from < w.queries.Cols; from += headSize {
+		head := w.queries.Columns(from, from+headSize) // and then its result
+		w.packed.SetTransposed(w.keys.Columns(from, from+headSize))
+		matrix.Multiply(w.scores, head, &w.packed, nil)
+		softmax(attention)
+		w.packed.Set(w.values.Columns(from, from+headSize))
+		matrix.Multiply(head, attention, &w.packed, nil)
 	}
-	product.Compute()
-	p.softmax(scores)
-	product = kernel.Product{
-		Out: p.attended[head*headSize*p.width:], Right: scores, Rows: headSize, Depth: p.tokens, Width: p.width,
-		Left: values, RowStride: p.width, DepthStride: 1, Bias: noBias[:],
-	}
-	product.Compute()
+	l.merge[shard].apply(update, w.queries)
 }
 
-func (p *pass) pool() []float32 {
+func pool(state matrix.Matrix) []float32 {
 	vector := make([]float32, dimensions)
-	var squares float32
-	for i := range vector {
-		for _, x := range p.row(p.state, i) {
+	for t := range state.Rows {
+		for i, x := range state.Row(t) {
 			vector[i] += x
 		}
-		squares += vector[i] * vector[i]
+	}
+	var squares float32
+	for _, x := range vector {
+		squares += x * x
 	}
 	scale := float32(1 / math.Sqrt(float64(squares)))
 	for i := range vector {
 		vector[i] *= scale
 	}
 	return vector
+}
+
+// An arena is memory that one text after another uses. Its length is what is taken.
+type arena []float32
+
+func (a *arena) reset(size int) { *a = slices.Grow((*a)[:0], size) }
+
+func (a *arena) take(rows, cols int) matrix.Matrix {
+	from := len(*a)
+	*a = (*a)[:from+rows*cols]
+	return matrix.Of((*a)[from:], cols)
 }

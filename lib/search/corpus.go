@@ -20,6 +20,7 @@ type corpus struct {
 	weights [][fieldCount]float32 // by document
 	schemas []int32               // by document
 	graph   graph
+	vectors vectors
 
 	lexicon   *lexicon
 	phrasesOf [][]int32 // by word
@@ -38,7 +39,7 @@ type use struct {
 }
 
 func newCorpus(docs []*document, joins []join) *corpus {
-	c := &corpus{docs: docs, graph: newGraph(docs, joins)}
+	c := &corpus{docs: docs, graph: newGraph(docs, joins), vectors: newVectors(docs)}
 	var texts, words, schemas numbering
 	for i, d := range docs {
 		c.schemas = append(c.schemas, schemas.number(d.table.Schema))

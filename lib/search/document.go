@@ -26,7 +26,6 @@ const (
 type document struct {
 	table      *catalog.Table
 	entity     *semantic.Entity
-	vectorNorm float32
 	popularity float32 // from 0 to 1
 	labels     []label
 }
@@ -46,7 +45,7 @@ type label struct {
 func documents(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*catalog.Column) bool) (tables, entities []*document) {
 	popular := popularity(cat.Queries)
 	describe := func(t *catalog.Table) *document {
-		d := &document{table: t, vectorNorm: norm(t.Vector), popularity: popular[t.Relation]}
+		d := &document{table: t, popularity: popular[t.Relation]}
 		d.addTable(hidden)
 		return d
 	}
@@ -156,13 +155,4 @@ func popularity(queries []*catalog.Query) map[catalog.Relation]float32 {
 		rating[t] = float32(math.Log1p(n) / math.Log1p(most))
 	}
 	return rating
-}
-
-// norm returns the length of a vector of signed bytes.
-func norm(vector []byte) float32 {
-	sum := 0
-	for _, b := range vector {
-		sum += int(int8(b)) * int(int8(b))
-	}
-	return float32(math.Sqrt(float64(sum)))
 }

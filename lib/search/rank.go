@@ -33,7 +33,7 @@ func (c *corpus) search(question string, vector []float32, limit int) Result {
 		return Result{}
 	}
 	words := c.keywordEvidence(question)
-	scores, compared := c.cosines(vector)
+	scores, compared := c.vectors.cosines(vector)
 	result := Result{Confidence: confidence(words.known, float64(slices.Max(scores)), compared)}
 	if result.Confidence < minConfidence {
 		return result
@@ -56,34 +56,6 @@ func (c *corpus) search(question string, vector []float32, limit int) Result {
 		}
 	}
 	return result
-}
-
-// cosines compares a unit vector with each document's, and reports whether any
-// could be compared.
-func (c *corpus) cosines(vector []float32) (cosines []float32, compared bool) {
-	const scale = 1 << 14 // whole numbers multiply faster
-	scaled := make([]int32, len(vector))
-	for i, x := range vector {
-		scaled[i] = int32(x * scale)
-	}
-	cosines = make([]float32, len(c.docs))
-	for i, d := range c.docs {
-		if d.vectorNorm > 0 && len(d.table.Vector) == len(vector) {
-			cosines[i], compared = float32(dot(d.table.Vector, scaled))/(scale*d.vectorNorm), true
-		}
-	}
-	return cosines, compared
-}
-
-func dot(stored []byte, v []int32) (sum int32) {
-	for ; len(stored) >= 8 && len(v) >= 8; stored, v = stored[8:], v[8:] {
-		sum += int32(int8(stored[0]))*v[0] + int32(int8(stored[1]))*v[1] + int32(int8(stored[2]))*v[2] + int32(int8(stored[3]))*v[3] +
-			int32(int8(stored[4]))*v[4] + int32(int8(stored[5]))*v[5] + int32(int8(stored[6]))*v[6] + int32(int8(stored[7]))*v[7]
-	}
-	for i, b := range stored {
-		sum += int32(int8(b)) * v[i]
-	}
-	return sum
 }
 
 // confidence is a logistic fit of real questions against off-topic ones.

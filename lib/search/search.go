@@ -52,7 +52,7 @@ func NewIndex(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*cat
 	return &Index{
 		tables:     sync.OnceValue(func() *corpus { return newCorpus(tables, joins()) }),
 		entities:   sync.OnceValue(func() *corpus { return newCorpus(entities, joins()) }),
-		hasVectors: slices.ContainsFunc(tables, func(d *document) bool { return d.vectorNorm > 0 }),
+		hasVectors: slices.ContainsFunc(tables, func(d *document) bool { return len(d.table.Vector) > 0 }),
 	}
 }
 

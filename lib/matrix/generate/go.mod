@@ -1,4 +1,4 @@
-module sb/lib/embed/kernel/generate
+module sb/lib/matrix/generate
 
 go 1.26.8
 
