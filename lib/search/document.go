@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"sb/lib/catalog"
@@ -54,7 +53,7 @@ func documents(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*ca
 		byTable[t.Relation] = describe(t)
 		tables = append(tables, byTable[t.Relation])
 	}
-	metrics := metricsByEntity(defs.Metrics)
+	metrics := metricsByEntity(defs)
 	for _, e := range defs.Entities {
 		table := byTable[e.Table]
 		if table == nil {
@@ -106,34 +105,11 @@ func (d *document) addEntity(e *semantic.Entity, metrics []*semantic.Metric) {
 
 // metricsByEntity lists each entity's metrics. A formula counts for every
 // entity beneath it.
-func metricsByEntity(metrics []*semantic.Metric) map[string][]*semantic.Metric {
-	byName := make(map[string]*semantic.Metric, len(metrics))
-	for _, m := range metrics {
-		byName[m.Name] = m
-	}
-	known := make(map[*semantic.Metric][]string, len(metrics))
-	var anchors func(m *semantic.Metric) []string
-	anchors = func(m *semantic.Metric) []string {
-		if names, ok := known[m]; ok || m == nil {
-			return names
-		}
-		if m.Formula == "" {
-			return []string{m.Entity}
-		}
-		known[m] = nil // ends a cycle
-		var names []string
-		if formula, err := semantic.ParseFormula(m.Formula); err == nil {
-			for name := range semantic.Names(formula) {
-				names = append(names, anchors(byName[name])...)
-			}
-		}
-		slices.Sort(names)
-		known[m] = slices.Compact(names)
-		return known[m]
-	}
+func metricsByEntity(defs *semantic.Definitions) map[string][]*semantic.Metric {
+	anchors := defs.Anchors()
 	byEntity := map[string][]*semantic.Metric{}
-	for _, m := range metrics {
-		for _, entity := range anchors(m) {
+	for _, m := range defs.Metrics {
+		for _, entity := range anchors[m.Name] {
 			byEntity[entity] = append(byEntity[entity], m)
 		}
 	}

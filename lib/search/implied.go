@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/text"
 )
 
 // maxSharers is the most tables that a key with no table of its own links.
@@ -12,9 +13,9 @@ import (
 const maxSharers = 8
 
 var (
-	keyWords = setOf("id uuid key code cd sk fk no nr number")
+	keyWords = text.SetOf("id uuid key code cd sk fk no nr number")
 	// layerWords give a table's place in a warehouse, and not its subject.
-	layerWords = setOf("d f t tb dim dimension fact table lu lookup master reference")
+	layerWords = text.SetOf("d f t tb dim dimension fact table lu lookup master reference")
 )
 
 // A subject is what a table or a key is about, within one schema.

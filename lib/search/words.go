@@ -10,20 +10,13 @@ import (
 	unorm "golang.org/x/text/unicode/norm"
 
 	"sb/lib/catalog"
+	"sb/lib/text"
 )
 
-var stopWords = setOf(`a about after all also an and any are as at be been before between both but by can
+var stopWords = text.SetOf(`a about after all also an and any are as at be been before between both but by can
 did do does each find for from give had has have how if in include into is it its least list many me more
 most much my no not of on one only or other our per return same show some than that the their them there
 these they this those to was we were what when where which who whose will with without you`)
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for w := range strings.FieldsSeq(words) {
-		set[w] = true
-	}
-	return set
-}
 
 // split returns the words of a name or a sentence, in lower case and without
 // accents. Chinese and Japanese, which have no spaces, give each pair of

@@ -7,18 +7,19 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 var (
 	// Archived, cancelled and inactive rows are history that still counts.
-	deletedWords = setOf(`deleted discarded removed trashed destroyed isdeleted datedeleted
+	deletedWords = text.SetOf(`deleted discarded removed trashed destroyed isdeleted datedeleted
 		eliminado borrado excluido supprime supprimé geloescht gelöscht`)
 	// "Delete" also makes wishes and rights (delete_at, can_delete), so it
 	// counts only in these names.
-	deleteNames = setOf("del_flag del_flg delete_flag delete_flg is_del is_delete delete_time deletion_date")
+	deleteNames = text.SetOf("del_flag del_flg delete_flag delete_flg is_del is_delete delete_time deletion_date")
 	// deletionFillers may stand beside one of deletedWords, as may the table's
 	// own noun. With any other word, something else was deleted.
-	deletionFillers = setOf("is was soft at on date time datetime timestamp ts dt utc flag flg ind yn row record dbt fivetran sdc ab cdc em en le am")
+	deletionFillers = text.SetOf("is was soft at on date time datetime timestamp ts dt utc flag flg ind yn row record dbt fivetran sdc ab cdc em en le am")
 )
 
 // A deletion is how a table marks the rows that were deleted.

@@ -10,6 +10,7 @@ import (
 	"sb/lib/defs"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 // A node is a table with its entity, which is new or exists already.
@@ -28,7 +29,7 @@ type node struct {
 }
 
 // bookkeeping holds the tables that migration tools and extensions keep for themselves.
-var bookkeeping = setOf(`schema_migrations ar_internal_metadata schema_migration_details flyway_schema_history
+var bookkeeping = text.SetOf(`schema_migrations ar_internal_metadata schema_migration_details flyway_schema_history
 	alembic_version django_migrations _prisma_migrations knex_migrations knex_migrations_lock goose_db_version
 	databasechangelog databasechangeloglock __efmigrationshistory sequelizemeta __diesel_schema_migrations
 	_sqlx_migrations spatial_ref_sys geometry_columns geography_columns pg_stat_statements pg_stat_statements_info`)
@@ -286,7 +287,7 @@ func (b *builder) describeRows(n *node) string {
 // isJunction reports whether a key of the table is made of references alone.
 func isJunction(t *catalog.Table) bool {
 	return slices.ContainsFunc(t.UniqueKeys, func(key catalog.UniqueKey) bool {
-		covered, legs := wordSet{}, 0
+		covered, legs := text.Set{}, 0
 		for _, k := range t.ForeignKeys {
 			if len(k.Columns) < len(key.Columns) && subset(k.Columns, key.Columns) {
 				legs++

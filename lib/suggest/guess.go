@@ -139,11 +139,11 @@ func only(index map[catalog.Relation][]*node, schema, name string) *node {
 
 var (
 	// foreignWords mark the id that another system gave.
-	foreignWords = setOf("external ext remote legacy stripe paypal salesforce google facebook github twitter oauth")
-	userRoles    = setOf("by author owner creator assignee reviewer approver editor sender recipient actor")
-	selfRoles    = setOf("parent manager supervisor")
+	foreignWords = text.SetOf("external ext remote legacy stripe paypal salesforce google facebook github twitter oauth")
+	userRoles    = text.SetOf("by author owner creator assignee reviewer approver editor sender recipient actor")
+	selfRoles    = text.SetOf("parent manager supervisor")
 	// referenceWords end a column that refers by a table's key, whatever that is called.
-	referenceWords = setOf("id uuid guid key sk fk")
+	referenceWords = text.SetOf("id uuid guid key sk fk")
 )
 
 // guess returns the link that a column's name implies, or nil.

@@ -9,6 +9,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/defs"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 // A link is a join from one node to at most one row of another.
@@ -146,11 +147,11 @@ func targetColumns(j *semantic.Join) []string {
 // also weighs on every longer path that crosses it, so it is set only where one
 // of the two entities has no other neighbour, and no other tie can arise.
 func (b *builder) markDefaults(links []*link) {
-	neighbours := map[string]wordSet{}
+	neighbours := map[string]text.Set{}
 	meet := func(j *semantic.Join) {
 		for _, ends := range [][2]string{{j.Source, j.Target}, {j.Target, j.Source}} {
 			if neighbours[ends[0]] == nil {
-				neighbours[ends[0]] = wordSet{}
+				neighbours[ends[0]] = text.Set{}
 			}
 			neighbours[ends[0]][ends[1]] = true
 		}

@@ -8,6 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 // quantity is like quantityOf, and also knows a node's keys.
@@ -26,12 +27,12 @@ func (b *builder) quantity(n *node, c *catalog.Column) quantity {
 }
 
 var (
-	settings = setOf("setting option preference config configuration")
-	weights  = setOf("weight kg lbs")
+	settings = text.SetOf("setting option preference config configuration")
+	weights  = text.SetOf("weight kg lbs")
 	// ledgers hold a row for each change.
-	ledgers = setOf("transaction entry ledger movement history log event statement payment transfer adjustment")
+	ledgers = text.SetOf("transaction entry ledger movement history log event statement payment transfer adjustment")
 	// sales hold one thing sold in each row, where they have no quantity.
-	sales = setOf("sale order line item booking reservation ticket purchase transaction trip ride")
+	sales = text.SetOf("sale order line item booking reservation ticket purchase transaction trip ride")
 )
 
 // addQuantity adds the metrics that suit a column.
@@ -92,9 +93,9 @@ func (a *anchor) sellsSingly() bool {
 }
 
 var (
-	takingTables = setOf("payment invoice order sale")
-	spentTables  = setOf("purchase supplier vendor expense")
-	wholeSums    = setOf("amount total grand price")
+	takingTables = text.SetOf("payment invoice order sale")
+	spentTables  = text.SetOf("purchase supplier vendor expense")
+	wholeSums    = text.SetOf("amount total grand price")
 )
 
 // takings gives the words by which people ask for the main sum of a sale.
@@ -162,9 +163,9 @@ func forEach(columns []string) string {
 }
 
 var (
-	soldWords   = setOf("quantity qty units menge anzahl cantidad quantite quantité quantidade quantita aantal orderqty")
-	soldFillers = setOf("order ordered sold item line product")
-	lineTotals  = setOf("total amount subtotal extended")
+	soldWords   = text.SetOf("quantity qty units menge anzahl cantidad quantite quantité quantidade quantita aantal orderqty")
+	soldFillers = text.SetOf("order ordered sold item line product")
+	lineTotals  = text.SetOf("total amount subtotal extended")
 )
 
 // priceAndQuantity returns the two columns whose product is a row's value,

@@ -9,6 +9,7 @@ import (
 	"sb/lib/defs"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 // An anchor is a node with what all its metrics share.
@@ -169,7 +170,7 @@ func btoi(b bool) int {
 	return 0
 }
 
-var statusWords = setOf("status active activebool cancelled canceled voided refunded")
+var statusWords = text.SetOf("status active activebool cancelled canceled voided refunded")
 
 // anyStatus warns that cancelled, failed or inactive rows count too.
 func (a *anchor) anyStatus() string {

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/text"
 )
 
 var (
 	// uncounted words have no other number, or are not plurals at all.
-	uncounted = setOf(`news series species analytics statistics stats metadata data media staff information equipment
+	uncounted = text.SetOf(`news series species analytics statistics stats metadata data media staff information equipment
 		feedback inventory stock personnel sms mms dns gps pos cms aws ios kubernetes postgres gas alias atlas canvas
 		bias lens chaos diabetes logistics economics physics demographics goods https tls saas os mes devops`)
 
@@ -57,17 +58,17 @@ func singular(word string) string {
 var (
 	// markers tell a table's kind, and not its subject. A weak one may be a
 	// real word (fact_checks, t_shirts), and counts only where it is a habit.
-	markers     = setOf("tbl dim fct vw mv")
-	weakMarkers = setOf("t tb d f v fact table view")
+	markers     = text.SetOf("tbl dim fct vw mv")
+	weakMarkers = text.SetOf("t tb d f v fact table view")
 	// summaryWords make a name that of a report, which has no singular.
-	summaryWords = setOf("by per")
+	summaryWords = text.SetOf("by per")
 )
 
 // A schemaStyle is how the tables of one schema are named.
 type schemaStyle struct {
 	tables int
 	edges  map[string]int // how many names begin or end with each word
-	names  wordSet
+	names  text.Set
 }
 
 // nouns tells what one row of each table is called.
@@ -82,7 +83,7 @@ func readNouns(cat *catalog.Catalog) nouns {
 	for _, t := range cat.Tables {
 		s := ns.styles[t.Schema]
 		if s == nil {
-			s = &schemaStyle{edges: map[string]int{}, names: wordSet{}}
+			s = &schemaStyle{edges: map[string]int{}, names: text.Set{}}
 			ns.styles[t.Schema] = s
 		}
 		p := phraseOf(t.Name)
@@ -148,7 +149,7 @@ func (ns nouns) singular(t *catalog.Table, word string) string {
 	return byRule
 }
 
-var pluralEndings = setOf("s es n en x")
+var pluralEndings = text.SetOf("s es n en x")
 
 // plural makes the plural of a name that was given in the singular.
 func plural(p phrase) phrase {
@@ -186,7 +187,7 @@ func (s *schemaStyle) strip(p phrase) phrase {
 	return p
 }
 
-var keyWords = setOf("id uuid guid key sk fk pk code cd no nr num number ref")
+var keyWords = text.SetOf("id uuid guid key sk fk pk code cd no nr num number ref")
 
 // stemOf returns a key column's name without the word that makes it one:
 // billing_address, from billing_address_id or id_billing_address.
@@ -204,7 +205,7 @@ func stemOf(column string) phrase {
 	}
 }
 
-var endInID = setOf("unpaid prepaid overpaid postpaid invalid hybrid liquid android centroid pyramid")
+var endInID = text.SetOf("unpaid prepaid overpaid postpaid invalid hybrid liquid android centroid pyramid")
 
 // looksLikeKey reports whether the column is named as keys are.
 func looksLikeKey(column string) bool { return !slices.Equal(stemOf(column), phraseOf(column)) }

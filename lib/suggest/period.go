@@ -4,28 +4,29 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/text"
 )
 
 var (
-	periodWords = setOf("hourly daily weekly monthly quarterly yearly day week month quarter period snapshot snapshots")
+	periodWords = text.SetOf("hourly daily weekly monthly quarterly yearly day week month quarter period snapshot snapshots")
 	// periodTimes may stand beside periodWords in the name of a period's date.
-	periodTimes = setOf("as report reporting calendar start end")
+	periodTimes = text.SetOf("as report reporting calendar start end")
 
 	// changeWords make a flow of anything: new_mrr, seats_added.
-	changeWords = setOf(`new added removed gained lost churn churned expansion contraction reactivation change delta movement
+	changeWords = text.SetOf(`new added removed gained lost churn churned expansion contraction reactivation change delta movement
 		sold shipped received returned refunded cancelled canceled created opened closed resolved consumed`)
 	// stateWords make a level of anything: open_orders.
-	stateWords = setOf("active open current pending unpaid overdue backlog lifetime licensed provisioned assigned stored storage reserved")
-	levelNouns = setOf(`seat license licence subscriber subscription member follower employee population enrollment principal debt`)
-	flowNouns  = setOf(`order sale purchase booking payment transaction invoice transfer trip ride click view pageview impression visit
+	stateWords = text.SetOf("active open current pending unpaid overdue backlog lifetime licensed provisioned assigned stored storage reserved")
+	levelNouns = text.SetOf(`seat license licence subscriber subscription member follower employee population enrollment principal debt`)
+	flowNouns  = text.SetOf(`order sale purchase booking payment transaction invoice transfer trip ride click view pageview impression visit
 		session download play conversion signup attempt login request call event message error token night
 		revenue spend spent cost fee tax refund payout profit income earning expense commission tip charge gmv cogs donation
 		freight shipping interest discount duration second minute hour ms millisecond distance km mile kwh calorie`)
 	// visitorNouns are counted afresh in each period, so that neither a sum nor
 	// the last day gives a month's.
-	visitorNouns = setOf("user visitor device")
+	visitorNouns = text.SetOf("user visitor device")
 	// bareWords say that a column holds a number, and not of what.
-	bareWords = setOf("amount amt total subtotal net gross value count cnt num number of n quantity qty unit")
+	bareWords = text.SetOf("amount amt total subtotal net gross value count cnt num number of n quantity qty unit")
 )
 
 // subject is what a table is about, whatever its period: inventory, for inventory_daily.
@@ -152,7 +153,7 @@ func (a *anchor) series() (per []string, ok bool) {
 }
 
 // stockWords name what is kept for each pair of a thing and a place.
-var stockWords = setOf("stock inventory balance")
+var stockWords = text.SetOf("stock inventory balance")
 
 func (a *anchor) keyedSeries(when *catalog.Column) (per []string, ok bool) {
 	for _, k := range a.table.UniqueKeys {

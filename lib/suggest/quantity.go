@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/text"
 )
 
 // A quantity is the kind of number that a column holds, which decides how it
@@ -50,24 +51,24 @@ var heads = func() map[string]quantity {
 }()
 
 var (
-	currencies = setOf("cents pence usd eur gbp jpy cad aud chf dollars euros")
+	currencies = text.SetOf("cents pence usd eur gbp jpy cad aud chf dollars euros")
 	// qualifiers may follow the head of a name.
-	qualifiers = setOf(`added removed change delta paid due net gross sold ordered shipped received returned refunded billed charged earned used worked
+	qualifiers = text.SetOf(`added removed change delta paid due net gross sold ordered shipped received returned refunded billed charged earned used worked
 		remaining available incl excl inc ex with without before after local base in on each cm`)
 	// notMeasured words make a setting, a coordinate or a moment of whatever else the name says.
-	notMeasured = setOf(`id lat latitude lon lng long longitude x y z coord coordinate altitude elevation timestamp epoch unix at
+	notMeasured = text.SetOf(`id lat latitude lon lng long longitude x y z coord coordinate altitude elevation timestamp epoch unix at
 		version max maximum minimum limit threshold timeout default reorder target retain retention ttl freq every auto is has`)
 	// labelWords end the names of codes that are kept in a type with fractions.
-	labelWords = setOf(`type status state kind category level position pos order rank index idx seq sequence priority
+	labelWords = text.SetOf(`type status state kind category level position pos order rank index idx seq sequence priority
 		year month week day hour quarter date time flag zip zipcode postcode phone sort offset`)
 	// ratios make a rate of any quantity.
-	ratios  = setOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
-	perUnit = setOf("unit unitario unitaire unitcost list standard standardcost retail")
-	levels  = setOf("running cumulative ytd mtd available remaining closing opening ending")
+	ratios  = text.SetOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
+	perUnit = text.SetOf("unit unitario unitaire unitcost list standard standardcost retail")
+	levels  = text.SetOf("running cumulative ytd mtd available remaining closing opening ending")
 	// charged words make a price the whole sum that was paid.
-	charged   = setOf("total subtotal extended paid final")
-	countings = setOf("num n nb count qty quantity")
-	storage   = setOf("file storage disk")
+	charged   = text.SetOf("total subtotal extended paid final")
+	countings = text.SetOf("num n nb count qty quantity")
+	storage   = text.SetOf("file storage disk")
 	// gluedHead finds the head in names such as unitprice.
 	gluedHead = regexp.MustCompile(`(amount|total|price|quantity|qty|cost|balance|betrag|preis|menge)$`)
 	fraction  = regexp.MustCompile(`,\s*[1-9]`) // the scale of numeric(10,2)
@@ -127,9 +128,9 @@ func headQuantity(p phrase) quantity {
 }
 
 var (
-	dealWords = setOf("total order deal contract transaction payment sale invoice purchase net gross")
+	dealWords = text.SetOf("total order deal contract transaction payment sale invoice purchase net gross")
 	// foreignOrder holds the heads of languages that put them first: precio_unitario.
-	foreignOrder = setOf("importe monto precio prix preco preço prezzo montant cantidad quantite quantidade")
+	foreignOrder = text.SetOf("importe monto precio prix preco preço prezzo montant cantidad quantite quantidade")
 )
 
 // modify lets the other words of a name change what its head suggests.

@@ -8,28 +8,29 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 var (
-	timeWords = setOf("at on date day time datetime timestamp ts dt utc of fecha datum data")
+	timeWords = text.SetOf("at on date day time datetime timestamp ts dt utc of fecha datum data")
 	// upkeepWords mark a time that says when a row was touched, not when anything happened.
-	upkeepWords = setOf(`updated update upd modified changed edited last latest deleted discarded removed synced sync loaded
+	upkeepWords = text.SetOf(`updated update upd modified changed edited last latest deleted discarded removed synced sync loaded
 		imported extracted etl fivetran airbyte sdc dbt refreshed lastupdate lastmodified`)
 	// aheadWords mark a plan, a deadline or a birth.
-	aheadWords = setOf("expires expire expiry expiration expired due next until to planned expected required birth dob born")
-	eventWords = setOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
+	aheadWords = text.SetOf("expires expire expiry expiration expired due next until to planned expected required birth dob born")
+	eventWords = text.SetOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
 		measured observed logged sale sold purchase purchased hire hired joined join signup signed registered registration
 		snapshot as period month week business effective start started starts begin opened submitted`)
-	creationWords = setOf("created create creation crtd inserted added erstellt creado creacion criado")
+	creationWords = text.SetOf("created create creation crtd inserted added erstellt creado creacion criado")
 	// endWords mark a later stage in a row's life, and name it.
 	endWords = map[string]string{
 		"end": "end", "ended": "end", "ends": "end", "finished": "finish", "completed": "complete", "closed": "close",
 		"resolved": "resolve", "return": "return", "returned": "return", "shipped": "ship", "ship": "ship",
 		"delivered": "deliver", "delivery": "deliver", "merged": "merge", "discharge": "discharge", "discharged": "discharge",
 	}
-	startWords    = setOf("start started starts begin")
-	lineWords     = setOf("line item detail lineitem position linea ligne detalle")
-	calendarWords = setOf("date day calendar time")
+	startWords    = text.SetOf("start started starts begin")
+	lineWords     = text.SetOf("line item detail lineitem position linea ligne detalle")
+	calendarWords = text.SetOf("date day calendar time")
 )
 
 // How well a time column dates its rows, from the worst.
@@ -86,7 +87,7 @@ func (n *node) isAbout(words phrase) bool {
 	})
 }
 
-var verbEndings = setOf("e ed ped ted ment")
+var verbEndings = text.SetOf("e ed ped ted ment")
 
 // A clock is the column that dates a node's rows.
 type clock struct {
@@ -169,7 +170,7 @@ func (b *builder) findDocument(n *node) *link {
 	return named[0]
 }
 
-var documents = setOf("order invoice bill receipt sale purchase cart basket quote shipment transaction")
+var documents = text.SetOf("order invoice bill receipt sale purchase cart basket quote shipment transaction")
 
 // clockOf returns what dates a node's rows. A line takes its document's date
 // before that of its own making, so that the totals of the two agree.

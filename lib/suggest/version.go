@@ -6,19 +6,20 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 var (
 	// versioners are the prefixes that tools give to the bounds of a version.
-	versioners = setOf("dbt scd row record version dw dwh etl fivetran")
-	validWords = setOf("valid validity effective eff")
-	opensWords = setOf("from start begin")
-	closeWords = setOf("to until thru through end expiry expiration")
+	versioners = text.SetOf("dbt scd row record version dw dwh etl fivetran")
+	validWords = text.SetOf("valid validity effective eff")
+	opensWords = text.SetOf("from start begin")
+	closeWords = text.SetOf("to until thru through end expiry expiration")
 	// currentNames are those of the flag on the newest version, less flagWords.
-	currentNames = setOf("current curr latest")
-	flagWords    = setOf("is flag flg ind indicator yn")
+	currentNames = text.SetOf("current curr latest")
+	flagWords    = text.SetOf("is flag flg ind indicator yn")
 	// historyWords name a table of versions.
-	historyWords = setOf("history hist scd scd2 version versions snapshot snapshots snap")
+	historyWords = text.SetOf("history hist scd scd2 version versions snapshot snapshots snap")
 )
 
 // A versioning is how a table that keeps a row for each version of a thing, a
@@ -117,7 +118,7 @@ func (n *node) naturalID() *catalog.Column {
 
 // serialWords end the names of what people call a thing by, which is used again
 // for another: a coupon's code, or a renewed contract's number.
-var serialWords = setOf("code cd no nr num number ref")
+var serialWords = text.SetOf("code cd no nr num number ref")
 
 // keyedByVersion reports whether a key pairs the column with the bound of a
 // version. Any other time may be there only to partition the table.

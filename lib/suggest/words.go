@@ -47,9 +47,9 @@ func (p phrase) glued() string { return strings.Join(p, "") }
 func (p phrase) first() string { return p[:min(len(p), 1)].glued() }
 func (p phrase) last() string  { return p[max(len(p)-1, 0):].glued() }
 
-func (p phrase) has(s wordSet) bool { return slices.ContainsFunc(p, s.has) }
+func (p phrase) has(s text.Set) bool { return slices.ContainsFunc(p, s.Has) }
 
-func (p phrase) without(s wordSet) phrase { return slices.DeleteFunc(slices.Clone(p), s.has) }
+func (p phrase) without(s text.Set) phrase { return slices.DeleteFunc(slices.Clone(p), s.Has) }
 
 // then appends q, saying only once the words with which p ends and q begins:
 // order and order_total give order_total.
@@ -61,18 +61,6 @@ func (p phrase) then(q ...string) phrase {
 	}
 	return slices.Concat(p, q)
 }
-
-type wordSet map[string]bool
-
-func setOf(words string) wordSet {
-	s := wordSet{}
-	for w := range strings.FieldsSeq(words) {
-		s[w] = true
-	}
-	return s
-}
-
-func (s wordSet) has(word string) bool { return s[word] }
 
 // A namespace holds names in lower case, since lookups and some file systems
 // ignore case.

@@ -44,7 +44,7 @@ func describeEntity(c *call, a describeEntityArgs) (envelope.Envelope, error) {
 		d.Filters = append(d.Filters, c.filterInfo(semantic.Ref{Owner: e.Name, Column: f.Column.Name}, f.Column, f.Op, f.Values))
 	}
 	for _, m := range c.Model.Metrics.All {
-		if slices.Contains(c.anchors()[m], e) {
+		if slices.Contains(c.anchors()[m.Name], e.Name) {
 			d.Metrics = append(d.Metrics, m.Name)
 		}
 	}

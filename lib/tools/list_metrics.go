@@ -40,8 +40,8 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 		TimeGrains: append([]semantic.Grain{}, d.TimeGrains...), Origin: d.Origin, trust: trustOf(d.Inference), Formula: d.Formula,
 	}
 	if d.Formula != "" {
-		if s.Aggregation = "formula"; len(st.anchors()[m]) > 0 {
-			s.Entity = st.anchors()[m][0].Name
+		if s.Aggregation = "formula"; len(st.anchors()[m.Name]) > 0 {
+			s.Entity = st.anchors()[m.Name][0]
 		}
 	}
 	if d.TimeDimension != (semantic.Ref{}) {

@@ -26,7 +26,7 @@ type state struct {
 
 	index   func() *search.Index
 	links   func() map[*catalog.Table][]link
-	anchors func() map[*model.Metric][]*model.Entity
+	anchors func() map[string][]string
 	values  valueCache
 }
 
@@ -76,7 +76,7 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	st.Compiler = &compile.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard, MaxRows: s.MaxRows}
 	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(snapshot.Catalog, snapshot.Definitions, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
-	st.anchors = sync.OnceValue(func() map[*model.Metric][]*model.Entity { return findAnchors(st.Model) })
+	st.anchors = sync.OnceValue(snapshot.Definitions.Anchors)
 	s.state = st
 	return st, nil
 }
