@@ -48,7 +48,7 @@ func (c *Compiler) choosers(t *catalog.Table) []chooser {
 // explain says why a use is restricted, and what the operator can do.
 func (p *Plan) explain(t touch) string {
 	if t.chooses == nil {
-		why := p.Guard.Explain(t.Entity.Table, t.Column)
+		why := p.Guard.Explain(t.Entity.Table, t.Column, t.use)
 		if tag := p.Guard.Tag(t.Column); tag == t.Column.Tag && (t.Column.Member || t.Entity.Table.LeftOut != nil) {
 			why += " The reason for its tag: " + tag.Reason + "."
 		}
@@ -59,7 +59,7 @@ func (p *Plan) explain(t touch) string {
 		why = fmt.Sprintf("%s says who is among those rows, and %s. ", t.chooses.ColumnID, t.Column.Reason)
 	}
 	if table := p.Model.Catalog.Table(t.chooses.Relation()); table != nil {
-		return why + p.Guard.Explain(table, t.Column)
+		return why + p.Guard.Explain(table, t.Column, t.use)
 	}
 	return why + fmt.Sprintf("It is %s (%s). Only the operator can change that, by indexing its table and overriding it.", t.Column.Sensitivity, t.Column.Categories)
 }

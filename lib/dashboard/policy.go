@@ -94,11 +94,11 @@ func (c *column) Free() bool { return c.guard.Decide(c.Column, pii.Show) == pii.
 
 // Override returns the YAML that frees the column or, if it is free, withholds it.
 func (c *column) Override() string {
-	line := pii.OverrideLine(c.Table.ColumnID(c.Column.Name))
+	opposite := catalog.Public
 	if c.Free() {
-		line = line[:strings.LastIndex(line, "{")] + "{sensitivity: pii}"
+		opposite = catalog.PII
 	}
-	return "column_overrides:\n  " + line
+	return "column_overrides:\n  " + pii.OverrideLine(c.Table.ColumnID(c.Column.Name), opposite, 0)
 }
 
 // NeedsForce reports whether [column.Override] takes the column out of the floor.

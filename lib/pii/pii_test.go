@@ -132,8 +132,12 @@ func TestExplainGivesUsesAndTheWayOut(t *testing.T) {
 		"`public.users.pin: {sensitivity: public}` under column_overrides in pii_policy.yaml, applied with --force": column("pin", "text", catalog.PII, catalog.Credential),
 		"`\"public.users.\\\"E-mail: 2\\\"\": {sensitivity: public}`":                                               column("E-mail: 2", "text", catalog.PII, 0),
 	} {
-		if got := g.Explain(table, c); !strings.Contains(got, want) {
+		if got := g.Explain(table, c, Pick); !strings.Contains(got, want) {
 			t.Errorf("%q is not in %q", want, got)
 		}
+	}
+	const least = "`public.users.city: {sensitivity: confidential, categories: [location]}`"
+	if got := g.Explain(table, column("city", "text", catalog.PII, catalog.Location), Group); !strings.Contains(got, least) {
+		t.Errorf("%q is not in %q", least, got)
 	}
 }

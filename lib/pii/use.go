@@ -49,7 +49,11 @@ func (g *Guard) Decide(c *catalog.Column, use Use) Verdict {
 	if g.Blocked(c) != 0 {
 		return Deny
 	}
-	switch g.Tag(c).Sensitivity {
+	return decide(g.Tag(c).Sensitivity, c, use)
+}
+
+func decide(s catalog.Sensitivity, c *catalog.Column, use Use) Verdict {
+	switch s {
 	case catalog.Public, catalog.Internal:
 		return Allow
 	case catalog.Confidential:
@@ -90,18 +94,21 @@ func (g *Guard) Allowed(c *catalog.Column) string {
 }
 
 // OverrideLine is the line under column_overrides, in the policy file, that
-// frees a column for every use.
-func OverrideLine(id catalog.ColumnID) string {
+// gives a column the tag.
+func OverrideLine(id catalog.ColumnID, s catalog.Sensitivity, categories catalog.Categories) string {
 	key := id.String()
 	if strings.Contains(key, `"`) {
 		key = fmt.Sprintf("%q", key)
 	}
-	return key + ": {sensitivity: public}"
+	if categories != 0 {
+		return fmt.Sprintf("%s: {sensitivity: %s, categories: [%s]}", key, s, strings.Join(categories.Names(), ", "))
+	}
+	return fmt.Sprintf("%s: {sensitivity: %s}", key, s)
 }
 
 // Explain tells an agent what the column is, what it may still be used for,
-// and what an operator would write to allow more.
-func (g *Guard) Explain(t *catalog.Table, c *catalog.Column) string {
+// and the least that an operator would write to allow the use.
+func (g *Guard) Explain(t *catalog.Table, c *catalog.Column, use Use) string {
 	tag := g.Tag(c)
 	what := "It is " + string(tag.Sensitivity)
 	if tag.Categories != 0 {
@@ -118,6 +125,10 @@ func (g *Guard) Explain(t *catalog.Table, c *catalog.Column) string {
 	if blocked := g.Blocked(c); blocked != 0 && blocked&catalog.Floor == 0 {
 		more = ", or by no longer blocking " + strings.Join(blocked.Names(), " and ")
 	}
-	return fmt.Sprintf("%s. Only the operator can change that, with `%s` under column_overrides in pii_policy.yaml%s.",
-		what, OverrideLine(t.ColumnID(c.Name)), more)
+	line := OverrideLine(t.ColumnID(c.Name), catalog.Public, 0)
+	if g.Blocked(c) == 0 && g.Decide(c, use) == Deny && decide(catalog.Confidential, c, use) == LargeGroups {
+		line = OverrideLine(t.ColumnID(c.Name), catalog.Confidential, tag.Categories)
+		more = fmt.Sprintf(", which allows it in groups of %d people or more", g.MinGroupSize)
+	}
+	return fmt.Sprintf("%s. Only the operator can change that, with `%s` under column_overrides in pii_policy.yaml%s.", what, line, more)
 }

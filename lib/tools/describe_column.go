@@ -33,7 +33,7 @@ func describeColumn(c *call, a tableArgs) (envelope.Envelope, error) {
 	}
 	id := t.ColumnID(column.Name)
 	if c.Guard.Decide(column, pii.Describe) == pii.Deny {
-		refusal := envelope.Errorf(envelope.PIIBlocked, "%s cannot be described. %s", id, c.Guard.Explain(t, column))
+		refusal := envelope.Errorf(envelope.PIIBlocked, "%s cannot be described. %s", id, c.Guard.Explain(t, column, pii.Describe))
 		refusal.Categories = c.Guard.Blocked(column)
 		return envelope.Envelope{}, refusal.Try("describe_table", tableArgs{t.String()})
 	}
