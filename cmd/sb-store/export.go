@@ -22,9 +22,9 @@ var exportCommand = &cli.Command{
 	Name:    "export",
 	Args:    "[NAME...]",
 	Summary: "Write stored definitions as YAML.",
-	Help: `A NAME is a definition's, or one of entities, joins, metrics and policy. Named
-definitions go to stdout, and with no NAME everything goes to ./schemabrain,
-unless --dir or --out says where. No file is ever overwritten.`,
+	Help: `A NAME is a definition's, or one of entities, joins, metrics and policy, or both,
+as in metrics/revenue. Named definitions go to stdout, and with no NAME everything
+goes to ./schemabrain, unless --dir or --out says where. No file is ever overwritten.`,
 	Examples: []string{"sb-store export --dir backup", "sb-store export total_revenue", "sb-store export metrics --dir backup"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path := storeFlags(fs)
@@ -62,8 +62,12 @@ func pick(files []defs.File, names []string) ([]defs.File, error) {
 		if f.Kind == defs.Policy {
 			own, group = string(f.Kind), string(f.Kind)
 		}
-		known[own], known[group], candidates = true, true, append(candidates, own)
-		return len(names) > 0 && !slices.Contains(names, own) && !slices.Contains(names, group)
+		spellings := []string{own, group, group + "/" + own}
+		for _, s := range spellings {
+			known[s] = true
+		}
+		candidates = append(candidates, spellings...)
+		return len(names) > 0 && !slices.ContainsFunc(spellings, func(s string) bool { return slices.Contains(names, s) })
 	})
 	for _, name := range names {
 		if !known[name] {

@@ -64,6 +64,8 @@ func TestSchemaBrainsCommandLines(t *testing.T) {
 		{"schemabrain metrics list", 0, "billed"},
 		{"schemabrain metrics show billed", 0, "name: billed"},
 		{"schemabrain inspect nothing", 1, "nothing"},
+		{"schemabrain joins export invoice_workspace --out one.yaml && cat one.yaml", 0, "name: invoice_workspace"},
+		{"schemabrain metrics show invoice_workspace", 1, `no "metrics/invoice_workspace"`},
 		{"schemabrain joins export-all --dir out", 0, "invoice_workspace.yaml"},
 		{"schemabrain policy apply; schemabrain policy tag list", 0, "password_hash"},
 		{"schemabrain docs --format html --out d.html; cat d.html", 0, "billed"},
