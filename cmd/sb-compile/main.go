@@ -30,12 +30,13 @@ func setup(fs *flag.FlagSet) cli.Run {
 	storePath := cli.StorePath(fs)
 	var rules pii.Rules
 	sqlOnly := fs.Bool("sql", false, "print only SQL that psql can run, with its values written out")
-	rules.DeclareFlags(fs)
+	var policyPath string
+	rules.DeclareFlags(fs, &policyPath)
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		if err := rules.CheckFlags(); err != nil {
 			return err
 		}
-		c, err := load(ctx, *storePath, rules)
+		c, err := load(ctx, *storePath, policyPath, rules)
 		if err != nil {
 			return err
 		}
@@ -43,12 +44,15 @@ func setup(fs *flag.FlagSet) cli.Run {
 	}
 }
 
-func load(ctx context.Context, path string, rules pii.Rules) (*compile.Compiler, error) {
+func load(ctx context.Context, path, policyPath string, rules pii.Rules) (*compile.Compiler, error) {
 	snapshot, err := store.Read(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	guard, err := snapshot.ReadGuard(store.PolicyPath(path), rules)
+	if policyPath, err = store.FindPolicy(policyPath, path); err != nil {
+		return nil, err
+	}
+	guard, err := snapshot.ReadGuard(policyPath, rules)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -44,12 +45,17 @@ func TestCompile(t *testing.T) {
 		t.Errorf("psql printed %q for %+v", rows, got)
 	}
 
+	if err := os.WriteFile(filepath.Join(filepath.Dir(a.StorePath), "strict.yaml"), []byte("{version: 1, block: [contact]}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		flags, stdin string
 		code         int
 		want         string
 	}{
 		{"--pii-block contact", counted, 1, "pii_blocked"},
+		{"--policy-path strict.yaml", counted, 1, "pii_blocked"},
+		{"--policy-path missing.yaml", counted, 2, "cannot read the policy"},
 		{"", "[" + counted + ", 5]", 1, "must be an object"},
 		{"--sql", "[" + counted + "," + grouped + "]", 0, "LIMIT 1;"},
 		{"", " \n", 2, "no request"},

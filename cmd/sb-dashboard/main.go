@@ -12,7 +12,6 @@ import (
 	"sb/lib/cli"
 	"sb/lib/dashboard"
 	"sb/lib/demo"
-	"sb/lib/pii"
 )
 
 func main() {
@@ -39,9 +38,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.IntVar(&c.Port, "port", 7878, "the `port` on 127.0.0.1; 0 picks a free one")
 	fs.BoolVar(&c.noOpen, "no-open", false, "do not open a browser")
 	fs.BoolVar(&c.demo, "demo", false, "show the demo's store")
-	fs.StringVar(&c.PolicyPath, "policy-path", "", "the policy `file`, as given to sb-mcp")
-	fs.Var(&c.Rules.Block, "pii-block", "more `categories` to show as blocked, as given to sb-mcp")
-	fs.IntVar(&c.Rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group, as given to sb-mcp")
+	c.Rules.DeclareFlags(fs, &c.PolicyPath)
 	return c.run
 }
 

@@ -24,8 +24,7 @@ type flags struct {
 
 func declare(fs *flag.FlagSet) *flags {
 	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
-	fs.StringVar(&f.PolicyPath, "policy-path", "", "the policy `file` (default schemabrain/pii_policy.yaml beside the store)")
-	f.Rules.DeclareFlags(fs)
+	f.Rules.DeclareFlags(fs, &f.PolicyPath)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")

@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"sb/lib/catalog"
@@ -54,9 +53,7 @@ type policySource struct {
 
 func policyFlags(fs *flag.FlagSet) *policySource {
 	p := &policySource{storePath: storeFlags(fs)}
-	fs.StringVar(&p.policyPath, "policy-path", "", "the policy `file`, if not schemabrain/pii_policy.yaml beside the store")
-	fs.Var(&p.rules.Block, "pii-block", "more `categories` to block, separated by commas")
-	fs.IntVar(&p.rules.MinGroupSize, "min-group-size", pii.DefaultMinGroupSize, "the fewest `people` in a group, where a column is confidential")
+	p.rules.DeclareFlags(fs, &p.policyPath)
 	return p
 }
 
@@ -64,14 +61,15 @@ func (p *policySource) read(ctx context.Context) (*store.Snapshot, *pii.Guard, e
 	if err := p.rules.CheckFlags(); err != nil {
 		return nil, nil, err
 	}
-	if _, err := os.Stat(p.policyPath); err != nil && p.policyPath != "" {
-		return nil, nil, fmt.Errorf("cannot read the policy: %w", err)
+	path, err := store.FindPolicy(p.policyPath, *p.storePath)
+	if err != nil {
+		return nil, nil, err
 	}
 	snap, err := snapshot(ctx, *p.storePath)
 	if err != nil {
 		return nil, nil, err
 	}
-	guard, err := snap.ReadGuard(cmp.Or(p.policyPath, store.PolicyPath(*p.storePath)), p.rules)
+	guard, err := snap.ReadGuard(path, p.rules)
 	return snap, guard, asFinding(err, "the policy is broken and sb-mcp serves nothing")
 }
 

@@ -50,6 +50,18 @@ func (s *Snapshot) Guard(policyFile []byte, name string, rules pii.Rules) (*pii.
 	return s.guard(rules), nil
 }
 
+// FindPolicy returns the policy file that was named, which must exist, or else
+// the store's [PolicyPath].
+func FindPolicy(named, storePath string) (string, error) {
+	if named == "" {
+		return PolicyPath(storePath), nil
+	}
+	if _, err := os.Stat(named); err != nil {
+		return "", fmt.Errorf("cannot read the policy: %w", err)
+	}
+	return named, nil
+}
+
 // ReadGuard is [ReadPolicy] followed by [Snapshot.Guard].
 func (s *Snapshot) ReadGuard(policyPath string, rules pii.Rules) (*pii.Guard, error) {
 	data, err := ReadPolicy(policyPath)
