@@ -58,6 +58,12 @@ type Profile struct {
 	MeanLength float64 `json:"mean_length,omitempty"`
 	MaxLength  int     `json:"max_length,omitempty"`
 	MeanWords  float64 `json:"mean_words,omitempty"`
+	// Fractions is set if the values are numbers from 0 to 1, and not only those two.
+	Fractions bool `json:"fractions,omitempty"`
+	// Ancient and Distant are set if a time may stand in for none: the first
+	// by the Unix epoch or a year to 1900, the second by a year from 2099.
+	Ancient bool `json:"ancient,omitempty"`
+	Distant bool `json:"distant,omitempty"`
 	// Shapes gives the share of the values in each known shape. Like the means,
 	// it leaves out NULLs and empty strings.
 	Shapes map[string]float64 `json:"shapes,omitempty"`

@@ -46,6 +46,7 @@ type Plan struct {
 	having   []metricFilter
 	order    []ordering
 
+	splitNotes  notes
 	categories  catalog.Categories
 	smallGroups bool // the small-group rule is in force
 	untimed     bool // a grain was asked for, and there is no time column
@@ -68,8 +69,8 @@ func (c *Compiler) Compile(req Request) (*Plan, error) {
 func (c *Compiler) resolve(req Request) (*Plan, *envelope.Error) {
 	p := &Plan{Compiler: c, req: req}
 	for _, step := range []func() *envelope.Error{
-		p.checkLimits, p.readCalendar, p.readOutputs, p.readGroups, p.readFilters, p.readOrder,
-		p.route, p.chooseTimes, p.checkWindows, p.checkDrift, p.checkPolicy, p.readFilterValues,
+		p.checkLimits, p.readCalendar, p.readOutputs, p.readGroups, p.readFilters, p.addSplits, p.readOrder,
+		p.route, p.checkSplits, p.chooseTimes, p.checkWindows, p.checkDrift, p.checkPolicy, p.readFilterValues,
 	} {
 		if err := step(); err != nil {
 			return nil, err

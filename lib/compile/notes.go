@@ -17,7 +17,7 @@ type notes []string
 func (n *notes) add(format string, a ...any) { *n = addOnce(*n, fmt.Sprintf(format, a...)) }
 
 func (p *Plan) notes() []string {
-	var n notes
+	n := slices.Clone(p.splitNotes)
 	for _, m := range p.metrics {
 		p.noteJoins(&n, m)
 		p.noteTime(&n, m)

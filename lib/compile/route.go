@@ -149,7 +149,7 @@ func (p *Plan) routeView(v *view, targets []model.Target) *envelope.Error {
 func (p *Plan) unroutable(v *view, err error) *envelope.Error {
 	e, _ := errors.AsType[*model.RouteError](err)
 	if len(e.Choices) == 0 {
-		return envelope.Errorf(envelope.UnreachableEntity, "%s cannot be grouped or filtered by %s: %v.", v.first.Name, e.To.Name, e).
+		return envelope.Errorf(envelope.UnreachableEntity, "%s cannot be grouped or filtered by %s: %v. Only the operator can add a join.", v.first.Name, e.To.Name, e).
 			Try("list_joins", envelope.NoArgs{})
 	}
 	kind := envelope.AmbiguousPath

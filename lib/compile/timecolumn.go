@@ -51,6 +51,11 @@ func (p *Plan) chooseTime(m *measured) *envelope.Error {
 	if len(candidates) == 0 {
 		return nil
 	}
+	if !slices.ContainsFunc(candidates, datesEvents) {
+		return describe(envelope.Errorf(envelope.AmbiguousTimeDimension,
+			"%s declares no time column, and %s says only when a row was last changed or loaded. If that is what you mean, give it as time_dimension.",
+			m.Name, candidates[0]).Near(candidates[0].String()), m.Anchor)
+	}
 	if len(candidates) > 1 || m.inFormula {
 		return p.ambiguousTime(m, candidates)
 	}
@@ -65,6 +70,8 @@ func (p *Plan) chooseTime(m *measured) *envelope.Error {
 	m.time, m.inferred = &f, true
 	return nil
 }
+
+func datesEvents(r semantic.Ref) bool { return !catalog.IsUpkeep(r.Column) }
 
 func (p *Plan) ambiguousTime(m *measured, candidates []semantic.Ref) *envelope.Error {
 	names := make([]string, min(len(candidates), 12))
@@ -88,8 +95,8 @@ func (p *Plan) ambiguousTime(m *measured, candidates []semantic.Ref) *envelope.E
 	return p.retry(err, func(r *Request) { r.TimeDimension = names[0] })
 }
 
-// timeCandidates returns the anchor's time columns or, if it has none, those
-// that it reaches to-one, nearest first. Columns that the policy forbids are
+// timeCandidates returns the anchor's time columns and, if none dates an event,
+// those that it reaches to-one: events first, then the nearest. Columns that the policy forbids are
 // left out, unless there is no other: then the call is refused for that reason.
 func (p *Plan) timeCandidates(m *measured) []semantic.Ref {
 	anchor := m.Anchor
@@ -106,7 +113,7 @@ func (p *Plan) timeCandidates(m *measured) []semantic.Ref {
 				usable = append(usable, ref)
 			}
 		}
-		if i == 0 && usable != nil {
+		if i == 0 && slices.ContainsFunc(usable, datesEvents) {
 			break
 		}
 		for _, h := range e.Hops {
@@ -118,7 +125,8 @@ func (p *Plan) timeCandidates(m *measured) []semantic.Ref {
 	if usable == nil {
 		return forbidden[:min(len(forbidden), 1)]
 	}
-	return usable
+	events := slices.DeleteFunc(slices.Clone(usable), func(r semantic.Ref) bool { return !datesEvents(r) })
+	return append(events, slices.DeleteFunc(usable, datesEvents)...)
 }
 
 // keepsNull reports whether a definition keeps only the rows in which the

@@ -146,7 +146,7 @@ func readMetric(o object) *semantic.Metric {
 	m := &semantic.Metric{Header: readHeader(o)}
 	if formula := o.get("formula"); formula.given() {
 		m.Formula = readArithmetic(formula, semantic.ParseFormula)
-		for _, key := range []string{"entity", "measure", "filters", "snapshot", "time_dimension", "time_grains"} {
+		for _, key := range []string{"entity", "measure", "filters", "snapshot", "split_by", "time_dimension", "time_grains"} {
 			if v := o.get(key); v.given() {
 				v.failf("a formula takes this from the metrics that it names: remove one of the two keys")
 			}
@@ -164,6 +164,9 @@ func readMetric(o object) *semantic.Metric {
 			First: oneOf(s.need("take"), "last", "first") == "first",
 			Per:   readColumns(s.need("per").items()),
 		}
+	}
+	for _, item := range o.get("split_by").items() {
+		m.SplitBy = append(m.SplitBy, readRef(item, m.Entity))
 	}
 	if v := o.get("time_dimension"); v.given() {
 		m.TimeDimension = readRef(v, m.Entity)

@@ -167,7 +167,7 @@ func (p *parser) define(file string, root *yaml.Node) {
 var keys = map[Kind][]string{
 	Entity: withHeader("binding", "identity", "group", "filters"),
 	Join:   withHeader("source_entity", "target_entity", "on", "cardinality", "default"),
-	Metric: withHeader("entity", "measure", "filters", "snapshot", "time_dimension", "time_grains", "formula"),
+	Metric: withHeader("entity", "measure", "filters", "snapshot", "split_by", "time_dimension", "time_grains", "formula"),
 	Policy: {"version", "description", "block", "column_overrides"},
 }
 

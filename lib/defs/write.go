@@ -58,6 +58,9 @@ func MetricFile(m *semantic.Metric, comment string) File {
 		}
 		w.key("snapshot", flow("take", take, "per", list(s.Per, column)))
 	}
+	if len(m.SplitBy) > 0 {
+		w.key("split_by", list(semantic.Spell(m.SplitBy), scalar))
+	}
 	if m.TimeDimension != (semantic.Ref{}) {
 		w.key("time_dimension", scalar(m.TimeDimension.String()))
 	}

@@ -128,7 +128,7 @@ func value(m *semantic.Metric) string {
 		}
 		value += join(" per ", row, names(s.Per))
 	}
-	return join(" where ", value, filters(m.Filters))
+	return join(", split by ", join(" where ", value, filters(m.Filters)), strings.Join(semantic.Spell(m.SplitBy), ", "))
 }
 
 func filters(list []semantic.Filter) string {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -39,7 +40,11 @@ func (rel *relation) profile(rows []row) {
 		if filled > 0 && c.Class() == catalog.Text {
 			measure(p, counts, filled)
 		}
+		if c.Class().IsTime() {
+			findStandIns(p, counts)
+		}
 		if c.Class().IsNumber() {
+			p.Fractions = areFractions(counts)
 			maps.DeleteFunc(counts, func(value string, _ int) bool { return len(value) < minDigits })
 		}
 		if rel.mayHaveShape(c) {
@@ -59,6 +64,25 @@ func measure(p *catalog.Profile, counts map[string]int, total int) {
 		}
 	}
 	p.MeanLength, p.MeanWords = ratio(characters, total, 10), ratio(words, total, 10)
+}
+
+func areFractions(counts map[string]int) (between bool) {
+	for value := range counts {
+		x, err := strconv.ParseFloat(value, 64)
+		if err != nil || !(0 <= x && x <= 1) {
+			return false
+		}
+		between = between || 0 < x && x < 1
+	}
+	return between
+}
+
+// findStandIns compares times as ISO text, in which -infinity and infinity sort well too.
+func findStandIns(p *catalog.Profile, counts map[string]int) {
+	for value := range counts {
+		epoch := "1969-12-31" <= value && value < "1970-01-02" // in any zone
+		p.Ancient, p.Distant = p.Ancient || epoch || value < "1901", p.Distant || value >= "2099"
+	}
 }
 
 func shares(counts map[string]int, total int) map[string]float64 {

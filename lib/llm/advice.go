@@ -91,6 +91,9 @@ func (e *editor) measure(b *brief, a metricAdvice) (*semantic.Metric, error) {
 		if m.TimeDimension == (semantic.Ref{}) && sibling.Inference != semantic.FromLLM {
 			m.TimeDimension = sibling.TimeDimension
 		}
+		if sibling.Measure.Column == c.Name && a.Agg != semantic.Count && a.Agg != semantic.CountDistinct && sibling.SplitBy != nil {
+			m.SplitBy = sibling.SplitBy
+		}
 		// A balance is no more additive for having a filter.
 		if sibling.Snapshot != nil && sibling.Measure == m.Measure {
 			m.Snapshot, m.TimeDimension = sibling.Snapshot, sibling.TimeDimension

@@ -20,6 +20,7 @@ type Metric struct {
 	Anchor  *Entity
 	Measure *Operand
 	Filters []Filter
+	Splits  []Field
 	// Time is the declared time column, or nil.
 	Time *Field
 	// Per is the key of a snapshot.
@@ -62,6 +63,11 @@ func (m *Model) bindMetric(def *semantic.Metric) *Metric {
 		key := fmt.Sprintf("filters.%d", i)
 		if field := mt.field(key+".column", m, f.Column); field != nil {
 			mt.Filters = append(mt.Filters, Filter{*field, mt.test(key, field.Column, f)})
+		}
+	}
+	for i, ref := range def.SplitBy {
+		if field := mt.field(fmt.Sprintf("split_by.%d", i), m, ref); field != nil {
+			mt.Splits = append(mt.Splits, *field)
 		}
 	}
 	mt.bindTime(m)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -96,7 +97,18 @@ func byDoubt(p, q Path) (order int) {
 	for _, s := range q.Summits() {
 		order -= s.doubt()
 	}
-	return order
+	return cmp.Or(order, p.optionalHops()-q.optionalHops())
+}
+
+// optionalHops counts the keys on the path that may be NULL. A task's account
+// is likelier its project's than its assignee's.
+func (p Path) optionalHops() (n int) {
+	for _, h := range p {
+		if h.ToOne && slices.ContainsFunc(h.Keys, func(k KeyPair) bool { return k.From.Nullable }) {
+			n++
+		}
+	}
+	return n
 }
 
 // maxChoices is the most tied paths that a search spells out.

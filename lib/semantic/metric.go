@@ -10,6 +10,8 @@ type Metric struct {
 	Measure  Measure   `json:"measure,omitzero"`
 	Filters  []Filter  `json:"filters,omitempty"`
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
+	// SplitBy lists the columns across whose values the measure means nothing.
+	SplitBy []Ref `json:"split_by,omitempty"`
 	// TimeDimension is zero when the metric declares none.
 	TimeDimension Ref `json:"time_dimension,omitzero"`
 	// TimeGrains is ascending. Its first is the finest grain allowed.
@@ -107,3 +109,12 @@ func (o Op) TakesList() bool { return o == In || o == NotIn }
 
 // TakesNone reports whether the operator has no value.
 func (o Op) TakesNone() bool { return o == IsNull || o == NotNull }
+
+// Spell writes out each reference.
+func Spell(refs []Ref) []string {
+	var spelled []string
+	for _, r := range refs {
+		spelled = append(spelled, r.String())
+	}
+	return spelled
+}

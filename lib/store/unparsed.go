@@ -49,6 +49,11 @@ func (g gap) explainsMetric(m *model.Metric, key string) bool {
 			return g.Metrics.Get(name) == nil && g.set.MayLack(defs.Metric, name)
 		})
 	}
+	for i, ref := range m.Def.SplitBy {
+		if key == fmt.Sprintf("split_by.%d", i) {
+			return g.cutsOff(ref)
+		}
+	}
 	for i, f := range m.Def.Filters {
 		if key == fmt.Sprintf("filters.%d.column", i) {
 			return g.cutsOff(f.Column)

@@ -161,11 +161,11 @@ func (v *vetter) misfits(m *model.Model) reasons {
 }
 
 // reroutes finds the joins that give an existing metric another way to the
-// column of a filter or of its time.
+// column of a filter, a split or its time.
 func reroutes(before, after *model.Model) reasons {
 	faults := reasons{}
 	for _, mt := range before.Metrics.All {
-		var fields []model.Field
+		fields := slices.Clone(mt.Splits)
 		for _, f := range mt.Filters {
 			fields = append(fields, f.Field)
 		}

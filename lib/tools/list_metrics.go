@@ -24,6 +24,7 @@ type metricSummary struct {
 	Percentile *float64     `json:"percentile,omitempty"`
 	Filters    []filterInfo `json:"filters,omitempty"`
 	Snapshot   *snapshot    `json:"snapshot,omitempty"`
+	SplitBy    []string     `json:"split_by,omitempty"`
 	Formula    string       `json:"formula,omitempty"`
 }
 
@@ -38,6 +39,7 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 		Name: d.Name, Description: text.Clip(d.Description, maxProse), Entity: d.Entity, Aggregation: d.Measure.Agg,
 		Column: envelope.Some(d.Measure.Column), Expression: envelope.Some(d.Measure.Expression),
 		TimeGrains: append([]semantic.Grain{}, d.TimeGrains...), Origin: d.Origin, trust: trustOf(d.Inference), Formula: d.Formula,
+		SplitBy: semantic.Spell(d.SplitBy),
 	}
 	if d.Formula != "" {
 		if s.Aggregation = "formula"; len(st.anchors()[m.Name]) > 0 {

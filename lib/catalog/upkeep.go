@@ -1,0 +1,13 @@
+package catalog
+
+import (
+	"regexp"
+	"strings"
+)
+
+var upkeep = regexp.MustCompile(`\b(last)?(up(d|dt|date|dated)|modified|mod|changed|edited|sync|synced|load|loaded|imported|ingested|` +
+	`extract|extracted|refresh|refreshed|etl|fivetran|airbyte|sdc|dbt)(at|on|date|time|dt|ts|datetime|timestamp)?\b`)
+
+// IsUpkeep reports whether a time's name says that it records when a row was
+// last changed or copied, and not when anything happened.
+func IsUpkeep(name string) bool { return upkeep.MatchString(strings.Join(Words(name), " ")) }
