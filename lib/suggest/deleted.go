@@ -1,7 +1,9 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"sb/lib/catalog"
@@ -36,8 +38,11 @@ func (b *builder) softDeletion(n *node) deletion {
 		}
 		op, values := liveTest(c)
 		use := pii.Match
-		if op == semantic.IsNull {
+		switch op {
+		case semantic.IsNull:
 			use = pii.TestNull
+		case semantic.Lt, semantic.Gte:
+			use = pii.Range
 		}
 		if op == "" || !b.free(n.table, c, use) {
 			d.notes = append(d.notes, fmt.Sprintf("%s may mark deleted rows, and no filter could be made of it: they are counted.", catalog.Spell(c.Name)))
@@ -50,7 +55,7 @@ func (b *builder) softDeletion(n *node) deletion {
 }
 
 func marksDeletion(n *node, c *catalog.Column) bool {
-	p := timePhrase(c.Name)
+	p := timePhrase(n.bare(c.Name))
 	rest := slices.DeleteFunc(p.without(deletionFillers), func(w string) bool { return slices.Contains(n.one, w) })
 	return deleteNames[p.snake()] || len(rest) == 1 && deletedWords[rest[0]]
 }
@@ -78,7 +83,7 @@ func liveTest(c *catalog.Column) (semantic.Op, []string) {
 	case dated && !standIn && c.Default == "":
 		return semantic.IsNull, nil
 	case dated:
-		return "", nil
+		return standInTest(c)
 	case class == catalog.Integer:
 		return semantic.Ne, []string{"1"}
 	case class == catalog.Text:
@@ -86,3 +91,22 @@ func liveTest(c *catalog.Column) (semantic.Op, []string) {
 	}
 	return "", nil
 }
+
+// standInTest returns the test for the stand-in that a time holds in place of
+// NULL, if its sample or its default shows which that is.
+func standInTest(c *catalog.Column) (semantic.Op, []string) {
+	p := cmp.Or(c.Profile, new(catalog.Profile))
+	ancient, distant := p.Ancient || ancientDefault.MatchString(c.Default), p.Distant || distantDefault.MatchString(c.Default)
+	switch {
+	case !c.Class().IsTime() || ancient == distant || p.Nulls > 0:
+		return "", nil
+	case ancient:
+		return semantic.Lt, []string{"1971-01-01"}
+	}
+	return semantic.Gte, []string{"2099-01-01"}
+}
+
+var (
+	ancientDefault = regexp.MustCompile(`^'(1970-01-01|1969-12-31|1900-|0001-|-infinity)`)
+	distantDefault = regexp.MustCompile(`^'(2099-|2[1-9]\d\d-|[3-9]\d{3}-|infinity)`)
+)

@@ -19,6 +19,8 @@ type node struct {
 	table *catalog.Table
 	// one and many are what its rows are called.
 	one, many phrase
+	// prefix is the abbreviation that begins its columns' names, as o_ does o_orderdate.
+	prefix string
 	// parents are the joins that lead from it to one row.
 	parents []*link
 	// document leads from a line to what it is a line of, and lines leads back.
@@ -39,7 +41,7 @@ func (b *builder) addEntities() {
 	nouns := readNouns(b.cat)
 	var fresh []*node
 	for _, t := range b.cat.Tables {
-		n := &node{Entity: existing[t], table: t}
+		n := &node{Entity: existing[t], table: t, prefix: prefixOf(t)}
 		n.one, n.many = nouns.of(t)
 		if n.Entity == nil {
 			if b.past.settled[entitySubject(t)] {
@@ -58,6 +60,7 @@ func (b *builder) addEntities() {
 	b.nameEntities(fresh)
 	for _, n := range b.nodes {
 		n.versions = b.versioningOf(n)
+		b.subjects[n.subjectWord()]++
 	}
 	for _, n := range fresh {
 		b.addEntity(n)
@@ -149,7 +152,7 @@ func apparentKey(t *catalog.Table) []string {
 	}
 	var key []string
 	for _, c := range t.Columns {
-		if refers(t, c) || c.Class().IsTime() && !timePhrase(c.Name).has(upkeepWords) {
+		if refers(t, c) || c.Class().IsTime() && !isUpkeep(c.Name) {
 			key = append(key, c.Name)
 		}
 	}

@@ -99,7 +99,7 @@ func (n *node) ownsKey(columns []string) bool {
 	if len(columns) != 1 || !slices.Equal(columns, n.Identity) {
 		return false
 	}
-	stem := stemOf(columns[0]).glued()
+	stem := stemOf(n.bare(columns[0])).glued()
 	return strings.HasSuffix(n.one.glued(), singular(stem))
 }
 
@@ -119,7 +119,7 @@ func (b *builder) indexTargets() targets {
 		for _, schema := range []string{n.table.Schema, ""} {
 			noun := catalog.Relation{Schema: schema, Name: n.one.glued()}
 			ts.byNoun[noun] = append(ts.byNoun[noun], n)
-			if key := (catalog.Relation{Schema: schema, Name: phraseOf(n.Identity[0]).glued()}); !keyWords[key.Name] && strings.HasSuffix(key.Name, "id") {
+			if key := (catalog.Relation{Schema: schema, Name: n.words(n.Identity[0]).glued()}); !keyWords[key.Name] && (strings.HasSuffix(key.Name, "id") || strings.HasSuffix(key.Name, "key")) {
 				ts.byKey[key] = append(ts.byKey[key], n)
 			}
 		}
@@ -148,7 +148,7 @@ var (
 
 // guess returns the link that a column's name implies, or nil.
 func (ts targets) guess(n *node, c *catalog.Column) *link {
-	p, stem := phraseOf(c.Name), stemOf(c.Name)
+	p, stem := n.words(c.Name), stemOf(n.bare(c.Name))
 	named := looksLikeKey(c.Name) || p.last() == "by"
 	if len(stem) == 0 || p.has(foreignWords) || n.ownsKey([]string{c.Name}) || isPolymorphic(n.table, stem) {
 		return nil

@@ -67,8 +67,9 @@ func joinSubject(source, target *catalog.Table, on []semantic.JoinKey) string {
 func (l *link) role() phrase {
 	var role phrase
 	for _, k := range l.On {
-		if !strings.EqualFold(k.Source, k.Target) { // a tenant's column on both sides says nothing
-			role = stemOf(k.Source)
+		// A tenant's column on both sides says nothing, and nor do the A and B of a link table.
+		if source := l.from.bare(k.Source); !strings.EqualFold(source, l.to.bare(k.Target)) && len(source) > 1 {
+			role = stemOf(source)
 		}
 	}
 	noun := l.to.one.glued()
@@ -209,7 +210,7 @@ func (b *builder) namesFor(l *link) []string {
 		}
 		return names
 	}
-	stem, target := stemOf(l.On[len(l.On)-1].Source), l.to.one
+	stem, target := stemOf(l.from.bare(l.On[len(l.On)-1].Source)), l.to.one
 	if n := len(target) - len(stem); len(stem) > 0 && n > 0 && slices.Equal(target[n:], stem) {
 		target = stem // stage_id in ci_builds gives ci_build_stage
 	}
@@ -226,7 +227,7 @@ func (b *builder) countStems() map[string]int {
 	for _, n := range b.nodes {
 		for _, c := range n.table.Columns {
 			if !n.table.IsView() {
-				stems[stemOf(c.Name).snake()]++
+				stems[stemOf(n.bare(c.Name)).snake()]++
 			}
 		}
 	}

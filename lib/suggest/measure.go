@@ -3,7 +3,6 @@ package suggest
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/pii"
@@ -11,9 +10,9 @@ import (
 	"sb/lib/text"
 )
 
-// quantity is like quantityOf, and also knows a node's keys.
+// quantity is like [node.quantityOf], and also knows a node's keys.
 func (b *builder) quantity(n *node, c *catalog.Column) quantity {
-	q := quantityOf(c)
+	q := n.quantityOf(c)
 	if q == label {
 		return label
 	}
@@ -31,6 +30,8 @@ var (
 	weights  = text.SetOf("weight kg lbs")
 	// ledgers hold a row for each change.
 	ledgers = text.SetOf("transaction entry ledger movement history log event statement payment transfer adjustment")
+	// leftWords make a level that need not have a history.
+	leftWords = text.SetOf("avail available remaining")
 	// sales hold one thing sold in each row, where they have no quantity.
 	sales = text.SetOf("sale order line item booking reservation ticket purchase transaction trip ride")
 )
@@ -45,22 +46,26 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 		a.skip("column "+a.table.ColumnID(c.Name).String(), "the policy forbids summing or averaging it")
 		return
 	}
-	if q == price && a.sellsSingly() {
-		q = amount
-	}
-	if p := phraseOf(c.Name); q == extent && a.table.People && p.has(weights) ||
-		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != a.one.last() {
-		q = rate // a person's weight, or a term such as a film's rental_duration
-	}
-	if q = a.overTime(c, q); q == label {
-		a.skip("column "+a.table.ColumnID(c.Name).String(), "there is a row for each period, and its name does not say whether it adds up over time")
+	if a.isCopied(c) {
+		a.skip("column "+a.table.ColumnID(c.Name).String(), "it seems to be repeated on each line of its "+a.words(c.Name).first())
 		return
 	}
+	q = a.inContext(c, q)
+	if settled := a.overTime(c, q); settled != label {
+		q = settled
+	} else {
+		a.skip("column "+a.table.ColumnID(c.Name).String(), "there is a row for each period, and its name does not say whether it adds up over time")
+		if q == tally {
+			return
+		}
+		q = price // which is only averaged
+	}
 	spelled := catalog.Spell(c.Name)
-	name := a.title().then(phraseOf(c.Name)...)
-	notes := joinPresent(" ", remark(c), a.currency(c, q))
+	name := a.title().then(a.words(c.Name)...)
+	notes, mixed := remark(c), a.mixingOf(c, q)
 	sum := proposal{
-		name: totalOf(name), measure: semantic.Measure{Agg: semantic.Sum, Column: c.Name},
+		mixing: mixed,
+		name:   totalOf(name), measure: semantic.Measure{Agg: semantic.Sum, Column: c.Name},
 		what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", spelled, a.many, a.anyStatus()), a.takings(c, q), notes),
 		basis: "By its name and type, " + spelled + " adds up.",
 	}
@@ -70,14 +75,44 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 	case amount, extent, tally:
 		a.add(sum)
 	}
-	if q != tally && q != balance {
-		a.add(proposal{
-			name: phrase{"avg"}.then(name...), measure: semantic.Measure{Agg: semantic.Avg, Column: c.Name},
-			what:  joinPresent(" ", fmt.Sprintf("Average %s per %s.", spelled, a.one), notes),
-			basis: "By its name and type, " + spelled + " is a quantity. Each row weighs the same.",
-		})
+	// An average of each day's average order would weigh a quiet day like a busy one.
+	if p := a.words(c.Name); q != tally && q != balance && (!p.has(averages) || !p.has(dealWords) || !a.periodic()) {
+		a.add(a.average(c, sum, notes))
 	}
 }
+
+// average is the counterpart of a column's sum.
+func (a *anchor) average(c *catalog.Column, sum proposal, notes string) proposal {
+	spelled := catalog.Spell(c.Name)
+	return proposal{
+		name: phrase{"avg"}.then(a.title().then(a.words(c.Name)...)...), measure: semantic.Measure{Agg: semantic.Avg, Column: c.Name},
+		mixing: sum.mixing, timeless: sum.timeless,
+		what:  joinPresent(" ", fmt.Sprintf("Average %s per %s.", spelled, a.one), notes),
+		basis: "By its name and type, " + spelled + " is a quantity. Each row weighs the same.",
+	}
+}
+
+// inContext lets the table change what a column's name suggests.
+func (a *anchor) inContext(c *catalog.Column, q quantity) quantity {
+	p, noun := a.words(c.Name).without(currencies), a.one.last()
+	switch {
+	case q == price && a.sellsSingly():
+		return amount
+	case q == extent && p.has(weights) && (a.table.People || offerings[noun] || examinations[noun]),
+		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != noun: // a film's rental_duration
+		return rate
+	case q == amount && offerings[noun] && listedWords[p.last()] && !p.has(charged):
+		return price
+	}
+	return q
+}
+
+var (
+	// offerings hold what may be bought, at the prices that listedWords name.
+	offerings    = text.SetOf("product plan listing price coupon tier sku variant part supp tariff package")
+	listedWords  = text.SetOf("amount amt cost fee charge")
+	examinations = text.SetOf("vital sign measurement observation examination encounter")
+)
 
 func totalOf(name phrase) phrase {
 	if slices.Contains(name, "total") {
@@ -89,7 +124,7 @@ func totalOf(name phrase) phrase {
 // sellsSingly reports whether each row is the sale of one thing, so that prices add up.
 func (a *anchor) sellsSingly() bool {
 	sold := a.clock.column != nil && sales[a.one.last()] && (!lineWords[a.one.last()] || a.clock.ref.Owner != a.Name)
-	return sold && !slices.ContainsFunc(a.table.Columns, func(c *catalog.Column) bool { return quantityOf(c) == tally })
+	return sold && !slices.ContainsFunc(a.table.Columns, func(c *catalog.Column) bool { return a.quantityOf(c) == tally })
 }
 
 var (
@@ -100,8 +135,8 @@ var (
 
 // takings gives the words by which people ask for the main sum of a sale.
 func (a *anchor) takings(c *catalog.Column, q quantity) string {
-	rest := phraseOf(c.Name).without(wholeSums).without(currencies).without(takingTables)
-	if q != amount || len(rest) > 0 || !takingTables[a.one.last()] || a.one.has(spentTables) {
+	rest := a.words(c.Name).without(wholeSums).without(currencies).without(takingTables)
+	if q != amount || len(rest) > 0 || !takingTables[a.subjectWord()] || a.one.has(spentTables) {
 		return ""
 	}
 	s := "A likely measure of revenue, sales or spending."
@@ -111,31 +146,11 @@ func (a *anchor) takings(c *catalog.Column, q quantity) string {
 	return s
 }
 
-// currency warns of money that is kept in several currencies.
-func (a *anchor) currency(c *catalog.Column, q quantity) string {
-	p := phraseOf(c.Name)
-	if q != amount && q != price && q != balance || p.has(currencies) && p.last() != "cents" {
-		return ""
-	}
-	nodes := []*node{a.node}
-	if a.document != nil {
-		nodes = append(nodes, a.document.to)
-	}
-	for _, n := range nodes {
-		for _, other := range n.table.Columns {
-			if stem := stemOf(other.Name); stem.last() == "currency" || stem.last() == "ccy" {
-				return fmt.Sprintf("Currencies are not converted: group or filter by %s.", semantic.Ref{Owner: n.Name, Column: other.Name})
-			}
-		}
-	}
-	return ""
-}
-
 // addBalance sums a level across things, and never across time.
 func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 	spelled := catalog.Spell(c.Name)
 	per, known := a.series()
-	switch p := phraseOf(c.Name); {
+	switch p := a.words(c.Name); {
 	case known:
 		sum.name = phrase{"closing"}.then(a.title().then(p.without(levels)...)...)
 		sum.snapshot = &semantic.Snapshot{First: slices.Contains(p, "opening"), Per: per}
@@ -144,12 +159,17 @@ func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 			sum.name[0], edge = "opening", "first"
 		}
 		sum.what = joinPresent(" ", fmt.Sprintf("Sum of %s on the %s date in each period%s.", spelled, edge, forEach(per)), notes)
-	case a.versions == nil && (a.periodic() || a.one.has(ledgers) || p.has(levels) || p.last() == "after" || p.last() == "before"):
+	case a.periodKey() != nil && a.clock.column == nil:
+		a.skip("column "+a.table.ColumnID(c.Name).String(), fmt.Sprintf(
+			"it is a level with a row for each %s, which is no date: join a calendar table, or give it a date in a view", catalog.Spell(a.periodKey().Name)))
+		return
+	case a.versions == nil && (a.periodic() || a.one.has(ledgers) || p.without(leftWords).has(levels) || p.last() == "after" || p.last() == "before"):
 		a.skip("column "+a.table.ColumnID(c.Name).String(), "it is a balance, and no key says which rows are of one series")
 		return
 	default:
 		sum.timeless = true
-		sum.what = joinPresent(" ", fmt.Sprintf("Sum of the current %s over %s. It has no history.", spelled, a.many), notes)
+		sum.what = joinPresent(" ", fmt.Sprintf("Sum of the current %s over %s%s. It has no history.", spelled, a.many, a.anyStatus()), notes)
+		a.add(a.average(c, sum, notes))
 	}
 	sum.basis = "By its name, " + spelled + " is a level, which does not add up over time."
 	a.add(sum)
@@ -160,62 +180,4 @@ func forEach(columns []string) string {
 		return ""
 	}
 	return ", for each " + spell(columns)
-}
-
-var (
-	soldWords   = text.SetOf("quantity qty units menge anzahl cantidad quantite quantité quantidade quantita aantal orderqty")
-	soldFillers = text.SetOf("order ordered sold item line product")
-	lineTotals  = text.SetOf("total amount subtotal extended")
-)
-
-// priceAndQuantity returns the two columns whose product is a row's value,
-// where there is no doubt which they are.
-func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, ok bool) {
-	var prices, counts []*catalog.Column
-	for _, c := range n.table.Columns {
-		switch q, p := b.quantity(n, c), phraseOf(c.Name).without(soldFillers); {
-		case b.guard.Decide(c, pii.Sum) == pii.Deny:
-		case q == price && !slices.Contains(p, "discount"):
-			prices = append(prices, c)
-		case q == tally && len(p) == 1 && soldWords[p[0]]:
-			counts = append(counts, c)
-		}
-	}
-	if len(prices) > 1 {
-		prices = slices.DeleteFunc(prices, func(c *catalog.Column) bool {
-			name := phraseOf(c.Name).without(currencies).glued()
-			return name != "unitprice" && name != "price"
-		})
-	}
-	if len(prices) != 1 || len(counts) != 1 {
-		return nil, nil, false
-	}
-	return prices[0], counts[0], true
-}
-
-// addLineValue sums price times quantity, unless a column holds that already.
-func (a *anchor) addLineValue() {
-	unitPrice, count, ok := a.priceAndQuantity(a.node)
-	if !ok || a.overTime(count, tally) != tally {
-		return
-	}
-	name, before := "value", ""
-	for _, c := range a.table.Columns {
-		p := phraseOf(c.Name).without(currencies).without(soldFillers)
-		if strings.Contains(p.glued(), "discount") {
-			name, before = "gross_value", ", before "+catalog.Spell(c.Name)
-		} else if a.quantity(a.node, c) == amount && len(p.without(lineTotals).without(wholeSums)) == 0 {
-			return
-		}
-	}
-	product := catalog.Spell(unitPrice.Name) + " * " + catalog.Spell(count.Name)
-	var use string
-	if l := a.document; l != nil && takingTables[l.to.one.last()] && !l.to.one.has(spentTables) {
-		use = "A likely measure of revenue or sales by what was sold."
-	}
-	a.add(proposal{
-		name: totalOf(append(a.title(), name)), measure: semantic.Measure{Agg: semantic.Sum, Expression: product},
-		what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", product, a.many, before), use, a.currency(unitPrice, price)),
-		basis: "By their names, these are the price of one unit and the number of units.",
-	})
 }

@@ -54,6 +54,7 @@ func (b *builder) addMetrics(n *node) {
 		a.addQuantity(c)
 	}
 	a.addPeople()
+	a.addDocuments()
 	a.addDurations()
 }
 
@@ -63,6 +64,7 @@ type proposal struct {
 	measure  semantic.Measure
 	snapshot *semantic.Snapshot
 	timeless bool
+	mixing   mixing
 	// what begins the description, and basis is the comment.
 	what, basis string
 }
@@ -81,13 +83,13 @@ func (a *anchor) add(p proposal) {
 	if a.past.settled[subject] || a.exists(name, m) {
 		return
 	}
-	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot}
+	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot, SplitBy: p.mixing.splits}
 	var check string
 	if !p.timeless {
 		metric.TimeDimension, check = a.clock.ref, a.timeCheck()
 	}
 	name = a.name(defs.Metric, subject, name, name+"_"+string(m.Agg))
-	metric.Header = header(name, rests, p.what, a.scope, a.undated())
+	metric.Header = header(name, rests, p.what, p.mixing.warning, a.scope, a.undated())
 	a.record(defs.Metric, metric.Header, subject, p.basis, check)
 	a.Definitions.Metrics = append(a.Definitions.Metrics, metric)
 }
@@ -115,7 +117,7 @@ func (a *anchor) timeCheck() string {
 // undated warns the agent off a column that get_metric would take for want of another.
 func (a *anchor) undated() string {
 	telling := slices.DeleteFunc(slices.Clone(a.times), func(name string) bool {
-		return timePhrase(name).has(upkeepWords) || !a.datesRows(a.node, a.table.Column(name))
+		return isUpkeep(name) || !a.datesRows(a.node, a.table.Column(name))
 	})
 	switch {
 	case a.clock.column != nil:
@@ -151,7 +153,7 @@ func (a *anchor) addCount() {
 	}
 	c := slices.MinFunc(columns, func(x, y *catalog.Column) int { return flaw(x) - flaw(y) })
 	what := "Number of " + a.many.String()
-	if a.namedPeriodic() {
+	if a.namedPeriodic() || a.periodKey() != nil && a.holdsLevels() {
 		what = "Number of " + a.one.String() + " rows (a thing counts again in each period)"
 	}
 	if c.Nullable {
@@ -175,7 +177,7 @@ var statusWords = text.SetOf("status active activebool cancelled canceled voided
 // anyStatus warns that cancelled, failed or inactive rows count too.
 func (a *anchor) anyStatus() string {
 	for _, c := range a.table.Columns {
-		p := phraseOf(c.Name)
+		p := a.words(c.Name)
 		if len(p) <= 2 && (p.has(statusWords) || p.snake() == "state" && c.Categories == 0) && a.free(a.table, c, pii.Equal) {
 			return ", with no filter on " + catalog.Spell(c.Name)
 		}

@@ -209,3 +209,29 @@ var endInID = text.SetOf("unpaid prepaid overpaid postpaid invalid hybrid liquid
 
 // looksLikeKey reports whether the column is named as keys are.
 func looksLikeKey(column string) bool { return !slices.Equal(stemOf(column), phraseOf(column)) }
+
+// prefixOf returns the few letters, and the _, with which all of a table's
+// columns begin, if any.
+func prefixOf(t *catalog.Table) string {
+	const longest, fewestColumns = 3, 3
+	if len(t.Columns) < fewestColumns {
+		return ""
+	}
+	letters, _, _ := strings.Cut(t.Columns[0].Name, "_")
+	lacks := func(c *catalog.Column) bool { return !strings.HasPrefix(c.Name, letters+"_") || c.Name == letters+"_" }
+	if len(letters) > longest || heads[letters] != label || slices.ContainsFunc(t.Columns, lacks) {
+		return ""
+	}
+	return letters + "_"
+}
+
+// bare returns the name of one of the node's columns without its prefix.
+func (n *node) bare(column string) string { return strings.TrimPrefix(column, n.prefix) }
+
+// words returns the words of one of the node's columns.
+func (n *node) words(column string) phrase { return phraseOf(n.bare(column)) }
+
+// subjectWord is the noun of the node's rows: order, for sales_order_header too.
+func (n *node) subjectWord() string { return n.one.without(headerWords).last() }
+
+var headerWords = text.SetOf("header hdr")

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	periodWords = text.SetOf("hourly daily weekly monthly quarterly yearly day week month quarter period snapshot snapshots")
+	periodWords = text.SetOf("hourly daily weekly monthly quarterly yearly day week month quarter period snapshot snapshots dly wkly mnthly mthly mnth mth qtr")
 	// periodTimes may stand beside periodWords in the name of a period's date.
 	periodTimes = text.SetOf("as report reporting calendar start end")
 
@@ -19,7 +19,7 @@ var (
 	stateWords = text.SetOf("active open current pending unpaid overdue backlog lifetime licensed provisioned assigned stored storage reserved")
 	levelNouns = text.SetOf(`seat license licence subscriber subscription member follower employee population enrollment principal debt`)
 	flowNouns  = text.SetOf(`order sale purchase booking payment transaction invoice transfer trip ride click view pageview impression visit
-		session download play conversion signup attempt login request call event message error token night
+		session download play conversion claim win loss vote goal attendance signup attempt login request call event message error token night
 		revenue spend spent cost fee tax refund payout profit income earning expense commission tip charge gmv cogs donation
 		freight shipping interest discount duration second minute hour ms millisecond distance km mile kwh calorie`)
 	// visitorNouns are counted afresh in each period, so that neither a sum nor
@@ -37,9 +37,32 @@ func (n *node) holdsLevels() bool {
 	return heads[n.subject().last()] == balance || n.one.last() == "snapshot" && n.versions == nil
 }
 
+// periodKey returns the number or code that gives each row's period, such as
+// date_key or fiscal_month, in a table whose rows are not things with ids.
+func (a *anchor) periodKey() *catalog.Column {
+	for _, c := range slices.Backward(a.table.Columns) { // the month follows the year
+		p := a.words(c.Name).without(keyWords).without(periodTimes).without(fiscalWords)
+		if c.Class().IsTime() || len(p) == 0 || len(p.without(periodWords).without(periodCodes)) > 0 || a.table.UniqueOn([]string{c.Name}) != nil {
+			continue
+		}
+		if _, keyed := a.keyedSeries(c); keyed || a.holdsLevels() || bestKey(a.table) == nil && ownID(a.table) == nil {
+			return c
+		}
+	}
+	return nil
+}
+
+var (
+	periodCodes = text.SetOf("year yr fy date dt time yyyymm yyyymmdd yearmonth ym")
+	fiscalWords = text.SetOf("fiscal accounting of")
+)
+
 // when returns the anchor's own column that dates its rows, or nil.
 func (a *anchor) when() *catalog.Column {
-	if a.clock.column == nil || a.clock.ref.Owner == a.Name {
+	if a.clock.column == nil {
+		return a.periodKey()
+	}
+	if a.clock.ref.Owner == a.Name {
 		return a.clock.column
 	}
 	for _, l := range a.parents {
@@ -71,6 +94,9 @@ func (a *anchor) periodic() bool {
 	if named := a.namedPeriodic(); named || when == nil || a.versions != nil {
 		return named
 	}
+	if a.clock.column == nil {
+		return true // by its periodKey
+	}
 	_, keyed := a.keyedSeries(when)
 	plain := len(timePhrase(when.Name).without(keyWords).without(timeWords).without(periodTimes)) == 0
 	return keyed || a.holdsLevels() && a.clock.rank >= event ||
@@ -81,7 +107,7 @@ func (a *anchor) periodic() bool {
 // balance for a level, and label where the names leave that in doubt.
 func (a *anchor) overTime(c *catalog.Column, q quantity) quantity {
 	var p phrase
-	for _, w := range phraseOf(c.Name).without(currencies) {
+	for _, w := range a.words(c.Name).without(currencies) {
 		p = append(p, singular(w))
 	}
 	said, subject := p.without(bareWords), a.subject().last()
@@ -113,7 +139,7 @@ func (a *anchor) overTime(c *catalog.Column, q quantity) quantity {
 		return q
 	case len(said) == 1 && levelNouns[said[0]] && !flowNouns[singular(subject)], len(said) == 1 && said[0] == "storage":
 		return balance
-	case !a.namedPeriodic() && a.clock.column.Class() != catalog.Date && !p.has(stateWords):
+	case !a.namedPeriodic() && a.clock.column != nil && a.clock.column.Class() != catalog.Date && !p.has(stateWords):
 		return q // rows that are keyed by the instant are events
 	}
 	return label
@@ -123,7 +149,7 @@ func (a *anchor) overTime(c *catalog.Column, q quantity) quantity {
 // table, if they can be told. With none, the table is a single series.
 func (a *anchor) series() (per []string, ok bool) {
 	when := a.when()
-	if when == nil || !a.periodic() {
+	if when == nil || a.clock.column == nil || !a.periodic() {
 		return nil, false
 	}
 	if per, ok := a.keyedSeries(when); ok || a.clock.rank == creation && !a.holdsLevels() {
@@ -156,8 +182,12 @@ func (a *anchor) series() (per []string, ok bool) {
 var stockWords = text.SetOf("stock inventory balance")
 
 func (a *anchor) keyedSeries(when *catalog.Column) (per []string, ok bool) {
+	// Beside a row's own id, a time may be in the key only to partition the table.
+	// A bare period, in a table of things and not of events, is more than that.
+	p := timePhrase(a.bare(when.Name)).without(keyWords).without(periodWords).without(periodCodes).without(periodTimes).without(fiscalWords)
+	period := len(p) == 0 && (!when.Class().IsTime() || when.Class() == catalog.Date) && !flowNouns[a.one.last()] && !ledgers[a.one.last()]
 	for _, k := range a.table.UniqueKeys {
-		if slices.Contains(k.Columns, when.Name) && !slices.ContainsFunc(k.Columns, a.isOwnID) {
+		if slices.Contains(k.Columns, when.Name) && (period || !slices.ContainsFunc(k.Columns, a.isOwnID)) {
 			return slices.DeleteFunc(slices.Clone(k.Columns), func(name string) bool { return name == when.Name }), true
 		}
 	}

@@ -30,7 +30,7 @@ var heads = func() map[string]quantity {
 	for q, words := range map[quantity]string{
 		amount: `amount amt total subtotal revenue sales cost costs fee fees tax taxes vat freight shipping tip tips charge charges
 			refund refunds payment payout profit income earnings salary pay wage wages deduction deductions bonus commission spend spent budget expense expenses
-			premium debit credit fare gmv cogs donation proceeds interest principal surcharge
+			premium debit credit fare gmv cogs donation gross net proceeds interest principal surcharge
 			betrag summe umsatz kosten gehalt importe monto costo coste salario montant cout valor importo totale bedrag`,
 		extent: `duration elapsed milliseconds millis msecs ms seconds secs minutes mins hours hrs bytes kb mb gb filesize distance
 			km miles meters weight kg grams lbs volume kwh calories dauer gewicht duracion duree peso poids`,
@@ -41,7 +41,7 @@ var heads = func() map[string]quantity {
 		price: "price msrp preis precio prix preco preço prezzo prijs",
 		rate: `rate ratio pct percent percentage score rating stars gpa discount margin probability temperature temp humidity speed
 			latency age length height width size area capacity days tasa taux`,
-		balance: "balance stock inventory onhand hand outstanding headcount mrr arr saldo solde bestand",
+		balance: "balance bal stock inventory onhand hand outstanding headcount mrr arr saldo solde bestand",
 	} {
 		for w := range strings.FieldsSeq(words) {
 			heads[w] = q
@@ -57,14 +57,17 @@ var (
 		remaining available incl excl inc ex with without before after local base in on each cm`)
 	// notMeasured words make a setting, a coordinate or a moment of whatever else the name says.
 	notMeasured = text.SetOf(`id lat latitude lon lng long longitude x y z coord coordinate altitude elevation timestamp epoch unix at
-		version max maximum minimum limit threshold timeout default reorder target retain retention ttl freq every auto is has`)
+		version max maximum minimum limit threshold timeout default reorder target retain retention ttl freq every auto is has odometer quota`)
 	// labelWords end the names of codes that are kept in a type with fractions.
 	labelWords = text.SetOf(`type status state kind category level position pos order rank index idx seq sequence priority
 		year month week day hour quarter date time flag zip zipcode postcode phone sort offset`)
 	// ratios make a rate of any quantity.
-	ratios  = text.SetOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
-	perUnit = text.SetOf("unit unitario unitaire unitcost list standard standardcost retail")
-	levels  = text.SetOf("running cumulative ytd mtd available remaining closing opening ending")
+	ratios   = text.SetOf("avg average mean median per pct percent percentage rate ratio unique distinct min daily hourly")
+	averages = text.SetOf("avg average mean median")
+	// levies are kept as sums or as fractions.
+	levies  = text.SetOf("tax vat commission interest")
+	perUnit = text.SetOf("unit unitario unitaire list standard retail supply")
+	levels  = text.SetOf("running cumulative ytd mtd avail available remaining closing opening ending")
 	// charged words make a price the whole sum that was paid.
 	charged   = text.SetOf("total subtotal extended paid final")
 	countings = text.SetOf("num n nb count qty quantity")
@@ -76,15 +79,18 @@ var (
 
 // quantityOf judges a column that is no key. A whole number is taken for a
 // code unless its name says otherwise.
-func quantityOf(c *catalog.Column) quantity {
-	p, class := phraseOf(c.Name), c.Class()
-	if !class.IsNumber() && class != catalog.Interval || p.has(notMeasured) {
+func (n *node) quantityOf(c *catalog.Column) quantity {
+	p, class := n.words(c.Name), c.Class()
+	counter := slices.Contains(p, "reading") && n.one.last() == "reading" // what a meter shows, and not what was used
+	if !class.IsNumber() && class != catalog.Interval || p.has(notMeasured) || counter {
 		return label
 	}
 	q := headQuantity(p)
 	switch {
 	case c.Lineage != nil && c.Lineage.Derivation == catalog.Counted && q == label:
 		return tally
+	case q == amount && p.has(levies) && isFraction(c):
+		return rate
 	case class == catalog.Interval:
 		q = extent
 	case q == label && (class == catalog.Money || p.has(currencies)):
@@ -128,7 +134,7 @@ func headQuantity(p phrase) quantity {
 }
 
 var (
-	dealWords = text.SetOf("total order deal contract transaction payment sale invoice purchase net gross")
+	dealWords = text.SetOf("total order deal contract transaction payment sale invoice purchase net gross lifetime inventory stock")
 	// foreignOrder holds the heads of languages that put them first: precio_unitario.
 	foreignOrder = text.SetOf("importe monto precio prix preco preço prezzo montant cantidad quantite quantidade")
 )

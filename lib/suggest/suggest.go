@@ -83,6 +83,8 @@ type builder struct {
 	owners, metrics namespace
 	// stems counts the columns that have each [stemOf].
 	stems map[string]int
+	// subjects counts the nodes that have each [node.subjectWord].
+	subjects map[string]int
 	// linked holds the subjects of the joins that exist or have been suggested.
 	linked map[string]bool
 	// measured holds the existing metrics, by their entity's name in lower case.
@@ -97,7 +99,7 @@ func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 		},
 		cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
-		linked: map[string]bool{}, measured: map[string][]*semantic.Metric{},
+		subjects: map[string]int{}, linked: map[string]bool{}, measured: map[string][]*semantic.Metric{},
 	}
 	for id := range headers(b.existing) {
 		b.namesOf(id.Kind).reserve(id.Name)

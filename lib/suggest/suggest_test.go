@@ -114,6 +114,9 @@ func metrics(d *suggest.Draft, counts bool) (lines []string) {
 		if m.Snapshot != nil {
 			line += fmt.Sprint(" per ", m.Snapshot.Per)
 		}
+		if m.SplitBy != nil {
+			line += fmt.Sprint(" split ", m.SplitBy)
+		}
 		lines = append(lines, line+filters(m.Filters))
 	}
 	return lines
@@ -173,7 +176,7 @@ func TestIdentityAndDeletion(t *testing.T) {
 		click public.clicks [click_id] where click.is_deleted ne true
 		reading public.readings [sensor_id taken_at] where reading.deleted eq 0
 		post public.posts [id]
-		tag public.tags [id]
+		tag public.tags [id] where tag.deleted_at lt 1971-01-01
 		log public.logs [id]
 		live_post public.live_posts [post_id]`)
 	expect(t, skipped(d), `
@@ -182,7 +185,7 @@ func TestIdentityAndDeletion(t *testing.T) {
 		view public.post_summary
 		materialized view public.unready`)
 	for _, e := range d.Definitions.Entities {
-		if declared := slices.Contains([]string{"post", "tag", "log"}, e.Name); declared != (e.Inference == semantic.FromConstraint) {
+		if declared := slices.Contains([]string{"post", "log"}, e.Name); declared != (e.Inference == semantic.FromConstraint) {
 			t.Errorf("%s rests on %s", e.Name, e.Inference)
 		}
 	}
@@ -237,6 +240,7 @@ func TestQuantities(t *testing.T) {
 		avg_product_unit_cost avg(unit_cost)
 		avg_product_tax_rate avg(tax_rate)
 		total_product_units_in_stock sum(units_in_stock)
+		avg_product_units_in_stock avg(units_in_stock)
 		order_total sum(total) at order.ordered_at
 		avg_order_total avg(total) at order.ordered_at
 		avg_order_time_to_ship avg(shipped_at - ordered_at) at order.ordered_at
@@ -261,6 +265,10 @@ func TestTimeColumns(t *testing.T) {
 		CREATE TABLE flights (id int PRIMARY KEY, departs_at timestamptz, arrives_at timestamptz);
 		CREATE TABLE salesorderheader (id int PRIMARY KEY, orderdate date NOT NULL, duedate date, shipdate date, modifieddate date);
 		CREATE TABLE salesorderdetail (id int PRIMARY KEY, salesorderid int REFERENCES salesorderheader, orderqty int, unitprice money, modifieddate date);
+		CREATE TABLE appointments (id int PRIMARY KEY, created_at timestamptz, starts_at timestamptz);
+		CREATE TABLE rooms (id int PRIMARY KEY, warehouse_load_date date);
+		CREATE TABLE members (id int PRIMARY KEY, sspnsn_dt date);
+		INSERT INTO members VALUES (1, NULL), (2, NULL), (3, '2026-01-01');
 		CREATE TABLE dim_date (date_key int PRIMARY KEY, full_date date);
 		CREATE TABLE fct_orders (id int PRIMARY KEY, ship_date_key int REFERENCES dim_date, order_date_key int REFERENCES dim_date)`).draft(t)
 	expect(t, metrics(d, true), `
@@ -269,8 +277,11 @@ func TestTimeColumns(t *testing.T) {
 		employee_count count(id) at employee.hire_date
 		film_count count(id)
 		flight_count count(id)
-		salesorderheader_count count(id) at salesorderheader.orderdate
-		salesorderdetail_count count(id) at salesorderheader.orderdate
+		sales_order_header_count count(id) at sales_order_header.orderdate
+		sales_order_detail_count count(id) at sales_order_header.orderdate
+		appointment_count count(id) at appointment.starts_at
+		room_count count(id)
+		member_count count(id)
 		date_count count(date_key) at date.full_date
 		order_count count(id) at order_date.full_date`)
 }

@@ -13,11 +13,12 @@ import (
 
 var (
 	timeWords = text.SetOf("at on date day time datetime timestamp ts dt utc of fecha datum data")
-	// upkeepWords mark a time that says when a row was touched, not when anything happened.
-	upkeepWords = text.SetOf(`updated update upd modified changed edited last latest deleted discarded removed synced sync loaded
-		imported extracted etl fivetran airbyte sdc dbt refreshed lastupdate lastmodified`)
+	// latestWords, like those of [catalog.IsUpkeep], mark a time that is overwritten.
+	latestWords = text.SetOf("last latest current deleted discarded removed")
 	// aheadWords mark a plan, a deadline or a birth.
 	aheadWords = text.SetOf("expires expire expiry expiration expired due next until to planned expected required birth dob born")
+	// exitWords mark an end that most rows have not met.
+	exitWords  = text.SetOf("death dth deceased died cancelled canceled terminated termination deactivated discontinued revoked")
 	eventWords = text.SetOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
 		measured observed logged sale sold purchase purchased hire hired joined join signup signed registered registration
 		snapshot as period month week business effective start started starts begin opened submitted`)
@@ -28,8 +29,8 @@ var (
 		"resolved": "resolve", "return": "return", "returned": "return", "shipped": "ship", "ship": "ship",
 		"delivered": "deliver", "delivery": "deliver", "merged": "merge", "discharge": "discharge", "discharged": "discharge",
 	}
-	startWords    = text.SetOf("start started starts begin")
-	lineWords     = text.SetOf("line item detail lineitem position linea ligne detalle")
+	startWords    = text.SetOf("start started starts begin strt")
+	lineWords     = text.SetOf("line ln item detail dtl position linea ligne detalle")
 	calendarWords = text.SetOf("date day calendar time")
 )
 
@@ -46,7 +47,7 @@ const (
 // timePhrase also splits the names of times that have no separator: orderdate.
 func timePhrase(name string) phrase {
 	p := phraseOf(name)
-	if m := gluedTime.FindStringSubmatch(p.last()); m != nil && !timeWords[p.last()] && !upkeepWords[p.last()] {
+	if m := gluedTime.FindStringSubmatch(p.last()); m != nil && !timeWords[p.last()] && !catalog.IsUpkeep(p.last()) {
 		return append(p[:len(p)-1], m[1]+m[3], m[2]+m[4])
 	}
 	return p
@@ -54,21 +55,31 @@ func timePhrase(name string) phrase {
 
 var gluedTime = regexp.MustCompile(`^(.{3,}?)(date|datetime|timestamp|time|datum)$|^(.{3,}ed)(at|on)$`)
 
-func timeRank(n *node, name string, nullable bool) int {
-	p := timePhrase(name)
+// isUpkeep reports whether a time says when a row was touched, and not when anything happened.
+func isUpkeep(name string) bool { return catalog.IsUpkeep(name) || timePhrase(name).has(latestWords) }
+
+// scheduled things happen when they start, however long before they were entered.
+var scheduled = text.SetOf("appointment meeting event shift visit lesson session encounter call trip ride match game")
+
+func timeRank(n *node, c *catalog.Column) int {
+	name := c.Name
+	p := timePhrase(n.bare(name))
 	core := p.without(timeWords).without(keyWords)
 	switch {
-	case p.has(upkeepWords) || p.has(aheadWords):
+	case isUpkeep(name) || p.has(aheadWords):
 		return unfit
-	case len(core) == 0, n.isAbout(core), slices.Contains(n.table.PrimaryKey(), name):
+	case len(core) == 0, n.isAbout(core), len(core) == 1 && startWords[core[0]] && scheduled[n.one.last()],
+		slices.Contains(n.table.PrimaryKey(), name):
 		return eponymous
-	case slices.ContainsFunc(core, func(w string) bool { return endWords[w] != "" }):
+	case slices.ContainsFunc(core, func(w string) bool { return endWords[w] != "" || exitWords[w] }):
 		return unfit
 	case core.has(creationWords):
 		return creation
+	case !core.has(eventWords) && c.Profile != nil && 2*c.Profile.Nulls > c.Profile.Sampled:
+		return unfit
 	case !core.has(eventWords):
 		return someTime
-	case nullable:
+	case c.Nullable:
 		return maybeEvent
 	}
 	return event
@@ -119,7 +130,7 @@ func (b *builder) ownClock(n *node) clock {
 	var clocks []clock
 	for _, c := range n.table.Columns {
 		if b.datesRows(n, c) {
-			clocks = append(clocks, clock{semantic.Ref{Owner: n.Name, Column: c.Name}, c, timeRank(n, c.Name, c.Nullable)})
+			clocks = append(clocks, clock{semantic.Ref{Owner: n.Name, Column: c.Name}, c, timeRank(n, c)})
 		}
 	}
 	for _, l := range n.parents {
@@ -130,7 +141,7 @@ func (b *builder) ownClock(n *node) clock {
 		i := slices.IndexFunc(l.to.table.Columns, func(c *catalog.Column) bool { return b.usableTime(l.to.table, c) })
 		if i >= 0 && key != nil && !key.Class().IsTime() {
 			day := l.to.table.Columns[i]
-			clocks = append(clocks, clock{l.ref(day.Name), day, timeRank(n, key.Name, key.Nullable)})
+			clocks = append(clocks, clock{l.ref(day.Name), day, timeRank(n, key)})
 		}
 	}
 	return best(clocks)
@@ -155,9 +166,9 @@ func (b *builder) findDocument(n *node) *link {
 			continue
 		}
 		own := n.one.without(lineWords).glued()
-		if lined && own != "" && strings.HasPrefix(l.to.one.glued(), own) || priced && strings.HasPrefix(n.one.glued(), l.to.one.glued()) && documents[l.to.one.last()] {
+		if lined && own != "" && strings.HasPrefix(l.to.one.glued(), own) || priced && strings.HasPrefix(n.one.glued(), l.to.one.glued()) && documents[l.to.subjectWord()] {
 			named = append(named, l)
-		} else if (lined || priced) && (documents[l.to.one.last()] || b.ownClock(l.to).rank >= event) {
+		} else if (lined || priced) && (documents[l.to.subjectWord()] || b.ownClock(l.to).rank >= event) {
 			dated = append(dated, l)
 		}
 	}

@@ -90,7 +90,8 @@ func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
 		return false, false
 	case rank == toolBound,
 		flag != nil && (id != nil || name.has(historyWords) || dimension && rank == validBound),
-		rank == validBound && name.has(historyWords):
+		rank == validBound && name.has(historyWords),
+		end != nil && end.Profile != nil && end.Profile.Distant && keyedByStart(n.table):
 		return true, true
 	case id == nil, rank == anyBound && !dimension:
 		return false, false
@@ -129,6 +130,13 @@ func keyedByVersion(t *catalog.Table, c *catalog.Column) bool {
 	})
 }
 
+// keyedByStart reports whether a key pairs a thing with the start of a term, as
+// that of salaries (employee_id, from_date) does.
+func keyedByStart(t *catalog.Table) bool {
+	key := t.PrimaryKey()
+	return len(key) == 2 && opensWords[timePhrase(key[1]).without(timeWords).without(validWords).snake()]
+}
+
 func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filter {
 	test := func(c *catalog.Column, op semantic.Op, values ...string) semantic.Filter {
 		return semantic.Filter{Column: semantic.Ref{Owner: n.Name, Column: c.Name}, Op: op, Values: values}
@@ -136,7 +144,6 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 	flagged := func(class catalog.Class) bool {
 		return flag != nil && flag.Class() == class && b.free(n.table, flag, pii.Match)
 	}
-	// An end that is never NULL holds some far date, and the catalog has no values.
 	open := end != nil && end.Nullable && end.Default == "" && (end.Profile == nil || end.Profile.Nulls > 0 || end.Profile.Sampled == 0)
 	switch {
 	case flagged(catalog.Boolean):
@@ -147,6 +154,10 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 		return test(end, semantic.IsNull)
 	case flagged(catalog.Text):
 		return test(flag, semantic.In, slices.Concat(yesWords, []string{"Current", "current"})...)
+	case end != nil && b.free(n.table, end, pii.Range):
+		if op, values := standInTest(end); op == semantic.Gte {
+			return test(end, op, values...)
+		}
 	}
 	return semantic.Filter{}
 }

@@ -1,8 +1,11 @@
 package suggest_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"sb/lib/suggest"
 )
 
 func TestVersions(t *testing.T) {
@@ -13,6 +16,8 @@ func TestVersions(t *testing.T) {
 		INSERT INTO dim_store VALUES (1, 1, '2025-01-01', '2026-01-01'), (2, 1, '2026-01-01', NULL);
 		CREATE TABLE dim_region (region_key int PRIMARY KEY, region_id int, valid_from date, valid_to date);
 		INSERT INTO dim_region VALUES (1, 1, '2025-01-01', '2026-01-01'), (2, 1, '2026-01-01', '9999-12-31');
+		CREATE TABLE dim_zone (zone_key int PRIMARY KEY, zone_id int, valid_from date, valid_to date);
+		INSERT INTO dim_zone VALUES (1, 1, '2025-01-01', '2026-01-01'), (2, 1, '2026-01-01', '2050-01-01');
 		CREATE TABLE plans (id int, valid_from date, valid_to date, PRIMARY KEY (id, valid_from));
 		CREATE TABLE dim_coupon (coupon_key int PRIMARY KEY, coupon_id int, valid_from date, valid_to date);
 		INSERT INTO dim_coupon VALUES (1, 1, '2025-01-01', '2026-01-01'), (2, 2, '2025-01-01', '2026-06-01'), (3, 3, '2025-01-01', NULL);
@@ -24,6 +29,7 @@ func TestVersions(t *testing.T) {
 		product_count count(product_key) where product.is_current eq true
 		orders_snapshot_count count(id) at orders_snapshot.ordered_at where orders_snapshot.dbt_valid_to is_null
 		store_count count(store_key) where store.effective_to is_null
+		region_count count(region_key) where region.valid_to gte 2099-01-01
 		plan_count count(id) where plan.valid_to is_null
 		coupon_count count(coupon_key) at coupon.valid_from
 		contract_count count(id) at contract.valid_from
@@ -35,7 +41,7 @@ func TestVersions(t *testing.T) {
 		avg_orders_snapshot_total avg(total) at orders_snapshot.ordered_at where orders_snapshot.dbt_valid_to is_null
 		avg_call_days_to_end avg(end_time - start_time) at call.start_time
 		avg_term_days_to_end avg(end_date - start_date) at term.start_date`)
-	expect(t, skipped(d), "metrics of public.dim_region")
+	expect(t, skipped(d), "metrics of public.dim_zone")
 	if all := strings.Join(entities(d), "\n"); strings.Contains(all, "where") {
 		t.Errorf("an entity hides old versions from the facts that refer to them:\n%s", all)
 	}
@@ -94,4 +100,65 @@ func TestUndatedMetricsSaySo(t *testing.T) {
 		copy_count It has no date of its own: to see it over time, choose a related row's as time_dimension.
 		task_count Its only date is due_date, which need not be when anything happened.
 		rental_count`)
+}
+
+func TestALevelByANumberedPeriodIsNeverSummed(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE fact_inventory (date_key int, product_key int, on_hand_qty int, units_received int);
+		CREATE TABLE fact_account (month_key int, account_key int, balance numeric, PRIMARY KEY (month_key, account_key));
+		CREATE TABLE staffing (year int, month int, team text, headcount int, PRIMARY KEY (year, month, team));
+		CREATE TABLE wallets (wallet_id int, day date, balance numeric, PRIMARY KEY (wallet_id, day));
+		CREATE TABLE cars (id int PRIMARY KEY, year int, units_in_stock int)`).draft(t)
+	expect(t, metrics(d, false), `
+		total_inventory_units_received sum(units_received)
+		closing_wallet_balance sum(balance) at wallet.day per [wallet_id]
+		total_car_units_in_stock sum(units_in_stock)
+		avg_car_units_in_stock avg(units_in_stock)`)
+	expect(t, skipped(d), `
+		column public.fact_inventory.on_hand_qty
+		column public.fact_account.balance
+		column public.staffing.headcount`)
+}
+
+// sums lists the metrics that add something up.
+func sums(d *suggest.Draft) []string {
+	return slices.DeleteFunc(metrics(d, false), func(line string) bool { return strings.Contains(line, " avg(") })
+}
+
+func TestNoSumIsMeaningless(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE fct_sales (order_number text, line_number int, sales_amount numeric, order_total numeric);
+		CREATE TABLE postings (id int PRIMARY KEY, direction text, currency_code text, amount numeric, amount_usd numeric);
+		INSERT INTO postings VALUES (1, 'debit', 'EUR', 1, 1), (2, 'credit', 'JPY', 1, 1);
+		CREATE TABLE payouts (id int PRIMARY KEY, currency text, amount numeric);
+		INSERT INTO payouts VALUES (1, 'EUR', 1), (2, 'EUR', 1);
+		CREATE TABLE deliveries (id int PRIMARY KEY, uom text, quantity numeric);
+		INSERT INTO deliveries VALUES (1, 'kg', 1), (2, 'each', 1);
+		CREATE TABLE meter_readings (id int PRIMARY KEY, odometer_km int, reading_kwh numeric);
+		CREATE TABLE plans (id int PRIMARY KEY, amount_cents int)`).draft(t)
+	expect(t, sums(d), `
+		total_sales_amount sum(sales_amount)
+		sale_distinct_order_count count_distinct(order_number)
+		total_posting_amount sum(amount) split [posting.currency_code posting.direction]
+		total_posting_amount_usd sum(amount_usd) split [posting.direction]
+		total_payout_amount sum(amount)
+		total_delivery_quantity sum(quantity) split [delivery.uom]`)
+	expect(t, skipped(d), "column public.fct_sales.order_total")
+}
+
+func TestPrefixesRunTogetherNamesAndDiscounts(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE orders (o_orderkey int PRIMARY KEY, o_totalprice numeric, o_orderdate date);
+		CREATE TABLE lineitem (l_orderkey int REFERENCES orders, l_extendedprice numeric, l_discount numeric NOT NULL, l_tax numeric);
+		CREATE TABLE invoicelines (id int PRIMARY KEY, unitprice numeric, qty int, discount numeric, taxamt numeric);
+		INSERT INTO lineitem SELECT NULL, 100, 0.05, 0.08 FROM generate_series(1, 20);
+		INSERT INTO invoicelines SELECT i, 100, 1, 5, 8 FROM generate_series(1, 20) i`).draft(t)
+	expect(t, joins(d.Definitions.Joins), "line_item_order line_item>order [{l_orderkey o_orderkey}]")
+	expect(t, sums(d), `
+		order_total_price sum(o_totalprice) at order.o_orderdate
+		total_line_item_extended_price sum(l_extendedprice) at order.o_orderdate
+		total_line_item_net_value sum(l_extendedprice * (1 - l_discount)) at order.o_orderdate
+		total_invoice_line_gross_value sum(unitprice * qty)
+		total_invoice_line_qty sum(qty)
+		total_invoice_line_tax_amt sum(taxamt)`)
 }

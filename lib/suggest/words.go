@@ -22,18 +22,25 @@ func phraseOf(name string) phrase {
 	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
 	for chunk := range strings.FieldsFuncSeq(norm.NFC.String(name), separates) {
 		if lower := strings.ToLower(chunk); lower == chunk {
-			p = append(p, lower)
+			p = p.add(lower)
 			continue
 		}
 		for i, w := range catalog.Words(chunk) {
 			if i > 0 && !startsWithLetter(w) {
 				p[len(p)-1] += w
 			} else {
-				p = append(p, w)
+				p = p.add(w)
 			}
 		}
 	}
 	return p
+}
+
+func (p phrase) add(word string) phrase {
+	if parts := unglue(word); parts != nil {
+		return append(p, parts...)
+	}
+	return append(p, word)
 }
 
 func startsWithLetter(word string) bool { return strings.IndexFunc(word, unicode.IsLetter) == 0 }
@@ -52,11 +59,11 @@ func (p phrase) has(s text.Set) bool { return slices.ContainsFunc(p, s.Has) }
 func (p phrase) without(s text.Set) phrase { return slices.DeleteFunc(slices.Clone(p), s.Has) }
 
 // then appends q, saying only once the words with which p ends and q begins:
-// order and order_total give order_total.
+// order and order_total give order_total, and sale and sales_amount give sales_amount.
 func (p phrase) then(q ...string) phrase {
 	for n := min(len(p), len(q)); n > 0; n-- {
-		if slices.Equal(p[len(p)-n:], q[:n]) {
-			return slices.Concat(p, q[n:])
+		if slices.EqualFunc(p[len(p)-n:], q[:n], func(a, b string) bool { return a == b || a == singular(b) }) {
+			return slices.Concat(p[:len(p)-n], q)
 		}
 	}
 	return slices.Concat(p, q)
