@@ -42,7 +42,8 @@ const (
 	NationalNumber = "national_number" // bare digits that pass the check of a national id
 	LocalPhone     = "local_phone"     // grouped digits that begin with a trunk prefix
 	PersonName     = "person_name"
-	Postcode       = "postcode" // British or Canadian: others look like any number
+	FirmName       = "firm_name" // one with a legal form, such as Ltd
+	Postcode       = "postcode"  // British or Canadian: others look like any number
 	Coordinates    = "coordinates"
 	UUID           = "uuid"
 	HexDigest      = "hex_digest"

@@ -33,6 +33,7 @@ var examples = map[string][]string{
 	shape.Wallet:         {"0x" + strings.Repeat("ab12", 10)},
 	shape.LocalPhone:     {"020 7946 0958", "06 12 34 56 78"},
 	shape.PersonName:     {"Mary Quill", "MARY", "Zed van der Smith", "Okafor, James", "Dr. Priya Nair", "José Saramago"},
+	shape.FirmName:       {"Johnson Inc", "Acme Corp. 1", "Müller GmbH & Co", "Telefónica, S.A."},
 	shape.Postcode:       {"SW1A 1AA", "K1A 0B1"},
 	shape.Coordinates:    {"51.50135, -0.14189", "POINT(-0.14189 51.50135)"},
 	shape.UUID:           {"123e4567-e89b-12d3-a456-426614174000"},
@@ -58,7 +59,7 @@ func TestOrdinaryValuesHaveNoShape(t *testing.T) {
 	for _, v := range []string{
 		"", "paid", "42", "1999.99", "2026-01-31", "2026-01-31 23:30:00+00", "12:30:45", "1.2.0.14", "INV-2026-0042",
 		"logo@2x.png", "lodash@4.17.21", "sk-learn-compatible-models", "For Those About To Rock We Salute You",
-		"Smith & Sons", "Johnson Inc", "San Antonio", "3 items in court", "std::vector", "127.0.0.1",
+		"Smith & Sons", "Ann Lee, Acme Ltd", "a limited run", "San Antonio", "3 items in court", "std::vector", "127.0.0.1",
 		"Sent via Email 3", "AbstractSingletonProxyFactoryBean2Impl",
 	} {
 		if got := shape.Of(v); got != nil {

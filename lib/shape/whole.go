@@ -32,6 +32,8 @@ func whole(s string) string {
 		return PersonName
 	case isProse(s):
 		return Prose
+	case isFirmName(s):
+		return FirmName
 	case s[0] == '{' || s[0] == '[': // a list has the shape of its first item that has one
 		for item := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(`{}[]",`, r) }) {
 			if name := whole(item); name != "" {

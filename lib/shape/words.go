@@ -14,7 +14,7 @@ var wordsFile string
 // lists maps each word of words.txt to the lists that hold it.
 var lists = sync.OnceValue(func() map[string]list {
 	names := map[string]list{
-		"[given]": given, "[family]": family, "[particle]": particle, "[firm]": firm,
+		"[given]": given, "[family]": family, "[particle]": particle, "[firm]": firm, "[legal]": firm | legal,
 		"[street-last]": streetLast, "[street-first]": streetFirst,
 	}
 	words := map[string]list{}
@@ -39,6 +39,7 @@ const (
 	family
 	particle
 	firm
+	legal
 	streetLast
 	streetFirst
 )
@@ -67,6 +68,22 @@ func isPersonName(s string) bool {
 		known = known || words <= 2 && in&given != 0
 	}
 	return known || in&family != 0
+}
+
+// isFirmName accepts a name with a legal form in it, and no common given name:
+// "Ann Lee, Acme Ltd" is a person.
+func isFirmName(s string) bool {
+	first, rest, ok := strings.Cut(s, " ")
+	if !ok || len(s) > 80 {
+		return false
+	}
+	in := listsOf(first) &^ legal
+	for word := range strings.FieldsSeq(rest) {
+		if isCapitalised(word) {
+			in |= listsOf(word)
+		}
+	}
+	return in&(legal|given) == legal
 }
 
 // unquote blanks the quotes around a value in JSON or an array, and moves no byte.

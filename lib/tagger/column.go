@@ -21,7 +21,7 @@ const (
 	keyForm  // a surrogate key
 )
 
-var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm, "uuid": uuidForm}
+var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm, "uuid": uuidForm, "key": keyForm}
 
 // A column is a catalog's column with what is known of its place.
 type column struct {
@@ -33,6 +33,7 @@ type column struct {
 	// baseType is the name in pg_type, and keyed is set on a primary or foreign key.
 	baseType string
 	keyed    bool
+	target   *table // of its foreign key, if that is indexed
 }
 
 // sqlTypes gives pg_type's name for the first word of a type in SQL.
@@ -41,6 +42,9 @@ var sqlTypes = map[string]string{
 }
 
 func (v *vocabulary) newColumn(t *table, col *catalog.Column, name phrase) *column {
+	if len(name) == 2 && name[0].text == "id" && name[1].subjects&v.person != 0 {
+		name = phrase{name[1], name[0]} // id_paciente
+	}
 	c := &column{Column: col, vocabulary: v, table: t, name: name, baseType: col.BaseType}
 	if c.baseType == "" { // a stream written by hand
 		c.baseType = col.DataType[:strings.IndexAny(col.DataType+" ", " ([")]
@@ -92,6 +96,9 @@ func (c *column) judge() catalog.Tag {
 	if tag.Sensitivity == catalog.Public && named.Sensitivity == "" && c.derivation() == "" {
 		tag = tag.Join(c.byJargon())
 	}
+	if !tag.Sensitivity.AtLeast(catalog.Confidential) && tag.Categories&catalog.Contact == 0 && c.derivation() == "" {
+		tag = tag.Join(c.byRecord())
+	}
 	// A copy's source has a profile, and knows better than a vague name.
 	if tag.Sensitivity == catalog.Public || c.derivation() == catalog.Copied && tag == named && tag.Categories == 0 {
 		return catalog.Tag{Sensitivity: catalog.Public, Reason: "no sign of personal data"}
@@ -122,6 +129,11 @@ func (c *column) counts() bool {
 
 func (c *column) namedAsKey() bool {
 	return slices.Contains([]string{"id", "uuid", "guid"}, c.name.last().text)
+}
+
+// endsAsKey also accepts a warehouse's keys, which are named like secrets.
+func (c *column) endsAsKey() bool {
+	return c.namedAsKey() || slices.Contains([]string{"key", "sk"}, c.name.last().text)
 }
 
 // namedForTable reports whether a key is called id, or taxes.tax_id.

@@ -10,8 +10,7 @@ import (
 // indexed. That one is judged like any column that has no sample.
 func (v *vocabulary) inheritFromLeftOut(cat *catalog.Catalog, t *table, read func(string) phrase) {
 	known := map[catalog.ColumnID]*column{}
-	for _, each := range t.LeftOut {
-		left := v.judgeTable(each, read)
+	for _, left := range v.judgeTables(read, t.LeftOut...) {
 		left.markPersonKeys(cat)
 		left.markMembers(cat)
 		for _, c := range left.columns {
@@ -25,7 +24,7 @@ func (v *vocabulary) inheritFromLeftOut(cat *catalog.Catalog, t *table, read fun
 		source := known[id]
 		if source == nil { // the target of a foreign key, which has the key's type
 			like := &catalog.Column{Name: id.Column, DataType: heir.DataType, BaseType: heir.BaseType}
-			source = v.judgeTable(&catalog.Table{Relation: id.Relation(), Columns: []*catalog.Column{like}}, read).columns[0]
+			source = v.judgeTables(read, &catalog.Table{Relation: id.Relation(), Columns: []*catalog.Column{like}})[0].columns[0]
 			source.PersonKey = source.table.People
 		}
 		heir.takeFrom(source, id)

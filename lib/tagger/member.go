@@ -11,13 +11,10 @@ import (
 func (t *table) markPersonKeys(cat *catalog.Catalog) {
 	for _, c := range t.columns {
 		noun := c.name[:max(len(c.name)-1, 0)].last()
-		keyName := c.namedAsKey() || slices.Contains([]string{"key", "sk"}, c.name.last().text)
-		c.PersonKey = keyName && (noun.subjects&c.person != 0 || t.People && len(c.name) == 1) ||
+		c.PersonKey = c.endsAsKey() && (noun.subjects&c.person != 0 || t.People && len(c.name) == 1) ||
 			t.People && slices.Equal(t.PrimaryKey(), []string{c.Name})
-		for _, k := range t.ForeignKeys {
-			if target := cat.Table(k.Target); target != nil && k.Columns[len(k.Columns)-1] == c.Name {
-				c.PersonKey = target.People || t.People && t.UniqueOn([]string{c.Name}) != nil
-			}
+		if target := cat.Table(c.targetName()); target != nil {
+			c.PersonKey = target.People || t.People && t.UniqueOn([]string{c.Name}) != nil
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/shape"
 )
 
 // A table is a catalog's table with what its names say of it.
@@ -19,6 +20,7 @@ type table struct {
 	prefix string
 	// hasContact holds each x for which there is a column such as x_email.
 	hasContact map[string]bool
+	record     *record
 }
 
 // newTable reads the names of a table, and decides whether its rows are persons.
@@ -27,7 +29,7 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	if len(t.name) == 0 {
 		t.name = read(cat.Name)
 	}
-	t.topics = t.name.subjects() | read(cat.Schema).subjects()
+	t.topics = v.topicsOf(read(cat.Name)) | t.name.subjects() | read(cat.Schema).subjects()
 	for _, col := range cat.Columns {
 		t.columns = append(t.columns, v.newColumn(t, col, read(col.Name)))
 	}
@@ -45,6 +47,8 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	}
 	t.People, t.owner = false, t.name.last().subjects
 	switch named := t.namesPeople() || t.owner&v.thing == 0 && own&v.reachable != 0 && own&v.password != 0; {
+	case !named && t.namesFirms(v):
+		t.owner = v.firm
 	case own&v.thing != 0 && !named:
 		t.owner = v.thing
 	case t.owner&v.program != 0 && t.name[:len(t.name)-1].subjects()&v.software != 0 && !named:
@@ -57,6 +61,35 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 		t.owner |= own & v.reachable
 	}
 	return t
+}
+
+// topicsOf returns the subjects that words of a table's name show only together.
+func (v *vocabulary) topicsOf(name phrase) (topics subjects) {
+	for i, w := range name {
+		for _, clue := range v.tableClues[w] {
+			if name[i:].hasPrefix(clue.words) {
+				topics |= clue.subjects
+			}
+		}
+	}
+	return topics
+}
+
+// namesFirms reports whether the sample leaves no doubt that a table of
+// customers or the like is one of firms.
+func (t *table) namesFirms(v *vocabulary) bool {
+	const fewest = 5
+	needed := 0.98
+	if t.topics&v.trade != 0 {
+		needed = 0.6
+	}
+	return t.owner&v.person != 0 && t.topics&v.dossier == 0 && slices.ContainsFunc(t.columns, func(c *column) bool {
+		if c.name.last().text != "name" || !c.saysNothing(c.name[:len(c.name)-1]) || c.name.any(filler) || c.sampled() < fewest {
+			return false
+		}
+		_, person := c.Profile.Shapes[shape.PersonName]
+		return !person && c.Profile.Shapes[shape.FirmName] >= needed
+	})
 }
 
 // findPrefix returns the abbreviation that begins most of the columns' names.

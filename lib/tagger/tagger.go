@@ -22,12 +22,11 @@ func Tag(cat *catalog.Catalog) {
 		}
 		return p
 	}
-	var tables []*table
+	tables := v.judgeTables(read, cat.Tables...)
 	var lists []*catalog.Table
-	for _, each := range cat.Tables {
-		t := v.judgeTable(each, read)
-		if tables = append(tables, t); t.isList(v) {
-			lists = append(lists, each)
+	for _, t := range tables {
+		if t.isList(v) {
+			lists = append(lists, t.Table)
 		}
 	}
 	freeLists(cat, lists)
@@ -50,12 +49,17 @@ func Tag(cat *catalog.Catalog) {
 	}
 }
 
-func (v *vocabulary) judgeTable(cat *catalog.Table, read func(string) phrase) *table {
-	t := v.newTable(cat, read)
-	for _, c := range t.columns {
-		c.Tag = c.judge()
+func (v *vocabulary) judgeTables(read func(string) phrase, all ...*catalog.Table) (tables []*table) {
+	for _, each := range all {
+		tables = append(tables, v.newTable(each, read))
 	}
-	return t
+	v.findRecords(tables)
+	for _, t := range tables {
+		for _, c := range t.columns {
+			c.Tag = c.judge()
+		}
+	}
+	return tables
 }
 
 func queryTag(cat *catalog.Catalog, q *catalog.Query) catalog.Tag {

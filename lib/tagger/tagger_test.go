@@ -182,6 +182,38 @@ func TestColumnsWhoseNamesSayNothing(t *testing.T) {
 	}
 }
 
+func TestRecordsFollowForeignKeys(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE employee (businessentityid int PRIMARY KEY);
+		CREATE TABLE employeepayhistory (businessentityid int REFERENCES employee, rate numeric);
+		CREATE TABLE patients (id int PRIMARY KEY);
+		CREATE TABLE services (id int PRIMARY KEY, name text, price numeric);
+		CREATE TABLE claims (id int PRIMARY KEY, subject int REFERENCES patients, reason text, replaces int REFERENCES claims);
+		CREATE TABLE lines (claim int REFERENCES claims, service int REFERENCES services, code text, user_id int, PRIMARY KEY (claim, code));
+		INSERT INTO claims (id, reason) SELECT n, 'HIV follow-up' FROM generate_series(1, 50) n`)
+	expect(t, tagged(t, db), "employee patients", map[string]string{
+		"confidential financial": "employeepayhistory.rate",
+		"confidential health":    "claims.reason lines.service lines.code",
+		"public":                 "employeepayhistory.businessentityid claims.subject claims.replaces lines.claim services.name services.price",
+	})
+}
+
+func TestFirmsAreToldFromPersons(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE customers AS SELECT 'Acme Corp ' || n AS name FROM generate_series(1, 20) n;
+		CREATE TABLE clients AS SELECT CASE WHEN n < 16 THEN 'Globex Ltd' ELSE 'Initech' END AS name, 'x' AS industry FROM generate_series(1, 20) n;
+		CREATE TABLE buyers AS SELECT name FROM clients;
+		CREATE TABLE leads AS SELECT * FROM clients UNION ALL SELECT 'Mary Quill', 'x';
+		CREATE TABLE users AS SELECT 'u' || n AS user_id, 'cus' || n AS stripe_customer_id, 'o' || n AS order_id FROM generate_series(1, 20) n`)
+	expect(t, tagged(t, db), "buyers leads users", map[string]string{
+		"public":      "customers.name clients.name users.user_id users.order_id",
+		"pii contact": "buyers.name leads.name",
+		"pii":         "users.stripe_customer_id",
+	})
+}
+
 func TestSourcesThatAreNotIndexed(t *testing.T) {
 	db := pgtest.New(t)
 	db.Exec(t, `

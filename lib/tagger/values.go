@@ -81,7 +81,11 @@ func (c *column) holdsProse() bool {
 // value of their own. Whatever it is, it identifies them; it can still be
 // counted, joined and looked up.
 func (c *column) singlesOut() bool {
-	if !c.table.People || c.isReference() || c.namedAsKey() || c.subject()&(c.thing|c.firm) != 0 {
+	if !c.table.People || c.isReference() || c.subject()&(c.thing|c.firm) != 0 {
+		return false
+	}
+	// Of the ids, only a person's in another system counts: stripe_customer_id.
+	if c.namedAsKey() && (len(c.name) == 1 || len(c.name) == 2 && c.name[0].subjects&^c.party != 0 || c.saysNothing(c.name[:1]) && !c.name.any(filler)) {
 		return false
 	}
 	const enough = 10

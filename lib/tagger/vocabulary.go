@@ -34,7 +34,7 @@ type source struct {
 		Short, Stems, Plain []string
 	}
 	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Naming, Table, Stops, Leading, Measures []string }
-	Subjects map[string]struct{ Words, Columns []string }
+	Subjects map[string]struct{ Words, Columns, Tables []string }
 	Personal []string
 	Markers  []string
 	Rules    []*rule
@@ -42,6 +42,7 @@ type source struct {
 	Shapes   []*rule
 	Settings []*rule
 	Jargon   []*rule
+	Records  []*rule
 }
 
 // A rule gives a tag to the columns that have one of its terms, types or
@@ -129,7 +130,7 @@ type word struct {
 	terms    []term // those that begin with it
 }
 
-// A clue is a column name that shows what its table speaks of.
+// A clue is a name, of a column or table, that shows what the table speaks of.
 type clue struct {
 	words    phrase
 	subjects subjects
@@ -138,13 +139,15 @@ type clue struct {
 // A vocabulary is a source made ready for lookups. It does not change.
 type vocabulary struct {
 	speller
-	rules, types, shapes, settings, jargon []*rule
-	personal, markers                      []phrase
-	clues                                  map[*word][]clue // by last word
+	rules, types, shapes, settings, jargon, records []*rule
+	personal, markers                               []phrase
+	clues                                           map[*word][]clue // by last word
+	tableClues                                      map[*word][]clue // by first word
 
 	// The subjects that the code itself asks about.
 	person, party, reachable, authored, password, pay subjects
 	thing, firm, area, deal, title, software, program subjects
+	bookkeeping, dossier, trade, inherited            subjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
@@ -152,7 +155,13 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &vocabulary{speller: newSpeller(src), rules: src.Rules, types: src.Types, shapes: src.Shapes, settings: src.Settings, jargon: src.Jargon, clues: map[*word][]clue{}}
+	if len(src.Subjects) > 64 {
+		return nil, errors.New("there is room for only 64 subjects")
+	}
+	v := &vocabulary{
+		speller: newSpeller(src), clues: map[*word][]clue{}, tableClues: map[*word][]clue{},
+		rules: src.Rules, types: src.Types, shapes: src.Shapes, settings: src.Settings, jargon: src.Jargon, records: src.Records,
+	}
 	g := src.Grammar
 	for r, list := range map[role][]string{
 		wrapper: g.Wrappers, filler: g.Fillers, about: g.About, kind: g.Kinds,
@@ -170,7 +179,7 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 		v.personal = append(v.personal, v.learn(s))
 	}
 	named := v.addSubjects(src)
-	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings, src.Jargon) {
+	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings, src.Jargon, src.Records) {
 		if err := errors.Join(r.resolve(named), v.addTerms(src, r)); err != nil {
 			return nil, fmt.Errorf("the rule for %s: %w", r.What, err)
 		}
@@ -213,10 +222,16 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 			p := v.learn(s)
 			v.clues[p.last()] = append(v.clues[p.last()], clue{p, bit})
 		}
+		for _, s := range subject.Tables {
+			p := v.learn(s)
+			v.tableClues[p[0]] = append(v.tableClues[p[0]], clue{p, bit})
+		}
 	}
 	v.person, v.party, v.reachable, v.authored = named["person"], named["party"], named["reachable"], named["authored"]
 	v.password, v.software, v.program, v.pay = named["password"], named["software"], named["program"], named["pay"]
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
+	v.bookkeeping, v.dossier, v.trade = named["bookkeeping"], named["dossier"], named["trade"]
+	v.inherited = named["chart"] | named["docket"] | named["pay"]
 	return named
 }
 

@@ -32,7 +32,8 @@ rules:
   - what: data that may be anything
     tag: pii
     heads: [payload, request header, response header, request data, response data, params, old value, new value, prev value, previous value,
-      before value, after value, audited change, object change, backtrace, stack trace, last error, custom fields, serialized, traceback]
+      before value, after value, audited change, object change, backtrace, stack trace, last error, custom fields, serialized, traceback,
+      object repr]
     alone: [data, value, headers, variables, modifications, trace, properties, metadata, settings, options, preferences, config,
       configuration, args, arguments, parameters, context, log, output, stdout, stderr, diff, snapshot]
     unsure: true
@@ -67,6 +68,22 @@ jargon:
   - {what: a record of protected traits, tag: confidential demographic_protected, in: [diversity], unless: [lookup], holds: [number, flag, enum]}
   - {what: a record of pay or means, tag: confidential financial, in: [pay], unless: [lookup], holds: [number]}
   - {what: an employee's record, tag: confidential financial, in: [work], holds: [number], varied: true}
+
+# Any column of a table whose rows are each about one person, unless its name is
+# mere "bookkeeping". Here "of" is the person, and "unless" the column's noun.
+records:
+  - {what: a patient's record, tag: confidential health, in: [chart, body], unless: [money, premises], holds: [number, flag, enum, key]}
+  - what: an offender's record
+    tag: confidential demographic_protected
+    in: [docket]
+    unless: [premises]
+    holds: [number, flag, enum, key]
+  - {what: a record of protected traits, tag: confidential demographic_protected, in: [diversity], holds: [number, flag, enum]}
+  - {what: a record of pay or means, tag: confidential financial, in: [pay], unless: [period, firm], holds: [number]}
+  - {what: a record of pay or means, tag: confidential financial, in: [terms], of: [hired], unless: [period, firm, lookup], holds: [number]}
+  - {what: a record of absence, tag: confidential health, in: [absence], of: [hired], unless: [period, firm], holds: [enum, key]}
+  - {what: a check on a person, tag: confidential financial, in: [vetting], unless: [period, firm], holds: [number, flag, enum]}
+  - {what: a student's record, tag: confidential behavioral, in: [marks], of: [study], unless: [period, firm], holds: [number, flag, enum]}
 
 # By the name that pg_type gives.
 types:

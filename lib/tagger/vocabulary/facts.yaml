@@ -20,7 +20,7 @@ rules:
       domicile status, stateless, naturalized, naturalised, deportation, socioeconomic, socio economic, social class, deprivation,
       first generation, parental education, voting history, party registration, main language, interpretation required,
       interpreter required, deported, separation date, divorce date, cohabiting, situacao militar, service militaire, foreigner,
-      foreign national]
+      foreign national, ell, steuerklasse, kirchensteuer, church tax, union due]
     labels: [male, female]
     unless: [goods]
   - what: a protected trait
@@ -47,9 +47,21 @@ rules:
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
-    heads: [orientation, belief, tribe, nation, denomination, citizen, separated, adopted, adopted child, visa, genero, deceased, dead,
+    heads: [orientation, belief, tribe, denomination, citizen, separated, adopted, adopted child, visa, genero, deceased, dead,
       primary language, interpreter, interpreter language]
     in: [person, dossier, means, health, justice]
+  # Elsewhere a nation is the country of an address.
+  - what: a protected trait
+    tag: confidential demographic_protected
+    fact: true
+    heads: [nation]
+    in: [dossier, diversity, means, health, justice]
+  - what: a protected trait
+    tag: confidential demographic_protected
+    fact: true
+    alone: [looking for, interested in, seeking, attracted to, politics, party, drinks, drinking, smokes]
+    of: [person]
+    reference: true
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
@@ -68,7 +80,8 @@ rules:
       sex offender, domestic violence, safeguarding, gang, probation status, misconduct, barred, dbs check, dbs status, background check,
       sanction list, pep status, politically exposed, restraining order, disciplinary, allegation, offending, reoffending, reconviction,
       police caution, indictment, curfew, prohibition order, sanctioned, watchlist match, abuse history, child protection, neglect,
-      trafficking, modern slavery, remanded, arrested, imprisoned, imprisonment, sentenced, detained, in custody, prosecuted, acquitted]
+      trafficking, modern slavery, remanded, arrested, imprisoned, imprisonment, sentenced, detained, in custody, prosecuted, acquitted,
+      dui, dwi, penalty point, demerit point, sar filed, suspicious activity]
   - what: a criminal record
     tag: confidential demographic_protected
     fact: true
@@ -98,7 +111,7 @@ rules:
       insolvency, pay grade, pay band, pay scale, overdrawn, in debt, debt collection, means test result, benefit check, tax bill,
       trust fund, compa ratio, comparatio, base comp, total comp, target comp, cash comp, variable comp, annual comp, on target earning,
       merit increase, pay increase, pay rise, pay raise, rsu, espp, esop, stock option, stock grant, equity grant, option grant,
-      signing bonus, retention bonus]
+      signing bonus, retention bonus, dti, debt to income, credit grade, credit band, efc, annual inc, monthly inc]
   - what: a person's pay or means
     tag: confidential financial
     fact: true
@@ -136,6 +149,9 @@ rules:
       score, overall, overall score, grade]
     of: [conduct]
     in: [work]
+  - what: a client's legal matter
+    tag: confidential behavioral
+    heads: [matter title, matter name, matter description, lawsuit title, lawsuit name, case caption]
   - what: a sanction
     tag: confidential behavioral
     holds: [number, enum]
@@ -181,6 +197,23 @@ rules:
     holds: [number]
     alone: [value, amount, amount cent, gross, net, tax, total]
     of: [pay]
+  - what: a person's pay or means
+    tag: confidential financial
+    holds: [number]
+    heads: [balance, balance cent, credit limit, overdraft limit]
+    of: [firm, bank]
+    in: [authored]
+  - what: how a person stands with a lender
+    tag: confidential financial
+    fact: true
+    words: [delinquency, dpd, in default, defaulted, charged off, day past due, missed payment]
+    in: [bank]
+  - what: how far a person is trusted
+    tag: confidential behavioral
+    fact: true
+    heads: [risk rating, risk grade, aml risk, fraud score, fraud flag, pep]
+    in: [person, authored, insurance]
+    unless: [thing, firm]
   - what: a balance or debt
     tag: internal financial
     fact: true
@@ -232,7 +265,8 @@ rules:
       counselling, psychological, psychosis, mobility aid, hearing loss, visual acuity, morbidity, infection, quarantine status,
       side effect, adverse event, adverse reaction, presenting problem, treatment plan, discharge summary, creatinine, triglyceride, ldl,
       hdl, platelet, head circumference, birth weight, gestation, hospitalized, hospitalised, ultrasound, immunized, immunised, bedridden,
-      housebound, medicated]
+      housebound, medicated, hrv, body fat, ovulation, resting hr, avg hr, max hr, blood oxygen, injury type, schwerbehindert,
+      schwerbehinderung, krankmeldung]
   - what: a person's health
     tag: confidential health
     fact: true
@@ -255,7 +289,7 @@ rules:
   - what: a person's body
     tag: confidential health
     holds: [number]
-    alone: [weight, height, weight kg, height cm, eye color, hair color]
+    alone: [weight, height, weight kg, height cm, weight lb, goal weight, target weight, body weight, waist, eye color, hair color]
     of: [person]
   - what: a patient's or policy's number
     tag: pii health
@@ -373,7 +407,7 @@ rules:
     fact: true
     words: [free school meal, free lunch, reduced lunch, pupil premium, special education, iep, foster care, care leaver, homeless,
       homelessness, fsm, sped, sen status, sen provision, send status, ehcp, special educational need, learning support, vulnerable adult,
-      vulnerability status, rough sleeping, rough sleeper, eviction]
+      vulnerability status, rough sleeping, rough sleeper, eviction, lunch status, meal eligibility]
   - what: a person's own number
     tag: pii online_identifier
     heads: [student reference, candidate number, library card, library barcode, employee number, staff number, student number, roll number,

@@ -106,7 +106,8 @@ rules:
     holds: [number]
     words: [iban, bban, account number, bank account number, routing number, routing code, aba number, transit number, sort code, bsb,
       clabe, bankleitzahl, blz, upi id, upi address, pix key, chave pix, micr, society roll number, bank roll number, routing transit,
-      agencia account, account corrente, account bancaria, account bancaire, code guichet, cbu, bankgiro, plusgiro]
+      agencia account, account corrente, account bancaria, account bancaire, code guichet, cbu, bankgiro, plusgiro, counterparty account,
+      beneficiary account, payee account]
     heads: [bank account, vpa, rib]
     unless: [ledger]
   - what: a bank account
@@ -201,7 +202,7 @@ rules:
   - what: a vehicle's registration
     tag: pii online_identifier
     words: [license plate, number plate, plate number, registration plate, vehicle registration, vrm, kennzeichen, kenteken,
-      immatriculation, car plate, vehicle plate, car registration]
+      immatriculation, car plate, vehicle plate, car registration, chassis number, vehicle reg, car reg]
     heads: [vin, placa, targa]
 
   # Longer terms that hide the shorter ones inside them.
@@ -214,4 +215,5 @@ rules:
       due by, redeem by, use by, powered by, blocked by, last login, first login, last logon, min age, max age, minimum age, maximum age,
       cache age, account age, age day, age in day, age hour, net income, operating income, interest income, wall street, rate card,
       reason code, response code, message code, message number, message hash, content hash, answer code, subject code, body type, car body,
-      wide body, phone code, dial code, calling code, phone prefix, token bucket, secret manager, passwordless, token endpoint, smtp auth]
+      wide body, phone code, dial code, calling code, phone prefix, token bucket, secret manager, passwordless, token endpoint, smtp auth,
+      duns number, company linked in, company linkedin, company twitter, company facebook, item tax id]

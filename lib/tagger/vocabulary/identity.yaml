@@ -9,7 +9,7 @@ rules:
       nom famille, nom of famille, nom usage, real name, preferred name, chosen name, known as, also known as, aka, next of kin,
       emergency contact, contact person, head of household, name on card, name prefix, name suffix, name social, banking name, married name,
       name in full, person to be contacted, person to contact, name on account, email greeting, postal greeting, voorvoegsel,
-      name pronunciation]
+      name pronunciation, opposing party, adverse party]
   - what: a person's name
     tag: pii contact
     heads: [name, nickname, nick name, nick, alias, initials, signature]
@@ -68,7 +68,7 @@ rules:
     holds: [enum, number]
     alone: [title, formal title]
     of: [person]
-    outside: [work]
+    outside: [work, trade]
 
   - what: an email address
     tag: pii contact
@@ -144,7 +144,7 @@ rules:
     tag: internal contact
     holds: [enum]
     heads: [city, city name, town, hometown, country, country name, county, province, suburb, locality, municipality, borough, village,
-      bairro, bundesland, provincia, prefecture, taluk, tehsil, voivodeship, panchayat, mandal, parish, barangay, colonia, colony]
+      bairro, bundesland, provincia, prefecture, taluk, tehsil, voivodeship, panchayat, mandal, parish, barangay, colonia, colony, nation]
     unless: [goods, premises]
   - what: a part of an address
     tag: internal contact
@@ -167,7 +167,7 @@ rules:
   - what: a precise place
     tag: pii location
     holds: [number]
-    words: [latitude, longitude, latlong, gps, geolocation, geo location, geohash, geopoint, geo point]
+    words: [latitude, longitude, latlong, gps, geolocation, geo location, geohash, geopoint, geo point, polyline, gpx]
     heads: [coordinate, coord, easting, northing, geocode]
     unless: [goods, firm, landmark]
   - what: a precise place
@@ -176,6 +176,12 @@ rules:
     alone: [long]
     in: [address]
     unless: [goods, firm, landmark]
+  - what: a precise place
+    tag: pii location
+    holds: [number]
+    alone: [x, y]
+    of: [area]
+    in: [person, authored]
   - what: where a person is
     tag: confidential location
     heads: [location, whereabouts, geography, cell id, cell tower]
@@ -205,13 +211,19 @@ rules:
     tag: pii online_identifier
     heads: [social network, social media, social profile, federated user id, external user id, provider user id, provider uid, external uid,
       remote user id, sso id, saml id, oidc id, openid, ldap dn, dn, sign in id, sign in uid, login uid, onelogin uid, auth uid,
-      external auth id, google uid, facebook uid, cognito id, okta id, oauth user id, github id]
+      external auth id, google uid, facebook uid, cognito id, okta id, oauth user id, github id, provider account id]
     reference: true
   - what: an account on another service
     tag: pii online_identifier
-    alone: [uid, sub, subject, provider key, provider account id]
+    alone: [uid, sub, subject, provider key]
     in: [federation]
     unless: [thing]
+    reference: true
+  - what: an account on another service
+    tag: pii online_identifier
+    alone: [account id]
+    of: [firm]
+    in: [federation]
     reference: true
   - what: a person's picture
     tag: pii biometric
@@ -220,7 +232,13 @@ rules:
   - what: a person's picture
     tag: pii
     heads: [avatar, avatar url, gravatar, photo url, picture, picture url, profile image, profile pic]
+    alone: [image, image url, image path, img, pic, thumbnail, cover image]
     of: [person, party]
+  - what: a person's picture
+    tag: pii
+    alone: [url, path, file, file url, file path]
+    of: [likeness]
+    in: [authored]
   - what: an IP address
     tag: pii online_identifier
     holds: [number]

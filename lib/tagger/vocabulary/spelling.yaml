@@ -13,6 +13,7 @@ spelling:
     age: [edad, idade, leeftijd, wiek]
     alias: [aliases]
     amount: [amt, montant, betrag, importe, importo, bedrag, valor, monto, amnt]
+    absence: [abwesenheit, fehlzeit, fehlzeiten, ausencia, assenza, assenze, verzuim]
     applicant: [antragsteller, demandeur, solicitante, requerente, aanvrager, richiedente]
     auth: [authn, authentication, authorization, authorisation, oauth]
     author: [auteur, autor, autore]
@@ -25,6 +26,7 @@ spelling:
       geb, bth]
     birth date: [dob, bday, bdate, birthday, geburtstag, cumpleanos, aniversario, fodelsedatum, fodselsdato, syntymaaika]
     blood: [sanguineo, sanguinea, sanguin, sanguigno, sangue, sangre, blut, bloed]
+    bonus: [bonuses]
     card: [carte, karte, tarjeta, cartao, carta, kaart, creditcard, kreditkarte, cart, crd]
     child: [children, enfant, filho, hijo, figli, kinder, kinderen]
     citizenship: [citz, ctzn, citizenshp]
@@ -42,6 +44,7 @@ spelling:
     death: [obito, deces, defuncion, fallecimiento, falecimento, decesso, sterbe, overlijden, overlijdens]
     dependent: [dependente]
     description: [desc, descr, beschreibung, descripcion, descricao, descrizione, omschrijving, dsc]
+    detail: [dtl]
     diagnosis: [diagnoses, diagnose, diag, diagnostico, diagnosi]
     disability: [disabilities, discapacidad, disabilita, behinderung, disab, dsbl]
     district: [distrito]
@@ -62,6 +65,8 @@ spelling:
       firstnm, fnm]
     first six: [first6]
     gender: [gndr, geschlecht, sexe, sexo, sesso, geslacht, plec, gend]
+    grade: [calificacion, calificaciones, voto, voti, cijfer, noten]
+    gross: [brutto, bruto, brut, lordo]
     group: [grupo, groupe, gruppo, gruppe, groep]
     guardian: [responsavel, tuteur, apoderado, vormund, erziehungsberechtigter]
     hash: [hashed, digest, md5, sha1, sha256, sha512, hmac, bidx]
@@ -89,9 +94,11 @@ spelling:
     mfa: [2fa, tfa]
     middle: [mddl]
     mobile: [mobi]
+    month: [monat, mois, mese, maand]
     mother: [mae, madre, mere, mutter, moeder]
     name: [nm, nam, nme, nom, nombre, nome, naam, namn, navn]
     nationality: [natl, cittadinanza, ciudadania, citoyennete, obywatelstwo, nationalty]
+    net: [netto, neto, liquido]
     nomis: [noms]
     note: [notiz, notizen]
     number: [no, nr, num, nbr, nos, nummer, numero, numer, nro]
@@ -104,6 +111,7 @@ spelling:
       salasana, passw, ha1]
     patient: [pat, patienten, paciente, paziente, pazienti, pacjent, ptnt]
     payment: [pagamento, pago, paiement, zahlung, betaling, pmt]
+    payslip: [nomina, paie, holerite, contracheque, cedolino, cedolini, loonstrook, lohnabrechnung, entgeltabrechnung]
     person: [people, personen, personne, persona, pessoa, persone, persoon, osoba]
     phone: [tel, telephone, phn, telefon, telefono, telefone, telefoon, fone, tlf, puhelin, celular, cellulare, movil, telemovel, mobiel,
       handynummer, phno, telno, telefonu, telefonnr]
@@ -113,13 +121,15 @@ spelling:
     product: [produit, produkt, producto, produto, prodotto]
     provider: [prvdr]
     province: [provin]
+    rate: [rt]
     reason: [motif, motivo, grund]
     recipient: [destinatario, destinataire, empfaenger, empfanger]
     reference: [ref]
     relationship: [reln, rltnshp, relship, parentesco, parente, verwandtschaft]
     religion: [confession, relg, relig, rlgn]
     residence: [residenza, residencia, wohnsitz, domiciliation]
-    salary: [sal, gehalt, lohn, salaire, salario, sueldo, stipendio, salaris, wynagrodzenie, remuneracao, retribuzione]
+    salary: [sal, gehalt, gehaelter, gehalter, loon, lohn, salaire, salario, sueldo, stipendio, salaris, wynagrodzenie, remuneracao, retribuzione,
+      pensja]
     salutation: [anrede, civilite, aanhef, tratamento]
     secret: [segredo, secreto, p256dh]
     sender: [remitente, remetente, expediteur, absender]
@@ -137,21 +147,24 @@ spelling:
     title: [titel]
     token: [tkn, jeton]
     transaction: [txn, trx]
-    type: [typ, tipo]
+    type: [typ, tipo, soort]
     user: [usr, benutzer, nutzer, utilisateur, usuario, utente, utenti, gebruiker, uzytkownik, usager, usagers]
     verification: [verif]
     weight: [peso, poids, gewicht]
+    year: [jahr, annee, ano, anno, jaar]
 
   # A word that is not in the vocabulary is split if it is made of words that
   # are: "customeremail". Of the words with under four letters, only these may
   # be a piece, or "postage" would be an age.
   short: [id, ids, no, nr, num, ip, by, to, of, at, is, has, cc, tel, fax, zip, dob, ssn, vat, tax, api, key, pwd, pw, otp, mfa, sms, url,
     uri, tbl, dim, src, dst, mac, new, old, alt, emp, usr, acc, enc, geo, gps, nhs, cpf, pay, day, msg, log, job, web, app, raw, ref, org,
-    dt, sex, kin, cvv, cvc, top, max, min, sub, end, tag, jwt, pri, sin, pin, uid, car, sec, tot, reg, dl, ni, cus, mob, ort, cod, nom]
+    dt, sex, kin, cvv, cvc, top, max, min, sub, end, tag, jwt, pri, sin, pin, uid, car, sec, tot, reg, dl, ni, cus, mob, ort, cod, nom, run,
+    amt, qty, ytd, net, lab, fee, sal, pct, dtl, hdr]
 
   # These are cut out of a longer word even where the rest of it is unknown.
   stems: [customer, employee, password, passwd, passport, email, address, adresse, username, firstname, lastname, surname, fullname,
-    birthdate, birthday, postcode, zipcode, telephone, telefon, phonenumber, salary, diagnosis, ethnicity, apikey, token, comment]
+    birthdate, birthday, postcode, zipcode, telephone, telefon, phonenumber, salary, diagnosis, ethnicity, apikey, token, comment, patient,
+    payroll, payslip, gehalt, student, salaris]
 
   # Words that mean nothing here, but help to split a name or must not be split.
   plain: [tbl, bypass, compass, ownership, membership, leadership, partnership, sponsorship, township, authorship, readership, tokenization,
@@ -193,14 +206,15 @@ grammar:
     campaign, event, action, scope, purpose, use, usage, role, prefix, url, uri, endpoint, link, path, result, score, rate, price, cost,
     fee, model, company, language, country, authority, alert, marketing, delivery, open, click, funding, amount, cent, usd, eur, gbp, sum,
     avg, average, total, succeeded, success, failure, available, locked, completed, skipped, shown, viewed, window, period, minute, ms,
-    until, known, same, stop]
+    until, known, same, stop, percent, percentage, ratio]
   # First in a name, these make it a flag: has_passport.
   flags: [is, has, have, had, was, can, should, flag, whether, does, did, will, must, want, not, require]
   # These make it a flag or a count, unless it is text: notify_email may be an address.
   verbs: [allow, allowed, use, send, notify, need, include, verify, optout, opt, count, total, max, min, minimum, maximum, edit, receive,
     accept, share, ask, collect, fk, id, submit, enable, disable, show, hide, provide, revoke, force, skip]
   # A column named only by these takes its meaning from its table: salaries.amount.
-  generic: [value, number, code, amount, hash, encrypted, key, data, text, content, digit, result, rate, plaintext]
+  generic: [value, number, code, amount, hash, encrypted, key, data, text, content, digit, result, rate, plaintext, registration, reg,
+    plate]
   # So does one named by these, if the table is named for a fact: medications.name.
   naming: [name, type, title, description, class, category]
   # Words in a table's name that do not say what its rows are: customer_entity.

@@ -1,6 +1,7 @@
 # What a table or a qualifier speaks of. Rules ask for these by name, with "of",
 # "unless" and "in". A word may be in several lists. A table also speaks of a
-# subject if it has a column whose name ends with one of "columns".
+# subject if it has a column whose name ends with one of "columns",
+# or if its own name holds one of "tables".
 
 # A table with one of these columns is of people, whatever its name, unless it
 # is named for a "deal".
@@ -33,7 +34,7 @@ subjects:
       daughter, opponent, informant, declarant, remitter, creditor, depositor, headteacher, dean, chair, president, secretary, treasurer,
       founder, ceo, signee, grantee, lessee, lessor, accountant, barrister, advocate, interpreter, examiner, auditor, investigator,
       responder, preparer, surveyor, cashier, clerk, uploader, follower, mum, dad, mom, grandparent, aunt, uncle, brother, sister, neighbor,
-      neighbour, roommate, fiance, survivor, deceased, decedent, perpetrator, licensee, permittee, registrar, notary]
+      neighbour, roommate, fiance, survivor, deceased, decedent, perpetrator, licensee, permittee, registrar, notary, counterparty]
 
   # The persons that a bare text column is likely to name. Customers and clients
   # may be firms or ids, so their values decide.
@@ -46,7 +47,7 @@ subjects:
       interviewer, prescriber, nominee, contact, attn, owner, creator, worker, caregiver, pcp, householder, headteacher, informant,
       declarant, appellant, petitioner, complainant, guarantor, borrower, payer, barrister, lawyer, judge, surgeon, midwife, carer, husband,
       wife, inspector, investigator, examiner, mentor, advisor, adviser, candidate, offender, prisoner, landlord, assistant, educator,
-      tutor, coach, maiden]
+      tutor, coach, maiden, counterparty]
 
   firm:
     words: [company, organization, business, firm, employer, vendor, supplier, merchant, seller, partner, manufacturer, publisher, carrier,
@@ -112,13 +113,13 @@ subjects:
   authored:
     columns: [user id, author id, author name, customer id, person id, member id, employee id, patient id, student id, client id,
       contact id, sender id, reporter id, applicant id, claimant id, candidate id, trainee id, teacher id, offender id, participant id,
-      beneficiary id]
+      beneficiary id, profile id]
 
   card:
     words: [card, cc, payment, visa, debit, stripe, billing, mastercard, amex, cardholder]
   bank:
     words: [bank, banking, ach, sepa, echeck, wire, payout, payee, beneficiary, mandate, debit, deposit, saving, checking, loan, payroll,
-      iban, payment, rib, directdebit, bacs, remittance, eft, neft, disbursement]
+      iban, payment, rib, directdebit, bacs, remittance, eft, neft, disbursement, wallet]
     columns: [iban, routing number, sort code, bic, ifsc, ifsc code, bank name, bank code, bsb]
   health:
     words: [patient, health, healthcare, medical, med, clinical, clinic, hospital, encounter, diagnosis, medication, prescription, vital,
@@ -181,7 +182,44 @@ subjects:
     words: [kyc, identity, identification, passport, id, idv, visa, immigration]
   pay:
     words: [payroll, payslip, paycheck, paystub, salary, wage, compensation, bonus, income, earning, pension, saving, capital, outgoing,
-      debt, employment, investment, liability]
+      debt, employment, investment, liability, remuneration, severance, garnishment, paye, superannuation]
+    tables: [pay history, pay rate, pay run, pay slip, pay stub, pay check, pay statement, pay change, pay record, pay detail, tax return,
+      employee payment, staff payment, worker payment, financial aid, folha payment, folha of payment]
+    columns: [gross pay, net pay, pay frequency, payslip id, payroll id, pay run id]
+  # These are pay if the only persons in the table are "hired".
+  terms:
+    words: [pay, comp, contract, offer, rate, commission, deduction, allowance, tax, w, withholding, grant, award, advance, loan, tip, raise,
+      payout, incentive, equity]
+    columns: [comp rate, hourly rate, annual rate]
+  hired:
+    words: [employee, staff, personnel, worker, contractor, freelancer, intern, candidate, salesperson, salesman, rep, teacher, driver,
+      courier]
+  # What is measured of a person's body or mind, outside a clinic too.
+  body:
+    words: [sleep, mood, weigh, wellness, wellbeing, therapy, treatment, counseling, counselling, surgery, dental, nutrition, menstrual,
+      fertility, injury]
+    tables: [body measurement, body metric, body composition, weight log, weight entry, health record, health metric, health data,
+      health log, health profile, lab test, lab order, lab result]
+    columns: [heart rate, hrv, ovulation, body fat, systolic, glucose, therapist id, phq, gad, condition concept id, procedure concept id,
+      visit occurrence id]
+  # What a lender or insurer finds out about a person.
+  vetting:
+    words: [aml, underwriting, delinquency, affordability, bankruptcy, vetting, kyc]
+    tables: [credit check, credit report, credit score, credit application, credit assessment, credit bureau, risk assessment, risk profile,
+      risk score, background check, fraud alert, fraud case]
+    columns: [borrower id, claimant id, debtor id, taxpayer id]
+  marks:
+    words: [exam, result, grade, gradebook, mark, score, assessment, transcript, behavior, behaviour, discipline, incident]
+    tables: [report card]
+  money:
+    words: [fee, price, cost, amount, cent, total, subtotal, balance, discount, tax, copay, revenue]
+  period:
+    words: [year, quarter, month, week, day, hour, period, term, semester]
+  likeness:
+    words: [photo, picture, avatar, selfie]
+  # Only a firm has these.
+  trade:
+    columns: [industry, industry id, sector, duns number, employee count, company size, naics code, sic code]
   # Places of business, whose address is nobody's home. A company's may be.
   premises:
     words: [school, university, college, campus, hospital, clinic, pharmacy, facility, institution, establishment, court, courthouse,
@@ -202,25 +240,28 @@ subjects:
   # Where a person's account at another service is kept.
   federation:
     words: [auth, identity, federated, sso, saml, oidc, openid, ldap, social, login, omniauth]
-    columns: [auth provider, identity provider]
+    columns: [auth provider, identity provider, access token, refresh token]
   # The record of one patient, and of one offender.
   chart:
     words: [patient, vital, antenatal, anamnesis, triage, drug, medical, clinical, diagnosis, symptom, allergy, immunization, vaccination,
-      medication, prescription, specimen, pregnancy, accessibility]
+      medication, prescription, specimen, pregnancy, accessibility, inpatient, outpatient]
     columns: [patient id, mrn, medical record number, encounter id, medicaid id, nhs number, patient session id, patient uuid,
       patient number]
   docket:
     words: [offender, prisoner, inmate, defendant, detainee, probationer, offence, offense, conviction, arrest, adjudication]
     columns: [offender id, prisoner id, inmate id, defendant id, nomis number, prisoner number]
   diversity:
-    words: [diversity, equality, demographic, eeo]
+    words: [diversity, equality, demographic, eeo, immigration, asylum, safeguarding]
+    tables: [visa application, child protection]
   # What any table keeps about its own rows.
   bookkeeping:
     words: [active, inactive, deleted, archived, voided, retired, draft, published, cancelled, canceled, closed, processed, imported,
       exported, synced, merged, duplicate, signed, reviewed, authorized, authorised, submitted, urgent, priority, rank, lock, revision,
-      batch, row, rowid, pk, oid, pid, reference, origin, parent, site, billed, paid, note, tenant, test, demo, manual, automatic, done,
-      start, end, year, week, hour, percent, percentage, ratio, successful, purged, discarded, removed, ready, finalized, approved, rejected,
-      fte, tenure, experience, seniority, capacity, utilization]
+      batch, row, rowid, pk, oid, pid, reference, parent, billed, paid, note, tenant, demo, manual, automatic, done, start, end, year,
+      month, week, hour, minute, successful, purged, discarded, removed, ready, finalized, approved, rejected, fte, tenure, experience,
+      seniority, capacity, utilization, status, state, created, updated, modified, version, source, currency, frequency, duration, sequence,
+      sort, position, sent, reminder, confirmed, verified, completed, show, enabled, organization, company, workspace, account, room, slot,
+      timezone, locale, channel, date, count]
   insurance:
     words: [insurance, coverage, insured]
   tenancy:
