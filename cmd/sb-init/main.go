@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"os"
 	"regexp"
 
 	"sb/lib/cli"
@@ -126,6 +127,7 @@ func (c *command) resolve(std cli.Streams) (err error) {
 			return err
 		}
 	}
+	c.Args = os.Args[1:]
 	c.StorePath, c.StoreNamed = *c.storePath, cli.Given(c.flags, "store-path")
 	// Each of these flags is about a database of the user's, and so rules out the demo.
 	c.SourceNamed = c.source.Named() || c.Manifest != "" || c.Schemas != nil || c.Exclude != nil

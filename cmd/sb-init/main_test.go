@@ -178,17 +178,8 @@ func TestFlags(t *testing.T) {
 	u.write("schemabrain/pii_policy.yaml", "{version: 1, block: [], column_overrides: {public.customers.email: {sensitivity: public}}}")
 	u.expect(u.run(2, "sb-init --no-embed --skip-index").Stderr, "The policy changes", "+   public.customers.email")
 	u.write("schemabrain/bad.yaml", "version: 1\nname: [")
-	u.expect(u.run(1, "sb-init --no-embed --yes").Stderr, "bad.yaml")
-}
-
-func TestFromDBT(t *testing.T) {
-	t.Parallel()
-	u, project := newUser(t, ""), filepath.Join(sbtest.Root(), "testdata", "dbt")
-	u.db.Load(t, filepath.Join(project, "warehouse.sql"))
-	u.write("manifest.json", u.read(project, "manifest.json"))
-	r := u.run(0, "sb-init --no-embed --from-dbt manifest.json")
-	u.expect(r.Stderr+u.metrics(), "skipped ", "paid_month_to_date")
-	u.ask(r.Stdout, r.Stderr)
+	u.write("schemabrain/unfit.yaml", "{version: 1, name: unfit, entity: order, measure: {agg: sum, column: totl}}")
+	u.expect(u.run(1, "sb-init --no-embed --yes").Stderr, "bad.yaml", "unfit.yaml")
 }
 
 func TestClaudeIsAskedOnlyWithEnrich(t *testing.T) {

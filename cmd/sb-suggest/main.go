@@ -17,6 +17,7 @@ import (
 	"sb/lib/semantic"
 	"sb/lib/source"
 	"sb/lib/suggest"
+	"sb/lib/text"
 )
 
 func main() {
@@ -126,9 +127,16 @@ func (c *command) draft(ctx context.Context, std cli.Streams, cat *catalog.Catal
 			return nil, err
 		}
 		defer manifest.Close()
-		return dbt.Import(manifest, cat, opts)
+		imported, err := dbt.Import(manifest, cat, opts)
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range imported.Notes {
+			std.Notef("%s", text.Printable(note))
+		}
+		return imported.Draft, nil
 	}
-	draft := suggest.FromCatalog(cat, opts)
+	draft := suggest.Fill(cat, opts)
 	if !c.useLLM {
 		return draft, nil
 	}

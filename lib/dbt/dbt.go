@@ -20,16 +20,24 @@ import (
 	"sb/lib/text"
 )
 
+// A Draft is what a manifest gave.
+type Draft struct {
+	*suggest.Draft
+	// Notes tell of what was imported, though not under the name that one would expect.
+	Notes []string
+}
+
 // Import reads a manifest.json, and drafts the definitions that fit a tagged
-// catalog of the database that dbt built.
-func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*suggest.Draft, error) {
+// catalog of the database that dbt built. An entity that has no metric in dbt
+// gets those that the catalog suggests.
+func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Draft, error) {
 	m, err := readManifest(manifest)
 	if err != nil {
 		return nil, err
 	}
 	im := &importer{
-		cat: cat, existing: cmp.Or(opts.Existing, new(semantic.Definitions)),
-		draft: &suggest.Draft{Comments: map[defs.ID]string{}},
+		cat: cat, opts: opts, existing: new(*cmp.Or(opts.Existing, new(semantic.Definitions))), deletion: suggest.Deletion(cat, opts),
+		draft: &suggest.Draft{Comments: map[defs.ID]string{}}, notes: map[defs.ID]string{},
 		nodes: map[string]*node{}, semanticModels: map[string]*semanticModel{}, taken: map[string]bool{},
 	}
 	if err := im.readNodes(m); err != nil {
@@ -39,7 +47,7 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*su
 	im.makeEntities()
 	im.makeJoins()
 	// Metrics are routed over what will be applied, so that is vetted first.
-	base := im.vet(opts, im.existing)
+	base := im.vet(im.existing)
 	known := &semantic.Definitions{
 		Entities: slices.Concat(im.existing.Entities, base.Entities),
 		Joins:    slices.Concat(im.existing.Joins, base.Joins),
@@ -47,15 +55,44 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*su
 	}
 	im.model = model.New(cat, known)
 	newTranslator(im, m.metrics).translateAll()
-	base.Metrics = im.vet(opts, known).Metrics
-	im.draft.Definitions = base
-	return im.draft, nil
+	base.Metrics = im.vet(known).Metrics
+	im.draft.Definitions, opts.Existing = base, im.existing
+	im.draft.AddMetrics(cat, opts, im.unmeasured())
+	return &Draft{im.draft, im.keptNotes()}, nil
+}
+
+// unmeasured returns the project's entities on which dbt defines no metric,
+// whether or not that could be imported.
+func (im *importer) unmeasured() text.Set {
+	entities := text.Set{}
+	for _, n := range im.ordered {
+		entities[n.entity] = true
+	}
+	for _, n := range im.ordered {
+		if n.measured {
+			delete(entities, n.entity)
+		}
+	}
+	return entities
+}
+
+// keptNotes returns the notes on those definitions that passed the vetting.
+func (im *importer) keptNotes() (notes []string) {
+	for _, f := range im.draft.Files() {
+		if note := im.notes[f.ID]; note != "" {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }
 
 type importer struct {
 	cat      *catalog.Catalog
-	existing *semantic.Definitions
+	opts     suggest.Options
+	existing *semantic.Definitions // less the entities that are taken over
+	deletion func(*semantic.Entity) (filters []semantic.Filter, notes []string)
 	draft    *suggest.Draft
+	notes    map[defs.ID]string
 	proposed semantic.Definitions
 
 	nodes          map[string]*node // by id
@@ -70,8 +107,8 @@ type importer struct {
 }
 
 // vet returns those of the proposals that work beside the known definitions.
-func (im *importer) vet(opts suggest.Options, known *semantic.Definitions) *semantic.Definitions {
-	kept, skipped := suggest.Vet(im.cat, opts.Guard, known, &im.proposed)
+func (im *importer) vet(known *semantic.Definitions) *semantic.Definitions {
+	kept, skipped := suggest.Vet(im.cat, im.opts.Guard, known, &im.proposed)
 	im.proposed, im.draft.Skipped = semantic.Definitions{}, append(im.draft.Skipped, skipped...)
 	return kept
 }

@@ -49,7 +49,7 @@ func newShop(t *testing.T) shop {
 }
 
 func (s shop) draft(existing *semantic.Definitions) *suggest.Draft {
-	return sbtest.Must(dbt.Import(strings.NewReader(s.manifest), s.cat, suggest.Options{Existing: existing}))
+	return sbtest.Must(dbt.Import(strings.NewReader(s.manifest), s.cat, suggest.Options{Existing: existing})).Draft
 }
 
 // edited returns the shop with a piece of its manifest replaced.
@@ -147,7 +147,7 @@ func TestMetricsAgreeWithSQL(t *testing.T) {
 		s.check(t, d, name, sql)
 	}
 	for _, m := range d.Metrics {
-		if meanings[m.Name] == "" {
+		if m.Origin == semantic.DBTImport && meanings[m.Name] == "" {
 			t.Errorf("%s was imported, and has no SQL to check it by", m.Name)
 		}
 	}
@@ -186,11 +186,11 @@ func TestStructureAndSkips(t *testing.T) {
 		"model int_orders": "ephemeral", "model retired": "disabled", "model never_built": "not in the catalog",
 		"model order_states": "no key", "model days": "no key", "1 column description": "persist_docs",
 		"test unique_order_states": "only some rows", "test relationships_orders_items": "only some rows",
-		"metric discrete_total": "discrete", "metric item_pairs": "divides integers", "metric padded_mean": "CASE",
+		"dimension is_large": "expression", "metric discrete_total": "discrete", "metric item_pairs": "divides integers", "metric padded_mean": "CASE",
 		"metric last_email": "pii", "metric latest_day_stock": "window_groupings", "metric either_revenue": "AND",
 		"metric twice_either": "needs either_revenue", "metric filled_mean": "fill_nulls_with",
 		"metric whole_orders_per_buyer": "divides integers", "metric since_month_start": "offset_to_grain",
-		"metric running_revenue": "first day", "metric mean_running_revenue": "period_agg", "metric rolling_month_revenue": "in days",
+		"metric mean_running_revenue": "period_agg", "metric rolling_month_revenue": "in days",
 	}
 	for what, why := range skips {
 		if !strings.Contains(reason(d, what), why) {
@@ -199,6 +199,14 @@ func TestStructureAndSkips(t *testing.T) {
 	}
 	if len(d.Skipped) != len(skips) {
 		t.Errorf("skipped %q", d.Skipped)
+	}
+}
+
+func TestANewNameIsTold(t *testing.T) {
+	s := newShop(t)
+	d := sbtest.Must(dbt.Import(strings.NewReader(s.manifest), s.cat, suggest.Options{}))
+	if len(d.Notes) != 1 || !strings.HasPrefix(d.Notes[0], "imported metric running_revenue as running_revenue_at_period_end") {
+		t.Errorf("the notes are %q", d.Notes)
 	}
 }
 
@@ -262,7 +270,7 @@ func TestFormsOfManifest(t *testing.T) {
 	old := s.edited(t, `"expression":null,"warn_unenforced":true,"warn_unsupported":true,"to":"\"sb_dbt_shop\".\"analytics_finance\".\"fct_orders\"","to_columns":["id"]`,
 		`"expression":"analytics_finance.fct_orders (id)"`).manifest
 	for i, manifest := range []string{"\ufeff" + s.manifest, utf16, strings.ReplaceAll(s.manifest, "\n", "\r\n"), parsed, old} {
-		if got, err := dbt.Import(strings.NewReader(manifest), s.cat, suggest.Options{}); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := dbt.Import(strings.NewReader(manifest), s.cat, suggest.Options{}); err != nil || !reflect.DeepEqual(got.Draft, want) {
 			t.Errorf("form %d gives another draft, or %v", i, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,13 +15,16 @@ import (
 )
 
 func (im *importer) makeEntities() {
-	onTable := map[catalog.Relation]string{}
+	whole, live := map[catalog.Relation]string{}, map[catalog.Relation]*semantic.Entity{}
 	for _, e := range im.existing.Entities {
 		im.taken[strings.ToLower(e.Name)] = true
 		// One with filters has other rows than the model, unless the operator
 		// has given them to an earlier import.
-		if e.Origin == semantic.DBTImport || len(e.Filters) == 0 && onTable[e.Table] == "" {
-			onTable[e.Table] = e.Name
+		deleted, _ := im.deletion(e)
+		if e.Origin == semantic.DBTImport && e.Inference != semantic.FromNames || len(e.Filters) == 0 && whole[e.Table] == "" {
+			whole[e.Table] = e.Name
+		} else if len(e.Filters) > 0 && (e.Origin != semantic.Manual || reflect.DeepEqual(e.Filters, deleted)) {
+			live[e.Table] = cmp.Or(live[e.Table], e)
 		}
 	}
 	for _, j := range im.existing.Joins {
@@ -35,9 +39,12 @@ func (im *importer) makeEntities() {
 			im.skip(n.String(), n.absent)
 			continue
 		}
-		if n.entity = onTable[n.table.Relation]; n.entity == "" {
-			im.makeEntity(n)
-			onTable[n.table.Relation] = n.entity
+		if n.entity = whole[n.table.Relation]; n.entity == "" {
+			im.chooseEntity(n, live[n.table.Relation])
+			whole[n.table.Relation] = n.entity
+		}
+		if e := live[n.table.Relation]; e != nil && e.Name != n.entity {
+			n.live = e.Name
 		}
 		described += n.lostDescriptions()
 	}
@@ -55,7 +62,28 @@ func (n *node) lostDescriptions() (count int) {
 	return count
 }
 
-func (im *importer) makeEntity(n *node) {
+// chooseEntity finds or makes the entity of a node whose table has none with
+// all its rows. If it has one without the deleted rows, that is live.
+func (im *importer) chooseEntity(n *node, live *semantic.Entity) {
+	switch {
+	case live == nil:
+		im.makeEntity(n, im.opts.TakenOver(n.table))
+	case n.semantic == nil:
+		n.entity = live.Name
+	case im.opts.MayTakeOver(live.Name):
+		delete(im.taken, strings.ToLower(live.Name))
+		if im.makeEntity(n, live.Name); n.entity != "" {
+			im.existing.Entities = slices.DeleteFunc(slices.Clone(im.existing.Entities), func(e *semantic.Entity) bool { return e == live })
+		}
+	default:
+		im.makeEntity(n, "")
+		im.notes[defs.ID{Kind: defs.Entity, Name: n.entity}] = fmt.Sprintf(
+			"imported %s as %s, beside the entity %s: dbt's metrics count the rows that its filters leave out", n, n.entity, live.Name)
+	}
+}
+
+// makeEntity takes the name that it is given, if any.
+func (im *importer) makeEntity(n *node, name string) {
 	names := []string{n.name, n.table.Schema + "_" + n.name}
 	description, identity := n.json.Get("description").Str, n.identity()
 	comment := []string{"From the dbt " + n.String() + "."}
@@ -69,10 +97,20 @@ func (im *importer) makeEntity(n *node) {
 		im.skip(n.String(), errors.New("it has no key: give it a unique test, a primary_key constraint or a primary entity"))
 		return
 	}
+	if name != "" {
+		names = slices.Insert(names, 0, name)
+	}
 	n.entity = claim(im.taken, names...)
-	im.proposed.Entities = append(im.proposed.Entities, &semantic.Entity{
-		Header: im.header(defs.Entity, n.entity, description, comment...), Table: n.table.Relation, Identity: identity,
-	})
+	e := &semantic.Entity{Header: semantic.Header{Name: n.entity}, Table: n.table.Relation, Identity: identity}
+	if n.semantic == nil { // so no number of dbt's depends on its deleted rows
+		var notes []string
+		e.Filters, notes = im.deletion(e)
+		comment = append(comment, notes...)
+	}
+	if e.Header = im.header(defs.Entity, n.entity, description, comment...); e.Filters != nil {
+		e.Inference = semantic.FromNames
+	}
+	im.proposed.Entities = append(im.proposed.Entities, e)
 }
 
 // identity returns the primary key, or else the shortest key, preferring those
@@ -93,21 +131,35 @@ func (im *importer) makeJoins() {
 		im.record(j)
 	}
 	for _, l := range im.links {
-		j := l.join()
-		switch {
-		case j.Source == "" || j.Target == "":
+		if l.from.entity == "" || l.to.entity == "" {
 			im.skip(fmt.Sprintf("join from %s to %s", l.from, l.to), errors.New("one of them has no key, and so no entity"))
-		case im.joins[signature(j)] == "" && (j.Source != j.Target || !slices.Equal(l.fromColumns, l.toKey)):
-			role := cmp.Or(l.role, strings.TrimSuffix(strings.ToLower(strings.Join(l.fromColumns, "_")), "_id"))
-			if role == "id" || len(l.fromColumns) > 1 {
-				role = j.Target
-			}
-			name := claim(im.taken, j.Source+"_"+role, j.Source+"_to_"+j.Target)
-			j.Header = im.header(defs.Join, name, "", "From "+l.basis+" in dbt.")
-			im.record(j)
-			im.proposed.Joins = append(im.proposed.Joins, j)
+			continue
+		}
+		// Where a table has two entities, each gets one join: dbt's semantic
+		// models lead to dbt's rows, and all else to the live ones.
+		j, live := l.join(), l.join()
+		live.Source, live.Target = cmp.Or(l.from.live, j.Source), cmp.Or(l.to.live, j.Target)
+		if l.from.semantic != nil || l.from.live != "" {
+			im.makeJoin(l, j)
+		}
+		if l.from.semantic == nil || l.from.live != "" {
+			im.makeJoin(l, live)
 		}
 	}
+}
+
+func (im *importer) makeJoin(l link, j *semantic.Join) {
+	if im.joins[signature(j)] != "" || j.Source == j.Target && slices.Equal(l.fromColumns, l.toKey) {
+		return
+	}
+	role := cmp.Or(l.role, strings.TrimSuffix(strings.ToLower(strings.Join(l.fromColumns, "_")), "_id"))
+	if role == "id" || len(l.fromColumns) > 1 {
+		role = j.Target
+	}
+	name := claim(im.taken, j.Source+"_"+role, j.Source+"_to_"+j.Target)
+	j.Header = im.header(defs.Join, name, "", "From "+l.basis+" in dbt.")
+	im.record(j)
+	im.proposed.Joins = append(im.proposed.Joins, j)
 }
 
 // join returns the link as a join with no name.

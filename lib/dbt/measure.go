@@ -41,7 +41,7 @@ func (im *importer) aggregate(m measure, templates []string) (*aggregate, error)
 		return nil, errors.New("its semantic model was not imported")
 	}
 	a := &aggregate{node: m.model.node}
-	a.Entity = a.node.entity
+	a.Entity, a.node.measured = a.node.entity, true
 	timeName := cmp.Or(m.json.Get("agg_time_dimension").Str, m.model.json.Get("defaults.agg_time_dimension").Str)
 	time, err := a.setTime(m.model, timeName)
 	if err != nil {

@@ -131,20 +131,23 @@ func (j *job) define(r reading) string {
 	if r.zero || r.aggregate == nil {
 		comment = append(comment, "A count or sum of no rows is 0 here, where dbt may give NULL.")
 	}
-	name := j.name
+	name, why := j.name, ""
 	if r.atEnd { // dbt's name must not give another number than dbt does
 		name += "_at_period_end"
-		j.skip("metric "+j.name, fmt.Errorf("dbt takes it on the first day of each period; %s agrees with it by day, and period_agg: last would keep the name", name))
+		why = "the two agree by day, but dbt takes the first day of a longer period; period_agg: last would keep the name"
 	}
 	// Someone else's metric of that name must not stand in for this one in a formula.
 	for other := j.present[strings.ToLower(name)]; other != nil; other = j.present[strings.ToLower(name)] {
 		if m.Header = other.Header; other.Origin == semantic.DBTImport || reflect.DeepEqual(m, other) {
 			return other.Name
 		}
-		name += "_dbt"
+		name, why = name+"_dbt", cmp.Or(why, "another metric has its name")
 	}
 	if name != j.name && j.metrics[name].Exists() {
 		name = claim(j.names, name)
+	}
+	if name != j.name {
+		j.notes[defs.ID{Kind: defs.Metric, Name: name}] = fmt.Sprintf("imported metric %s as %s: %s", j.name, name, why)
 	}
 	m.Header = j.header(defs.Metric, name, j.description(source), comment...)
 	j.proposed.Metrics = append(append(j.proposed.Metrics, j.helpers...), m)

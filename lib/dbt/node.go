@@ -28,7 +28,11 @@ type node struct {
 	notNull map[string]bool
 
 	semantic *semanticModel
+	measured bool   // set if a metric or measure of dbt's is on it
 	entity   string // empty if it has none
+	// live is another entity of its table, which leaves out the deleted rows
+	// that dbt's metrics count. It is empty if there is none.
+	live string
 }
 
 func (n *node) String() string { return n.kind + " " + n.name }

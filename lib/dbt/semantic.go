@@ -88,7 +88,11 @@ func (im *importer) newSemanticModel(j gjson.Result) *semanticModel {
 	default:
 		s.node, n.wanted, n.semantic = n, true, cmp.Or(n.semantic, s)
 		for _, d := range j.Get("dimensions").Array() {
-			s.dimensions[d.Get("name").Str] = d
+			name := d.Get("name").Str
+			s.dimensions[name] = d
+			if _, err := s.field(name); err != nil {
+				im.skip(fmt.Sprintf("dimension %s of semantic model %s", name, s.name), fmt.Errorf("%w; to group by it, make it a column of %s", err, n))
+			}
 		}
 		for _, e := range j.Get("entities").Array() {
 			if err := s.addEntity(e); err != nil {

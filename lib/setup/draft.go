@@ -16,16 +16,24 @@ import (
 	"sb/lib/text"
 )
 
-// writeDrafts returns the paths of the files that nobody has edited, each with
-// whether it would still be drafted today.
-func (r *run) writeDrafts(ctx context.Context, p *plan) (map[string]bool, error) {
+// A folder says what has become of the drafts.
+type folder struct {
+	// drafts has the paths of the files that nobody has edited, each with
+	// whether it would still be drafted today.
+	drafts map[string]bool
+	// deleted has the stored definitions whose drafts were deleted, each with
+	// whether it is still what was drafted.
+	deleted map[defs.ID]bool
+}
+
+func (r *run) writeDrafts(ctx context.Context, p *plan) (folder, error) {
 	if r.Demo {
 		p.notes = []string{"the demo's own, in " + r.dir()}
-		return nil, demo.WriteDefinitions(r.dir())
+		return folder{}, demo.WriteDefinitions(r.dir())
 	}
-	draft, opts, err := r.draft(ctx)
+	draft, opts, err := r.draft(ctx, p)
 	if err != nil {
-		return nil, err
+		return folder{}, err
 	}
 	stale := opts.Stale(draft)
 	draft.Keep(r.snapshot.Catalog, opts, r.kinds()...)
@@ -34,17 +42,20 @@ func (r *run) writeDrafts(ctx context.Context, p *plan) (map[string]bool, error)
 	}
 	report, err := draft.Write(r.dir())
 	if err != nil {
-		return nil, err
+		return folder{}, err
 	}
 	p.notes = append(r.draftNotes(draft, report, stale), p.notes...)
-	drafts := map[string]bool{}
-	for _, path := range slices.Concat(report.Created, report.Refreshed, report.Unchanged, stale) {
-		drafts[filepath.Join(r.dir(), path)] = !slices.Contains(stale, path)
+	f := folder{drafts: map[string]bool{}, deleted: opts.Deleted()}
+	for _, path := range slices.Concat(report.Created, report.Refreshed, report.Unchanged, opts.Unedited()) {
+		f.drafts[filepath.Join(r.dir(), path)] = true
 	}
-	return drafts, nil
+	for _, path := range stale {
+		f.drafts[filepath.Join(r.dir(), path)] = false
+	}
+	return f, nil
 }
 
-func (r *run) draft(ctx context.Context) (*suggest.Draft, suggest.Options, error) {
+func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Options, error) {
 	cat, origin := r.snapshot.Catalog, semantic.Suggested
 	if r.Manifest != "" {
 		origin = semantic.DBTImport
@@ -62,10 +73,14 @@ func (r *run) draft(ctx context.Context) (*suggest.Draft, suggest.Options, error
 			return nil, opts, err
 		}
 		defer manifest.Close()
-		draft, err := dbt.Import(manifest, cat, opts)
-		return draft, opts, err
+		imported, err := dbt.Import(manifest, cat, opts)
+		if err != nil {
+			return nil, opts, err
+		}
+		p.notes = append(p.notes, imported.Notes...)
+		return imported.Draft, opts, nil
 	}
-	draft := suggest.FromCatalog(cat, opts)
+	draft := suggest.Fill(cat, opts)
 	if r.Enrich {
 		err = r.putUpWith(llm.Suggest(ctx, r.claude, cat, draft, opts))
 	}
@@ -93,7 +108,10 @@ func (r *run) draftNotes(draft *suggest.Draft, report suggest.Report, stale []st
 		notes = append(notes, fmt.Sprintf("%s, in %s: served only if you move them up", text.Count(n, "guessed join"), filepath.Join(r.dir(), defs.SuggestedDir)))
 	}
 	if len(stale) > 0 {
-		notes = append(notes, "out of date: "+text.Few(stale, 3), "delete those, then run sb-store apply --prune")
+		notes = append(notes, "out of date; to withdraw them, delete these files and run sb-init again:")
+	}
+	for _, path := range stale {
+		notes = append(notes, "  "+filepath.Join(r.dir(), path))
 	}
 	if r.Manifest != "" {
 		for _, skip := range draft.Skipped {

@@ -22,7 +22,8 @@ type plan struct {
 	// set holds the files that change something.
 	set     *defs.Set
 	changes []defs.Change
-	// model is the store as it would then be.
+	// next and model are the store as it would then be.
+	next  *semantic.Definitions
 	model *model.Model
 	// notes tell of the drafts.
 	notes []string
@@ -32,7 +33,7 @@ type plan struct {
 // operator's file may replace a stored definition. A draft may replace only its
 // own earlier version, so that nothing applied from elsewhere is lost.
 func (r *run) plan(ctx context.Context) (*plan, error) {
-	_, before, err := r.compare()
+	_, before, err := r.compare(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -41,20 +42,23 @@ func (r *run) plan(ctx context.Context) (*plan, error) {
 		differed[c.ID] = true
 	}
 	p := new(plan)
-	drafts, err := r.writeDrafts(ctx, p)
+	f, err := r.writeDrafts(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	set, changes, err := r.compare()
+	set, changes, err := r.compare(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var files, held []string
+	var removals []defs.Change
 	for _, c := range changes {
 		file := filepath.Clean(set.Locate(c.ID, "").File)
-		switch current, isDraft := drafts[file]; {
-		case c.Action == defs.Removed, isDraft && !current:
-		case isDraft && c.Action == defs.Changed && differed[c.ID]:
+		switch current, isDraft := f.drafts[file]; {
+		case c.Action == defs.Removed:
+			removals = append(removals, c)
+		case isDraft && !current:
+		case isDraft && c.Action == defs.Changed && differed[c.ID] && !f.deleted[c.ID]:
 			held = append(held, c.Name)
 		default:
 			p.changes, files = append(p.changes, c), append(files, file)
@@ -63,7 +67,11 @@ func (r *run) plan(ctx context.Context) (*plan, error) {
 	if held != nil {
 		p.notes = append(p.notes, "kept as stored, though the draft differs: "+text.Few(held, 3), "sb-store diff shows how, and sb-store apply takes the drafts")
 	}
-	return p, p.load(r.snapshot, files)
+	if err := p.load(r.snapshot, files); err != nil {
+		return nil, err
+	}
+	p.withdraw(removals, f.deleted)
+	return p, nil
 }
 
 // load reads only the files that change something, so that no other's fault
@@ -73,11 +81,12 @@ func (p *plan) load(snapshot *store.Snapshot, files []string) (err error) {
 		return err
 	}
 	stored := snapshot.Definitions
-	p.model = model.New(snapshot.Catalog, &semantic.Definitions{
+	p.next = &semantic.Definitions{
 		Entities: firstOfEach(slices.Concat(p.set.Entities, stored.Entities), func(e *semantic.Entity) string { return e.Name }),
 		Joins:    firstOfEach(slices.Concat(p.set.Joins, stored.Joins), func(j *semantic.Join) string { return j.Name }),
 		Metrics:  firstOfEach(slices.Concat(p.set.Metrics, stored.Metrics), func(m *semantic.Metric) string { return m.Name }),
-	})
+	}
+	p.model = model.New(snapshot.Catalog, p.next)
 	return nil
 }
 
@@ -88,10 +97,14 @@ func firstOfEach[T any](list []T, name func(T) string) []T {
 }
 
 // compare reads the folder, which need not exist, and how it differs from the store.
-func (r *run) compare() (*defs.Set, []defs.Change, error) {
+func (r *run) compare(ctx context.Context) (*defs.Set, []defs.Change, error) {
 	set, err := defs.Read(r.dir())
 	if errors.Is(err, fs.ErrNotExist) {
 		set, err = &defs.Set{Project: true}, nil
+	}
+	if err != nil && set != nil {
+		// The store never takes such a set, and adds what does not fit the catalog.
+		_, err = r.store.Apply(ctx, set, store.ApplyOptions{})
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("nothing was applied, since %s has faults\n%w", r.dir(), err)
@@ -127,7 +140,7 @@ func (r *run) apply(ctx context.Context, p *plan) error {
 	} else if !yes {
 		return fmt.Errorf("not confirmed, so no definition was applied and no host was wired\nedit or delete any file in %s, then run sb-init again, on a terminal or with --yes", r.dir())
 	}
-	report, err := r.store.Apply(ctx, p.set, store.ApplyOptions{})
+	report, err := r.commit(ctx, p)
 	if err != nil {
 		return fmt.Errorf("nothing was applied\n%w", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/pii"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 // A question is something to ask an agent, with the call that answers it.
@@ -29,19 +30,25 @@ const (
 )
 
 // propose returns questions that compile, of different forms and about
-// different metrics as far as there are any.
+// different metrics as far as there are any. It asks about a calendar or a
+// lookup table only if nothing else can be asked.
 func propose(m *model.Model, guard *pii.Guard) []question {
 	compiler := compile.Compiler{Model: m, Guard: guard}
-	metrics := ranked(m)
+	if chosen := choose(compiler, slices.DeleteFunc(ranked(m), dull)); chosen != nil {
+		return chosen
+	}
+	return choose(compiler, ranked(m))
+}
+
+func choose(compiler compile.Compiler, metrics []*model.Metric) (chosen []question) {
 	metrics = metrics[:min(len(metrics), triedMetrics)]
-	var chosen []question
 	usable := func(q question) bool {
 		_, err := compiler.Compile(q.call)
 		return err == nil && !slices.ContainsFunc(chosen, func(c question) bool { return c.text == q.text })
 	}
 	for _, ask := range []form{byMonth, bySlice, leader, total, total, total} {
 		for i, mt := range metrics {
-			questions := ask(mt, guard)
+			questions := ask(mt, compiler.Guard)
 			if j := slices.IndexFunc(questions, usable); j >= 0 {
 				chosen, metrics = append(chosen, questions[j]), append(slices.Delete(metrics, i, i+1), mt)
 				break
@@ -55,7 +62,8 @@ func propose(m *model.Model, guard *pii.Guard) []question {
 }
 
 // ranked returns the working metrics, beginning with those that a person is
-// likeliest to ask about: amounts and counts over time, on tables with many rows.
+// likeliest to ask about: those that someone wrote, then amounts and counts
+// over time, on tables with many rows.
 func ranked(m *model.Model) []*model.Metric {
 	metrics := slices.DeleteFunc(slices.Clone(m.Metrics.All), func(mt *model.Metric) bool {
 		return mt.Broken() != nil || mt.Anchor == nil || mt.Anchor.Table.Unreadable
@@ -63,7 +71,8 @@ func ranked(m *model.Model) []*model.Metric {
 	appeal := func(mt *model.Metric) (n int) {
 		sums := mt.Def.Measure.Agg == semantic.Sum
 		for _, has := range []bool{
-			rows(mt.Anchor.Table) > 0, !mt.Anchor.Table.IsView(), mt.Time != nil, sums || mt.Def.Measure.Agg == semantic.Count,
+			rows(mt.Anchor.Table) > 0, !dull(mt), mt.Def.Origin != semantic.Suggested,
+			!mt.Anchor.Table.IsView(), mt.Time != nil, sums || mt.Def.Measure.Agg == semantic.Count,
 			sums && mt.Class() != catalog.Integer, len(mt.Anchor.Key()) == 1,
 		} {
 			if n *= 2; has {
@@ -78,7 +87,33 @@ func ranked(m *model.Model) []*model.Metric {
 	return metrics
 }
 
-func words(name string) string { return strings.Join(catalog.Words(name), " ") }
+// maxLookupRows is the size up to which a table that others refer to is a list of kinds.
+const maxLookupRows = 30
+
+// dull reports whether a metric is of a calendar, or counts a lookup table: one
+// that holds no people and belongs to nothing, and is undated or a short list.
+func dull(mt *model.Metric) bool {
+	e := mt.Anchor
+	belongs := len(e.Table.ForeignKeys) > 0 || slices.ContainsFunc(e.Hops, func(h *model.Hop) bool { return h.ToOne })
+	lookup := !e.Table.People && !belongs && (mt.Time == nil || len(e.Hops) > 0 && rows(e.Table) <= maxLookupRows)
+	ofTime := mt.Time != nil && slices.Equal(e.Identity, []*catalog.Column{mt.Time.Column})
+	return isCalendar(e.Table) || mt.Def.Measure.Agg == semantic.Count && (lookup || ofTime)
+}
+
+var (
+	calendarWords = text.SetOf("calendar date time hour day week month quarter year period fiscal all d dim dimension tbl util")
+	// layerWords tell where a table stands in a warehouse, and nobody says them.
+	layerWords = text.SetOf("dim fct agg")
+)
+
+func isCalendar(t *catalog.Table) bool {
+	name := catalog.Words(t.Name)
+	return slices.Contains(name, "spine") || !slices.ContainsFunc(name, func(w string) bool { return !calendarWords[strings.TrimSuffix(w, "s")] })
+}
+
+func words(name string) string {
+	return cmp.Or(strings.Join(slices.DeleteFunc(catalog.Words(name), layerWords.Has), " "), name)
+}
 
 func total(mt *model.Metric, _ *pii.Guard) []question {
 	return []question{{fmt.Sprintf("What is the %s?", words(mt.Name)), compile.Request{Name: mt.Name}}}
@@ -144,7 +179,7 @@ func groupings(mt *model.Metric, guard *pii.Guard) (found []grouping) {
 			continue
 		}
 		for _, hop := range e.Hops {
-			if _, seen := hops[hop.To]; !seen && hop.ToOne && hop.To.Table != nil && !hop.To.Table.Unreadable {
+			if _, seen := hops[hop.To]; !seen && hop.ToOne && hop.To.Table != nil && !hop.To.Table.Unreadable && !isCalendar(hop.To.Table) {
 				hops[hop.To], queue = hops[e]+1, append(queue, hop.To)
 			}
 		}

@@ -92,6 +92,14 @@ func (r *run) showChanges(changes []defs.Change) {
 		r.row("added", names[defs.Added])
 		r.row("changed", names[defs.Changed])
 	}
+	if n := len(names[defs.Removed]); n > 0 {
+		r.say("  %-15s %5d  since their drafts were deleted:", "removed", n)
+	}
+	for _, c := range changes {
+		if c.Action == defs.Removed {
+			r.say("    %s", c.ID)
+		}
+	}
 }
 
 // showPolicy spells out an edited policy, since what it loosens is not yet in

@@ -33,6 +33,8 @@ type Options struct {
 	StorePath  string
 	StoreNamed bool
 	Yes        bool
+	// Args are the arguments as they were given, for the command that repeats this run.
+	Args []string
 
 	// Schemas, if set, replaces that of the last run. Exclude adds to the last
 	// run's, which an empty glob clears.

@@ -5,13 +5,18 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"sb/lib/defs"
 	"sb/lib/envelope"
 	"sb/lib/hosts"
+	"sb/lib/text"
 )
 
 func (r *run) printsEntry() bool { return r.PrintOnly || r.Host.Name == hosts.Manual }
@@ -150,13 +155,46 @@ func (r *run) farewell(questions []question) {
 		r.say("  %d. %s", i+1, q.text)
 		r.say("     get_metric %s", envelope.Marshal(q.call))
 	}
+	r.showGuesses()
 	check := "sb-doctor --verify"
 	if r.Demo {
 		check += " --demo"
 	}
 	if r.StoreNamed {
-		check += " --store-path " + r.StorePath
+		check += " --store-path " + shellWord(r.StorePath)
 	}
 	r.say("")
 	r.say("To check it all at any time: %s", check)
+}
+
+// showGuesses gives the commands that accept the guessed joins, which are all
+// the joins of a warehouse that declares no foreign keys.
+func (r *run) showGuesses() {
+	from := filepath.Join(r.dir(), defs.SuggestedDir, defs.Join.Folder())
+	guesses, _ := fs.Glob(os.DirFS(from), "*.yaml") // it fails only on a bad pattern
+	if len(guesses) == 0 {
+		return
+	}
+	again := []string{"sb-init"}
+	for _, arg := range r.Args {
+		again = append(again, shellWord(arg))
+	}
+	if !r.Yes && r.terminal == nil {
+		again = append(again, "--yes")
+	}
+	r.say("")
+	r.say("Questions across more tables need the %s in %s.", text.Count(len(guesses), "guessed join"), from)
+	r.say("Read each file and delete any that is wrong, then accept the rest:")
+	r.say("  mv %s/*.yaml %s/", shellWord(from), shellWord(filepath.Join(r.dir(), defs.Join.Folder())))
+	r.say("  %s", strings.Join(again, " "))
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=,@+-]+$`)
+
+// shellWord quotes an argument, if a shell would otherwise act on it.
+func shellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/natefinch/atomic"
 
@@ -37,7 +38,9 @@ type entry struct {
 	// Renew is the kind of run that may write it again. It is empty for an
 	// LLM's work, which a run without the LLM would lose.
 	Renew semantic.Origin `json:"renew,omitempty"`
-	Hash  string          `json:"hash"`
+	// Hash is of the file, and Defines of its definition alone, which is what a store keeps.
+	Hash    string `json:"hash"`
+	Defines string `json:"defines"`
 }
 
 // A ledger holds entries by their paths.
@@ -106,6 +109,15 @@ func hashFile(path string) (string, error) {
 	}
 	data, err = io.ReadAll(text.NewReader(bytes.NewReader(data)))
 	return hashText(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), err
+}
+
+// hashDefinition leaves out the comment that heads the file.
+func hashDefinition(f defs.File) string {
+	yaml := f.YAML
+	for strings.HasPrefix(yaml, "#") {
+		_, yaml, _ = strings.Cut(yaml, "\n")
+	}
+	return hashText([]byte(yaml))
 }
 
 func hashText(data []byte) string {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/defs"
@@ -17,15 +18,26 @@ import (
 // history is what earlier runs left in a folder. The zero value is none.
 type history struct {
 	entries []entry
-	// inForce is all that the folder defines.
-	inForce *semantic.Definitions
-	// renewable are the unedited files that this run may write again, and names
-	// gives their names by subject.
+	// defined holds what the folder defines, and inForce also has what was
+	// applied by hand from elsewhere.
+	defined         map[defs.ID]bool
+	inForce, stored *semantic.Definitions
+	// unedited and missing are the files that are as they were written, and those that are gone.
+	unedited, missing []entry
+	// renewable are the unedited files that this run may write again.
 	renewable []entry
-	names     map[string]string
+	// drafts are the unedited files of FromCatalog's, guesses aside.
+	drafts map[defs.ID]entry
+	// names gives the names of FromCatalog's unedited files by subject, and
+	// takenOver those of the entities that have become imports.
+	names, takenOver map[string]string
 	// settled holds the subjects whose files were edited, moved or deleted.
 	settled map[string]bool
+	// partial is set if this run drafts only some kinds.
+	partial bool
 }
+
+func (h history) isDraft(id defs.ID) bool { return h.drafts[id].Path != "" }
 
 // Resume returns the options for writing to dir, which need not exist: its
 // policy, its definitions, and what the operator has done with earlier
@@ -46,12 +58,23 @@ func Resume(dir string, cat *catalog.Catalog, origin semantic.Origin) (Options, 
 	if err != nil {
 		return Options{}, err
 	}
-	past.inForce = &set.Definitions
+	past.inForce, past.defined = &set.Definitions, map[defs.ID]bool{}
+	for id := range headers(past.inForce) {
+		past.defined[id] = true
+	}
 	renewed := map[defs.ID]bool{}
 	for _, e := range past.renewable {
 		renewed[e.ID] = renewed[e.ID] || !isGuess(e.Path)
 	}
 	existing := keep(past.inForce, func(id defs.ID, _ semantic.Header) bool { return !renewed[id] })
+	// An import also renews the metrics that were drafted on its entities.
+	entities := entitiesByName(set.Entities)
+	for _, m := range existing.Metrics {
+		id, e := defs.ID{Kind: defs.Metric, Name: m.Name}, entities[strings.ToLower(m.Entity)]
+		if past.isDraft(id) && (e == nil || e.Origin == semantic.DBTImport) {
+			past.renewable = append(past.renewable, past.drafts[id])
+		}
+	}
 	return Options{Guard: pii.NewGuard(cat, pii.Rules{Stored: set.Policy}), Existing: existing, past: past}, nil
 }
 
@@ -60,18 +83,39 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 	if err != nil {
 		return history{}, err
 	}
-	past := history{entries: l.sorted(), names: map[string]string{}, settled: map[string]bool{}}
+	past := history{
+		entries: l.sorted(), drafts: map[defs.ID]entry{},
+		names: map[string]string{}, takenOver: map[string]string{}, settled: map[string]bool{},
+	}
 	for _, e := range past.entries {
-		switch hash, err := hashFile(filepath.Join(dir, e.Path)); {
-		case err != nil:
+		hash, err := hashFile(filepath.Join(dir, e.Path))
+		if err != nil {
 			return history{}, err
-		case hash == e.Hash && e.Renew == origin:
-			past.renewable, past.names[e.Subject] = append(past.renewable, e), e.Name
-		default:
-			past.settled[e.Subject] = true
 		}
+		past.add(e, hash, origin)
 	}
 	return past, nil
+}
+
+// add takes an entry, with the hash that its file has now.
+func (h *history) add(e entry, hash string, origin semantic.Origin) {
+	switch hash {
+	case "":
+		h.missing = append(h.missing, e)
+	case e.Hash:
+		h.unedited = append(h.unedited, e)
+		if e.Renew == origin {
+			h.renewable = append(h.renewable, e)
+		}
+	}
+	if e.Kind == defs.Entity && e.Renew == semantic.DBTImport {
+		h.takenOver[e.Subject] = e.Name
+	}
+	if hash != e.Hash || e.Renew != semantic.Suggested {
+		h.settled[e.Subject] = true
+	} else if h.names[e.Subject] = e.Name; !isGuess(e.Path) {
+		h.drafts[e.ID] = e
+	}
 }
 
 // AddStored adds to Existing what a store has and the folder does not, so that
@@ -79,6 +123,7 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 // imports are left out: a new folder gets its own.
 func (o *Options) AddStored(stored *semantic.Definitions) {
 	o.Existing = cmp.Or(o.Existing, new(semantic.Definitions))
+	o.past.stored = stored
 	inFolder := map[defs.ID]bool{}
 	for id := range headers(o.Existing) {
 		inFolder[id] = true
@@ -95,6 +140,7 @@ func (o *Options) AddStored(stored *semantic.Definitions) {
 // the folder and the store have of the other kinds, suggestions included: this
 // run does not renew those, and builds on them.
 func (o *Options) Only(stored *semantic.Definitions, kinds ...defs.Kind) {
+	o.past.partial = len(kinds) < len([]defs.Kind{defs.Entity, defs.Join, defs.Metric})
 	seen := map[defs.ID]bool{}
 	for id := range headers(o.Existing) {
 		seen[id] = true
@@ -122,4 +168,33 @@ func (o Options) Stale(d *Draft) []string {
 		}
 	}
 	return stale
+}
+
+// Unedited returns the paths of the files that are as some earlier run wrote them.
+func (o Options) Unedited() []string {
+	var paths []string
+	for _, e := range o.past.unedited {
+		paths = append(paths, filepath.FromSlash(e.Path))
+	}
+	return paths
+}
+
+// Deleted returns the stored definitions whose drafts are gone from the folder,
+// each with whether it is still what was drafted. It returns none for a folder
+// that defines nothing, since emptying it is how people start afresh.
+func (o Options) Deleted() map[defs.ID]bool {
+	if len(o.past.defined) == 0 || o.past.stored == nil {
+		return nil
+	}
+	stored := map[defs.ID]string{}
+	for _, f := range defs.Files(o.past.stored) {
+		stored[f.ID] = hashDefinition(f)
+	}
+	deleted := map[defs.ID]bool{}
+	for _, e := range o.past.missing {
+		if stored[e.ID] != "" && !o.past.defined[e.ID] {
+			deleted[e.ID] = deleted[e.ID] || stored[e.ID] == e.Defines
+		}
+	}
+	return deleted
 }

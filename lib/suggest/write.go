@@ -1,8 +1,11 @@
 package suggest
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,7 +52,8 @@ func isGuess(path string) bool {
 
 // Write puts the draft's files under dir, and notes them in its [LedgerFile].
 // It refreshes a file that is as it was written, never touches any other, and
-// does not bring back one that was deleted or moved.
+// does not bring back one that was deleted or moved. It removes only an
+// unedited guess that an imported join replaces.
 func (d *Draft) Write(dir string) (Report, error) {
 	before, err := readLedger(dir)
 	if err != nil {
@@ -61,14 +65,15 @@ func (d *Draft) Write(dir string) (Report, error) {
 		if w.found[f.Path], err = hashFile(filepath.Join(dir, f.Path)); err != nil {
 			return Report{}, err
 		}
-		_, written := before[filepath.ToSlash(f.Path)]
-		w.gone[f.ID] = written && w.found[f.Path] == ""
 	}
-	w.prepare()
+	w.prepare(files)
 	for _, f := range files {
 		if err = w.put(f); err != nil {
 			break
 		}
+	}
+	if err == nil {
+		err = w.settleGuesses()
 	}
 	if !maps.Equal(before, w.ledger) { // also after a failure, for the files so far
 		err = errors.Join(err, w.ledger.write(dir))
@@ -91,9 +96,8 @@ type writer struct {
 	unchecked map[defs.ID]bool
 }
 
-func (w *writer) prepare() {
+func (w *writer) prepare(files []defs.File) {
 	all := merge(w.Definitions, &semantic.Definitions{Joins: w.Guesses})
-	strand(all, w.gone)
 	w.renew, w.unchecked = map[defs.ID]semantic.Origin{}, map[defs.ID]bool{}
 	for id, h := range headers(all) {
 		if made, ok := w.made[id]; h.Origin == semantic.DBTImport || ok && made.description == h.Description {
@@ -103,6 +107,12 @@ func (w *writer) prepare() {
 	for _, j := range w.Guesses {
 		w.unchecked[defs.ID{Kind: defs.Join, Name: j.Name}] = w.verdicts[j].tried == 0
 	}
+	for _, f := range files {
+		// To delete a suggestion is not to turn down dbt's definition of that name.
+		e, written := w.ledger[filepath.ToSlash(f.Path)]
+		w.gone[f.ID] = written && w.found[f.Path] == "" && (e.Renew == semantic.DBTImport || w.renew[f.ID] != semantic.DBTImport)
+	}
+	strand(all, w.gone)
 }
 
 // strand adds to gone the definitions that name one which is.
@@ -117,7 +127,7 @@ func strand(d *semantic.Definitions, gone map[defs.ID]bool) {
 	for again := true; again; { // formulas build on each other
 		again = false
 		for _, m := range d.Metrics {
-			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) ||
+			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) || slices.ContainsFunc(m.SplitBy, lostOwner) ||
 				slices.ContainsFunc(m.Filters, func(f semantic.Filter) bool { return lostOwner(f.Column) })
 			if formula, err := semantic.ParseFormula(m.Formula); err == nil {
 				for name := range semantic.Names(formula) {
@@ -132,7 +142,8 @@ func strand(d *semantic.Definitions, gone map[defs.ID]bool) {
 }
 
 func (w *writer) put(f defs.File) error {
-	e := entry{Path: filepath.ToSlash(f.Path), ID: f.ID, Subject: w.made[f.ID].subject, Renew: w.renew[f.ID], Hash: hashText([]byte(f.YAML))}
+	e := entry{Path: filepath.ToSlash(f.Path), ID: f.ID, Renew: w.renew[f.ID], Hash: hashText([]byte(f.YAML)), Defines: hashDefinition(f)}
+	e.Subject = cmp.Or(w.made[f.ID].subject, w.ledger[e.Path].Subject) // an import inherits that of the suggestion in its place
 	var list *[]string
 	switch found := w.found[f.Path]; {
 	case w.gone[f.ID]:
@@ -159,6 +170,42 @@ func (w *writer) put(f defs.File) error {
 	}
 	*list, w.ledger[e.Path] = append(*list, f.Path), e
 	return nil
+}
+
+// settleGuesses removes the guesses whose column or name an imported join has
+// taken, and makes the folder to which the others are to be moved.
+func (w *writer) settleGuesses() error {
+	taken := map[string]bool{}
+	for _, j := range w.Definitions.Joins {
+		if j.Origin == semantic.DBTImport && !w.gone[defs.ID{Kind: defs.Join, Name: j.Name}] {
+			taken[j.Name], taken[reference(j)] = true, true
+		}
+	}
+	for _, e := range w.ledger {
+		if len(taken) == 0 || !isGuess(e.Path) {
+			continue
+		}
+		path := filepath.Join(w.dir, e.Path)
+		if hash, _ := hashFile(path); hash != e.Hash { // one that cannot be read stays, like an edited one
+			continue
+		}
+		set, err := defs.Read(path)
+		if err == nil && slices.ContainsFunc(set.Joins, func(j *semantic.Join) bool { return taken[j.Name] || taken[reference(j)] }) {
+			err = os.Remove(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(w.Guesses) == 0 {
+		return nil
+	}
+	return os.MkdirAll(filepath.Join(w.dir, defs.Join.Folder()), 0o777)
+}
+
+// reference names the columns from which a join leads.
+func reference(j *semantic.Join) string {
+	return fmt.Sprintf("%s%q", j.Source, (&link{Join: j}).columns())
 }
 
 // sameJoin reports whether the file on disk defines what f does, comments aside.
