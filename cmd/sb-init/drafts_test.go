@@ -119,7 +119,7 @@ func (u dbtUser) settles(manifest string, counts map[string]string, entities ...
 	u.Helper()
 	u.run(0, again)
 	for _, line := range []string{again + " --from-dbt " + manifest, again} {
-		u.expect(u.run(0, line+" --skip-index").Stderr, "no change", "!schemabrain/entities/", "!schemabrain/suggested/joins/order")
+		u.expect(u.run(0, line+" --skip-index").Stderr, "no change", "!schemabrain/entities/", "!suggested/joins/order_customer")
 	}
 	for metric, want := range counts {
 		if got := u.value(metric); got != want {
