@@ -130,7 +130,7 @@ func (b *builder) linkExisting() {
 		b.linked[joinSubject(source, target, j.On)] = true
 		from, to := b.byTable[source.Relation], b.byTable[target.Relation]
 		if from != nil && to != nil && strings.EqualFold(from.Name, j.Source) && strings.EqualFold(to.Name, j.Target) &&
-			target.UniqueOn(targetColumns(j)) != nil {
+			(target.UniqueOn(targetColumns(j)) != nil || j.Cardinality == semantic.ManyToOne || j.Cardinality == semantic.OneToOne) {
 			from.parents = append(from.parents, &link{Join: j, from: from, to: to})
 		}
 	}
