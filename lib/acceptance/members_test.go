@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -113,4 +114,25 @@ func TestOnlyTheMartsAreIndexed(t *testing.T) {
 	wantRefused(t, a, grouped("pay", "slip.employee_id"))
 	wantGuarded(t, a, "marts", "by_view")
 	wantGuarded(t, a, "marts", "by_join")
+}
+
+func TestWhomOnePatientVisitsStaysIn(t *testing.T) {
+	t.Parallel()
+	a := agenttest.New(t, database(t, `
+		CREATE TABLE patients (id int PRIMARY KEY, first_name text);
+		CREATE TABLE doctors (id int PRIMARY KEY, full_name text, specialty text);
+		CREATE TABLE visits (id int PRIMARY KEY, patient_id int REFERENCES patients, doctor_id int REFERENCES doctors);
+		INSERT INTO patients VALUES (1, 'Ada');
+		INSERT INTO doctors VALUES (1, 'Grace Quill', 'Oncology');
+		INSERT INTO visits VALUES (1, 1, 1)`),
+		counted("visit", "visits", "id")+entity("patient", "patients", "id")+entity("doctor", "doctors", "id")+
+			join("seen", "visit.patient_id", "patient.id")+join("seer", "visit.doctor_id", "doctor.id"))
+	const bySpecialty = `{"name":"visit_count","group_by":["doctor.specialty"],"filters":[%s]}`
+	wantRefused(t, a,
+		fmt.Sprintf(bySpecialty, `{"column":"patient.first_name","op":"eq","value":"Ada"}`),
+		fmt.Sprintf(bySpecialty, `{"column":"visit.patient_id","op":"eq","value":1}`),
+		grouped("visit_count", "patient.id", "doctor.id"))
+	if rows := a.Call(t, "get_metric", grouped("visit_count", "doctor.id")).Get("data.rows.#.@values").Raw; rows != "[[1,1]]" {
+		t.Errorf("visits by doctor: %s", rows)
+	}
 }

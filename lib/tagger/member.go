@@ -33,8 +33,28 @@ func (t *table) markMembers(cat *catalog.Catalog) {
 		identifies := c.Sensitivity == catalog.PII && c.Categories&(catalog.Contact|catalog.OnlineIdentifier) != 0 && c.form == textForm
 		if c.Member = tag.Sensitivity != "" && (c.PersonKey || identifies) && !c.NamesActor(); c.Member {
 			c.Tag = c.Join(tag)
+		} else if tag := c.byCompany(); tag.Sensitivity != "" {
+			c.Member, c.Tag = true, c.Join(tag)
 		}
 	}
+}
+
+// byCompany guards the key to a patient or a defendant, where the row also names
+// who attends to them. That other key stays open, so that a doctor's visits can be
+// counted, and through it one patient would be seen to visit an oncologist.
+func (c *column) byCompany() catalog.Tag {
+	if !c.PersonKey || c.table.People {
+		return catalog.Tag{}
+	}
+	for _, r := range c.records {
+		attends := func(other *column) bool {
+			return other.PersonKey && other.keyNoun()&r.in == 0 && !slices.Contains(catalog.Words(other.Name), "by") // created_by
+		}
+		if r.holds&keyForm != 0 && c.keyNoun()&r.in != 0 && slices.ContainsFunc(c.table.columns, attends) {
+			return r.because("whom the person meets is part of")
+		}
+	}
+	return catalog.Tag{}
 }
 
 // membership is the tag of the fact that the table is named for. That one is
