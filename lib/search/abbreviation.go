@@ -1,16 +1,75 @@
 package search
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// spellOut replaces, in place, the short forms that have one likely meaning.
-// Two letters have too many.
+// spellOut replaces the short forms that have one likely meaning, and takes
+// apart what is run together. Two letters have too many meanings.
 func spellOut(words []string) []string {
-	for i, w := range words {
-		if long := expansions()[w]; len(w) > 2 && long != nil {
-			words[i] = strings.Join(long, " ")
+	var spelled []string
+	for _, w := range words {
+		if long := expand(w); len(w) > 2 && long != nil {
+			spelled = append(spelled, long...)
+		} else if pieces := listedPieces(w); pieces != nil {
+			spelled = append(spelled, spellOut(pieces)...)
+		} else {
+			spelled = append(spelled, w)
 		}
 	}
-	return words
+	return spelled
+}
+
+// expand returns the words that a short form is listed for, or else the listed
+// word of whose consonants it has the largest share, or nil.
+func expand(short string) (long []string) {
+	d := listed()
+	if long = expansions()[short]; long != nil || short == "" || hasVowel(short[len(short)/2:]) || d.has(short) {
+		return long
+	}
+	best, letters := 0.55, lettersOf(short) // the least share that counts
+	for _, f := range d.byInitial[short[0]] {
+		w := f.text
+		if !letters.within(f.letters) || abbreviates(short, w) < skeletonStrength {
+			continue
+		}
+		share := float64(consonants(short)) / float64(consonants(w))
+		if short[len(short)-1] == w[len(w)-1] { // people tend to keep the last letter
+			share += 0.05
+		}
+		if share > best {
+			long, best = []string{w}, share
+		}
+	}
+	return long
+}
+
+// consonants counts a word's first letter and its consonants, a doubled one once.
+func consonants(word string) (n int) {
+	for i := range len(word) {
+		if i == 0 || word[i] != word[i-1] && !hasVowel(word[i:i+1]) {
+			n++
+		}
+	}
+	return n
+}
+
+// listedPieces takes apart a name such as hwmodel, of which all but the start is listed.
+func listedPieces(word string) []string {
+	d := listed()
+	endsListed := false // most words fail here, for a tenth of the cost
+	for i := 1; i < len(word) && !endsListed; i++ {
+		endsListed = d.pieces[word[i:]]
+	}
+	if len(word) < 2*minPiece || !endsListed || d.has(word) {
+		return nil
+	}
+	pieces := segment(word, d.pieces.Has)
+	if len(pieces) < 2 || slices.ContainsFunc(pieces[1:], func(p string) bool { return !d.pieces[p] }) {
+		return nil
+	}
+	return pieces
 }
 
 // How sure each rule is. A short form that can be pronounced may be a word of
@@ -64,28 +123,10 @@ const (
 	minSegmentScore = 16
 )
 
-// piecesOf returns what run-together names may be made of: the words that a
-// corpus has on their own, and those on the list.
-func piecesOf(words []string) map[string]bool {
-	pieces := map[string]bool{"id": true}
-	add := func(words ...string) {
-		for _, w := range words {
-			if len(w) >= minPiece {
-				pieces[w] = true
-			}
-		}
-	}
-	add(words...)
-	for short, long := range expansions() {
-		add(short, long[0])
-	}
-	return pieces
-}
-
 // segment takes a run-together name apart: "xxcustname" gives xx, cust and
 // name. It favours long pieces, and keeps what lies between them. It returns
 // nil if it finds too little.
-func segment(word string, known map[string]bool) []string {
+func segment(word string, known func(string) bool) []string {
 	if len(word) > maxCompound {
 		return nil
 	}
@@ -95,7 +136,7 @@ func segment(word string, known map[string]bool) []string {
 	for i := len(word) - 1; i >= 0; i-- {
 		best[i].score = best[i+1].score
 		for end := i + 2; end <= len(word) && end-i < len(word); end++ {
-			if score := (end-i)*(end-i) + best[end].score; score > best[i].score && known[word[i:end]] {
+			if score := (end-i)*(end-i) + best[end].score; score > best[i].score && known(word[i:end]) {
 				best[i].score, best[i].end = score, end
 			}
 		}

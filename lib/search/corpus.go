@@ -1,6 +1,9 @@
 package search
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // How much a word counts in each field, before the field's length does.
 const (
@@ -18,7 +21,7 @@ const (
 type corpus struct {
 	docs    []*document
 	weights [][fieldCount]float32 // by document
-	schemas []int32               // by document
+	areas   []int32               // by document
 	graph   graph
 	vectors vectors
 
@@ -38,11 +41,14 @@ type use struct {
 	field field
 }
 
-func newCorpus(docs []*document, joins []join) *corpus {
-	c := &corpus{docs: docs, graph: newGraph(docs, joins), vectors: newVectors(docs)}
-	var texts, words, schemas numbering
+func newCorpus(docs []*document, layout func() *layout) *corpus {
+	c := &corpus{docs: docs}
+	var others sync.WaitGroup
+	defer others.Wait()
+	others.Go(func() { c.arrange(layout()) })
+	c.vectors = newVectors(docs)
+	var texts, words numbering
 	for i, d := range docs {
-		c.schemas = append(c.schemas, schemas.number(d.table.Schema))
 		for j := range d.labels {
 			l := &d.labels[j]
 			if l.phrase = texts.number(l.text); int(l.phrase) == len(c.phrases) {
@@ -55,6 +61,15 @@ func newCorpus(docs []*document, joins []join) *corpus {
 	c.lexicon = newLexicon(words.keys, c.phrases)
 	c.weigh()
 	return c
+}
+
+func (c *corpus) arrange(l *layout) {
+	c.graph = newGraph(c.docs, l.joins)
+	var areas numbering
+	for _, d := range c.docs {
+		c.areas = append(c.areas, areas.number(l.areas[d.table.Schema]))
+		d.isCopy = l.copies[d.table.Relation]
+	}
 }
 
 func (c *corpus) addPhrase(text string, words *numbering) {

@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/semantic"
+	"sb/lib/text"
 )
 
 // A field is a kind of place in which a document can hold a word.
@@ -26,6 +27,7 @@ type document struct {
 	table      *catalog.Table
 	entity     *semantic.Entity
 	popularity float32 // from 0 to 1
+	isCopy     bool
 	labels     []label
 }
 
@@ -79,7 +81,7 @@ func (d *document) add(l label, texts ...string) {
 func (d *document) addTable(hidden func(*catalog.Column) bool) {
 	t := d.table
 	d.labels = make([]label, 0, len(t.Columns)+2)
-	d.add(label{field: titleField}, t.Name)
+	d.add(label{field: titleField}, title(t.Name))
 	d.add(label{field: aboutField}, t.Comment, t.Description)
 	if t.Schema != "public" {
 		d.add(label{field: schemaField}, t.Schema)
@@ -93,6 +95,17 @@ func (d *document) addTable(hidden func(*catalog.Column) bool) {
 		d.add(label{field: detailField, column: c}, c.Comment, c.Description, strings.Join(c.EnumLabels, " "))
 	}
 }
+
+// title leaves out a word that gives only the table's kind, so that a question
+// about customers has the whole of dim_customer's.
+func title(name string) string {
+	if first, rest, _ := strings.Cut(name, "_"); rest != "" && kindWords[strings.ToLower(first)] {
+		return rest
+	}
+	return name
+}
+
+var kindWords = text.SetOf("dim fct fact tbl vw")
 
 func (d *document) addEntity(e *semantic.Entity, metrics []*semantic.Metric) {
 	d.add(label{field: titleField}, e.Name)

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"slices"
 	"strings"
 
 	"sb/lib/catalog"
@@ -12,14 +11,7 @@ import (
 // With more, it is a tenant's or an audit column.
 const maxSharers = 8
 
-var (
-	keyWords = text.SetOf("id uuid key code cd sk fk no nr number")
-	// layerWords give a table's place in a warehouse, and not its subject.
-	layerWords = text.SetOf("d f t tb dim dimension fact table lu lookup master reference")
-)
-
-// A subject is what a table or a key is about, within one schema.
-type subject struct{ schema, noun string }
+var keyWords = text.SetOf("id uuid key code cd sk fk no nr number")
 
 // A reading is what a column's name says of the table that it may refer to.
 type reading struct {
@@ -43,12 +35,16 @@ func impliedJoins(tables []*catalog.Table) []join {
 				r = readColumnName(c.Name)
 				readings[c.Name] = r
 			}
-			if len(r.nouns) == 0 || !r.isKey && c.Class() != catalog.Integer && c.Class() != catalog.UUID {
+			if len(r.nouns) == 0 {
 				continue
 			}
-			if i := slices.IndexFunc(r.nouns, func(s string) bool { return owners[subject{t.Schema, s}] != nil }); i >= 0 {
-				joins = append(joins, join{t.Relation, owners[subject{t.Schema, r.nouns[i]}].Relation})
-			} else if s := (subject{t.Schema, r.nouns[0]}); r.isKey {
+			targets := owners.of(t.Schema, c, r)
+			for _, target := range targets {
+				if target != t {
+					joins = append(joins, join{t.Relation, target.Relation})
+				}
+			}
+			if s := (subject{t.Schema, r.nouns[0]}); targets == nil && r.isKey {
 				sharers[s] = append(sharers[s], t.Relation)
 			}
 		}
@@ -61,41 +57,6 @@ func impliedJoins(tables []*catalog.Table) []join {
 		}
 	}
 	return joins
-}
-
-// findOwners returns the table of each subject. A table's whole name is the
-// strongest claim, then the name of its primary key, then the end of its name
-// (erp_customer). Two equal claims of a weaker kind cancel out.
-func findOwners(tables []*catalog.Table) map[subject]*catalog.Table {
-	owners := map[subject]*catalog.Table{}
-	claim := func(nounsOf func(*catalog.Table) []string) {
-		claims := map[subject][]*catalog.Table{}
-		for _, t := range tables {
-			for _, s := range nounsOf(t) {
-				claims[subject{t.Schema, s}] = append(claims[subject{t.Schema, s}], t)
-			}
-		}
-		for s, claimants := range claims {
-			if owners[s] == nil && len(claimants) == 1 {
-				owners[s] = claimants[0]
-			}
-		}
-	}
-	for _, t := range tables {
-		owners[subject{t.Schema, nounOf(spellOut(split(t.Name)))}] = t
-	}
-	claim(func(t *catalog.Table) []string {
-		if key := t.PrimaryKey(); len(key) == 1 {
-			if r := readColumnName(key[0]); r.isKey && len(r.nouns) > 0 {
-				return r.nouns[:1]
-			}
-		}
-		return nil
-	})
-	claim(func(t *catalog.Table) []string {
-		return nounsOfEnds(slices.DeleteFunc(spellOut(split(t.Name)), func(w string) bool { return layerWords[w] }))
-	})
-	return owners
 }
 
 func readColumnName(name string) reading {

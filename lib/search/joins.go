@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"sb/lib/catalog"
 	"sb/lib/semantic"
 )
@@ -10,7 +12,7 @@ type join [2]catalog.Relation
 
 // joinGraph lists the joins that are declared, defined, observed or implied by
 // names. A pair may repeat.
-func joinGraph(cat *catalog.Catalog, defs *semantic.Definitions) []join {
+func joinGraph(cat *catalog.Catalog, defs *semantic.Definitions, copies map[catalog.Relation]bool) []join {
 	var joins []join
 	declared := map[catalog.Relation]bool{}
 	for _, t := range cat.Tables {
@@ -19,7 +21,8 @@ func joinGraph(cat *catalog.Catalog, defs *semantic.Definitions) []join {
 			declared[t.Relation], declared[k.Target] = true, true
 		}
 	}
-	for _, j := range impliedJoins(cat.Tables) {
+	originals := slices.DeleteFunc(slices.Clone(cat.Tables), func(t *catalog.Table) bool { return copies[t.Relation] })
+	for _, j := range impliedJoins(originals) {
 		// Where keys are declared, the lack of one is telling.
 		if !declared[j[0]] || !declared[j[1]] {
 			joins = append(joins, j)

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -49,12 +50,16 @@ func (s letterSet) within(other letterSet) bool { return s&^other == 0 }
 
 func newLexicon(words []string, phrases []phrase) *lexicon {
 	l := &lexicon{byStem: map[string][]match{}, acronyms: map[string][]int32{}, joined: strings.Join(words, " "), starts: []int{0}}
-	known := piecesOf(words)
+	// Run-together names are made of listed words, and of those that the corpus has on their own.
+	pieces := maps.Clone(listed().pieces)
+	for _, w := range words {
+		pieces[w] = pieces[w] || len(w) >= minPiece
+	}
 	for i, w := range words {
 		l.starts = append(l.starts, l.starts[i]+len(w)+1)
 		l.nouns = append(l.nouns, noun(w))
 		l.addForm(w, match{int32(i), 1, 1})
-		for _, piece := range segment(w, known) {
+		for _, piece := range segment(w, pieces.Has) {
 			if len(piece) > 1 {
 				l.addForm(piece, match{int32(i), pieceStrength, float32(len(piece)) / float32(len(w))})
 			}
@@ -79,9 +84,10 @@ func (l *lexicon) addForm(text string, m match) {
 		text = s
 	}
 	l.byInitial[text[0]] = append(l.byInitial[text[0]], form{text, lettersOf(text), m})
-	for _, long := range expansions()[text] {
+	expansion := expand(text)
+	for _, long := range expansion {
 		s := stem(long)
-		l.byStem[s] = append(l.byStem[s], match{m.word, m.strength * listedStrength, m.share / float32(len(expansions()[text]))})
+		l.byStem[s] = append(l.byStem[s], match{m.word, m.strength * listedStrength, m.share / float32(len(expansion))})
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"strings"
 	"sync"
+
+	"sb/lib/text"
 )
 
 var (
@@ -12,6 +14,8 @@ var (
 	abbreviationList string
 	//go:embed synonyms.txt
 	synonymList string
+	//go:embed words.txt
+	wordList string
 )
 
 // expansions gives the words that a well-known short form stands for.
@@ -37,6 +41,34 @@ var synonyms = sync.OnceValue(func() map[string][]string {
 		}
 	}
 	return m
+})
+
+// A dictionary holds the listed words.
+type dictionary struct {
+	words     text.Set
+	byInitial [256][]form
+	// pieces adds the listed short forms, and what they stand for.
+	pieces text.Set
+}
+
+func (d *dictionary) has(word string) bool {
+	return d.words[word] || d.words[strings.TrimSuffix(word, "s")]
+}
+
+var listed = sync.OnceValue(func() *dictionary {
+	d := &dictionary{words: text.Set{}, pieces: text.Set{"id": true}}
+	for line := range entries(wordList) {
+		for w := range strings.FieldsSeq(line) {
+			d.words[w], d.pieces[w], d.byInitial[w[0]] = true, true, append(d.byInitial[w[0]], form{text: w, letters: lettersOf(w)})
+		}
+	}
+	for short, long := range expansions() {
+		d.pieces[long[0]] = true
+		if len(short) >= minPiece {
+			d.pieces[short] = true
+		}
+	}
+	return d
 })
 
 // entries yields the lines of a list that are not comments.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"sb/lib/text"
 )
 
 // What each kind of evidence adds, at most, to a document's cosine.
@@ -17,15 +19,17 @@ const (
 	popularShare = 0.05
 	// tableShare puts a table before the views that repeat it.
 	tableShare = 0.1
-	// schemaShare is how much of the best score in its schema a document gains.
-	schemaShare = 0.75
+	// copyCost puts a table before its backups and staging tables.
+	copyCost = 0.3
+	// areaShare is how much of the best score in its area a document gains.
+	areaShare = 0.75
 )
 
 const (
 	// temperature is the gap in score that makes a document e times less likely.
 	temperature = 0.3
 	// minConfidence is the least at which anything is returned.
-	minConfidence = 0.1
+	minConfidence = 0.05
 )
 
 func (c *corpus) search(question string, vector []float32, limit int) Result {
@@ -38,12 +42,16 @@ func (c *corpus) search(question string, vector []float32, limit int) Result {
 	if result.Confidence < minConfidence {
 		return result
 	}
+	wantsCopies := slices.ContainsFunc(split(text.Clip(question, maxQuestion)), sideWords.Has)
 	perKeyword := keywordShare / max(slices.Max(words.scores), 1e-9)
 	for i, d := range c.docs {
 		scores[i] += perKeyword*words.scores[i] + popularShare*d.popularity +
 			words.named[i]*(namedShare+centralShare*c.graph.centrality(i))
 		if !d.table.IsView() {
 			scores[i] += tableShare
+		}
+		if d.isCopy && !wantsCopies {
+			scores[i] -= copyCost
 		}
 	}
 	picks := diversify(top(c.graph.spread(c.likelihoods(scores)), max(limit, poolSize)), words, limit)
@@ -68,16 +76,16 @@ func confidence(known, cosine float64, compared bool) float64 {
 }
 
 // likelihoods turns scores, in place, into weights of which the best is 1. A
-// question is mostly about one schema, so each document first gains from the
+// question is mostly about one area, so each document first gains from the
 // best of its own.
 func (c *corpus) likelihoods(scores []float32) []float32 {
-	best := make([]float32, slices.Max(c.schemas)+1)
-	for i, schema := range c.schemas {
-		best[schema] = max(best[schema], scores[i])
+	best := make([]float32, slices.Max(c.areas)+1)
+	for i, area := range c.areas {
+		best[area] = max(best[area], scores[i])
 	}
-	most := (1 + schemaShare) * slices.Max(best)
-	for i, schema := range c.schemas {
-		scores[i] = float32(math.Exp(float64((scores[i] + schemaShare*best[schema] - most) / temperature)))
+	most := (1 + areaShare) * slices.Max(best)
+	for i, area := range c.areas {
+		scores[i] = float32(math.Exp(float64((scores[i] + areaShare*best[area] - most) / temperature)))
 	}
 	return scores
 }

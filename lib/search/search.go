@@ -48,10 +48,10 @@ type Result struct {
 func NewIndex(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*catalog.Column) bool) *Index {
 	defs = cmp.Or(defs, new(semantic.Definitions))
 	tables, entities := documents(cat, defs, hidden)
-	joins := sync.OnceValue(func() []join { return joinGraph(cat, defs) })
+	layout := sync.OnceValue(func() *layout { return newLayout(cat, defs) })
 	return &Index{
-		tables:     sync.OnceValue(func() *corpus { return newCorpus(tables, joins()) }),
-		entities:   sync.OnceValue(func() *corpus { return newCorpus(entities, joins()) }),
+		tables:     sync.OnceValue(func() *corpus { return newCorpus(tables, layout) }),
+		entities:   sync.OnceValue(func() *corpus { return newCorpus(entities, layout) }),
 		hasVectors: slices.ContainsFunc(tables, func(d *document) bool { return len(d.table.Vector) > 0 }),
 	}
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -79,6 +80,7 @@ func TestSpellings(t *testing.T) {
 		{"check ins", "checkin"},
 		{"timesheets", "time_sheet"},
 		{"vendors", "supplier"},
+		{"doctors", "physcn"},
 		{"cafés", "cafe"},
 		{"resume", "re\u0301sume\u0301"},
 		{"заказы", "Заказы"},
@@ -146,10 +148,40 @@ func TestImpliedJoins(t *testing.T) {
 		{"a: customer_id", "other.customers: id", false},
 		{"a: customer_name", "customers: id", false},
 		{"a: id", "b: id", false},
+		{"a: x prvdr_id", "providers: id", true},
+		{"a: x volid", "blockvol: id", true},
+		{"a: x cuno", "b: cuno cunm", true},
+		{"a: x ship_cuno", "b: cuno cunm", true},
+		{"a: x proc_cd", "ref.b: proc_cd text", true},
 	} {
 		if got := impliedJoins(build(c.from, c.to).Tables); (len(got) == 1) != c.want {
 			t.Errorf("%q and %q: joins %v", c.from, c.to, got)
 		}
+	}
+}
+
+func TestATableComesBeforeItsCopies(t *testing.T) {
+	const columns = ": id customer_id total status"
+	cat := build("staging.orders"+columns, "orders_2019"+columns, "stg_orders: id", "legacy.orders"+columns, "sales.orders"+columns, "sales.orders_bak"+columns, "sales.orders_v2"+columns, "sales.orders_notes: id note")
+	want := map[catalog.Relation]bool{}
+	for _, name := range []string{"staging.orders", "stg_orders", "legacy.orders", "sales.orders_bak", "sales.orders_v2"} {
+		want[relation(name)] = true
+	}
+	if got := findCopies(cat.Tables); !maps.Equal(got, want) {
+		t.Errorf("the copies are %v", got)
+	}
+	cat = build("raw.customers: id name", "raw.dim_customer: id name", "dim_customer: id name")
+	for question, want := range map[string]string{"customers": "public", "raw customers": "raw"} {
+		if got := NewIndex(cat, nil, isSecret).Tables(question, nil, 1).Hits[0].Table; got.Schema != want {
+			t.Errorf("%q finds %s", question, got)
+		}
+	}
+}
+
+func TestSchemasThatJoinAreOneArea(t *testing.T) {
+	areas := newLayout(build("a.x: k>ref.p l>ref.q", "ref.p: id", "ref.q: id", "other.y: id"), new(semantic.Definitions)).areas
+	if areas["a"] != areas["ref"] || areas["a"] == areas["other"] {
+		t.Errorf("areas %v", areas)
 	}
 }
 

@@ -1,0 +1,76 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/text"
+)
+
+const (
+	// A copy has copyShare of the columns of its original, and at least minShared.
+	copyShare = 0.8
+	minShared = 4
+	// maxCompared bounds the tables that one is compared with.
+	maxCompared = 32
+)
+
+var (
+	// sideWords may mark a table, or a schema, that stands beside the one to query.
+	sideWords = text.SetOf(`stg stage staging raw src tmp temp wrk bak bkp backup old legacy copy arch archive archived
+		hist history historical snapshot snap shadow int intermediate`)
+	// These mark one for sure: as a schema's first word, or at either end of a table's name.
+	sideSchemas = text.SetOf("stg staging raw tmp temp wrk bak backup archive int intermediate")
+	sideEnds    = text.SetOf("stg tmp wrk bak bkp")
+)
+
+// findCopies returns the tables that are steps on the way to others, and those
+// that repeat another's columns under a longer or a marked name: stg_orders,
+// orders_2019 and legacy.orders, beside orders.
+func findCopies(tables []*catalog.Table) map[catalog.Relation]bool {
+	copies := map[catalog.Relation]bool{}
+	having := map[string][]*catalog.Table{}
+	marked := make(map[*catalog.Table]bool, len(tables))
+	for _, t := range tables {
+		schema, name := split(t.Schema), split(t.Name)
+		marked[t] = slices.ContainsFunc(slices.Concat(schema, name), sideWords.Has)
+		if len(schema) > 0 && sideSchemas[schema[0]] || len(name) > 1 && (sideEnds[name[0]] || sideEnds[name[len(name)-1]]) {
+			copies[t.Relation] = true
+		}
+		for _, c := range t.Columns {
+			having[c.Name] = append(having[c.Name], t)
+		}
+	}
+	if len(copies) == len(tables) { // they are all that there is
+		clear(copies)
+	}
+	for _, original := range tables {
+		if marked[original] || len(original.Columns) < minShared {
+			continue
+		}
+		// A copy may lack a column, but hardly both of the two rarest that are shared at all.
+		shared := slices.DeleteFunc(slices.Clone(original.Columns), func(c *catalog.Column) bool { return len(having[c.Name]) < 2 })
+		slices.SortStableFunc(shared, func(a, b *catalog.Column) int { return cmp.Compare(len(having[a.Name]), len(having[b.Name])) })
+		for _, c := range shared[:min(2, len(shared))] {
+			for _, t := range having[c.Name][:min(maxCompared, len(having[c.Name]))] {
+				longer := t.Schema == original.Schema && t != original && strings.Contains(t.Name, original.Name)
+				if (marked[t] || longer) && repeats(t, original) {
+					copies[t.Relation] = true
+				}
+			}
+		}
+	}
+	return copies
+}
+
+func repeats(t, original *catalog.Table) bool {
+	shared := 0
+	for _, c := range original.Columns {
+		if t.Column(c.Name) != nil {
+			shared++
+		}
+	}
+	return shared >= minShared && float32(shared) >= copyShare*float32(len(original.Columns))
+}
