@@ -178,3 +178,10 @@ func (fs Faults) Err() error {
 	slices.SortStableFunc(fs, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 	return slices.Compact(fs)
 }
+
+// Remove takes the given definitions out of d.
+func Remove(d *semantic.Definitions, ids map[ID]bool) {
+	d.Entities = slices.DeleteFunc(d.Entities, func(e *semantic.Entity) bool { return ids[ID{Entity, e.Name}] })
+	d.Joins = slices.DeleteFunc(d.Joins, func(j *semantic.Join) bool { return ids[ID{Join, j.Name}] })
+	d.Metrics = slices.DeleteFunc(d.Metrics, func(m *semantic.Metric) bool { return ids[ID{Metric, m.Name}] })
+}

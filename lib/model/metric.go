@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"sb/lib/catalog"
 	"sb/lib/scalar"
@@ -26,6 +27,18 @@ type Metric struct {
 	// Per is the key of a snapshot.
 	Per []*catalog.Column
 	Health
+}
+
+// Fields returns all that the metric itself reaches: for its filters, splits and time.
+func (mt *Metric) Fields() []Field {
+	fields := slices.Clone(mt.Splits)
+	for _, f := range mt.Filters {
+		fields = append(fields, f.Field)
+	}
+	if mt.Time != nil {
+		fields = append(fields, *mt.Time)
+	}
+	return fields
 }
 
 // A Filter is a test of a field.

@@ -22,6 +22,8 @@ type plan struct {
 	// set holds the files that change something.
 	set     *defs.Set
 	changes []defs.Change
+	// withdrawn are the stored definitions whose drafts were deleted.
+	withdrawn map[defs.ID]bool
 	// next and model are the store as it would then be.
 	next  *semantic.Definitions
 	model *model.Model
@@ -140,7 +142,7 @@ func (r *run) apply(ctx context.Context, p *plan) error {
 	} else if !yes {
 		return fmt.Errorf("not confirmed, so no definition was applied and no host was wired\nedit or delete any file in %s, then run sb-init again, on a terminal or with --yes", r.dir())
 	}
-	report, err := r.commit(ctx, p)
+	report, err := r.store.Apply(ctx, p.set, store.ApplyOptions{Drop: p.withdrawn})
 	if err != nil {
 		return fmt.Errorf("nothing was applied\n%w", err)
 	}

@@ -1,15 +1,12 @@
 package setup
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"sb/lib/defs"
 	"sb/lib/model"
 	"sb/lib/semantic"
-	"sb/lib/store"
 )
 
 // withdraw takes into the plan those of the removals whose drafts were deleted,
@@ -37,9 +34,8 @@ func (p *plan) withdraw(removals []defs.Change, deleted map[defs.ID]bool) {
 		}
 	}
 	p.changes = append(p.changes, slices.DeleteFunc(removals, func(c defs.Change) bool { return !gone[c.ID] })...)
-	p.next.Entities = slices.DeleteFunc(p.next.Entities, func(e *semantic.Entity) bool { return gone[defs.ID{Kind: defs.Entity, Name: e.Name}] })
-	p.next.Joins = slices.DeleteFunc(p.next.Joins, func(j *semantic.Join) bool { return gone[defs.ID{Kind: defs.Join, Name: j.Name}] })
-	p.next.Metrics = slices.DeleteFunc(p.next.Metrics, func(m *semantic.Metric) bool { return gone[defs.ID{Kind: defs.Metric, Name: m.Name}] })
+	p.withdrawn = gone
+	defs.Remove(p.next, gone)
 	p.model = model.New(p.model.Catalog, p.next)
 }
 
@@ -71,36 +67,11 @@ func dependencies(m *model.Model) (needs []need) {
 			}
 		}
 		addEntity(mt.Def.Entity)
-		fields := slices.Clone(mt.Splits)
-		for _, f := range mt.Filters {
-			fields = append(fields, f.Field)
-		}
-		if mt.Time != nil {
-			fields = append(fields, *mt.Time)
-		}
-		for _, f := range fields {
+		for _, f := range mt.Fields() {
 			for _, name := range f.Path.Joins() {
 				add(defs.Join, name)
 			}
 		}
 	}
 	return needs
-}
-
-// commit applies the plan. To remove anything, it has to name all that stays,
-// so the store must still be as it was when the plan was shown.
-func (r *run) commit(ctx context.Context, p *plan) (store.ApplyReport, error) {
-	prune := slices.ContainsFunc(p.changes, func(c defs.Change) bool { return c.Action == defs.Removed })
-	if prune {
-		now, err := r.store.Snapshot(ctx)
-		if err != nil {
-			return store.ApplyReport{}, err
-		}
-		if defs.Diff(r.snapshot.Definitions, now.Definitions) != nil {
-			return store.ApplyReport{}, errors.New("the store's definitions have changed meanwhile: run sb-init again")
-		}
-		p.set.Entities, p.set.Joins, p.set.Metrics = p.next.Entities, p.next.Joins, p.next.Metrics
-		p.set.Kinds[defs.Entity], p.set.Kinds[defs.Join], p.set.Kinds[defs.Metric] = true, true, true
-	}
-	return r.store.Apply(ctx, p.set, store.ApplyOptions{Prune: prune})
 }

@@ -20,6 +20,8 @@ type ApplyOptions struct {
 	// Prune drops the stored definitions that the set lacks, of the kinds
 	// that it has.
 	Prune bool
+	// Drop names more stored definitions to drop.
+	Drop map[defs.ID]bool
 	// ForceDowngrade lets overrides take columns out of the floor.
 	ForceDowngrade bool
 	// Caller goes in the audit row. It is this program and its user when empty.
@@ -61,7 +63,8 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 	invalid, _ := errors.AsType[defs.Faults](err) // Resolve has no other error
 	next := *snap
 	next.Definitions = merge(snap.Definitions, set, func(k defs.Kind) bool { return opts.Prune && set.Kinds[k] })
-	withoutUnparsed(next.Definitions, set)
+	defs.Remove(next.Definitions, opts.Drop)
+	defs.Remove(next.Definitions, set.Unparsed) // nothing is to be judged by a version that is on its way out
 
 	var report ApplyReport
 	faults, old := blame(snap, &next, set)

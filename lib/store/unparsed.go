@@ -9,15 +9,6 @@ import (
 	"sb/lib/semantic"
 )
 
-// withoutUnparsed drops the stored definitions whose new versions did not
-// parse, so that nothing is judged by what was about to be replaced.
-func withoutUnparsed(d *semantic.Definitions, set *defs.Set) {
-	failed := func(kind defs.Kind, name string) bool { return set.Unparsed[defs.ID{Kind: kind, Name: name}] }
-	d.Entities = slices.DeleteFunc(d.Entities, func(e *semantic.Entity) bool { return failed(defs.Entity, e.Name) })
-	d.Joins = slices.DeleteFunc(d.Joins, func(j *semantic.Join) bool { return failed(defs.Join, j.Name) })
-	d.Metrics = slices.DeleteFunc(d.Metrics, func(m *semantic.Metric) bool { return failed(defs.Metric, m.Name) })
-}
-
 // A gap is a model that lacks the definitions of a set which did not parse.
 type gap struct {
 	*model.Model

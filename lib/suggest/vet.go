@@ -165,14 +165,7 @@ func (v *vetter) misfits(m *model.Model) reasons {
 func reroutes(before, after *model.Model) reasons {
 	faults := reasons{}
 	for _, mt := range before.Metrics.All {
-		fields := slices.Clone(mt.Splits)
-		for _, f := range mt.Filters {
-			fields = append(fields, f.Field)
-		}
-		if mt.Time != nil {
-			fields = append(fields, *mt.Time)
-		}
-		for _, old := range slices.DeleteFunc(fields, func(f model.Field) bool { return len(f.Path) == 0 }) {
+		for _, old := range slices.DeleteFunc(mt.Fields(), func(f model.Field) bool { return len(f.Path) == 0 }) {
 			for _, path := range routes(after, mt.Anchor.Name, old.Ref) {
 				for _, name := range path.Joins() {
 					if !slices.Contains(old.Path.Joins(), name) && before.Joins.Get(name) == nil {
