@@ -34,7 +34,7 @@ func (t *table) markMembers(cat *catalog.Catalog) {
 		if c.Member = tag.Sensitivity != "" && (c.PersonKey || identifies) && !c.NamesActor(); c.Member {
 			c.Tag = c.Join(tag)
 		} else if tag := c.byCompany(); tag.Sensitivity != "" {
-			c.Member, c.Tag = true, c.Join(tag)
+			c.Tag = c.Join(tag)
 		}
 	}
 }

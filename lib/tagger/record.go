@@ -51,7 +51,9 @@ func (v *vocabulary) findRecords(tables []*table) {
 		}
 	}
 	for _, t := range tables {
-		find(t)
+		if find(t); len(t.record.persons) > 0 && t.record.topics&v.bank != 0 && !t.People {
+			t.topics |= v.means // so that the daily balances of someone's account are theirs
+		}
 	}
 }
 

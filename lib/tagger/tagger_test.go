@@ -199,6 +199,20 @@ func TestRecordsFollowForeignKeys(t *testing.T) {
 	})
 }
 
+func TestTheBalancesOfAPersonsAccountAreTheirs(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE customers (id int PRIMARY KEY, first_name text, photo_path text);
+		CREATE TABLE accounts (id int PRIMARY KEY, customer_id int REFERENCES customers, sort_code text);
+		CREATE TABLE days (account int REFERENCES accounts, closing_balance numeric, receipt_url text);
+		CREATE TABLE loans (customer_id int REFERENCES customers, principal numeric, term_months int)`)
+	expect(t, tagged(t, db), "customers", map[string]string{
+		"confidential financial": "days.closing_balance loans.principal",
+		"pii":                    "customers.photo_path days.receipt_url",
+		"public":                 "loans.term_months",
+	})
+}
+
 func TestFirmsAreToldFromPersons(t *testing.T) {
 	db := pgtest.New(t)
 	db.Exec(t, `

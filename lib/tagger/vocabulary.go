@@ -145,9 +145,9 @@ type vocabulary struct {
 	tableClues                                      map[*word][]clue // by first word
 
 	// The subjects that the code itself asks about.
-	person, party, reachable, authored, password, pay subjects
-	thing, firm, area, deal, title, software, program subjects
-	bookkeeping, dossier, trade, inherited            subjects
+	person, party, reachable, authored, password, pay   subjects
+	thing, firm, area, deal, title, software, program   subjects
+	bookkeeping, dossier, trade, inherited, bank, means subjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
@@ -231,7 +231,8 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 	v.password, v.software, v.program, v.pay = named["password"], named["software"], named["program"], named["pay"]
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
 	v.bookkeeping, v.dossier, v.trade = named["bookkeeping"], named["dossier"], named["trade"]
-	v.inherited = named["chart"] | named["docket"] | named["pay"]
+	v.bank, v.means = named["bank"], named["means"]
+	v.inherited = named["chart"] | named["docket"] | named["pay"] | v.bank
 	return named
 }
 

@@ -203,6 +203,12 @@ rules:
     heads: [balance, balance cent, credit limit, overdraft limit]
     of: [firm, bank]
     in: [authored]
+  - what: a person's pay or means
+    tag: confidential financial
+    holds: [number]
+    heads: [balance, balance cent, balance after, balance before, balance amount, principal, principal amount, account balance,
+      opening balance, closing balance, starting balance, ending balance, wallet balance]
+    in: [means]
   - what: how a person stands with a lender
     tag: confidential financial
     fact: true

@@ -225,13 +225,16 @@ rules:
     of: [firm]
     in: [federation]
     reference: true
+  - what: a link to a person's document
+    tag: pii
+    heads: [receipt url, receipt link, invoice url, invoice pdf, order status url, checkout url, payment link, statement url]
   - what: a person's picture
     tag: pii biometric
     heads: [photo, portrait, headshot]
     of: [person, party]
   - what: a person's picture
     tag: pii
-    heads: [avatar, avatar url, gravatar, photo url, picture, picture url, profile image, profile pic]
+    heads: [avatar, avatar url, gravatar, photo url, photo path, photo file, picture path, picture, picture url, profile image, profile pic]
     alone: [image, image url, image path, img, pic, thumbnail, cover image]
     of: [person, party]
   - what: a person's picture
