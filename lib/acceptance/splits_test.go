@@ -23,6 +23,9 @@ func exporter(t *testing.T) *agenttest.Agent {
 --- {version: 1, name: sales, entity: line, measure: {agg: sum, column: amount}, split_by: order.currency}
 --- {version: 1, name: lines, entity: line, measure: {agg: count, column: id}}
 --- {version: 1, name: kinds, entity: kind, measure: {agg: count, column: id}}
+--- {version: 1, name: by_kind, entity: line, measure: {agg: sum, column: amount}, split_by: kind}
+--- {version: 1, name: orders, entity: order, measure: {agg: count, column: id}}
+--- {version: 1, name: held, entity: line, measure: {agg: sum, column: amount}, split_by: kind, snapshot: {take: last, per: [order_id]}, time_dimension: order.placed_on}
 --- {version: 1, name: per_line, formula: sales / lines}`)
 }
 
@@ -30,7 +33,10 @@ func TestASplitMetricNeverMixesItsValues(t *testing.T) {
 	a := exporter(t)
 	const share = `"formulas":[{"name":"share","formula":"sales / total(sales)"}],"group_by":["line.kind"]`
 	for request, want := range map[string]string{
-		`{"name":"sales"}`:                                          `[["EUR",4],["JPY",500]]`,
+		`{"name":"sales"}`:               `[["EUR",4],["JPY",500]]`,
+		`{"metrics":["orders","sales"]}`: `[["EUR",1,4],["JPY",1,500]]`,
+		`{"name":"lines","order_by":[{"column":"sales","direction":"desc"}]}`: `[["JPY",1],["EUR",2]]`,
+		`{"name":"held"}`:                                           `[["a",501],["b",3]]`,
 		`{"name":"per_line"}`:                                       `[["EUR",2],["JPY",500]]`,
 		grouped("sales", "order.currency"):                          `[["EUR",4],["JPY",500]]`,
 		grouped("sales", "line.kind"):                               `[["a","EUR",1],["a","JPY",500],["b","EUR",3]]`,
@@ -43,7 +49,9 @@ func TestASplitMetricNeverMixesItsValues(t *testing.T) {
 		}
 	}
 	wantText(t, a.Call(t, "get_metric", `{"name":"sales"}`).Get("notes").Raw, "does not add up across values of order.currency")
-	wantError(t, a, `{`+share+`}`, envelope.InvalidArgument)
+	for _, request := range []string{`{` + share + `}`, `{"metrics":["sales","by_kind"]}`, `{"metrics":["orders","by_kind"]}`} {
+		wantError(t, a, request, envelope.InvalidArgument)
+	}
 }
 
 func TestAStampOfUpkeepIsNeverTakenForTheTime(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-var upkeep = regexp.MustCompile(`\b(last)?(up(d|dt|date|dated)|modified|mod|changed|edited|sync|synced|load|loaded|imported|ingested|` +
+var upkeep = regexp.MustCompile(`\b(last)?(up(d|dt|date|dated)|modified|mod|(system)?modstamp|write|touched|deleted|discarded|changed|edited|sync|synced|load|loaded|imported|ingested|` +
 	`extract|extracted|refresh|refreshed|etl|fivetran|airbyte|sdc|dbt)(at|on|date|time|dt|ts|datetime|timestamp)?\b`)
 
 // IsUpkeep reports whether a time's name says that it records when a row was

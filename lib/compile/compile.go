@@ -42,11 +42,11 @@ type Plan struct {
 	metrics  []*measured
 	readings []reading
 	groups   []model.Target
+	added    []addedGroup
 	filters  []*columnFilter
 	having   []metricFilter
 	order    []ordering
 
-	splitNotes  notes
 	categories  catalog.Categories
 	smallGroups bool // the small-group rule is in force
 	untimed     bool // a grain was asked for, and there is no time column

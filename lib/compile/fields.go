@@ -104,6 +104,9 @@ func (p *Plan) readOrder() *envelope.Error {
 		}
 		p.orderBy(o)
 	}
+	if err := p.addSplits(); err != nil { // again, for a metric that only order_by names
+		return err
+	}
 	if p.calendar.grain != "" {
 		p.orderBy(ordering{group: -1})
 	}

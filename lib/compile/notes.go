@@ -17,7 +17,10 @@ type notes []string
 func (n *notes) add(format string, a ...any) { *n = addOnce(*n, fmt.Sprintf(format, a...)) }
 
 func (p *Plan) notes() []string {
-	n := slices.Clone(p.splitNotes)
+	var n notes
+	for _, g := range p.added {
+		n.add("%s does not add up across values of %s, so it is grouped by that too. Do not add those rows together.", g.by.Name, g.split.Ref)
+	}
 	for _, m := range p.metrics {
 		p.noteJoins(&n, m)
 		p.noteTime(&n, m)

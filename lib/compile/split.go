@@ -2,12 +2,20 @@ package compile
 
 import (
 	"slices"
+	"strings"
 
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/pii"
 	"sb/lib/semantic"
 )
+
+// An addedGroup is one that a metric's split put in the request.
+type addedGroup struct {
+	at    int // in Plan.groups
+	by    *measured
+	split model.Field
+}
 
 // addSplits groups by each column across which a metric does not add up, such
 // as its currency, unless the request keeps the values apart already.
@@ -21,8 +29,7 @@ func (p *Plan) addSplits() *envelope.Error {
 			grouped := slices.ContainsFunc(p.groups, func(g model.Target) bool { return sameTarget(g, t) })
 			pinned := slices.ContainsFunc(p.filters, func(f *columnFilter) bool { return sameTarget(f.target, t) && p.pins(f) })
 			if !grouped && !pinned {
-				p.groups = append(p.groups, t)
-				p.splitNotes.add("%s does not add up across values of %s, so it is grouped by that too. Do not add those rows together.", m.Name, split.Ref)
+				p.added, p.groups = append(p.added, addedGroup{len(p.groups), m, split}), append(p.groups, t)
 			}
 		}
 	}
@@ -37,6 +44,9 @@ func (p *Plan) pins(f *columnFilter) bool {
 
 // checkSplits refuses what would mix those values all the same.
 func (p *Plan) checkSplits() *envelope.Error {
+	if err := p.checkSplitsAgree(); err != nil {
+		return err
+	}
 	for _, r := range p.readings {
 		m := r.metric
 		for _, split := range m.Splits {
@@ -51,6 +61,32 @@ func (p *Plan) checkSplits() *envelope.Error {
 				return listMetrics(invalid("%s is kept apart by %s, and via leads to another. Leave via out.", m.Name, split.Ref))
 			case r.window.total:
 				return describe(invalid("total() would add %s across values of %s. Filter that to one value.", m.Name, split.Ref), split.Entity)
+			}
+		}
+	}
+	return nil
+}
+
+// checkSplitsAgree refuses metrics whose rows would not line up. Grouped by a
+// charge's currency and a refund's, euros would be set against yen.
+func (p *Plan) checkSplitsAgree() *envelope.Error {
+	covers := func(a, b *measured) bool {
+		return !slices.ContainsFunc(b.Splits, func(s model.Field) bool {
+			return !slices.ContainsFunc(a.Splits, func(t model.Field) bool { return s.Column == t.Column })
+		})
+	}
+	for i, a := range p.metrics {
+		for _, b := range p.metrics[:i] {
+			if !covers(a, b) && !covers(b, a) {
+				return listMetrics(invalid("%s is split by %s, and %s by %s, so their rows would not line up. Ask for each alone.",
+					b.Name, strings.Join(semantic.Spell(b.Def.SplitBy), " and "), a.Name, strings.Join(semantic.Spell(a.Def.SplitBy), " and ")))
+			}
+		}
+		for _, g := range p.added {
+			if !a.groups[g.at].Path.ToOne() {
+				err := invalid("%s is split by %s, of which one %s can have several values or none. Ask for each metric alone, or group by that to count it under each.",
+					g.by.Name, g.split.Ref, a.Anchor.Name)
+				return p.retry(err, func(r *Request) { r.GroupBy = append(r.GroupBy, g.split.Ref.String()) })
 			}
 		}
 	}

@@ -126,6 +126,11 @@ func (mt *Metric) bindTime(m *Model) {
 	for _, name := range def.Snapshot.Per {
 		mt.Per = append(mt.Per, mt.column("snapshot.per", mt.Anchor.Table, name))
 	}
+	for _, f := range mt.Splits { // a shop's euros and its yen are two series
+		if len(f.Path) == 0 && !slices.Contains(mt.Per, f.Column) {
+			mt.Per = append(mt.Per, f.Column)
+		}
+	}
 }
 
 // checkFormulas finds the formulas that name a missing metric, do arithmetic
