@@ -29,6 +29,15 @@ func (u *user) value(metric string) string {
 	return gjson.Get(u.run(0, `sb-mcp call get_metric {"name":"`+metric+`"}`).Stdout, "data.rows.0."+metric).String()
 }
 
+func TestAFolderOutOfReachWithdrawsNothing(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, shop)
+	u.run(0, again)
+	u.expect(u.run(0, again+" --no-metrics").Stderr, "!out of date")
+	u.must(os.RemoveAll(filepath.Join(u.dir, "schemabrain/metrics")))
+	u.expect(u.run(0, again).Stderr, "no change")
+}
+
 func TestADeletedDraftIsWithdrawn(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, shop)

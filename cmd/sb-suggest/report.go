@@ -39,9 +39,7 @@ func (c *command) deliver(std cli.Streams, draft *suggest.Draft, opts suggest.Op
 		noteSkipped(std, draft)
 	}
 	c.notePaths(std, "not written, since another file is in the way", report.Edited)
-	if c.only == "" {
-		c.notePaths(std, "no longer suggested, and yours to delete", opts.Stale(draft))
-	}
+	c.notePaths(std, "no longer suggested, and yours to delete", opts.Stale(draft))
 	if written == 0 {
 		std.Notef("nothing new for %s", c.dir)
 		return nil

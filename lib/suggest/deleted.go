@@ -28,6 +28,8 @@ var (
 type deletion struct {
 	filters []semantic.Filter
 	notes   []string
+	// missed names a column of which no filter could be made.
+	missed string
 }
 
 func (b *builder) softDeletion(n *node) deletion {
@@ -46,6 +48,7 @@ func (b *builder) softDeletion(n *node) deletion {
 		}
 		if op == "" || !b.free(n.table, c, use) {
 			d.notes = append(d.notes, fmt.Sprintf("%s may mark deleted rows, and no filter could be made of it: they are counted.", catalog.Spell(c.Name)))
+			d.missed = catalog.Spell(c.Name)
 			continue
 		}
 		d.filters = append(d.filters, semantic.Filter{Column: semantic.Ref{Owner: n.Name, Column: c.Name}, Op: op, Values: values})
@@ -80,7 +83,7 @@ func liveTest(c *catalog.Column) (semantic.Op, []string) {
 		return semantic.Eq, []string{"false"}
 	case class == catalog.Integer && (!c.Nullable || c.Default == "0" && standIn):
 		return semantic.Eq, []string{"0"}
-	case dated && !standIn && c.Default == "":
+	case dated && !standIn && c.Default == "" && !hasStandIns(c):
 		return semantic.IsNull, nil
 	case dated:
 		return standInTest(c)
@@ -90,6 +93,10 @@ func liveTest(c *catalog.Column) (semantic.Op, []string) {
 		return semantic.NotIn, yesWords
 	}
 	return "", nil
+}
+
+func hasStandIns(c *catalog.Column) bool {
+	return c.Profile != nil && (c.Profile.Ancient || c.Profile.Distant)
 }
 
 // standInTest returns the test for the stand-in that a time holds in place of

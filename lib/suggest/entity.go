@@ -247,6 +247,9 @@ func (b *builder) addEntity(n *node) {
 	if n.Filters = deletion.filters; n.Filters != nil {
 		rests, leftOut = semantic.FromNames, "Deleted rows are left out."
 	}
+	if deletion.missed != "" {
+		rests, leftOut = semantic.FromNames, "Rows that "+deletion.missed+" marks as deleted are counted too."
+	}
 	n.Header = header(n.Name, rests, cmp.Or(sentence(t.Comment), sentence(t.Description), b.describeRows(n)), leftOut)
 	b.record(defs.Entity, n.Header, entitySubject(t), append([]string{basis}, deletion.notes...)...)
 	b.Definitions.Entities = append(b.Definitions.Entities, n.Entity)

@@ -13,7 +13,7 @@ import (
 
 var (
 	soldWords   = text.SetOf("quantity qty units menge anzahl cantidad quantite quantité quantidade quantita aantal")
-	soldFillers = text.SetOf("order ordered sold item line product")
+	soldFillers = text.SetOf("order ordered sold item line product each")
 	lineTotals  = text.SetOf("total amount subtotal extended")
 )
 
@@ -49,6 +49,10 @@ func (a *anchor) addLineValue() {
 	if money == nil {
 		return
 	}
+	mixed, ok := a.mixingOf(money, price)
+	if !ok {
+		return
+	}
 	var discount *catalog.Column
 	for _, c := range a.table.Columns {
 		if strings.Contains(a.words(c.Name).glued(), "discount") && (discount == nil || isFraction(c)) {
@@ -65,13 +69,13 @@ func (a *anchor) addLineValue() {
 			named = append(named, "cents")
 		}
 		a.add(proposal{
-			name: totalOf(named), measure: semantic.Measure{Agg: semantic.Sum, Expression: expression}, mixing: a.mixingOf(money, price),
+			name: totalOf(named), measure: semantic.Measure{Agg: semantic.Sum, Expression: expression}, mixing: mixed,
 			what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", expression, a.many, when), use),
 			basis: "By their names, these give the value of a line.",
 		})
 	}
 	// With a NULL discount, the line would drop out of the sum.
-	net := discount != nil && isFraction(discount) && discount.Profile.Nulls == 0 && a.free(a.table, discount, pii.Sum)
+	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).without(fractionWords)) == 0 && discount.Profile.Nulls == 0 && a.free(a.table, discount, pii.Sum)
 	if net {
 		spelled := catalog.Spell(discount.Name)
 		var unset string
@@ -113,6 +117,10 @@ func (a *anchor) lineValue() (expression string, money *catalog.Column, own bool
 	}
 	return catalog.Spell(unitPrice.Name) + " * " + catalog.Spell(count.Name), unitPrice, false
 }
+
+// fractionWords name a discount that is no sum of money, and no percentage
+// that happens to be small.
+var fractionWords = text.SetOf("discount rate ratio fraction unit price line item")
 
 // isFraction reports whether enough sampled values, all from 0 to 1, show that
 // the column is no sum of money.

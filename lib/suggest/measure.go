@@ -29,7 +29,7 @@ var (
 	settings = text.SetOf("setting option preference config configuration")
 	weights  = text.SetOf("weight kg lbs")
 	// ledgers hold a row for each change.
-	ledgers = text.SetOf("transaction entry ledger movement history log event statement payment transfer adjustment")
+	ledgers = text.SetOf("transaction entry ledger move movement posting history log event statement payment transfer adjustment")
 	// leftWords make a level that need not have a history.
 	leftWords = text.SetOf("avail available remaining")
 	// sales hold one thing sold in each row, where they have no quantity.
@@ -62,7 +62,12 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 	}
 	spelled := catalog.Spell(c.Name)
 	name := a.title().then(a.words(c.Name)...)
-	notes, mixed := remark(c), a.mixingOf(c, q)
+	mixed, ok := a.mixingOf(c, q)
+	if !ok {
+		a.skip("column "+a.table.ColumnID(c.Name).String(), "its currency is in a table that no join leads to")
+		return
+	}
+	notes := remark(c)
 	sum := proposal{
 		mixing: mixed,
 		name:   totalOf(name), measure: semantic.Measure{Agg: semantic.Sum, Column: c.Name},

@@ -46,7 +46,7 @@ func (b *builder) addMetrics(n *node) {
 		}
 		// Facts refer to old versions, so the entity has to keep them.
 		a.filters = append(a.filters, v.current)
-		a.scope = joinPresent(" ", a.scope, "Only current versions count.")
+		a.scope = joinPresent(" ", a.scope, "Only the latest version of each counts.")
 	}
 	a.addCount()
 	a.addLineValue()
@@ -172,17 +172,26 @@ func btoi(b bool) int {
 	return 0
 }
 
-var statusWords = text.SetOf("status active activebool cancelled canceled voided refunded")
+var (
+	statusWords = text.SetOf("status active activebool cancelled canceled voided refunded")
+	kindWords   = text.SetOf("kind type")
+)
 
-// anyStatus warns that cancelled, failed or inactive rows count too.
+// anyStatus warns that cancelled, failed or inactive rows count too, and in a
+// ledger those of every kind, such as refunds.
 func (a *anchor) anyStatus() string {
+	var names []string
 	for _, c := range a.table.Columns {
 		p := a.words(c.Name)
-		if len(p) <= 2 && (p.has(statusWords) || p.snake() == "state" && c.Categories == 0) && a.free(a.table, c, pii.Equal) {
-			return ", with no filter on " + catalog.Spell(c.Name)
+		status := p.has(statusWords) || p.snake() == "state" && c.Categories == 0
+		if len(p) <= 2 && (status || kindWords[p.last()] && ledgers[a.one.last()]) && a.quantityOf(c) == label && a.free(a.table, c, pii.Equal) {
+			names = append(names, c.Name)
 		}
 	}
-	return ""
+	if names == nil {
+		return ""
+	}
+	return ", with no filter on " + spell(names[:min(len(names), 3)])
 }
 
 // addPeople counts the different persons behind dated rows: the customers who ordered.

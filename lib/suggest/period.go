@@ -14,7 +14,7 @@ var (
 
 	// changeWords make a flow of anything: new_mrr, seats_added.
 	changeWords = text.SetOf(`new added removed gained lost churn churned expansion contraction reactivation change delta movement
-		sold shipped received returned refunded cancelled canceled created opened closed resolved consumed`)
+		debit credit deposit withdrawal inflow outflow sold shipped received returned refunded cancelled canceled created opened closed resolved consumed`)
 	// stateWords make a level of anything: open_orders.
 	stateWords = text.SetOf("active open current pending unpaid overdue backlog lifetime licensed provisioned assigned stored storage reserved")
 	levelNouns = text.SetOf(`seat license licence subscriber subscription member follower employee population enrollment principal debt`)
@@ -127,7 +127,7 @@ func (a *anchor) overTime(c *catalog.Column, q quantity) quantity {
 		return q
 	case p.has(visitorNouns) && !p.has(flowNouns):
 		return label
-	case p.has(stateWords) && len(said) > 1, a.holdsLevels() && !p.has(flowNouns):
+	case p.has(stateWords) && len(said) > 1, a.holdsLevels() && !p.has(flowNouns) && (len(said) == 0 || p.has(levelNouns) || p.has(stateWords) || q == tally):
 		return balance
 	case a.holdsLevels():
 		return label // a snapshot's orders may be the day's, or all so far

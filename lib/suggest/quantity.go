@@ -28,9 +28,9 @@ const (
 var heads = func() map[string]quantity {
 	heads := map[string]quantity{}
 	for q, words := range map[quantity]string{
-		amount: `amount amt total subtotal revenue sales cost costs fee fees tax taxes vat freight shipping tip tips charge charges
+		amount: `amount amt discounts total subtotal revenue sales cost costs fee fees tax taxes vat freight shipping tip tips charge charges
 			refund refunds payment payout profit income earnings salary pay wage wages deduction deductions bonus commission spend spent budget expense expenses
-			premium debit credit fare gmv cogs donation gross net proceeds interest principal surcharge
+			premium debit credit debits credits deposits withdrawals fare gmv cogs donation gross net proceeds interest principal surcharge
 			betrag summe umsatz kosten gehalt importe monto costo coste salario montant cout valor importo totale bedrag`,
 		extent: `duration elapsed milliseconds millis msecs ms seconds secs minutes mins hours hrs bytes kb mb gb filesize distance
 			km miles meters weight kg grams lbs volume kwh calories dauer gewicht duracion duree peso poids`,
@@ -51,13 +51,13 @@ var heads = func() map[string]quantity {
 }()
 
 var (
-	currencies = text.SetOf("cents pence usd eur gbp jpy cad aud chf dollars euros")
+	currencies = text.SetOf("cents micros pence usd eur gbp jpy cad aud chf dollars euros")
 	// qualifiers may follow the head of a name.
 	qualifiers = text.SetOf(`added removed change delta paid due net gross sold ordered shipped received returned refunded billed charged earned used worked
 		remaining available incl excl inc ex with without before after local base in on each cm`)
 	// notMeasured words make a setting, a coordinate or a moment of whatever else the name says.
 	notMeasured = text.SetOf(`id lat latitude lon lng long longitude x y z coord coordinate altitude elevation timestamp epoch unix at
-		version max maximum minimum limit threshold timeout default reorder target retain retention ttl freq every auto is has odometer quota`)
+		version max maximum minimum limit threshold timeout default reorder target retain retention ttl freq every auto is has odometer quota interval`)
 	// labelWords end the names of codes that are kept in a type with fractions.
 	labelWords = text.SetOf(`type status state kind category level position pos order rank index idx seq sequence priority
 		year month week day hour quarter date time flag zip zipcode postcode phone sort offset`)
@@ -120,6 +120,10 @@ func headQuantity(p phrase) quantity {
 		return q
 	case head == "value" && len(p) > 1 && p.has(dealWords):
 		return amount
+	case p.first() == "amount" && !labelWords[head] && !keyWords[head] && !currencyWords[head]:
+		return amount
+	case p.first() == "units" && len(p) > 2 && (p[1] == "on" || p[1] == "in"):
+		return balance
 	case p.first() == "total" && !labelWords[head] && !keyWords[head]:
 		return extent
 	case heads[p.first()] != label && slices.Contains(p, "per"), foreignOrder[p.first()]:
@@ -134,7 +138,7 @@ func headQuantity(p phrase) quantity {
 }
 
 var (
-	dealWords = text.SetOf("total order deal contract transaction payment sale invoice purchase net gross lifetime inventory stock")
+	dealWords = text.SetOf("total order deal contract transaction payment sale invoice purchase net gross conversion lifetime inventory stock")
 	// foreignOrder holds the heads of languages that put them first: precio_unitario.
 	foreignOrder = text.SetOf("importe monto precio prix preco preço prezzo montant cantidad quantite quantidade")
 )

@@ -92,6 +92,12 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 		if err != nil {
 			return history{}, err
 		}
+		if hash == "" {
+			// A whole folder that is gone may only be out of reach, as behind a broken link.
+			if _, err := os.Stat(filepath.Dir(filepath.Join(dir, e.Path))); err == nil {
+				past.missing = append(past.missing, e)
+			}
+		}
 		past.add(e, hash, origin)
 	}
 	return past, nil
@@ -99,10 +105,7 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 
 // add takes an entry, with the hash that its file has now.
 func (h *history) add(e entry, hash string, origin semantic.Origin) {
-	switch hash {
-	case "":
-		h.missing = append(h.missing, e)
-	case e.Hash:
+	if hash == e.Hash {
 		h.unedited = append(h.unedited, e)
 		if e.Renew == origin {
 			h.renewable = append(h.renewable, e)
@@ -156,7 +159,11 @@ func (o *Options) Only(stored *semantic.Definitions, kinds ...defs.Kind) {
 
 // Stale returns the paths of the unedited files that an earlier run wrote and
 // the draft no longer has: their table is gone, say, or their entity was deleted.
+// A draft of only some kinds cannot tell.
 func (o Options) Stale(d *Draft) []string {
+	if o.past.partial {
+		return nil
+	}
 	current := map[string]bool{}
 	for _, f := range d.Files() {
 		current[filepath.ToSlash(f.Path)] = true

@@ -165,6 +165,8 @@ func TestIdentityAndDeletion(t *testing.T) {
 		CREATE TABLE readings (sensor_id int NOT NULL, taken_at timestamptz, deleted smallint NOT NULL);
 		CREATE TABLE posts (id int PRIMARY KEY, active boolean, archived_at date, user_deleted boolean, deleted_by int, delete_at date);
 		CREATE TABLE tags (id int PRIMARY KEY, deleted_at timestamp NOT NULL DEFAULT 'epoch');
+		CREATE TABLE teams (id int PRIMARY KEY, deleted_at timestamp);
+		INSERT INTO teams VALUES (1, NULL), (2, 'epoch'), (3, now());
 		CREATE TABLE logs (id int PRIMARY KEY);
 		CREATE TABLE logs_2024 () INHERITS (logs);
 		CREATE TABLE schema_migrations (version text PRIMARY KEY);
@@ -177,6 +179,7 @@ func TestIdentityAndDeletion(t *testing.T) {
 		reading public.readings [sensor_id taken_at] where reading.deleted eq 0
 		post public.posts [id]
 		tag public.tags [id] where tag.deleted_at lt 1971-01-01
+		team public.teams [id]
 		log public.logs [id]
 		live_post public.live_posts [post_id]`)
 	expect(t, skipped(d), `

@@ -14,14 +14,14 @@ import (
 var (
 	timeWords = text.SetOf("at on date day time datetime timestamp ts dt utc of fecha datum data")
 	// latestWords, like those of [catalog.IsUpkeep], mark a time that is overwritten.
-	latestWords = text.SetOf("last latest current deleted discarded removed")
+	latestWords = text.SetOf("last latest current removed")
 	// aheadWords mark a plan, a deadline or a birth.
-	aheadWords = text.SetOf("expires expire expiry expiration expired due next until to planned expected required birth dob born")
+	aheadWords = text.SetOf("expires expire expiry expiration expired due next until to planned maturity expected required birth dob born")
 	// exitWords mark an end that most rows have not met.
 	exitWords  = text.SetOf("death dth deceased died cancelled canceled terminated termination deactivated discontinued revoked")
 	eventWords = text.SetOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
 		measured observed logged sale sold purchase purchased hire hired joined join signup signed registered registration
-		snapshot as period month week business effective start started starts begin opened submitted`)
+		snapshot as period month week business effective start started starts begin opened submitted disbursed originated`)
 	creationWords = text.SetOf("created create creation crtd inserted added erstellt creado creacion criado")
 	// endWords mark a later stage in a row's life, and name it.
 	endWords = map[string]string{

@@ -3,10 +3,10 @@ package suggest
 import "sb/lib/text"
 
 // pieces are the words that names without separators are often made of.
-var pieces = text.SetOf(`account acct actual address amount amt avail available bal balance bank card category change code commit cost
-	credit currency cust customer date days department detail details discount dtl due emp employee end extended flag freight
+var pieces = text.SetOf(`account acct actual address amount amt avail available bal balance bank buy card category change code commit cost
+	credit currency cust customer date days department detail details discount dtl due each emp employee end extended flag freight
 	gross hand hdr header history hours id in inventory invoice item items key last leave level line lines list margin method
-	model modified name nation net number on order orders paid part pay payment planned point price product products
+	model modified name nation net number on order ordered orders paid part pay payment planned point price product products
 	purchase qty quantity quota rate receipt received region rejected reorder retail return review safety sale sales
 	scrapped sell ship sick standard start status stock stocked store subcategory subtotal supp supplier supply tax
 	territory time total transaction txn type unit units vacation value vendor work year ytd`)

@@ -144,7 +144,7 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 	flagged := func(class catalog.Class) bool {
 		return flag != nil && flag.Class() == class && b.free(n.table, flag, pii.Match)
 	}
-	open := end != nil && end.Nullable && end.Default == "" && (end.Profile == nil || end.Profile.Nulls > 0 || end.Profile.Sampled == 0)
+	open := end != nil && end.Nullable && end.Default == "" && !hasStandIns(end) && (end.Profile == nil || end.Profile.Nulls > 0 || end.Profile.Sampled == 0)
 	switch {
 	case flagged(catalog.Boolean):
 		return test(flag, semantic.Eq, "true")

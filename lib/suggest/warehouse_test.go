@@ -132,6 +132,9 @@ func TestNoSumIsMeaningless(t *testing.T) {
 		INSERT INTO postings VALUES (1, 'debit', 'EUR', 1, 1), (2, 'credit', 'JPY', 1, 1);
 		CREATE TABLE payouts (id int PRIMARY KEY, currency text, amount numeric);
 		INSERT INTO payouts VALUES (1, 'EUR', 1), (2, 'EUR', 1);
+		CREATE TABLE wallets (id int PRIMARY KEY, currency text);
+		CREATE TABLE purses (id int PRIMARY KEY, wallet_id int REFERENCES wallets);
+		CREATE TABLE wallet_fees (id int PRIMARY KEY, purse_id int REFERENCES purses, amount numeric);
 		CREATE TABLE deliveries (id int PRIMARY KEY, uom text, quantity numeric);
 		INSERT INTO deliveries VALUES (1, 'kg', 1), (2, 'each', 1);
 		CREATE TABLE meter_readings (id int PRIMARY KEY, odometer_km int, reading_kwh numeric);
@@ -141,7 +144,8 @@ func TestNoSumIsMeaningless(t *testing.T) {
 		sale_distinct_order_count count_distinct(order_number)
 		total_posting_amount sum(amount) split [posting.currency_code posting.direction]
 		total_posting_amount_usd sum(amount_usd) split [posting.direction]
-		total_payout_amount sum(amount)
+		total_payout_amount sum(amount) split [payout.currency]
+		total_wallet_fee_amount sum(amount) split [wallet.currency]
 		total_delivery_quantity sum(quantity) split [delivery.uom]`)
 	expect(t, skipped(d), "column public.fct_sales.order_total")
 }
@@ -151,6 +155,8 @@ func TestPrefixesRunTogetherNamesAndDiscounts(t *testing.T) {
 		CREATE TABLE orders (o_orderkey int PRIMARY KEY, o_totalprice numeric, o_orderdate date);
 		CREATE TABLE lineitem (l_orderkey int REFERENCES orders, l_extendedprice numeric, l_discount numeric NOT NULL, l_tax numeric);
 		CREATE TABLE invoicelines (id int PRIMARY KEY, unitprice numeric, qty int, discount numeric, taxamt numeric);
+		CREATE TABLE cart_lines (id int PRIMARY KEY, priceeach numeric, quantityordered int, discount_percent numeric);
+		INSERT INTO cart_lines SELECT i, 100, 1, 0.5 FROM generate_series(1, 20) i;
 		INSERT INTO lineitem SELECT NULL, 100, 0.05, 0.08 FROM generate_series(1, 20);
 		INSERT INTO invoicelines SELECT i, 100, 1, 5, 8 FROM generate_series(1, 20) i`).draft(t)
 	expect(t, joins(d.Definitions.Joins), "line_item_order line_item>order [{l_orderkey o_orderkey}]")
@@ -159,6 +165,8 @@ func TestPrefixesRunTogetherNamesAndDiscounts(t *testing.T) {
 		total_line_item_extended_price sum(l_extendedprice) at order.o_orderdate
 		total_line_item_net_value sum(l_extendedprice * (1 - l_discount)) at order.o_orderdate
 		total_invoice_line_gross_value sum(unitprice * qty)
+		total_cart_line_gross_value sum(priceeach * quantityordered)
+		total_cart_line_quantity_ordered sum(quantityordered)
 		total_invoice_line_qty sum(qty)
 		total_invoice_line_tax_amt sum(taxamt)`)
 }
