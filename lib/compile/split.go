@@ -82,6 +82,8 @@ func (p *Plan) checkSplitsAgree() *envelope.Error {
 					b.Name, strings.Join(semantic.Spell(b.Def.SplitBy), " and "), a.Name, strings.Join(semantic.Spell(a.Def.SplitBy), " and ")))
 			}
 		}
+	}
+	for _, a := range p.metrics {
 		for _, g := range p.added {
 			if !a.groups[g.at].Path.ToOne() {
 				err := invalid("%s is split by %s, of which one %s can have several values or none. Ask for each metric alone, or group by that to count it under each.",
