@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"sb/lib/catalog"
 	"sb/lib/semantic"
@@ -178,18 +179,21 @@ func column(name string) string {
 }
 
 var (
-	plainScalar  = regexp.MustCompile(`^[\pL_]([\pL\pM\pN_$.*/+()" -]*[\pL\pM\pN_$.)"])?$`)
-	plainProse   = regexp.MustCompile(`^[\pL_(][\pL\pM\pN\p{Sc}_.*/+()"'’,;%?! -]*[\pL\pM\pN_$.)"?!]$`)
+	// These two are large, and a server never needs them.
+	plainScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]([\pL\pM\pN_$.*/+()" -]*[\pL\pM\pN_$.)"])?$`) })
+	plainProse  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\pL_(][\pL\pM\pN\p{Sc}_.*/+()"'’,;%?! -]*[\pL\pM\pN_$.)"?!]$`)
+	})
 	plainLiteral = regexp.MustCompile(`^(-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d|true|false)$`)
 	// notText matches the words that YAML 1.1 or 1.2 reads as something else.
 	notText = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // scalar writes text that may stand anywhere, in quotes only if it needs them.
-func scalar(s string) string { return plainIf(plainScalar, s) }
+func scalar(s string) string { return plainIf(plainScalar(), s) }
 
 // prose writes text that has the rest of its line to itself.
-func prose(s string) string { return plainIf(plainProse, s) }
+func prose(s string) string { return plainIf(plainProse(), s) }
 
 // literal writes a filter's value, leaving numbers and dates bare.
 func literal(s string) string {
