@@ -26,6 +26,8 @@ type node struct {
 	// document leads from a line to what it is a line of, and lines leads back.
 	document *link
 	lines    *node
+	// dividers are the columns that its quantities may be split by.
+	dividers []*catalog.Column
 	// versions is nil unless the table keeps old versions of its things.
 	versions *versioning
 }

@@ -31,13 +31,7 @@ func newLink(from, to *node, columns, targets []string, rests semantic.Inference
 	return &link{j, from, to, basis}
 }
 
-func (l *link) columns() []string {
-	names := make([]string, len(l.On))
-	for i, k := range l.On {
-		names[i] = k.Source
-	}
-	return names
-}
+func (l *link) columns() []string { return sourceColumns(l.Join) }
 
 func (l *link) optional() bool {
 	return slices.ContainsFunc(l.On, func(k semantic.JoinKey) bool { return mayBeNull(l.from.table, k.Source) })
@@ -134,6 +128,14 @@ func (b *builder) linkExisting() {
 			from.parents = append(from.parents, &link{Join: j, from: from, to: to})
 		}
 	}
+}
+
+func sourceColumns(j *semantic.Join) []string {
+	names := make([]string, len(j.On))
+	for i, k := range j.On {
+		names[i] = k.Source
+	}
+	return names
 }
 
 func targetColumns(j *semantic.Join) []string {

@@ -145,3 +145,32 @@ func (a *anchor) addDocuments() {
 		}
 	}
 }
+
+// isCopied reports whether the column is a total of a whole document, repeated
+// on each of its lines: order_total beside order_number.
+func (n *node) isCopied(c *catalog.Column) bool {
+	p := n.words(c.Name)
+	if len(p) < 2 || !documents[p.first()] || len(p[1:].without(wholeSums).without(lineTotals).without(currencies).without(documentCharges)) > 0 {
+		return false
+	}
+	return n.repeatedDocument(p.first()) != nil
+}
+
+var documentCharges = text.SetOf("value amt shipping freight")
+
+// repeatedDocument returns the column that names a row's order, say, if several
+// rows can name the same.
+func (n *node) repeatedDocument(noun string) *catalog.Column {
+	lined := lineWords[n.one.last()] || slices.ContainsFunc(n.table.Columns, func(c *catalog.Column) bool {
+		return looksLikeKey(c.Name) && stemOf(n.bare(c.Name)).last() == "line"
+	})
+	for _, c := range n.table.Columns {
+		if !looksLikeKey(c.Name) || stemOf(n.bare(c.Name)).last() != noun || n.table.UniqueOn([]string{c.Name}) != nil {
+			continue
+		}
+		if p := c.Profile; lined || p != nil && p.Distinct < p.Sampled-p.Nulls {
+			return c
+		}
+	}
+	return nil
+}

@@ -43,18 +43,18 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 		return
 	}
 	if a.guard.Decide(c, pii.Sum) == pii.Deny {
-		a.skip("column "+a.table.ColumnID(c.Name).String(), "the policy forbids summing or averaging it")
+		a.skipColumn(c, "the policy forbids summing or averaging it")
 		return
 	}
 	if a.isCopied(c) {
-		a.skip("column "+a.table.ColumnID(c.Name).String(), "it seems to be repeated on each line of its "+a.words(c.Name).first())
+		a.skipColumn(c, "it seems to be repeated on each line of its "+a.words(c.Name).first())
 		return
 	}
 	q = a.inContext(c, q)
 	if settled := a.overTime(c, q); settled != label {
 		q = settled
 	} else {
-		a.skip("column "+a.table.ColumnID(c.Name).String(), "there is a row for each period, and its name does not say whether it adds up over time")
+		a.skipColumn(c, "there is a row for each period, and its name does not say whether it adds up over time")
 		if q == tally {
 			return
 		}
@@ -64,14 +64,14 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 	name := a.title().then(a.words(c.Name)...)
 	mixed, ok := a.mixingOf(c, q)
 	if !ok {
-		a.skip("column "+a.table.ColumnID(c.Name).String(), "its currency is in a table that no join leads to")
+		a.skipColumn(c, "its currency is in a table that no join leads to")
 		return
 	}
 	notes := remark(c)
 	sum := proposal{
 		mixing: mixed,
 		name:   totalOf(name), measure: semantic.Measure{Agg: semantic.Sum, Column: c.Name},
-		what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", spelled, a.many, a.anyStatus()), a.takings(c, q), notes),
+		what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", spelled, a.many, a.status), a.takings(c, q), notes),
 		basis: "By its name and type, " + spelled + " adds up.",
 	}
 	switch q {
@@ -84,6 +84,10 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 	if p := a.words(c.Name); q != tally && q != balance && (!p.has(averages) || !p.has(dealWords) || !a.periodic()) {
 		a.add(a.average(c, sum, notes))
 	}
+}
+
+func (a *anchor) skipColumn(c *catalog.Column, why string) {
+	a.skip("column "+a.table.ColumnID(c.Name).String(), why)
 }
 
 // average is the counterpart of a column's sum.
@@ -101,7 +105,7 @@ func (a *anchor) average(c *catalog.Column, sum proposal, notes string) proposal
 func (a *anchor) inContext(c *catalog.Column, q quantity) quantity {
 	p, noun := a.words(c.Name).without(currencies), a.one.last()
 	switch {
-	case q == price && a.sellsSingly():
+	case q == price && a.singly:
 		return amount
 	case q == extent && p.has(weights) && (a.table.People || offerings[noun] || examinations[noun]),
 		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != noun: // a film's rental_duration
@@ -164,16 +168,16 @@ func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 			sum.name[0], edge = "opening", "first"
 		}
 		sum.what = joinPresent(" ", fmt.Sprintf("Sum of %s on the %s date in each period%s.", spelled, edge, forEach(per)), notes)
-	case a.periodKey() != nil && a.clock.column == nil:
-		a.skip("column "+a.table.ColumnID(c.Name).String(), fmt.Sprintf(
-			"it is a level with a row for each %s, which is no date: join a calendar table, or give it a date in a view", catalog.Spell(a.periodKey().Name)))
+	case a.period != nil && a.clock.column == nil:
+		a.skipColumn(c, fmt.Sprintf(
+			"it is a level with a row for each %s, which is no date: join a calendar table, or give it a date in a view", catalog.Spell(a.period.Name)))
 		return
 	case a.versions == nil && (a.periodic() || a.one.has(ledgers) || p.without(leftWords).has(levels) || p.last() == "after" || p.last() == "before"):
-		a.skip("column "+a.table.ColumnID(c.Name).String(), "it is a balance, and no key says which rows are of one series")
+		a.skipColumn(c, "it is a balance, and no key says which rows are of one series")
 		return
 	default:
 		sum.timeless = true
-		sum.what = joinPresent(" ", fmt.Sprintf("Sum of the current %s over %s%s. It has no history.", spelled, a.many, a.anyStatus()), notes)
+		sum.what = joinPresent(" ", fmt.Sprintf("Sum of the current %s over %s%s. It has no history.", spelled, a.many, a.status), notes)
 		a.add(a.average(c, sum, notes))
 	}
 	sum.basis = "By its name, " + spelled + " is a level, which does not add up over time."

@@ -21,6 +21,11 @@ type anchor struct {
 	filters []semantic.Filter
 	// scope is the sentence that says which rows count.
 	scope string
+
+	// Each of these takes a look at every column, so it is found once.
+	status string          // from [anchor.anyStatus]
+	period *catalog.Column // from [anchor.periodKey]
+	singly bool            // from [anchor.sellsSingly]
 }
 
 func (b *builder) addMetrics(n *node) {
@@ -48,6 +53,7 @@ func (b *builder) addMetrics(n *node) {
 		a.filters = append(a.filters, v.current)
 		a.scope = joinPresent(" ", a.scope, "Only the latest version of each counts.")
 	}
+	a.status, a.period, a.singly = a.anyStatus(), a.periodKey(), a.sellsSingly()
 	a.addCount()
 	a.addLineValue()
 	for _, c := range n.table.Columns {
@@ -153,7 +159,7 @@ func (a *anchor) addCount() {
 	}
 	c := slices.MinFunc(columns, func(x, y *catalog.Column) int { return flaw(x) - flaw(y) })
 	what := "Number of " + a.many.String()
-	if a.namedPeriodic() || a.periodKey() != nil && a.holdsLevels() {
+	if a.namedPeriodic() || a.period != nil && a.holdsLevels() {
 		what = "Number of " + a.one.String() + " rows (a thing counts again in each period)"
 	}
 	if c.Nullable {
@@ -161,7 +167,7 @@ func (a *anchor) addCount() {
 	}
 	a.add(proposal{
 		name: append(a.title(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
-		what: what + a.anyStatus() + ".", basis: "Counts the rows of " + a.table.String() + ".",
+		what: what + a.status + ".", basis: "Counts the rows of " + a.table.String() + ".",
 	})
 }
 

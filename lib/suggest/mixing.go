@@ -51,10 +51,10 @@ func (a *anchor) mixingOf(c *catalog.Column, q quantity) (m mixing, ok bool) {
 		}
 	}
 	if p.has(soldWords) || p.snake() == "value" || p.snake() == "weight" {
-		add(a.varied(p, func(name phrase) bool { return unitNames[name.snake()] || name.last() == "uom" }), "Units are not converted: group or filter by %s.")
+		add(a.varied(p, namesUnit), "Units are not converted: group or filter by %s.")
 	}
 	if q == amount || q == balance {
-		add(a.varied(p, func(name phrase) bool { return sideNames[name.snake()] }), "Group or filter by %s.")
+		add(a.varied(p, namesSide), "Group or filter by %s.")
 	}
 	return m, true
 }
@@ -74,11 +74,21 @@ type spot struct {
 	tied bool
 }
 
-// find prefers a column that begins as the quantity does: fee_currency for fee_amount.
-func (a *anchor) find(n *node, quantity phrase, names func(phrase) bool) spot {
-	found := slices.DeleteFunc(slices.Clone(n.table.Columns), func(c *catalog.Column) bool {
-		return !names(stemOf(n.bare(c.Name)).without(markWords)) || a.quantity(n, c) != label
+func (n *node) dividerName(c *catalog.Column) phrase {
+	return stemOf(n.bare(c.Name)).without(markWords)
+}
+
+// findDividers returns the columns that name a currency, a unit or a side.
+func (b *builder) findDividers(n *node) []*catalog.Column {
+	return slices.DeleteFunc(slices.Clone(n.table.Columns), func(c *catalog.Column) bool {
+		name := n.dividerName(c)
+		return !namesCurrency(name) && !namesUnit(name) && !namesSide(name) || b.quantity(n, c) != label
 	})
+}
+
+// find prefers a column that begins as the quantity does: fee_currency for fee_amount.
+func (n *node) find(quantity phrase, names func(phrase) bool) spot {
+	found := slices.DeleteFunc(slices.Clone(n.dividers), func(c *catalog.Column) bool { return !names(n.dividerName(c)) })
 	if len(found) == 0 {
 		return spot{}
 	}
@@ -88,9 +98,9 @@ func (a *anchor) find(n *node, quantity phrase, names func(phrase) bool) spot {
 
 // near looks in the anchor, and then in its document.
 func (a *anchor) near(quantity phrase, names func(phrase) bool) spot {
-	at := a.find(a.node, quantity, names)
+	at := a.find(quantity, names)
 	if at.column == nil && a.document != nil {
-		if at = a.find(a.document.to, quantity, names); at.column != nil {
+		if at = a.document.to.find(quantity, names); at.column != nil {
 			at.ref = a.document.ref(at.column.Name)
 		}
 	}
@@ -106,12 +116,14 @@ func (a *anchor) varied(quantity phrase, names func(phrase) bool) spot {
 }
 
 func namesCurrency(name phrase) bool { return currencyWords[name.last()] }
+func namesUnit(name phrase) bool     { return unitNames[name.snake()] || name.last() == "uom" }
+func namesSide(name phrase) bool     { return sideNames[name.snake()] }
 
 // isCurrency leaves out a preferred_currency, which says nothing of any sum.
 func isCurrency(name phrase) bool { return len(name) == 1 && namesCurrency(name) }
 
 // currency also looks in what the row belongs to, as a balance does to its
-// account. A person's or a country's currency need not be that of the sum.
+// account.
 func (a *anchor) currency(quantity phrase) spot {
 	if at := a.near(quantity, namesCurrency); at.column != nil {
 		return a.spelledOut(at)
@@ -121,13 +133,13 @@ func (a *anchor) currency(quantity phrase) spot {
 		var next []*node
 		for _, n := range level {
 			for _, l := range n.parents {
-				if !seen[l.to] && !l.to.table.People && !placeWords[l.to.one.last()] {
+				if !seen[l.to] && l.to.lendsCurrency() {
 					next = append(next, l.to)
 				}
 			}
 		}
 		for i, n := range next {
-			if at := a.find(n, quantity, isCurrency); at.column != nil {
+			if at := n.find(quantity, isCurrency); at.column != nil {
 				at.tied = slices.Contains(next[i+1:], n)
 				return at
 			}
@@ -141,12 +153,19 @@ func (a *anchor) currency(quantity phrase) spot {
 // maxSearched bounds the tables from which a currency is looked for further up.
 const maxSearched = 32
 
+// lendsCurrency is false of a person or a place, whose currency need not be that
+// of the sums that refer to it.
+func (n *node) lendsCurrency() bool { return !n.table.People && !placeWords[n.one.last()] }
+
 var placeWords = text.SetOf("country nation address region")
 
 // spelledOut prefers a currency's code to the number by which a row refers to it.
 func (a *anchor) spelledOut(at spot) spot {
-	for _, l := range at.node.parents {
-		if at.node != a.node || at.column.Class() == catalog.Text || !slices.Equal(l.columns(), []string{at.column.Name}) {
+	if at.node != a.node || at.column.Class() == catalog.Text {
+		return at
+	}
+	for _, l := range a.parents {
+		if !slices.Equal(l.columns(), []string{at.column.Name}) {
 			continue
 		}
 		for _, c := range l.to.table.Columns {
@@ -165,35 +184,6 @@ var codeWords = text.SetOf("iso code name")
 func (a *anchor) cutOffFromCurrency() bool {
 	return slices.ContainsFunc(a.table.ForeignKeys, func(k catalog.ForeignKey) bool {
 		to := a.byTable[k.Target]
-		return to != nil && to != a.node && !to.table.People && !placeWords[to.one.last()] && a.find(to, nil, isCurrency).column != nil
+		return to != nil && to != a.node && to.lendsCurrency() && to.find(nil, isCurrency).column != nil
 	})
-}
-
-// isCopied reports whether the column is a total of a whole document, repeated
-// on each of its lines: order_total beside order_number.
-func (n *node) isCopied(c *catalog.Column) bool {
-	p := n.words(c.Name)
-	if len(p) < 2 || !documents[p.first()] || len(p[1:].without(wholeSums).without(lineTotals).without(currencies).without(documentCharges)) > 0 {
-		return false
-	}
-	return n.repeatedDocument(p.first()) != nil
-}
-
-var documentCharges = text.SetOf("value amt shipping freight")
-
-// repeatedDocument returns the column that names a row's order, say, if several
-// rows can name the same.
-func (n *node) repeatedDocument(noun string) *catalog.Column {
-	lined := lineWords[n.one.last()] || slices.ContainsFunc(n.table.Columns, func(c *catalog.Column) bool {
-		return looksLikeKey(c.Name) && stemOf(n.bare(c.Name)).last() == "line"
-	})
-	for _, c := range n.table.Columns {
-		if !looksLikeKey(c.Name) || stemOf(n.bare(c.Name)).last() != noun || n.table.UniqueOn([]string{c.Name}) != nil {
-			continue
-		}
-		if p := c.Profile; lined || p != nil && p.Distinct < p.Sampled-p.Nulls {
-			return c
-		}
-	}
-	return nil
 }

@@ -60,7 +60,7 @@ var (
 // when returns the anchor's own column that dates its rows, or nil.
 func (a *anchor) when() *catalog.Column {
 	if a.clock.column == nil {
-		return a.periodKey()
+		return a.period
 	}
 	if a.clock.ref.Owner == a.Name {
 		return a.clock.column

@@ -58,6 +58,7 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 	b.addJoins()
 	b.addGuesses()
 	for _, n := range b.nodes {
+		n.dividers = b.findDividers(n)
 		if n.document = b.findDocument(n); n.document != nil {
 			n.document.to.lines = n
 		}

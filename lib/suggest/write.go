@@ -127,7 +127,7 @@ func strand(d *semantic.Definitions, gone map[defs.ID]bool) {
 	for again := true; again; { // formulas build on each other
 		again = false
 		for _, m := range d.Metrics {
-			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) || slices.ContainsFunc(m.SplitBy, lostOwner) || slices.ContainsFunc(m.SplitBy, lostOwner) ||
+			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) || slices.ContainsFunc(m.SplitBy, lostOwner) ||
 				slices.ContainsFunc(m.Filters, func(f semantic.Filter) bool { return lostOwner(f.Column) })
 			if formula, err := semantic.ParseFormula(m.Formula); err == nil {
 				for name := range semantic.Names(formula) {
@@ -205,7 +205,7 @@ func (w *writer) settleGuesses() error {
 
 // reference names the columns from which a join leads.
 func reference(j *semantic.Join) string {
-	return fmt.Sprintf("%s%q", j.Source, (&link{Join: j}).columns())
+	return fmt.Sprintf("%s%q", j.Source, sourceColumns(j))
 }
 
 // sameJoin reports whether the file on disk defines what f does, comments aside.
