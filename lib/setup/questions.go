@@ -81,8 +81,12 @@ func ranked(m *model.Model) []*model.Metric {
 		}
 		return n
 	}
+	appeals := make(map[*model.Metric]int, len(metrics))
+	for _, mt := range metrics {
+		appeals[mt] = appeal(mt)
+	}
 	slices.SortStableFunc(metrics, func(a, b *model.Metric) int {
-		return cmp.Or(appeal(b)-appeal(a), larger(a.Anchor.Table, b.Anchor.Table), len(b.Anchor.Hops)-len(a.Anchor.Hops))
+		return cmp.Or(appeals[b]-appeals[a], larger(a.Anchor.Table, b.Anchor.Table), len(b.Anchor.Hops)-len(a.Anchor.Hops))
 	})
 	return metrics
 }
