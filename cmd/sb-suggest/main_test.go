@@ -17,6 +17,7 @@ import (
 	"sb/lib/llm/llmtest"
 	"sb/lib/pgtest"
 	"sb/lib/sbtest"
+	"sb/lib/semantic"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -103,7 +104,17 @@ func (p *project) checkCoverage(t *testing.T) {
 	if named*10 < tables*9 || linked*10 < keys*9 {
 		t.Error("too little is covered")
 	}
-	for batch := range slices.Chunk(set.Metrics, compile.MaxMetrics) {
+	// A split metric shares a call only with those that can be grouped as it is.
+	var batches [][]*semantic.Metric
+	var unsplit []*semantic.Metric
+	for _, m := range set.Metrics {
+		if m.SplitBy != nil {
+			batches = append(batches, []*semantic.Metric{m})
+		} else {
+			unsplit = append(unsplit, m)
+		}
+	}
+	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, compile.MaxMetrics)) {
 		for _, grain := range []string{"", "month"} {
 			request := compile.Request{TimeGrain: grain}
 			for _, m := range batch {

@@ -49,6 +49,8 @@ func TestASplitMetricNeverMixesItsValues(t *testing.T) {
 		}
 	}
 	wantText(t, a.Call(t, "get_metric", `{"name":"sales"}`).Get("notes").Raw, "does not add up across values of order.currency")
+	failure, _ := wantError(t, a, `{"metrics":["kinds","sales"]}`, envelope.UnreachableEntity)
+	wantText(t, failure.Get("error.message").Str, "sales is split by order.currency, which kinds cannot reach")
 	for _, request := range []string{`{` + share + `}`, `{"metrics":["sales","by_kind"]}`, `{"metrics":["orders","by_kind"]}`} {
 		wantError(t, a, request, envelope.InvalidArgument)
 	}

@@ -148,6 +148,10 @@ func (p *Plan) routeView(v *view, targets []model.Target) *envelope.Error {
 
 func (p *Plan) unroutable(v *view, err error) *envelope.Error {
 	e, _ := errors.AsType[*model.RouteError](err)
+	if i := slices.IndexFunc(p.added, func(g addedGroup) bool { return g.split.Entity == e.To }); i >= 0 && len(e.Choices) == 0 {
+		g := p.added[i]
+		return listMetrics(envelope.Errorf(envelope.UnreachableEntity, "%s is split by %s, which %s cannot reach. Ask for each alone.", g.by.Name, g.split.Ref, v.first.Name))
+	}
 	if len(e.Choices) == 0 {
 		return envelope.Errorf(envelope.UnreachableEntity, "%s cannot be grouped or filtered by %s: %v. Only the operator can add a join.", v.first.Name, e.To.Name, e).
 			Try("list_joins", envelope.NoArgs{})
