@@ -43,10 +43,10 @@ test-race: $(CLIENTS)
 
 # It clones the commit at HEAD, and builds it twice as a release.
 test-install:
-	go test -count=1 -v -timeout 30m ./lib/release -run Install -install
+	go test -count=1 -v -timeout 30m ./lib/test/release -run Install -install
 
 test-oracle:
-	go test -count=1 -v -timeout 0 ./lib/oracle -run Oracle -cases 100000 -seed 10000
+	go test -count=1 -v -timeout 0 ./lib/test/oracle -run Oracle -cases 100000 -seed 10000
 
 lint: .tools/golangci-lint $(PYTHON_TOOLS)
 	go vet ./...

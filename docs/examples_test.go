@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"sb/lib/agenttest"
-	"sb/lib/pgtest"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"sb/lib/demo"
-	"sb/lib/release"
-	"sb/lib/sbtest"
+	"sb/lib/test/release"
+	"sb/lib/test/sbtest"
 )
 
 func pages(t *testing.T) []string {

@@ -17,8 +17,8 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/envelope"
-	"sb/lib/sbtest"
 	"sb/lib/sqlite"
+	"sb/lib/test/sbtest"
 )
 
 var (

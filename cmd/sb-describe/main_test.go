@@ -13,8 +13,8 @@ import (
 	"sb/lib/cli"
 	"sb/lib/defs"
 	"sb/lib/llm"
-	"sb/lib/llm/llmtest"
 	"sb/lib/store"
+	"sb/lib/test/llmtest"
 )
 
 // stream has SECRET wherever the policy forbids sending, and OPEN where only

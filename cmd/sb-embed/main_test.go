@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"sb/lib/hub"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 const stream = `{"kind":"source","format":1,"database":"shop"}

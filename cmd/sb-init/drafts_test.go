@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/defs"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 const again = "sb-init --no-embed --yes"

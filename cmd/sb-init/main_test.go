@@ -14,11 +14,11 @@ import (
 	"github.com/creack/pty"
 	"github.com/tidwall/gjson"
 
-	"sb/lib/agenttest"
 	"sb/lib/demo"
-	"sb/lib/llm/llmtest"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/llmtest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/agenttest"
 	"sb/lib/hub"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

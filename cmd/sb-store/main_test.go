@@ -10,7 +10,7 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/defs"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 func read(t *testing.T, path string) string {

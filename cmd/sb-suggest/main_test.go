@@ -14,10 +14,10 @@ import (
 	"sb/lib/compile"
 	"sb/lib/defs"
 	"sb/lib/envelope"
-	"sb/lib/llm/llmtest"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
 	"sb/lib/semantic"
+	"sb/lib/test/llmtest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

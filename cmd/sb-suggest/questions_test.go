@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/pgtest"
+	"sb/lib/test/pgtest"
 )
 
 // A question is asked of get_metric with unedited suggestions, and of Postgres.

@@ -11,8 +11,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
-	"sb/lib/sbtest"
 	"sb/lib/sqlite"
+	"sb/lib/test/sbtest"
 )
 
 // A testStore is a store that holds only a log.

@@ -9,7 +9,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 // docBlock returns the first code block of a language in the format's page.

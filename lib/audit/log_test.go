@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/sbtest"
 	"sb/lib/sqlite"
+	"sb/lib/test/sbtest"
 )
 
 // TestMain turns the test binary into a server when it is given a store.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"sb/lib/envelope"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 func ids(rows []Row) string {

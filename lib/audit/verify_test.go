@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 var full = VerifyOptions{Full: true}

@@ -8,8 +8,8 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/envelope"
-	"sb/lib/sbtest"
 	"sb/lib/sqlite"
+	"sb/lib/test/sbtest"
 )
 
 func appendRows(t *testing.T, path string, n int) {

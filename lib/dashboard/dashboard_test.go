@@ -17,8 +17,8 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/defs"
 	"sb/lib/pii"
-	"sb/lib/sbtest"
 	"sb/lib/store"
+	"sb/lib/test/sbtest"
 )
 
 // fixture returns a store of that many tables, each with an entity. All but the

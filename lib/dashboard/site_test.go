@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/agenttest"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
 	"sb/lib/store"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -19,13 +19,13 @@ import (
 	"sb/lib/dbt"
 	"sb/lib/introspect"
 	"sb/lib/model"
-	"sb/lib/pgtest"
 	"sb/lib/pii"
-	"sb/lib/sbtest"
 	"sb/lib/semantic"
 	"sb/lib/source"
 	"sb/lib/suggest"
 	"sb/lib/tagger"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

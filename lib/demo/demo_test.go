@@ -12,9 +12,9 @@ import (
 
 	"sb/lib/defs"
 	"sb/lib/demo"
-	"sb/lib/pgtest"
 	"sb/lib/postgres"
-	"sb/lib/sbtest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -11,11 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"sb/lib/agenttest"
 	"sb/lib/catalog"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
 	"sb/lib/store"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"sb/lib/catalog"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 func scratchHome(t *testing.T) {

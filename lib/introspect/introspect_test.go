@@ -13,9 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"sb/lib/catalog"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
 	"sb/lib/source"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -15,7 +15,7 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/llm"
-	"sb/lib/llm/llmtest"
+	"sb/lib/test/llmtest"
 )
 
 type echo struct{ Said string }

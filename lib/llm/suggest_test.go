@@ -7,10 +7,10 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/llm"
-	"sb/lib/llm/llmtest"
 	"sb/lib/semantic"
 	"sb/lib/suggest"
 	"sb/lib/tagger"
+	"sb/lib/test/llmtest"
 )
 
 func billing() *catalog.Catalog {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

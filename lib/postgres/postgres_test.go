@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 func newServer(t *testing.T, dir string, settings ...string) *Server {

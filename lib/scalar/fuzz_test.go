@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/pgtest"
 	"sb/lib/semantic"
+	"sb/lib/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/agenttest"
 	"sb/lib/demo"
-	"sb/lib/pgtest"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
 )
 
 // BenchmarkCall times calls on the demo from the line in to the line out, in

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/agenttest"
-	"sb/lib/sbtest"
 	"sb/lib/server"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/sbtest"
 )
 
 func callLine(id int, tool, arguments string) string {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/agenttest"
 	"sb/lib/audit"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
 	"sb/lib/sqlite"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 	"sb/lib/tools"
 )
 

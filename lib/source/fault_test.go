@@ -21,8 +21,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"sb/lib/envelope"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 // A proxy stands between a loopback port and a test's database.

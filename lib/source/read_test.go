@@ -10,7 +10,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
-	"sb/lib/pgtest"
+	"sb/lib/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

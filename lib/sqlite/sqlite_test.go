@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 func opened(t *testing.T, open func(string) (*sql.DB, error), path string) *sql.DB {

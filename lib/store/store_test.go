@@ -18,7 +18,7 @@ import (
 	"sb/lib/defs"
 	"sb/lib/envelope"
 	"sb/lib/pii"
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 const fixtures = "../../testdata/stores/"

@@ -11,12 +11,12 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/introspect"
 	"sb/lib/model"
-	"sb/lib/pgtest"
 	"sb/lib/pii"
 	"sb/lib/semantic"
 	"sb/lib/source"
 	"sb/lib/suggest"
 	"sb/lib/tagger"
+	"sb/lib/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

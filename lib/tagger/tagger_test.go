@@ -9,10 +9,10 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/introspect"
-	"sb/lib/pgtest"
-	"sb/lib/sbtest"
 	"sb/lib/source"
 	"sb/lib/tagger"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/agenttest"
-	"sb/lib/pgtest"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
 )
 
 // pages follows the offsets that the notes give, and returns the names at a path.

@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/agenttest"
 	"sb/lib/audit"
-	"sb/lib/sbtest"
 	"sb/lib/server"
 	"sb/lib/sqlite"
 	"sb/lib/store"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/sbtest"
 )
 
 func write(t *testing.T, path, content string) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/agenttest"
-	"sb/lib/pgtest"
 	"sb/lib/server"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
 	"sb/lib/tools"
 )
 

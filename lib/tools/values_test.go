@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/agenttest"
-	"sb/lib/pgtest"
 	"sb/lib/pii"
 	"sb/lib/server"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
 )
 
 func TestSampleValues(t *testing.T) {

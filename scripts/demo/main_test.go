@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/agenttest"
 	"sb/lib/cli"
 	"sb/lib/demo"
-	"sb/lib/sbtest"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/sbtest"
 )
 
 // TestTour runs with no model to be had, as on a machine with no network.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/sbtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestTaggerMeetsTheTargets(t *testing.T) {

@@ -1,0 +1,165 @@
+// Package agenttest lets a test play an agent against a real database: in the
+// test's own process with [New], or over MCP with the real server with [Stdio].
+package agenttest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/defs"
+	"sb/lib/envelope"
+	"sb/lib/pii"
+	"sb/lib/pipeline"
+	"sb/lib/server"
+	"sb/lib/source"
+	"sb/lib/store"
+	"sb/lib/test/pgtest"
+	"sb/lib/tools"
+)
+
+// An Agent calls the tools of a server that lasts as long as the test.
+type Agent struct {
+	// StorePath is in a folder of its own.
+	StorePath string
+	Server    *server.Server
+
+	db    *pgtest.DB
+	store *store.Store
+
+	mu  sync.Mutex
+	log strings.Builder
+}
+
+// New indexes a database, without vectors, applies the documents of yaml, and
+// serves the store as sb-mcp does by default, but for what the options change.
+func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*server.Options)) *Agent {
+	t.Helper()
+	a := &Agent{StorePath: filepath.Join(t.TempDir(), "schemabrain.db"), db: db}
+	var err error
+	a.store, err = store.Create(a.StorePath)
+	must(t, "create the store", err)
+	t.Cleanup(func() { must(t, "close the store", a.store.Close()) })
+	a.Reindex(t)
+	if yaml != "" {
+		must(t, "apply the definitions", a.Apply(t, yaml))
+	}
+
+	opts := server.Options{
+		StorePath: a.StorePath, Connection: db.URL, Rules: pii.Rules{MinGroupSize: pii.DefaultMinGroupSize},
+		Timeout: 30 * time.Second, MaxRows: 10_000, Logf: a.logf,
+	}
+	for _, change := range options {
+		change(&opts)
+	}
+	a.Server, err = server.Open(t.Context(), opts)
+	must(t, "open the server", err)
+	t.Cleanup(func() { must(t, "close the server", a.Server.Close()) })
+	return a
+}
+
+// Reindex loads the database's catalog into the store again, as its superuser.
+func (a *Agent) Reindex(t testing.TB) {
+	t.Helper()
+	db, err := source.Open(a.db.URL)
+	must(t, "open the database", err)
+	defer db.Close()
+	run := pipeline.Pipeline{Store: a.store, Notef: a.logf}
+	must(t, "index", run.Index(t.Context(), db))
+}
+
+// Apply applies the documents of yaml, as sb-store apply would.
+func (a *Agent) Apply(t testing.TB, yaml string) error {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "definitions.yaml")
+	must(t, "write the definitions", os.WriteFile(path, []byte(yaml), 0o600))
+	set, err := defs.Read(path)
+	if err == nil {
+		_, err = a.store.Apply(t.Context(), set, store.ApplyOptions{})
+	}
+	return err
+}
+
+// Call returns the envelope of one call, and fails the test if it is malformed.
+func (a *Agent) Call(t testing.TB, tool, arguments string) gjson.Result {
+	t.Helper()
+	reply := a.Server.Call(t.Context(), tools.Request{Tool: tool, Arguments: []byte(arguments), Caller: t.Name()})
+	return checked(t, string(reply.JSON))
+}
+
+// Rows calls get_metric and returns each row's values joined by "|", with NULL
+// as "null". It fails the test unless the call gives data.
+func (a *Agent) Rows(t testing.TB, arguments string) []string {
+	t.Helper()
+	env := a.Call(t, "get_metric", arguments)
+	if !env.Get("data.rows").IsArray() {
+		t.Fatalf("get_metric %s gave no data: %s\n%s", arguments, env.Get("error"), a.Log())
+	}
+	var rows []string
+	for _, row := range env.Get("data.rows").Array() {
+		var values []string
+		for _, v := range row.ForEach {
+			if v.Type == gjson.String {
+				v.Raw = v.Str
+			}
+			values = append(values, v.Raw)
+		}
+		rows = append(rows, strings.Join(values, "|"))
+	}
+	return rows
+}
+
+// Log returns what the operator has been told so far.
+func (a *Agent) Log() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.log.String()
+}
+
+func (a *Agent) logf(format string, args ...any) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	fmt.Fprintf(&a.log, format+"\n", args...)
+}
+
+var envelopeKeys = []string{
+	"status", "data", "error", "confidence", "provenance", "follow_up_hints", "degradation_reason", "notes", "charter_version", "token_estimate",
+}
+
+func checked(t testing.TB, encoded string) gjson.Result {
+	t.Helper()
+	if !gjson.Valid(encoded) {
+		t.Fatalf("the envelope is not JSON: %.2000s", encoded)
+	}
+	if len(encoded) > envelope.MaxBytes {
+		t.Errorf("the envelope has %d bytes: %.500s", len(encoded), encoded)
+	}
+	env := gjson.Parse(encoded)
+	if keys := Strings(env.Get("@keys")); !slices.Equal(keys, envelopeKeys) {
+		t.Errorf("the envelope has the keys %v, want %v", keys, envelopeKeys)
+	}
+	return env
+}
+
+// Strings returns the items of a JSON list as text.
+func Strings(list gjson.Result) []string {
+	var items []string
+	for _, item := range list.Array() {
+		items = append(items, item.String())
+	}
+	return items
+}
+
+func must(t testing.TB, what string, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%s: %v", what, err)
+	}
+}

@@ -1,0 +1,318 @@
+package oracle
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/catalog"
+	"sb/lib/compile"
+	"sb/lib/envelope"
+	"sb/lib/introspect"
+	"sb/lib/model"
+	"sb/lib/pii"
+	"sb/lib/source"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
+)
+
+const (
+	defaultCases  = 4000
+	casesPerWorld = 40
+	maxFailures   = 5
+)
+
+var (
+	cases = flag.Int("cases", defaultCases, "how many random requests to make")
+	seed  = flag.Uint64("seed", 1, "the seed of the first random schema; each further one takes the next")
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func TestOracle(t *testing.T) {
+	seen := newTally()
+	var failures atomic.Int32
+	eachWorld(t, *cases, func(s *stage) bool {
+		for range casesPerWorld {
+			req := s.newRequest(s.dice, s.usable)
+			if err := s.try(req, seen); err != nil {
+				t.Errorf("-seed %d: %v\nrequest: %s\n%s", s.seed, err, req.arguments(), s.evidence(req))
+				return failures.Add(1) < maxFailures
+			}
+		}
+		return true
+	})
+	t.Log(seen)
+	if *cases >= defaultCases && !t.Failed() {
+		seen.judge(t)
+	}
+}
+
+// A stage is a world that is loaded into Postgres and known to the compiler.
+type stage struct {
+	*world
+	dice
+	t        *testing.T
+	seed     uint64
+	db       *pgtest.DB
+	source   *source.DB
+	compiler *compile.Compiler
+	usable   []*metric // those that the model accepts
+}
+
+// eachWorld stages enough worlds for n cases, until play returns false.
+func eachWorld(t *testing.T, n int, play func(*stage) bool) {
+	var workers sync.WaitGroup
+	var next atomic.Int64
+	var stop atomic.Bool
+	for range 2 {
+		db := pgtest.New(t)
+		src := open(t, db)
+		workers.Go(func() {
+			for i := next.Add(1) - 1; int(i)*casesPerWorld < n && !stop.Load(); i = next.Add(1) - 1 {
+				s := &stage{t: t, seed: *seed + uint64(i), db: db, source: src}
+				if err := s.run(play); err != nil {
+					t.Errorf("-seed %d: %v", s.seed, err)
+					stop.Store(true)
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func open(t *testing.T, db *pgtest.DB) *source.DB {
+	src, err := source.Open(db.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(src.Close)
+	return src
+}
+
+// describe introspects the database, and tags every column as public.
+func describe(ctx context.Context, src *source.DB) (*catalog.Catalog, error) {
+	cat, err := introspect.Run(ctx, src, introspect.Options{NoSample: true, NoQueries: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range cat.Tables {
+		for _, c := range t.Columns {
+			c.Sensitivity = catalog.Public
+		}
+	}
+	return cat, nil
+}
+
+func (s *stage) run(play func(*stage) bool) error {
+	ctx := s.t.Context()
+	s.dice = dice{rand.New(rand.NewPCG(s.seed, 0))}
+	s.world = newWorld(s.dice, fmt.Sprint("world", s.seed))
+	if err := s.db.Server.Exec(ctx, s.db.Name, s.ddl()); err != nil {
+		return fmt.Errorf("%w\nin %s", err, s.ddl())
+	}
+	cat, err := describe(ctx, s.source)
+	if err != nil {
+		return err
+	}
+	for _, t := range s.tables {
+		described := cat.Table(catalog.Relation{Schema: s.schema, Name: t.name})
+		described.People, described.RowEstimate = t.people, pick[int64](s.dice, 0, 10, 1e3, 1e5, 1e7, 1e9)
+		for _, c := range described.Columns {
+			if s.chance(80) { // values that repeat make a large anchor gather its rows
+				c.Profile = &catalog.Profile{Sampled: 100, Distinct: 3}
+			}
+		}
+		for _, c := range t.confidential {
+			described.Column(c.name).Tag = catalog.Tag{Sensitivity: catalog.Confidential, Categories: catalog.Health}
+		}
+	}
+	s.compiler = &compile.Compiler{Model: model.New(cat, s.definitions()), Guard: pii.NewGuard(cat, pii.Rules{MinGroupSize: s.minGroup})}
+	s.usable = slices.DeleteFunc(slices.Clone(s.metrics), func(m *metric) bool {
+		return slices.ContainsFunc(m.readings(), func(r reading) bool { return s.compiler.Model.Metrics.Get(r.metric.name).Broken() != nil })
+	})
+	if len(s.usable) == 0 {
+		return fmt.Errorf("no metric is usable: %v", model.Check(cat, s.definitions()))
+	}
+	if !play(s) {
+		return errors.New("too many failures")
+	}
+	return s.db.Server.Exec(ctx, s.db.Name, "DROP SCHEMA "+quoteName(s.schema)+" CASCADE")
+}
+
+func compileJSON(c *compile.Compiler, arguments []byte) (*compile.Plan, *envelope.Error) {
+	req, err := compile.ParseRequest(arguments)
+	var plan *compile.Plan
+	if err == nil {
+		plan, err = c.Compile(req)
+	}
+	if err != nil {
+		return nil, envelope.FromError(err).Error
+	}
+	return plan, nil
+}
+
+// ask runs a plan, and returns its answer and the rows that it was made from.
+func ask(ctx context.Context, src *source.DB, plan *compile.Plan) (gjson.Result, [][]*string, error) {
+	q := plan.Query()
+	res, err := src.Read(ctx, source.Query{SQL: q.SQL, Params: q.Params, Guarded: q.Tables, Indexes: q.Indexes})
+	if err != nil {
+		return gjson.Result{}, nil, err
+	}
+	env, _ := plan.Answer(compile.Outcome{Rows: res.Rows})
+	return gjson.ParseBytes(env.JSON()), res.Rows, nil
+}
+
+// plan compiles the request. Where a path or a time column is in doubt, it
+// takes the one that the refusal suggests.
+func (s *stage) plan(req *request) (plan *compile.Plan, refusal *envelope.Error) {
+	for range 3 {
+		if plan, refusal = compileJSON(s.compiler, req.arguments()); refusal == nil || !strings.HasPrefix(string(refusal.Kind), "ambiguous") {
+			break
+		}
+		suggested, _ := compile.ParseRequest(envelope.Marshal(refusal.Recovery.Args))
+		req.via, req.timeDimension = suggested.Via, suggested.TimeDimension
+	}
+	return plan, refusal
+}
+
+// try returns an error unless the request is refused or rightly answered.
+func (s *stage) try(req *request, seen *tally) (err error) {
+	again := s.chance(8)
+	plan, refusal := s.plan(req)
+	if refusal != nil {
+		seen.add("refused", "refused: "+string(refusal.Kind))
+		return nil
+	}
+	answer, rows, err := ask(s.t.Context(), s.source, plan)
+	if err != nil {
+		return errors.Join(err, s.db.Server.Exec(s.t.Context(), s.db.Name, plan.SQL())) // for Postgres's own message
+	}
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case undecided:
+			seen.add("undecided", "undecided: "+string(cause))
+		default:
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if answer.Get("degradation_reason").Str == string(envelope.NoTimeDimension) {
+		req = req.untimed()
+	}
+	routes := s.routes(req, answer)
+	ev := s.evaluate(req, routes)
+	lines := ev.lines()
+	page, err := ev.check(answer, lines)
+	if err == nil && again {
+		err = s.checkShownSQL(plan, answer, rows, req.limit)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\ngot: %.500s\nwant, before paging:\n%.500s", err, answer.Get("data.rows").Raw, strings.Join(each(lines, ev.describe), "\n"))
+	}
+	seen.add("right")
+	if slices.ContainsFunc(page, func(l line) bool { return l.backed }) {
+		seen.add(ev.features(routes, lines, again)...)
+		if gathering.MatchString(plan.SQL()) {
+			seen.add(gathered)
+		}
+	}
+	return nil
+}
+
+// routes reads the path and time column of each measure from the answer.
+func (s *stage) routes(req *request, answer gjson.Result) map[*metric]route {
+	if named := req.named(); len(named) > len(req.outputs()) { // the answer says nothing of the others
+		all := *req
+		all.metrics = slices.Concat(req.metrics, named[len(req.outputs()):])
+		all.orderBy = nil
+		plan, refusal := compileJSON(s.compiler, all.arguments())
+		if refusal != nil {
+			panic(refusal)
+		}
+		answer = gjson.ParseBytes(plan.Explain().JSON())
+	}
+	var columns []compile.Column
+	if err := json.Unmarshal([]byte(answer.Get("data.columns").Raw), &columns); err != nil {
+		panic(err)
+	}
+	sources := map[string]compile.Source{}
+	for _, c := range columns {
+		if c.Entity != "" {
+			sources[c.Key] = c.Source
+		}
+		for _, src := range c.Uses {
+			sources[src.Metric] = src
+		}
+	}
+	routes := map[*metric]route{}
+	for _, r := range req.readings() {
+		routes[r.metric] = s.route(req, r.metric, sources[r.metric.name])
+	}
+	return routes
+}
+
+func (s *stage) route(req *request, m *metric, src compile.Source) route {
+	bound := s.compiler.Model.Metrics.Get(m.name)
+	rt := route{
+		request: src.Paths,
+		filters: each(bound.Filters, func(f model.Filter) []string { return f.Path.Joins() }),
+		people: func(e *entity) []persons {
+			return each(s.compiler.Model.PeopleOf(s.compiler.Model.Entities.Get(e.name)), func(p model.People) persons {
+				return persons{p.Path.Joins(), each(p.Key, func(c *catalog.Column) string { return c.Name })}
+			})
+		},
+	}
+	want := req.timeDimension
+	switch own := m.anchor.table.columnsWhere(timeColumn); {
+	case src.TimeColumn == "" && req.grain == "" && !req.ranged() && m.per == nil:
+		return rt
+	case want != "":
+	case m.time != nil:
+		rt.time, rt.timePath = m.time, bound.Time.Path.Joins()
+		return rt
+	case len(own) == 1:
+		want = field{m.anchor.name, own[0]}.String()
+	default:
+		want = src.TimeColumn
+	}
+	if want != src.TimeColumn || want == "" {
+		panic(fmt.Errorf("%s goes by the time column %q, not %q", m.name, src.TimeColumn, want))
+	}
+	parts := sbtest.Must(catalog.SplitName(want))
+	for _, t := range s.tables {
+		for _, c := range t.columnsWhere(func(c *column) bool { return c.name == parts[1] }) {
+			rt.time, rt.timePath = &field{parts[0], c}, src.Paths[parts[0]]
+		}
+	}
+	return rt
+}
+
+// evidence is what it takes to look into a failure by hand.
+func (s *stage) evidence(req *request) string {
+	var b strings.Builder
+	for _, m := range s.metrics {
+		if slices.Contains(req.named(), m) || slices.ContainsFunc(req.readings(), func(r reading) bool { return r.metric == m }) {
+			fmt.Fprintf(&b, "%s\n", envelope.Marshal(m.definition()))
+		}
+	}
+	if *cases > casesPerWorld {
+		return b.String() + "add -cases 1 to see the SQL and the rows"
+	}
+	if plan, refusal := compileJSON(s.compiler, req.arguments()); refusal == nil {
+		fmt.Fprintf(&b, "%s\n%s\n", gjson.GetBytes(plan.Explain().JSON(), "data.columns").Raw, plan.SQL())
+	}
+	defs := s.definitions()
+	fmt.Fprintf(&b, "%s\n%s\n%s", envelope.Marshal(defs.Entities), envelope.Marshal(defs.Joins), s.ddl())
+	return b.String()
+}
