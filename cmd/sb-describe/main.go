@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/describe"
+	"sb/lib/index/describe"
 	"sb/lib/llm"
 	"sb/lib/pii"
 	"sb/lib/store"

@@ -6,7 +6,7 @@ import (
 	"flag"
 
 	"sb/lib/cli"
-	"sb/lib/introspect"
+	"sb/lib/index/introspect"
 	"sb/lib/source"
 )
 

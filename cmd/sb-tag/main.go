@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/tagger"
+	"sb/lib/index/tagger"
 )
 
 func main() {

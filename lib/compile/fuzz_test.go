@@ -8,10 +8,10 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/compile"
 	"sb/lib/envelope"
+	"sb/lib/index/sqlparse"
 	"sb/lib/model"
 	"sb/lib/pii"
 	"sb/lib/semantic"
-	"sb/lib/sqlparse"
 )
 
 // No name in fuzzShop holds a marker, so one in the SQL came from the agent.

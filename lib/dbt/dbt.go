@@ -13,9 +13,9 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/defs"
+	"sb/lib/index/shape"
 	"sb/lib/model"
 	"sb/lib/semantic"
-	"sb/lib/shape"
 	"sb/lib/suggest"
 	"sb/lib/text"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/sqlc-dev/oliphant"
 	"github.com/sqlc-dev/oliphant/ast"
 
-	"sb/lib/sqlparse"
+	"sb/lib/index/sqlparse"
 )
 
 // parseSQL reads one expression with Postgres's grammar. No error here quotes

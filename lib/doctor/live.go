@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/introspect"
+	"sb/lib/index/introspect"
+	"sb/lib/index/tagger"
 	"sb/lib/source"
-	"sb/lib/tagger"
 )
 
 // readLive returns the catalog that indexing again would store. It reads no

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog"
+	"sb/lib/index/shape"
 	"sb/lib/pii"
-	"sb/lib/shape"
 	"sb/lib/text"
 )
 

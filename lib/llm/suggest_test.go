@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
+	"sb/lib/index/tagger"
 	"sb/lib/llm"
 	"sb/lib/semantic"
 	"sb/lib/suggest"
-	"sb/lib/tagger"
 	"sb/lib/test/llmtest"
 )
 

@@ -14,8 +14,8 @@ import (
 	"sb/lib/defs"
 	"sb/lib/demo"
 	"sb/lib/envelope"
+	"sb/lib/index"
 	"sb/lib/pii"
-	"sb/lib/pipeline"
 	"sb/lib/source"
 	"sb/lib/store"
 	"sb/lib/tools"
@@ -34,7 +34,7 @@ type Options struct {
 	ModelDir   string
 	// Index makes or refreshes the store, and applies the definitions beside it.
 	Index bool
-	// Schemas and Exclude choose what is indexed, as in [pipeline.Pipeline].
+	// Schemas and Exclude choose what is indexed, as in [index.Pipeline].
 	Schemas, Exclude []string
 	// Demo starts the demo's database, and indexes that.
 	Demo bool
@@ -47,7 +47,7 @@ type Server struct {
 	opts Options
 
 	source   func() (*source.DB, error)
-	pipeline pipeline.Pipeline
+	pipeline index.Pipeline
 	indexing errgroup.Group
 }
 
@@ -55,7 +55,7 @@ type Server struct {
 // nothing, so that a host gets its handshake at once.
 func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.Index = opts.Index || opts.Demo
-	s := &Server{opts: opts, pipeline: pipeline.Pipeline{Schemas: opts.Schemas, Exclude: opts.Exclude, ModelDir: opts.ModelDir, Notef: opts.Logf}}
+	s := &Server{opts: opts, pipeline: index.Pipeline{Schemas: opts.Schemas, Exclude: opts.Exclude, ModelDir: opts.ModelDir, Notef: opts.Logf}}
 	if opts.PolicyPath == "" {
 		opts.PolicyPath = store.PolicyPath(opts.StorePath)
 	} else if _, err := os.Stat(opts.PolicyPath); err != nil {

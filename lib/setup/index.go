@@ -7,15 +7,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sb/lib/describe"
+	"sb/lib/index"
+	"sb/lib/index/describe"
 	"sb/lib/llm"
-	"sb/lib/pipeline"
 	"sb/lib/text"
 )
 
 // indexAndDraft does all that comes before the confirmation.
 func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
-	stages := &pipeline.Pipeline{Store: r.store, Schemas: r.Schemas, Exclude: r.Exclude, ModelDir: r.ModelDir, Progress: r.std.Err, Notef: r.std.Notef}
+	stages := &index.Pipeline{Store: r.store, Schemas: r.Schemas, Exclude: r.Exclude, ModelDir: r.ModelDir, Progress: r.std.Err, Notef: r.std.Notef}
 	if !r.SkipIndex {
 		if err := stages.Index(ctx, r.db); err != nil {
 			return nil, err

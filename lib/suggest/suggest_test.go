@@ -9,13 +9,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"sb/lib/catalog"
-	"sb/lib/introspect"
+	"sb/lib/index/introspect"
+	"sb/lib/index/tagger"
 	"sb/lib/model"
 	"sb/lib/pii"
 	"sb/lib/semantic"
 	"sb/lib/source"
 	"sb/lib/suggest"
-	"sb/lib/tagger"
 	"sb/lib/test/pgtest"
 )
 

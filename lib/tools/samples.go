@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/index/shape"
 	"sb/lib/model"
 	"sb/lib/scalar"
-	"sb/lib/shape"
 )
 
 // samples holds a few values of each column whose values may be shown.

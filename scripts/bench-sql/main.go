@@ -19,7 +19,7 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/defs"
-	"sb/lib/pipeline"
+	"sb/lib/index"
 	"sb/lib/postgres"
 	"sb/lib/source"
 	"sb/lib/store"
@@ -120,7 +120,7 @@ func (b *bench) index(ctx context.Context, std cli.Streams, dir string) error {
 		Store: st, PolicyPath: filepath.Join(dir, defs.PolicyFile), Logf: std.Notef,
 		Source: func() (*source.DB, error) { return b.db, nil },
 	})
-	stages := pipeline.Pipeline{Store: st, Notef: std.Notef}
+	stages := index.Pipeline{Store: st, Notef: std.Notef}
 	file := filepath.Join(dir, "definitions.yaml")
 	return errors.Join(stages.Index(ctx, b.db), os.WriteFile(file, definitions, 0o600), stages.Apply(ctx, file))
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"sb/lib/cli"
-	"sb/lib/tagger"
+	"sb/lib/index/tagger"
 )
 
 func main() {

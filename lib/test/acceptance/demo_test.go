@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"sb/lib/demo"
-	"sb/lib/pipeline"
+	"sb/lib/index"
 	"sb/lib/test/agenttest"
 )
 
@@ -16,7 +16,7 @@ func TestDemo(t *testing.T) {
 	if err := demo.WriteDefinitions(dir); err != nil {
 		t.Fatal(err)
 	}
-	if err := (&pipeline.Pipeline{Store: a.Server.Store, Notef: t.Logf}).Apply(t.Context(), dir); err != nil {
+	if err := (&index.Pipeline{Store: a.Server.Store, Notef: t.Logf}).Apply(t.Context(), dir); err != nil {
 		t.Fatal(err)
 	}
 	oncePerGroup := func(table, column string) string {

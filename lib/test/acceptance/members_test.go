@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"sb/lib/envelope"
-	"sb/lib/pipeline"
+	"sb/lib/index"
 	"sb/lib/source"
 	"sb/lib/suggest"
 	"sb/lib/test/agenttest"
@@ -70,7 +70,7 @@ func serveSchema(t *testing.T, schema string) *agenttest.Agent {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	run := pipeline.Pipeline{Store: a.Server.Store, Schemas: []string{schema}, Notef: t.Logf}
+	run := index.Pipeline{Store: a.Server.Store, Schemas: []string{schema}, Notef: t.Logf}
 	if err := run.Index(t.Context(), conn); err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestDraftsWorkOnGuardedRows(t *testing.T) {
 		if _, err := draft.Write(dir); err != nil {
 			t.Fatal(err)
 		}
-		if err := (&pipeline.Pipeline{Store: a.Server.Store, Notef: t.Logf}).Apply(t.Context(), dir); err != nil {
+		if err := (&index.Pipeline{Store: a.Server.Store, Notef: t.Logf}).Apply(t.Context(), dir); err != nil {
 			t.Fatal(err)
 		}
 		var working []string

@@ -16,8 +16,8 @@ import (
 
 	"sb/lib/defs"
 	"sb/lib/envelope"
+	"sb/lib/index"
 	"sb/lib/pii"
-	"sb/lib/pipeline"
 	"sb/lib/server"
 	"sb/lib/source"
 	"sb/lib/store"
@@ -71,7 +71,7 @@ func (a *Agent) Reindex(t testing.TB) {
 	db, err := source.Open(a.db.URL)
 	must(t, "open the database", err)
 	defer db.Close()
-	run := pipeline.Pipeline{Store: a.store, Notef: a.logf}
+	run := index.Pipeline{Store: a.store, Notef: a.logf}
 	must(t, "index", run.Index(t.Context(), db))
 }
 

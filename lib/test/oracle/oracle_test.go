@@ -18,7 +18,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/compile"
 	"sb/lib/envelope"
-	"sb/lib/introspect"
+	"sb/lib/index/introspect"
 	"sb/lib/model"
 	"sb/lib/pii"
 	"sb/lib/source"

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
-	"sb/lib/sqlparse"
+	"sb/lib/index/shape"
+	"sb/lib/index/sqlparse"
 )
 
 // addTypes makes, for each type's oid, a column that has only that type.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 )
 
 // A table is a catalog's table with what its names say of it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 )
 
 // A form is what a column's type lets it hold.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 )
 
 // minDigits is the least that a number needs to identify anybody.

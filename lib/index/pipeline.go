@@ -1,6 +1,6 @@
-// Package pipeline runs the stages of indexing in one process, as
+// Package index runs the stages of indexing in one process, as
 // sb-introspect | sb-tag | sb-embed | sb-store would in four.
-package pipeline
+package index
 
 import (
 	"context"
@@ -15,10 +15,10 @@ import (
 	"sb/lib/cli"
 	"sb/lib/defs"
 	"sb/lib/embed"
-	"sb/lib/introspect"
+	"sb/lib/index/introspect"
+	"sb/lib/index/tagger"
 	"sb/lib/source"
 	"sb/lib/store"
-	"sb/lib/tagger"
 )
 
 // A Pipeline fills a store. Vectors are a step of their own, so that the store

@@ -5,7 +5,7 @@ package tagger
 
 import (
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 )
 
 // Tag sets the tag of every column and observed query, marks the tables whose

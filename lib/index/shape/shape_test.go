@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 )
 
 var examples = map[string][]string{

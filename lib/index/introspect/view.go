@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/sqlparse"
+	"sb/lib/index/sqlparse"
 )
 
 // viewJobs reads each view's text, and keeps only its hash and its lineage.

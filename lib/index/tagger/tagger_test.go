@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
-	"sb/lib/introspect"
+	"sb/lib/index/introspect"
+	"sb/lib/index/tagger"
 	"sb/lib/source"
-	"sb/lib/tagger"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )

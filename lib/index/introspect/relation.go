@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/match"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 	"sb/lib/text"
 )
 

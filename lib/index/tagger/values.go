@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
 )
 
 // byValues judges the column by its profile, given the tag that it has so far.

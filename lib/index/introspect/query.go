@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/shape"
+	"sb/lib/index/shape"
+	"sb/lib/index/sqlparse"
 	"sb/lib/source"
-	"sb/lib/sqlparse"
 )
 
 // The bounds of the observed queries.

@@ -96,7 +96,7 @@ types:
   # Any other type from outside pg_catalog, such as a composite, is pii.
   - {what: a plain value, tag: public, names: [ltree, isbn, isbn13, issn, ean13, upc, semver, cube, seg]}
 
-# The names are those of lib/shape. With no "share", one sampled value is enough.
+# The names are those of lib/index/shape. With no "share", one sampled value is enough.
 shapes:
   - {what: email addresses, tag: pii contact, names: [email]}
   - {what: phone numbers, tag: pii contact, names: [phone]}
