@@ -8,8 +8,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
+	"sb/lib/draft/llm"
 	"sb/lib/index/describe"
-	"sb/lib/llm"
 	"sb/lib/pii"
 	"sb/lib/store"
 	"sb/lib/text"

@@ -11,8 +11,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/defs"
-	"sb/lib/llm"
+	"sb/lib/draft/llm"
+	"sb/lib/model/defs"
 	"sb/lib/store"
 	"sb/lib/test/llmtest"
 )

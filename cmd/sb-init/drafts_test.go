@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/test/sbtest"
 )
 

@@ -9,9 +9,9 @@ import (
 	"regexp"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/draft/llm"
 	"sb/lib/hosts"
-	"sb/lib/llm"
+	"sb/lib/model/defs"
 	"sb/lib/setup"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/store"
 	"sb/lib/text"
 )

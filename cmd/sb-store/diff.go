@@ -8,7 +8,7 @@ import (
 	"io"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 )
 
 var diffCommand = &cli.Command{

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"sb/lib/cli"
-	"sb/lib/dictionary"
+	"sb/lib/model/dictionary"
 )
 
 var formats = map[string]func(*dictionary.Dictionary, io.Writer) error{

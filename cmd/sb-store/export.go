@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/store"
 	"sb/lib/text"
 )

@@ -13,9 +13,9 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/defs"
-	"sb/lib/dictionary"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/dictionary"
+	"sb/lib/model/semantic"
 	"sb/lib/store"
 	"sb/lib/text"
 )

@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/store"
 	"sb/lib/text"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/test/sbtest"
 )
 

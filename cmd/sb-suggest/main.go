@@ -10,13 +10,13 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/dbt"
-	"sb/lib/defs"
-	"sb/lib/llm"
+	"sb/lib/draft/dbt"
+	"sb/lib/draft/llm"
+	"sb/lib/draft/suggest"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 	"sb/lib/source"
-	"sb/lib/suggest"
 	"sb/lib/text"
 )
 

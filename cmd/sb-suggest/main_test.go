@@ -12,9 +12,9 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/compile"
-	"sb/lib/defs"
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/test/llmtest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
+	"sb/lib/draft/suggest"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/store"
-	"sb/lib/suggest"
 )
 
 // options gathers what is in force from the folder, and from the store if there is one.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
-	"sb/lib/suggest"
+	"sb/lib/draft/suggest"
+	"sb/lib/model/defs"
 	"sb/lib/text"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A Result is the data of a get_metric answer.

@@ -8,8 +8,8 @@ import (
 	"sb/lib/compile"
 	"sb/lib/envelope"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 )
 
 // web returns n entities, each of which refers to two earlier ones and has a metric.

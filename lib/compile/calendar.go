@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"sb/lib/envelope"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A calendar is how a request cuts time into buckets.

@@ -6,7 +6,7 @@ import (
 
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A Column says what one key of the result's rows holds.

@@ -10,8 +10,8 @@ import (
 	"sb/lib/envelope"
 	"sb/lib/index/sqlparse"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 )
 
 // No name in fuzzShop holds a marker, so one in the SQL came from the agent.

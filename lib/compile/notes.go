@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // notes are what a reader of the numbers could otherwise get wrong.

@@ -8,7 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // An output is a metric or formula that the request names.

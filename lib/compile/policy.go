@@ -7,8 +7,8 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/envelope"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 )
 
 // A touch is one use of one column.

@@ -9,7 +9,7 @@ import (
 
 	"sb/lib/args"
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A Request holds the arguments of get_metric.

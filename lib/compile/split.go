@@ -6,8 +6,8 @@ import (
 
 	"sb/lib/envelope"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 )
 
 // An addedGroup is one that a metric's split put in the request.

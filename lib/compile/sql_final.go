@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"sb/lib/catalog"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // inputs is what the final SELECT is written over: the rows of the only scan,

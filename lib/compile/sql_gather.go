@@ -6,8 +6,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // Postgres joins every row of a fact table before it aggregates. When many rows

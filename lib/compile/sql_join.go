@@ -7,9 +7,9 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A tree is the joins of one scan. Paths that begin alike share their nodes.

@@ -7,8 +7,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // aggregate writes a metric's measure over the rows of a group.

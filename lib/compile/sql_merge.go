@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A cell of the merged result is a slot, read over a window.

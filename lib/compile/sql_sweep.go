@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A sweep computes a sliding window in one pass. Rows are first aggregated

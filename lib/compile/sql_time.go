@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // keepTime puts the scan's bounds and bucket on the node of t that holds its

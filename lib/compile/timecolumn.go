@@ -9,9 +9,9 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/envelope"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // chooseTimes settles the time column of each metric that needs one.

@@ -7,9 +7,9 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A Peek writes the small queries that read values for their own sake: to show

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"sb/lib/envelope"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A span is a length of calendar time. Like Postgres's interval, it applies

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/store"
 	"sb/lib/test/sbtest"

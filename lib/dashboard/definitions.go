@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"sb/lib/dictionary"
 	"sb/lib/model"
+	"sb/lib/model/dictionary"
 )
 
 // A definition is an entity, join or metric in the data dictionary's words.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"sb/lib/defs"
 	"sb/lib/doctor"
+	"sb/lib/model/defs"
 	"sb/lib/source"
 	"sb/lib/store"
 )

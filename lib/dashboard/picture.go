@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sb/lib/dictionary"
 	"sb/lib/model"
+	"sb/lib/model/dictionary"
 	"sb/lib/text"
 )
 

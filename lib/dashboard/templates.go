@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"sb/lib/dictionary"
+	"sb/lib/model/dictionary"
 	"sb/lib/text"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
 
-	"sb/lib/defs"
 	"sb/lib/demo"
+	"sb/lib/model/defs"
 	"sb/lib/postgres"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"

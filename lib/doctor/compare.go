@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/source"
 	"sb/lib/store"

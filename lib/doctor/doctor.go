@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"sb/lib/defs"
 	"sb/lib/hosts"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/source"
 	"sb/lib/store"

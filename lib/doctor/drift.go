@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"sb/lib/defs"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 	"sb/lib/store"
 )
 

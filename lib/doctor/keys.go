@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 )
 
 const rekey = "restore the key, or " + reindex + " to answer without it"

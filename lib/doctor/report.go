@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"sb/lib/defs"
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/text"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 )
 
 // uses gives the definitions that name each column of a stored catalog.

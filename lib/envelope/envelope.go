@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // MaxBytes is the most that one encoded envelope may take.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 func TestJSONIsCompactAndWhole(t *testing.T) {

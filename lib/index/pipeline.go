@@ -13,10 +13,10 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/defs"
 	"sb/lib/embed"
 	"sb/lib/index/introspect"
 	"sb/lib/index/tagger"
+	"sb/lib/model/defs"
 	"sb/lib/source"
 	"sb/lib/store"
 )

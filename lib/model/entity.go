@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // An Entity is an entity's definition with its table.

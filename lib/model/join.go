@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A Join is a join's definition with its two hops.

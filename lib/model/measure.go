@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // An Operand is a measure's expression, or a part of it, with its type. It is

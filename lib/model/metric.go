@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/semantic"
 )
 
 // A Metric is a metric's definition with its columns and paths.

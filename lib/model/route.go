@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A Field is a column as seen from an anchor.

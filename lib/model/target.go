@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A Target is a reference whose names have been found, before any path to it

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // DefaultMinGroupSize is the fewest people that a group may stand for when a

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 func column(name, baseType string, s catalog.Sensitivity, categories catalog.Categories) *catalog.Column {

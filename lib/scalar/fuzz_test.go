@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 	"sb/lib/test/pgtest"
 )
 

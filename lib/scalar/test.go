@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A Test is a filter whose values have been read by the type of its column.

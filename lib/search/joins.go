@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A join is a pair of tables that are read together.

@@ -2,7 +2,7 @@ package search
 
 import (
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A layout is how a catalog's tables stand to each other.

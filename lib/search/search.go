@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // An Index searches one catalog. It is safe for concurrent use.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // build makes a catalog of tables written as "name: column column". A name may

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sb/lib/dbt"
-	"sb/lib/defs"
 	"sb/lib/demo"
-	"sb/lib/llm"
-	"sb/lib/semantic"
-	"sb/lib/suggest"
+	"sb/lib/draft/dbt"
+	"sb/lib/draft/llm"
+	"sb/lib/draft/suggest"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/text"
 )
 

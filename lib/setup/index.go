@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sb/lib/draft/llm"
 	"sb/lib/index"
 	"sb/lib/index/describe"
-	"sb/lib/llm"
 	"sb/lib/text"
 )
 

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sb/lib/defs"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/store"
 	"sb/lib/text"
 )

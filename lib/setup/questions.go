@@ -9,8 +9,8 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/compile"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 	"sb/lib/text"
 )
 

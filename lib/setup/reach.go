@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/text"
 )

@@ -13,9 +13,9 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/defs"
+	"sb/lib/draft/llm"
 	"sb/lib/hosts"
-	"sb/lib/llm"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/source"
 	"sb/lib/store"

@@ -13,9 +13,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sb/lib/defs"
 	"sb/lib/envelope"
 	"sb/lib/hosts"
+	"sb/lib/model/defs"
 	"sb/lib/text"
 )
 

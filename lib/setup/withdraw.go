@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sb/lib/defs"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 )
 
 // withdraw takes into the plan those of the removals whose drafts were deleted,

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"sb/lib/defs"
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 )
 
 const forceFlag = "--force-catastrophic-downgrade"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sb/lib/defs"
 	"sb/lib/model"
+	"sb/lib/model/defs"
 )
 
 func idOf(f model.Fault) defs.ID { return defs.ID{Kind: defs.Kind(f.Kind), Name: f.Name} }

@@ -9,9 +9,9 @@ import (
 	"syscall"
 
 	"sb/lib/catalog"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 )
 
 // PolicyPath returns the path of the policy file that belongs to a store.

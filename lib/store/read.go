@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // Read returns the contents of the store at path, and changes nothing.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // ErrNoCatalog reports a store into which no stream has been loaded.

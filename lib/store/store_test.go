@@ -15,8 +15,8 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
-	"sb/lib/defs"
 	"sb/lib/envelope"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/test/sbtest"
 )

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sb/lib/defs"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 )
 
 // A gap is a model that lacks the definitions of a set which did not parse.

@@ -6,8 +6,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 	"sb/lib/text"
 )
 

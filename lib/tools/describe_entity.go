@@ -6,7 +6,7 @@ import (
 
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 type describeEntityArgs struct {

@@ -6,7 +6,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 type exampleQueries struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 )
 
 // A summary is an item of a list of definitions.

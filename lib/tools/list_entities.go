@@ -3,7 +3,7 @@ package tools
 import (
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 	"sb/lib/text"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 	"sb/lib/text"
 )
 

@@ -4,7 +4,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 	"sb/lib/text"
 )
 

@@ -18,8 +18,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
 	"sb/lib/index"
+	"sb/lib/model/defs"
 	"sb/lib/postgres"
 	"sb/lib/source"
 	"sb/lib/store"

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
 	"sb/lib/demo"
+	"sb/lib/model/defs"
 )
 
 // A product is the command lines of sb or of SchemaBrain.

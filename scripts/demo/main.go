@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sb/lib/cli"
-	"sb/lib/defs"
 	"sb/lib/demo"
+	"sb/lib/model/defs"
 	"sb/lib/source"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/llm"
+	"sb/lib/draft/llm"
 	"sb/lib/pii"
 )
 

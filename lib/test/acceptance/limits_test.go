@@ -10,7 +10,7 @@ import (
 	"sb/lib/args"
 	"sb/lib/compile"
 	"sb/lib/envelope"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 	"sb/lib/source"
 )
 

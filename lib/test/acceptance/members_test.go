@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"sb/lib/draft/suggest"
 	"sb/lib/envelope"
 	"sb/lib/index"
 	"sb/lib/source"
-	"sb/lib/suggest"
 	"sb/lib/test/agenttest"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/defs"
 	"sb/lib/envelope"
 	"sb/lib/index"
+	"sb/lib/model/defs"
 	"sb/lib/pii"
 	"sb/lib/server"
 	"sb/lib/source"

@@ -16,7 +16,7 @@ import (
 
 	"sb/lib/args"
 	"sb/lib/catalog"
-	"sb/lib/defs"
+	"sb/lib/model/defs"
 	"sb/lib/test/sbtest"
 )
 

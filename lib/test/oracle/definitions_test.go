@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
-	"sb/lib/semantic"
+	"sb/lib/model/semantic"
 	"sb/lib/test/sbtest"
 )
 

@@ -12,8 +12,8 @@ import (
 	"sb/lib/compile"
 	"sb/lib/envelope"
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/semantic"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 )

@@ -1,0 +1,148 @@
+// Package dbt turns a dbt project's manifest into entities, joins and metrics.
+// It translates only what keeps its meaning, and says why it left the rest.
+// [Import] is the whole of it.
+package dbt
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/draft/suggest"
+	"sb/lib/index/shape"
+	"sb/lib/model"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/text"
+)
+
+// A Draft is what a manifest gave.
+type Draft struct {
+	*suggest.Draft
+	// Notes tell of what was imported, though not under the name that one would expect.
+	Notes []string
+}
+
+// Import reads a manifest.json, and drafts the definitions that fit a tagged
+// catalog of the database that dbt built. An entity that has no metric in dbt
+// gets those that the catalog suggests.
+func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Draft, error) {
+	m, err := readManifest(manifest)
+	if err != nil {
+		return nil, err
+	}
+	im := &importer{
+		cat: cat, opts: opts, existing: new(*cmp.Or(opts.Existing, new(semantic.Definitions))), deletion: suggest.Deletion(cat, opts),
+		draft: &suggest.Draft{Comments: map[defs.ID]string{}}, notes: map[defs.ID]string{},
+		nodes: map[string]*node{}, semanticModels: map[string]*semanticModel{}, taken: map[string]bool{},
+	}
+	if err := im.readNodes(m); err != nil {
+		return nil, err
+	}
+	im.readSemanticModels(m.semanticModels)
+	im.makeEntities()
+	im.makeJoins()
+	// Metrics are routed over what will be applied, so that is vetted first.
+	base := im.vet(im.existing)
+	known := &semantic.Definitions{
+		Entities: slices.Concat(im.existing.Entities, base.Entities),
+		Joins:    slices.Concat(im.existing.Joins, base.Joins),
+		Metrics:  im.existing.Metrics,
+	}
+	im.model = model.New(cat, known)
+	newTranslator(im, m.metrics).translateAll()
+	base.Metrics = im.vet(known).Metrics
+	im.draft.Definitions, opts.Existing = base, im.existing
+	im.draft.AddMetrics(cat, opts, im.unmeasured())
+	return &Draft{im.draft, im.keptNotes()}, nil
+}
+
+// unmeasured returns the project's entities on which dbt defines no metric,
+// whether or not that could be imported.
+func (im *importer) unmeasured() text.Set {
+	entities := text.Set{}
+	for _, n := range im.ordered {
+		entities[n.entity] = true
+	}
+	for _, n := range im.ordered {
+		if n.measured {
+			delete(entities, n.entity)
+		}
+	}
+	return entities
+}
+
+// keptNotes returns the notes on those definitions that passed the vetting.
+func (im *importer) keptNotes() (notes []string) {
+	for _, f := range im.draft.Files() {
+		if note := im.notes[f.ID]; note != "" {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+type importer struct {
+	cat      *catalog.Catalog
+	opts     suggest.Options
+	existing *semantic.Definitions // less the entities that are taken over
+	deletion func(*semantic.Entity) (filters []semantic.Filter, notes []string)
+	draft    *suggest.Draft
+	notes    map[defs.ID]string
+	proposed semantic.Definitions
+
+	nodes          map[string]*node // by id
+	ordered        []*node
+	links          []link
+	semanticModels map[string]*semanticModel
+	// taken has the lower-case names of entities and joins, which filters name alike.
+	taken map[string]bool
+	// joins names the join, if any, for each link in each direction.
+	joins map[string]string
+	model *model.Model
+}
+
+// vet returns those of the proposals that work beside the known definitions.
+func (im *importer) vet(known *semantic.Definitions) *semantic.Definitions {
+	kept, skipped := suggest.Vet(im.cat, im.opts.Guard, known, &im.proposed)
+	im.proposed, im.draft.Skipped = semantic.Definitions{}, append(im.draft.Skipped, skipped...)
+	return kept
+}
+
+func (im *importer) skip(what string, why error) {
+	im.draft.Skipped = append(im.draft.Skipped, suggest.Skip{What: what, Why: why.Error()})
+}
+
+// header begins a definition, and notes what its file should say of it.
+func (im *importer) header(kind defs.Kind, name, description string, comment ...string) semantic.Header {
+	im.draft.Comments[defs.ID{Kind: kind, Name: name}] = strings.Join(comment, "\n")
+	return semantic.Header{
+		Name: name, Description: text.Clip(shape.Scrub(strings.TrimSpace(description)), defs.MaxDescription),
+		Origin: semantic.DBTImport, Inference: semantic.FromDBT,
+	}
+}
+
+// claim takes the first free name, or else numbers the last.
+func claim(taken map[string]bool, names ...string) string {
+	for i := 0; ; i++ {
+		name := names[min(i, len(names)-1)]
+		if !defs.ValidName(name) {
+			name = strings.Join(catalog.Words(name), "_")
+		}
+		suffix := ""
+		if i >= len(names) {
+			suffix = fmt.Sprintf("_%d", i-len(names)+2)
+		}
+		name = strings.ToValidUTF8(name[:min(len(name), defs.MaxNameBytes-len(suffix))], "") + suffix
+		if !taken[strings.ToLower(name)] {
+			taken[strings.ToLower(name)] = true
+			return name
+		}
+	}
+}
+
+var errDisabled = errors.New("it is disabled")

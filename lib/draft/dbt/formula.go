@@ -1,0 +1,127 @@
+package dbt
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/model/semantic"
+)
+
+// absorb gives a formula the traits of one of its inputs.
+func (r *reading) absorb(input reading) {
+	r.timed, r.windowed, r.atEnd = r.timed || input.timed, r.windowed || input.windowed, r.atEnd || input.atEnd
+}
+
+func (j *job) ratio(params gjson.Result, filters []string) (r reading, err error) {
+	var operands []string
+	for _, input := range []gjson.Result{params.Get("numerator"), params.Get("denominator")} {
+		part, err := j.input(input.Get("name").Str, input, filters)
+		if err != nil {
+			return r, err
+		}
+		r.absorb(part)
+		operands = append(operands, part.operand())
+	}
+	r.term = term{text: strings.Join(operands, " / "), compound: true}
+	return r, nil
+}
+
+func (j *job) derived(params gjson.Result, filters []string) (r reading, err error) {
+	inputs := map[string]term{}
+	for _, input := range params.Get("metrics").Array() {
+		part, err := j.input(input.Get("name").Str, input, filters)
+		if err != nil {
+			return r, err
+		}
+		r.absorb(part)
+		inputs[strings.ToLower(cmp.Or(input.Get("alias").Str, input.Get("name").Str))] = part.term
+	}
+	n, err := parseSQL(params.Get("expr").String())
+	if err != nil {
+		return r, err
+	}
+	r.term, err = arithmetic(n, func(name string) (term, error) {
+		if input, ok := inputs[name]; ok {
+			return input, nil
+		}
+		return term{}, fmt.Errorf("its expr names %s, which is not among its metrics", name)
+	})
+	return r, err
+}
+
+var errTimed = errors.New("it both filters its own time and looks back in time, which dbt does in another order")
+
+// offset moves an input into the past, if it asks for that.
+func (r reading) offset(input gjson.Result) (reading, error) {
+	window := input.Get("offset_window")
+	switch {
+	case given(input.Get("offset_to_grain")):
+		return r, errors.New("no function here stands for offset_to_grain")
+	case !given(window):
+		return r, nil
+	case r.timed:
+		return r, errTimed
+	}
+	unit, err := grainOf(window.Get("granularity"))
+	r.text, r.compound, r.windowed = fmt.Sprintf("prior(%s, %d, %s)", r.text, window.Get("count").Int(), unit), false, true
+	return r, err
+}
+
+func grainOf(name gjson.Result) (semantic.Grain, error) {
+	grain := semantic.Grain(strings.TrimSuffix(strings.ToLower(name.Str), "s"))
+	if !slices.Contains(semantic.Grains, grain) {
+		return "", fmt.Errorf("there is no grain %.40q here", name.Str)
+	}
+	return grain, nil
+}
+
+func (j *job) cumulative(params gjson.Result, filters []string) (reading, error) {
+	own := params.Get("cumulative_type_params")
+	input, name := own.Get("metric"), own.Get("metric.name").Str
+	if measure := params.Get("measure"); given(measure) {
+		input, name = measure, j.plain[measure.Get("name").Str]
+	}
+	r, err := j.input(name, input, filters)
+	if err = cmp.Or(err, r.fills(input)); err != nil {
+		return r, err
+	}
+	period := cmp.Or(own.Get("period_agg").Str, "first")
+	switch {
+	case r.timed:
+		return r, errTimed
+	case r.windowed:
+		return r, errors.New("it accumulates a balance, or what looks back in time already")
+	case period != "first" && period != "last":
+		return r, fmt.Errorf("its period_agg is %.40s, and a window here is taken at the end of each period", period)
+	}
+	// Before 1.9 these two were among the type_params themselves.
+	either := func(key string) gjson.Result {
+		if given(own.Get(key)) {
+			return own.Get(key)
+		}
+		return params.Get(key)
+	}
+	r.windowed, r.atEnd = true, period == "first"
+	r.text, err = window(r.text, either("window"), either("grain_to_date"))
+	return r, err
+}
+
+func window(metric string, length, since gjson.Result) (string, error) {
+	switch {
+	case given(length):
+		unit, err := grainOf(length.Get("granularity"))
+		if semantic.Week.Finer(unit) {
+			err = errors.New("at a month's end, dbt begins a window of months or years on another day than sb; give it in days")
+		}
+		return fmt.Sprintf("trailing(%s, %d, %s)", metric, length.Get("count").Int(), unit), err
+	case given(since):
+		unit, err := grainOf(since)
+		return fmt.Sprintf("running(%s, %s)", metric, unit), err
+	}
+	return fmt.Sprintf("running(%s)", metric), nil
+}

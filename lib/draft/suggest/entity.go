@@ -1,0 +1,313 @@
+package suggest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/pii"
+	"sb/lib/text"
+)
+
+// A node is a table with its entity, which is new or exists already.
+type node struct {
+	*semantic.Entity
+	table *catalog.Table
+	// one and many are what its rows are called.
+	one, many phrase
+	// prefix is the abbreviation that begins its columns' names, as o_ does o_orderdate.
+	prefix string
+	// parents are the joins that lead from it to one row.
+	parents []*link
+	// document leads from a line to what it is a line of, and lines leads back.
+	document *link
+	lines    *node
+	// dividers are the columns that its quantities may be split by.
+	dividers []*catalog.Column
+	// versions is nil unless the table keeps old versions of its things.
+	versions *versioning
+}
+
+// bookkeeping holds the tables that migration tools and extensions keep for themselves.
+var bookkeeping = text.SetOf(`schema_migrations ar_internal_metadata schema_migration_details flyway_schema_history
+	alembic_version django_migrations _prisma_migrations knex_migrations knex_migrations_lock goose_db_version
+	databasechangelog databasechangeloglock __efmigrationshistory sequelizemeta __diesel_schema_migrations
+	_sqlx_migrations spatial_ref_sys geometry_columns geography_columns pg_stat_statements pg_stat_statements_info`)
+
+func (b *builder) addEntities() {
+	existing := b.existingByTable()
+	nouns := readNouns(b.cat)
+	var fresh []*node
+	for _, t := range b.cat.Tables {
+		n := &node{Entity: existing[t], table: t, prefix: prefixOf(t)}
+		n.one, n.many = nouns.of(t)
+		if n.Entity == nil {
+			if b.past.settled[entitySubject(t)] {
+				continue
+			}
+			identity, why := b.identify(t)
+			if identity == nil {
+				b.skip(strings.ReplaceAll(string(t.Type), "_", " ")+" "+t.String(), why)
+				continue
+			}
+			n.Entity = &semantic.Entity{Table: t.Relation, Identity: identity}
+			fresh = append(fresh, n)
+		}
+		b.nodes, b.byTable[t.Relation] = append(b.nodes, n), n
+	}
+	b.nameEntities(fresh)
+	for _, n := range b.nodes {
+		n.versions = b.versioningOf(n)
+		b.subjects[n.subjectWord()]++
+	}
+	for _, n := range fresh {
+		b.addEntity(n)
+	}
+}
+
+func entitySubject(t *catalog.Table) string { return t.String() }
+
+// existingByTable returns the entity that leaves out the fewest of each table's rows.
+func (b *builder) existingByTable() map[*catalog.Table]*semantic.Entity {
+	found := map[*catalog.Table]*semantic.Entity{}
+	for _, e := range b.existing.Entities {
+		if t := tableOf(b.cat, e); t != nil && (found[t] == nil || len(e.Filters) < len(found[t].Filters)) {
+			found[t] = e
+		}
+	}
+	return found
+}
+
+func tableOf(cat *catalog.Catalog, e *semantic.Entity) *catalog.Table {
+	if tables := cat.Match(e.Table); len(tables) == 1 {
+		return tables[0]
+	}
+	return nil
+}
+
+// identify returns the columns that tell a table's rows apart, or why it gets no entity.
+func (b *builder) identify(t *catalog.Table) (identity []string, whyNot string) {
+	switch {
+	case t.Unreadable:
+		return nil, "the database role may not read it"
+	case len(t.Columns) == 0:
+		return nil, "it has no columns"
+	case bookkeeping[strings.ToLower(t.Name)]:
+		return nil, "a migration tool or an extension keeps it"
+	case b.isChild(t):
+		return nil, "its rows are among those of the table that it inherits from"
+	case t.IsView():
+		return b.identifyView(t)
+	}
+	if key := bestKey(t); key != nil {
+		return key, ""
+	}
+	return apparentKey(t), ""
+}
+
+// isChild reports whether the table looks like a partition by inheritance:
+// payment_2024_01, with the columns of payment.
+func (b *builder) isChild(t *catalog.Table) bool {
+	for i, r := range t.Name {
+		if r != '_' {
+			continue
+		}
+		parent := b.cat.Table(catalog.Relation{Schema: t.Schema, Name: t.Name[:i]})
+		if parent != nil && parent.HasChildren &&
+			slices.EqualFunc(parent.Columns, t.Columns, func(a, b *catalog.Column) bool { return a.Name == b.Name }) {
+			return true
+		}
+	}
+	return false
+}
+
+// bestKey returns the primary key, or else the shortest unique key with no NULLs.
+func bestKey(t *catalog.Table) []string {
+	if key := t.PrimaryKey(); key != nil {
+		return key
+	}
+	var best []string
+	for _, k := range t.UniqueKeys {
+		nullable := !t.IsView() && slices.ContainsFunc(k.Columns, func(name string) bool { return mayBeNull(t, name) })
+		if !nullable && (best == nil || len(k.Columns) < len(best)) {
+			best = k.Columns
+		}
+	}
+	return best
+}
+
+func mayBeNull(t *catalog.Table, column string) bool {
+	c := t.MatchColumn(column)
+	return c == nil || c.Nullable
+}
+
+// apparentKey guesses the identity of a table that declares none: its own id,
+// or else its references and times, or else its first column. No number
+// depends on the guess being right.
+func apparentKey(t *catalog.Table) []string {
+	if c := ownID(t); c != nil {
+		return []string{c.Name}
+	}
+	var key []string
+	for _, c := range t.Columns {
+		if refers(t, c) || c.Class().IsTime() && !isUpkeep(c.Name) {
+			key = append(key, c.Name)
+		}
+	}
+	if key == nil {
+		return []string{t.Columns[0].Name}
+	}
+	return key
+}
+
+// ownID returns the column that is named as the table's own id, if there is one.
+func ownID(t *catalog.Table) *catalog.Column {
+	own := singular(phraseOf(t.Name).without(markers).without(weakMarkers).glued())
+	for _, c := range t.Columns {
+		stem := stemOf(c.Name).glued()
+		repeats := c.Profile != nil && c.Profile.Distinct < c.Profile.Sampled
+		if !repeats && (strings.EqualFold(c.Name, "id") || looksLikeKey(c.Name) && stem == own) {
+			return c
+		}
+	}
+	return nil
+}
+
+// refers reports whether the column is part of a foreign key, or is named as one.
+func refers(t *catalog.Table, c *catalog.Column) bool {
+	return looksLikeKey(c.Name) || slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
+}
+
+// nameEntities gives a noun that several tables want to the one with a better
+// claim than all the others. The rest add their schema, or keep their whole name.
+func (b *builder) nameEntities(nodes []*node) {
+	type rivalry struct {
+		best, holders int
+		schemas       map[string]int
+	}
+	rivals := map[string]*rivalry{}
+	for _, n := range nodes {
+		r := cmp.Or(rivals[n.one.snake()], &rivalry{schemas: map[string]int{}})
+		rivals[n.one.snake()] = r
+		r.schemas[n.table.Schema]++
+		if claim := n.claim(); claim > r.best {
+			r.best, r.holders = claim, 1
+		} else if claim == r.best {
+			r.holders++
+		}
+	}
+	var losers []*node
+	for _, n := range nodes {
+		noun, earlier := n.one.snake(), b.past.names[entitySubject(n.table)]
+		if r := rivals[noun]; earlier != "" || r.holders == 1 && n.claim() == r.best && !b.owners[fit(noun, "")] {
+			n.Name = b.name(defs.Entity, entitySubject(n.table), noun)
+		} else {
+			losers = append(losers, n)
+		}
+	}
+	for _, n := range losers {
+		schema, whole := phraseOf(n.table.Schema), phraseOf(n.table.Name)
+		if n.table.IsView() && slices.Equal(whole, n.one) {
+			whole = whole.then("view")
+		}
+		choices := []string{slices.Concat(schema, n.one).snake(), slices.Concat(schema, whole).snake()}
+		if r := rivals[n.one.snake()]; len(whole) > 0 && len(r.schemas) == 1 && r.schemas[n.table.Schema] > 1 {
+			choices = []string{whole.snake()}
+		}
+		n.Name = b.owners.take(choices...)
+	}
+}
+
+// claim ranks the tables that want one noun: a table before a view, then the
+// schema public, then a name with no marker.
+func (n *node) claim() int {
+	claim := 1
+	if !n.table.IsView() {
+		claim += 4
+	}
+	if n.table.Schema == "public" {
+		claim += 2
+	}
+	if len(phraseOf(n.table.Name)) == len(n.one) {
+		claim++
+	}
+	return claim
+}
+
+func (b *builder) addEntity(n *node) {
+	t := n.table
+	rests, basis := semantic.FromConstraint, "Its identity is a unique key of "+t.String()+"."
+	if bestKey(t) == nil {
+		rests, basis = semantic.FromNames, t.String()+" declares no key: check that the identity tells its rows apart."
+	}
+	deletion := b.softDeletion(n)
+	var leftOut string
+	if n.Filters = deletion.filters; n.Filters != nil {
+		rests, leftOut = semantic.FromNames, "Deleted rows are left out."
+	}
+	if deletion.missed != "" {
+		rests, leftOut = semantic.FromNames, "Rows that "+deletion.missed+" marks as deleted are counted too."
+	}
+	n.Header = header(n.Name, rests, cmp.Or(sentence(t.Comment), sentence(t.Description), b.describeRows(n)), leftOut)
+	b.record(defs.Entity, n.Header, entitySubject(t), append([]string{basis}, deletion.notes...)...)
+	b.Definitions.Entities = append(b.Definitions.Entities, n.Entity)
+}
+
+// describeRows says what a table without a comment holds.
+func (b *builder) describeRows(n *node) string {
+	var targets, labels []string
+	for _, k := range n.table.ForeignKeys {
+		if to := b.byTable[k.Target]; to != nil && to != n && !slices.Contains(targets, to.Name) {
+			targets = append(targets, to.Name)
+		}
+	}
+	for _, c := range n.table.Columns {
+		if class := c.Class(); (class == catalog.Text || class == catalog.Enum || class == catalog.Boolean) &&
+			!refers(n.table, c) && b.free(n.table, c, pii.Group) {
+			labels = append(labels, c.Name)
+		}
+	}
+	s := "One row per " + n.one.String()
+	if n.versions != nil {
+		s = "One row per version, old or current, of each " + n.one.String()
+	}
+	switch {
+	case n.table.IsView():
+		s = "The rows of the view " + n.table.String()
+	case isJunction(n.table) && len(targets) > 1:
+		s = fmt.Sprintf("Links %s, many to many", enumerate(targets))
+	case targets != nil:
+		s += ", with its " + enumerate(targets)
+	}
+	if labels != nil {
+		s += ". Has " + spell(labels)
+	}
+	if key := n.table.Column(n.Identity[0]); n.table.People && len(n.Identity) == 1 && b.free(n.table, key, pii.Group) {
+		s += ". To rank them, group by " + catalog.Spell(key.Name)
+	}
+	return s + "."
+}
+
+// isJunction reports whether a key of the table is made of references alone.
+func isJunction(t *catalog.Table) bool {
+	return slices.ContainsFunc(t.UniqueKeys, func(key catalog.UniqueKey) bool {
+		covered, legs := text.Set{}, 0
+		for _, k := range t.ForeignKeys {
+			if len(k.Columns) < len(key.Columns) && subset(k.Columns, key.Columns) {
+				legs++
+				for _, c := range k.Columns {
+					covered[c] = true
+				}
+			}
+		}
+		return legs > 1 && len(covered) == len(key.Columns)
+	})
+}
+
+func subset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
+}

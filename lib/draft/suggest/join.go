@@ -1,0 +1,251 @@
+package suggest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/text"
+)
+
+// A link is a join from one node to at most one row of another.
+type link struct {
+	*semantic.Join
+	from, to *node
+	// basis is the comment that says why it is suggested.
+	basis string
+}
+
+func newLink(from, to *node, columns, targets []string, rests semantic.Inference, basis string) *link {
+	j := &semantic.Join{Header: header("", rests), Source: from.Name, Target: to.Name, Cardinality: semantic.ManyToOne}
+	for i, c := range columns {
+		j.On = append(j.On, semantic.JoinKey{Source: c, Target: targets[i]})
+	}
+	if from.table.UniqueOn(columns) != nil {
+		j.Cardinality = semantic.OneToOne
+	}
+	return &link{j, from, to, basis}
+}
+
+func (l *link) columns() []string { return sourceColumns(l.Join) }
+
+func (l *link) optional() bool {
+	return slices.ContainsFunc(l.On, func(k semantic.JoinKey) bool { return mayBeNull(l.from.table, k.Source) })
+}
+
+func (l *link) subject() string { return joinSubject(l.from.table, l.to.table, l.On) }
+
+// joinSubject is the same for a join however it is written.
+func joinSubject(source, target *catalog.Table, on []semantic.JoinKey) string {
+	column := func(t *catalog.Table, name string) string {
+		if c := t.MatchColumn(name); c != nil {
+			name = c.Name
+		}
+		return t.ColumnID(name).String()
+	}
+	pairs := make([]string, len(on))
+	for i, k := range on {
+		a, b := column(source, k.Source), column(target, k.Target)
+		pairs[i] = min(a, b) + " = " + max(a, b)
+	}
+	slices.Sort(pairs)
+	return strings.Join(pairs, " and ")
+}
+
+// role returns the part that the target plays, such as billing_address, or
+// nil where the key only names the target.
+func (l *link) role() phrase {
+	var role phrase
+	for _, k := range l.On {
+		// A tenant's column on both sides says nothing, and nor do the A and B of a link table.
+		if source := l.from.bare(k.Source); !strings.EqualFold(source, l.to.bare(k.Target)) && len(source) > 1 {
+			role = stemOf(source)
+		}
+	}
+	noun := l.to.one.glued()
+	if r := singular(role.glued()); l.from != l.to && (strings.HasPrefix(noun, r) || strings.HasSuffix(noun, r)) || l.from.table.IsView() {
+		return nil
+	}
+	if len(role) == 0 || role.snake() == "parent" {
+		return phrase{"parent"}.then(l.to.one...)
+	}
+	return role
+}
+
+func (b *builder) addJoins() {
+	b.linkExisting()
+	b.stems = b.countStems()
+	var links []*link
+	add := func(from *node, k catalog.ForeignKey, basis string) {
+		to := b.byTable[k.Target]
+		if to == nil {
+			if !from.table.IsView() && !b.past.settled[k.Target.String()] {
+				b.skip(fmt.Sprintf("foreign key %s of %s", catalog.Spell(k.Name), from.table.Relation), k.Target.String()+" has no entity")
+			}
+			return
+		}
+		if l := newLink(from, to, k.Columns, k.TargetColumns, semantic.FromConstraint, basis); b.isNew(l) && !b.past.settled[l.subject()] {
+			links, from.parents = append(links, l), append(from.parents, l)
+		}
+	}
+	for _, n := range b.nodes {
+		for _, k := range n.table.ForeignKeys {
+			add(n, k, "From the foreign key "+catalog.Spell(k.Name)+".")
+		}
+		// With one join, a view is a dead end, and never a short cut between two tables.
+		if k := b.carriedKey(n.table); k != nil && n.table.IsView() && n.parents == nil {
+			add(n, k.ForeignKey, "The view copies this key from its tables.")
+		}
+	}
+	b.markDefaults(links)
+	b.Definitions.Joins = b.finishLinks(links, "")
+}
+
+// isNew reports whether no join so far is on the link's columns, and notes that one now is.
+func (b *builder) isNew(l *link) bool {
+	subject := l.subject()
+	known := b.linked[subject]
+	b.linked[subject] = true
+	return !known
+}
+
+// linkExisting notes the existing joins, and gives the nodes those that lead to a parent.
+func (b *builder) linkExisting() {
+	entities := entitiesByName(b.existing.Entities, b.Definitions.Entities)
+	for _, j := range b.existing.Joins {
+		source, target := entities.table(b.cat, j.Source), entities.table(b.cat, j.Target)
+		if source == nil || target == nil {
+			continue
+		}
+		b.linked[joinSubject(source, target, j.On)] = true
+		from, to := b.byTable[source.Relation], b.byTable[target.Relation]
+		if from != nil && to != nil && strings.EqualFold(from.Name, j.Source) && strings.EqualFold(to.Name, j.Target) &&
+			(target.UniqueOn(targetColumns(j)) != nil || j.Cardinality == semantic.ManyToOne || j.Cardinality == semantic.OneToOne) {
+			from.parents = append(from.parents, &link{Join: j, from: from, to: to})
+		}
+	}
+}
+
+func sourceColumns(j *semantic.Join) []string {
+	names := make([]string, len(j.On))
+	for i, k := range j.On {
+		names[i] = k.Source
+	}
+	return names
+}
+
+func targetColumns(j *semantic.Join) []string {
+	names := make([]string, len(j.On))
+	for i, k := range j.On {
+		names[i] = k.Target
+	}
+	return names
+}
+
+// markDefaults prefers film.language_id to film.original_language_id. A default
+// also weighs on every longer path that crosses it, so it is set only where one
+// of the two entities has no other neighbour, and no other tie can arise.
+func (b *builder) markDefaults(links []*link) {
+	neighbours := map[string]text.Set{}
+	meet := func(j *semantic.Join) {
+		for _, ends := range [][2]string{{j.Source, j.Target}, {j.Target, j.Source}} {
+			if neighbours[ends[0]] == nil {
+				neighbours[ends[0]] = text.Set{}
+			}
+			neighbours[ends[0]][ends[1]] = true
+		}
+	}
+	for _, j := range b.existing.Joins {
+		meet(j)
+	}
+	for _, l := range links {
+		meet(l.Join)
+	}
+	for _, l := range links {
+		rivals := l.rivals()
+		doubt := slices.ContainsFunc(rivals, func(r *link) bool { return r.Default || r.role() == nil || !r.optional() && !r.byActor() })
+		if rivals != nil && !doubt && l.role() == nil && !l.optional() && min(len(neighbours[l.Source]), len(neighbours[l.Target])) == 1 {
+			l.Default = true
+			l.basis += fmt.Sprintf("\nIt is the default way to %s, since the others name a special role.", l.Target)
+		}
+	}
+}
+
+// rivals returns the other links between the same two nodes.
+func (l *link) rivals() []*link {
+	var rivals []*link
+	for _, r := range l.from.parents {
+		if r != l && r.to == l.to {
+			rivals = append(rivals, r)
+		}
+	}
+	return rivals
+}
+
+// byActor reports whether the link only says who did something to the row.
+func (l *link) byActor() bool { return l.role().last() == "by" }
+
+// finishLinks names and describes links.
+func (b *builder) finishLinks(links []*link, subjectPrefix string) []*semantic.Join {
+	var joins []*semantic.Join
+	for _, l := range links {
+		subject := subjectPrefix + l.subject()
+		l.Header = header(b.name(defs.Join, subject, b.namesFor(l)...), l.Inference, l.describe())
+		b.record(defs.Join, l.Header, subject, l.basis)
+		joins = append(joins, l.Join)
+	}
+	return joins
+}
+
+// namesFor lists names for a link, from the best. A role that no other table
+// has is the whole name, so that a column reads manager.title.
+func (b *builder) namesFor(l *link) []string {
+	source := strings.ToLower(l.Source)
+	if role := l.role(); role != nil {
+		names := []string{role.snake(), phrase(strings.Split(source, "_")).then(role...).snake(), source + "_to_" + role.snake()}
+		if len(role.snake()) <= 3 || b.stems[role.snake()] > 1 {
+			return names[1:]
+		}
+		return names
+	}
+	stem, target := stemOf(l.from.bare(l.On[len(l.On)-1].Source)), l.to.one
+	if n := len(target) - len(stem); len(stem) > 0 && n > 0 && slices.Equal(target[n:], stem) {
+		target = stem // stage_id in ci_builds gives ci_build_stage
+	}
+	names := []string{source + "_" + target.snake(), source + "_to_" + target.snake()}
+	if l.rivals() != nil {
+		names = append(names, source+"_"+phraseOf(strings.Join(l.columns(), "_")).snake())
+	}
+	return names
+}
+
+// countStems counts the columns that have each stem.
+func (b *builder) countStems() map[string]int {
+	stems := map[string]int{}
+	for _, n := range b.nodes {
+		for _, c := range n.table.Columns {
+			if !n.table.IsView() {
+				stems[stemOf(n.bare(c.Name)).snake()]++
+			}
+		}
+	}
+	return stems
+}
+
+func (l *link) describe() string {
+	s := fmt.Sprintf("The %s of each %s.", l.to.one, l.from.one)
+	if l.role() != nil {
+		s = fmt.Sprintf("The %s that each %s names in %s.", l.to.one, l.from.one, spell(l.columns()))
+	}
+	if c := l.from.table.Column(l.On[len(l.On)-1].Source); c != nil && remark(c) != "" {
+		s += " " + remark(c)
+	}
+	return s
+}
+
+// remark returns what the database or sb-describe says of a column.
+func remark(c *catalog.Column) string { return sentence(cmp.Or(c.Comment, c.Description)) }

@@ -1,0 +1,192 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+	"sb/lib/pii"
+	"sb/lib/text"
+)
+
+// quantity is like [node.quantityOf], and also knows a node's keys.
+func (b *builder) quantity(n *node, c *catalog.Column) quantity {
+	q := n.quantityOf(c)
+	if q == label {
+		return label
+	}
+	keyed := slices.Contains(bestKey(n.table), c.Name) ||
+		slices.ContainsFunc(n.table.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) }) ||
+		slices.ContainsFunc(n.parents, func(l *link) bool { return slices.Contains(l.columns(), c.Name) })
+	if keyed || settings[n.one.last()] || !granted(n.table, c) || b.repeats(n.table, c) {
+		return label
+	}
+	return q
+}
+
+var (
+	settings = text.SetOf("setting option preference config configuration")
+	weights  = text.SetOf("weight kg lbs")
+	// ledgers hold a row for each change.
+	ledgers = text.SetOf("transaction entry ledger move movement posting history log event statement payment transfer adjustment")
+	// leftWords make a level that need not have a history.
+	leftWords = text.SetOf("avail available remaining")
+	// sales hold one thing sold in each row, where they have no quantity.
+	sales = text.SetOf("sale order line item booking reservation ticket purchase transaction trip ride")
+)
+
+// addQuantity adds the metrics that suit a column.
+func (a *anchor) addQuantity(c *catalog.Column) {
+	q := a.quantity(a.node, c)
+	if q == label {
+		return
+	}
+	if a.guard.Decide(c, pii.Sum) == pii.Deny {
+		a.skipColumn(c, "the policy forbids summing or averaging it")
+		return
+	}
+	if a.isCopied(c) {
+		a.skipColumn(c, "it seems to be repeated on each line of its "+a.words(c.Name).first())
+		return
+	}
+	q = a.inContext(c, q)
+	if settled := a.overTime(c, q); settled != label {
+		q = settled
+	} else {
+		a.skipColumn(c, "there is a row for each period, and its name does not say whether it adds up over time")
+		if q == tally {
+			return
+		}
+		q = price // which is only averaged
+	}
+	spelled := catalog.Spell(c.Name)
+	name := a.title().then(a.words(c.Name)...)
+	mixed, ok := a.mixingOf(c, q)
+	if !ok {
+		a.skipColumn(c, "its currency is in a table that no join leads to")
+		return
+	}
+	notes := remark(c)
+	sum := proposal{
+		mixing: mixed,
+		name:   totalOf(name), measure: semantic.Measure{Agg: semantic.Sum, Column: c.Name},
+		what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", spelled, a.many, a.status), a.takings(c, q), notes),
+		basis: "By its name and type, " + spelled + " adds up.",
+	}
+	switch q {
+	case balance:
+		a.addBalance(c, sum, notes)
+	case amount, extent, tally:
+		a.add(sum)
+	}
+	// An average of each day's average order would weigh a quiet day like a busy one.
+	if p := a.words(c.Name); q != tally && q != balance && (!p.has(averages) || !p.has(dealWords) || !a.periodic()) {
+		a.add(a.average(c, sum, notes))
+	}
+}
+
+func (a *anchor) skipColumn(c *catalog.Column, why string) {
+	a.skip("column "+a.table.ColumnID(c.Name).String(), why)
+}
+
+// average is the counterpart of a column's sum.
+func (a *anchor) average(c *catalog.Column, sum proposal, notes string) proposal {
+	spelled := catalog.Spell(c.Name)
+	return proposal{
+		name: phrase{"avg"}.then(a.title().then(a.words(c.Name)...)...), measure: semantic.Measure{Agg: semantic.Avg, Column: c.Name},
+		mixing: sum.mixing, timeless: sum.timeless,
+		what:  joinPresent(" ", fmt.Sprintf("Average %s per %s.", spelled, a.one), notes),
+		basis: "By its name and type, " + spelled + " is a quantity. Each row weighs the same.",
+	}
+}
+
+// inContext lets the table change what a column's name suggests.
+func (a *anchor) inContext(c *catalog.Column, q quantity) quantity {
+	p, noun := a.words(c.Name).without(currencies), a.one.last()
+	switch {
+	case q == price && a.singly:
+		return amount
+	case q == extent && p.has(weights) && (a.table.People || offerings[noun] || examinations[noun]),
+		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != noun: // a film's rental_duration
+		return rate
+	case q == amount && offerings[noun] && listedWords[p.last()] && !p.has(charged):
+		return price
+	}
+	return q
+}
+
+var (
+	// offerings hold what may be bought, at the prices that listedWords name.
+	offerings    = text.SetOf("product plan listing price coupon tier sku variant part supp tariff package")
+	listedWords  = text.SetOf("amount amt cost fee charge")
+	examinations = text.SetOf("vital sign measurement observation examination encounter")
+)
+
+func totalOf(name phrase) phrase {
+	if slices.Contains(name, "total") {
+		return name
+	}
+	return phrase{"total"}.then(name...)
+}
+
+// sellsSingly reports whether each row is the sale of one thing, so that prices add up.
+func (a *anchor) sellsSingly() bool {
+	sold := a.clock.column != nil && sales[a.one.last()] && (!lineWords[a.one.last()] || a.clock.ref.Owner != a.Name)
+	return sold && !slices.ContainsFunc(a.table.Columns, func(c *catalog.Column) bool { return a.quantityOf(c) == tally })
+}
+
+var (
+	takingTables = text.SetOf("payment invoice order sale")
+	spentTables  = text.SetOf("purchase supplier vendor expense")
+	wholeSums    = text.SetOf("amount total grand price")
+)
+
+// takings gives the words by which people ask for the main sum of a sale.
+func (a *anchor) takings(c *catalog.Column, q quantity) string {
+	rest := a.words(c.Name).without(wholeSums).without(currencies).without(takingTables)
+	if q != amount || len(rest) > 0 || !takingTables[a.subjectWord()] || a.one.has(spentTables) {
+		return ""
+	}
+	s := "A likely measure of revenue, sales or spending."
+	if a.lines != nil {
+		s += fmt.Sprintf(" To split it by what was sold, use a metric of %s: this one would count the whole %s under each item.", a.lines.Name, a.one)
+	}
+	return s
+}
+
+// addBalance sums a level across things, and never across time.
+func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
+	spelled := catalog.Spell(c.Name)
+	per, known := a.series()
+	switch p := a.words(c.Name); {
+	case known:
+		sum.name = phrase{"closing"}.then(a.title().then(p.without(levels)...)...)
+		sum.snapshot = &semantic.Snapshot{First: slices.Contains(p, "opening"), Per: per}
+		edge := "last"
+		if sum.snapshot.First {
+			sum.name[0], edge = "opening", "first"
+		}
+		sum.what = joinPresent(" ", fmt.Sprintf("Sum of %s on the %s date in each period%s.", spelled, edge, forEach(per)), notes)
+	case a.period != nil && a.clock.column == nil:
+		a.skipColumn(c, fmt.Sprintf(
+			"it is a level with a row for each %s, which is no date: join a calendar table, or give it a date in a view", catalog.Spell(a.period.Name)))
+		return
+	case a.versions == nil && (a.periodic() || a.one.has(ledgers) || p.without(leftWords).has(levels) || p.last() == "after" || p.last() == "before"):
+		a.skipColumn(c, "it is a balance, and no key says which rows are of one series")
+		return
+	default:
+		sum.timeless = true
+		sum.what = joinPresent(" ", fmt.Sprintf("Sum of the current %s over %s%s. It has no history.", spelled, a.many, a.status), notes)
+		a.add(a.average(c, sum, notes))
+	}
+	sum.basis = "By its name, " + spelled + " is a level, which does not add up over time."
+	a.add(sum)
+}
+
+func forEach(columns []string) string {
+	if len(columns) == 0 {
+		return ""
+	}
+	return ", for each " + spell(columns)
+}

@@ -1,0 +1,250 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/pii"
+	"sb/lib/text"
+)
+
+// An anchor is a node with what all its metrics share.
+type anchor struct {
+	*builder
+	*node
+	clock   clock
+	times   []string // the columns that could be its clock
+	filters []semantic.Filter
+	// scope is the sentence that says which rows count.
+	scope string
+
+	// Each of these takes a look at every column, so it is found once.
+	status string          // from [anchor.anyStatus]
+	period *catalog.Column // from [anchor.periodKey]
+	singly bool            // from [anchor.sellsSingly]
+}
+
+func (b *builder) addMetrics(n *node) {
+	document := n.document
+	a := &anchor{builder: b, node: n, clock: b.clockOf(n)}
+	for _, c := range n.table.Columns {
+		if b.usableTime(n.table, c) {
+			a.times = append(a.times, c.Name)
+		}
+	}
+	if document != nil && slices.ContainsFunc(document.to.Filters, func(f semantic.Filter) bool {
+		c := document.to.table.MatchColumn(f.Column.Column)
+		return c != nil && marksDeletion(document.to, c)
+	}) {
+		// An entity's filter hides the deleted document, but not its lines.
+		a.filters = []semantic.Filter{{Column: document.ref(document.On[0].Target), Op: semantic.NotNull}}
+		a.scope = fmt.Sprintf("Those of deleted %s are left out.", document.to.many)
+	}
+	if v := n.versions; v != nil {
+		if v.current.Op == "" {
+			b.skip("metrics of "+n.table.String(), "it seems to keep old versions of its rows, and no filter could be made for the current ones")
+			return
+		}
+		// Facts refer to old versions, so the entity has to keep them.
+		a.filters = append(a.filters, v.current)
+		a.scope = joinPresent(" ", a.scope, "Only the latest version of each counts.")
+	}
+	a.status, a.period, a.singly = a.anyStatus(), a.periodKey(), a.sellsSingly()
+	a.addCount()
+	a.addLineValue()
+	for _, c := range n.table.Columns {
+		a.addQuantity(c)
+	}
+	a.addPeople()
+	a.addDocuments()
+	a.addDurations()
+}
+
+// A proposal is a metric before it is named.
+type proposal struct {
+	name     phrase
+	measure  semantic.Measure
+	snapshot *semantic.Snapshot
+	timeless bool
+	mixing   mixing
+	// what begins the description, and basis is the comment.
+	what, basis string
+}
+
+func (a *anchor) add(p proposal) {
+	m := p.measure
+	subject := fmt.Sprintf("%s(%s%s) of %s", m.Agg, m.Column, m.Expression, a.table.Relation)
+	rests := semantic.FromNames
+	if m.Agg == semantic.Count {
+		subject = "count of " + a.table.String()
+		if a.filters == nil && a.Inference != semantic.FromNames && bestKey(a.table) != nil {
+			rests = semantic.FromConstraint
+		}
+	}
+	name := strings.ToLower(p.name.snake())
+	if a.past.settled[subject] || a.exists(name, m) {
+		return
+	}
+	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot, SplitBy: p.mixing.splits}
+	var check string
+	if !p.timeless {
+		metric.TimeDimension, check = a.clock.ref, a.timeCheck()
+	}
+	name = a.name(defs.Metric, subject, name, name+"_"+string(m.Agg))
+	metric.Header = header(name, rests, p.what, p.mixing.warning, a.scope, a.undated())
+	a.record(defs.Metric, metric.Header, subject, p.basis, check)
+	a.Definitions.Metrics = append(a.Definitions.Metrics, metric)
+}
+
+// exists reports whether the operator already has the metric, under any name,
+// or has made something else of its name.
+func (a *anchor) exists(name string, m semantic.Measure) bool {
+	return slices.ContainsFunc(a.measured[strings.ToLower(a.Name)], func(old *semantic.Metric) bool {
+		same := old.Measure == m || m.Agg == semantic.Count && old.Measure.Agg == m.Agg && slices.Contains(a.Identity, old.Measure.Column)
+		return strings.EqualFold(old.Name, name) || same && (old.Filters == nil || old.Origin == semantic.Suggested)
+	})
+}
+
+// timeCheck tells the operator of any doubt about the time column.
+func (a *anchor) timeCheck() string {
+	switch dated := a.clock.column != nil; {
+	case dated && (len(a.times) > 1 || a.clock.ref.Owner != a.Name):
+		return "The time column was chosen by its name."
+	case !dated && a.times != nil:
+		return "No time column stood out. Set time_dimension if one does."
+	}
+	return ""
+}
+
+// undated warns the agent off a column that get_metric would take for want of another.
+func (a *anchor) undated() string {
+	telling := slices.DeleteFunc(slices.Clone(a.times), func(name string) bool {
+		return isUpkeep(name) || !a.datesRows(a.node, a.table.Column(name))
+	})
+	switch {
+	case a.clock.column != nil:
+	case a.times == nil:
+		return "It has no date of its own: to see it over time, choose a related row's as time_dimension."
+	case len(telling) == 0:
+		return fmt.Sprintf("It has no date: by %s, a period holds only the rows that were changed in it.", spell(a.times))
+	case len(a.times) == 1:
+		return fmt.Sprintf("Its only date is %s, which need not be when anything happened.", spell(a.times))
+	}
+	return ""
+}
+
+// title is the entity's name as words, to build on.
+func (a *anchor) title() phrase { return strings.Split(a.Name, "_") }
+
+// addCount counts a column that every row has.
+func (a *anchor) addCount() {
+	var columns []*catalog.Column
+	for _, name := range a.Identity {
+		if c := a.table.MatchColumn(name); c != nil {
+			columns = append(columns, c)
+		}
+	}
+	slices.SortStableFunc(columns, func(x, y *catalog.Column) int { return btoi(x.Class().IsTime()) - btoi(y.Class().IsTime()) })
+	columns = append(columns, a.table.Columns...)
+	flaw := func(c *catalog.Column) int {
+		verdict := a.guard.Decide(c, pii.Count)
+		return 4*btoi(verdict == pii.Deny || !granted(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == pii.LargeGroups)
+	}
+	if len(columns) == 0 {
+		return
+	}
+	c := slices.MinFunc(columns, func(x, y *catalog.Column) int { return flaw(x) - flaw(y) })
+	what := "Number of " + a.many.String()
+	if a.namedPeriodic() || a.period != nil && a.holdsLevels() {
+		what = "Number of " + a.one.String() + " rows (a thing counts again in each period)"
+	}
+	if c.Nullable {
+		what += " whose " + catalog.Spell(c.Name) + " is set"
+	}
+	a.add(proposal{
+		name: append(a.title(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
+		what: what + a.status + ".", basis: "Counts the rows of " + a.table.String() + ".",
+	})
+}
+
+func btoi(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+var (
+	statusWords = text.SetOf("status active activebool cancelled canceled voided refunded")
+	kindWords   = text.SetOf("kind type")
+)
+
+// anyStatus warns that cancelled, failed or inactive rows count too, and in a
+// ledger those of every kind, such as refunds.
+func (a *anchor) anyStatus() string {
+	var names []string
+	for _, c := range a.table.Columns {
+		p := a.words(c.Name)
+		status := p.has(statusWords) || p.snake() == "state" && c.Categories == 0
+		if len(p) <= 2 && (status || kindWords[p.last()] && ledgers[a.one.last()]) && a.quantityOf(c) == label && a.free(a.table, c, pii.Equal) {
+			names = append(names, c.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return ", with no filter on " + spell(names[:min(len(names), 3)])
+}
+
+// addPeople counts the different persons behind dated rows: the customers who ordered.
+func (a *anchor) addPeople() {
+	if a.clock.rank < event || a.table.People {
+		return
+	}
+	for _, l := range a.parents {
+		c := a.table.MatchColumn(l.On[0].Source)
+		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Cardinality != semantic.OneToOne && c != nil && a.free(a.table, c, pii.Count) {
+			a.add(proposal{
+				name: append(a.title(), "distinct", l.to.Name, "count"), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
+				what:  fmt.Sprintf("Number of different %s with at least one %s.", l.to.many, a.one),
+				basis: "Counts each " + l.to.one.String() + " once in a period, so periods do not add up.",
+			})
+			return
+		}
+	}
+}
+
+// addDurations averages the time from a row's start to each later stage.
+func (a *anchor) addDurations() {
+	start := a.clock.column
+	if a.clock.ref.Owner != a.Name {
+		return
+	}
+	if i := slices.IndexFunc(a.table.Columns, func(c *catalog.Column) bool {
+		p := timePhrase(c.Name).without(timeWords)
+		return len(p) == 1 && startWords[p[0]] && a.datesRows(a.node, c)
+	}); i >= 0 {
+		start = a.table.Columns[i]
+	}
+	for _, c := range a.table.Columns {
+		p := timePhrase(c.Name).without(timeWords)
+		stage := endWords[p.glued()]
+		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) || stage == "end" && !timePhrase(start.Name).has(startWords) {
+			continue
+		}
+		unit := "time"
+		if c.Class() == catalog.Date {
+			unit = "days"
+		}
+		from, to := catalog.Spell(start.Name), catalog.Spell(c.Name)
+		a.add(proposal{
+			name: slices.Concat(phrase{"avg"}, a.title(), phrase{unit, "to", stage}), measure: semantic.Measure{Agg: semantic.Avg, Expression: to + " - " + from},
+			what:  fmt.Sprintf("Average %s from %s to %s, over the %s that have both.", unit, from, to, a.many),
+			basis: "By their names, these columns begin and end a stage.",
+		})
+	}
+}

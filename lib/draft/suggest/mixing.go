@@ -1,0 +1,189 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+	"sb/lib/pii"
+	"sb/lib/text"
+)
+
+var (
+	currencyWords = text.SetOf("currency ccy crncy waehrung währung moneda moeda devise valuta")
+	unitNames     = text.SetOf("uom unit unit_of_measure unit_measure measure_unit quantity_unit weight_unit")
+	// sideNames tell what kind of figure a row holds: a budget or an actual, a debit or a credit.
+	sideNames = text.SetOf("scenario direction side debit_credit credit_debit dr_cr cr_dr drcr dc debit_or_credit")
+	// markWords may follow those names.
+	markWords = text.SetOf("iso name type flag flg ind indicator")
+)
+
+// A mixing is the columns across whose values a quantity means nothing.
+type mixing struct {
+	splits []semantic.Ref
+	// warning tells of those that it cannot be split by.
+	warning string
+}
+
+// mixingOf takes one column of each kind. It reports false if the quantity is
+// in a currency that no join leads to.
+func (a *anchor) mixingOf(c *catalog.Column, q quantity) (m mixing, ok bool) {
+	p := a.words(c.Name)
+	add := func(at spot, warning string) {
+		switch by := at.column; {
+		case by == nil, by.Profile != nil && by.Profile.Distinct == 0:
+		case !at.tied && a.free(at.node.table, by, pii.Group):
+			m.splits = append(m.splits, at.ref)
+		default:
+			m.warning = joinPresent(" ", m.warning, fmt.Sprintf(warning, at.ref))
+		}
+	}
+	money := q == amount || q == price || q == balance && !p.has(soldWords) && !p.has(stockCounts) || q == extent && heads[p.last()] == label && p.first() == "total"
+	if money && (!p.has(currencies) || p.has(minorUnits)) && !p.has(convertedWords) {
+		at := a.currency(p)
+		if at.column == nil && a.cutOffFromCurrency() {
+			return m, false
+		}
+		add(at, "Currencies are not converted: group or filter by %s.")
+		if at.column != nil && c.Class() == catalog.Integer && !p.has(minorUnits) {
+			m.warning = joinPresent(" ", m.warning, "It is a whole number, so it may be in minor units, such as cents.")
+		}
+	}
+	if p.has(soldWords) || p.snake() == "value" || p.snake() == "weight" {
+		add(a.varied(p, namesUnit), "Units are not converted: group or filter by %s.")
+	}
+	if q == amount || q == balance {
+		add(a.varied(p, namesSide), "Group or filter by %s.")
+	}
+	return m, true
+}
+
+var (
+	stockCounts    = text.SetOf("headcount stock hand onhand count cnt")
+	convertedWords = text.SetOf("base home reporting functional converted")
+	minorUnits     = text.SetOf("cents micros")
+)
+
+// A spot is a column of the anchor, or of a row that it belongs to.
+type spot struct {
+	node   *node
+	column *catalog.Column
+	ref    semantic.Ref
+	// tied is set if two paths of one length lead to it.
+	tied bool
+}
+
+func (n *node) dividerName(c *catalog.Column) phrase {
+	return stemOf(n.bare(c.Name)).without(markWords)
+}
+
+// findDividers returns the columns that name a currency, a unit or a side.
+func (b *builder) findDividers(n *node) []*catalog.Column {
+	return slices.DeleteFunc(slices.Clone(n.table.Columns), func(c *catalog.Column) bool {
+		name := n.dividerName(c)
+		return !namesCurrency(name) && !namesUnit(name) && !namesSide(name) || b.quantity(n, c) != label
+	})
+}
+
+// find prefers a column that begins as the quantity does: fee_currency for fee_amount.
+func (n *node) find(quantity phrase, names func(phrase) bool) spot {
+	found := slices.DeleteFunc(slices.Clone(n.dividers), func(c *catalog.Column) bool { return !names(n.dividerName(c)) })
+	if len(found) == 0 {
+		return spot{}
+	}
+	c := found[max(0, slices.IndexFunc(found, func(c *catalog.Column) bool { return n.words(c.Name).first() == quantity.first() }))]
+	return spot{node: n, column: c, ref: semantic.Ref{Owner: n.Name, Column: c.Name}}
+}
+
+// near looks in the anchor, and then in its document.
+func (a *anchor) near(quantity phrase, names func(phrase) bool) spot {
+	at := a.find(quantity, names)
+	if at.column == nil && a.document != nil {
+		if at = a.document.to.find(quantity, names); at.column != nil {
+			at.ref = a.document.ref(at.column.Name)
+		}
+	}
+	return at
+}
+
+// varied is like near, for a column whose name alone is too little to go by.
+func (a *anchor) varied(quantity phrase, names func(phrase) bool) spot {
+	if at := a.near(quantity, names); at.column != nil && at.column.Profile != nil && at.column.Profile.Distinct > 1 {
+		return at
+	}
+	return spot{}
+}
+
+func namesCurrency(name phrase) bool { return currencyWords[name.last()] }
+func namesUnit(name phrase) bool     { return unitNames[name.snake()] || name.last() == "uom" }
+func namesSide(name phrase) bool     { return sideNames[name.snake()] }
+
+// isCurrency leaves out a preferred_currency, which says nothing of any sum.
+func isCurrency(name phrase) bool { return len(name) == 1 && namesCurrency(name) }
+
+// currency also looks in what the row belongs to, as a balance does to its
+// account.
+func (a *anchor) currency(quantity phrase) spot {
+	if at := a.near(quantity, namesCurrency); at.column != nil {
+		return a.spelledOut(at)
+	}
+	seen, level := map[*node]bool{a.node: true}, []*node{a.node}
+	for range maxClimb {
+		var next []*node
+		for _, n := range level {
+			for _, l := range n.parents {
+				if !seen[l.to] && l.to.lendsCurrency() {
+					next = append(next, l.to)
+				}
+			}
+		}
+		for i, n := range next {
+			if at := n.find(quantity, isCurrency); at.column != nil {
+				at.tied = slices.Contains(next[i+1:], n)
+				return at
+			}
+			seen[n] = true
+		}
+		level = next[:min(len(next), maxSearched)]
+	}
+	return spot{}
+}
+
+// maxSearched bounds the tables from which a currency is looked for further up.
+const maxSearched = 32
+
+// lendsCurrency is false of a person or a place, whose currency need not be that
+// of the sums that refer to it.
+func (n *node) lendsCurrency() bool { return !n.table.People && !placeWords[n.one.last()] }
+
+var placeWords = text.SetOf("country nation address region")
+
+// spelledOut prefers a currency's code to the number by which a row refers to it.
+func (a *anchor) spelledOut(at spot) spot {
+	if at.node != a.node || at.column.Class() == catalog.Text {
+		return at
+	}
+	for _, l := range a.parents {
+		if !slices.Equal(l.columns(), []string{at.column.Name}) {
+			continue
+		}
+		for _, c := range l.to.table.Columns {
+			if name := l.to.words(c.Name).without(currencyWords); c.Class() == catalog.Text && len(name.without(codeWords)) == 0 {
+				return spot{node: l.to, column: c, ref: l.ref(c.Name)}
+			}
+		}
+	}
+	return at
+}
+
+var codeWords = text.SetOf("iso code name")
+
+// cutOffFromCurrency reports whether a foreign key leads to a currency, and the
+// operator has turned down its join.
+func (a *anchor) cutOffFromCurrency() bool {
+	return slices.ContainsFunc(a.table.ForeignKeys, func(k catalog.ForeignKey) bool {
+		to := a.byTable[k.Target]
+		return to != nil && to != a.node && to.lendsCurrency() && to.find(nil, isCurrency).column != nil
+	})
+}

@@ -1,0 +1,163 @@
+// Package suggest drafts the definitions that an analytics engineer would
+// write by hand, from a catalog alone, and keeps a folder of them up to date
+// without touching what the operator has edited. Begin with [Resume],
+// [FromCatalog] and [Draft.Write].
+package suggest
+
+import (
+	"cmp"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/pii"
+)
+
+// A Draft is a set of suggestions. It holds none of [Options.Existing], and
+// may refer to them.
+type Draft struct {
+	// Definitions are sound: together with the existing ones they have no
+	// fault, and every metric compiles under the guard.
+	Definitions *semantic.Definitions
+	// Guesses are joins that no constraint declares. They are written under
+	// suggested/, and not served until the operator moves them.
+	Guesses []*semantic.Join
+	// Comments head the files: why each was suggested, and what to check.
+	Comments map[defs.ID]string
+	Skipped  []Skip
+
+	existing *semantic.Definitions
+	made     map[defs.ID]product
+	verdicts map[*semantic.Join]verdict
+}
+
+// A product is what FromCatalog made a definition for, and how it described it.
+type product struct{ subject, description string }
+
+// A Skip is something that was not suggested.
+type Skip struct{ What, Why string }
+
+// Options say what is in force already. The zero value is a first run under
+// the default policy, and [Resume] gives those of a later one.
+type Options struct {
+	// Guard is the policy. With nil, only the floor is blocked.
+	Guard *pii.Guard
+	// Existing definitions keep their names, are not suggested again, and are
+	// what new joins and metrics refer to. It may be nil.
+	Existing *semantic.Definitions
+
+	past history
+}
+
+// FromCatalog suggests entities, joins and metrics for a tagged catalog. It
+// reads nothing else, and equal inputs give equal drafts.
+func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
+	b := newBuilder(cat, opts)
+	b.addEntities()
+	b.addJoins()
+	b.addGuesses()
+	for _, n := range b.nodes {
+		n.dividers = b.findDividers(n)
+		if n.document = b.findDocument(n); n.document != nil {
+			n.document.to.lines = n
+		}
+	}
+	for _, n := range b.nodes {
+		b.addMetrics(n)
+	}
+	sound, dropped := vet(cat, b.guard, b.existing, cmp.Or(b.past.inForce, b.existing), b.Definitions)
+	b.Definitions, b.Skipped = sound, append(b.Skipped, dropped...)
+	return b.Draft
+}
+
+type builder struct {
+	*Draft
+	cat   *catalog.Catalog
+	guard *pii.Guard
+	past  history
+
+	nodes   []*node // in the catalog's order
+	byTable map[catalog.Relation]*node
+	// owners holds the names of entities and of joins, which both stand before
+	// the dot of a column.
+	owners, metrics namespace
+	// stems counts the columns that have each [stemOf].
+	stems map[string]int
+	// subjects counts the nodes that have each [node.subjectWord].
+	subjects map[string]int
+	// linked holds the subjects of the joins that exist or have been suggested.
+	linked map[string]bool
+	// measured holds the existing metrics, by their entity's name in lower case.
+	measured map[string][]*semantic.Metric
+}
+
+func newBuilder(cat *catalog.Catalog, opts Options) *builder {
+	b := &builder{
+		Draft: &Draft{
+			Definitions: new(semantic.Definitions), Comments: map[defs.ID]string{},
+			existing: cmp.Or(opts.Existing, new(semantic.Definitions)), made: map[defs.ID]product{},
+		},
+		cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
+		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
+		subjects: map[string]int{}, linked: map[string]bool{}, measured: map[string][]*semantic.Metric{},
+	}
+	for id := range headers(b.existing) {
+		b.namesOf(id.Kind).reserve(id.Name)
+	}
+	for _, e := range b.past.entries {
+		b.namesOf(e.Kind).reserve(e.Name)
+	}
+	for _, m := range b.existing.Metrics {
+		entity := strings.ToLower(m.Entity)
+		b.measured[entity] = append(b.measured[entity], m)
+	}
+	return b
+}
+
+func (b *builder) namesOf(kind defs.Kind) namespace {
+	if kind == defs.Metric {
+		return b.metrics
+	}
+	return b.owners
+}
+
+// name returns what the subject was called on an earlier run, or else takes
+// the first choice that is free.
+func (b *builder) name(kind defs.Kind, subject string, choices ...string) string {
+	if name := b.past.names[subject]; name != "" {
+		return name
+	}
+	return b.namesOf(kind).take(choices...)
+}
+
+// record notes what a new definition is for, and the comment that heads its file.
+func (b *builder) record(kind defs.Kind, h semantic.Header, subject string, comment ...string) {
+	id := defs.ID{Kind: kind, Name: h.Name}
+	b.made[id], b.Comments[id] = product{subject, h.Description}, joinPresent("\n", comment...)
+}
+
+func (b *builder) skip(what, why string) { b.Skipped = append(b.Skipped, Skip{what, why}) }
+
+// free reports whether the policy lets the column be put to the use, without
+// the small-group rule, and the database lets it be read.
+func (b *builder) free(t *catalog.Table, c *catalog.Column, use pii.Use) bool {
+	return b.guard.Decide(c, use) == pii.Allow && granted(t, c)
+}
+
+// granted reports whether the indexing role may select the column, as far as
+// the catalog tells: a sample leaves out only the columns that it may not.
+func granted(t *catalog.Table, c *catalog.Column) bool { return c.Profile != nil || !sampled(t) }
+
+func sampled(t *catalog.Table) bool {
+	for _, c := range t.Columns {
+		if c.Profile != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func header(name string, rests semantic.Inference, description ...string) semantic.Header {
+	return semantic.Header{Name: name, Description: joinPresent(" ", description...), Origin: semantic.Suggested, Inference: rests}
+}

@@ -1,0 +1,169 @@
+package suggest
+
+import (
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+	"sb/lib/pii"
+	"sb/lib/text"
+)
+
+var (
+	// versioners are the prefixes that tools give to the bounds of a version.
+	versioners = text.SetOf("dbt scd row record version dw dwh etl fivetran")
+	validWords = text.SetOf("valid validity effective eff")
+	opensWords = text.SetOf("from start begin")
+	closeWords = text.SetOf("to until thru through end expiry expiration")
+	// currentNames are those of the flag on the newest version, less flagWords.
+	currentNames = text.SetOf("current curr latest")
+	flagWords    = text.SetOf("is flag flg ind indicator yn")
+	// historyWords name a table of versions.
+	historyWords = text.SetOf("history hist scd scd2 version versions snapshot snapshots snap")
+)
+
+// A versioning is how a table that keeps a row for each version of a thing, a
+// slowly changing dimension, tells the current ones.
+type versioning struct {
+	// current is the test that they pass, and has no Op if none could be made.
+	current semantic.Filter
+	// bounds are the times between which a version held.
+	bounds []string
+}
+
+// versioningOf returns nil for a table whose rows are things, even if they
+// expire as coupons do.
+func (b *builder) versioningOf(n *node) *versioning {
+	var v versioning
+	var end, flag *catalog.Column
+	for _, c := range n.table.Columns {
+		p := timePhrase(c.Name)
+		switch rest := p.without(versioners).without(timeWords).without(validWords); {
+		case !c.Class().IsTime():
+			if name := rest.without(flagWords).snake(); currentNames[name] || p.snake() == "fivetran_active" {
+				flag = c
+			}
+		case closeWords[rest.snake()]:
+			if v.bounds = append(v.bounds, c.Name); end == nil || boundRank(c) > boundRank(end) {
+				end = c
+			}
+		case opensWords[rest.snake()], len(rest) == 0 && p.has(validWords):
+			v.bounds = append(v.bounds, c.Name)
+		}
+	}
+	versioned, sure := n.keepsVersions(end, flag)
+	if !versioned {
+		return nil
+	}
+	if end != nil { // a contract's own start and end may stand beside those of its version
+		v.bounds = slices.DeleteFunc(v.bounds, func(name string) bool { return boundRank(n.table.Column(name)) < boundRank(end) })
+	}
+	if sure {
+		v.current = b.currentTest(n, end, flag)
+	}
+	return &v
+}
+
+// How plainly a time's name says that it bounds a version.
+const (
+	anyBound   = iota // end_date
+	validBound        // valid_to
+	toolBound         // dbt_valid_to
+)
+
+func boundRank(c *catalog.Column) int {
+	p := timePhrase(c.Name)
+	return max(toolBound*btoi(p.has(versioners)), validBound*btoi(p.has(validWords)))
+}
+
+// keepsVersions weighs the evidence, since neither an end nor a flag is enough:
+// contracts end, and one school year is current. Either column may be nil.
+func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
+	name, rank := phraseOf(n.table.Name), anyBound
+	if end != nil {
+		rank = boundRank(end)
+	}
+	id := n.naturalID()
+	dimension := slices.Contains(name, "dim")
+	switch {
+	case end == nil && flag == nil:
+		return false, false
+	case rank == toolBound,
+		flag != nil && (id != nil || name.has(historyWords) || dimension && rank == validBound),
+		rank == validBound && name.has(historyWords),
+		end != nil && end.Profile != nil && end.Profile.Distant && keyedByStart(n.table):
+		return true, true
+	case id == nil, rank == anyBound && !dimension:
+		return false, false
+	case keyedByVersion(n.table, id) || id.Profile != nil && id.Profile.Distinct+id.Profile.Nulls < id.Profile.Sampled:
+		return true, true
+	}
+	// No id is seen twice. Then rows that ended are things that ended.
+	return dimension && bestKey(n.table) != nil && (end.Profile == nil || end.Profile.Distinct <= 1), end.Profile != nil
+}
+
+// naturalID returns a column that names the row's thing and that no key keeps
+// from repeating, as product_id beside product_key.
+func (n *node) naturalID() *catalog.Column {
+	own := singular(n.one.without(historyWords).glued())
+	for _, c := range n.table.Columns {
+		stem := stemOf(c.Name).glued()
+		named := looksLikeKey(c.Name) && (stem == "" || stem == own) && !serialWords[phraseOf(c.Name).last()]
+		keyed := slices.ContainsFunc(n.table.UniqueKeys, func(k catalog.UniqueKey) bool { return slices.Contains(k.Columns, c.Name) })
+		if named && (!keyed || keyedByVersion(n.table, c)) {
+			return c
+		}
+	}
+	return nil
+}
+
+// serialWords end the names of what people call a thing by, which is used again
+// for another: a coupon's code, or a renewed contract's number.
+var serialWords = text.SetOf("code cd no nr num number ref")
+
+// keyedByVersion reports whether a key pairs the column with the bound of a
+// version. Any other time may be there only to partition the table.
+func keyedByVersion(t *catalog.Table, c *catalog.Column) bool {
+	isBound := func(name string) bool { return t.Column(name) != nil && boundRank(t.Column(name)) > anyBound }
+	return slices.ContainsFunc(t.UniqueKeys, func(k catalog.UniqueKey) bool {
+		return slices.Contains(k.Columns, c.Name) && slices.ContainsFunc(k.Columns, isBound)
+	})
+}
+
+// keyedByStart reports whether a key pairs a thing with the start of a term, as
+// that of salaries (employee_id, from_date) does.
+func keyedByStart(t *catalog.Table) bool {
+	key := t.PrimaryKey()
+	return len(key) == 2 && opensWords[timePhrase(key[1]).without(timeWords).without(validWords).snake()]
+}
+
+func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filter {
+	test := func(c *catalog.Column, op semantic.Op, values ...string) semantic.Filter {
+		return semantic.Filter{Column: semantic.Ref{Owner: n.Name, Column: c.Name}, Op: op, Values: values}
+	}
+	flagged := func(class catalog.Class) bool {
+		return flag != nil && flag.Class() == class && b.free(n.table, flag, pii.Match)
+	}
+	open := end != nil && end.Nullable && end.Default == "" && !hasStandIns(end) && (end.Profile == nil || end.Profile.Nulls > 0 || end.Profile.Sampled == 0)
+	switch {
+	case flagged(catalog.Boolean):
+		return test(flag, semantic.Eq, "true")
+	case flagged(catalog.Integer):
+		return test(flag, semantic.Eq, "1")
+	case open && b.free(n.table, end, pii.TestNull):
+		return test(end, semantic.IsNull)
+	case flagged(catalog.Text):
+		return test(flag, semantic.In, slices.Concat(yesWords, []string{"Current", "current"})...)
+	case end != nil && b.free(n.table, end, pii.Range):
+		if op, values := standInTest(end); op == semantic.Gte {
+			return test(end, op, values...)
+		}
+	}
+	return semantic.Filter{}
+}
+
+// datesRows reports whether a column may date the node's rows. The bounds of a
+// version say only when its thing changed.
+func (b *builder) datesRows(n *node, c *catalog.Column) bool {
+	return b.usableTime(n.table, c) && (n.versions == nil || !slices.Contains(n.versions.bounds, c.Name))
+}

@@ -1,0 +1,215 @@
+package suggest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+)
+
+// A Report lists what became of a draft's files, by their paths under the folder.
+type Report struct {
+	Created, Refreshed, Unchanged []string
+	// Edited files differ from what was written. Deleted ones were written once
+	// and are gone, or need one that is. Both are left as they are.
+	Edited, Deleted []string
+}
+
+// Files returns the draft as YAML: the definitions, then the guesses.
+func (d *Draft) Files() []defs.File {
+	var files []defs.File
+	comment := func(kind defs.Kind, name string) string { return d.Comments[defs.ID{Kind: kind, Name: name}] }
+	for _, e := range d.Definitions.Entities {
+		files = append(files, defs.EntityFile(e, comment(defs.Entity, e.Name)))
+	}
+	for _, j := range d.Definitions.Joins {
+		files = append(files, defs.JoinFile(j, comment(defs.Join, j.Name)))
+	}
+	for _, m := range d.Definitions.Metrics {
+		files = append(files, defs.MetricFile(m, comment(defs.Metric, m.Name)))
+	}
+	for _, j := range d.Guesses {
+		f := defs.JoinFile(j, joinPresent("\n", comment(defs.Join, j.Name), d.verdicts[j].String(),
+			"It is not served from suggested/. If it is right, move it to joins/ and apply."))
+		f.Path = filepath.Join(defs.SuggestedDir, f.Path)
+		files = append(files, f)
+	}
+	return files
+}
+
+func isGuess(path string) bool {
+	return strings.HasPrefix(filepath.ToSlash(path), defs.SuggestedDir+"/")
+}
+
+// Write puts the draft's files under dir, and notes them in its [LedgerFile].
+// It refreshes a file that is as it was written, never touches any other, and
+// does not bring back one that was deleted or moved. It removes only an
+// unedited guess that an imported join replaces.
+func (d *Draft) Write(dir string) (Report, error) {
+	before, err := readLedger(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	w := writer{Draft: d, dir: dir, ledger: maps.Clone(before), found: map[string]string{}, gone: map[defs.ID]bool{}}
+	files := d.Files()
+	for _, f := range files {
+		if w.found[f.Path], err = hashFile(filepath.Join(dir, f.Path)); err != nil {
+			return Report{}, err
+		}
+	}
+	w.prepare(files)
+	for _, f := range files {
+		if err = w.put(f); err != nil {
+			break
+		}
+	}
+	if err == nil {
+		err = w.settleGuesses()
+	}
+	if !maps.Equal(before, w.ledger) { // also after a failure, for the files so far
+		err = errors.Join(err, w.ledger.write(dir))
+	}
+	return w.Report, err
+}
+
+type writer struct {
+	*Draft
+	Report
+	dir    string
+	ledger ledger
+	// found holds the hash of each file as it is now, or "".
+	found map[string]string
+	// gone holds the definitions that were deleted, and those that need them.
+	gone map[defs.ID]bool
+	// renew holds each definition's [entry.Renew].
+	renew map[defs.ID]semantic.Origin
+	// unchecked holds the guesses that this run learnt nothing about.
+	unchecked map[defs.ID]bool
+}
+
+func (w *writer) prepare(files []defs.File) {
+	all := merge(w.Definitions, &semantic.Definitions{Joins: w.Guesses})
+	w.renew, w.unchecked = map[defs.ID]semantic.Origin{}, map[defs.ID]bool{}
+	for id, h := range headers(all) {
+		if made, ok := w.made[id]; h.Origin == semantic.DBTImport || ok && made.description == h.Description {
+			w.renew[id] = h.Origin
+		}
+	}
+	for _, j := range w.Guesses {
+		w.unchecked[defs.ID{Kind: defs.Join, Name: j.Name}] = w.verdicts[j].tried == 0
+	}
+	for _, f := range files {
+		// To delete a suggestion is not to turn down dbt's definition of that name.
+		e, written := w.ledger[filepath.ToSlash(f.Path)]
+		w.gone[f.ID] = written && w.found[f.Path] == "" && (e.Renew == semantic.DBTImport || w.renew[f.ID] != semantic.DBTImport)
+	}
+	strand(all, w.gone)
+}
+
+// strand adds to gone the definitions that name one which is.
+func strand(d *semantic.Definitions, gone map[defs.ID]bool) {
+	lost := func(kind defs.Kind, name string) bool { return gone[defs.ID{Kind: kind, Name: name}] }
+	lostOwner := func(r semantic.Ref) bool { return lost(defs.Entity, r.Owner) || lost(defs.Join, r.Owner) }
+	for _, j := range d.Joins {
+		if lost(defs.Entity, j.Source) || lost(defs.Entity, j.Target) {
+			gone[defs.ID{Kind: defs.Join, Name: j.Name}] = true
+		}
+	}
+	for again := true; again; { // formulas build on each other
+		again = false
+		for _, m := range d.Metrics {
+			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) || slices.ContainsFunc(m.SplitBy, lostOwner) ||
+				slices.ContainsFunc(m.Filters, func(f semantic.Filter) bool { return lostOwner(f.Column) })
+			if formula, err := semantic.ParseFormula(m.Formula); err == nil {
+				for name := range semantic.Names(formula) {
+					needs = needs || lost(defs.Metric, name)
+				}
+			}
+			if needs && !lost(defs.Metric, m.Name) {
+				gone[defs.ID{Kind: defs.Metric, Name: m.Name}], again = true, true
+			}
+		}
+	}
+}
+
+func (w *writer) put(f defs.File) error {
+	e := entry{Path: filepath.ToSlash(f.Path), ID: f.ID, Renew: w.renew[f.ID], Hash: hashText([]byte(f.YAML)), Defines: hashDefinition(f)}
+	e.Subject = cmp.Or(w.made[f.ID].subject, w.ledger[e.Path].Subject) // an import inherits that of the suggestion in its place
+	var list *[]string
+	switch found := w.found[f.Path]; {
+	case w.gone[f.ID]:
+		w.Deleted = append(w.Deleted, f.Path)
+		return nil
+	case found == "":
+		if err := f.Create(w.dir); err != nil {
+			return err
+		}
+		list = &w.Created
+	case found == e.Hash:
+		list = &w.Unchanged
+	case found != w.ledger[e.Path].Hash:
+		w.Edited = append(w.Edited, f.Path)
+		return nil
+	case w.unchecked[f.ID] && w.sameJoin(f): // the file may hold the result of an earlier check
+		w.Unchanged = append(w.Unchanged, f.Path)
+		return nil
+	default:
+		if err := atomic.WriteFile(filepath.Join(w.dir, f.Path), strings.NewReader(f.YAML)); err != nil {
+			return err
+		}
+		list = &w.Refreshed
+	}
+	*list, w.ledger[e.Path] = append(*list, f.Path), e
+	return nil
+}
+
+// settleGuesses removes the guesses whose column or name an imported join has
+// taken, and makes the folder to which the others are to be moved.
+func (w *writer) settleGuesses() error {
+	taken := map[string]bool{}
+	for _, j := range w.Definitions.Joins {
+		if j.Origin == semantic.DBTImport && !w.gone[defs.ID{Kind: defs.Join, Name: j.Name}] {
+			taken[j.Name], taken[reference(j)] = true, true
+		}
+	}
+	for _, e := range w.ledger {
+		if len(taken) == 0 || !isGuess(e.Path) {
+			continue
+		}
+		path := filepath.Join(w.dir, e.Path)
+		if hash, _ := hashFile(path); hash != e.Hash { // one that cannot be read stays, like an edited one
+			continue
+		}
+		set, err := defs.Read(path)
+		if err == nil && slices.ContainsFunc(set.Joins, func(j *semantic.Join) bool { return taken[j.Name] || taken[reference(j)] }) {
+			err = os.Remove(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(w.Guesses) == 0 {
+		return nil
+	}
+	return os.MkdirAll(filepath.Join(w.dir, defs.Join.Folder()), 0o777)
+}
+
+// reference names the columns from which a join leads.
+func reference(j *semantic.Join) string {
+	return fmt.Sprintf("%s%q", j.Source, sourceColumns(j))
+}
+
+// sameJoin reports whether the file on disk defines what f does, comments aside.
+func (w *writer) sameJoin(f defs.File) bool {
+	set, err := defs.Read(filepath.Join(w.dir, f.Path))
+	return err == nil && len(set.Joins) == 1 && strings.HasSuffix(f.YAML, defs.JoinFile(set.Joins[0], "").YAML)
+}

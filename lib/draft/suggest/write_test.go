@@ -1,0 +1,175 @@
+package suggest_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"sb/lib/draft/suggest"
+	"sb/lib/model"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+)
+
+const shop = `
+	CREATE TABLE customers (id int PRIMARY KEY);
+	CREATE TABLE stores (id int PRIMARY KEY);
+	CREATE TABLE orders (id int PRIMARY KEY, customer_id int REFERENCES customers, store_id int, total numeric(8,2));
+	INSERT INTO stores VALUES (1);
+	INSERT INTO orders VALUES (1, NULL, 1, 5)`
+
+type folder struct {
+	*fixture
+	t   *testing.T
+	dir string
+}
+
+func newFolder(t *testing.T) folder {
+	f := folder{load(t, shop), t, filepath.Join(t.TempDir(), defs.Dir)}
+	f.run(func(d *suggest.Draft) { f.must(d.CheckGuesses(t.Context(), f.source, f.cat)) })
+	return f
+}
+
+func (f folder) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// run suggests again, and lists the files that were written or are stale.
+func (f folder) run(changes ...func(*suggest.Draft)) (lines []string) {
+	f.t.Helper()
+	opts, err := suggest.Resume(f.dir, f.cat, semantic.Suggested)
+	f.must(err)
+	d := suggest.FromCatalog(f.cat, opts)
+	for _, change := range changes {
+		change(d)
+	}
+	r, err := d.Write(f.dir)
+	f.must(err)
+	for what, paths := range map[string][]string{"created": r.Created, "refreshed": r.Refreshed, "in the way": r.Edited, "stale": opts.Stale(d)} {
+		for _, path := range paths {
+			lines = append(lines, what+" "+filepath.ToSlash(path))
+		}
+	}
+	return lines
+}
+
+func (f folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+func (f folder) read(name string) string {
+	data, err := os.ReadFile(f.path(name))
+	f.must(err)
+	return string(data)
+}
+
+func (f folder) edit(name, from, to string) {
+	f.must(os.WriteFile(f.path(name), []byte(strings.ReplaceAll(f.read(name), from, to)), 0o666))
+}
+
+func (f folder) applies() {
+	f.t.Helper()
+	set, err := defs.Read(f.dir)
+	f.must(err)
+	if faults := model.Check(f.cat, &set.Definitions); faults != nil {
+		f.t.Errorf("faults: %v", faults)
+	}
+}
+
+func TestRunningAgain(t *testing.T) {
+	f := newFolder(t)
+	expect(t, f.run(), "")
+	if guess := f.read("suggested/joins/order_store.yaml"); !strings.Contains(guess, "1 of 1") {
+		t.Errorf("a run with no database lost the check:\n%s", guess)
+	}
+
+	f.edit("entities/store.yaml", "\n", "\r\n") // as git may: not an edit
+	f.edit("entities/customer.yaml", "One row per customer", "Buyers")
+	f.edit("metrics/order_total.yaml", "name: order_total", "name: revenue")
+	edited := f.read("entities/customer.yaml")
+	f.change(t, `
+		ALTER TABLE customers ADD deleted_at date; ALTER TABLE stores ADD deleted_at date;
+		CREATE TABLE store (id int PRIMARY KEY)`)
+	expect(t, f.run(), `
+		refreshed entities/store.yaml
+		refreshed metrics/store_count.yaml
+		refreshed metrics/customer_count.yaml
+		created entities/store_2.yaml
+		created metrics/store_2_count.yaml
+		stale suggested/joins/order_store.yaml`)
+	if got := f.read("entities/customer.yaml"); got != edited {
+		t.Errorf("an edited file became:\n%s", got)
+	}
+	if got := f.read("entities/store.yaml"); !strings.Contains(got, "public.stores") || !strings.Contains(got, "is_null") {
+		t.Errorf("store should keep its table and gain a filter:\n%s", got)
+	}
+	f.applies()
+}
+
+func TestMovedAndDeletedFilesStaySo(t *testing.T) {
+	f := newFolder(t)
+	f.must(os.Rename(f.path("suggested/joins/order_store.yaml"), f.path("joins/sold_at.yaml")))
+	f.must(os.Remove(f.path("metrics/avg_order_total.yaml")))
+	expect(t, f.run(), "")
+	f.applies()
+
+	f.must(os.Remove(f.path("entities/customer.yaml")))
+	expect(t, f.run(), `
+		refreshed entities/order.yaml
+		stale joins/order_customer.yaml
+		stale metrics/customer_count.yaml`)
+
+	// A draft that knows nothing of the folder brings nothing back either.
+	f.must(os.Remove(f.path("metrics/customer_count.yaml")))
+	f.change(t, "ALTER TABLE customers ADD login_count int")
+	r, err := suggest.FromCatalog(f.cat, suggest.Options{}).Write(f.dir)
+	if f.must(err); r.Created != nil {
+		t.Errorf("created %v", r.Created)
+	}
+
+	for _, name := range []string{"entities", "joins", "metrics", "suggested"} {
+		f.must(os.RemoveAll(f.path(name)))
+	}
+	if got := f.run(); !slices.Contains(got, "created entities/customer.yaml") {
+		t.Errorf("an emptied folder got only %v", got)
+	}
+}
+
+func TestOperatorsDefinitionsAreBuiltOn(t *testing.T) {
+	f := folder{load(t, shop), t, t.TempDir()}
+	f.must(os.WriteFile(f.path("mine.yaml"), []byte(`
+{version: 1, name: Client, binding: {single_table: customers}, identity: id}
+---
+{version: 1, name: clients, entity: Client, measure: {agg: count, column: id}}`), 0o666))
+	got := f.run()
+	if slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, "/customer") || strings.Contains(s, "/client") }) {
+		t.Errorf("suggested twice: %v", got)
+	}
+	if join := f.read("joins/order_customer.yaml"); !strings.Contains(join, "target_entity: Client") {
+		t.Errorf("the join should lead to Client:\n%s", join)
+	}
+	f.applies()
+}
+
+func TestRewordingOutlivesAPlainRun(t *testing.T) {
+	f := newFolder(t)
+	expect(t, f.run(func(d *suggest.Draft) { d.Definitions.Entities[0].Description = "Paid for." }), "refreshed entities/customer.yaml")
+	expect(t, f.run(), "")
+}
+
+func TestDamagedLedger(t *testing.T) {
+	f := newFolder(t)
+	f.edit(suggest.LedgerFile, `{"path":"joins`, "<<<<<<< HEAD\n"+`{"path":"joins`)
+	if _, err := suggest.Resume(f.dir, f.cat, semantic.Suggested); err == nil || !strings.Contains(err.Error(), "entry 4 is damaged") {
+		t.Errorf("got %v", err)
+	}
+	f.must(os.Remove(f.path(suggest.LedgerFile)))
+	before := f.read("entities/order.yaml")
+	f.change(t, "ALTER TABLE orders ADD deleted_at date")
+	if f.run(); f.read("entities/order.yaml") != before {
+		t.Error("without a ledger, a file was overwritten")
+	}
+}

@@ -1,0 +1,138 @@
+package defs
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+)
+
+// ParsePolicy reads a policy file, and resolves its overrides against cat. An
+// override of an unknown column is a fault, since a slip must not leave a
+// column open, unless it is among those that were applied while the column
+// still existed. Every error is a [Faults].
+func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...semantic.Override) (*semantic.Policy, error) {
+	p := parser{set: newSet()}
+	p.parse(name, data)
+	if p.set.Policy == nil && p.faults == nil {
+		p.failf(Position{name, 1}, "the file holds no policy")
+	}
+	set, err := p.finish()
+	if err == nil {
+		set, err = set.Resolve(cat)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range set.Policy.Overrides {
+		dropped := func(a semantic.Override) bool { return spells(o.Column, a.Column) && cat.Column(a.Column) == nil }
+		if id := OverrideID(o); cat.Column(o.Column) == nil && !slices.ContainsFunc(applied, dropped) {
+			p.failf(set.Locate(id, ""), "%s: the name fits no one column of the catalog", id)
+		}
+	}
+	if err := p.faults.Err(); err != nil {
+		return nil, err
+	}
+	return set.Policy, nil
+}
+
+// spells reports whether a person may have written one name for the other.
+func spells(written, exact catalog.ColumnID) bool {
+	return strings.EqualFold(written.Column, exact.Column) && strings.EqualFold(written.Table, exact.Table) &&
+		(written.Schema == "" || strings.EqualFold(written.Schema, exact.Schema))
+}
+
+// OverrideID names an override, for [Set.Locate].
+func OverrideID(o semantic.Override) ID { return ID{Policy, o.Column.String()} }
+
+// readPolicy also records the place of each override.
+func readPolicy(o object, places map[ID]place) *semantic.Policy {
+	checkVersion(o)
+	readDescription(o.get("description"))
+	policy := &semantic.Policy{Block: readCategories(o.get("block"))}
+	overrides := o.get("column_overrides")
+	pairs, _ := overrides.pairs()
+	lines := map[catalog.ColumnID]int{}
+	for _, p := range pairs {
+		v := o.doc.value(overrides.pathTo(p.key.Value), p.key.Line, p.value)
+		column, err := catalog.ParseColumnID(p.key.Value)
+		switch {
+		case err != nil:
+			v.failf("%v", err)
+		case lines[column] != 0:
+			v.failf("the column is repeated from line %d", lines[column])
+		case !v.given():
+			v.failf("an override needs a sensitivity")
+		default:
+			lines[column] = v.line
+			override := semantic.Override{Column: column, Tag: readTag(v.object("sensitivity", "categories"))}
+			policy.Overrides = append(policy.Overrides, override)
+			places[OverrideID(override)] = place{o.doc.file, map[string]int{"": v.line}}
+		}
+	}
+	return policy
+}
+
+func readTag(o object) catalog.Tag {
+	return catalog.Tag{
+		Sensitivity: oneOf(o.need("sensitivity"), catalog.Public, catalog.Internal, catalog.Confidential, catalog.PII),
+		Categories:  readCategories(o.get("categories")),
+	}
+}
+
+func readCategories(v value) catalog.Categories {
+	var set catalog.Categories
+	for _, item := range v.items() {
+		_ = set.Set(oneOf(item, catalog.AllCategories.Names()...)) // oneOf has checked the name
+	}
+	return set
+}
+
+// Resolve returns a copy of the set in which each entity's table and each
+// override's column is spelled as in the catalog. A name that fits nothing, or
+// several things, is left as it is. It is a fault when two overrides turn out
+// to be of one column. The error also lists the faults that the set was read
+// with, and the copy is returned even then.
+func (s *Set) Resolve(cat *catalog.Catalog) (*Set, error) {
+	out := *s
+	out.Entities = slices.Clone(s.Entities)
+	for i, e := range out.Entities {
+		if tables := cat.Match(e.Table); len(tables) == 1 {
+			resolved := *e
+			resolved.Table = tables[0].Relation
+			out.Entities[i] = &resolved
+		}
+	}
+	faults := slices.Clone(s.faults)
+	if s.Policy == nil {
+		return &out, faults.Err()
+	}
+	out.Policy = &semantic.Policy{Block: s.Policy.Block}
+	out.places = map[ID]place{}
+	maps.Copy(out.places, s.places)
+	seen := map[ID]bool{}
+	for _, o := range s.Policy.Overrides {
+		written := OverrideID(o)
+		o.Column = resolveColumn(cat, o.Column)
+		id := OverrideID(o)
+		if seen[id] {
+			faults = append(faults, Fault{s.Locate(written, ""), fmt.Sprintf("%s: the column is also overridden at %s", id, out.Locate(id, ""))})
+		}
+		seen[id], out.places[id] = true, s.places[written]
+		out.Policy.Overrides = append(out.Policy.Overrides, o)
+	}
+	Sort(&semantic.Definitions{Policy: out.Policy})
+	return &out, faults.Err()
+}
+
+func resolveColumn(cat *catalog.Catalog, id catalog.ColumnID) catalog.ColumnID {
+	if tables := cat.Match(id.Relation()); len(tables) == 1 {
+		if c := tables[0].MatchColumn(id.Column); c != nil {
+			return tables[0].ColumnID(c.Name)
+		}
+	}
+	return id
+}

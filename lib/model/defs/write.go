@@ -1,0 +1,211 @@
+package defs
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+	"sb/lib/text"
+)
+
+// EntityFile writes an entity, under a comment if there is one.
+func EntityFile(e *semantic.Entity, comment string) File {
+	w := begin(e.Header, comment)
+	w.key("binding", flow("single_table", scalar(e.Table.String())))
+	if len(e.Identity) == 1 {
+		w.key("identity", column(e.Identity[0]))
+	} else {
+		w.key("identity", list(e.Identity, column))
+	}
+	w.key("group", e.Group)
+	w.filters(e.Filters)
+	return w.file(Entity, e.Name)
+}
+
+// JoinFile writes a join, under a comment if there is one.
+func JoinFile(j *semantic.Join, comment string) File {
+	w := begin(j.Header, comment)
+	w.key("source_entity", scalar(j.Source))
+	w.key("target_entity", scalar(j.Target))
+	w.WriteString("on:\n")
+	for _, k := range j.On {
+		w.item(flow("source", column(k.Source), "target", column(k.Target)))
+	}
+	w.key("cardinality", string(j.Cardinality))
+	if j.Default {
+		w.key("default", "true")
+	}
+	return w.file(Join, j.Name)
+}
+
+// MetricFile writes a metric, under a comment if there is one.
+func MetricFile(m *semantic.Metric, comment string) File {
+	w := begin(m.Header, comment)
+	if m.Formula != "" {
+		w.key("formula", prose(m.Formula))
+		return w.file(Metric, m.Name)
+	}
+	w.key("entity", scalar(m.Entity))
+	w.key("measure", measure(m.Measure))
+	w.filters(m.Filters)
+	if s := m.Snapshot; s != nil {
+		take := "last"
+		if s.First {
+			take = "first"
+		}
+		w.key("snapshot", flow("take", take, "per", list(s.Per, column)))
+	}
+	if len(m.SplitBy) > 0 {
+		w.key("split_by", list(semantic.Spell(m.SplitBy), scalar))
+	}
+	if m.TimeDimension != (semantic.Ref{}) {
+		w.key("time_dimension", scalar(m.TimeDimension.String()))
+	}
+	if len(m.TimeGrains) > 0 {
+		w.key("time_grains", list(toStrings(m.TimeGrains), scalar))
+	}
+	return w.file(Metric, m.Name)
+}
+
+// policyFile writes a policy.
+func policyFile(p *semantic.Policy) File {
+	w := begin(semantic.Header{}, "")
+	w.key("block", list(p.Block.Names(), scalar))
+	if len(p.Overrides) > 0 {
+		w.WriteString("column_overrides:\n")
+	}
+	for _, o := range p.Overrides {
+		tag := []string{"sensitivity", string(o.Sensitivity)}
+		if o.Categories != 0 {
+			tag = append(tag, "categories", list(o.Categories.Names(), scalar))
+		}
+		w.key("  "+scalar(o.Column.String()), flow(tag...))
+	}
+	return w.file(Policy, "")
+}
+
+func measure(m semantic.Measure) string {
+	pairs := []string{"agg", string(m.Agg), "column", column(m.Column)}
+	if m.Expression != "" {
+		pairs[2], pairs[3] = "expression", scalar(m.Expression)
+	}
+	if m.Agg == semantic.Percentile {
+		pairs = append(pairs, "percentile", strconv.FormatFloat(m.Percentile, 'f', -1, 64))
+	}
+	return flow(pairs...)
+}
+
+// A writer gives each key, filter, join key and override one line that can be
+// read alone, so that the lines which differ say what changed.
+type writer struct{ strings.Builder }
+
+func begin(h semantic.Header, comment string) *writer {
+	w := new(writer)
+	for line := range strings.Lines(comment) {
+		fmt.Fprintln(w, strings.TrimSpace("# "+text.Printable(strings.TrimRight(line, "\r\n"))))
+	}
+	w.key("version", version)
+	if h.Name != "" {
+		w.key("name", scalar(h.Name))
+	}
+	if description := strings.TrimSpace(h.Description); description != "" {
+		w.key("description", prose(description))
+	}
+	if h.Origin != semantic.Manual {
+		w.key("origin", string(h.Origin))
+	}
+	if h.Inference != defaultInference(h.Origin) {
+		w.key("inference_method", string(h.Inference))
+	}
+	return w
+}
+
+// key writes nothing when there is no value.
+func (w *writer) key(key, yaml string) {
+	if yaml != "" {
+		w.WriteString(key + ": " + yaml + "\n")
+	}
+}
+
+func (w *writer) item(yaml string) { w.WriteString("  - " + yaml + "\n") }
+
+func (w *writer) filters(filters []semantic.Filter) {
+	if len(filters) > 0 {
+		w.WriteString("filters:\n")
+	}
+	for _, f := range filters {
+		pairs := []string{"column", scalar(f.Column.String()), "op", string(f.Op)}
+		if f.Op.TakesList() {
+			pairs = append(pairs, "values", list(f.Values, literal))
+		} else if len(f.Values) > 0 {
+			pairs = append(pairs, "value", literal(f.Values[0]))
+		}
+		w.item(flow(pairs...))
+	}
+}
+
+func (w *writer) file(kind Kind, name string) File {
+	id := ID{kind, name}
+	return File{ID: id, Path: id.path(), YAML: w.String()}
+}
+
+// flow writes keys and their values, which alternate, on one line.
+func flow(pairs ...string) string {
+	var parts []string
+	for i := 0; i < len(pairs); i += 2 {
+		parts = append(parts, pairs[i]+": "+pairs[i+1])
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func list(items []string, format func(string) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = format(item)
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+// column quotes a name only if reading it back would take its own quotes off.
+func column(name string) string {
+	if unquote(name) != name || name == "*" {
+		name = catalog.Quote(name)
+	}
+	return scalar(name)
+}
+
+var (
+	// These two are large, and a server never needs them.
+	plainScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]([\pL\pM\pN_$.*/+()" -]*[\pL\pM\pN_$.)"])?$`) })
+	plainProse  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\pL_(][\pL\pM\pN\p{Sc}_.*/+()"'’,;%?! -]*[\pL\pM\pN_$.)"?!]$`)
+	})
+	plainLiteral = regexp.MustCompile(`^(-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d|true|false)$`)
+	// notText matches the words that YAML 1.1 or 1.2 reads as something else.
+	notText = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+)
+
+// scalar writes text that may stand anywhere, in quotes only if it needs them.
+func scalar(s string) string { return plainIf(plainScalar(), s) }
+
+// prose writes text that has the rest of its line to itself.
+func prose(s string) string { return plainIf(plainProse(), s) }
+
+// literal writes a filter's value, leaving numbers and dates bare.
+func literal(s string) string {
+	if plainLiteral.MatchString(s) {
+		return s
+	}
+	return scalar(s)
+}
+
+func plainIf(plain *regexp.Regexp, s string) string {
+	if plain.MatchString(s) && !notText.MatchString(s) {
+		return s
+	}
+	return strconv.Quote(s) // every escape that Go writes means the same in YAML
+}
