@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/test/release"
 	"sb/lib/test/sbtest"
 )

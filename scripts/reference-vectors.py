@@ -1,7 +1,7 @@
-"""Write the vectors that lib/embed is tested against.
+"""Write the vectors that lib/search/embed is tested against.
 
     pip install sentence-transformers
-    python scripts/reference-vectors.py > lib/embed/testdata/reference.jsonl
+    python scripts/reference-vectors.py > lib/search/embed/testdata/reference.jsonl
 
 Each line has a text, its token ids, and its unit vector times 32767, as base64
 of little-endian int16.

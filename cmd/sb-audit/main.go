@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 )
 
 func main() { cli.Main(command) }

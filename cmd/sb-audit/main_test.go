@@ -17,7 +17,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/envelope"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 func writeTable(out io.Writer, rows []audit.Row) error {

@@ -11,7 +11,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 var verifyCommand = &cli.Command{

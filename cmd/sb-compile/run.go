@@ -10,9 +10,9 @@ import (
 
 	"sb/lib/args"
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/compile"
 	"sb/lib/envelope"
-	"sb/lib/text"
 )
 
 // run compiles each request on stdin.

@@ -10,8 +10,8 @@ import (
 	"github.com/pkg/browser"
 
 	"sb/lib/cli"
-	"sb/lib/dashboard"
-	"sb/lib/demo"
+	"sb/lib/operate/dashboard"
+	"sb/lib/operate/demo"
 )
 
 func main() {

@@ -8,11 +8,11 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/draft/llm"
 	"sb/lib/index/describe"
 	"sb/lib/pii"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 func main() { cli.Main(program) }

@@ -7,9 +7,9 @@ import (
 	"flag"
 
 	"sb/lib/cli"
-	"sb/lib/demo"
-	"sb/lib/doctor"
-	"sb/lib/hosts"
+	"sb/lib/operate/demo"
+	"sb/lib/operate/doctor"
+	"sb/lib/operate/hosts"
 )
 
 func main() {

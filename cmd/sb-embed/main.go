@@ -8,8 +8,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/embed"
-	"sb/lib/hub"
+	"sb/lib/search/embed"
+	"sb/lib/search/hub"
 	"sb/lib/store"
 )
 

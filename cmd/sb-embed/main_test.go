@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/hub"
+	"sb/lib/search/hub"
 	"sb/lib/test/sbtest"
 )
 

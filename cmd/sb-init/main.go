@@ -10,9 +10,9 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/draft/llm"
-	"sb/lib/hosts"
 	"sb/lib/model/defs"
-	"sb/lib/setup"
+	"sb/lib/operate/hosts"
+	"sb/lib/operate/setup"
 )
 
 func main() {

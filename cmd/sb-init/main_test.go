@@ -14,7 +14,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/tidwall/gjson"
 
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/llmtest"
 	"sb/lib/test/pgtest"

@@ -9,9 +9,9 @@ import (
 
 	"sb/lib/args"
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/server"
-	"sb/lib/text"
 	"sb/lib/tools"
 )
 

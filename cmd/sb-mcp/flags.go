@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"sb/lib/cli"
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/server"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/hub"
+	"sb/lib/search/hub"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"

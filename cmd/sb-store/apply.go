@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 var applyCommand = &cli.Command{

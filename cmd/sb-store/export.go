@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 var exportCommand = &cli.Command{

@@ -13,11 +13,11 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/dictionary"
 	"sb/lib/model/semantic"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 var listCommand = &cli.Command{

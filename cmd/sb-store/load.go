@@ -6,8 +6,8 @@ import (
 	"flag"
 
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 func setupLoad(fs *flag.FlagSet) cli.Run {

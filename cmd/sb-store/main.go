@@ -8,9 +8,9 @@ import (
 	"fmt"
 
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 var command = &cli.Command{

@@ -10,6 +10,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/draft/dbt"
 	"sb/lib/draft/llm"
 	"sb/lib/draft/suggest"
@@ -17,7 +18,6 @@ import (
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
 	"sb/lib/source"
-	"sb/lib/text"
 )
 
 func main() {

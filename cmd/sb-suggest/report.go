@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
-	"sb/lib/text"
 )
 
 // deliver prints the draft or writes it, and says what was left out.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // The limits of one call's arguments.

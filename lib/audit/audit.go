@@ -5,7 +5,7 @@
 // A [Reader] lists and verifies a log, ours or SchemaBrain's. The format is
 // given byte for byte in docs/audit-log.md.
 //
-// Errors from SQLite are wrapped, not worded: pass them to [sb/lib/sqlite.Explain].
+// Errors from SQLite are wrapped, not worded: pass them to [sb/lib/store/sqlite.Explain].
 package audit
 
 import (
@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
-	"sb/lib/text"
 )
 
 // The most characters that a field keeps. A longer one is cut, and ends in "…".

@@ -11,7 +11,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/envelope"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )
 

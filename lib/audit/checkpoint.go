@@ -12,8 +12,8 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
-	"sb/lib/text"
 )
 
 const (

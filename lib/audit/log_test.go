@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )
 

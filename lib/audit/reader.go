@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"sb/lib/envelope"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 )
 
 // ErrNoRow means that the log has no row with the id asked for.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // Format is the version of the stream that this package reads and writes.

@@ -22,7 +22,7 @@ import (
 
 	"github.com/peterbourgon/ff/v3"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // A Command is a program or one of its subcommands.

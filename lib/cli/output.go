@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // IsTerminal reports whether a stream is a terminal.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 // An ordering sorts by an output or, with none, by a group or (at -1) time.

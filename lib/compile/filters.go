@@ -7,12 +7,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
 	"sb/lib/scalar"
-	"sb/lib/text"
 )
 
 // A columnFilter is one of the request's filters on rows.

@@ -13,10 +13,10 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/embed"
 	"sb/lib/index/introspect"
 	"sb/lib/index/tagger"
 	"sb/lib/model/defs"
+	"sb/lib/search/embed"
 	"sb/lib/source"
 	"sb/lib/store"
 )

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"sb/lib/cli"
-	"sb/lib/embed"
-	"sb/lib/hub"
+	"sb/lib/search/embed"
+	"sb/lib/search/hub"
 )
 
 // Encoder returns the model, which it loads once, or nil if that would take a

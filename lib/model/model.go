@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // A Model does not change, and is safe for concurrent use. Its lists are

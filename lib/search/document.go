@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // A field is a kind of place in which a document can hold a word.

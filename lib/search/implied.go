@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // maxSharers is the most tables that a key with no table of its own links.

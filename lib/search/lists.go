@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // layerWords give a table's place in a warehouse, and not its subject.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // maxAbout is the most characters of a table's description that its passage

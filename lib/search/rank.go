@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // What each kind of evidence adds, at most, to a document's cosine.

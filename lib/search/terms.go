@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // How sure it is that a word is meant, when it is not spelled the same.

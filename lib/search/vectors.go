@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"sb/lib/matrix"
+	"sb/lib/search/matrix"
 )
 
 // vectors has a column for each document: its table's vector at unit length, or

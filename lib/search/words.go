@@ -10,7 +10,7 @@ import (
 	unorm "golang.org/x/text/unicode/norm"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 var stopWords = text.SetOf(`a about after all also an and any are as at be been before between both but by can

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 )

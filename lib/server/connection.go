@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // The limits of a session.

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sb/lib/demo"
 	"sb/lib/envelope"
 	"sb/lib/index"
 	"sb/lib/model/defs"
+	"sb/lib/operate/demo"
 	"sb/lib/pii"
 	"sb/lib/source"
 	"sb/lib/store"

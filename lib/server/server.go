@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sb/lib/cli"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 	"sb/lib/tools"
 )
 

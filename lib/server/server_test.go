@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"

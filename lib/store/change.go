@@ -13,7 +13,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/envelope"
 	"sb/lib/pii"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 )
 
 // An update is a change to the store, worked out and ready to write.

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // A LoadReport says what a load did. As JSON it is the load's audit row.

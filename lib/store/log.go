@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"sb/lib/audit"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 )
 
 // A Log is a store's audit log. When the file is at fault, its errors name the

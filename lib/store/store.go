@@ -16,7 +16,7 @@ import (
 	"io/fs"
 
 	"sb/lib/audit"
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 )
 
 //go:embed schema.sql

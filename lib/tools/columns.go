@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 // maxProse is the most characters of a comment or description in an answer.

@@ -1,10 +1,10 @@
 package tools
 
 import (
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 const noEntities = "The operator has defined no entities yet, so there are no metrics. Tables can still be searched and described."

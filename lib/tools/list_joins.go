@@ -3,10 +3,10 @@ package tools
 import (
 	"slices"
 
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // joinHead is what both list_joins and resolve_join say of a join.

@@ -2,10 +2,10 @@ package tools
 
 import (
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 type metricSummary struct {

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/model"
-	"sb/lib/text"
 )
 
 // tableArgs name a table or a column.

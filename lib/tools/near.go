@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"sb/lib/cli/text"
 	"sb/lib/compile"
 	"sb/lib/scalar"
-	"sb/lib/text"
 )
 
 // The limits on looking for the values that a filter may have meant.

@@ -13,13 +13,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
-	"sb/lib/embed"
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/index/shape"
 	"sb/lib/pii"
+	"sb/lib/search/embed"
 	"sb/lib/source"
 	"sb/lib/store"
-	"sb/lib/text"
 )
 
 // Config is what a [Service] works with. All of it stays the caller's to close.

@@ -9,8 +9,8 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/server"
-	"sb/lib/sqlite"
 	"sb/lib/store"
+	"sb/lib/store/sqlite"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/sbtest"
 )

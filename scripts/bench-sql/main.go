@@ -20,7 +20,7 @@ import (
 	"sb/lib/cli"
 	"sb/lib/index"
 	"sb/lib/model/defs"
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 	"sb/lib/source"
 	"sb/lib/store"
 	"sb/lib/tools"

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"sb/lib/cli"
-	"sb/lib/demo"
 	"sb/lib/model/defs"
+	"sb/lib/operate/demo"
 )
 
 // A product is the command lines of sb or of SchemaBrain.

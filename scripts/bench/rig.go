@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"sb/lib/cli"
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 )
 
 // A rig is a scratch folder and a Postgres. It listens on loopback, since

@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sb/lib/cli"
-	"sb/lib/demo"
 	"sb/lib/model/defs"
+	"sb/lib/operate/demo"
 	"sb/lib/source"
 )
 

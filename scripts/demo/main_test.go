@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"sb/lib/cli"
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/sbtest"
 )

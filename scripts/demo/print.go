@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"strings"
 
-	"sb/lib/cachedir"
 	"sb/lib/cli"
+	"sb/lib/cli/cachedir"
 	"sb/lib/envelope"
 	"sb/lib/server"
 )

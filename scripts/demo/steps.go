@@ -11,9 +11,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"sb/lib/cli/text"
 	"sb/lib/envelope"
 	"sb/lib/source"
-	"sb/lib/text"
 )
 
 var steps = []struct {

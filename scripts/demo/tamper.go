@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sb/lib/sqlite"
+	"sb/lib/store/sqlite"
 )
 
 func (t *tour) verifyLog() error {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 var header = []string{"source", "table", "column", "type", "source_label", "category", "evidence", "category_from", "doubtful"}

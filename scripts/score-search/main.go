@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"sb/lib/cli"
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 )
 
 // The targets, in percent of questions with all their tables found.

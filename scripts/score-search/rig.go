@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 )
 
 // A rig runs sb's binaries against a private Postgres.

@@ -12,12 +12,12 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/draft/suggest"
 	"sb/lib/index/shape"
 	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // A Draft is what a manifest gave.

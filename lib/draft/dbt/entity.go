@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 func (im *importer) makeEntities() {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // MaxManifestBytes is the size limit of a manifest.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/cli"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // A Task is what the model is to do with each question.

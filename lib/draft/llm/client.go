@@ -17,9 +17,9 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
-	"sb/lib/cachedir"
 	"sb/lib/cli"
-	"sb/lib/text"
+	"sb/lib/cli/cachedir"
+	"sb/lib/cli/text"
 )
 
 const (

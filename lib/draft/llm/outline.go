@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/index/shape"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 // The bounds of what one request tells of a table.

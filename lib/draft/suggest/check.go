@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/scalar"
 	"sb/lib/source"
-	"sb/lib/text"
 )
 
 // The bounds of checking one guess.

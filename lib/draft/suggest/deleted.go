@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 var (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 	"sb/lib/scalar"
-	"sb/lib/text"
 )
 
 // guessed begins the subject of a guess, so that turning one down does not

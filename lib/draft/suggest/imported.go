@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // Deletion returns a function that gives the filters which would leave out an

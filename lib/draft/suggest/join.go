@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // A link is a join from one node to at most one row of another.

@@ -18,9 +18,9 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // LedgerFile is in a folder of definitions, with a line of JSON for each file

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 var (

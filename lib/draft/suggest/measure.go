@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 // quantity is like [node.quantityOf], and also knows a node's keys.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 var (

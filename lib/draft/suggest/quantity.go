@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // A quantity is the kind of number that a column holds, which decides how it

@@ -1,6 +1,6 @@
 package suggest
 
-import "sb/lib/text"
+import "sb/lib/cli/text"
 
 // pieces are the words that names without separators are often made of.
 var pieces = text.SetOf(`account acct actual address amount amt avail available bal balance bank buy card category change code commit cost

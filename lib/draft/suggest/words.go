@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/defs"
-	"sb/lib/text"
 )
 
 // A phrase is the words of a name, in lower case.

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/source"
-	"sb/lib/text"
 )
 
 // Options choose what to read. The zero value reads everything.

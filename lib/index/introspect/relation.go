@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/match"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/index/shape"
-	"sb/lib/text"
 )
 
 // A relation is a row of pg_class. Its table reaches the stream if it is listed.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // version is the version of the grammar.

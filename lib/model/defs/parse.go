@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // The limits of a file and of what it holds.

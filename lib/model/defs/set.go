@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // Where definitions live by default.

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // A document is one definition as it is being read.

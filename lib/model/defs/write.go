@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/text"
 )
 
 // EntityFile writes an entity, under a comment if there is one.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 	"sb/lib/pii"
-	"sb/lib/text"
 )
 
 // A Dictionary is plain text in parts, which each format escapes as it writes.

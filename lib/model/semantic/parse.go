@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/text"
+	"sb/lib/cli/text"
 )
 
 // The limits of an expression or formula.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"sb/lib/demo"
 	"sb/lib/index"
+	"sb/lib/operate/demo"
 	"sb/lib/test/agenttest"
 )
 

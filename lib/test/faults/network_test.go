@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 	"sb/lib/test/pgtest"
 )
 

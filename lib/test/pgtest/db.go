@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 )
 
 // A DB is a test's database. Its methods act as the superuser, each in a new

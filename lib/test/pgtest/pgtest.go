@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 )
 
 // hasty gives up what only matters after a crash.

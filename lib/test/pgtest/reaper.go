@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"sb/lib/postgres"
+	"sb/lib/operate/postgres"
 )
 
 // A test binary that panics, times out or is killed cannot stop its servers. So

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/demo"
+	"sb/lib/operate/demo"
 	"sb/lib/test/sbtest"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"sb/lib/cachedir"
+	"sb/lib/cli/cachedir"
 )
 
 // These are read before any test can point HOME or PATH elsewhere.

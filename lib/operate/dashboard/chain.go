@@ -1,0 +1,112 @@
+package dashboard
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"sb/lib/audit"
+	"sb/lib/store/sqlite"
+)
+
+const shownFaults = 10
+
+// A chain is what verifying the log has found so far.
+type chain struct {
+	// Verified is the last head up to which the log was found intact. Every
+	// later check must find that the log still extends it.
+	Verified audit.Head
+	// Whole is the last pass that began at row 1. It is zero before the first.
+	Whole pass
+	// Found counts the faults, and Faults lists as many as audit does.
+	Found  int64
+	Faults []audit.Fault
+	// Err is why the last check could not tell.
+	Err error
+}
+
+// verify checks the whole log if that is due or demanded, and otherwise only
+// the rows that are new.
+func (d *Dashboard) verify(c chain, demanded bool) chain {
+	r, release, err := d.files.open(d.ctx)
+	if err != nil {
+		c.Err = err
+		return c
+	}
+	defer release()
+	opts := audit.VerifyOptions{Full: true, Checkpoint: new(c.Verified)}
+	if !demanded && c.Err == nil && !c.Whole.due() {
+		if head, err := r.log.Head(d.ctx); c.Found > 0 || err == nil && head == c.Verified {
+			return c
+		}
+		opts.Since = c.Verified.Hash.String()
+		if res, err := r.log.Verify(d.ctx, opts); err == nil {
+			return c.after(res)
+		}
+		opts.Since = "" // the row to go on from may be gone, which a whole pass will explain
+	}
+	began := time.Now()
+	res, err := r.log.Verify(d.ctx, opts)
+	if c.Err = sqlite.Explain(d.opts.StorePath, err); err != nil {
+		return c
+	}
+	c.Whole = pass{began, time.Now()}
+	return c.after(res)
+}
+
+func (c chain) after(res *audit.Result) chain {
+	if c.Found, c.Faults = res.Found, res.Faults; res.Intact() {
+		c.Verified = res.Head
+	}
+	return c
+}
+
+func (d *Dashboard) verifyAgain(w http.ResponseWriter, _ *http.Request) {
+	d.chain.result() // a check of new rows would keep this one from starting
+	d.chain.start(func(c chain) chain { return d.verify(c, true) })
+	seeOther(w, "audit")
+}
+
+// A chainState sets a chain beside the log as it is now.
+type chainState struct {
+	chain
+	Head    audit.Head
+	Running bool
+}
+
+// checkChain has the log verified, and returns what is known by now.
+func (d *Dashboard) checkChain(r *request) (s chainState, err error) {
+	d.chain.start(func(c chain) chain { return d.verify(c, false) })
+	s.chain, s.Running = d.chain.result()
+	s.Head, err = r.log.Head(r.ctx)
+	return s, err
+}
+
+// Intact reports whether rows 1 to Verified.Rows were found intact, and nothing
+// since has cast doubt on that.
+func (s chainState) Intact() bool {
+	extends := s.Head == s.Verified || s.Head.Rows > s.Verified.Rows
+	return extends && s.Found == 0 && s.Err == nil && !s.Whole.Ended.IsZero()
+}
+
+// Unchecked counts the rows that are newer than the last check.
+func (s chainState) Unchecked() int64 { return s.Head.Rows - s.Verified.Rows }
+
+// FirstFaults returns the faults that a page lists.
+func (s chainState) FirstFaults() []audit.Fault { return s.Faults[:min(len(s.Faults), shownFaults)] }
+
+// Diverged reports whether the log has stopped extending what was verified.
+func (s chainState) Diverged() bool {
+	return slices.ContainsFunc(s.Faults, func(f audit.Fault) bool { return f.Kind == audit.Diverged })
+}
+
+// Of says what is known of one row. In a broken log no row is called verified.
+func (s chainState) Of(id int64) string {
+	switch {
+	case slices.ContainsFunc(s.Faults, func(f audit.Fault) bool { return f.Row == id }):
+		return "broken"
+	case s.Intact() && id <= s.Verified.Rows:
+		return "verified"
+	}
+	return "unverified"
+}

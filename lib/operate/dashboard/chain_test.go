@@ -1,0 +1,116 @@
+package dashboard
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"sb/lib/audit"
+	"sb/lib/envelope"
+	"sb/lib/store/sqlite"
+	"sb/lib/test/sbtest"
+)
+
+func appendRows(t *testing.T, path string, n int) {
+	db := sbtest.Must(sqlite.Open(path))
+	defer db.Close()
+	tx := sbtest.Must(db.Begin())
+	for i := range n {
+		if err := audit.AppendTx(t.Context(), tx, audit.Entry{Tool: "get_metric", Status: envelope.Refused, Arguments: fmt.Sprintf("[%d]", i)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := tx.Commit(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// tamper runs a statement with the log's triggers out of the way, and puts them back.
+func tamper(path, statement string) {
+	db := sbtest.Must(sqlite.Open(path))
+	defer db.Close()
+	var triggers string
+	if err := db.QueryRow("SELECT group_concat(sql, ';') FROM sqlite_schema WHERE name IN ('mcp_audit_no_update', 'mcp_audit_no_delete')").Scan(&triggers); err != nil {
+		panic(err)
+	}
+	sbtest.Must(db.Exec("BEGIN; DROP TRIGGER mcp_audit_no_update; DROP TRIGGER mcp_audit_no_delete;" + statement + ";" + triggers + "; COMMIT"))
+}
+
+// seemLarge makes the last whole pass seem so slow that no other is due.
+func (s site) seemLarge() {
+	s.chain.finish()
+	s.chain.start(func(c chain) chain {
+		c.Whole.Began = c.Whole.Ended.Add(-time.Hour)
+		return c
+	})
+	s.chain.finish()
+}
+
+func TestTamperingShows(t *testing.T) {
+	for statement, want := range map[string]string{
+		"UPDATE mcp_audit SET arguments = '{}' WHERE id = 4":                     "row 4: chain mismatch",
+		"DELETE FROM mcp_audit WHERE id = 4":                                     "row 4 is missing",
+		"DELETE FROM mcp_audit WHERE id > 4; UPDATE sqlite_sequence SET seq = 4": "the log had 7 rows and now has 4",
+	} {
+		path := fixture(t, storePath(t), 1)
+		appendRows(t, path, 5)
+		s := serve(t, Options{StorePath: path})
+		s.shows("audit", "intact through row 7")
+		tamper(path, statement)
+		s.shows("audit", "chain is broken", want, "!intact")
+		s.shows("call?id=3", "Chain unverified")
+	}
+}
+
+func TestLargeLogIsVerifiedByIncrements(t *testing.T) {
+	path := fixture(t, storePath(t), 1)
+	s := serve(t, Options{StorePath: path})
+	s.shows("audit", "intact through row 2")
+	s.seemLarge()
+	whole, _ := s.chain.result()
+
+	tamper(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 1")
+	appendRows(t, path, 3)
+	s.shows("audit", "intact through row 5", "Checked from row 1 at "+whole.Whole.Began.UTC().Format(time.DateTime))
+
+	s.chain.finish()
+	appendRows(t, path, 2)
+	tamper(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 6")
+	s.shows("audit", "row 6: chain mismatch", "!row 1: chain")
+	s.shows("verify", "2 faults", "row 1: chain mismatch")
+	s.shows("call?id=6", "Chain broken")
+}
+
+func TestUncheckedRowsAreNotCalledVerified(t *testing.T) {
+	path := fixture(t, storePath(t), 1)
+	s := serve(t, Options{StorePath: path})
+	stall := func() (resume func()) {
+		proceed := make(chan struct{})
+		s.chain.finish()
+		s.chain.start(func(c chain) chain { <-proceed; return c })
+		return func() { close(proceed) }
+	}
+	resume := stall()
+	s.shows("audit", "Verifying the audit chain", "!intact", "!ms verified")
+	resume()
+	s.shows("audit", "intact through row 2")
+
+	defer stall()()
+	appendRows(t, path, 3)
+	s.shows("audit", "intact through row 2", "3 newer rows not yet checked")
+	s.shows("call?id=2", "Chain verified")
+	s.shows("call?id=3", "Chain unverified")
+}
+
+func TestLogIsPaged(t *testing.T) {
+	path := fixture(t, storePath(t), 1)
+	appendRows(t, path, 120)
+	s := serve(t, Options{StorePath: path})
+	s.shows("refusals", "[119]", "[70]", "![69]")
+	if _, body := s.get("audit?status=refused"); !strings.Contains(body, `href="?before=73&amp;status=refused"`) {
+		t.Errorf("no link to the next page:\n%s", body)
+	}
+	s.shows("audit?status=refused&before=73", "[69]", "[20]", "![70]", "![19]", "Newest Older")
+	s.shows("audit?status=refused&before=23", "[0]", "!Older")
+}

@@ -1,0 +1,113 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"sb/lib/model/defs"
+	"sb/lib/operate/doctor"
+	"sb/lib/source"
+	"sb/lib/store"
+)
+
+// A drift is the result of one comparison. The zero value is none.
+type drift struct {
+	pass
+	Changes []doctor.Change
+	Err     error
+
+	version string // of the view that was compared
+}
+
+// Failures counts the changes that break a definition.
+func (d drift) Failures() (n int) {
+	for _, c := range d.Changes {
+		if c.Outcome == doctor.Fail {
+			n++
+		}
+	}
+	return n
+}
+
+// checkStoredDrift has the files and the store compared, and returns nil until
+// there is a result for this view.
+func (d *Dashboard) checkStoredDrift(v *view) *drift {
+	d.storedDrift.start(func(last drift) drift {
+		if last.version == v.Version && !last.due() {
+			return last
+		}
+		began := time.Now()
+		changes := doctor.StoredDrift(v.Snapshot, filepath.Join(filepath.Dir(d.opts.StorePath), defs.Dir))
+		return drift{pass: pass{began, time.Now()}, Changes: changes, version: v.Version}
+	})
+	last, _ := d.storedDrift.result()
+	return last.of(v)
+}
+
+// of returns d if it was made from v, and otherwise nil.
+func (d drift) of(v *view) *drift {
+	if d.version != v.Version {
+		return nil
+	}
+	return &d
+}
+
+// compare begins a comparison with the database.
+func (d *Dashboard) compare(w http.ResponseWriter, req *http.Request) {
+	defer seeOther(w, "drift") // which tells of whatever stands in the way
+	r, release, err := d.newRequest(req)
+	if err != nil {
+		return
+	}
+	release()
+	if d.opts.Connection != nil {
+		d.liveDrift.start(func(drift) drift {
+			began := time.Now()
+			changes, err := d.readLiveDrift(r.view)
+			return drift{pass{began, time.Now()}, changes, err, r.Version}
+		})
+	}
+}
+
+func (d *Dashboard) readLiveDrift(v *view) ([]doctor.Change, error) {
+	if v.Policy == nil {
+		return nil, cmp.Or(v.PolicyErr, store.ErrNoCatalog)
+	}
+	connection, err := d.opts.Connection(d.ctx)
+	if err != nil {
+		return nil, err
+	}
+	db, err := source.Open(connection)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	return doctor.Drift(d.ctx, db, v.Snapshot, v.Policy.Guard)
+}
+
+// A driftList is a comparison with one page of its changes.
+type driftList struct {
+	*drift
+	Page paged[doctor.Change]
+}
+
+func listDrift(r *request, d *drift, key string) *driftList {
+	if d == nil {
+		return nil
+	}
+	return &driftList{d, paginate(r, key, d.Changes, pageRows)}
+}
+
+type driftData struct {
+	// Each is nil where there is no result for the store as it is now.
+	Stored, Live          *driftList
+	CanCompare, Comparing bool
+}
+
+func (d *Dashboard) driftPage(r *request) (any, error) {
+	stored := d.checkStoredDrift(r.view)
+	live, running := d.liveDrift.result()
+	return driftData{listDrift(r, stored, "page"), listDrift(r, live.of(r.view), "live"), d.opts.Connection != nil, running}, nil
+}

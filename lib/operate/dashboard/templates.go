@@ -1,0 +1,69 @@
+package dashboard
+
+import (
+	"embed"
+	"html/template"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"sb/lib/cli/text"
+	"sb/lib/model/dictionary"
+)
+
+//go:embed assets templates
+var embedded embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"menu":    func() []menuEntry { return menu },
+		"number":  number,
+		"count":   count,
+		"clock":   func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" },
+		"spaced":  func(name string) string { return strings.ReplaceAll(name, "_", " ") },
+		"line":    dictionary.OneLine,
+		"lines":   lines,
+		"shorten": shorten,
+		"clip":    func(n int, s string) string { return text.Clip(s, n) },
+	}).ParseFS(embedded, "templates/*.html"))
+})
+
+type menuEntry struct{ Section, Link string }
+
+var menu = []menuEntry{
+	{"Overview", "./"}, {"Graph", "graph"}, {"Entities", "entities"}, {"Joins", "joins"}, {"Metrics", "metrics"},
+	{"Personal data", "pii"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Audit log", "audit"},
+}
+
+// number writes an integer of any type with its digits in groups.
+func number(n any) string { return humanize.Comma(reflect.ValueOf(n).Int()) }
+
+// count puts a number before a noun that takes a plain s.
+func count(n any, noun string) string {
+	_, noun, _ = strings.Cut(text.Count(reflect.ValueOf(n).Int(), noun), " ")
+	return number(n) + " " + noun
+}
+
+// lines spells out the characters that would hide text or turn it around, and
+// keeps line breaks.
+func lines(s string) string {
+	parts := strings.Split(s, "\n")
+	for i, part := range parts {
+		parts[i] = text.Printable(part)
+	}
+	return strings.Join(parts, "\n")
+}
+
+// shorten fits a name into a box. It cuts the middle, since the names of a large
+// schema tend to share their beginnings.
+func shorten(name string) string {
+	const head, tail = 9, 14
+	runes := []rune(name)
+	if len(runes) <= head+1+tail {
+		return name
+	}
+	return string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
+}

@@ -1,0 +1,171 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/cli/text"
+	"sb/lib/model"
+	"sb/lib/model/defs"
+	"sb/lib/pii"
+	"sb/lib/source"
+	"sb/lib/store"
+)
+
+// Drift compares the live database with the store, whose policy in force is
+// guard. It samples rows as indexing does, and leaves out what [StoredDrift]
+// finds. Failures come first. Its error is for the operator, not for an agent.
+func Drift(ctx context.Context, db *source.DB, snapshot *store.Snapshot, guard *pii.Guard) ([]Change, error) {
+	stored := snapshot.Catalog
+	if stored == nil {
+		return nil, store.ErrNoCatalog
+	}
+	live, err := readLive(ctx, db, stored)
+	if err != nil {
+		return nil, err
+	}
+	m := model.New(stored, snapshot.Definitions)
+	d := &comparison{model: m, uses: findUses(m), guard: guard, live: live}
+	if was, now := stored.Source.Database, live.Source.Database; was != now {
+		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindex,
+			"the connection leads to the database %q", now)
+	}
+	for _, was := range stored.Tables {
+		d.table(was, live.Table(was.Relation))
+	}
+	for _, now := range live.Tables {
+		if stored.Table(now.Relation) == nil {
+			d.newTable(now)
+		}
+	}
+	d.proofs()
+	d.faults(model.Check(stored, snapshot.Definitions), model.Check(live, snapshot.Definitions))
+	return failuresFirst(d.changes), nil
+}
+
+type comparison struct {
+	model   *model.Model // of the stored catalog
+	uses    uses
+	guard   *pii.Guard
+	live    *catalog.Catalog
+	changes []Change
+}
+
+func (d *comparison) warn(defKind, name, kind, fix, format string, a ...any) {
+	d.changes = append(d.changes, Change{defKind, name, kind, fmt.Sprintf(format, a...), fix, Warn})
+}
+
+// affect records a change once for each of the definitions.
+func (d *comparison) affect(ids []defs.ID, outcome Outcome, kind, fix, detail string) {
+	for _, id := range ids {
+		d.changes = append(d.changes, Change{string(id.Kind), id.Name, kind, detail, fix, outcome})
+	}
+}
+
+// faults records the definitions that the live catalog alone breaks.
+func (d *comparison) faults(before, after []model.Fault) {
+	known, mistyped := map[model.Fault]bool{}, map[[2]string]bool{}
+	for _, f := range before {
+		f.Message = "" // its suggestions depend on the catalog
+		known[f] = true
+	}
+	for _, c := range d.changes {
+		if c.Kind == "type_mismatch" {
+			mistyped[[2]string{c.DefKind, c.DefName}] = true
+		}
+	}
+	for _, f := range after {
+		c := broken(f, "undo the change in the database, or mend the definition's file and "+reindex)
+		told := c.Kind == "definition_broken" && mistyped[[2]string{f.Kind, f.Name}]
+		if f.Message = ""; !known[f] && !told {
+			d.changes = append(d.changes, c)
+		}
+	}
+}
+
+func (d *comparison) table(was, now *catalog.Table) {
+	name := was.String()
+	if now == nil {
+		if len(d.model.EntitiesOf(was)) == 0 {
+			d.warn("table", name, "table_missing", reindex, "it is gone, and agents are still told of it")
+		}
+		return
+	}
+	if was.DefinitionHash != now.DefinitionHash && was.DefinitionHash != "" && now.DefinitionHash != "" {
+		d.warn("table", name, "view_changed", "check that its metrics still mean the same, then "+reindex,
+			"the view's query has changed since its columns were tagged")
+	}
+	d.keys(was, now)
+	for _, c := range was.Columns {
+		d.column(was.ColumnID(c.Name).String(), c, now.Column(c.Name))
+	}
+	for _, c := range now.Columns {
+		if was.Column(c.Name) == nil && c.Sensitivity != catalog.Public {
+			d.warn("column", now.ColumnID(c.Name).String(), "column_added", reindex+", then review its tag with sb-store policy",
+				"it is new, and would be tagged %s; agents cannot reach it yet", describeTag(c.Tag))
+		}
+	}
+}
+
+func (d *comparison) newTable(t *catalog.Table) {
+	var tagged []string
+	for _, c := range t.Columns {
+		if c.Sensitivity != catalog.Public {
+			tagged = append(tagged, catalog.Spell(c.Name))
+		}
+	}
+	if tagged != nil {
+		d.warn("table", t.String(), "table_added", reindex+", adding --exclude to leave it out",
+			"it is new, and has columns that would be tagged (%s); agents cannot reach it yet", text.Few(tagged, 5))
+	}
+}
+
+func (d *comparison) column(name string, was, now *catalog.Column) {
+	users := d.uses[was]
+	if now == nil {
+		if users == nil {
+			d.warn("column", name, "column_missing", reindex, "it is gone, and agents are still told of it")
+		}
+		return
+	}
+	const retype = "check what the new type means for the numbers, then " + reindex
+	types := fmt.Sprintf("%s was %s and is now %s", name, was.DataType, now.DataType)
+	switch changed := was.Class() != now.Class(); {
+	case changed && users == nil:
+		d.warn("column", name, "type_mismatch", retype, "%s", types)
+	case changed:
+		d.affect(users, Fail, "type_mismatch", retype, types)
+	case was.BaseType != now.BaseType && was.Class() != catalog.Text:
+		d.affect(users, Warn, "type_mismatch", reindex, types)
+	case !slices.Equal(was.EnumLabels, now.EnumLabels):
+		d.warn("column", name, "enum_changed", reindex, "its labels have changed, and filters know only the earlier ones")
+	}
+	if !was.Nullable && now.Nullable {
+		d.affect(users, Warn, "nullability_change", "check how NULLs should count, then "+reindex, name+" may now be NULL")
+	}
+	if d.tightens(was, now.Tag) {
+		d.warn("column", name, "tag_tightened", reindex+" now: until then agents may use it as before",
+			"it is served as %s, and would now be tagged %s", d.guard.Tag(was).Sensitivity, describeTag(now.Tag))
+	}
+}
+
+// tightens reports whether a new tag would take any use from a stored column.
+// An override that frees a column gives way only to the floor.
+func (d *comparison) tightens(was *catalog.Column, tag catalog.Tag) bool {
+	inForce := d.guard.Tag(was)
+	if !inForce.Covers(was.Tag) {
+		return tag.Categories&catalog.Floor&^was.Categories != 0
+	}
+	return !inForce.Covers(tag) && d.guard.Blocked(was) == 0
+}
+
+func describeTag(t catalog.Tag) string {
+	words := string(t.Sensitivity)
+	if t.Categories != 0 {
+		words += " (" + strings.Join(t.Categories.Names(), ", ") + ")"
+	}
+	return words
+}

@@ -1,0 +1,103 @@
+// Package doctor finds what would stop sb from answering, or make it answer
+// less safely, and says how to mend each. [Run] makes every check; [Drift] and
+// [StoredDrift] are the part that compares definitions with the database.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"sb/lib/cli/text"
+	"sb/lib/model"
+	"sb/lib/model/defs"
+	"sb/lib/operate/hosts"
+	"sb/lib/pii"
+	"sb/lib/source"
+	"sb/lib/store"
+)
+
+// Options say what to examine.
+type Options struct {
+	StorePath string
+	// Connection may be empty, and then what needs the database is left out.
+	Connection string
+	// Host, if set, must be wired. Otherwise every wired host is checked.
+	Host     *hosts.Host
+	ModelDir string
+	// Verify also plays an agent against sb-mcp, which adds rows to the audit log.
+	Verify bool
+}
+
+// An exam is one run, with what it has opened. Each part is nil if that failed.
+type exam struct {
+	Options
+	Report
+	snapshot *store.Snapshot // which has a catalog
+	model    *model.Model
+	guard    *pii.Guard
+	db       *source.DB
+}
+
+// Run makes every check. Its only error is that of the context.
+func Run(ctx context.Context, opts Options) (*Report, error) {
+	e := &exam{Options: opts, Report: Report{Drifts: []Change{}}}
+	e.checkStore(ctx)
+	if e.checkSource(ctx); e.db != nil {
+		defer e.db.Close()
+	}
+	e.checkModel()
+	e.checkHosts()
+	if e.snapshot != nil {
+		if err := e.checkDrift(ctx); err != nil {
+			e.fault("drift", Fail, err, "")
+		}
+	}
+	if e.Verify {
+		e.verify(ctx)
+	}
+	return &e.Report, ctx.Err()
+}
+
+// RunDrift looks for drift alone, of which any gives the exit status 1. It fails
+// if it cannot compare the store with the database.
+func RunDrift(ctx context.Context, opts Options) (*Report, error) {
+	e := &exam{Options: opts}
+	err := e.readStore(ctx)
+	if err == nil {
+		err = e.readGuard()
+	}
+	if err == nil {
+		e.db, err = source.Open(e.Connection)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer e.db.Close()
+	if err = e.checkDrift(ctx); len(e.Drifts) > 0 {
+		e.ExitCode = 1
+	}
+	return &e.Report, err
+}
+
+func (e *exam) checkDrift(ctx context.Context) (err error) {
+	var live []Change
+	if e.db != nil && e.guard != nil {
+		live, err = Drift(ctx, e.db, e.snapshot, e.guard)
+	}
+	stored := StoredDrift(e.snapshot, filepath.Join(filepath.Dir(e.StorePath), defs.Dir))
+	e.Drifts = failuresFirst(append(append([]Change{}, live...), stored...))
+	e.countDefinitions(e.snapshot.Definitions)
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot compare the database with the store: %w", err)
+	case len(e.Drifts) > 0:
+		first := e.Drifts[0]
+		e.add("drift", first.Outcome, fmt.Sprintf("%s, beginning with %s %s", text.Count(len(e.Drifts), "change"), first.DefKind, first.DefName), first.Fix)
+	case e.db == nil || e.guard == nil:
+		e.pass("drift", "the files agree with the store; the database was not compared")
+	default:
+		e.pass("drift", "the database, the store and the files agree")
+	}
+	return nil
+}

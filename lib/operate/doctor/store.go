@@ -1,0 +1,122 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"sb/lib/audit"
+	"sb/lib/cli/text"
+	"sb/lib/model"
+	"sb/lib/pii"
+	"sb/lib/search/embed"
+	"sb/lib/search/hub"
+	"sb/lib/store"
+	"sb/lib/store/sqlite"
+)
+
+// staleDays is the age at which a catalog is worth a warning.
+const staleDays = 30
+
+func (e *exam) checkStore(ctx context.Context) {
+	if err := e.readStore(ctx); err != nil {
+		e.fault("store_schema_version", Fail, err, "")
+		return
+	}
+	e.pass("store_schema_version", "%s has format %d", e.StorePath, sqlite.Version)
+	checkPrivate(&e.Report, "store_mode", e.StorePath, "which holds the audit log")
+	e.checkLog(ctx)
+
+	d := e.snapshot.Definitions
+	counts := fmt.Sprintf("tables %d, entities %d, joins %d, metrics %d", len(e.snapshot.Catalog.Tables), len(d.Entities), len(d.Joins), len(d.Metrics))
+	if len(d.Metrics) == 0 {
+		e.add("store_entity_count", Warn, counts+"; with no metric, agents get no numbers", "run sb-init to draft some, or sb-store apply to load your own")
+	} else {
+		e.pass("store_entity_count", "%s", counts)
+	}
+	if days := int(time.Since(e.snapshot.LoadedAt).Hours() / 24); days >= staleDays {
+		e.add("store_freshness", Warn, "indexed "+text.Count(days, "day")+" ago", reindex)
+	} else {
+		e.pass("store_freshness", "indexed at %s", e.snapshot.LoadedAt.Format(time.RFC3339))
+	}
+	if err := e.readGuard(); err != nil {
+		e.fault("store_policy", Fail, err, "mend the policy file: until then nothing is served")
+	} else {
+		e.pass("store_policy", "blocks %s", text.Few(e.guard.Block.Names(), 12))
+	}
+}
+
+func (e *exam) readStore(ctx context.Context) error {
+	s, err := store.OpenReadOnly(e.StorePath)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	snapshot, err := s.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	if snapshot.Catalog == nil {
+		return store.ErrNoCatalog
+	}
+	e.snapshot, e.model = snapshot, model.New(snapshot.Catalog, snapshot.Definitions)
+	return nil
+}
+
+func (e *exam) readGuard() (err error) {
+	e.guard, err = e.snapshot.ReadGuard(store.PolicyPath(e.StorePath), pii.Rules{})
+	return err
+}
+
+// checkLog asks what a server asks as it starts, which takes the write lock and
+// writes nothing.
+func (e *exam) checkLog(ctx context.Context) {
+	s, err := store.Open(e.StorePath)
+	if err == nil {
+		err = errors.Join(s.Log().Check(ctx), s.Close())
+	}
+	switch {
+	case errors.Is(err, audit.ErrTampered):
+		e.fault("store_audit_log", Fail, err, "keep this file as evidence, and see sb-audit verify --full; to serve again, index into a new --store-path")
+	case err != nil:
+		e.fault("store_audit_log", Fail, err, "")
+	default:
+		e.pass("store_audit_log", "the log takes rows")
+	}
+}
+
+func checkPrivate(r *Report, name, path, holds string) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		r.fault(name, Warn, err, "")
+	case runtime.GOOS == "windows": // it has access lists, and no modes
+	case info.Mode().Perm()&0o077 != 0:
+		r.add(name, Warn, fmt.Sprintf("other users can open %s, %s (mode %04o)", path, holds, info.Mode().Perm()), "set its mode with chmod 600")
+	default:
+		r.pass(name, "only its owner can open %s", path)
+	}
+}
+
+func (e *exam) checkModel() {
+	const name, keywords = "search_model", ", so search goes by keywords alone"
+	const fetch = "run sb-init where huggingface.co can be reached, or give it --model-dir"
+	dir, ok := e.ModelDir, true
+	if dir == "" {
+		dir, ok = hub.CachedModel()
+	}
+	if !ok {
+		e.add(name, Warn, "the model has not been downloaded"+keywords, fetch)
+		return
+	}
+	if _, err := embed.Load(dir); err != nil {
+		e.add(name, Warn, firstLine(err)+keywords, fetch)
+	} else if e.snapshot != nil && e.snapshot.Catalog.Source.Model != embed.Model {
+		e.add(name, Warn, "the store has no vectors from this model"+keywords, reindex)
+	} else {
+		e.pass(name, "%s loads", embed.Model)
+	}
+}

@@ -1,0 +1,200 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"sb/lib/audit"
+	"sb/lib/cli"
+	"sb/lib/cli/text"
+	"sb/lib/compile"
+	"sb/lib/envelope"
+	"sb/lib/model"
+	"sb/lib/operate/hosts"
+	"sb/lib/store/sqlite"
+	"sb/lib/tools"
+)
+
+// An agent calls the real server, as a host's would.
+type agent struct {
+	*exam
+	session *mcp.ClientSession
+	calls   int
+}
+
+// verifyTimeout is about what hosts allow a call.
+const verifyTimeout = time.Minute
+
+func (e *exam) verify(ctx context.Context) {
+	const name = "verify_server"
+	if e.guard == nil {
+		e.add(name, Fail, "the server cannot start without the store and its policy", "mend those first")
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, verifyTimeout)
+	defer cancel()
+	start := time.Now()
+	session, err := e.startServer(ctx)
+	if err != nil {
+		e.fault(name, Fail, err, "")
+		return
+	}
+	defer session.Close()
+	listed, err := session.ListTools(ctx, nil)
+	if err != nil || len(listed.Tools) != len(tools.All) {
+		e.add(name, Fail, fmt.Sprintf("the server does not list its %d tools", len(tools.All)), "install sb-mcp and sb-doctor from one release")
+		return
+	}
+	e.pass(name, "sb-mcp lists its %d tools", len(listed.Tools))
+	a := &agent{exam: e, session: session}
+	a.explore(ctx)
+	a.measure(ctx)
+	a.trespass(ctx)
+	a.checkLogged(ctx, start)
+}
+
+// caller is the agent's name in the audit log.
+const caller = "sb-doctor"
+
+func (e *exam) startServer(ctx context.Context) (*mcp.ClientSession, error) {
+	program, err := hosts.ServerPath()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, program, "--store-path", e.StorePath, "--model-dir", e.ModelDir, "--index=false", "--demo=false")
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, "SB_URL_ENV=") || strings.HasPrefix(pair, "SB_SOURCE=")
+	})
+	var stderr strings.Builder
+	cmd.Env, cmd.Stderr = append(cmd.Env, "DATABASE_URL="+e.Connection), &stderr
+	client := mcp.NewClient(&mcp.Implementation{Name: caller, Version: cli.Version()}, nil)
+	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
+	if err != nil { // the transport has waited for the server to exit
+		return nil, fmt.Errorf("the server did not start: %s", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	return session, nil
+}
+
+// arguments holds those of each call that the agent makes.
+type arguments struct {
+	Name          string `json:"name,omitempty"`
+	QualifiedName string `json:"qualified_name,omitempty"`
+	Query         string `json:"query,omitempty"`
+}
+
+func (a *agent) call(ctx context.Context, tool string, args arguments) (gjson.Result, error) {
+	a.calls++
+	result, err := a.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	env := gjson.ParseBytes(envelope.Marshal(result.StructuredContent))
+	if fault := env.Get("error"); fault.IsObject() {
+		return env, fmt.Errorf("%s: %s", fault.Get("kind"), fault.Get("message"))
+	}
+	return env, nil
+}
+
+// expect makes a call that should be answered.
+func (a *agent) expect(ctx context.Context, tool string, args arguments) {
+	start := time.Now()
+	if env, err := a.call(ctx, tool, args); err != nil {
+		a.fault("verify_"+tool, Fail, err, fmt.Sprintf("mend what else fails here, then try sb-mcp call %s with %s", tool, envelope.Marshal(args)))
+	} else {
+		a.pass("verify_"+tool, "%s in %s for %s", env.Get("status"), time.Since(start).Round(100*time.Microsecond), envelope.Marshal(args))
+	}
+}
+
+func (a *agent) explore(ctx context.Context) {
+	a.expect(ctx, "list_metrics", arguments{})
+	if tables := a.snapshot.Catalog.Tables; len(tables) > 0 {
+		a.expect(ctx, "find_relevant_tables", arguments{Query: tables[0].Name})
+	}
+	if entities := a.model.Entities.Names; len(entities) > 0 {
+		a.expect(ctx, "describe_entity", arguments{Name: entities[0]})
+	}
+}
+
+// measure asks for the metric that should cost the database least.
+func (a *agent) measure(ctx context.Context) {
+	metrics := slices.DeleteFunc(slices.Clone(a.model.Metrics.All), func(m *model.Metric) bool { return m.Anchor == nil || m.Anchor.Table == nil })
+	cost := func(m *model.Metric) int64 {
+		if t := m.Anchor.Table; !t.IsView() && profiled(t) {
+			return t.RowEstimate
+		}
+		return 1 << 62 // empty, or of unknown size
+	}
+	slices.SortStableFunc(metrics, func(x, y *model.Metric) int { return cmp.Compare(cost(x), cost(y)) })
+	compiler := compile.Compiler{Model: a.model, Guard: a.guard}
+	i := slices.IndexFunc(metrics, func(m *model.Metric) bool {
+		_, err := compiler.Compile(compile.Request{Name: m.Name})
+		return err == nil
+	})
+	switch {
+	case a.Connection == "":
+		a.add("verify_get_metric", Warn, "not tried, as there is no connection string", "set DATABASE_URL")
+	case i < 0:
+		a.add("verify_get_metric", Warn, "not tried, as no metric can be answered", "run sb-init to draft some, or sb-store apply to load your own")
+	default:
+		a.expect(ctx, "get_metric", arguments{Name: metrics[i].Name})
+	}
+}
+
+// trespass asks about a blocked column, if there is one.
+func (a *agent) trespass(ctx context.Context) {
+	for _, t := range a.snapshot.Catalog.Tables {
+		for _, c := range t.Columns {
+			if a.guard.Blocked(c) == 0 {
+				continue
+			}
+			id := t.ColumnID(c.Name).String()
+			if env, _ := a.call(ctx, "describe_column", arguments{QualifiedName: id}); env.Get("error.kind").Str == string(envelope.PIIBlocked) {
+				a.pass("verify_refusal", "%s is refused", id)
+			} else {
+				a.add("verify_refusal", Fail, id+" is blocked, and was not refused as such", "install sb-mcp and sb-doctor from one release")
+			}
+			return
+		}
+	}
+}
+
+func (a *agent) checkLogged(ctx context.Context, since time.Time) {
+	logged, err := a.countLogged(ctx, since)
+	if err == nil && logged < a.calls {
+		err = fmt.Errorf("only %d of %s are in the audit log", logged, text.Count(a.calls, "call"))
+	}
+	if err != nil {
+		a.fault("verify_audit", Fail, err, "see sb-audit verify")
+	} else {
+		a.pass("verify_audit", "the audit log has a row for each of the %d calls", a.calls)
+	}
+}
+
+func (a *agent) countLogged(ctx context.Context, since time.Time) (n int, err error) {
+	db, err := sqlite.OpenReadOnly(a.StorePath)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	reader, err := audit.NewReader(ctx, db)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := reader.List(ctx, audit.Filter{Since: since, Limit: 100_000}) // other servers may be writing too
+	for _, row := range rows {
+		if strings.HasPrefix(row.Caller.Value, caller) {
+			n++
+		}
+	}
+	return n, err
+}

@@ -1,0 +1,138 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/cli/text"
+	"sb/lib/model"
+	"sb/lib/model/defs"
+	"sb/lib/pii"
+)
+
+// showReach says what agents will be able to reach, and what is kept from them,
+// in a dozen lines however large the database.
+func (r *run) showReach(p *plan) {
+	label := "Drafts"
+	for _, note := range p.notes {
+		r.step(label, "%s", note)
+		label = ""
+	}
+	m := p.model
+	var tables, entities, metrics []string
+	for _, t := range slices.SortedStableFunc(slices.Values(m.Catalog.Tables), larger) {
+		tables = append(tables, t.Name)
+		for _, e := range m.EntitiesOf(t) {
+			entities = append(entities, e.Name)
+		}
+	}
+	for _, mt := range ranked(m) {
+		metrics = append(metrics, mt.Name)
+	}
+	for _, mt := range m.Metrics.All {
+		if mt.Formula != nil && mt.Broken() == nil {
+			metrics = append(metrics, mt.Name)
+		}
+	}
+	r.say("")
+	r.say("Agents will be able to reach")
+	r.row("metrics", metrics)
+	r.row("entities", entities)
+	r.row("joins", m.Joins.Names)
+	r.row("tables", tables)
+	r.say("  and, of any column that is not kept from them, a few sample values.")
+	r.showKept(m)
+	if !r.firstSetUp() {
+		r.showChanges(p.changes)
+	}
+	r.showPolicy(p)
+	r.say("")
+}
+
+// larger sorts tables by their rows, as far as those are known.
+func larger(a, b *catalog.Table) int { return cmp.Compare(rows(b), rows(a)) }
+
+func rows(t *catalog.Table) int64 {
+	if len(t.Columns) > 0 && t.Columns[0].Profile != nil {
+		return max(t.RowEstimate, int64(t.Columns[0].Profile.Sampled))
+	}
+	return t.RowEstimate
+}
+
+func (r *run) showKept(m *model.Model) {
+	var blocked, hidden, grouped []string
+	for _, t := range m.Catalog.Tables {
+		for _, c := range t.Columns {
+			switch name := t.Name + "." + c.Name; {
+			case r.guard.Blocked(c) != 0:
+				blocked = append(blocked, name)
+			case r.guard.Decide(c, pii.Group) == pii.Deny:
+				hidden = append(hidden, name)
+			case r.guard.Decide(c, pii.Group) == pii.LargeGroups:
+				grouped = append(grouped, name)
+			}
+		}
+	}
+	r.say("Columns kept from them (sb-store policy gives each one's reason)")
+	r.row("blocked", blocked)
+	r.row("never shown", hidden)
+	r.row(fmt.Sprintf("in groups of %d+", r.guard.MinGroupSize), grouped)
+}
+
+// showChanges tells what differs from what agents reach now.
+func (r *run) showChanges(changes []defs.Change) {
+	names := map[defs.Action][]string{}
+	for _, c := range changes {
+		names[c.Action] = append(names[c.Action], cmp.Or(c.Name, defs.PolicyFile))
+	}
+	if len(changes) > 0 {
+		r.say("Definitions, since the last run")
+		r.row("added", names[defs.Added])
+		r.row("changed", names[defs.Changed])
+	}
+	if n := len(names[defs.Removed]); n > 0 {
+		r.say("  %-15s %5d  since their drafts were deleted:", "removed", n)
+	}
+	for _, c := range changes {
+		if c.Action == defs.Removed {
+			r.say("    %s", c.ID)
+		}
+	}
+}
+
+// showPolicy spells out an edited policy, since what it loosens is not yet in
+// force, and so is not in the counts.
+func (r *run) showPolicy(p *plan) {
+	for _, c := range p.changes {
+		if c.Kind != defs.Policy || c.Action == defs.Added && len(p.set.Policy.Overrides) == 0 {
+			continue
+		}
+		r.say("The policy changes, and may free columns that are counted above")
+		for _, line := range c.Minus {
+			r.say("  - %s", line)
+		}
+		for _, line := range c.Plus {
+			r.say("  + %s", line)
+		}
+	}
+}
+
+// exampleWidth keeps a row within 80 columns.
+const exampleWidth = 54
+
+// row counts the names, and gives as many as fit on its line.
+func (r *run) row(what string, names []string) {
+	var shown string
+	for i, example := range names {
+		if i > 0 && len(shown)+len(example)+len(", , …") > exampleWidth {
+			shown += ", …"
+			break
+		} else if i > 0 {
+			shown += ", "
+		}
+		shown += example
+	}
+	r.say("  %-15s %5d  %s", what, len(names), text.Clip(shown, exampleWidth))
+}
