@@ -10,7 +10,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // pageRows is how many rows are held at once.

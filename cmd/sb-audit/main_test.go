@@ -16,7 +16,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )

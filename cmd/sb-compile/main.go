@@ -6,9 +6,9 @@ import (
 	"flag"
 
 	"sb/lib/cli"
-	"sb/lib/compile"
 	"sb/lib/model"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/query"
 	"sb/lib/store"
 )
 
@@ -28,7 +28,7 @@ writes one envelope a line. The exit status is 1 if any is refused or wrong.`,
 
 func setup(fs *flag.FlagSet) cli.Run {
 	storePath := cli.StorePath(fs)
-	var rules pii.Rules
+	var rules policy.Rules
 	sqlOnly := fs.Bool("sql", false, "print only SQL that psql can run, with its values written out")
 	var policyPath string
 	rules.DeclareFlags(fs, &policyPath)
@@ -44,7 +44,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	}
 }
 
-func load(ctx context.Context, path, policyPath string, rules pii.Rules) (*compile.Compiler, error) {
+func load(ctx context.Context, path, policyPath string, rules policy.Rules) (*query.Compiler, error) {
 	snapshot, err := store.Read(ctx, path)
 	if err != nil {
 		return nil, err
@@ -56,5 +56,5 @@ func load(ctx context.Context, path, policyPath string, rules pii.Rules) (*compi
 	if err != nil {
 		return nil, err
 	}
-	return &compile.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard}, nil
+	return &query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard}, nil
 }

@@ -8,15 +8,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/args"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
-	"sb/lib/compile"
-	"sb/lib/envelope"
+	"sb/lib/query"
+	"sb/lib/serve/args"
+	"sb/lib/serve/envelope"
 )
 
 // run compiles each request on stdin.
-func run(c *compile.Compiler, std cli.Streams, sqlOnly bool) error {
+func run(c *query.Compiler, std cli.Streams, sqlOnly bool) error {
 	in := &io.LimitedReader{R: text.NewReader(std.In)}
 	values := json.NewDecoder(in)
 	var finding error
@@ -46,7 +46,7 @@ func run(c *compile.Compiler, std cli.Streams, sqlOnly bool) error {
 	}
 }
 
-func report(std cli.Streams, n int, plan *compile.Plan, refusal error, sqlOnly bool) (err error) {
+func report(std cli.Streams, n int, plan *query.Plan, refusal error, sqlOnly bool) (err error) {
 	switch {
 	case refusal != nil && sqlOnly:
 		std.Notef("request %d: %v", n, refusal)
@@ -60,8 +60,8 @@ func report(std cli.Streams, n int, plan *compile.Plan, refusal error, sqlOnly b
 	return err
 }
 
-func compileOne(c *compile.Compiler, raw []byte) (*compile.Plan, error) {
-	req, err := compile.ParseRequest(raw)
+func compileOne(c *query.Compiler, raw []byte) (*query.Plan, error) {
+	req, err := query.ParseRequest(raw)
 	if err != nil {
 		return nil, err
 	}

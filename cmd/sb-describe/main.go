@@ -11,7 +11,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/draft/llm"
 	"sb/lib/index/describe"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/store"
 )
 
@@ -28,7 +28,7 @@ still written, with what is done, and the exit status is 3.`,
 	Examples: []string{"sb-introspect | sb-tag | sb-describe --dry-run", "sb-introspect | sb-tag | sb-describe --max-cost 0.50 | sb-embed | sb-store"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		c := command{config: llm.Flags(fs), storePath: cli.StorePath(fs)}
-		pii.BlockFlag(fs, &c.rules.Block)
+		policy.BlockFlag(fs, &c.rules.Block)
 		return c.run
 	},
 }
@@ -36,7 +36,7 @@ still written, with what is done, and the exit status is 3.`,
 type command struct {
 	config    *llm.Config
 	storePath *string
-	rules     pii.Rules
+	rules     policy.Rules
 }
 
 func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {

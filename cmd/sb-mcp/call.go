@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 
-	"sb/lib/args"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
-	"sb/lib/envelope"
-	"sb/lib/server"
-	"sb/lib/tools"
+	"sb/lib/serve"
+	"sb/lib/serve/args"
+	"sb/lib/serve/envelope"
+	"sb/lib/serve/tools"
 )
 
 var callCommand = &cli.Command{
@@ -36,7 +36,7 @@ call is refused or wrong, and 2 when it could not be answered.`,
 			if err != nil {
 				return err
 			}
-			s, err := server.Open(ctx, opts)
+			s, err := serve.Open(ctx, opts)
 			if err != nil {
 				return err
 			}

@@ -8,12 +8,12 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/operate/demo"
-	"sb/lib/server"
+	"sb/lib/serve"
 )
 
 // flags are shared by serving and by a single call.
 type flags struct {
-	server.Options
+	serve.Options
 	set       *flag.FlagSet
 	storePath *string
 	source    cli.Source
@@ -38,7 +38,7 @@ func declare(fs *flag.FlagSet) *flags {
 	return f
 }
 
-func (f *flags) options(std cli.Streams) (server.Options, error) {
+func (f *flags) options(std cli.Streams) (serve.Options, error) {
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
 	badRules := f.Rules.CheckFlags()

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"sb/lib/cli"
-	"sb/lib/server"
+	"sb/lib/serve"
 )
 
 func main() {
@@ -24,12 +24,12 @@ policy file by the next call, and logs every call before it replies.`,
 			"sb-mcp --index",
 			"sb-mcp --demo",
 		},
-		Setup:       serve,
+		Setup:       setup,
 		Subcommands: []*cli.Command{callCommand},
 	})
 }
 
-func serve(fs *flag.FlagSet) cli.Run {
+func setup(fs *flag.FlagSet) cli.Run {
 	flags := declare(fs)
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		opts, err := flags.options(std)
@@ -43,7 +43,7 @@ func serve(fs *flag.FlagSet) cli.Run {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		session, end := context.WithCancel(ctx)
 		defer end()
-		s, err := server.Open(session, opts)
+		s, err := serve.Open(session, opts)
 		if err != nil {
 			return err
 		}

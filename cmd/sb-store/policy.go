@@ -12,7 +12,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/store"
 )
 
@@ -48,7 +48,7 @@ stricter, and the flags. Give it the flags that sb-mcp runs with.`,
 type policySource struct {
 	storePath  *string
 	policyPath string
-	rules      pii.Rules
+	rules      policy.Rules
 }
 
 func policyFlags(fs *flag.FlagSet) *policySource {
@@ -57,7 +57,7 @@ func policyFlags(fs *flag.FlagSet) *policySource {
 	return p
 }
 
-func (p *policySource) read(ctx context.Context) (*store.Snapshot, *pii.Guard, error) {
+func (p *policySource) read(ctx context.Context) (*store.Snapshot, *policy.Guard, error) {
 	if err := p.rules.CheckFlags(); err != nil {
 		return nil, nil, err
 	}
@@ -102,7 +102,7 @@ type ruling struct {
 	Allowed string `json:"allowed"`
 }
 
-func rulings(tables []*catalog.Table, guard *pii.Guard) []ruling {
+func rulings(tables []*catalog.Table, guard *policy.Guard) []ruling {
 	var all []ruling
 	for _, t := range tables {
 		for _, c := range t.Columns {

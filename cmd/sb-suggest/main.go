@@ -16,7 +16,7 @@ import (
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/source"
 )
 
@@ -54,7 +54,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.StringVar(&c.manifest, "from-dbt", "", "take the definitions from dbt's `manifest.json`")
 	fs.Func("only", "draft one `kind` alone: entities, joins or metrics", c.setOnly)
 	fs.BoolVar(&c.useLLM, "llm", false, "have Claude improve the draft, which costs money")
-	pii.BlockFlag(fs, &c.block)
+	policy.BlockFlag(fs, &c.block)
 	fs.Lookup("dry-run").Usage = "print the YAML, or with --llm the requests and their cost, and write nothing"
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		err := c.run(ctx, std)

@@ -11,10 +11,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/compile"
-	"sb/lib/envelope"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/llmtest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -114,9 +114,9 @@ func (p *project) checkCoverage(t *testing.T) {
 			unsplit = append(unsplit, m)
 		}
 	}
-	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, compile.MaxMetrics)) {
+	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, query.MaxMetrics)) {
 		for _, grain := range []string{"", "month"} {
-			request := compile.Request{TimeGrain: grain}
+			request := query.Request{TimeGrain: grain}
 			for _, m := range batch {
 				if grain == "" || m.TimeDimension.Column != "" {
 					request.Metrics = append(request.Metrics, m.Name)

@@ -8,7 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/store"
 )
 
@@ -28,11 +28,11 @@ func (c *command) options(ctx context.Context, cat *catalog.Catalog) (suggest.Op
 		opts.Only(snapshot.Definitions, c.only)
 	}
 
-	opts.Guard, err = snapshot.ReadGuard(store.PolicyPath(*c.storePath), pii.Rules{Block: c.block})
+	opts.Guard, err = snapshot.ReadGuard(store.PolicyPath(*c.storePath), policy.Rules{Block: c.block})
 	// The folder need not be the one beside the store, and may have its own policy.
 	own := filepath.Join(c.dir, defs.PolicyFile)
 	if _, missing := os.Lstat(own); err == nil && missing == nil {
-		opts.Guard, err = snapshot.ReadGuard(own, pii.Rules{Block: opts.Guard.Block})
+		opts.Guard, err = snapshot.ReadGuard(own, policy.Rules{Block: opts.Guard.Block})
 	}
 	return opts, err
 }

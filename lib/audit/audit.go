@@ -15,7 +15,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // The most characters that a field keeps. A longer one is cut, and ends in "…".

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/sbtest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"sb/lib/cli/text"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 const (

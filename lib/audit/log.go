@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // ErrTampered means that the log takes no more rows, because its end or its

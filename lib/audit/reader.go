@@ -10,7 +10,7 @@ import (
 	"math"
 	"time"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/sbtest"
 )
 

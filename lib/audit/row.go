@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"unicode/utf8"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // A Row is one row of the log, as stored and unverified. Its JSON begins with

@@ -7,7 +7,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/scalar"
+	"sb/lib/query/scalar"
 )
 
 // An Entity is an entity's definition with its table.

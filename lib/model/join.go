@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/scalar"
+	"sb/lib/query/scalar"
 )
 
 // A Join is a join's definition with its two hops.

@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/scalar"
+	"sb/lib/query/scalar"
 )
 
 // A Metric is a metric's definition with its columns and paths.

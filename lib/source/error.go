@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // An Error is any failure of a read. Its text is safe for an agent and a log:

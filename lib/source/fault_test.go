@@ -20,7 +20,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/pgtest"
 )
 

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"sb/lib/envelope"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
+	"sb/lib/serve/envelope"
 )
 
 const forceFlag = "--force-catastrophic-downgrade"

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"sb/lib/audit"
-	"sb/lib/envelope"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 )
 
@@ -77,7 +77,7 @@ func (u *update) commit(ctx context.Context, tx *sql.Tx, start time.Time) error 
 		Status:     envelope.Success,
 		Arguments:  string(envelope.Marshal(u.arguments)),
 		Duration:   time.Since(start),
-		PolicyHash: u.next.guard(pii.Rules{}).Hash(),
+		PolicyHash: u.next.guard(policy.Rules{}).Hash(),
 	})
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // PolicyPath returns the path of the policy file that belongs to a store.
@@ -37,7 +37,7 @@ func ReadPolicy(path string) ([]byte, error) {
 // the policy file (nil if it is absent) and the Block and MinGroupSize of
 // rules. The name is the file's, for its faults, which are a [defs.Faults].
 // Without a catalog the error is [ErrNoCatalog].
-func (s *Snapshot) Guard(policyFile []byte, name string, rules pii.Rules) (*pii.Guard, error) {
+func (s *Snapshot) Guard(policyFile []byte, name string, rules policy.Rules) (*policy.Guard, error) {
 	if s.Catalog == nil {
 		return nil, ErrNoCatalog
 	}
@@ -63,7 +63,7 @@ func FindPolicy(named, storePath string) (string, error) {
 }
 
 // ReadGuard is [ReadPolicy] followed by [Snapshot.Guard].
-func (s *Snapshot) ReadGuard(policyPath string, rules pii.Rules) (*pii.Guard, error) {
+func (s *Snapshot) ReadGuard(policyPath string, rules policy.Rules) (*policy.Guard, error) {
 	data, err := ReadPolicy(policyPath)
 	if err != nil {
 		return nil, err
@@ -73,10 +73,10 @@ func (s *Snapshot) ReadGuard(policyPath string, rules pii.Rules) (*pii.Guard, er
 
 // guard adds the stored policy to the rules. An override that is held back
 // goes with those of the file, which count only where they tighten.
-func (s *Snapshot) guard(rules pii.Rules) *pii.Guard {
+func (s *Snapshot) guard(rules policy.Rules) *policy.Guard {
 	stored := s.Definitions.Policy
 	if stored == nil {
-		return pii.NewGuard(s.Catalog, rules)
+		return policy.NewGuard(s.Catalog, rules)
 	}
 	file := new(semantic.Policy)
 	rules.Stored = &semantic.Policy{Block: stored.Block}
@@ -91,7 +91,7 @@ func (s *Snapshot) guard(rules pii.Rules) *pii.Guard {
 		file.Block, file.Overrides = rules.File.Block, append(file.Overrides, rules.File.Overrides...)
 	}
 	rules.File = file
-	return pii.NewGuard(s.Catalog, rules)
+	return policy.NewGuard(s.Catalog, rules)
 }
 
 func (s *Snapshot) overrides() []semantic.Override {

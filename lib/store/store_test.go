@@ -15,9 +15,9 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
-	"sb/lib/envelope"
 	"sb/lib/model/defs"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/sbtest"
 )
 
@@ -287,7 +287,7 @@ func TestPrune(t *testing.T) {
 
 func isFree(t *testing.T, s *Store, id catalog.ColumnID, policyFile []byte) bool {
 	snap := sbtest.Must(s.Snapshot(t.Context()))
-	return sbtest.Must(snap.Guard(policyFile, "p", pii.Rules{})).Decide(snap.Catalog.Column(id), pii.Show) == pii.Allow
+	return sbtest.Must(snap.Guard(policyFile, "p", policy.Rules{})).Decide(snap.Catalog.Column(id), policy.Show) == policy.Allow
 }
 
 func TestOverrideEndsWithItsLine(t *testing.T) {
@@ -305,11 +305,11 @@ func TestPolicyFileOnlyTightens(t *testing.T) {
 		t.Error("the file should add to the stored policy, and only where it is stricter")
 	}
 	snap, path := sbtest.Must(s.Snapshot(t.Context())), PolicyPath(s.path)
-	sbtest.Must(snap.ReadGuard(path, pii.Rules{}))
+	sbtest.Must(snap.ReadGuard(path, policy.Rules{}))
 	if err := (defs.File{Path: path}).Create(""); err != nil {
 		t.Fatal(err)
 	}
-	_, err := snap.ReadGuard(path, pii.Rules{})
+	_, err := snap.ReadGuard(path, policy.Rules{})
 	wantError(t, err, "the policy file is empty")
 }
 

@@ -21,9 +21,9 @@ import (
 	"sb/lib/index"
 	"sb/lib/model/defs"
 	"sb/lib/operate/postgres"
+	"sb/lib/serve/tools"
 	"sb/lib/source"
 	"sb/lib/store"
-	"sb/lib/tools"
 )
 
 var (

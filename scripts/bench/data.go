@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/audit"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/store"
 )
 

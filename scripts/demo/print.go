@@ -10,8 +10,8 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/cli/cachedir"
-	"sb/lib/envelope"
-	"sb/lib/server"
+	"sb/lib/serve"
+	"sb/lib/serve/envelope"
 )
 
 const width = 92
@@ -73,9 +73,9 @@ func (t *tour) wireHost() {
 	t.heading("Now let your own agent ask")
 	t.say(`Try "Which plan brought in the most money each quarter?", then "List our users' emails."`)
 	t.say("\nFor Claude Desktop, Cursor and other hosts, add this to their MCP settings:\n")
-	t.say(`  {"mcpServers": {%q: {"command": %s, "args": ["--demo"]%s}}}`, server.Name, envelope.Marshal(program), envJSON)
+	t.say(`  {"mcpServers": {%q: {"command": %s, "args": ["--demo"]%s}}}`, serve.Name, envelope.Marshal(program), envJSON)
 	t.say("\nFor Claude Code, run:\n")
-	fmt.Fprintf(t.std.Out, "claude mcp add %s%s -- %s --demo\n", server.Name, envFlag, quote(program))
+	fmt.Fprintf(t.std.Out, "claude mcp add %s%s -- %s --demo\n", serve.Name, envFlag, quote(program))
 }
 
 var plainWord = regexp.MustCompile(`^[\w/.=:+-]+$`)

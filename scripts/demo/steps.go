@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/cli/text"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/source"
 )
 

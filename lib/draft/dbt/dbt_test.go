@@ -15,14 +15,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"sb/lib/catalog"
-	"sb/lib/compile"
 	"sb/lib/draft/dbt"
 	"sb/lib/draft/suggest"
 	"sb/lib/index/introspect"
 	"sb/lib/index/tagger"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/query"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -65,8 +65,8 @@ func (s shop) edited(t *testing.T, old, replacement string) shop {
 // up to e. Where the SQL gives NULL, the metric may be 0.
 func (s shop) check(t *testing.T, d *semantic.Definitions, name, sql string) {
 	t.Helper()
-	c := compile.Compiler{Model: model.New(s.cat, d), Guard: pii.NewGuard(s.cat, pii.Rules{})}
-	request := sbtest.Must(compile.ParseRequest([]byte(`{"name":"` + name + `","time_grain":"month","fill":true,"time_range":{"start":"2024-02-01","end":"2024-03-31"}}`)))
+	c := query.Compiler{Model: model.New(s.cat, d), Guard: policy.NewGuard(s.cat, policy.Rules{})}
+	request := sbtest.Must(query.ParseRequest([]byte(`{"name":"` + name + `","time_grain":"month","fill":true,"time_range":{"start":"2024-02-01","end":"2024-03-31"}}`)))
 	plan, err := c.Compile(request)
 	if err != nil {
 		t.Errorf("%s: %v", name, err)

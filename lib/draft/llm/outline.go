@@ -10,7 +10,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/index/shape"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // The bounds of what one request tells of a table.
@@ -57,7 +57,7 @@ func RequireTags(cat *catalog.Catalog) error {
 // Outline returns what the policy lets a model know of a table: in one part,
 // in several if the table is too wide for a request, and in none if every
 // column is blocked. A blocked column is not even named.
-func Outline(t *catalog.Table, guard *pii.Guard) []Table {
+func Outline(t *catalog.Table, guard *policy.Guard) []Table {
 	head := Table{Name: t.String(), Type: t.Type, Comment: excerpt(t.Comment)}
 	for _, r := range t.Reads[:min(len(t.Reads), maxReads)] {
 		head.Reads = append(head.Reads, r.String())
@@ -65,7 +65,7 @@ func Outline(t *catalog.Table, guard *pii.Guard) []Table {
 	var parts []Table
 	size := 0
 	for _, c := range t.Columns {
-		if guard.Decide(c, pii.Describe) == pii.Deny {
+		if guard.Decide(c, policy.Describe) == policy.Deny {
 			continue
 		}
 		column := outlineColumn(t, c, guard)
@@ -79,11 +79,11 @@ func Outline(t *catalog.Table, guard *pii.Guard) []Table {
 	return parts
 }
 
-func outlineColumn(t *catalog.Table, c *catalog.Column, guard *pii.Guard) Column {
+func outlineColumn(t *catalog.Table, c *catalog.Column, guard *policy.Guard) Column {
 	column := Column{
 		Name: c.Name, Type: c.DataType, Nullable: c.Nullable, Comment: excerpt(c.Comment),
 		PrimaryKey: slices.Contains(t.PrimaryKey(), c.Name),
-		Personal:   guard.Decide(c, pii.Show) != pii.Allow,
+		Personal:   guard.Decide(c, policy.Show) != policy.Allow,
 	}
 	column.Unique = !column.PrimaryKey && t.UniqueOn([]string{c.Name}) != nil
 	for _, k := range t.ForeignKeys {

@@ -12,7 +12,7 @@ import (
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -85,7 +85,7 @@ func Suggest(ctx context.Context, client *Client, cat *catalog.Catalog, draft *s
 // An editor adds a model's advice to a draft.
 type editor struct {
 	cat   *catalog.Catalog
-	guard *pii.Guard
+	guard *policy.Guard
 	draft *suggest.Draft
 	// known is the existing definitions and the draft's, as they were.
 	known    semantic.Definitions
@@ -102,7 +102,7 @@ type editor struct {
 func newEditor(cat *catalog.Catalog, draft *suggest.Draft, opts suggest.Options) *editor {
 	existing, drafted := cmp.Or(opts.Existing, new(semantic.Definitions)), draft.Definitions
 	e := &editor{
-		cat: cat, guard: cmp.Or(opts.Guard, pii.NewGuard(cat, pii.Rules{})), draft: draft,
+		cat: cat, guard: cmp.Or(opts.Guard, policy.NewGuard(cat, policy.Rules{})), draft: draft,
 		known: semantic.Definitions{
 			Entities: slices.Concat(existing.Entities, drafted.Entities),
 			Joins:    slices.Concat(existing.Joins, drafted.Joins),

@@ -13,7 +13,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/scalar"
+	"sb/lib/query/scalar"
 	"sb/lib/source"
 )
 

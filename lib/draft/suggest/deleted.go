@@ -9,7 +9,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -39,12 +39,12 @@ func (b *builder) softDeletion(n *node) deletion {
 			continue
 		}
 		op, values := liveTest(c)
-		use := pii.Match
+		use := policy.Match
 		switch op {
 		case semantic.IsNull:
-			use = pii.TestNull
+			use = policy.TestNull
 		case semantic.Lt, semantic.Gte:
-			use = pii.Range
+			use = policy.Range
 		}
 		if op == "" || !b.free(n.table, c, use) {
 			d.notes = append(d.notes, fmt.Sprintf("%s may mark deleted rows, and no filter could be made of it: they are counted.", catalog.Spell(c.Name)))

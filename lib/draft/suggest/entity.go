@@ -10,7 +10,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // A node is a table with its entity, which is new or exists already.
@@ -267,7 +267,7 @@ func (b *builder) describeRows(n *node) string {
 	}
 	for _, c := range n.table.Columns {
 		if class := c.Class(); (class == catalog.Text || class == catalog.Enum || class == catalog.Boolean) &&
-			!refers(n.table, c) && b.free(n.table, c, pii.Group) {
+			!refers(n.table, c) && b.free(n.table, c, policy.Group) {
 			labels = append(labels, c.Name)
 		}
 	}
@@ -286,7 +286,7 @@ func (b *builder) describeRows(n *node) string {
 	if labels != nil {
 		s += ". Has " + spell(labels)
 	}
-	if key := n.table.Column(n.Identity[0]); n.table.People && len(n.Identity) == 1 && b.free(n.table, key, pii.Group) {
+	if key := n.table.Column(n.Identity[0]); n.table.People && len(n.Identity) == 1 && b.free(n.table, key, policy.Group) {
 		s += ". To rank them, group by " + catalog.Spell(key.Name)
 	}
 	return s + "."

@@ -9,7 +9,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/scalar"
+	"sb/lib/query/scalar"
 )
 
 // guessed begins the subject of a guess, so that turning one down does not

@@ -8,7 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -23,7 +23,7 @@ func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, o
 	var prices, counts []*catalog.Column
 	for _, c := range n.table.Columns {
 		switch q, p := b.quantity(n, c), n.words(c.Name).without(soldFillers); {
-		case b.guard.Decide(c, pii.Sum) == pii.Deny:
+		case b.guard.Decide(c, policy.Sum) == policy.Deny:
 		case q == price && !slices.Contains(p, "discount"):
 			prices = append(prices, c)
 		case q == tally && len(p) == 1 && soldWords[p[0]]:
@@ -75,7 +75,7 @@ func (a *anchor) addLineValue() {
 		})
 	}
 	// With a NULL discount, the line would drop out of the sum.
-	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).without(fractionWords)) == 0 && discount.Profile.Nulls == 0 && a.free(a.table, discount, pii.Sum)
+	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).without(fractionWords)) == 0 && discount.Profile.Nulls == 0 && a.free(a.table, discount, policy.Sum)
 	if net {
 		spelled := catalog.Spell(discount.Name)
 		var unset string
@@ -102,7 +102,7 @@ func (a *anchor) lineValue() (expression string, money *catalog.Column, own bool
 		p := a.words(c.Name).without(currencies).without(soldFillers).without(takingTables)
 		switch {
 		case a.quantity(a.node, c) != amount || a.isCopied(c):
-		case p.snake() == "extended_price" && a.free(a.table, c, pii.Sum):
+		case p.snake() == "extended_price" && a.free(a.table, c, policy.Sum):
 			extended = c
 		case len(p.without(lineTotals).without(wholeSums)) == 0:
 			return "", nil, false // which may be after the discount
@@ -133,7 +133,7 @@ func isFraction(c *catalog.Column) bool {
 func (a *anchor) addDocuments() {
 	for _, c := range a.table.Columns {
 		noun := stemOf(a.bare(c.Name))
-		if !documents[noun.last()] || a.repeatedDocument(noun.last()) != c || a.linksBy(c) || !a.free(a.table, c, pii.Count) {
+		if !documents[noun.last()] || a.repeatedDocument(noun.last()) != c || a.linksBy(c) || !a.free(a.table, c, policy.Count) {
 			continue
 		}
 		if own := a.subjects[noun.last()]; own == 0 || own == 1 && a.subjectWord() == noun.last() {

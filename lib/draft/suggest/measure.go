@@ -7,7 +7,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // quantity is like [node.quantityOf], and also knows a node's keys.
@@ -42,7 +42,7 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 	if q == label {
 		return
 	}
-	if a.guard.Decide(c, pii.Sum) == pii.Deny {
+	if a.guard.Decide(c, policy.Sum) == policy.Deny {
 		a.skipColumn(c, "the policy forbids summing or averaging it")
 		return
 	}

@@ -9,7 +9,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // An anchor is a node with what all its metrics share.
@@ -151,8 +151,8 @@ func (a *anchor) addCount() {
 	slices.SortStableFunc(columns, func(x, y *catalog.Column) int { return btoi(x.Class().IsTime()) - btoi(y.Class().IsTime()) })
 	columns = append(columns, a.table.Columns...)
 	flaw := func(c *catalog.Column) int {
-		verdict := a.guard.Decide(c, pii.Count)
-		return 4*btoi(verdict == pii.Deny || !granted(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == pii.LargeGroups)
+		verdict := a.guard.Decide(c, policy.Count)
+		return 4*btoi(verdict == policy.Deny || !granted(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == policy.LargeGroups)
 	}
 	if len(columns) == 0 {
 		return
@@ -190,7 +190,7 @@ func (a *anchor) anyStatus() string {
 	for _, c := range a.table.Columns {
 		p := a.words(c.Name)
 		status := p.has(statusWords) || p.snake() == "state" && c.Categories == 0
-		if len(p) <= 2 && (status || kindWords[p.last()] && ledgers[a.one.last()]) && a.quantityOf(c) == label && a.free(a.table, c, pii.Equal) {
+		if len(p) <= 2 && (status || kindWords[p.last()] && ledgers[a.one.last()]) && a.quantityOf(c) == label && a.free(a.table, c, policy.Equal) {
 			names = append(names, c.Name)
 		}
 	}
@@ -207,7 +207,7 @@ func (a *anchor) addPeople() {
 	}
 	for _, l := range a.parents {
 		c := a.table.MatchColumn(l.On[0].Source)
-		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Cardinality != semantic.OneToOne && c != nil && a.free(a.table, c, pii.Count) {
+		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Cardinality != semantic.OneToOne && c != nil && a.free(a.table, c, policy.Count) {
 			a.add(proposal{
 				name: append(a.title(), "distinct", l.to.Name, "count"), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
 				what:  fmt.Sprintf("Number of different %s with at least one %s.", l.to.many, a.one),

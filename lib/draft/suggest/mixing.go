@@ -7,7 +7,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -33,7 +33,7 @@ func (a *anchor) mixingOf(c *catalog.Column, q quantity) (m mixing, ok bool) {
 	add := func(at spot, warning string) {
 		switch by := at.column; {
 		case by == nil, by.Profile != nil && by.Profile.Distinct == 0:
-		case !at.tied && a.free(at.node.table, by, pii.Group):
+		case !at.tied && a.free(at.node.table, by, policy.Group):
 			m.splits = append(m.splits, at.ref)
 		default:
 			m.warning = joinPresent(" ", m.warning, fmt.Sprintf(warning, at.ref))

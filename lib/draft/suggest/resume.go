@@ -12,7 +12,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // history is what earlier runs left in a folder. The zero value is none.
@@ -45,7 +45,7 @@ func (h history) isDraft(id defs.ID) bool { return h.drafts[id].Path != "" }
 // origin are left out of Existing, so that they are brought up to date.
 func Resume(dir string, cat *catalog.Catalog, origin semantic.Origin) (Options, error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return Options{Guard: pii.NewGuard(cat, pii.Rules{}), Existing: new(semantic.Definitions)}, nil
+		return Options{Guard: policy.NewGuard(cat, policy.Rules{}), Existing: new(semantic.Definitions)}, nil
 	}
 	set, err := defs.Read(dir)
 	if err != nil {
@@ -75,7 +75,7 @@ func Resume(dir string, cat *catalog.Catalog, origin semantic.Origin) (Options, 
 			past.renewable = append(past.renewable, past.drafts[id])
 		}
 	}
-	return Options{Guard: pii.NewGuard(cat, pii.Rules{Stored: set.Policy}), Existing: existing, past: past}, nil
+	return Options{Guard: policy.NewGuard(cat, policy.Rules{Stored: set.Policy}), Existing: existing, past: past}, nil
 }
 
 func readHistory(dir string, origin semantic.Origin) (history, error) {

@@ -11,7 +11,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // A Draft is a set of suggestions. It holds none of [Options.Existing], and
@@ -42,7 +42,7 @@ type Skip struct{ What, Why string }
 // the default policy, and [Resume] gives those of a later one.
 type Options struct {
 	// Guard is the policy. With nil, only the floor is blocked.
-	Guard *pii.Guard
+	Guard *policy.Guard
 	// Existing definitions keep their names, are not suggested again, and are
 	// what new joins and metrics refer to. It may be nil.
 	Existing *semantic.Definitions
@@ -74,7 +74,7 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 type builder struct {
 	*Draft
 	cat   *catalog.Catalog
-	guard *pii.Guard
+	guard *policy.Guard
 	past  history
 
 	nodes   []*node // in the catalog's order
@@ -141,8 +141,8 @@ func (b *builder) skip(what, why string) { b.Skipped = append(b.Skipped, Skip{wh
 
 // free reports whether the policy lets the column be put to the use, without
 // the small-group rule, and the database lets it be read.
-func (b *builder) free(t *catalog.Table, c *catalog.Column, use pii.Use) bool {
-	return b.guard.Decide(c, use) == pii.Allow && granted(t, c)
+func (b *builder) free(t *catalog.Table, c *catalog.Column, use policy.Use) bool {
+	return b.guard.Decide(c, use) == policy.Allow && granted(t, c)
 }
 
 // granted reports whether the indexing role may select the column, as far as

@@ -14,7 +14,7 @@ import (
 	"sb/lib/index/tagger"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 )
@@ -236,8 +236,8 @@ func TestQuantities(t *testing.T) {
 		CREATE TABLE ledger_entries (id int PRIMARY KEY, amount_cents bigint, balance_after bigint, created_at timestamptz);
 		CREATE VIEW wide AS SELECT i.id, i.quantity, o.total FROM order_items i JOIN orders o ON o.id = i.order_id`)
 	secret := catalog.ColumnID{Schema: "public", Table: "products", Column: "secret_score"}
-	policy := &semantic.Policy{Overrides: []semantic.Override{{Column: secret, Tag: catalog.Tag{Sensitivity: catalog.PII}}}}
-	d := suggest.FromCatalog(f.cat, suggest.Options{Guard: pii.NewGuard(f.cat, pii.Rules{Stored: policy})})
+	stored := &semantic.Policy{Overrides: []semantic.Override{{Column: secret, Tag: catalog.Tag{Sensitivity: catalog.PII}}}}
+	d := suggest.FromCatalog(f.cat, suggest.Options{Guard: policy.NewGuard(f.cat, policy.Rules{Stored: stored})})
 	expect(t, metrics(d, false), `
 		avg_product_price avg(price)
 		avg_product_unit_cost avg(unit_cost)

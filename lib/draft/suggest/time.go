@@ -8,7 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -122,7 +122,7 @@ func best(clocks []clock) clock {
 }
 
 func (b *builder) usableTime(t *catalog.Table, c *catalog.Column) bool {
-	return c.Class().IsTime() && b.free(t, c, pii.Range)
+	return c.Class().IsTime() && b.free(t, c, policy.Range)
 }
 
 // ownClock looks among a node's columns, and its keys to a calendar table.

@@ -6,7 +6,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -142,7 +142,7 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 		return semantic.Filter{Column: semantic.Ref{Owner: n.Name, Column: c.Name}, Op: op, Values: values}
 	}
 	flagged := func(class catalog.Class) bool {
-		return flag != nil && flag.Class() == class && b.free(n.table, flag, pii.Match)
+		return flag != nil && flag.Class() == class && b.free(n.table, flag, policy.Match)
 	}
 	open := end != nil && end.Nullable && end.Default == "" && !hasStandIns(end) && (end.Profile == nil || end.Profile.Nulls > 0 || end.Profile.Sampled == 0)
 	switch {
@@ -150,11 +150,11 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 		return test(flag, semantic.Eq, "true")
 	case flagged(catalog.Integer):
 		return test(flag, semantic.Eq, "1")
-	case open && b.free(n.table, end, pii.TestNull):
+	case open && b.free(n.table, end, policy.TestNull):
 		return test(end, semantic.IsNull)
 	case flagged(catalog.Text):
 		return test(flag, semantic.In, slices.Concat(yesWords, []string{"Current", "current"})...)
-	case end != nil && b.free(n.table, end, pii.Range):
+	case end != nil && b.free(n.table, end, policy.Range):
 		if op, values := standInTest(end); op == semantic.Gte {
 			return test(end, op, values...)
 		}

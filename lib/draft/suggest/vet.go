@@ -9,12 +9,12 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog"
-	"sb/lib/compile"
-	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
 )
 
 // Vet returns those of the proposed definitions that can be applied beside the
@@ -22,20 +22,20 @@ import (
 // drops a name that is taken, whatever does not fit the catalog, whatever the
 // guard would always refuse, a join that would change what an existing metric
 // means, and all that depends on those. The guard and existing may be nil.
-func Vet(cat *catalog.Catalog, guard *pii.Guard, existing, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
+func Vet(cat *catalog.Catalog, guard *policy.Guard, existing, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
 	existing = cmp.Or(existing, new(semantic.Definitions))
 	return vet(cat, orDefault(guard, cat), existing, existing, proposed)
 }
 
-func orDefault(guard *pii.Guard, cat *catalog.Catalog) *pii.Guard {
+func orDefault(guard *policy.Guard, cat *catalog.Catalog) *policy.Guard {
 	if guard == nil {
-		return pii.NewGuard(cat, pii.Rules{})
+		return policy.NewGuard(cat, policy.Rules{})
 	}
 	return guard
 }
 
 // vet also takes all that is in force, which may include earlier versions of the proposals.
-func vet(cat *catalog.Catalog, guard *pii.Guard, existing, inForce, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
+func vet(cat *catalog.Catalog, guard *policy.Guard, existing, inForce, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
 	v := vetter{guard: guard, existing: existing}
 	v.admit(proposed)
 	before := model.New(cat, inForce)
@@ -51,7 +51,7 @@ func vet(cat *catalog.Catalog, guard *pii.Guard, existing, inForce, proposed *se
 }
 
 type vetter struct {
-	guard          *pii.Guard
+	guard          *policy.Guard
 	existing, kept *semantic.Definitions
 	skipped        []Skip
 }
@@ -195,12 +195,12 @@ func routes(m *model.Model, anchor string, ref semantic.Ref) []model.Path {
 // refusals finds the proposed metrics that get_metric would not answer.
 func (v *vetter) refusals(m *model.Model) reasons {
 	faults := reasons{}
-	c := compile.Compiler{Model: m, Guard: v.guard}
+	c := query.Compiler{Model: m, Guard: v.guard}
 	for _, mt := range v.kept.Metrics {
-		_, err := c.Compile(compile.Request{Name: mt.Name})
+		_, err := c.Compile(query.Request{Name: mt.Name})
 		for _, grain := range semantic.Grains {
 			if err != nil && mt.Formula != "" { // one that compares periods needs a grain that suits it
-				_, err = c.Compile(compile.Request{Name: mt.Name, TimeGrain: string(grain)})
+				_, err = c.Compile(query.Request{Name: mt.Name, TimeGrain: string(grain)})
 			}
 		}
 		if refusal, ok := errors.AsType[*envelope.Error](err); ok {

@@ -10,7 +10,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/draft/llm"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 var (
@@ -50,7 +50,7 @@ type job struct {
 // in earlier, which may be nil. It returns how many descriptions of columns it
 // had to discard. After [llm.ErrUnfinished], each table is either described or
 // as it was.
-func Tables(ctx context.Context, client *llm.Client, cat, earlier *catalog.Catalog, guard *pii.Guard) (discarded int, err error) {
+func Tables(ctx context.Context, client *llm.Client, cat, earlier *catalog.Catalog, guard *policy.Guard) (discarded int, err error) {
 	if err := llm.RequireTags(cat); err != nil {
 		return 0, err
 	}

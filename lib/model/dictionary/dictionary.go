@@ -12,7 +12,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // A Dictionary is plain text in parts, which each format escapes as it writes.
@@ -37,7 +37,7 @@ type Grid struct {
 }
 
 // New describes a database under the policy in force.
-func New(cat *catalog.Catalog, defs *semantic.Definitions, guard *pii.Guard) *Dictionary {
+func New(cat *catalog.Catalog, defs *semantic.Definitions, guard *policy.Guard) *Dictionary {
 	tables := Section{ID: "tables", Title: "Tables"}
 	for i, t := range cat.Tables {
 		tables.Sections = append(tables.Sections, Section{
@@ -151,7 +151,7 @@ func aboutTable(t *catalog.Table) string {
 	return join(" ", kind, cmp.Or(t.Comment, t.Description))
 }
 
-func columns(t *catalog.Table, guard *pii.Guard) Grid {
+func columns(t *catalog.Table, guard *policy.Guard) Grid {
 	keys := map[string]string{}
 	for _, name := range t.PrimaryKey() {
 		keys[name] = "primary key"
@@ -169,7 +169,7 @@ func columns(t *catalog.Table, guard *pii.Guard) Grid {
 		}
 		sensitivity := join(": ", string(tag.Sensitivity), strings.Join(tag.Categories.Names(), ", "))
 		description := ""
-		if guard.Decide(c, pii.Describe) != pii.Deny {
+		if guard.Decide(c, policy.Describe) != policy.Deny {
 			description = cmp.Or(c.Comment, c.Description)
 		}
 		g.Rows = append(g.Rows, []string{c.Name, dataType, keys[c.Name], sensitivity, guard.Allowed(c), description})

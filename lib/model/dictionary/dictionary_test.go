@@ -7,7 +7,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 func TestTextStaysText(t *testing.T) {
@@ -18,7 +18,7 @@ func TestTextStaysText(t *testing.T) {
 	}}
 	cat := &catalog.Catalog{Source: catalog.Source{Database: "<script>"}, Tables: []*catalog.Table{table}}
 	defs := &semantic.Definitions{Metrics: []*semantic.Metric{{Header: semantic.Header{Name: "m", Description: odd}, Formula: "a"}}}
-	d := New(cat, defs, pii.NewGuard(cat, pii.Rules{}))
+	d := New(cat, defs, policy.NewGuard(cat, policy.Rules{}))
 
 	for want, write := range map[string]func(io.Writer) error{
 		`| &lt;script&gt;x&lt;/script&gt; \| \[a\](b) \*c\* \_d\_ e_f \# g �\[2J |`: d.Markdown,

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"sb/lib/audit"
-	"sb/lib/envelope"
-	"sb/lib/tools"
+	"sb/lib/serve/envelope"
+	"sb/lib/serve/tools"
 )
 
 // sampleRows is how many of the newest rows a summary covers. Counting the

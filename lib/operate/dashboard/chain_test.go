@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"sb/lib/audit"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )

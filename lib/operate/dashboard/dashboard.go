@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"time"
 
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // Options say what to show, and where.
@@ -27,7 +27,7 @@ type Options struct {
 	// Port 0 picks a free one.
 	Port int
 	// Rules holds what sb-mcp's command line adds to the policy.
-	Rules pii.Rules
+	Rules policy.Rules
 	// Connection returns the database's connection string, and is called only
 	// when the operator asks for a comparison. It is nil if there is none.
 	Connection func(context.Context) (string, error)

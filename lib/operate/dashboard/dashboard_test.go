@@ -16,7 +16,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/store"
 	"sb/lib/test/sbtest"
 )
@@ -172,7 +172,7 @@ func TestEveryOverrideApplies(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s\n%v", yaml, err)
 		}
-		if free := pii.NewGuard(v.Catalog, pii.Rules{Stored: stored}).Decide(c.Column, pii.Show) == pii.Allow; free == c.Free() {
+		if free := policy.NewGuard(v.Catalog, policy.Rules{Stored: stored}).Decide(c.Column, policy.Show) == policy.Allow; free == c.Free() {
 			t.Errorf("this changes nothing: %s", yaml)
 		}
 		if err := agent.Apply(t, yaml); (err != nil) != c.NeedsForce() {

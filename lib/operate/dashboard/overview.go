@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/audit"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 const latestRows = 8

@@ -37,7 +37,7 @@ func (c *column) kinds() uint {
 }
 
 type piiData struct {
-	Policy                        *policy
+	Policy                        *policyView
 	Query, Table, Level, Category string
 	Categories                    []string
 	Matrix                        paged[matrixRow]

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // A level is a column's sensitivity, or blocked, which outranks them all.
@@ -23,9 +23,9 @@ var levelNames = [...]string{"blocked", string(catalog.PII), string(catalog.Conf
 
 func (l level) String() string { return levelNames[l] }
 
-// A policy is the guard with its verdict on every column.
-type policy struct {
-	*pii.Guard
+// A policyView is the guard with its verdict on every column.
+type policyView struct {
+	*policy.Guard
 	columns []*column // the strictest first, then as in the catalog
 	byTable map[*catalog.Table][]*column
 	counts  [len(levelNames)]int
@@ -38,18 +38,18 @@ type column struct {
 	Level  level
 
 	categories catalog.Categories
-	guard      *pii.Guard
+	guard      *policy.Guard
 	text       string // for searching
 }
 
-func newPolicy(cat *catalog.Catalog, guard *pii.Guard) *policy {
-	p := &policy{Guard: guard, byTable: make(map[*catalog.Table][]*column, len(cat.Tables))}
+func newPolicy(cat *catalog.Catalog, guard *policy.Guard) *policyView {
+	p := &policyView{Guard: guard, byTable: make(map[*catalog.Table][]*column, len(cat.Tables))}
 	var byLevel [len(levelNames)][]*column
 	for _, t := range cat.Tables {
 		columns := make([]*column, len(t.Columns))
 		for i, c := range t.Columns {
 			tag, l := guard.Tag(c), blocked
-			if guard.Decide(c, pii.Describe) != pii.Deny {
+			if guard.Decide(c, policy.Describe) != policy.Deny {
 				l = level(slices.Index(levelNames[:], string(tag.Sensitivity)))
 			}
 			columns[i] = &column{c, t, l, tag.Categories, guard, strings.ToLower(t.Schema + "." + t.Name + "." + c.Name)}
@@ -63,7 +63,7 @@ func newPolicy(cat *catalog.Catalog, guard *pii.Guard) *policy {
 }
 
 // Levels counts the columns of each level.
-func (p *policy) Levels() []share {
+func (p *policyView) Levels() []share {
 	shares := make([]share, len(levelNames))
 	for l, name := range levelNames {
 		shares[l] = share{Name: name, Count: p.counts[l]}
@@ -72,7 +72,7 @@ func (p *policy) Levels() []share {
 }
 
 // strictest returns the level of the table's most guarded column.
-func (p *policy) strictest(t *catalog.Table) level {
+func (p *policyView) strictest(t *catalog.Table) level {
 	l := public
 	for _, c := range p.byTable[t] {
 		l = min(l, c.Level)
@@ -90,7 +90,7 @@ func (c *column) Overridden() bool { return c.Tag() != c.Column.Tag }
 func (c *column) Allowed() string { return c.guard.Allowed(c.Column) }
 
 // Free reports whether the column may be put to every use.
-func (c *column) Free() bool { return c.guard.Decide(c.Column, pii.Show) == pii.Allow }
+func (c *column) Free() bool { return c.guard.Decide(c.Column, policy.Show) == policy.Allow }
 
 // Override returns the YAML that frees the column or, if it is free, withholds it.
 func (c *column) Override() string {
@@ -98,7 +98,7 @@ func (c *column) Override() string {
 	if c.Free() {
 		opposite = catalog.PII
 	}
-	return "column_overrides:\n  " + pii.OverrideLine(c.Table.ColumnID(c.Column.Name), opposite, 0)
+	return "column_overrides:\n  " + policy.OverrideLine(c.Table.ColumnID(c.Column.Name), opposite, 0)
 }
 
 // NeedsForce reports whether [column.Override] takes the column out of the floor.

@@ -10,7 +10,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/model"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/store"
 )
 
@@ -31,7 +31,7 @@ type view struct {
 	// Version differs whenever the store or the policy file does.
 	Version string
 	// Policy is nil without a catalog, and with a PolicyErr.
-	Policy    *policy
+	Policy    *policyView
 	PolicyErr error
 }
 
@@ -57,7 +57,7 @@ func (vs *views) current(ctx context.Context, r *readers, opts Options) (*view, 
 	}
 	v := &view{contents: c, Version: version, PolicyErr: err}
 	if err == nil && c.Catalog != nil {
-		var guard *pii.Guard
+		var guard *policy.Guard
 		if guard, v.PolicyErr = c.Guard(file, path, opts.Rules); v.PolicyErr == nil {
 			v.Policy = newPolicy(c.Catalog, guard)
 		}

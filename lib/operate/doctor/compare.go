@@ -10,7 +10,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/defs"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/store"
 )
@@ -18,7 +18,7 @@ import (
 // Drift compares the live database with the store, whose policy in force is
 // guard. It samples rows as indexing does, and leaves out what [StoredDrift]
 // finds. Failures come first. Its error is for the operator, not for an agent.
-func Drift(ctx context.Context, db *source.DB, snapshot *store.Snapshot, guard *pii.Guard) ([]Change, error) {
+func Drift(ctx context.Context, db *source.DB, snapshot *store.Snapshot, guard *policy.Guard) ([]Change, error) {
 	stored := snapshot.Catalog
 	if stored == nil {
 		return nil, store.ErrNoCatalog
@@ -49,7 +49,7 @@ func Drift(ctx context.Context, db *source.DB, snapshot *store.Snapshot, guard *
 type comparison struct {
 	model   *model.Model // of the stored catalog
 	uses    uses
-	guard   *pii.Guard
+	guard   *policy.Guard
 	live    *catalog.Catalog
 	changes []Change
 }

@@ -12,7 +12,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/store"
 )
@@ -35,7 +35,7 @@ type exam struct {
 	Report
 	snapshot *store.Snapshot // which has a catalog
 	model    *model.Model
-	guard    *pii.Guard
+	guard    *policy.Guard
 	db       *source.DB
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
-	"sb/lib/scalar"
+	"sb/lib/query/scalar"
 )
 
 var (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sb/lib/cli/text"
-	"sb/lib/envelope"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
+	"sb/lib/serve/envelope"
 )
 
 // Outcome is how a check went.

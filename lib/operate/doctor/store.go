@@ -11,7 +11,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli/text"
 	"sb/lib/model"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/search/embed"
 	"sb/lib/search/hub"
 	"sb/lib/store"
@@ -67,7 +67,7 @@ func (e *exam) readStore(ctx context.Context) error {
 }
 
 func (e *exam) readGuard() (err error) {
-	e.guard, err = e.snapshot.ReadGuard(store.PolicyPath(e.StorePath), pii.Rules{})
+	e.guard, err = e.snapshot.ReadGuard(store.PolicyPath(e.StorePath), policy.Rules{})
 	return err
 }
 

@@ -17,12 +17,12 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
-	"sb/lib/compile"
-	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/operate/hosts"
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
+	"sb/lib/serve/tools"
 	"sb/lib/store/sqlite"
-	"sb/lib/tools"
 )
 
 // An agent calls the real server, as a host's would.
@@ -135,9 +135,9 @@ func (a *agent) measure(ctx context.Context) {
 		return 1 << 62 // empty, or of unknown size
 	}
 	slices.SortStableFunc(metrics, func(x, y *model.Metric) int { return cmp.Compare(cost(x), cost(y)) })
-	compiler := compile.Compiler{Model: a.model, Guard: a.guard}
+	compiler := query.Compiler{Model: a.model, Guard: a.guard}
 	i := slices.IndexFunc(metrics, func(m *model.Metric) bool {
-		_, err := compiler.Compile(compile.Request{Name: m.Name})
+		_, err := compiler.Compile(query.Request{Name: m.Name})
 		return err == nil
 	})
 	switch {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // jsonFormat is JSON, with the comments and trailing commas that editors allow.

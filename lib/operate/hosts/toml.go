@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 )
 
 // tomlFormat is Codex's config.toml.

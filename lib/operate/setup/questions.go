@@ -8,20 +8,20 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
-	"sb/lib/compile"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/query"
 )
 
 // A question is something to ask an agent, with the call that answers it.
 type question struct {
 	text string
-	call compile.Request
+	call query.Request
 }
 
 // A form makes questions of one kind about a metric, the best first.
-type form func(mt *model.Metric, guard *pii.Guard) []question
+type form func(mt *model.Metric, guard *policy.Guard) []question
 
 const (
 	wantedQuestions = 3
@@ -32,15 +32,15 @@ const (
 // propose returns questions that compile, of different forms and about
 // different metrics as far as there are any. It asks about a calendar or a
 // lookup table only if nothing else can be asked.
-func propose(m *model.Model, guard *pii.Guard) []question {
-	compiler := compile.Compiler{Model: m, Guard: guard}
+func propose(m *model.Model, guard *policy.Guard) []question {
+	compiler := query.Compiler{Model: m, Guard: guard}
 	if chosen := choose(compiler, slices.DeleteFunc(ranked(m), dull)); chosen != nil {
 		return chosen
 	}
 	return choose(compiler, ranked(m))
 }
 
-func choose(compiler compile.Compiler, metrics []*model.Metric) (chosen []question) {
+func choose(compiler query.Compiler, metrics []*model.Metric) (chosen []question) {
 	metrics = metrics[:min(len(metrics), triedMetrics)]
 	usable := func(q question) bool {
 		_, err := compiler.Compile(q.call)
@@ -119,25 +119,25 @@ func words(name string) string {
 	return cmp.Or(strings.Join(slices.DeleteFunc(catalog.Words(name), layerWords.Has), " "), name)
 }
 
-func total(mt *model.Metric, _ *pii.Guard) []question {
-	return []question{{fmt.Sprintf("What is the %s?", words(mt.Name)), compile.Request{Name: mt.Name}}}
+func total(mt *model.Metric, _ *policy.Guard) []question {
+	return []question{{fmt.Sprintf("What is the %s?", words(mt.Name)), query.Request{Name: mt.Name}}}
 }
 
-func byMonth(mt *model.Metric, _ *pii.Guard) []question {
+func byMonth(mt *model.Metric, _ *policy.Guard) []question {
 	if mt.Time == nil {
 		return nil
 	}
-	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), compile.Request{Name: mt.Name, TimeGrain: string(semantic.Month)}}}
+	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), query.Request{Name: mt.Name, TimeGrain: string(semantic.Month)}}}
 }
 
 // bySlice groups by a column with a few values, such as a status.
-func bySlice(mt *model.Metric, guard *pii.Guard) (questions []question) {
+func bySlice(mt *model.Metric, guard *policy.Guard) (questions []question) {
 	for _, g := range groupings(mt, guard) {
 		p := g.column.Profile
 		few := p != nil && p.Distinct > 1 && p.Distinct <= 30 && 2*p.Distinct <= p.Sampled-p.Nulls
 		if few || p == nil && (g.column.Class() == catalog.Enum || g.noun("status", "state", "type", "kind", "category")) {
 			questions = append(questions, question{
-				fmt.Sprintf("How does the %s split by %s?", words(mt.Name), g.label()), compile.Request{Name: mt.Name, GroupBy: []string{g.ref()}},
+				fmt.Sprintf("How does the %s split by %s?", words(mt.Name), g.label()), query.Request{Name: mt.Name, GroupBy: []string{g.ref()}},
 			})
 		}
 	}
@@ -145,14 +145,14 @@ func bySlice(mt *model.Metric, guard *pii.Guard) (questions []question) {
 }
 
 // leader ranks the related things that have a name.
-func leader(mt *model.Metric, guard *pii.Guard) (questions []question) {
+func leader(mt *model.Metric, guard *policy.Guard) (questions []question) {
 	for _, g := range groupings(mt, guard) {
 		p := g.column.Profile
 		unique := p == nil || 10*p.Distinct >= 9*p.Sampled
 		if g.entity != mt.Anchor && !g.entity.Table.People && unique && g.noun("name", "title") {
 			questions = append(questions, question{
 				fmt.Sprintf("Which %s has the highest %s?", words(g.entity.Name), words(mt.Name)),
-				compile.Request{Name: mt.Name, GroupBy: []string{g.ref()}, OrderBy: []compile.Order{{Column: mt.Name, Direction: "desc"}}, Limit: new(1)},
+				query.Request{Name: mt.Name, GroupBy: []string{g.ref()}, OrderBy: []query.Order{{Column: mt.Name, Direction: "desc"}}, Limit: new(1)},
 			})
 		}
 	}
@@ -169,13 +169,13 @@ type grouping struct {
 const maxHops = 3
 
 // groupings returns those of the anchor and of what it belongs to, nearest first.
-func groupings(mt *model.Metric, guard *pii.Guard) (found []grouping) {
+func groupings(mt *model.Metric, guard *policy.Guard) (found []grouping) {
 	hops := map[*model.Entity]int{mt.Anchor: 0}
 	for queue := []*model.Entity{mt.Anchor}; len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
 		for _, c := range e.Table.Columns {
 			filtered := slices.ContainsFunc(mt.Filters, func(f model.Filter) bool { return f.Column == c })
-			if class := c.Class(); (class == catalog.Text || class == catalog.Enum) && !filtered && guard.Decide(c, pii.Show) == pii.Allow {
+			if class := c.Class(); (class == catalog.Text || class == catalog.Enum) && !filtered && guard.Decide(c, policy.Show) == policy.Allow {
 				found = append(found, grouping{e, c})
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/defs"
-	"sb/lib/pii"
+	"sb/lib/policy"
 )
 
 // showReach says what agents will be able to reach, and what is kept from them,
@@ -68,9 +68,9 @@ func (r *run) showKept(m *model.Model) {
 			switch name := t.Name + "." + c.Name; {
 			case r.guard.Blocked(c) != 0:
 				blocked = append(blocked, name)
-			case r.guard.Decide(c, pii.Group) == pii.Deny:
+			case r.guard.Decide(c, policy.Group) == policy.Deny:
 				hidden = append(hidden, name)
-			case r.guard.Decide(c, pii.Group) == pii.LargeGroups:
+			case r.guard.Decide(c, policy.Group) == policy.LargeGroups:
 				grouped = append(grouped, name)
 			}
 		}

@@ -17,7 +17,7 @@ import (
 	"sb/lib/draft/llm"
 	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
-	"sb/lib/pii"
+	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/store"
 )
@@ -68,7 +68,7 @@ type run struct {
 	db       *source.DB
 	store    *store.Store
 	snapshot *store.Snapshot
-	guard    *pii.Guard
+	guard    *policy.Guard
 	// unfinished is why Claude's work or the export fell short, which stops nothing else.
 	unfinished error
 }
@@ -144,7 +144,7 @@ func (r *run) fillStore(ctx context.Context) (questions []question, err error) {
 // refresh reads the store, and the policy that the host's server will be under.
 func (r *run) refresh(ctx context.Context) (err error) {
 	if r.snapshot, err = r.store.Snapshot(ctx); err == nil {
-		r.guard, err = r.snapshot.ReadGuard(store.PolicyPath(r.StorePath), pii.Rules{Block: r.Block})
+		r.guard, err = r.snapshot.ReadGuard(store.PolicyPath(r.StorePath), policy.Rules{Block: r.Block})
 	}
 	return err
 }

@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"sb/lib/cli/text"
-	"sb/lib/envelope"
 	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
+	"sb/lib/serve/envelope"
 )
 
 func (r *run) printsEntry() bool { return r.PrintOnly || r.Host.Name == hosts.Manual }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/server"
+	"sb/lib/serve"
 	"sb/lib/test/agenttest"
 )
 
@@ -102,7 +102,7 @@ func TestSmallGroupsAreDropped(t *testing.T) {
 		wantFields(t, small, told, none.Get(told).Raw)
 	})
 	t.Run("the operator sets the size", func(t *testing.T) {
-		strict := agenttest.New(t, db, company, func(o *server.Options) { o.Rules.MinGroupSize = 71 })
+		strict := agenttest.New(t, db, company, func(o *serve.Options) { o.Rules.MinGroupSize = 71 })
 		wantRows(t, strict, grouped("mean_salary", "department.name"), "Sales|50000")
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/envelope"
-	"sb/lib/server"
+	"sb/lib/serve"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 )
 
@@ -75,7 +75,7 @@ func TestRowSecurityIsNotTakenForAnEmptyTable(t *testing.T) {
 	db.Exec(t, `GRANT SELECT ON tasks, open_tasks TO reader`)
 	definitions := entity("task", "tasks", "id") + metric("tasks", "count", "task.id") +
 		entity("open_task", "open_tasks", "id") + metric("open_tasks", "count", "open_task.id")
-	owner, limited := agenttest.New(t, db, definitions), agenttest.New(t, db, definitions, func(o *server.Options) { o.Connection = reader })
+	owner, limited := agenttest.New(t, db, definitions), agenttest.New(t, db, definitions, func(o *serve.Options) { o.Connection = reader })
 	for _, name := range []string{"tasks", "open_tasks"} {
 		request := `{"name":"` + name + `"}`
 		wantFields(t, owner.Call(t, "get_metric", request), "status", "success", "data.rows.0."+name, "2")

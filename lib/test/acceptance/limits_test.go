@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/args"
-	"sb/lib/compile"
-	"sb/lib/envelope"
 	"sb/lib/model/semantic"
+	"sb/lib/query"
+	"sb/lib/serve/args"
+	"sb/lib/serve/envelope"
 	"sb/lib/source"
 )
 
@@ -56,21 +56,21 @@ func TestRefusalsNeverReachPostgres(t *testing.T) {
 		most    int
 		request func(n int) string
 	}{
-		{"metrics", compile.MaxMetrics, func(n int) string { return `{"formulas":` + items(n, `{"name":"f#","formula":"rev + #"}`) + `}` }},
-		{"groups", compile.MaxGroups, list("group_by", `"order.id"`)},
-		{"filters", compile.MaxFilters, list("filters", `{"column":"order.id","op":"ne","value":#}`)},
-		{"filter values", compile.MaxFilterValues, func(n int) string { return filtered("rev", "order.id", "in", items(n, "#")) }},
-		{"orders", compile.MaxOrders, list("order_by", `{"column":"rev"}`)},
-		{"joins in via", compile.MaxVia, func(n int) string {
+		{"metrics", query.MaxMetrics, func(n int) string { return `{"formulas":` + items(n, `{"name":"f#","formula":"rev + #"}`) + `}` }},
+		{"groups", query.MaxGroups, list("group_by", `"order.id"`)},
+		{"filters", query.MaxFilters, list("filters", `{"column":"order.id","op":"ne","value":#}`)},
+		{"filter values", query.MaxFilterValues, func(n int) string { return filtered("rev", "order.id", "in", items(n, "#")) }},
+		{"orders", query.MaxOrders, list("order_by", `{"column":"rev"}`)},
+		{"joins in via", query.MaxVia, func(n int) string {
 			return `{"name":"rev","group_by":["person.id"],"via":` + items(n, `"order_person"`) + `}`
 		}},
-		{"rows", compile.MaxLimit, func(n int) string { return fmt.Sprintf(`{"name":"rev","limit":%d}`, n) }},
+		{"rows", query.MaxLimit, func(n int) string { return fmt.Sprintf(`{"name":"rev","limit":%d}`, n) }},
 		{"formula depth", semantic.MaxExprDepth, func(n int) string { return formula(strings.Repeat("(", n-1)+"rev"+strings.Repeat(")", n-1), "") }},
 		{"formula length", semantic.MaxExprLength, func(n int) string { return formula("rev +"+strings.Repeat(" ", n-6)+"1", "") }},
-		{"formula terms", compile.MaxFormulaTerms / 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
-		{"windows", compile.MaxReadings, windows},
-		{"years of a window", compile.MaxWindowYears, func(n int) string { return formula(fmt.Sprintf("prior(rev, %d, year)", n), `,"time_grain":"year"`) }},
-		{"filled periods", compile.MaxPeriods, func(n int) string {
+		{"formula terms", query.MaxFormulaTerms / 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
+		{"windows", query.MaxReadings, windows},
+		{"years of a window", query.MaxWindowYears, func(n int) string { return formula(fmt.Sprintf("prior(rev, %d, year)", n), `,"time_grain":"year"`) }},
+		{"filled periods", query.MaxPeriods, func(n int) string {
 			end := time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 			return `{"name":"rev","time_grain":"day","fill":true,"limit":1,"time_range":{"start":"2000-01-01","end":"` + end + `"}}`
 		}},

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
+	"sb/lib/serve/tools"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/sbtest"
-	"sb/lib/tools"
 )
 
 var markerSeeds = flag.Uint64("marker-seeds", 2, "how many databases to plant markers in")

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"sb/lib/draft/suggest"
-	"sb/lib/envelope"
 	"sb/lib/index"
+	"sb/lib/serve/envelope"
 	"sb/lib/source"
 	"sb/lib/test/agenttest"
 )

@@ -3,7 +3,7 @@ package acceptance
 import (
 	"testing"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 )
 

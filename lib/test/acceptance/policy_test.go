@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
-	"sb/lib/envelope"
-	"sb/lib/server"
+	"sb/lib/serve"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -123,12 +123,12 @@ func TestPolicyFailsClosed(t *testing.T) {
 		writePolicyFile(t, a, policy("contact, helth"))
 		wantFields(t, a.Call(t, "get_metric", lookup), "status", "refused", "error.kind", "policy_blocked")
 		wantText(t, a.Log(), "helth")
-		if _, err := server.Open(t.Context(), server.Options{StorePath: a.StorePath, Logf: t.Logf}); err == nil {
+		if _, err := serve.Open(t.Context(), serve.Options{StorePath: a.StorePath, Logf: t.Logf}); err == nil {
 			t.Error("a server starts")
 		}
 	})
 	t.Run("the file's blocks add to the command line's", func(t *testing.T) {
-		a, _ := serveToy(t, func(o *server.Options) { o.Rules.Block = catalog.Financial })
+		a, _ := serveToy(t, func(o *serve.Options) { o.Rules.Block = catalog.Financial })
 		apply(t, a, policy("", "people.username: {sensitivity: pii, categories: [contact]}"))
 		wantRows(t, a, lookup, "2")
 		writePolicyFile(t, a, policy("contact"))

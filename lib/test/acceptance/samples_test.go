@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"

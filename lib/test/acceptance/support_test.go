@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/envelope"
+	"sb/lib/serve/envelope"
 	"sb/lib/store"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/envelope"
-	"sb/lib/server"
+	"sb/lib/serve"
+	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 )
@@ -21,7 +21,7 @@ var toy = entity("person", "people", "id") + entity("order", "orders", "id") + e
 	metric("visits", "count", "visit.id") + metric("badges", "count", "badge.id") + metric("people", "count", "person.id") +
 	metric("returns", "count", "return.id", "time_dimension: order.placed_at")
 
-func serveToy(t *testing.T, options ...func(*server.Options)) (*agenttest.Agent, *pgtest.DB) {
+func serveToy(t *testing.T, options ...func(*serve.Options)) (*agenttest.Agent, *pgtest.DB) {
 	t.Helper()
 	db := database(t, testdata(t, "toy.sql"))
 	db.Exec(t, "ALTER DATABASE "+db.Name+" SET timezone = 'Asia/Tokyo'; ALTER DATABASE "+db.Name+" SET datestyle = 'SQL, DMY'")
@@ -75,7 +75,7 @@ func TestRecoveriesCanBeReplayed(t *testing.T) {
 func TestEachDatabaseFailureHasItsKind(t *testing.T) {
 	t.Parallel()
 	t.Run("timeout", func(t *testing.T) {
-		a, db := serveToy(t, func(o *server.Options) { o.Timeout = 50 * time.Millisecond })
+		a, db := serveToy(t, func(o *serve.Options) { o.Timeout = 50 * time.Millisecond })
 		db.Exec(t, `ALTER TABLE tags RENAME TO old_tags; CREATE VIEW tags AS SELECT old_tags.* FROM old_tags, pg_sleep(10)`)
 		wantError(t, a, `{"name":"sort_keys"}`, envelope.QueryTimeout)
 	})
@@ -89,7 +89,7 @@ func TestEachDatabaseFailureHasItsKind(t *testing.T) {
 	})
 	t.Run("no grant", func(t *testing.T) {
 		db := database(t, testdata(t, "toy.sql"))
-		a := agenttest.New(t, db, toy, func(o *server.Options) { o.Connection = db.Role(t, "stranger") })
+		a := agenttest.New(t, db, toy, func(o *serve.Options) { o.Connection = db.Role(t, "stranger") })
 		wantError(t, a, `{"name":"rev"}`, envelope.PermissionDenied)
 	})
 }

@@ -14,22 +14,22 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/envelope"
 	"sb/lib/index"
 	"sb/lib/model/defs"
-	"sb/lib/pii"
-	"sb/lib/server"
+	"sb/lib/policy"
+	"sb/lib/serve"
+	"sb/lib/serve/envelope"
+	"sb/lib/serve/tools"
 	"sb/lib/source"
 	"sb/lib/store"
 	"sb/lib/test/pgtest"
-	"sb/lib/tools"
 )
 
 // An Agent calls the tools of a server that lasts as long as the test.
 type Agent struct {
 	// StorePath is in a folder of its own.
 	StorePath string
-	Server    *server.Server
+	Server    *serve.Server
 
 	db    *pgtest.DB
 	store *store.Store
@@ -40,7 +40,7 @@ type Agent struct {
 
 // New indexes a database, without vectors, applies the documents of yaml, and
 // serves the store as sb-mcp does by default, but for what the options change.
-func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*server.Options)) *Agent {
+func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*serve.Options)) *Agent {
 	t.Helper()
 	a := &Agent{StorePath: filepath.Join(t.TempDir(), "schemabrain.db"), db: db}
 	var err error
@@ -52,14 +52,14 @@ func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*server.Optio
 		must(t, "apply the definitions", a.Apply(t, yaml))
 	}
 
-	opts := server.Options{
-		StorePath: a.StorePath, Connection: db.URL, Rules: pii.Rules{MinGroupSize: pii.DefaultMinGroupSize},
+	opts := serve.Options{
+		StorePath: a.StorePath, Connection: db.URL, Rules: policy.Rules{MinGroupSize: policy.DefaultMinGroupSize},
 		Timeout: 30 * time.Second, MaxRows: 10_000, Logf: a.logf,
 	}
 	for _, change := range options {
 		change(&opts)
 	}
-	a.Server, err = server.Open(t.Context(), opts)
+	a.Server, err = serve.Open(t.Context(), opts)
 	must(t, "open the server", err)
 	t.Cleanup(func() { must(t, "close the server", a.Server.Close()) })
 	return a

@@ -14,9 +14,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/args"
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
+	"sb/lib/serve/args"
 	"sb/lib/test/sbtest"
 )
 

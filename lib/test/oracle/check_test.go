@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/compile"
-	"sb/lib/envelope"
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
 )
 
 // check compares an answer with the lines of the oracle. It returns those
@@ -141,7 +141,7 @@ func matchesNumber(got gjson.Result, want number) bool {
 const oddSession = "SET TimeZone = 'Pacific/Chatham'; SET standard_conforming_strings = off; SET jit = off;\n"
 
 // checkShownSQL runs the two forms of the query that people see.
-func (s *stage) checkShownSQL(plan *compile.Plan, answer gjson.Result, want [][]*string, limit int) error {
+func (s *stage) checkShownSQL(plan *query.Plan, answer gjson.Result, want [][]*string, limit int) error {
 	params := answer.Get("data.sql_params").Map()
 	var values []string
 	for i := range len(params) {

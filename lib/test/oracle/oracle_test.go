@@ -16,11 +16,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/compile"
-	"sb/lib/envelope"
 	"sb/lib/index/introspect"
 	"sb/lib/model"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -66,7 +66,7 @@ type stage struct {
 	seed     uint64
 	db       *pgtest.DB
 	source   *source.DB
-	compiler *compile.Compiler
+	compiler *query.Compiler
 	usable   []*metric // those that the model accepts
 }
 
@@ -137,7 +137,7 @@ func (s *stage) run(play func(*stage) bool) error {
 			described.Column(c.name).Tag = catalog.Tag{Sensitivity: catalog.Confidential, Categories: catalog.Health}
 		}
 	}
-	s.compiler = &compile.Compiler{Model: model.New(cat, s.definitions()), Guard: pii.NewGuard(cat, pii.Rules{MinGroupSize: s.minGroup})}
+	s.compiler = &query.Compiler{Model: model.New(cat, s.definitions()), Guard: policy.NewGuard(cat, policy.Rules{MinGroupSize: s.minGroup})}
 	s.usable = slices.DeleteFunc(slices.Clone(s.metrics), func(m *metric) bool {
 		return slices.ContainsFunc(m.readings(), func(r reading) bool { return s.compiler.Model.Metrics.Get(r.metric.name).Broken() != nil })
 	})
@@ -150,9 +150,9 @@ func (s *stage) run(play func(*stage) bool) error {
 	return s.db.Server.Exec(ctx, s.db.Name, "DROP SCHEMA "+quoteName(s.schema)+" CASCADE")
 }
 
-func compileJSON(c *compile.Compiler, arguments []byte) (*compile.Plan, *envelope.Error) {
-	req, err := compile.ParseRequest(arguments)
-	var plan *compile.Plan
+func compileJSON(c *query.Compiler, arguments []byte) (*query.Plan, *envelope.Error) {
+	req, err := query.ParseRequest(arguments)
+	var plan *query.Plan
 	if err == nil {
 		plan, err = c.Compile(req)
 	}
@@ -163,24 +163,24 @@ func compileJSON(c *compile.Compiler, arguments []byte) (*compile.Plan, *envelop
 }
 
 // ask runs a plan, and returns its answer and the rows that it was made from.
-func ask(ctx context.Context, src *source.DB, plan *compile.Plan) (gjson.Result, [][]*string, error) {
+func ask(ctx context.Context, src *source.DB, plan *query.Plan) (gjson.Result, [][]*string, error) {
 	q := plan.Query()
 	res, err := src.Read(ctx, source.Query{SQL: q.SQL, Params: q.Params, Guarded: q.Tables, Indexes: q.Indexes})
 	if err != nil {
 		return gjson.Result{}, nil, err
 	}
-	env, _ := plan.Answer(compile.Outcome{Rows: res.Rows})
+	env, _ := plan.Answer(query.Outcome{Rows: res.Rows})
 	return gjson.ParseBytes(env.JSON()), res.Rows, nil
 }
 
 // plan compiles the request. Where a path or a time column is in doubt, it
 // takes the one that the refusal suggests.
-func (s *stage) plan(req *request) (plan *compile.Plan, refusal *envelope.Error) {
+func (s *stage) plan(req *request) (plan *query.Plan, refusal *envelope.Error) {
 	for range 3 {
 		if plan, refusal = compileJSON(s.compiler, req.arguments()); refusal == nil || !strings.HasPrefix(string(refusal.Kind), "ambiguous") {
 			break
 		}
-		suggested, _ := compile.ParseRequest(envelope.Marshal(refusal.Recovery.Args))
+		suggested, _ := query.ParseRequest(envelope.Marshal(refusal.Recovery.Args))
 		req.via, req.timeDimension = suggested.Via, suggested.TimeDimension
 	}
 	return plan, refusal
@@ -242,11 +242,11 @@ func (s *stage) routes(req *request, answer gjson.Result) map[*metric]route {
 		}
 		answer = gjson.ParseBytes(plan.Explain().JSON())
 	}
-	var columns []compile.Column
+	var columns []query.Column
 	if err := json.Unmarshal([]byte(answer.Get("data.columns").Raw), &columns); err != nil {
 		panic(err)
 	}
-	sources := map[string]compile.Source{}
+	sources := map[string]query.Source{}
 	for _, c := range columns {
 		if c.Entity != "" {
 			sources[c.Key] = c.Source
@@ -262,7 +262,7 @@ func (s *stage) routes(req *request, answer gjson.Result) map[*metric]route {
 	return routes
 }
 
-func (s *stage) route(req *request, m *metric, src compile.Source) route {
+func (s *stage) route(req *request, m *metric, src query.Source) route {
 	bound := s.compiler.Model.Metrics.Get(m.name)
 	rt := route{
 		request: src.Paths,

@@ -9,11 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/compile"
-	"sb/lib/envelope"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/pii"
+	"sb/lib/policy"
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 )
@@ -38,7 +38,7 @@ func newFixture(t *testing.T, sql string) fixture {
 
 // compiler defines the tables of one schema. A view has the identity of the
 // table that it reads, and each column called amount has a metric TABLE_amount.
-func (f fixture) compiler(t *testing.T, schema string, joins []*semantic.Join) *compile.Compiler {
+func (f fixture) compiler(t *testing.T, schema string, joins []*semantic.Join) *query.Compiler {
 	defs := &semantic.Definitions{Joins: joins}
 	for _, table := range f.catalog.Tables {
 		if table.Schema != schema {
@@ -58,7 +58,7 @@ func (f fixture) compiler(t *testing.T, schema string, joins []*semantic.Join) *
 	if faults := model.Check(f.catalog, defs); faults != nil {
 		t.Fatal(faults)
 	}
-	return &compile.Compiler{Model: model.New(f.catalog, defs), Guard: pii.NewGuard(f.catalog, pii.Rules{})}
+	return &query.Compiler{Model: model.New(f.catalog, defs), Guard: policy.NewGuard(f.catalog, policy.Rules{})}
 }
 
 // joinOf reads "child parent" or "child parent role". The join is called
@@ -70,7 +70,7 @@ func joinOf(spec string) *semantic.Join {
 }
 
 // answer runs a plan, and returns its rows as "a 1; b 2" with its notes.
-func (f fixture) answer(t *testing.T, plan *compile.Plan) (rows, notes string) {
+func (f fixture) answer(t *testing.T, plan *query.Plan) (rows, notes string) {
 	answer, _, err := ask(t.Context(), f.source, plan)
 	if err != nil {
 		t.Fatalf("%v\nin %s", err, plan.SQL())
@@ -178,7 +178,7 @@ func TestRevenueByCategoryIsRightOrRefused(t *testing.T) {
 	}
 }
 
-func (f fixture) checkTenancy(t *testing.T, c *compile.Compiler, tc tenancy, request, want string) error {
+func (f fixture) checkTenancy(t *testing.T, c *query.Compiler, tc tenancy, request, want string) error {
 	plan, refusal := compileJSON(c, []byte(request))
 	if refusal != nil {
 		proven := tc.declared || tc.schema != "views"
@@ -273,7 +273,7 @@ func TestPathRule(t *testing.T) {
 			for _, j := range joins {
 				j.Default = slices.Contains(tc.defaults, j.Name)
 			}
-			req := compile.Request{Metrics: strings.Fields(tc.metrics), GroupBy: strings.Fields(tc.groups), Via: strings.Fields(tc.via)}
+			req := query.Request{Metrics: strings.Fields(tc.metrics), GroupBy: strings.Fields(tc.groups), Via: strings.Fields(tc.via)}
 			if tc.metrics == "" {
 				req.Name = "payment_amount"
 			}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"sb/lib/compile"
+	"sb/lib/query"
 	"sb/lib/test/sbtest"
 )
 
@@ -75,7 +75,7 @@ func (r *request) firstDay() (d time.Weekday) {
 
 // newRequest makes a request over the metrics, which most often is valid.
 func (w *world) newRequest(d dice, metrics []*metric) *request {
-	r := &request{days: window{dawn, dusk}, limit: compile.DefaultLimit}
+	r := &request{days: window{dawn, dusk}, limit: query.DefaultLimit}
 	timed := w.monthEnds || d.chance(60)
 	if timed {
 		w.addTime(d, r)
@@ -218,7 +218,7 @@ func (r *request) addPaging(d dice, metrics []*metric) {
 
 // arguments writes the request as an agent would send it.
 func (r *request) arguments() []byte {
-	args := compile.Request{
+	args := query.Request{
 		GroupBy: each(r.groups, field.String), Filters: each(slices.Concat(r.filters, r.having), filter.argument),
 		TimeGrain: r.grain, TimeDimension: r.timeDimension, TimeZone: r.timeZone, WeekStart: r.weekStart,
 		Fill: r.fill, Via: r.via, Offset: r.offset,
@@ -227,10 +227,10 @@ func (r *request) arguments() []byte {
 		args.Name, args.Metrics = args.Metrics[0], nil
 	}
 	for _, m := range r.formulas {
-		args.Formulas = append(args.Formulas, compile.Formula{Name: m.name, Formula: m.formula.String()})
+		args.Formulas = append(args.Formulas, query.Formula{Name: m.name, Formula: m.formula.String()})
 	}
 	if r.ranged() {
-		args.TimeRange = &compile.TimeRange{}
+		args.TimeRange = &query.TimeRange{}
 	}
 	if !r.days.start.Equal(dawn) {
 		args.TimeRange.Start = r.days.start.Format(time.DateOnly)
@@ -239,7 +239,7 @@ func (r *request) arguments() []byte {
 		args.TimeRange.End = r.days.end.Add(-day).Format(time.DateOnly)
 	}
 	for _, k := range r.orderBy {
-		o := compile.Order{Column: "time_bucket"}
+		o := query.Order{Column: "time_bucket"}
 		if k.metric != nil {
 			o.Column = k.metric.name
 		} else if k.group != byTime {
@@ -250,14 +250,14 @@ func (r *request) arguments() []byte {
 		}
 		args.OrderBy = append(args.OrderBy, o)
 	}
-	if r.limit != compile.DefaultLimit {
+	if r.limit != query.DefaultLimit {
 		args.Limit = &r.limit
 	}
 	return sbtest.Must(json.Marshal(args))
 }
 
-func (f filter) argument() compile.Filter {
-	arg := compile.Filter{Op: f.op}
+func (f filter) argument() query.Filter {
+	arg := query.Filter{Op: f.op}
 	if f.metric != nil {
 		arg.Column = f.metric.name
 	} else {

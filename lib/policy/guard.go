@@ -1,0 +1,130 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+)
+
+// DefaultMinGroupSize is the fewest people that a group may stand for when a
+// request touches a confidential column.
+const DefaultMinGroupSize = 5
+
+// Rules is all that the policy in force is made from. The zero value blocks
+// the floor and nothing else.
+type Rules struct {
+	// Stored is the applied policy.
+	Stored *semantic.Policy
+	// File is the policy file as it is now. It counts only where it tightens,
+	// so that loosening needs an apply, which is audited.
+	File *semantic.Policy
+	// Block is what the command line adds.
+	Block catalog.Categories
+	// MinGroupSize is DefaultMinGroupSize when 0.
+	MinGroupSize int
+}
+
+// A Guard is the policy in force over one catalog. It does not change, and is
+// safe for concurrent use.
+type Guard struct {
+	Block        catalog.Categories
+	MinGroupSize int
+
+	tags       map[*catalog.Column]catalog.Tag // where they differ from the tagger's
+	overridden map[*catalog.Column]bool
+	hash       string
+}
+
+// NewGuard joins the rules into one policy.
+func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
+	g := &Guard{
+		Block:        catalog.Floor | r.Block,
+		MinGroupSize: r.MinGroupSize,
+		tags:         map[*catalog.Column]catalog.Tag{},
+		overridden:   map[*catalog.Column]bool{},
+	}
+	if g.MinGroupSize == 0 {
+		g.MinGroupSize = DefaultMinGroupSize
+	}
+	for i, p := range []*semantic.Policy{r.Stored, r.File} {
+		if p == nil {
+			continue
+		}
+		g.Block |= p.Block
+		for _, o := range p.Overrides {
+			g.override(cat.Column(o.Column), o.Tag, i == 0)
+		}
+	}
+	g.spread(cat)
+	g.hash = g.digest(cat)
+	return g
+}
+
+// digest hashes what the rules come to, since the same line has one effect in
+// the file and another once it is applied.
+func (g *Guard) digest(cat *catalog.Catalog) string {
+	h := sha256.New()
+	fmt.Fprintln(h, g.Block, g.MinGroupSize)
+	for _, t := range cat.Tables {
+		for _, c := range t.Columns {
+			if tag, ok := g.tags[c]; ok {
+				fmt.Fprintln(h, t.ColumnID(c.Name), tag.Sensitivity, tag.Categories)
+			}
+		}
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+func (g *Guard) override(c *catalog.Column, tag catalog.Tag, applied bool) {
+	if c == nil || !applied && g.Tag(c).Covers(tag) {
+		return
+	}
+	tag.Reason = "override in the policy"
+	if !applied {
+		tag = g.Tag(c).Join(tag)
+	}
+	g.tags[c] = tag
+	g.overridden[c] = g.overridden[c] || applied
+}
+
+// spread carries each override that tightens a column on to the columns that
+// show its values: those of views, and foreign keys.
+func (g *Guard) spread(cat *catalog.Catalog) {
+	var queue []*catalog.Column
+	for c, tag := range g.tags {
+		if !c.Covers(tag) {
+			queue = append(queue, c)
+		}
+	}
+	if queue == nil {
+		return
+	}
+	heirs := cat.Heirs()
+	for ; len(queue) > 0; queue = queue[1:] {
+		tag := g.Tag(queue[0])
+		tag.Reason = "shows a column that the policy overrides"
+		for _, heir := range heirs[queue[0]] {
+			if !g.overridden[heir] && !g.Tag(heir).Covers(tag) {
+				g.tags[heir] = g.Tag(heir).Join(tag)
+				queue = append(queue, heir)
+			}
+		}
+	}
+}
+
+// Tag returns the tag in force.
+func (g *Guard) Tag(c *catalog.Column) catalog.Tag {
+	if tag, ok := g.tags[c]; ok {
+		return tag
+	}
+	return c.Tag
+}
+
+// Blocked returns the column's categories that are blocked. A column with any
+// is redacted.
+func (g *Guard) Blocked(c *catalog.Column) catalog.Categories { return g.Tag(c).Categories & g.Block }
+
+// Hash identifies the policy in force, for the audit log.
+func (g *Guard) Hash() string { return g.hash }

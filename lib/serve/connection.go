@@ -1,0 +1,219 @@
+package serve
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"sb/lib/cli/text"
+)
+
+// The limits of a session.
+const (
+	MaxLineBytes = 4 << 20
+	// MaxOpenCalls is how many requests are worked on at once. Others wait unread.
+	MaxOpenCalls = 256
+)
+
+const methodCall = "tools/call"
+
+// A connection carries one JSON-RPC message a line. Unlike the SDK's own, it
+// outlives a bad line, answers all open requests before it reports the end of
+// input, leaves a cancelled one unanswered, as the protocol asks, and tells of
+// each tools/call that never reaches a tool.
+type connection struct {
+	in       *bufio.Reader
+	messages chan jsonrpc.Message
+	rejected func(tool string)
+	abandon  func()
+	closed   <-chan struct{}
+
+	writing sync.Mutex
+	out     io.Writer
+
+	mu       sync.Mutex
+	open     map[jsonrpc.ID]*openRequest
+	answered *sync.Cond
+}
+
+type openRequest struct {
+	*jsonrpc.Request
+	cancelled bool
+}
+
+func newConnection(in io.Reader, out io.Writer, rejected func(tool string)) *connection {
+	ctx, cancel := context.WithCancel(context.Background())
+	c := &connection{
+		in: bufio.NewReaderSize(text.NewReader(in), 64<<10), messages: make(chan jsonrpc.Message), rejected: rejected,
+		abandon: cancel, closed: ctx.Done(), out: out, open: map[jsonrpc.ID]*openRequest{},
+	}
+	c.answered = sync.NewCond(&c.mu)
+	return c
+}
+
+// Connect implements [mcp.Transport].
+func (c *connection) Connect(context.Context) (mcp.Connection, error) {
+	go c.pump()
+	return c, nil
+}
+
+func (c *connection) SessionID() string { return "" }
+
+func (c *connection) Close() error {
+	c.abandon()
+	return nil
+}
+
+func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
+	select {
+	case msg := <-c.messages:
+		return msg, nil
+	case <-c.closed:
+		return nil, io.EOF
+	}
+}
+
+func (c *connection) pump() {
+	defer c.abandon()
+	for {
+		line, err := c.readLine()
+		if msg := c.accept(line); msg != nil {
+			select {
+			case c.messages <- msg:
+			case <-c.closed:
+				return
+			}
+		}
+		if err != nil {
+			c.awaitOpen(0)
+			return
+		}
+		c.awaitOpen(MaxOpenCalls - 1)
+	}
+}
+
+// readLine keeps no more of a long line than shows that it is too long.
+func (c *connection) readLine() ([]byte, error) {
+	var line []byte
+	for {
+		piece, err := c.in.ReadSlice('\n')
+		if len(line) <= MaxLineBytes {
+			line = append(line, piece...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+// awaitOpen waits until no more than n requests await an answer.
+func (c *connection) awaitOpen(n int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.open) > n {
+		c.answered.Wait()
+	}
+}
+
+// accept returns the message of a line. It answers a bad line itself.
+func (c *connection) accept(line []byte) jsonrpc.Message {
+	switch trimmed := bytes.TrimSpace(line); {
+	case len(line) > MaxLineBytes:
+		return c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message has at most %d MiB", MaxLineBytes>>20))
+	case len(trimmed) == 0:
+		return nil
+	case !json.Valid(trimmed):
+		return c.refuse(line, jsonrpc.CodeParseError, "the line is not JSON")
+	}
+	msg, err := jsonrpc.DecodeMessage(bytes.TrimSpace(line))
+	if err != nil {
+		return c.refuse(line, jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message")
+	}
+	req, ok := msg.(*jsonrpc.Request)
+	switch {
+	case !ok:
+		return nil // the server asks nothing, so expects no response
+	case !req.IsCall() && req.Method == methodCall:
+		c.rejected(gjson.GetBytes(req.Params, "name").Str)
+		return nil
+	case !req.IsCall() && req.Method == "notifications/cancelled":
+		c.cancel(gjson.GetBytes(req.Params, "requestId"))
+	case req.IsCall() && req.Method != "subscriptions/listen" && !c.begin(req): // a subscription is never answered
+		return c.refuse(line, jsonrpc.CodeInvalidRequest, "a request with this id is still open")
+	}
+	return req
+}
+
+func (c *connection) begin(req *jsonrpc.Request) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open[req.ID] != nil {
+		return false
+	}
+	c.open[req.ID] = &openRequest{Request: req}
+	return true
+}
+
+func (c *connection) cancel(requestID gjson.Result) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id, err := jsonrpc.MakeID(requestID.Value()); err == nil && c.open[id] != nil {
+		c.open[id].cancelled = true
+	}
+}
+
+func (c *connection) end(id jsonrpc.ID) *openRequest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	req := c.open[id]
+	delete(c.open, id)
+	c.answered.Broadcast()
+	return req
+}
+
+// refuse answers a bad line, under its id if that can be made out.
+func (c *connection) refuse(line []byte, code int, why string) jsonrpc.Message {
+	if bytes.Contains(line, []byte(`"`+methodCall+`"`)) || gjson.GetBytes(line, "method").Str == methodCall {
+		c.rejected(gjson.GetBytes(line, "params.name").Str)
+	}
+	id := "null"
+	if v := gjson.GetBytes(line, "id"); code != jsonrpc.CodeParseError && (v.Type == gjson.Number || v.Type == gjson.String) && json.Valid([]byte(v.Raw)) {
+		id = v.Raw
+	}
+	_ = c.writeLine(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, id, code, why)) // a host that has gone ends the input too
+	return nil
+}
+
+func (c *connection) Write(_ context.Context, msg jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(msg)
+	if err != nil {
+		return err
+	}
+	if resp, ok := msg.(*jsonrpc.Response); ok {
+		// The id is freed first, since the host may use it again once it has the reply.
+		req := c.end(resp.ID)
+		if req != nil && req.Method == methodCall && resp.Error != nil {
+			c.rejected(gjson.GetBytes(req.Params, "name").Str)
+		}
+		if req != nil && req.cancelled {
+			return nil
+		}
+	}
+	return c.writeLine(line)
+}
+
+func (c *connection) writeLine(line []byte) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	_, err := c.out.Write(append(line, '\n'))
+	return err
+}

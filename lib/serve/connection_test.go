@@ -1,0 +1,141 @@
+package serve_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"sb/lib/serve"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/sbtest"
+)
+
+func callLine(id int, tool, arguments string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, tool, arguments)
+}
+
+func TestBadLinesEndNothing(t *testing.T) {
+	r := newRig(t)
+	s := agenttest.Stdio(t, r.env)
+	const call = `{"jsonrpc":"2.0","id":7,"method":"tools/call"`
+	nest := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	query := func(bytes int) string { return `{"query":"` + strings.Repeat("x", bytes) + `"}` }
+	rows := 0
+	for _, c := range []struct {
+		line, reply string
+		rows        int
+	}{
+		{" \t\r", "", 0},
+		{"hello", "[null,-32700]", 0},
+		{"\xff\x00", "[null,-32700]", 0},
+		{"42", "[null,-32600]", 0},
+		{`{"id":7,"method":"ping"}`, "[7,-32600]", 0},
+		{`{"jsonrpc":"2.0","id":7,"result":{}}`, "", 0},
+		{`{"jsonrpc":"2.0","id":"a","method":"no/such"}`, `["a",-32601]`, 0},
+		{`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":[]}}`, "", 0},
+		{nest(1_000_000), "[null,-32700]", 0},
+
+		{callLine(7, "list_metrics", "{}") + " \r", `[7,"success"]`, 1},
+		{callLine(7, "no_such", "{}"), `[7,true,"error"]`, 1},
+		{callLine(7, "list_metrics", `"x"`), `[7,"error"]`, 1},
+		{callLine(7, "get_metric", `{"filters":[{"value":`+nest(900)+`}]}`), `[7,"error"]`, 1},
+		{callLine(7, "get_metric", nest(5000)), "[7,-32600]", 1},
+		{callLine(7, "get_metric", nest(1_000_000)), "[null,-32700]", 1},
+		{callLine(7, "find_relevant_tables", query(2<<20)), `[7,"error"]`, 1},
+		{callLine(7, "find_relevant_tables", query(serve.MaxLineBytes)), "[7,-32600]", 1},
+		{"[" + callLine(7, "list_metrics", "{}") + "]", "[null,-32600]", 1},
+		{call, "[null,-32700]", 1},
+		{call + "}", "[7,-32600]", 1},
+		{call + `,"params":null}`, "[7,-32600]", 1},
+		{call + `,"params":[1]}`, "[7,-32602]", 1},
+		{call + `,"params":{"name":5}}`, "[7,-32602]", 1},
+		{call + `,"params":{}}`, `[7,true,"error"]`, 1},
+		{`{"jsonrpc":"1.0","id":7,"method":"tools\/call"}`, "[7,-32600]", 1},
+		{`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"list_metrics"}}`, "", 1},
+	} {
+		if s.Send(t, c.line); c.reply != "" {
+			if got := s.Receive(t); got.Get("[id,error.code,result.isError,result.structuredContent.status]").Raw != c.reply {
+				t.Errorf("%.120q: got %.400s, want %s", c.line, got, c.reply)
+			}
+		}
+		s.Request(t, "ping", "{}")
+		rows += c.rows
+		r.expectRows(t, rows)
+	}
+	expectClean(t, s.Close())
+}
+
+func TestPipedRequestsAreAllAnswered(t *testing.T) {
+	r := newRig(t)
+	const calls = serve.MaxOpenCalls + 50
+	lines := []string{"\ufeff" + `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-06-18"}}`}
+	for id := range calls {
+		lines = append(lines, callLine(id, "get_metric", `{"name":"takings"}`))
+	}
+	got := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-mcp"}, Env: r.env, Stdin: strings.Join(lines, "\r\n")})
+	if n := strings.Count(got.Stdout, `"status":"success"`); n != calls || got.Code != 0 {
+		t.Errorf("%d of %d calls succeeded, exit status %d: %s", n, calls, got.Code, got.Stderr)
+	}
+	r.expectRows(t, calls)
+}
+
+// sleeping returns a session whose call 100 is running on the database.
+func sleeping(t *testing.T) (rig, *agenttest.Session) {
+	r := newRig(t)
+	s := agenttest.Stdio(t, r.env, "--statement-timeout-ms", "0")
+	s.Send(t, callLine(100, "get_metric", `{"name":"sleepy"}`))
+	r.awaitSleepers(t, "1")
+	return r, s
+}
+
+func (r rig) awaitSleepers(t *testing.T, n string) {
+	t.Helper()
+	const sleepers = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+	for end := time.Now().Add(30 * time.Second); r.db.Rows(t, sleepers)[0][0] != n; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatalf("there are not %s queries running", n)
+		}
+	}
+}
+
+func TestCancellingEndsTheQuery(t *testing.T) {
+	r, s := sleeping(t)
+	s.Send(t, callLine(100, "list_metrics", "{}"))
+	if got := s.Receive(t); !strings.Contains(got.Get("error.message").Str, "still open") {
+		t.Errorf("an id in use got %s", got)
+	}
+	s.Call(t, "get_metric", `{"name":"takings"}`)
+	s.Send(t, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":100}}`)
+	r.awaitSleepers(t, "0")
+	if got := s.Close(); got.Code != 0 || got.Stdout != "" {
+		t.Errorf("%+v", got)
+	}
+	r.expectRows(t, 3)
+}
+
+func TestTerminationEndsTheQuery(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGTERM")
+	}
+	r, s := sleeping(t)
+	sbtest.Check(t, s.Process.Signal(syscall.SIGTERM))
+	if got := s.Wait(); got.Code != 130 {
+		t.Errorf("%+v", got)
+	}
+	r.awaitSleepers(t, "0")
+	r.expectRows(t, 1)
+}
+
+func TestAHostThatLeavesEndsTheQuery(t *testing.T) {
+	r, s := sleeping(t)
+	sbtest.Check(t, s.Out.Close())
+	s.Send(t, callLine(101, "list_metrics", "{}"))
+	if got := s.Wait(); got.Code != 2 {
+		t.Errorf("%+v", got)
+	}
+	r.awaitSleepers(t, "0")
+	r.expectRows(t, 2)
+}

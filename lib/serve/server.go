@@ -1,0 +1,84 @@
+// Package serve speaks MCP over stdio, in every revision of the protocol that
+// the SDK knows, and hands each call to package tools. Begin with [Open].
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sb/lib/cli"
+	"sb/lib/cli/text"
+	"sb/lib/serve/tools"
+)
+
+// Name is what the server calls itself, and what hosts know it by.
+const Name = "schemabrain"
+
+// Serve answers the messages on in until it ends and all are answered.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	server := mcp.NewServer(&mcp.Implementation{Name: Name, Version: cli.Version()}, &mcp.ServerOptions{
+		Instructions: tools.Instructions,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.callTool)
+	server.AddReceivingMiddleware(route)
+	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "") })
+	stop := context.AfterFunc(ctx, conn.abandon)
+	defer stop()
+	if err := server.Run(context.WithoutCancel(ctx), conn); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// The SDK knows one tool, which takes every call, with the real name in the
+// context. It would turn away an unknown tool with no envelope, and sort the list.
+const anyTool = "any"
+
+type toolNameKey struct{}
+
+func route(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
+			ctx, call.Params.Name = context.WithValue(ctx, toolNameKey{}, call.Params.Name), anyTool
+		}
+		result, err := next(ctx, method, req)
+		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+			list.Tools = toolList()
+		}
+		return result, err
+	}
+}
+
+func toolList() []*mcp.Tool {
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)}
+	list := make([]*mcp.Tool, len(tools.All))
+	for i, t := range tools.All {
+		list[i] = &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints}
+	}
+	return list
+}
+
+// callTool gives the envelope in both forms, since hosts differ in which they
+// show. It is an MCP error only for an unknown tool: on those some hosts drop
+// the envelope, and with it the recovery.
+func (s *Server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	name, _ := ctx.Value(toolNameKey{}).(string)
+	reply := s.Call(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
+	return &mcp.CallToolResult{
+		Content:           []mcp.Content{&mcp.TextContent{Text: string(reply.JSON)}},
+		StructuredContent: json.RawMessage(reply.JSON),
+		IsError:           tools.Lookup(name) == nil,
+	}, nil
+}
+
+func caller(client *mcp.Implementation) string {
+	if client == nil {
+		return ""
+	}
+	return text.Clip(strings.TrimSpace(client.Name+" "+client.Version), 120)
+}

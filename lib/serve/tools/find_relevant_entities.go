@@ -1,0 +1,36 @@
+package tools
+
+import (
+	"sb/lib/search"
+	"sb/lib/serve/envelope"
+)
+
+type entityHit struct {
+	Name  string  `json:"name"`
+	Score float64 `json:"score"`
+	Table string  `json:"qualified_table"`
+	bestColumn
+	// Metrics are those of the entity that fit the question.
+	Metrics []string `json:"metrics,omitempty"`
+	Tokens  int      `json:"token_estimate"`
+}
+
+func findRelevantEntities(c *call, a searchArgs) (envelope.Envelope, error) {
+	env, err := find(c, a, (*search.Index).Entities, func(h search.Hit) entityHit {
+		hit := entityHit{
+			Name: h.Entity.Name, Score: score(h), Table: h.Table.String(),
+			bestColumn: c.bestColumn(h), Metrics: h.Metrics[:min(len(h.Metrics), 10)],
+		}
+		hit.Tokens = tokens(hit)
+		return hit
+	})
+	switch {
+	case env.Status != envelope.Empty:
+		env.Hints = []string{"describe_entity"}
+	case len(c.Model.Entities.All) == 0:
+		env.Hints, env.Notes = []string{"find_relevant_tables"}, []string{noEntities}
+	default:
+		env.Hints = []string{"list_entities", "find_relevant_tables"}
+	}
+	return env, err
+}

@@ -1,0 +1,68 @@
+package tools
+
+import (
+	"errors"
+
+	"sb/lib/query"
+	"sb/lib/serve/envelope"
+	"sb/lib/source"
+)
+
+const getMetricSchema = `{"type":"object","properties":{
+"name":{"type":"string","description":"A metric. Give name, metrics or formulas, or several of them."},
+"metrics":{"type":"array","items":{"type":"string"},"description":"Several metrics side by side, even of different entities."},
+"formulas":{"type":"array","description":"Arithmetic over metrics: + - * / ( ), numbers, prior(m) for the bucket before, prior(m, 1, year), running(m), running(m, year), trailing(m, 7, day), and total(m), which ignores group_by. Growth: m / prior(m) - 1. Share: m / total(m).",
+ "items":{"type":"object","properties":{"name":{"type":"string"},"formula":{"type":"string"}},"required":["name","formula"]}},
+"group_by":{"type":"array","items":{"type":"string"},"description":"Columns, as entity.column. For one role of an entity, or across a self-join, join_name.column."},
+"filters":{"type":"array","description":"All must hold. ne and not_in keep nulls. Text is case-sensitive. A date against a timestamp means that whole day. is_null on a related entity's id finds rows that have none.",
+ "items":{"type":"object","properties":{
+  "column":{"type":"string","description":"entity.column, or a metric's name to filter the result rows."},
+  "op":{"type":"string","enum":["eq","ne","lt","lte","gt","gte","in","not_in","is_null","not_null","contains","starts_with"]},
+  "value":{"type":"string"},
+  "values":{"type":"array","items":{"type":"string"},"description":"For in and not_in."}},"required":["column","op"]}},
+"time_grain":{"type":"string","enum":["hour","day","week","month","quarter","year"],"description":"Gives a row for each period."},
+"time_range":{"type":"object","description":"YYYY-MM-DD. Both days are included; either may be left out.","properties":{"start":{"type":"string"},"end":{"type":"string"}}},
+"time_dimension":{"type":"string","description":"entity.column to use for time, in place of the metric's own."},
+"time_zone":{"type":"string","description":"UTC (default) or Area/City."},
+"week_start":{"type":"string","description":"monday (default), sunday, and so on."},
+"fill":{"type":"boolean","description":"Also give periods that have no rows."},
+"via":{"type":"array","items":{"type":"string"},"description":"Names from list_joins, to choose a path when there are several."},
+"order_by":{"type":"array","description":"The default is by time, then groups. Nulls come last.",
+ "items":{"type":"object","properties":{"column":{"type":"string","description":"A metric, a group_by column or time_bucket."},"direction":{"type":"string","enum":["asc","desc"]}},"required":["column"]}},
+"limit":{"type":"integer","default":1000,"description":"1 to 10000 rows."},
+` + offsetSchema + `}}`
+
+func getMetric(c *call, arguments []byte) (envelope.Envelope, error) {
+	req, err := query.ParseRequest(arguments)
+	if err := c.load(); err != nil {
+		c.record(req.Mask(func(string) bool { return false }))
+		return envelope.Envelope{}, err
+	}
+	tooMany := len(req.Filters) > query.MaxFilters // which are refused, and not worth resolving
+	if c.record(req.Mask(func(column string) bool { return !tooMany && c.Shows(column) })); err != nil {
+		return envelope.Envelope{}, err
+	}
+	plan, err := c.Compile(req)
+	if err != nil {
+		return envelope.Envelope{}, err
+	}
+
+	q := plan.Query()
+	c.entry.SQL, c.entry.Categories, c.entry.Anchor = q.SQL, plan.Categories(), plan.Anchor()
+	result, err := c.read(c.ctx, source.Query{SQL: q.SQL, Params: q.Params, Timeout: c.service.Timeout, Guarded: q.Tables, Indexes: q.Indexes})
+	if failure, ok := errors.AsType[*source.Error](err); ok {
+		c.service.Logf("get_metric: %v", source.Explain(err))
+		return envelope.Envelope{}, plan.Failure(failure.Kind, "The query failed: "+failure.Error()+".", failure.SQLState, failure.Param)
+	} else if err != nil {
+		return envelope.Envelope{}, err
+	}
+
+	env, rows := plan.Answer(query.Outcome{
+		Rows:        result.Rows,
+		RowSecurity: result.RowSecurity,
+		NearValues:  c.nearValues(plan, len(result.Rows) == 0 || plan.Empty(result.Rows)),
+		Fingerprint: c.entry.Fingerprint().String(),
+	})
+	c.entry.Rows = &rows
+	return env, nil
+}

@@ -1,0 +1,202 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/audit"
+	"sb/lib/cli/text"
+	"sb/lib/index/shape"
+	"sb/lib/policy"
+	"sb/lib/search/embed"
+	"sb/lib/serve/envelope"
+	"sb/lib/source"
+	"sb/lib/store"
+)
+
+// Config is what a [Service] works with. All of it stays the caller's to close.
+type Config struct {
+	Store *store.Store
+	// PolicyPath is the policy file, which need not exist unless it is
+	// required. Rules adds to it.
+	PolicyPath     string
+	PolicyRequired bool
+	Rules          policy.Rules
+
+	// Source returns the database. It is called each time that one is needed.
+	Source func() (*source.DB, error)
+	// Timeout limits each metric's query, and MaxRows its rows. 0 is no limit.
+	Timeout time.Duration
+	MaxRows int
+
+	// Encoder returns the model for searching, or nil if there is none.
+	Encoder func() (*embed.Encoder, error)
+	// Indexing, if set, is the progress of an index that runs meanwhile.
+	Indexing *Indexing
+	// Logf tells the operator what an agent is not told.
+	Logf func(format string, a ...any)
+}
+
+// Indexing holds calls back, for a while, until what they need is stored. Each
+// channel is closed when its stage has ended, or is no longer worth a wait.
+type Indexing struct{ Catalog, Vectors <-chan struct{} }
+
+// A Service answers calls. It is safe for concurrent use.
+type Service struct {
+	Config
+
+	mu    sync.Mutex
+	state *state
+}
+
+// New returns a service that has not yet read the store.
+func New(cfg Config) *Service { return &Service{Config: cfg} }
+
+// A Request is one call of a tool.
+type Request struct {
+	Tool      string
+	Arguments []byte
+	// Caller says who asks, as far as they have said.
+	Caller string
+}
+
+// A Reply is an encoded envelope.
+type Reply struct {
+	JSON   []byte
+	Status envelope.Status
+	Kind   envelope.Kind // of the error, if any
+}
+
+// A call is a request in progress.
+type call struct {
+	ctx     context.Context
+	service *Service
+	*state  // once load has succeeded
+	entry   audit.Entry
+}
+
+// Lookup returns the tool of that name, or nil.
+func Lookup(name string) *Tool {
+	if i := slices.IndexFunc(All, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return &All[i]
+	}
+	return nil
+}
+
+// Call answers a request. Its row in the audit log is durable before Call
+// returns; if there can be no row, the reply holds no data.
+func (s *Service) Call(ctx context.Context, req Request) Reply {
+	began := time.Now()
+	c := &call{ctx: ctx, service: s, entry: audit.Entry{Tool: shape.Scrub(text.Clip(req.Tool, 80)), Caller: req.Caller}}
+	env, encoded := c.answer(req)
+
+	e := &c.entry
+	e.Status, e.Duration = env.Status, time.Since(began)
+	if env.Error != nil {
+		e.ErrorKind, e.Categories = env.Error.Kind, e.Categories|env.Error.Categories
+		if env.Error.Anchor.Value != "" {
+			e.Anchor = env.Error.Anchor.Value
+		}
+	}
+	if err := s.append(ctx, *e); err != nil {
+		env = envelope.FromError(envelope.Errorf(envelope.AuditUnavailable,
+			"The call could not be written to the audit log, so it has no answer. The operator can find the cause in the server's log."))
+		return Reply{env.JSON(), env.Status, envelope.AuditUnavailable}
+	}
+	return Reply{encoded, env.Status, e.ErrorKind}
+}
+
+// Reject records a call that was too malformed to reach a tool.
+func (s *Service) Reject(ctx context.Context, tool, caller string) {
+	entry := audit.Entry{Tool: shape.Scrub(text.Clip(tool, 80)), Caller: caller, Status: envelope.Failed, ErrorKind: envelope.InvalidArgument}
+	_ = s.append(ctx, entry) // append has told the operator, and the caller gets no data anyway
+}
+
+func (s *Service) append(ctx context.Context, e audit.Entry) error {
+	if e.Tool == "" {
+		e.Tool = "(none)"
+	}
+	if e.PolicyHash == "" { // the call ended before it needed the store
+		if st, err := s.current(ctx); err == nil {
+			st.stamp(&e)
+		}
+	}
+	err := s.Store.Log().Append(ctx, e)
+	if err != nil {
+		s.Logf("cannot write the audit log: %v", err)
+	}
+	return err
+}
+
+// answer runs the tool, and makes sure that what comes out is an envelope that fits.
+func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
+	fail := func(err error) {
+		if _, ours := errors.AsType[*envelope.Error](err); !ours {
+			c.service.Logf("%s: %v", c.entry.Tool, err)
+		}
+		env = envelope.FromError(err)
+		if encoded = env.JSON(); len(encoded) > envelope.MaxBytes { // by the call that it suggests
+			env.Error.Message = text.Clip(env.Error.Message, 4000)
+			env.Error = env.Error.Try("list_metrics", envelope.NoArgs{})
+			encoded = env.JSON()
+		}
+	}
+	defer func() {
+		if p := recover(); p != nil {
+			fail(fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
+		}
+	}()
+
+	tool := Lookup(req.Tool)
+	if tool == nil {
+		fail(unknownTool(req.Tool))
+		return env, encoded
+	}
+	env, err := tool.handle(c, req.Arguments)
+	if err != nil {
+		fail(err)
+	} else if encoded = env.JSON(); len(encoded) > envelope.MaxBytes {
+		fail(invalid("The answer would be over %d KB. Ask for less.", envelope.MaxBytes/1000))
+	}
+	return env, encoded
+}
+
+func unknownTool(name string) error {
+	names := make([]string, len(All))
+	for i, t := range All {
+		names[i] = t.Name
+	}
+	return envelope.Errorf(envelope.UnknownName, "There is no tool %.80q.", name).
+		Near(text.Nearest(name, names, 3)...).Try("list_metrics", envelope.NoArgs{})
+}
+
+// record puts the arguments in the audit row, without anything that has the
+// shape of personal data: an agent may repeat in a search what a user told it.
+func (c *call) record(arguments any) {
+	c.entry.Arguments = jsonScalar.ReplaceAllStringFunc(string(envelope.Marshal(arguments)), func(raw string) string {
+		value := gjson.Parse(raw).String() // an escape could hide where a shape begins
+		if scrubbed := shape.Scrub(value); scrubbed != value {
+			return string(envelope.Marshal(scrubbed))
+		}
+		return raw
+	})
+}
+
+var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
+
+// read runs a query on the database.
+func (c *call) read(ctx context.Context, q source.Query) (*source.Result, error) {
+	db, err := c.service.Source()
+	if err != nil {
+		return nil, err
+	}
+	return db.Read(ctx, q)
+}

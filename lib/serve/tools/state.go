@@ -1,0 +1,124 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"sb/lib/audit"
+	"sb/lib/catalog"
+	"sb/lib/model"
+	"sb/lib/query"
+	"sb/lib/search"
+	"sb/lib/serve/envelope"
+	"sb/lib/store"
+)
+
+// A state is the store and the policy at one moment, with all that is derived
+// from them. Any change to either makes a new state.
+type state struct {
+	*query.Compiler
+	snapshot   *store.Snapshot
+	policyFile []byte
+
+	index   func() *search.Index
+	links   func() map[*catalog.Table][]link
+	anchors func() map[string][]string
+	values  valueCache
+}
+
+// A policyError is a policy file that cannot be used.
+type policyError struct{ error }
+
+// Check reads the store and the policy, so that a server can refuse to start.
+func (s *Service) Check(ctx context.Context) error {
+	_, err := s.current(ctx)
+	return err
+}
+
+// current returns the state, having read again whatever has changed.
+func (s *Service) current(ctx context.Context) (*state, error) {
+	ctx = context.WithoutCancel(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	generation, err := s.Store.Generation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	policy, err := store.ReadPolicy(s.PolicyPath)
+	if err == nil && policy == nil && s.PolicyRequired {
+		err = fmt.Errorf("there is no policy file %s", s.PolicyPath)
+	}
+	if err != nil {
+		return nil, policyError{err}
+	}
+
+	var snapshot *store.Snapshot
+	if old := s.state; old == nil || old.snapshot.Generation != generation {
+		if snapshot, err = s.Store.Snapshot(ctx); err != nil {
+			return nil, err
+		}
+	} else if snapshot = old.snapshot; bytes.Equal(policy, old.policyFile) && (policy == nil) == (old.policyFile == nil) {
+		return old, nil
+	}
+	guard, err := snapshot.Guard(policy, s.PolicyPath, s.Rules)
+	switch {
+	case errors.Is(err, store.ErrNoCatalog):
+		return nil, err
+	case err != nil:
+		return nil, policyError{err}
+	}
+
+	st := &state{snapshot: snapshot, policyFile: policy}
+	st.Compiler = &query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard, MaxRows: s.MaxRows}
+	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(snapshot.Catalog, snapshot.Definitions, st.redacted) })
+	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
+	st.anchors = sync.OnceValue(snapshot.Definitions.Anchors)
+	s.state = st
+	return st, nil
+}
+
+func (st *state) redacted(c *catalog.Column) bool { return st.Guard.Blocked(c) != 0 }
+
+// stamp says in an audit row what the call ran under.
+func (st *state) stamp(e *audit.Entry) {
+	e.Source, e.PolicyHash = st.Model.Catalog.Source.Database, st.Guard.Hash()
+}
+
+// load gives the call its state.
+func (c *call) load() error {
+	if ix := c.service.Indexing; ix != nil {
+		c.await(ix.Catalog)
+	}
+	st, err := c.service.current(c.ctx)
+	if _, broken := errors.AsType[policyError](err); broken {
+		c.service.Logf("nothing is served until the policy is mended\n%v", err)
+		return envelope.Errorf(envelope.PolicyBlocked, "The policy file has a fault, and nothing is served until the operator mends it.")
+	}
+	switch {
+	case errors.Is(err, store.ErrNoCatalog):
+		return envelope.Errorf(envelope.IndexNotReady,
+			"The database has not been indexed yet. Try again shortly; if this lasts, the operator can find the cause in the server's log.").
+			Try("list_entities", envelope.NoArgs{})
+	case err != nil:
+		return err
+	}
+	c.state = st
+	st.stamp(&c.entry)
+	return nil
+}
+
+// indexWait is the longest that a call waits for a stage of indexing. Hosts
+// give up on a call after about a minute.
+const indexWait = 20 * time.Second
+
+func (c *call) await(stage <-chan struct{}) {
+	select {
+	case <-stage:
+	case <-c.ctx.Done():
+	case <-time.After(indexWait):
+	}
+}

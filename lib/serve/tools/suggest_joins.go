@@ -1,0 +1,150 @@
+package tools
+
+import (
+	"cmp"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+	"sb/lib/serve/envelope"
+)
+
+type suggestJoinsArgs struct {
+	Tables  []string `json:"tables"`
+	MaxHops *int     `json:"max_hops,omitempty"`
+}
+
+type suggestedJoins struct {
+	Paths       []joinPath  `json:"paths"`
+	Unreachable [][2]string `json:"unreachable_pairs"`
+	Tokens      int         `json:"token_estimate"`
+}
+
+type joinPath struct {
+	Start      string     `json:"start_qualified_name"`
+	End        string     `json:"end_qualified_name"`
+	Hops       int        `json:"hops"`
+	Edges      []joinEdge `json:"edges"`
+	Confidence float64    `json:"confidence"`
+	// SharedParent is a table that the path climbs to, and comes down from again.
+	SharedParent string `json:"shared_parent,omitempty"`
+	Tokens       int    `json:"token_estimate"`
+}
+
+type joinEdge struct {
+	Name         string   `json:"fk_name"`
+	Left         string   `json:"left_qualified_name"`
+	LeftColumns  []string `json:"left_columns"`
+	Right        string   `json:"right_qualified_name"`
+	RightColumns []string `json:"right_columns"`
+	Confidence   float64  `json:"confidence"`
+	Via          string   `json:"via"`
+}
+
+const (
+	defaultHops   = 6
+	maxJoinTables = 12
+)
+
+func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
+	tables, err := c.tablesToJoin(a.Tables)
+	if err != nil {
+		return envelope.Envelope{}, err
+	}
+	hops := defaultHops
+	if a.MaxHops != nil {
+		if hops = *a.MaxHops; hops <= 0 {
+			return envelope.Envelope{}, invalid("max_hops is 1 or more.").Try("suggest_joins", suggestJoinsArgs{Tables: a.Tables})
+		}
+	}
+
+	d := &suggestedJoins{Unreachable: [][2]string{}}
+	for i, start := range tables[:len(tables)-1] {
+		arrivals := c.explore(start, tables[i+1:], hops)
+		for _, end := range tables[i+1:] {
+			if arrivals[end] != nil {
+				d.Paths = append(d.Paths, pathTo(end, arrivals))
+			} else {
+				a, b := start.String(), end.String()
+				d.Unreachable = append(d.Unreachable, [2]string{min(a, b), max(a, b)})
+			}
+		}
+	}
+	slices.SortFunc(d.Paths, func(a, b joinPath) int {
+		return cmp.Or(cmp.Compare(a.Hops, b.Hops), cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
+	slices.SortFunc(d.Unreachable, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+
+	env, found := success(d, "describe_table"), len(d.Paths)
+	env.Trust(semantic.FromConstraint)
+	if slices.ContainsFunc(d.Paths, func(p joinPath) bool { return p.SharedParent != "" }) {
+		env.Notes = append(env.Notes, "A path with a shared_parent pairs up all rows that have the same parent, which is rarely what is meant.")
+	}
+	if d.Paths = firstFew(&env, d.Paths, envelope.MaxBytes-2*envelopeRoom-len(envelope.Marshal(d.Unreachable)), "paths"); len(d.Paths) < found {
+		env.Status = envelope.Partial
+	}
+	d.Tokens = tokens(d)
+	return env, nil
+}
+
+func (st *state) tablesToJoin(names []string) ([]*catalog.Table, error) {
+	if len(names) > maxJoinTables {
+		return nil, invalid("tables has at most %d names.", maxJoinTables).Try("suggest_joins", suggestJoinsArgs{Tables: names[:maxJoinTables]})
+	}
+	var tables []*catalog.Table
+	for _, name := range names {
+		t, err := st.table(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(tables, t) {
+			tables = append(tables, t)
+		}
+	}
+	switch len(tables) {
+	case 0:
+		return nil, invalid("Give tables: two or more names, as schema.table.")
+	case 1:
+		return nil, envelope.Errorf(envelope.MalformedName, "tables needs two or more different tables.").
+			Try("find_relevant_tables", searchArgs{Query: tables[0].Name})
+	}
+	return tables, nil
+}
+
+// explore searches breadth first until it has met all the ends. It returns the
+// link by which it arrived at each table, which is nil for the start.
+func (st *state) explore(start *catalog.Table, ends []*catalog.Table, hops int) map[*catalog.Table]*link {
+	arrivals := map[*catalog.Table]*link{start: nil}
+	missing := func(t *catalog.Table) bool { return arrivals[t] == nil }
+	for level := []*catalog.Table{start}; hops > 0 && level != nil && slices.ContainsFunc(ends, missing); hops-- {
+		var next []*catalog.Table
+		for _, t := range level {
+			links := st.links()[t]
+			for i, l := range links {
+				if _, seen := arrivals[l.to]; !seen {
+					arrivals[l.to], next = &links[i], append(next, l.to)
+				}
+			}
+		}
+		level = next
+	}
+	return arrivals
+}
+
+func pathTo(end *catalog.Table, arrivals map[*catalog.Table]*link) joinPath {
+	p := joinPath{End: end.String(), Confidence: 1}
+	for l := arrivals[end]; l != nil; l = arrivals[l.from] {
+		edge := joinEdge{l.name, l.from.String(), l.fromColumns, l.to.String(), l.toColumns, 1, "foreign_key"}
+		if l.defined {
+			edge.Via = "defined_join"
+		}
+		if before := arrivals[l.from]; l.incoming && before != nil && !before.incoming && !before.defined {
+			p.SharedParent = edge.Left
+		}
+		p.Edges = append(p.Edges, edge)
+	}
+	slices.Reverse(p.Edges)
+	p.Start, p.Hops = p.Edges[0].Left, len(p.Edges)
+	p.Tokens = tokens(p)
+	return p
+}
