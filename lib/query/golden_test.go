@@ -1,0 +1,68 @@
+package query_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
+)
+
+var update = flag.Bool("update", false, "write the golden files again from their requests")
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const requestMark = "-- request: "
+
+// TestGolden pins the SQL of each request in testdata/golden, with the answer
+// that it gives on a small shop. To add a case, add its request line and run
+// the test with -update.
+func TestGolden(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, string(sbtest.Must(os.ReadFile("testdata/shop.sql"))))
+	agent := agenttest.New(t, db, string(sbtest.Must(os.ReadFile("testdata/shop.yaml"))))
+	for _, path := range sbtest.Must(filepath.Glob("testdata/golden/*.sql")) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			want := string(sbtest.Must(os.ReadFile(path)))
+			var cases []string
+			for line := range strings.Lines(want) {
+				if request, ok := strings.CutPrefix(line, requestMark); ok {
+					cases = append(cases, line+transcript(agent.Call(t, "get_metric", request)))
+				}
+			}
+			got := strings.Join(cases, "\n")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("(-golden +now)\n%s", diff)
+			}
+		})
+	}
+}
+
+// transcript writes an answer as its SQL, with the rest in comments.
+func transcript(answer gjson.Result) string {
+	var b strings.Builder
+	for _, field := range [][2]string{
+		{"status", "status"}, {"error", "error.message"}, {"notes", "notes"}, {"rows", "data.rows.#.@values"},
+		{"categories", "data.pii_categories"}, {"values", "data.sql_params"},
+	} {
+		if value := answer.Get(field[1]).String(); value != "" && value != "[]" && value != "{}" {
+			fmt.Fprintf(&b, "-- %s: %s\n", field[0], value)
+		}
+	}
+	if sql := answer.Get("data.sql_skeleton").Str; sql != "" {
+		b.WriteString(sql + ";\n")
+	}
+	return b.String()
+}
