@@ -96,6 +96,7 @@ func (ev *evaluation) requestFeatures(lines []line, again bool) map[string]bool 
 	return map[string]bool{
 		"several anchors":        len(anchors) > 1,
 		"several groups":         len(ev.groups) > 1,
+		"group added by a split": ev.splitGroups > 0,
 		"overlapping groups":     ev.overlaps(lines),
 		"NULL group":             anyLine(func(l line) bool { return slices.Contains(l.group, nil) }),
 		"NULL bucket":            ev.grain != "" && anyLine(func(l line) bool { return l.bucket == nil }),
@@ -129,6 +130,8 @@ func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
 		"metric's filter, joined":  slices.ContainsFunc(rt.filters, func(path []string) bool { return len(path) > 0 }),
 		"joined time column":       len(rt.timePath) > 0,
 		"inferred time column":     rt.time != nil && m.time == nil && ev.timeDimension == "",
+		"split, left one value":    slices.ContainsFunc(m.splits, ev.leavesOneValue),
+		"split snapshot":           m.per != nil && m.splits != nil,
 		"snapshot, last":           m.per != nil && !m.first,
 		"snapshot, first":          m.per != nil && m.first,
 		"snapshot in a window":     m.per != nil && !r.plain(),

@@ -142,6 +142,9 @@ func (b *builder) newMeasure(e *entity) *metric {
 		f, _ := b.fieldNear(b.dice, e, pick(b.dice, 0, 0, 1, 1, 2), anyColumn)
 		m.filters = append(m.filters, newFilter(b.dice, f))
 	}
+	if b.split && b.chance(35) {
+		b.addSplit(m)
+	}
 	declares := b.chance(85)
 	for _, hops := range []int{pick(b.dice, 0, 0, 0, 1), 0, 1, 2} {
 		if f, ok := b.fieldNear(b.dice, e, hops, timeColumn); ok && m.time == nil && declares {
@@ -269,6 +272,7 @@ func (m *metric) definition() *semantic.Metric {
 	} else {
 		def.Measure.Expression = m.measure.String()
 	}
+	def.SplitBy = each(m.splits, field.ref)
 	if m.percentile != "" {
 		def.Measure.Percentile = sbtest.Must(strconv.ParseFloat(m.percentile, 64))
 	}

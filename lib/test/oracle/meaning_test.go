@@ -56,8 +56,8 @@ func (ev *evaluation) populate(m *metric, rt route) *population {
 	for _, leaf := range m.measure.leaves() {
 		touched = append(touched, slot{0, leaf.column})
 	}
-	for _, c := range m.per {
-		touched = append(touched, slot{0, c})
+	if m.per != nil {
+		touched = append(touched, each(m.series(), func(c *column) slot { return slot{0, c} })...)
 	}
 	people := j.reachPeople(slices.Concat(touched, groups, filters), rt)
 	p.headcounts = len(people)
@@ -164,7 +164,7 @@ func (p *population) in(during period, group string, allGroups bool) []fact {
 func (p *population) inSnapshot(i int, during period) bool {
 	mine, tied := p.rows[i], false
 	for k, other := range p.rows {
-		if k == i || !during(p.times[k]) || !same(mine.values(p.per), other.values(p.per)) {
+		if k == i || !during(p.times[k]) || !same(mine.values(p.series()), other.values(p.series())) {
 			continue
 		}
 		c := order(p.stamps[k], p.stamps[i], !p.first)

@@ -211,7 +211,7 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 		req = req.untimed()
 	}
 	routes := s.routes(req, answer)
-	ev := s.evaluate(req, routes)
+	ev := s.evaluate(req.split(), routes)
 	lines := ev.lines()
 	page, err := ev.check(answer, lines)
 	if err == nil && again {
@@ -272,6 +272,11 @@ func (s *stage) route(req *request, m *metric, src query.Source) route {
 				return persons{p.Path.Joins(), each(p.Key, func(c *catalog.Column) string { return c.Name })}
 			})
 		},
+	}
+	for i, f := range m.splits {
+		if own := bound.Splits[i].Path.Joins(); !slices.Equal(own, src.Paths[f.owner]) {
+			panic(fmt.Errorf("%s is split along %q, and not along its own %q", m.name, src.Paths[f.owner], own))
+		}
 	}
 	want := req.timeDimension
 	switch own := m.anchor.table.columnsWhere(timeColumn); {

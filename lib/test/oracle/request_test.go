@@ -16,6 +16,7 @@ import (
 type request struct {
 	metrics, formulas []*metric // the world's, and the request's own
 	groups            []field
+	splitGroups       int      // how many of them, at the end, only a split asks for
 	filters, having   []filter // on fields, and on metrics
 	grain             string
 	timeDimension     string
@@ -179,6 +180,12 @@ func (w *world) addFields(d dice, r *request) {
 	for range pick(d, 0, 0, 0, 1, 1, 2) {
 		f, _ := w.fieldNear(d, anchor, d.IntN(4), anyColumn)
 		r.filters = append(r.filters, newFilter(d, f))
+	}
+	for _, f := range r.readings()[0].metric.splits {
+		if d.chance(30) {
+			op := pick(d, "eq", "eq", "in", "is_null")
+			r.filters = append(r.filters, filter{field: f, op: op, operands: operands(d, op, f.column)})
+		}
 	}
 	if f, ok := w.fieldNear(d, anchor, d.IntN(2), timeColumn); ok && (r.grain != "" || r.ranged()) && d.chance(12) {
 		r.timeDimension = f.String()

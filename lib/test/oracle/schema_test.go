@@ -86,6 +86,7 @@ func newWorld(d dice, schema string) *world {
 		focus:    sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
 		spread:   pick(d, 30*time.Hour, 30*time.Hour, 12*day, 70*day, 70*day, 500*day),
 		personal: d.chance(18),
+		split:    d.chance(20),
 		minGroup: pick(d, 2, 2, 3, 5),
 	}}
 	if b.monthEnds = d.chance(15); b.monthEnds {

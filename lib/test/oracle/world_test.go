@@ -22,6 +22,8 @@ type world struct {
 	spread time.Duration
 	// With monthEnds, times and requests dwell on the days that February lacks.
 	monthEnds bool
+	// In a split world, many metrics have split_by.
+	split bool
 	// A personal world has confidential columns.
 	personal bool
 	minGroup int
@@ -101,6 +103,7 @@ type metric struct {
 	percentile string
 	measure    *expr
 	filters    []filter
+	splits     []field
 	time       *field
 	per        []*column // the key of a snapshot
 	first      bool
