@@ -34,7 +34,7 @@ func run(c *query.Compiler, std cli.Streams, sqlOnly bool) error {
 			return fmt.Errorf("request %d is not JSON: %w", n, err)
 		}
 		for _, request := range gjson.ParseBytes(raw).Array() { // of an object, that one
-			plan, refusal := compileOne(c, []byte(request.Raw))
+			plan, refusal := c.CompileJSON([]byte(request.Raw))
 			if refusal != nil {
 				finding = cli.ErrFound
 			}
@@ -46,7 +46,7 @@ func run(c *query.Compiler, std cli.Streams, sqlOnly bool) error {
 	}
 }
 
-func report(std cli.Streams, n int, plan *query.Plan, refusal error, sqlOnly bool) (err error) {
+func report(std cli.Streams, n int, plan *query.Compiled, refusal error, sqlOnly bool) (err error) {
 	switch {
 	case refusal != nil && sqlOnly:
 		std.Notef("request %d: %v", n, refusal)
@@ -58,12 +58,4 @@ func report(std cli.Streams, n int, plan *query.Plan, refusal error, sqlOnly boo
 		_, err = fmt.Fprintf(std.Out, "%s\n", plan.Explain().JSON())
 	}
 	return err
-}
-
-func compileOne(c *query.Compiler, raw []byte) (*query.Plan, error) {
-	req, err := query.ParseRequest(raw)
-	if err != nil {
-		return nil, err
-	}
-	return c.Compile(req)
 }

@@ -13,7 +13,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/query"
+	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 	"sb/lib/test/llmtest"
 	"sb/lib/test/pgtest"
@@ -114,9 +114,9 @@ func (p *project) checkCoverage(t *testing.T) {
 			unsplit = append(unsplit, m)
 		}
 	}
-	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, query.MaxMetrics)) {
+	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, request.MaxMetrics)) {
 		for _, grain := range []string{"", "month"} {
-			request := query.Request{TimeGrain: grain}
+			request := request.GetMetric{TimeGrain: grain}
 			for _, m := range batch {
 				if grain == "" || m.TimeDimension.Column != "" {
 					request.Metrics = append(request.Metrics, m.Name)

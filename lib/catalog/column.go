@@ -12,9 +12,11 @@ type Column struct {
 	Array      bool     `json:"array,omitempty"`
 	Domain     string   `json:"domain,omitempty"`
 	EnumLabels []string `json:"enum_labels,omitempty"`
-	Nullable   bool     `json:"nullable"`
-	Default    string   `json:"default,omitempty"`
-	Comment    string   `json:"comment,omitempty"`
+	// Collation is nil for the database's default, and for a type that has none.
+	Collation *Collation `json:"collation,omitempty"`
+	Nullable  bool       `json:"nullable"`
+	Default   string     `json:"default,omitempty"`
+	Comment   string     `json:"comment,omitempty"`
 
 	// Lineage is set on the columns of views, and on generated columns.
 	Lineage *Lineage `json:"lineage,omitempty"`
@@ -29,6 +31,21 @@ type Column struct {
 
 	extra extra
 }
+
+// A Collation is a rule by which text is sorted and compared.
+type Collation struct {
+	Schema string `json:"schema"`
+	Name   string `json:"name"`
+	// Nondeterministic is set if different texts can be equal, as under a
+	// collation that ignores letter case.
+	Nondeterministic bool `json:"nondeterministic,omitempty"`
+}
+
+// IsExact reports whether only identical texts are equal. It is true of nil.
+func (c *Collation) IsExact() bool { return c == nil || !c.Nondeterministic }
+
+// Is reports whether c and d, either of which may be nil, are one collation.
+func (c *Collation) Is(d *Collation) bool { return c == d || c != nil && d != nil && *c == *d }
 
 // Derivation says how a column is made from its sources.
 type Derivation string

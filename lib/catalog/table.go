@@ -75,6 +75,11 @@ type Uniqueness struct {
 	Columns []string
 }
 
+// Equal reports whether two claims are the same.
+func (u Uniqueness) Equal(v Uniqueness) bool {
+	return u.Table == v.Table && slices.Equal(u.Columns, v.Columns)
+}
+
 // A ForeignKey pairs Columns with TargetColumns, in order.
 type ForeignKey struct {
 	Name          string   `json:"name"`

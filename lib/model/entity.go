@@ -3,11 +3,9 @@ package model
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/query/scalar"
 )
 
 // An Entity is an entity's definition with its table.
@@ -17,17 +15,16 @@ type Entity struct {
 	// Table is nil when the catalog has lost it.
 	Table    *catalog.Table
 	Identity []*catalog.Column
-	Filters  []*scalar.Test
+	Filters  []Filter
 	// Hops are the ways out along defined joins.
 	Hops []*Hop
 	Health
-
-	index int // in Model.Entities
 }
 
 func bindEntity(cat *catalog.Catalog, def *semantic.Entity) *Entity {
 	e := &Entity{Name: def.Name, Def: def, Health: Health{kind: "entity", name: def.Name}}
-	if e.Table = e.table("binding.single_table", cat, def.Table); e.Table == nil {
+	e.Table = e.table("binding.single_table", cat, def.Table)
+	if e.Table == nil {
 		return e
 	}
 	for _, name := range def.Identity {
@@ -40,9 +37,7 @@ func bindEntity(cat *catalog.Catalog, def *semantic.Entity) *Entity {
 		if f.Column.Owner != "" && !strings.EqualFold(f.Column.Owner, def.Name) {
 			e.faultf(key+".column", "an entity's filter is on one of its own columns, and %s is not", f.Column)
 		} else if c := e.column(key+".column", e.Table, f.Column.Column); c != nil {
-			if t := e.test(key, c, f); t != nil {
-				e.Filters = append(e.Filters, t)
-			}
+			e.Filters = append(e.Filters, e.filter(key, e.Field(c), f))
 		}
 	}
 	return e
@@ -59,16 +54,6 @@ func (h *Health) table(key string, cat *catalog.Catalog, r catalog.Relation) *ca
 		h.faultf(key, "%s could be %s or %s", r, tables[0].Relation, tables[1].Relation)
 	}
 	return nil
-}
-
-// test reads a definition's filter. Its times are in UTC, so that no request
-// changes what a definition means.
-func (h *Health) test(key string, c *catalog.Column, f semantic.Filter) *scalar.Test {
-	t, err := scalar.NewTest(c, f.Op, f.Values, time.UTC)
-	if err != nil {
-		h.faultf(key+".value", "filter on %s, of type %s: %v", catalog.Spell(c.Name), c.DataType, err)
-	}
-	return t
 }
 
 // Key returns the columns that tell the entity's rows apart: its table's

@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/query/scalar"
+	"sb/lib/query/expr"
 )
 
 // A Join is a join's definition with its two hops.
@@ -35,7 +35,11 @@ type Hop struct {
 }
 
 // A KeyPair is a column on each side of a hop.
-type KeyPair struct{ From, To *catalog.Column }
+type KeyPair struct {
+	From, To *catalog.Column
+	// Collation is that by which the two are compared, whichever way the join is walked.
+	Collation *catalog.Collation
+}
 
 func (m *Model) bindJoin(def *semantic.Join) *Join {
 	j := &Join{Name: def.Name, Def: def, Health: Health{kind: "join", name: def.Name}}
@@ -65,11 +69,50 @@ func (j *Join) bindKeys(source, target *catalog.Table) []KeyPair {
 		from, to := j.column(key+".source", source, on.Source), j.column(key+".target", target, on.Target)
 		switch {
 		case from == nil || to == nil:
-		case !scalar.Joinable(from, to):
+		case !expr.Joinable(from, to):
 			j.faultf(key, "%s is %s and %s is %s, which cannot be compared",
 				catalog.Spell(from.Name), from.DataType, catalog.Spell(to.Name), to.DataType)
 		default:
-			keys = append(keys, KeyPair{from, to})
+			keys = append(keys, KeyPair{From: from, To: to})
+		}
+	}
+	return Collate(source, target, keys, j.Def.Cardinality)
+}
+
+// Collate sets the collation of each pair of keys to the referenced column's, as a
+// foreign key does. The referenced side is the one that a foreign key points to,
+// or else the only one that is unique or is declared to be.
+func Collate(source, target *catalog.Table, keys []KeyPair, declared semantic.Cardinality) []KeyPair {
+	var from, to []string
+	for _, k := range keys {
+		from, to = append(from, k.From.Name), append(to, k.To.Name)
+	}
+	evidence := func(t *catalog.Table, columns []string, other *catalog.Table, others []string, cardinality semantic.Cardinality) int {
+		refers := func(k catalog.ForeignKey) bool {
+			return k.Target == t.Relation && slices.Equal(slices.Sorted(slices.Values(k.Columns)), slices.Sorted(slices.Values(others)))
+		}
+		switch {
+		case slices.ContainsFunc(other.ForeignKeys, refers):
+			return 3
+		case t.UniqueOn(columns) != nil:
+			return 2
+		case declared == cardinality:
+			return 1
+		}
+		return 0
+	}
+	for i, k := range keys {
+		if k.From.Collation.Is(k.To.Collation) {
+			keys[i].Collation = k.To.Collation
+			continue
+		}
+		switch cmp.Compare(evidence(target, to, source, from, semantic.ManyToOne), evidence(source, from, target, to, semantic.OneToMany)) {
+		case 1:
+			keys[i].Collation = k.To.Collation
+		case -1:
+			keys[i].Collation = k.From.Collation
+		default:
+			keys[i].Collation = cmp.Or(k.To.Collation, k.From.Collation) // as Postgres's own = would
 		}
 	}
 	return keys
@@ -80,11 +123,11 @@ func newHop(j *Join, from, to *Entity, keys []KeyPair) *Hop {
 	h := &Hop{Join: j, From: from, To: to, Keys: keys}
 	h.Back = &Hop{Join: j, From: to, To: from, Back: h}
 	for _, k := range keys {
-		h.Back.Keys = append(h.Back.Keys, KeyPair{k.To, k.From})
+		h.Back.Keys = append(h.Back.Keys, KeyPair{k.To, k.From, k.Collation})
 	}
 	for _, h := range []*Hop{h, h.Back} {
 		if len(keys) > 0 {
-			h.Proof = h.To.Table.UniqueOn(h.Back.FromNames())
+			h.Proof = h.To.Table.UniqueOn(h.matchedNames())
 			h.ToOne = h.Proof != nil
 		}
 	}
@@ -96,6 +139,18 @@ func (h *Hop) FromNames() []string {
 	names := make([]string, len(h.Keys))
 	for i, k := range h.Keys {
 		names[i] = k.From.Name
+	}
+	return names
+}
+
+// matchedNames returns the far columns of which the hop matches one value only. A
+// looser collation than a column's own can match several.
+func (h *Hop) matchedNames() []string {
+	var names []string
+	for _, k := range h.Keys {
+		if k.Collation.IsExact() || k.Collation.Is(k.To.Collation) {
+			names = append(names, k.To.Name)
+		}
 	}
 	return names
 }

@@ -8,7 +8,8 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
-	"sb/lib/query/scalar"
+	"sb/lib/query/expr"
+	"sb/lib/query/syntax"
 )
 
 // A Metric is a metric's definition with its columns and paths.
@@ -16,12 +17,13 @@ type Metric struct {
 	Name string
 	Def  *semantic.Metric
 	// Formula is nil unless the metric is one. If it is, the rest are zero.
-	Formula semantic.Expr
+	Formula syntax.Node
 
-	Anchor  *Entity
-	Measure *Operand
+	Anchor *Entity
+	// Measure is an aggregate of the anchor's own columns.
+	Measure *expr.Call
 	Filters []Filter
-	Splits  []Field
+	Splits  []*Field
 	// Time is the declared time column, or nil.
 	Time *Field
 	// Per is the key of a snapshot.
@@ -30,21 +32,15 @@ type Metric struct {
 }
 
 // Fields returns all that the metric itself reaches: for its filters, splits and time.
-func (mt *Metric) Fields() []Field {
+func (mt *Metric) Fields() []*Field {
 	fields := slices.Clone(mt.Splits)
 	for _, f := range mt.Filters {
 		fields = append(fields, f.Field)
 	}
 	if mt.Time != nil {
-		fields = append(fields, *mt.Time)
+		fields = append(fields, mt.Time)
 	}
 	return fields
-}
-
-// A Filter is a test of a field.
-type Filter struct {
-	Field
-	Test *scalar.Test
 }
 
 var rowKey = regexp.MustCompile(`^(time_bucket|group_col_\d+)$`)
@@ -64,7 +60,8 @@ func (m *Model) bindMetric(def *semantic.Metric) *Metric {
 		}
 		return mt
 	}
-	if mt.Anchor = mt.entity("entity", m, def.Entity); mt.Anchor == nil {
+	mt.Anchor = mt.entity("entity", m, def.Entity)
+	if mt.Anchor == nil {
 		return mt
 	}
 	if mt.Anchor.Table == nil {
@@ -75,16 +72,53 @@ func (m *Model) bindMetric(def *semantic.Metric) *Metric {
 	for i, f := range def.Filters {
 		key := fmt.Sprintf("filters.%d", i)
 		if field := mt.field(key+".column", m, f.Column); field != nil {
-			mt.Filters = append(mt.Filters, Filter{*field, mt.test(key, field.Column, f)})
+			mt.Filters = append(mt.Filters, mt.filter(key, field, f))
 		}
 	}
 	for i, ref := range def.SplitBy {
 		if field := mt.field(fmt.Sprintf("split_by.%d", i), m, ref); field != nil {
-			mt.Splits = append(mt.Splits, *field)
+			mt.Splits = append(mt.Splits, field)
 		}
 	}
 	mt.bindTime(m)
 	return mt
+}
+
+func (mt *Metric) bindMeasure() {
+	key, def := "measure.column", mt.Def.Measure
+	if def.Expression != "" {
+		key = "measure.expression"
+	}
+	tree, err := def.Syntax()
+	if err != nil {
+		mt.faultf(key, "%v", err)
+		return
+	}
+	fields, complete := map[string]*Field{}, true
+	for name := range semantic.Names(tree) {
+		if c := mt.column(key, mt.Anchor.Table, name); c != nil {
+			fields[name] = mt.Anchor.Field(c)
+		} else {
+			complete = false
+		}
+	}
+	if !complete {
+		return
+	}
+	measure, err := expr.Binder{Resolve: func(n syntax.Node) (expr.Expr, error) {
+		if f := fields[syntax.Word(n)]; f != nil {
+			return f, nil
+		}
+		return nil, nil
+	}}.Bind(tree)
+	switch f := fields[syntax.Word(tree.Args[0])]; {
+	case errors.Is(err, expr.ErrNoAggregate) && f != nil:
+		mt.faultf(key, "there is no %s of %s, which is %s", def.Agg, catalog.Spell(f.Column.Name), f.Column.DataType)
+	case err != nil:
+		mt.faultf(key, "%v", err)
+	default:
+		mt.Measure = measure.(*expr.Call)
+	}
 }
 
 // field routes a reference with no help from a request, so that none can
@@ -106,7 +140,7 @@ func (mt *Metric) field(key string, m *Model, ref semantic.Ref) *Field {
 		mt.faultf(key, "%v", err)
 		return nil
 	}
-	return &f
+	return f
 }
 
 func (mt *Metric) bindTime(m *Model) {
@@ -150,7 +184,7 @@ func (m *Model) checkFormulas() {
 				mt.faultf("formula", "there is no metric %s%s", catalog.Spell(name), DidYouMean(m.Metrics.Near(name)))
 			case state[used] == visiting:
 				mt.faultf("formula", "it depends on itself, through %s", used.Name)
-			case used.Measure != nil && !used.Class().IsNumber():
+			case used.Measure != nil && !used.Measure.Type().Class.IsNumber():
 				mt.faultf("formula", "%s is not a number", used.Name)
 			default:
 				visit(used)

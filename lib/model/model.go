@@ -31,9 +31,8 @@ type Model struct {
 // New binds the definitions to the catalog.
 func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
 	m := &Model{Catalog: cat, byTable: map[*catalog.Table][]*Entity{}}
-	for i, def := range defs.Entities {
+	for _, def := range defs.Entities {
 		e := bindEntity(cat, def)
-		e.index = i
 		m.Entities.add(def.Name, e)
 		m.byTable[e.Table] = append(m.byTable[e.Table], e)
 	}
@@ -66,7 +65,8 @@ func (n *Named[T]) add(name string, item T) {
 	}
 	lower := strings.ToLower(name)
 	_, alike := n.folded[lower]
-	if n.index[name], n.folded[lower] = len(n.All), len(n.All); alike {
+	n.index[name], n.folded[lower] = len(n.All), len(n.All)
+	if alike {
 		n.folded[lower] = -1
 	}
 	n.All, n.Names = append(n.All, item), append(n.Names, name)

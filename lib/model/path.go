@@ -2,8 +2,11 @@ package model
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
+
+	"sb/lib/catalog/graph"
 )
 
 // A Path is a walk from an anchor. The empty path stays on it.
@@ -74,10 +77,10 @@ func (p Path) Summits() []Summit {
 	return summits
 }
 
-// doubt is how unlikely it is that the summit was meant. The more kinds of
+// implausibility is how unlikely it is that the summit was meant. The more kinds of
 // children a parent has, the less it says to share one; but the way through a
 // junction is what the junction is for.
-func (s Summit) doubt() (children int) {
+func (s Summit) implausibility() (children int) {
 	if slices.Contains(s.Down.To.junctionLegs(), s.Down.Back) {
 		return 1
 	}
@@ -89,13 +92,13 @@ func (s Summit) doubt() (children int) {
 	return max(children, 2)
 }
 
-// byDoubt orders paths from the one most likely to be meant.
-func byDoubt(p, q Path) (order int) {
+// byImplausibility orders paths from the one most likely to be meant.
+func byImplausibility(p, q Path) (order int) {
 	for _, s := range p.Summits() {
-		order += s.doubt()
+		order += s.implausibility()
 	}
 	for _, s := range q.Summits() {
-		order -= s.doubt()
+		order -= s.implausibility()
 	}
 	return cmp.Or(order, p.optionalHops()-q.optionalHops())
 }
@@ -117,7 +120,6 @@ const maxChoices = 6
 // A search finds the best paths between two entities: the shortest whose hops
 // are all to-one, else the shortest. Among those, the highest score wins.
 type search struct {
-	model *Model
 	skip  func(*Hop) bool
 	score func(*Hop) int
 }
@@ -132,47 +134,55 @@ func (s search) paths(from, to *Entity) []Path {
 	return s.shortest(from, to, false)
 }
 
-// shortest searches breadth first, keeping each entity's distance and best score.
+// shortest returns the shortest paths that have the highest score.
 func (s search) shortest(from, to *Entity, toOne bool) []Path {
-	type mark struct{ depth, score int32 } // depth counts from 1, so that 0 is unseen
-	marks := make([]mark, len(s.model.Entities.All))
-	marks[from.index].depth = 1
-	step := func(h *Hop) (mark, bool) {
-		at := marks[h.From.index]
-		if at.depth == 0 || toOne && !h.ToOne || s.skip(h) {
-			return mark{}, false
-		}
-		return mark{at.depth + 1, at.score + int32(s.score(h))}, true
-	}
-	for queue := []*Entity{from}; len(queue) > 0 && marks[queue[0].index].depth != marks[to.index].depth; queue = queue[1:] {
-		for _, h := range queue[0].Hops {
-			best := &marks[h.To.index]
-			if best.depth != 0 && best.depth <= marks[h.From.index].depth {
-				continue
-			}
-			if next, ok := step(h); ok && (best.depth == 0 || next.score > best.score) {
-				if best.depth == 0 {
-					queue = append(queue, h.To)
-				}
-				*best = next
-			}
+	for v := range from.Walk(func(_ *Visit, h *Hop) bool { return (h.ToOne || !toOne) && !s.skip(h) }) {
+		if v.Node == to {
+			paths := s.best(v, map[*Visit]scoredPaths{}).paths
+			slices.SortFunc(paths, func(a, b Path) int { return slices.Compare(a.Joins(), b.Joins()) })
+			return paths
 		}
 	}
+	return nil
+}
 
-	var paths []Path
-	var trace func(e *Entity, tail Path)
-	trace = func(e *Entity, tail Path) {
-		if e == from {
-			paths = append(paths, tail)
-			return
+// scoredPaths are the best paths to one entity, with the score that they share.
+type scoredPaths struct {
+	score int
+	paths []Path
+}
+
+func (s search) best(v *Visit, known map[*Visit]scoredPaths) scoredPaths {
+	if v.Depth == 0 {
+		return scoredPaths{paths: []Path{nil}}
+	}
+	best, ok := known[v]
+	if ok {
+		return best
+	}
+	for _, arrival := range v.Arrivals {
+		before := s.best(arrival.From, known)
+		score := before.score + s.score(arrival.Edge)
+		if best.paths == nil || score > best.score {
+			best = scoredPaths{score: score}
 		}
-		for _, out := range e.Hops {
-			if next, ok := step(out.Back); ok && next == marks[e.index] && len(paths) < maxChoices {
-				trace(out.To, append(Path{out.Back}, tail...))
+		for _, p := range before.paths {
+			if score == best.score && len(best.paths) < maxChoices {
+				best.paths = append(best.paths, append(slices.Clip(p), arrival.Edge))
 			}
 		}
 	}
-	trace(to, nil)
-	slices.SortFunc(paths, func(a, b Path) int { return slices.Compare(a.Joins(), b.Joins()) })
-	return paths
+	known[v] = best
+	return best
+}
+
+// A Visit is an entity that a walk has reached.
+type Visit = graph.Visit[*Entity, *Hop]
+
+// Walk visits e and then, nearest first, the entities that it reaches by the hops
+// that follow allows. Follow is given the visit that the hop leaves.
+func (e *Entity) Walk(follow func(from *Visit, h *Hop) bool) iter.Seq[*Visit] {
+	return graph.Walk(e, func(v *Visit) iter.Seq2[*Hop, *Entity] {
+		return graph.Edges(v.Node.Hops, func(h *Hop) (*Entity, bool) { return h.To, follow(v, h) })
+	})
 }

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"iter"
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/graph"
 )
 
 // People is a way to count the persons behind the rows of an entity.
@@ -21,31 +23,35 @@ func (m *Model) PeopleOf(e *Entity) []People {
 	if e.Table.People {
 		return own
 	}
-	seen := map[*catalog.Table]bool{e.Table: true}
-	for level := []Path{nil}; len(level) > 0; {
-		var next, found []Path
-		for _, p := range level {
-			from := e
-			if len(p) > 0 {
-				from = p[len(p)-1].To
-			}
-			for _, h := range m.parents(from) {
-				if longer := append(slices.Clip(p), h); h.To.Table.People {
-					found = append(found, longer)
-				} else if !seen[h.To.Table] {
-					seen[h.To.Table], next = true, append(next, longer)
-				}
-			}
-		}
-		if found != nil {
-			return subjects(found)
-		}
-		level = next
+	if paths := m.pathsToPeople(e); paths != nil {
+		return subjects(paths)
 	}
 	if keys := m.looseKeys(e.Table); keys != nil {
 		return keys
 	}
 	return own
+}
+
+// pathsToPeople returns the shortest to-one paths to tables of persons.
+func (m *Model) pathsToPeople(e *Entity) []Path {
+	var paths []Path
+	for v := range graph.Walk(e.Table, func(v *graph.Visit[*catalog.Table, *Hop]) iter.Seq2[*Hop, *catalog.Table] {
+		from := e
+		if v.Depth > 0 {
+			from = v.Arrivals[0].Edge.To
+		}
+		return graph.Edges(m.parents(from), func(h *Hop) (*catalog.Table, bool) { return h.To.Table, true })
+	}) {
+		if paths != nil && v.Depth > len(paths[0]) {
+			break
+		}
+		if v.Node.People {
+			for _, arrival := range v.Arrivals {
+				paths = append(paths, append(arrival.From.Path(), arrival.Edge))
+			}
+		}
+	}
+	return paths
 }
 
 // looseKeys returns the columns that hold a person's key with no foreign key to
@@ -82,7 +88,7 @@ func (m *Model) parents(e *Entity) []*Hop {
 		}
 		keys := make([]KeyPair, len(from))
 		for i := range keys {
-			keys[i] = KeyPair{from[i], to[i]}
+			keys[i] = KeyPair{from[i], to[i], to[i].Collation}
 		}
 		hops = append(hops, newHop(nil, e, &Entity{Name: target.Name, Table: target, Identity: to}, keys))
 	}

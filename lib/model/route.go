@@ -9,18 +9,8 @@ import (
 	"sb/lib/model/semantic"
 )
 
-// A Field is a column as seen from an anchor.
-type Field struct {
-	// Ref spells the reference with the names that the definitions use.
-	Ref    semantic.Ref
-	Path   Path
-	Entity *Entity
-	Column *catalog.Column
-}
-
 // A Router chooses the paths from one anchor, for one request.
 type Router struct {
-	model  *Model
 	anchor *Entity
 	named  []*Entity
 	via    []*Join
@@ -30,7 +20,7 @@ type Router struct {
 // Router returns a router whose ties go to paths along via, then through the
 // named entities, then along default joins.
 func (m *Model) Router(anchor *Entity, named []*Entity, via []*Join) *Router {
-	return &Router{model: m, anchor: anchor, named: named, via: via}
+	return &Router{anchor: anchor, named: named, via: via}
 }
 
 // A RouteError reports that no path, or no one path, leads to an entity.
@@ -78,17 +68,17 @@ func (e *RouteError) Parallel() bool {
 }
 
 // Field routes a target. Its error is a [*RouteError].
-func (r *Router) Field(t Target) (Field, error) {
+func (r *Router) Field(t Target) (*Field, error) {
 	end, path, err := r.choose(t)
 	if err == nil {
-		return Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, path, end.Entity, end.Column}, nil
+		return &Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, path, end.Entity, end.Column}, nil
 	}
 	if len(err.Choices) == 0 && end.Role != nil && len(t.Ends) == 1 {
 		if other := (End{Entity: end.Role.From, Role: end.Role.Back}); r.likeliest(other) != nil {
 			err.To, err.misread = other.Entity, &semantic.Ref{Owner: t.Owner, Column: end.Column.Name}
 		}
 	}
-	return Field{}, err
+	return nil, err
 }
 
 // choose routes the end that a target means. Of a role's two, that is the one
@@ -162,15 +152,15 @@ func (r *Router) around(end End, parents ...*Entity) []Path {
 // passes a shared parent, it adds the longer ones that avoid that parent too.
 func (r *Router) choices(end End, paths []Path, avoided ...*Entity) []Path {
 	for latest := paths; latest != nil && len(avoided) < maxChoices; {
-		summits := slices.MinFunc(latest, byDoubt).Summits()
+		summits := slices.MinFunc(latest, byImplausibility).Summits()
 		if summits == nil {
 			break
 		}
-		avoided = append(avoided, slices.MaxFunc(summits, func(a, b Summit) int { return a.doubt() - b.doubt() }).Parent())
+		avoided = append(avoided, slices.MaxFunc(summits, func(a, b Summit) int { return a.implausibility() - b.implausibility() }).Parent())
 		latest = r.around(end, avoided...)
 		paths = addPaths(paths, latest...)
 	}
-	slices.SortStableFunc(paths, byDoubt)
+	slices.SortStableFunc(paths, byImplausibility)
 	return paths[:min(len(paths), maxChoices)]
 }
 
@@ -184,7 +174,7 @@ func addPaths(paths []Path, more ...Path) []Path {
 }
 
 func (r *Router) search(skip func(*Hop) bool) search {
-	return search{r.model, skip, func(h *Hop) (score int) {
+	return search{skip, func(h *Hop) (score int) {
 		if slices.Contains(r.via, h.Join) {
 			score += 1 << 20
 		}

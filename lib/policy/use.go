@@ -1,5 +1,6 @@
-// Package policy decides what a column may be used for. [Guard.Decide] is the one
-// place where that is decided, and everything that leaves sb asks it first.
+// Package policy decides who may see what. [Guard.Decide] is the one place that
+// rules on the use of a column. [Guard.Check] puts every use in a plan to it, and
+// only a plan that has passed can be printed as SQL.
 package policy
 
 import (

@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
+	"sb/lib/query/bind"
+	"sb/lib/query/expr"
+	"sb/lib/query/request"
 	"sb/lib/query/scalar"
+	"sb/lib/query/sql"
 	"sb/lib/serve/envelope"
 )
 
@@ -51,32 +56,28 @@ type Rows struct {
 
 // An Outcome is what running a plan brought back.
 type Outcome struct {
-	// Rows are those of [Plan.Query], in Postgres's text form.
+	// Rows are those of [Compiled.Query], in Postgres's text form.
 	Rows        [][]*string
 	RowSecurity bool
 	NearValues  map[string][]json.RawMessage
 	Fingerprint string
+	// Time is when the query ran.
+	Time time.Time
 }
 
-// Categories returns those of all the columns that the plan touches.
-func (p *Plan) Categories() catalog.Categories { return p.categories }
-
-// Anchor returns the name of the first metric's entity.
-func (p *Plan) Anchor() string { return p.anchor().Name }
-
 // Explain answers with all that is known of the request without running it.
-func (p *Plan) Explain() envelope.Envelope {
-	env, result := p.describe()
+func (q *Compiled) Explain() envelope.Envelope {
+	env, result := q.describe()
 	result.Tokens = envelope.Tokens(len(envelope.Marshal(result)))
 	return env
 }
 
 // Empty reports whether no row of the database lies behind the result. Under
 // the small-group rule that is not told.
-func (p *Plan) Empty(rows [][]*string) bool {
-	return !p.smallGroups && !slices.ContainsFunc(rows, func(row []*string) bool {
+func (q *Compiled) Empty(rows [][]*string) bool {
+	return !q.checked.DropsSmallGroups() && !slices.ContainsFunc(rows, func(row []*string) bool {
 		matched := row[len(row)-1]
-		return p.statement.matched == "" || matched != nil && *matched == "t"
+		return matched != nil && *matched == "t"
 	})
 }
 
@@ -85,8 +86,8 @@ const maxShownSQL = envelope.MaxBytes / 3
 
 // Answer makes the answer from an outcome. It cuts rows to the limit, and to
 // what fits in an envelope. It also returns how many it kept.
-func (p *Plan) Answer(out Outcome) (envelope.Envelope, int) {
-	env, result := p.describe()
+func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
+	env, result := q.describe()
 	result.Fingerprint = out.Fingerprint
 	result.Rows = &Rows{Rows: []json.RawMessage{}, NearValues: out.NearValues}
 	if len(result.SQL)+len(result.Params) > maxShownSQL {
@@ -96,14 +97,17 @@ func (p *Plan) Answer(out Outcome) (envelope.Envelope, int) {
 	if len(out.NearValues) > 0 {
 		env.Notes = append(env.Notes, "A filter value matches no row. data.near_values lists real values like it; values are case-sensitive.")
 	}
+	if note := q.unfinishedNote(out); note != "" {
+		env.Notes = append(env.Notes, note)
+	}
 	if out.RowSecurity {
 		env.Degrade(envelope.RowSecurity, "Row security applies to this database role, so the numbers cover only the rows that it may see.")
 	}
 
 	const reserve = 400 // for the counts, and the note on cut rows
 	size := len(env.JSON())
-	for _, row := range out.Rows[:min(len(out.Rows), p.limit())] {
-		encoded := p.encodeRow(row)
+	for _, row := range out.Rows[:min(len(out.Rows), q.bound.Limit)] {
+		encoded := q.encodeRow(row)
 		if size+len(encoded)+1 > envelope.MaxBytes-reserve {
 			break
 		}
@@ -115,13 +119,14 @@ func (p *Plan) Answer(out Outcome) (envelope.Envelope, int) {
 	status := env.Status
 	switch {
 	case result.Count == 0 && len(out.Rows) > 0:
-		return envelope.FromError(describe(invalid("One row of this answer is over %d KB. Group by shorter columns.", envelope.MaxBytes/1000), p.anchor())), 0
+		fault := request.Invalid("One row of this answer is over %d KB. Group by shorter columns.", envelope.MaxBytes/1000).About(q.Anchor())
+		return envelope.FromError(envelopeError(q.request, fault)), 0
 	case result.Count < len(out.Rows):
-		status, result.Truncated, result.Offset = envelope.Partial, true, p.req.Offset+result.Count
+		status, result.Truncated, result.Offset = envelope.Partial, true, q.bound.Offset+result.Count
 		env.Notes = append(env.Notes, fmt.Sprintf("There are more rows. To go on, repeat the call with offset %d.", result.Offset))
-	case p.smallGroups:
+	case q.checked.DropsSmallGroups():
 		status = envelope.Partial
-	case p.Empty(out.Rows):
+	case q.Empty(out.Rows):
 		status = envelope.Empty
 	}
 	if env.Status != envelope.Degraded {
@@ -133,26 +138,30 @@ func (p *Plan) Answer(out Outcome) (envelope.Envelope, int) {
 	return env, result.Count
 }
 
-func (p *Plan) encodeRow(row []*string) json.RawMessage {
+func (q *Compiled) encodeRow(row []*string) json.RawMessage {
 	b := make([]byte, 0, 96)
-	put := func(key string, class catalog.Class, value *string) {
-		b = append(gjson.AppendJSONString(append(b, ','), key), ':')
-		b, row = scalar.AppendJSON(b, class, value, p.calendar.zone), row[1:]
-	}
-	if p.calendar.grain != "" {
-		put("time_bucket", catalog.Timestamp, row[0])
-	}
-	for i, f := range p.metrics[0].groups {
-		put(groupKey(i), f.Column.Class(), row[0])
-	}
-	for _, o := range p.outputs {
-		if o.hidden {
-			continue
+	put := func(key string, t expr.Type, zone *time.Location) {
+		value := row[0]
+		if value != nil && t.Rounded {
+			value, t.Class = new(scalar.Round(*value)), catalog.Float
 		}
-		if value := row[0]; value != nil && o.rounded {
-			put(o.name, catalog.Float, new(scalar.Round(*value)))
-		} else {
-			put(o.name, o.class, value)
+		b = append(gjson.AppendJSONString(append(b, ','), key), ':')
+		b, row = scalar.AppendJSON(b, t.Class, value, zone), row[1:]
+	}
+	c := q.bound.Calendar
+	if c.Grain != "" {
+		zone := c.Zone
+		if c.AxisIsUTC() && row[0] != nil {
+			zone = scalar.ZoneOfHour(*row[0], zone)
+		}
+		put(bind.TimeKey, expr.Timestamp, zone)
+	}
+	for i, f := range q.bound.Groups() {
+		put(bind.GroupKey(i), f.Type(), c.Zone)
+	}
+	for _, o := range q.bound.Outputs {
+		if !o.Hidden {
+			put(o.Name, o.Value.Type(), c.Zone)
 		}
 	}
 	b[0] = '{'
@@ -160,40 +169,17 @@ func (p *Plan) encodeRow(row []*string) json.RawMessage {
 }
 
 // encodeParams writes the values of a query as an object with the keys $1, $2…
-func encodeParams(params []param) json.RawMessage {
+func encodeParams(params []sql.Param) json.RawMessage {
 	b := []byte{'{'}
 	for i, p := range params {
 		if i > 0 {
 			b = append(b, ',')
 		}
 		b = append(strconv.AppendInt(append(b, `"$`...), int64(i+1), 10), `":`...)
-		if p.secret {
-			p.Text = masked
+		if p.Masked {
+			p.Text = request.Masked
 		}
 		b = gjson.AppendJSONString(b, p.Text)
 	}
 	return append(b, '}')
-}
-
-// Failure explains an error that Postgres gave for the plan's query. A value
-// that it could not read is known by its parameter, counted from 1.
-func (p *Plan) Failure(kind envelope.Kind, message, sqlState string, parameter int) *envelope.Error {
-	const badText = "22P02" // see definePeriods
-	switch {
-	case kind == envelope.QueryTimeout:
-		return describe(envelope.Errorf(kind, "%s Ask for less: a time_range, a filter or fewer groups.", message), p.anchor())
-	case kind != envelope.InvalidArgument:
-		return listMetrics(envelope.Errorf(kind, "%s", message))
-	}
-	switch _, params := p.statement.number(p.skeleton()); {
-	case parameter > 0 && parameter <= len(params) && params[parameter-1].filter > 0:
-		at := params[parameter-1].filter - 1
-		return describe(invalid("filters[%d]: Postgres cannot read the value as the type of %s.", at, quoted(p.req.Filters[at].Column)), p.anchor())
-	case parameter == 0 && sqlState == badText && p.needsPeriods() && !p.calendar.days.closed():
-		if p.calendar.grain == semantic.Year {
-			return listMetrics(tooManyPeriods())
-		}
-		return p.recoverable(p.retry(tooManyPeriods(), func(r *Request) { r.TimeGrain = string(p.calendar.coarser()) }))
-	}
-	return describe(invalid("%s", message), p.anchor())
 }

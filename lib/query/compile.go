@@ -1,147 +1,191 @@
-// Package query turns a get_metric request into one SQL query, or into a
-// refusal that says what to call instead. It never touches a database. Begin
-// with [Compiler.Compile].
+// Package query turns a request into one SQL query, or into a refusal that says what to
+// call instead. It never touches a database. Begin with [Compiler.Compile].
 //
-// A metric means this: start from its anchor, LEFT JOIN all that the request
-// names, apply the filters, and in each group aggregate the distinct anchor
-// rows. Compiling has four steps:
+// Each stage is a function from one value to a new one, in a package of its own:
 //
-//   - resolve: names become outputs, fields and paths (outputs.go, fields.go, timecolumn.go)
-//   - check: each use of a column is put to the policy (policy.go)
-//   - plan: the readings that the outputs need are shared out among scans (scan.go)
-//   - print: scans and their merging become SQL (sql_*.go)
+//	syntax   text of an expression   → a tree
+//	bind     a request               → typed expressions over fields, with their paths
+//	planner  that                    → relational steps, from package plan
+//	policy   the plan                → the checked plan, with the small-group rule
+//	rewrite  the checked plan        → a faster one
+//	sql      the checked plan        → a statement
+//
+// This package runs them in turn, and makes answers of the rows and of the errors.
 package query
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"strings"
+	"slices"
 
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/policy"
-	"sb/lib/serve/envelope"
+	"sb/lib/query/bind"
+	"sb/lib/query/plan"
+	"sb/lib/query/planner"
+	"sb/lib/query/request"
+	"sb/lib/query/rewrite"
+	"sb/lib/query/sql"
 )
 
-// A Compiler compiles requests against one model under one policy. It is safe
-// for concurrent use.
+// A Compiler compiles requests against one model under one policy. It is safe for
+// concurrent use.
 type Compiler struct {
 	Model *model.Model
 	Guard *policy.Guard
 	// MaxRows caps every request's limit, unless it is 0.
 	MaxRows int
+	// Rewrites, unless it is nil, stands in for [rewrite.All].
+	Rewrites []rewrite.Rule
 }
 
-// A Plan is a compiled request.
-type Plan struct {
-	*Compiler
-	req Request
-
-	calendar calendar
-	outputs  []*output
-	metrics  []*measured
-	readings []reading
-	groups   []model.Target
-	added    []addedGroup
-	filters  []*columnFilter
-	having   []metricFilter
-	order    []ordering
-
-	categories  catalog.Categories
-	smallGroups bool // the small-group rule is in force
-	untimed     bool // a grain was asked for, and there is no time column
-
-	scans     []*scan
-	statement statement
+// Compiled is a request that is ready to run.
+type Compiled struct {
+	compiler  *Compiler
+	request   request.GetMetric
+	bound     *bind.Query
+	checked   policy.Checked
+	statement *sql.Statement
+	checks    []textOrderCheck
 }
 
-// Compile plans a request. Its error is an [*envelope.Error].
-func (c *Compiler) Compile(req Request) (*Plan, error) {
-	p, err := c.resolve(req)
+// Compile compiles a request. Its error is an [*envelope.Error].
+func (c *Compiler) Compile(req request.GetMetric) (*Compiled, error) {
+	q, err := c.check(req)
 	if err != nil {
-		return nil, c.recoverable(err)
+		return nil, c.refuse(req, err)
 	}
-	p.planScans()
-	p.print()
-	return p, nil
+	fast, rules := q.checked, c.Rewrites
+	if rules == nil {
+		rules = rewrite.All
+	}
+	for _, rule := range rules {
+		fast = fast.Rewrite(rule.Apply)
+	}
+	q.statement = sql.Print(fast)
+	return q, nil
 }
 
-func (c *Compiler) resolve(req Request) (*Plan, *envelope.Error) {
-	p := &Plan{Compiler: c, req: req}
-	for _, step := range []func() *envelope.Error{
-		p.checkLimits, p.readCalendar, p.readOutputs, p.readGroups, p.readFilters, p.addSplits, p.readOrder,
-		p.route, p.checkSplits, p.chooseTimes, p.checkWindows, p.checkDrift, p.checkPolicy, p.readFilterValues,
-	} {
-		if err := step(); err != nil {
-			return nil, err
-		}
+// CompileJSON is like [Compiler.Compile], for the arguments of a call.
+func (c *Compiler) CompileJSON(arguments []byte) (*Compiled, error) {
+	req, err := Parse(arguments)
+	if err != nil {
+		return nil, err
 	}
-	return p, nil
+	return c.Compile(req)
 }
 
-// maxRepairs bounds how many faults of one request a recovery mends.
-const maxRepairs = 8
+// Parse reads the arguments of a call. Beside an [*envelope.Error] it returns those that
+// were in order.
+func Parse(arguments []byte) (request.GetMetric, error) {
+	req, err := request.Parse(arguments)
+	if err != nil {
+		return req, envelopeError(req, err)
+	}
+	return req, nil
+}
 
-// maxRefusal is the most bytes of an error that leave room for its envelope.
-const maxRefusal = envelope.MaxBytes - 1000
+// check runs the stages that can refuse a request. Its error is a [*request.Error].
+func (c *Compiler) check(req request.GetMetric) (*Compiled, error) {
+	bound, err := bind.Binder{Model: c.Model, Guard: c.Guard, MaxRows: c.MaxRows}.Bind(req)
+	if err != nil {
+		return nil, err
+	}
+	planned := planner.Plan(bound)
+	q := &Compiled{compiler: c, request: req, bound: bound}
+	if q.checked, err = c.Guard.Check(c.Model, planned); err == nil {
+		q.checks, err = c.textOrderChecks(planned)
+	}
+	if denial, ok := errors.AsType[*policy.Denial](err); ok {
+		return nil, bind.Denied(denial, bound.Anchor())
+	}
+	return q, cmp.Or(err, bound.CheckHaving())
+}
 
-// recoverable makes sure that a suggested get_metric call compiles. It mends
-// any further faults too, and tells of each. Where that fails, it suggests the
-// tool that the last fault calls for.
-func (c *Compiler) recoverable(first *envelope.Error) *envelope.Error {
-	for range maxRepairs {
-		retry, ok := first.Recovery.Args.(Request)
-		if !ok {
-			return first
+// Shows reports whether a reference names a column whose values may be shown.
+func (c *Compiler) Shows(ref string) bool {
+	t, err := bind.Lookup(c.Model, ref)
+	return err == nil && !slices.ContainsFunc(t.Ends, func(e model.End) bool { return !c.shows(e.Column) })
+}
+
+func (c *Compiler) shows(column *catalog.Column) bool {
+	return c.Guard.Decide(column, policy.Show) == policy.Allow
+}
+
+// A Query is SQL that is ready to run, and what must hold for its rows to be right.
+type Query struct {
+	SQL    string
+	Params []string
+	// Tables are those that it reads, through any views.
+	Tables []catalog.Relation
+	// Indexes and ExactKeys are as in [sql.Statement].
+	Indexes   []catalog.Uniqueness
+	ExactKeys [][2]catalog.ColumnID
+	// Checks are further queries, which must each find no row.
+	Checks []Query
+}
+
+func textQuery(text string, params []sql.Param) Query {
+	q := Query{SQL: text}
+	for _, p := range params {
+		q.Params = append(q.Params, p.Text)
+	}
+	return q
+}
+
+// print checks and prints a small plan, which needs no rewrite.
+func (c *Compiler) print(small plan.Query) (Query, error) {
+	checked, err := c.Guard.Check(c.Model, small)
+	if err != nil {
+		return Query{}, err
+	}
+	return textQuery(sql.Print(checked).Text()), nil
+}
+
+// Query returns the query to run. It asks for one row past the limit, to tell whether
+// there are more, and ends with a column that [Compiled.Answer] reads.
+func (q *Compiled) Query() Query {
+	run := textQuery(q.statement.Probe())
+	run.Tables, run.Indexes, run.ExactKeys = baseTables(q.compiler.Model.Catalog, q.statement.Tables), q.statement.Indexes, q.statement.ExactKeys
+	for _, check := range q.checks {
+		run.Checks = append(run.Checks, check.Query)
+	}
+	return run
+}
+
+// baseTables returns the tables, with each view replaced by those that it reads.
+func baseTables(cat *catalog.Catalog, tables []*catalog.Table) []catalog.Relation {
+	var base []catalog.Relation
+	tables = slices.Clone(tables)
+	for i := 0; i < len(tables); i++ {
+		if tables[i].Type != catalog.View {
+			base = append(base, tables[i].Relation)
+			continue
 		}
-		_, next := c.resolve(retry)
-		if next == nil {
-			if len(envelope.Marshal(first)) > maxRefusal {
-				first.Message += " The corrected call is too long to show."
-				return listMetrics(first)
+		for _, r := range tables[i].Reads {
+			if t := cat.Table(r); t == nil {
+				base = append(base, r)
+			} else {
+				tables = addOnce(tables, t)
 			}
-			return first
 		}
-		if !strings.Contains(first.Message, next.Message) {
-			first.Message += " Also: " + next.Message
-		}
-		first = first.Try(next.Recovery.Tool.Value, next.Recovery.Args)
 	}
-	first.Message += " No one call could be found that mends all this. Ask for less at once."
-	return listMetrics(first)
+	return base
 }
 
-// retry suggests the same call with a change.
-func (p *Plan) retry(err *envelope.Error, change func(*Request)) *envelope.Error {
-	req := p.req.clone()
-	change(&req)
-	return err.Try("get_metric", req)
-}
-
-func describe(err *envelope.Error, e *model.Entity) *envelope.Error {
-	return err.Try("describe_entity", envelope.NameArgs{Name: e.Name})
-}
-
-func listMetrics(err *envelope.Error) *envelope.Error {
-	return err.Try("list_metrics", envelope.NoArgs{})
-}
-
-func invalid(format string, a ...any) *envelope.Error {
-	return envelope.Errorf(envelope.InvalidArgument, format, a...)
-}
-
-// drift refuses a call that needs a definition which no longer fits the catalog.
-func drift(faults ...error) *envelope.Error {
-	fault, ok := errors.AsType[model.Fault](errors.Join(faults...))
-	if !ok {
-		return nil
+func addOnce[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
 	}
-	return listMetrics(envelope.Errorf(envelope.SchemaDrift,
-		"A definition no longer fits the database, and the operator must mend it: %v.", fault))
+	return append(list, item)
 }
 
-// anchor returns the entity of the request's first metric.
-func (p *Plan) anchor() *model.Entity { return p.metrics[0].Anchor }
+// SQL returns the query with its values written out, for psql.
+func (q *Compiled) SQL() string { return q.statement.Script() }
 
-// quoted shows a name that the agent sent, which may be any text.
-func quoted(name string) string { return fmt.Sprintf("%.80q", name) }
+// Categories returns those of all the columns that the query reads.
+func (q *Compiled) Categories() catalog.Categories { return q.checked.Categories() }
+
+// Anchor returns the name of the first metric's entity.
+func (q *Compiled) Anchor() string { return q.bound.Anchor().Name }

@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/model"
 	"sb/lib/model/semantic"
+	"sb/lib/query/bind"
 	"sb/lib/serve/envelope"
 )
 
@@ -37,28 +38,27 @@ type Source struct {
 }
 
 // describe makes the answer, short of its rows.
-func (p *Plan) describe() (envelope.Envelope, *Result) {
+func (q *Compiled) describe() (envelope.Envelope, *Result) {
 	r := &Result{
-		Columns: p.columns(), Categories: p.categories, Joins: []string{}, FanOuts: []string{},
+		Columns: q.columns(), Categories: q.Categories(), Joins: []string{}, FanOuts: []string{},
 		MetricValidation: envelope.Applied, AggregateValidation: envelope.Applied,
 		TimeResolution: "local", InheritedVia: []string{},
 	}
-	var params []param
-	r.SQL, params = p.statement.number(p.skeleton())
-	r.Params = encodeParams(params)
+	text, params := q.statement.Text()
+	r.SQL, r.Params = text, encodeParams(params)
 
 	var methods []semantic.Inference
-	for _, o := range p.outputs {
-		if o.def != nil {
-			methods = append(methods, o.def.Def.Inference)
+	for _, o := range q.bound.Outputs {
+		if o.Metric != nil {
+			methods = append(methods, o.Metric.Def.Inference)
 		}
 	}
-	for _, m := range p.metrics {
+	for _, m := range q.bound.Measures {
 		methods = append(methods, m.Def.Inference)
 	}
 	r.MetricInference = envelope.Weakest(methods...)
-	for _, m := range p.metrics {
-		for _, f := range m.fields() {
+	for _, m := range q.bound.Measures {
+		for _, f := range m.Fields() {
 			for _, h := range f.Path {
 				methods, r.Joins = append(methods, h.Join.Def.Inference), addOnce(r.Joins, h.Join.Name)
 				if h.Proof == nil {
@@ -66,60 +66,60 @@ func (p *Plan) describe() (envelope.Envelope, *Result) {
 				}
 			}
 		}
-		if m.inferred && len(m.time.Path) > 0 && r.InheritedTime.Value == "" {
-			r.TimeResolution, r.InheritedTime, r.InheritedVia = "inherited", envelope.Some(m.time.Ref.String()), m.time.Path.Joins()
+		if m.TimeIsInferred && len(m.Time.Path) > 0 && r.InheritedTime.Value == "" {
+			r.TimeResolution, r.InheritedTime, r.InheritedVia = "inherited", envelope.Some(m.Time.Ref.String()), m.Time.Path.Joins()
 		}
-		r.Overlap = r.Overlap || p.overlap(m) != nil
+		r.Overlap = r.Overlap || q.overlap(m) != nil
 	}
 	r.AggregateInference = envelope.Weakest(methods...)
 
-	env := envelope.Envelope{Status: envelope.Success, Data: r, Hints: []string{"describe_entity"}, Notes: p.notes()}
+	env := envelope.Envelope{Status: envelope.Success, Data: r, Hints: []string{"describe_entity"}, Notes: q.notes()}
 	env.Trust(methods...)
 	if r.InheritedTime.Value != "" { // another entity's time may mean something else
 		env.Confidence = envelope.Some(envelope.Medium)
 	}
-	if p.untimed {
+	if q.bound.Untimed {
 		r.TimeResolution = "unavailable"
 		env.Degrade(envelope.NoTimeDimension, "No time column could be found, so the numbers cover all time, and are not split by time_grain.")
 	}
 	return env, r
 }
 
-func (p *Plan) columns() []Column {
+func (q *Compiled) columns() []Column {
 	var columns []Column
-	if c := &p.calendar; c.grain != "" {
-		column := Column{Key: "time_bucket", Kind: "time", Grain: c.grain, TimeZone: c.zone.String()}
-		if c.grain == semantic.Week {
-			column.WeekStart = strings.ToLower(c.weekStart.String())
+	if c := q.bound.Calendar; c.Grain != "" {
+		column := Column{Key: bind.TimeKey, Kind: "time", Grain: c.Grain, TimeZone: c.Zone.String()}
+		if c.Grain == semantic.Week {
+			column.WeekStart = strings.ToLower(c.WeekStart.String())
 		}
 		columns = append(columns, column)
 	}
-	for i, f := range p.metrics[0].groups {
-		columns = append(columns, Column{Key: groupKey(i), Kind: "group", Column: f.Ref.String(), DataType: f.Column.DataType})
+	for i, f := range q.bound.Groups() {
+		columns = append(columns, Column{Key: bind.GroupKey(i), Kind: "group", Column: f.Ref.String(), DataType: f.Column.DataType})
 	}
-	for _, o := range p.outputs {
-		column := Column{Key: o.name, Kind: "metric", Formula: o.formula}
-		for _, m := range o.value.metrics() {
-			column.Uses = append(column.Uses, m.source())
+	for _, o := range q.bound.Outputs {
+		column := Column{Key: o.Name, Kind: "metric", Formula: o.Formula}
+		for _, m := range o.Measures() {
+			column.Uses = append(column.Uses, sourceOf(m))
 		}
-		if o.formula == "" {
+		if o.Formula == "" {
 			column.Source, column.Uses = column.Uses[0], nil
 			column.Metric = ""
 		}
-		if !o.hidden {
+		if !o.Hidden {
 			columns = append(columns, column)
 		}
 	}
 	return columns
 }
 
-func (m *measured) source() Source {
+func sourceOf(m *bind.Measure) Source {
 	s := Source{Metric: m.Name, Entity: m.Anchor.Name}
-	if m.time != nil {
-		s.TimeColumn = m.time.Ref.String()
+	if m.Time != nil {
+		s.TimeColumn = m.Time.Ref.String()
 	}
 	s.Paths = map[string][]string{}
-	for _, f := range m.fields() {
+	for _, f := range m.Fields() {
 		switch known, joins := s.Paths[f.Ref.Owner], f.Path.Joins(); {
 		case len(joins) == 0:
 		case known == nil:
@@ -132,12 +132,12 @@ func (m *measured) source() Source {
 }
 
 // overlap returns a group by which one anchor row can count several times, or nil.
-func (p *Plan) overlap(m *measured) *model.Field {
-	if i := slices.IndexFunc(m.groups, func(f model.Field) bool { return !f.Path.Proven() }); i >= 0 {
-		return &m.groups[i]
+func (q *Compiled) overlap(m *bind.Measure) *model.Field {
+	if i := slices.IndexFunc(m.Groups, func(f *model.Field) bool { return !f.Path.Proven() }); i >= 0 {
+		return m.Groups[i]
 	}
-	if p.calendar.grain != "" && !m.time.Path.Proven() {
-		return m.time
+	if q.bound.Calendar.Grain != "" && !m.Time.Path.Proven() {
+		return m.Time
 	}
 	return nil
 }

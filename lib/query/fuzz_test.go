@@ -41,11 +41,11 @@ func FuzzCompile(f *testing.F) {
 		f.Add([]byte(request))
 	}
 	f.Fuzz(func(t *testing.T, arguments []byte) {
-		req, err := query.ParseRequest(arguments)
+		req, err := query.Parse(arguments)
 		if masked := envelope.Marshal(req.Mask(c.Shows)); !json.Valid(masked) {
 			t.Errorf("the audit log would get %s", masked)
 		}
-		var plan *query.Plan
+		var plan *query.Compiled
 		if err == nil {
 			plan, err = c.Compile(req)
 		}
@@ -71,7 +71,7 @@ func checkFuzzedRefusal(t *testing.T, c *query.Compiler, env envelope.Envelope) 
 	case recovery.Tool.Value == "" || recovery.Args == nil:
 		t.Errorf("no recovery from %v", env.Error)
 	case recovery.Tool.Value == "get_metric":
-		req, err := query.ParseRequest(envelope.Marshal(recovery.Args))
+		req, err := query.Parse(envelope.Marshal(recovery.Args))
 		if err == nil {
 			_, err = c.Compile(req)
 		}
@@ -81,7 +81,7 @@ func checkFuzzedRefusal(t *testing.T, c *query.Compiler, env envelope.Envelope) 
 	}
 }
 
-func checkFuzzedSQL(t *testing.T, plan *query.Plan) {
+func checkFuzzedSQL(t *testing.T, plan *query.Compiled) {
 	sql := plan.Query().SQL
 	for _, marker := range fuzzMarkers {
 		if strings.Contains(strings.ToLower(sql), marker) {

@@ -22,6 +22,12 @@ type Error struct {
 	SQLState string // empty when the server gave none
 	// Param is the parameter that Postgres could not read, from 1; else 0.
 	Param int
+	// Check is the one of the query's own checks that found a row, from 1; else 0.
+	Check int
+	// Assertion is the name of an assertion in the query that did not hold.
+	Assertion string
+	// InData is set if a stored value, or a view's own query, was at fault.
+	InData bool
 	// Cause says why no connection could be made. It names hosts and roles,
 	// so it is for the operator alone. It holds no password.
 	Cause string
@@ -51,6 +57,7 @@ var (
 	errHung      = &Error{Kind: envelope.SourceUnavailable, text: "the database did not answer in time"}
 	errLost      = &Error{Kind: envelope.SourceUnavailable, text: "the connection to the database was lost"}
 	errIndexGone = &Error{Kind: envelope.SchemaDrift, text: "a unique index that the query relies on no longer holds"}
+	errCollation = &Error{Kind: envelope.SchemaDrift, text: "the collation of a join key is not in the catalog, and the operator must index the database again"}
 	errTooLarge  = &Error{Kind: envelope.InvalidArgument, text: fmt.Sprintf("the result is over the limit of %d MiB", MaxResultBytes>>20)}
 )
 
@@ -66,12 +73,21 @@ var meanings = []struct {
 	{"25006", envelope.PermissionDenied, "the query calls something that writes, and the transaction is read-only"},
 	{"42P01 42703 42704 42809 3F000", envelope.SchemaDrift, "a table, column or index is no longer as it was indexed"},
 	{"42883 42804 42846 42725", envelope.SchemaDrift, "a column's type no longer fits the query"},
+	{"42P21 42P22 0A000", envelope.SchemaDrift, "a column's collation or type is not as it was indexed, or a view uses what this server cannot run"},
 	{"22", envelope.InvalidArgument, "a value does not fit its type"},
+	{"54", envelope.InvalidArgument, "the query is past one of Postgres's own limits"},
 	{"40001 40P01", envelope.SourceUnavailable, "the query kept conflicting with other work on the database"},
 	{"55000", envelope.SourceUnavailable, "a table cannot be read yet, such as a materialized view that was never refreshed"},
 	{"53", envelope.SourceUnavailable, "the database is short of memory, disk or connections"},
 	{"08 57 58 HV 25P03 25P04", envelope.SourceUnavailable, "the database, or a server behind it, went away"},
+	{"42P17", envelope.SourceUnavailable, "a view or a policy refers to itself without end"},
+	{"42 XX", envelope.InternalError, "the database refused the query"},
+	// A function may raise any code that it likes.
+	{"", envelope.SourceUnavailable, "a view, or a function that it calls, raised an error"},
 }
+
+// assertion finds the name in the error that a failed assertion of ours causes.
+var assertion = regexp.MustCompile(`sb asserts: ([a-z_]{1,40}) `)
 
 // paramContext finds the parameter in an error's context, which from Postgres
 // 13 on reads: unnamed portal parameter $2 = '...'
@@ -89,16 +105,20 @@ func classify(err error) *Error {
 	if !ok {
 		return errLost
 	}
-	e := &Error{Kind: envelope.InternalError, SQLState: pg.Code, text: "the database refused the query"}
+	e := &Error{SQLState: pg.Code}
 	matches := func(prefix string) bool { return strings.HasPrefix(pg.Code, prefix) }
 	for _, m := range meanings {
-		if slices.ContainsFunc(strings.Fields(m.prefixes), matches) {
-			e.Kind, e.text = m.kind, m.text
+		if slices.ContainsFunc(strings.Split(m.prefixes, " "), matches) {
+			e.Kind, e.text, e.InData = m.kind, m.text, m.prefixes == "22" || m.prefixes == ""
 			break
 		}
 	}
 	if m := paramContext.FindStringSubmatch(pg.Where); m != nil {
 		e.Param, _ = strconv.Atoi(m[1]) // the pattern admits only digits
+		e.InData = false
+	}
+	if m := assertion.FindStringSubmatch(pg.Message); m != nil {
+		e.Assertion = m[1]
 	}
 	e.text += " (SQLSTATE " + pg.Code + ")"
 	return e

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/serve/envelope"
 )
 
 // MaxResultBytes is the most that one statement may return.
@@ -27,6 +28,11 @@ type Query struct {
 	// Indexes lists the unique indexes that the SQL relies on. If one no
 	// longer proves its table's rows unique, the read fails as schema drift.
 	Indexes []catalog.Uniqueness
+	// ExactKeys lists the text columns that the SQL joins as if only identical texts were
+	// equal. If one of a pair has a looser collation than the other, the read fails likewise.
+	ExactKeys [][2]catalog.ColumnID
+	// Checks must each find no row, or the read fails with [Error.Check] set.
+	Checks []Statement
 }
 
 // A Result holds a query's rows.
@@ -42,25 +48,18 @@ var (
 	rowSecuritySQL string
 	//go:embed indexes.sql
 	indexesSQL string
+	//go:embed collations.sql
+	collationsSQL string
 )
 
 // Read runs a query in one round trip. Ending ctx cancels it on the server.
 // Any error is an [*Error].
 func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	// The checks come last, when the query's locks hold the tables still.
+	checks := q.checks()
 	statements := []Statement{{q.SQL, q.Params}}
-	var schemas, tables, indexes, keys []string
-	for _, r := range q.Guarded {
-		schemas, tables = append(schemas, catalog.Quote(r.Schema)), append(tables, r.Name)
-	}
-	for _, u := range q.Indexes {
-		indexes, keys = append(indexes, u.Table.SQL()), append(keys, Array(u.Columns))
-	}
-	if len(tables) > 0 {
-		statements = append(statements, Statement{rowSecuritySQL, []string{Array(schemas), Array(tables)}})
-	}
-	if len(indexes) > 0 {
-		statements = append(statements, Statement{indexesSQL, []string{Array(indexes), Array(keys)}})
+	for _, c := range checks {
+		statements = append(statements, c.Statement)
 	}
 
 	var answer outcome
@@ -68,13 +67,69 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	if err := db.run(ctx, limits, [][]Statement{statements}, func(o outcome) { answer = o }); err != nil {
 		return nil, err
 	}
-	switch {
-	case answer.err != nil:
+	if answer.err != nil {
 		return nil, answer.err
-	case len(indexes) > 0 && len(answer.results[len(statements)-1]) != len(indexes):
-		return nil, errIndexGone
 	}
-	return &Result{Rows: answer.results[0], RowSecurity: len(tables) > 0 && len(answer.results[1]) > 0}, nil
+	result := &Result{Rows: answer.results[0]}
+	for i, c := range checks {
+		switch rows := len(answer.results[i+1]); {
+		case rows == c.rows:
+		case c.failure == nil:
+			result.RowSecurity = true
+		default:
+			return nil, c.failure
+		}
+	}
+	return result, nil
+}
+
+// A check is a statement that should find a number of rows.
+type check struct {
+	Statement
+	rows int
+	// failure is what any other number means. It is nil for row security, which is only told.
+	failure *Error
+}
+
+func (q Query) checks() []check {
+	var checks []check
+	if len(q.Guarded) > 0 {
+		checks = append(checks, check{Statement: Statement{rowSecuritySQL, arrays(q.Guarded, func(r catalog.Relation) []string {
+			return []string{catalog.Quote(r.Schema), r.Name}
+		})}})
+	}
+	if len(q.Indexes) > 0 {
+		checks = append(checks, check{Statement{indexesSQL, arrays(q.Indexes, func(u catalog.Uniqueness) []string {
+			return []string{u.Table.SQL(), Array(u.Columns)}
+		})}, len(q.Indexes), errIndexGone})
+	}
+	if len(q.ExactKeys) > 0 {
+		checks = append(checks, check{Statement{collationsSQL, arrays(q.ExactKeys, func(k [2]catalog.ColumnID) []string {
+			return []string{k[0].Relation().SQL(), k[0].Column, k[1].Relation().SQL(), k[1].Column}
+		})}, 0, errCollation})
+	}
+	for i, s := range q.Checks {
+		checks = append(checks, check{s, 0, &Error{Kind: envelope.InvalidArgument, Check: i + 1, text: "the data is not as the query needs it"}})
+	}
+	return checks
+}
+
+// arrays returns one array parameter for each field of the items.
+func arrays[T any](items []T, fields func(T) []string) []string {
+	var columns [][]string
+	for _, item := range items {
+		for i, field := range fields(item) {
+			if i == len(columns) {
+				columns = append(columns, nil)
+			}
+			columns[i] = append(columns[i], field)
+		}
+	}
+	params := make([]string, len(columns))
+	for i, column := range columns {
+		params[i] = Array(column)
+	}
+	return params
 }
 
 // A Statement is a SELECT with its parameters.

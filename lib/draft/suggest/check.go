@@ -11,9 +11,10 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
+	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/query/scalar"
+	"sb/lib/query/sql"
 	"sb/lib/source"
 )
 
@@ -95,7 +96,7 @@ func readVerdict(rows [][]*string, err *source.Error) verdict {
 
 // checkSQL returns a query for how many sampled keys there are and how many
 // the target has, or else why that cannot be asked cheaply.
-func checkSQL(from, to *catalog.Table, j *semantic.Join) (sql, obstacle string) {
+func checkSQL(from, to *catalog.Table, j *semantic.Join) (query, obstacle string) {
 	stored := func(t *catalog.Table) bool {
 		return t != nil && t.Type != catalog.View && t.Type != catalog.ForeignTable
 	}
@@ -108,6 +109,7 @@ func checkSQL(from, to *catalog.Table, j *semantic.Join) (sql, obstacle string) 
 		return "", "the target is large, and has no unique index on the key"
 	}
 	var columns, present, equal []string
+	var keys []model.KeyPair
 	for _, k := range j.On {
 		a, b := from.MatchColumn(k.Source), to.MatchColumn(k.Target)
 		if a == nil || b == nil {
@@ -115,7 +117,10 @@ func checkSQL(from, to *catalog.Table, j *semantic.Join) (sql, obstacle string) 
 		}
 		name := catalog.Quote(a.Name)
 		columns, present = append(columns, name), append(present, name+" IS NOT NULL")
-		equal = append(equal, scalar.Key(b, a, "target."+catalog.Quote(b.Name))+" = "+scalar.Key(a, b, "sample."+name))
+		keys = append(keys, model.KeyPair{From: a, To: b})
+	}
+	for _, k := range model.Collate(from, to, keys, j.Cardinality) {
+		equal = append(equal, sql.KeyEquality(k, "sample", "target"))
 	}
 	rows, list := from.SQL(), strings.Join(columns, ", ")
 	if from.RowEstimate > 2*sampleRows { // the first rows are the oldest, and may be unlike the rest

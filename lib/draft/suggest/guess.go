@@ -9,7 +9,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/query/scalar"
+	"sb/lib/query/expr"
 )
 
 // guessed begins the subject of a guess, so that turning one down does not
@@ -52,7 +52,7 @@ func (n *node) linksBy(c *catalog.Column) bool {
 func (b *builder) mayJoin(l *link) bool {
 	return !slices.ContainsFunc(l.On, func(k semantic.JoinKey) bool {
 		from, to := l.from.table.MatchColumn(k.Source), l.to.table.MatchColumn(k.Target)
-		return from == nil || to == nil || from == to || !scalar.Joinable(from, to) || b.guard.Blocked(from)|b.guard.Blocked(to) != 0
+		return from == nil || to == nil || from == to || !expr.Joinable(from, to) || b.guard.Blocked(from)|b.guard.Blocked(to) != 0
 	})
 }
 

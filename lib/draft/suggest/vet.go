@@ -14,6 +14,7 @@ import (
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/query"
+	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 )
 
@@ -165,7 +166,7 @@ func (v *vetter) misfits(m *model.Model) reasons {
 func reroutes(before, after *model.Model) reasons {
 	faults := reasons{}
 	for _, mt := range before.Metrics.All {
-		for _, old := range slices.DeleteFunc(mt.Fields(), func(f model.Field) bool { return len(f.Path) == 0 }) {
+		for _, old := range slices.DeleteFunc(mt.Fields(), func(f *model.Field) bool { return len(f.Path) == 0 }) {
 			for _, path := range routes(after, mt.Anchor.Name, old.Ref) {
 				for _, name := range path.Joins() {
 					if !slices.Contains(old.Path.Joins(), name) && before.Joins.Get(name) == nil {
@@ -197,10 +198,10 @@ func (v *vetter) refusals(m *model.Model) reasons {
 	faults := reasons{}
 	c := query.Compiler{Model: m, Guard: v.guard}
 	for _, mt := range v.kept.Metrics {
-		_, err := c.Compile(query.Request{Name: mt.Name})
+		_, err := c.Compile(request.GetMetric{Name: mt.Name})
 		for _, grain := range semantic.Grains {
 			if err != nil && mt.Formula != "" { // one that compares periods needs a grain that suits it
-				_, err = c.Compile(query.Request{Name: mt.Name, TimeGrain: string(grain)})
+				_, err = c.Compile(request.GetMetric{Name: mt.Name, TimeGrain: string(grain)})
 			}
 		}
 		if refusal, ok := errors.AsType[*envelope.Error](err); ok {

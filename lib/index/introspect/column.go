@@ -39,7 +39,7 @@ func (rel *relation) addColumns(types map[string]catalog.Column, rows []row) {
 		c := types[str(values[3])]
 		var granted, generated bool
 		var expr string
-		scan(values[4:], &c.DataType, &c.Nullable, &c.Comment, &granted, &generated, &expr)
+		scan(values[4:], &c.DataType, &c.Nullable, &c.Comment, &granted, &generated, &expr, &c.Collation)
 		c.Name, c.Comment = str(values[2]), cleanComment(c.Comment)
 		if generated {
 			c.Lineage = rel.generatedFrom(expr, rows)

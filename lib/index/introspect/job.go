@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/catalog"
 	"sb/lib/source"
 )
 
@@ -153,6 +155,8 @@ func scan(values row, into ...any) {
 			for _, element := range gjson.Parse(value).Array() {
 				*to = append(*to, element.Str)
 			}
+		case **catalog.Collation:
+			_ = json.Unmarshal([]byte(value), to) // Postgres built the object, and NULL leaves nil
 		default:
 			panic(fmt.Sprintf("cannot scan into %T", to))
 		}

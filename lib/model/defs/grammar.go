@@ -10,6 +10,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 )
 
 // version is the version of the grammar.
@@ -177,7 +178,7 @@ func readMetric(o object) *semantic.Metric {
 	return m
 }
 
-func readArithmetic(v value, parse func(string) (semantic.Expr, error)) string {
+func readArithmetic(v value, parse func(string) (syntax.Node, error)) string {
 	s, ok := v.word()
 	if ok {
 		if _, err := parse(s); err != nil {

@@ -1,12 +1,14 @@
 package semantic
 
 import (
-	"fmt"
 	"math/big"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"sb/lib/catalog"
+	"sb/lib/query/syntax"
 )
 
 // FuzzParse checks that whatever is read is within the limits, and is read the
@@ -20,7 +22,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, s string) {
 		formula, err := ParseFormula(s)
-		if expr, exprErr := ParseExpression(s); exprErr == nil && expr != formula {
+		if expr, exprErr := ParseExpression(s); exprErr == nil && !reflect.DeepEqual(expr, formula) {
 			t.Fatalf("%q is %v as an expression, and %v as a formula", s, expr, formula)
 		}
 		if err != nil {
@@ -33,42 +35,46 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q names nothing", s)
 		}
 		written := write(t, formula, 0)
-		if again, err := ParseFormula(written); again != formula && len(written) <= MaxExprLength {
+		if again, err := ParseFormula(written); !reflect.DeepEqual(again, formula) && len(written) <= syntax.MaxLength {
 			t.Errorf("%q was written as %q, and read as %v, %v", s, written, again, err)
 		}
 	})
 }
 
-// write spells e with only the parentheses that an operand of that precedence needs.
-func write(t *testing.T, e Expr, precedence int) string {
-	switch e := e.(type) {
-	case Name:
-		return catalog.Quote(string(e))
-	case Number:
-		if _, ok := new(big.Rat).SetString(string(e)); !ok {
-			t.Errorf("%q is not a number", e)
+// write spells n with only the parentheses that an operand of that precedence needs.
+func write(t *testing.T, n syntax.Node, precedence int) string {
+	switch n := n.(type) {
+	case *syntax.Name:
+		if n.Quoted {
+			return catalog.Quote(n.Parts[0])
 		}
-		return string(e)
-	case Negation:
-		return "-" + write(t, e.X, 3)
-	case Binary:
-		own := map[byte]int{'+': 1, '-': 1, '*': 2, '/': 2}[e.Op]
-		s := fmt.Sprintf("%s%c%s", write(t, e.X, own), e.Op, write(t, e.Y, own+1))
+		return n.Parts[0]
+	case *syntax.Literal:
+		if n.IsString {
+			return "'" + n.Text + "'"
+		}
+		if _, ok := new(big.Rat).SetString(n.Text); !ok {
+			t.Errorf("%q is not a number", n.Text)
+		}
+		return n.Text
+	}
+	call := n.(*syntax.Call)
+	if call.Func == syntax.Negate {
+		return "-" + write(t, call.Args[0], 3)
+	}
+	if own := map[string]int{"+": 1, "-": 1, "*": 2, "/": 2}[call.Func]; own > 0 {
+		s := write(t, call.Args[0], own) + call.Func + write(t, call.Args[1], own+1)
 		if own < precedence {
 			return "(" + s + ")"
 		}
 		return s
 	}
-	call := e.(Call)
-	s := string(call.Func) + "(" + write(t, call.X, 0)
-	if call.N != 0 {
-		s += fmt.Sprint(",", call.N)
+	if w, err := ReadWindow(call); err != nil || w.N < 0 || w.N > MaxPeriods || w.Unit != "" && !slices.Contains(Grains, w.Unit) {
+		t.Errorf("%+v is out of bounds: %v", w, err)
 	}
-	if call.Unit != "" {
-		s += "," + string(call.Unit)
+	var args []string
+	for _, arg := range call.Args {
+		args = append(args, write(t, arg, 0))
 	}
-	if call.N < 0 || call.N > MaxPeriods || call.Unit != "" && !slices.Contains(Grains, call.Unit) {
-		t.Errorf("%+v is out of bounds", call)
-	}
-	return s + ")"
+	return call.Func + "(" + strings.Join(args, ",") + ")"
 }

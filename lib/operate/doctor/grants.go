@@ -9,7 +9,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
-	"sb/lib/query/scalar"
+	"sb/lib/query/sql"
 )
 
 var (
@@ -102,7 +102,7 @@ func readOnlyRole(s *Session, owners [][]string, revokes []string) string {
 func ident(parts ...string) string {
 	var quoted []string
 	for _, part := range slices.DeleteFunc(parts, func(part string) bool { return part == "" }) {
-		quoted = append(quoted, scalar.Ident(part))
+		quoted = append(quoted, sql.Ident(part))
 	}
 	return strings.Join(quoted, ".")
 }

@@ -6,6 +6,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/model/defs"
+	"sb/lib/query/expr"
 )
 
 // uses gives the definitions that name each column of a stored catalog.
@@ -29,12 +30,13 @@ func findUses(m *model.Model) uses {
 	}
 	for _, mt := range m.Metrics.All {
 		id := defs.ID{Kind: defs.Metric, Name: mt.Name}
-		u.add(id, slices.AppendSeq(slices.Clone(mt.Per), mt.Measure.Columns())...)
-		for _, f := range mt.Filters {
-			u.add(id, f.Column)
+		u.add(id, mt.Per...)
+		fields := mt.Fields()
+		if mt.Measure != nil {
+			fields = append(fields, expr.All[*model.Field](mt.Measure)...)
 		}
-		if mt.Time != nil {
-			u.add(id, mt.Time.Column)
+		for _, f := range fields {
+			u.add(id, f.Column)
 		}
 	}
 	return u

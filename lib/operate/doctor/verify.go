@@ -20,6 +20,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/operate/hosts"
 	"sb/lib/query"
+	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/store/sqlite"
@@ -137,7 +138,7 @@ func (a *agent) measure(ctx context.Context) {
 	slices.SortStableFunc(metrics, func(x, y *model.Metric) int { return cmp.Compare(cost(x), cost(y)) })
 	compiler := query.Compiler{Model: a.model, Guard: a.guard}
 	i := slices.IndexFunc(metrics, func(m *model.Metric) bool {
-		_, err := compiler.Compile(query.Request{Name: m.Name})
+		_, err := compiler.Compile(request.GetMetric{Name: m.Name})
 		return err == nil
 	})
 	switch {

@@ -12,12 +12,13 @@ import (
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/query"
+	"sb/lib/query/request"
 )
 
 // A question is something to ask an agent, with the call that answers it.
 type question struct {
 	text string
-	call query.Request
+	call request.GetMetric
 }
 
 // A form makes questions of one kind about a metric, the best first.
@@ -73,7 +74,7 @@ func ranked(m *model.Model) []*model.Metric {
 		for _, has := range []bool{
 			rows(mt.Anchor.Table) > 0, !dull(mt), mt.Def.Origin != semantic.Suggested,
 			!mt.Anchor.Table.IsView(), mt.Time != nil, sums || mt.Def.Measure.Agg == semantic.Count,
-			sums && mt.Class() != catalog.Integer, len(mt.Anchor.Key()) == 1,
+			sums && mt.Measure.Type().Class != catalog.Integer, len(mt.Anchor.Key()) == 1,
 		} {
 			if n *= 2; has {
 				n++
@@ -120,14 +121,14 @@ func words(name string) string {
 }
 
 func total(mt *model.Metric, _ *policy.Guard) []question {
-	return []question{{fmt.Sprintf("What is the %s?", words(mt.Name)), query.Request{Name: mt.Name}}}
+	return []question{{fmt.Sprintf("What is the %s?", words(mt.Name)), request.GetMetric{Name: mt.Name}}}
 }
 
 func byMonth(mt *model.Metric, _ *policy.Guard) []question {
 	if mt.Time == nil {
 		return nil
 	}
-	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), query.Request{Name: mt.Name, TimeGrain: string(semantic.Month)}}}
+	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), request.GetMetric{Name: mt.Name, TimeGrain: string(semantic.Month)}}}
 }
 
 // bySlice groups by a column with a few values, such as a status.
@@ -137,7 +138,7 @@ func bySlice(mt *model.Metric, guard *policy.Guard) (questions []question) {
 		few := p != nil && p.Distinct > 1 && p.Distinct <= 30 && 2*p.Distinct <= p.Sampled-p.Nulls
 		if few || p == nil && (g.column.Class() == catalog.Enum || g.noun("status", "state", "type", "kind", "category")) {
 			questions = append(questions, question{
-				fmt.Sprintf("How does the %s split by %s?", words(mt.Name), g.label()), query.Request{Name: mt.Name, GroupBy: []string{g.ref()}},
+				fmt.Sprintf("How does the %s split by %s?", words(mt.Name), g.label()), request.GetMetric{Name: mt.Name, GroupBy: []string{g.ref()}},
 			})
 		}
 	}
@@ -152,7 +153,7 @@ func leader(mt *model.Metric, guard *policy.Guard) (questions []question) {
 		if g.entity != mt.Anchor && !g.entity.Table.People && unique && g.noun("name", "title") {
 			questions = append(questions, question{
 				fmt.Sprintf("Which %s has the highest %s?", words(g.entity.Name), words(mt.Name)),
-				query.Request{Name: mt.Name, GroupBy: []string{g.ref()}, OrderBy: []query.Order{{Column: mt.Name, Direction: "desc"}}, Limit: new(1)},
+				request.GetMetric{Name: mt.Name, GroupBy: []string{g.ref()}, OrderBy: []request.Order{{Column: mt.Name, Direction: "desc"}}, Limit: new(1)},
 			})
 		}
 	}
@@ -170,21 +171,15 @@ const maxHops = 3
 
 // groupings returns those of the anchor and of what it belongs to, nearest first.
 func groupings(mt *model.Metric, guard *policy.Guard) (found []grouping) {
-	hops := map[*model.Entity]int{mt.Anchor: 0}
-	for queue := []*model.Entity{mt.Anchor}; len(queue) > 0; queue = queue[1:] {
-		e := queue[0]
+	for v := range mt.Anchor.Walk(func(from *model.Visit, hop *model.Hop) bool {
+		goesOn := from.Depth == 0 || from.Depth < maxHops && !from.Node.Table.People // nobody asks about a customer's manager's city
+		return goesOn && hop.ToOne && hop.To.Table != nil && !hop.To.Table.Unreadable && !isCalendar(hop.To.Table)
+	}) {
+		e := v.Node
 		for _, c := range e.Table.Columns {
 			filtered := slices.ContainsFunc(mt.Filters, func(f model.Filter) bool { return f.Column == c })
 			if class := c.Class(); (class == catalog.Text || class == catalog.Enum) && !filtered && guard.Decide(c, policy.Show) == policy.Allow {
 				found = append(found, grouping{e, c})
-			}
-		}
-		if hops[e] == maxHops || e != mt.Anchor && e.Table.People { // nobody asks about a customer's manager's city
-			continue
-		}
-		for _, hop := range e.Hops {
-			if _, seen := hops[hop.To]; !seen && hop.ToOne && hop.To.Table != nil && !hop.To.Table.Unreadable && !isCalendar(hop.To.Table) {
-				hops[hop.To], queue = hops[e]+1, append(queue, hop.To)
 			}
 		}
 	}

@@ -111,16 +111,16 @@ func parseMoment(s string) (moment, bool) {
 	return m, valid
 }
 
-func readTime(class catalog.Class, v string, zone *time.Location) (operand, error) {
+func readTime(class catalog.Class, v string, zone *time.Location) (value Param, until *Param, err error) {
 	if v == "infinity" || v == "-infinity" {
-		return operand{Param: Param{Text: v}}, nil
+		return Param{Text: v}, nil, nil
 	}
 	m, ok := parseMoment(v)
 	switch {
 	case !ok:
-		return operand{}, errors.New("the value must be a date such as 2026-01-31, or a time such as 2026-01-31T09:30:00")
+		return Param{}, nil, errors.New("the value must be a date such as 2026-01-31, or a time such as 2026-01-31T09:30:00")
 	case m.secondsEastward != 0 && class != catalog.TimestampTZ:
-		return operand{}, errors.New("the column has no time zone, so the value must have no offset")
+		return Param{}, nil, errors.New("the column has no time zone, so the value must have no offset")
 	}
 	at := func(clock time.Time) Param {
 		switch {
@@ -131,11 +131,10 @@ func readTime(class catalog.Class, v string, zone *time.Location) (operand, erro
 		}
 		return TimeParam(class, Instant(clock, zone))
 	}
-	o := operand{Param: at(m.clock)}
 	if !m.hasTime && class != catalog.Date {
-		o.until = new(at(m.clock.AddDate(0, 0, 1)))
+		until = new(at(m.clock.AddDate(0, 0, 1)))
 	}
-	return o, nil
+	return at(m.clock), until, nil
 }
 
 // isoTime rewrites a timestamp from Postgres in ISO 8601. One that has an
@@ -153,4 +152,15 @@ func isoTime(s string, zone *time.Location) string {
 		t = t.UTC() // a local mean time, whose offset has seconds
 	}
 	return t.Format(time.RFC3339Nano)
+}
+
+// ZoneOfHour returns the zone in which to show the start of an hour. That is zone itself,
+// unless its clocks moved by part of an hour just then. The hour then begins on the full
+// hour only by the clocks as they are afterwards.
+func ZoneOfHour(start string, zone *time.Location) *time.Location {
+	m, ok := parseMoment(start)
+	if !ok || Clock(m.instant(), zone).Minute() == 0 {
+		return zone
+	}
+	return time.FixedZone(m.instant().Add(time.Hour).In(zone).Zone())
 }

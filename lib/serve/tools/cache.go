@@ -33,7 +33,7 @@ type cacheEntry struct {
 func (c *call) peek(ctx context.Context, q query.Query) ([][]*string, error) {
 	ctx, cancel := context.WithTimeout(ctx, peekTimeout+peekTimeout/2) // the rest is for connecting
 	defer cancel()
-	result, err := c.read(ctx, source.Query{SQL: q.SQL, Params: q.Params, Timeout: peekTimeout})
+	result, err := c.read(ctx, SourceQuery(q, peekTimeout))
 	if err != nil {
 		return nil, err
 	}

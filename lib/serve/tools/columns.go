@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/serve/envelope"
@@ -117,9 +118,9 @@ type filterInfo struct {
 
 const maxShownValues = 20
 
-func (st *state) filterInfo(ref semantic.Ref, c *catalog.Column, op semantic.Op, values []string) filterInfo {
-	info := filterInfo{Column: ref.String(), Op: op}
-	if st.Guard.Decide(c, policy.Show) == policy.Allow {
+func (st *state) filterInfo(f model.Filter) filterInfo {
+	info, values := filterInfo{Column: f.Ref.String(), Op: f.Def.Op}, f.Def.Values
+	if st.Guard.Decide(f.Column, policy.Show) == policy.Allow {
 		for _, v := range values[:min(len(values), maxShownValues)] {
 			info.Values = append(info.Values, text.Clip(v, 80))
 		}

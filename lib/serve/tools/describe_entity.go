@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sb/lib/model"
-	"sb/lib/model/semantic"
 	"sb/lib/serve/envelope"
 )
 
@@ -41,7 +40,7 @@ func describeEntity(c *call, a describeEntityArgs) (envelope.Envelope, error) {
 	env := success(d, "describe_table", "describe_column")
 	env.Trust(e.Def.Inference)
 	for _, f := range e.Filters {
-		d.Filters = append(d.Filters, c.filterInfo(semantic.Ref{Owner: e.Name, Column: f.Column.Name}, f.Column, f.Op, f.Values))
+		d.Filters = append(d.Filters, c.filterInfo(f))
 	}
 	for _, m := range c.Model.Metrics.All {
 		if slices.Contains(c.anchors()[m.Name], e.Name) {
@@ -55,7 +54,8 @@ func describeEntity(c *call, a describeEntityArgs) (envelope.Envelope, error) {
 	used := len(envelope.Marshal(d))
 	columns, redacted, err := c.columnPage(e.Table, c.samples(e.Table, e), a.Offset, used)
 	d.Columns, d.Redacted, d.Tokens = columns.items, redacted, envelope.Tokens(used+columns.size)
-	if d.cut = columns.mark(&env, "columns"); len(redacted) > 0 {
+	d.cut = columns.mark(&env, "columns")
+	if len(redacted) > 0 {
 		env.Confidence = envelope.Some(envelope.Medium)
 	}
 	return env, err

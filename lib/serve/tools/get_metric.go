@@ -2,8 +2,10 @@ package tools
 
 import (
 	"errors"
+	"time"
 
 	"sb/lib/query"
+	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
 )
@@ -33,36 +35,49 @@ const getMetricSchema = `{"type":"object","properties":{
 ` + offsetSchema + `}}`
 
 func getMetric(c *call, arguments []byte) (envelope.Envelope, error) {
-	req, err := query.ParseRequest(arguments)
+	req, err := query.Parse(arguments)
 	if err := c.load(); err != nil {
 		c.record(req.Mask(func(string) bool { return false }))
 		return envelope.Envelope{}, err
 	}
-	tooMany := len(req.Filters) > query.MaxFilters // which are refused, and not worth resolving
-	if c.record(req.Mask(func(column string) bool { return !tooMany && c.Shows(column) })); err != nil {
+	tooMany := len(req.Filters) > request.MaxFilters // which are refused, and not worth resolving
+	c.record(req.Mask(func(column string) bool { return !tooMany && c.Shows(column) }))
+	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	plan, err := c.Compile(req)
+	compiled, err := c.Compile(req)
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
 
-	q := plan.Query()
-	c.entry.SQL, c.entry.Categories, c.entry.Anchor = q.SQL, plan.Categories(), plan.Anchor()
-	result, err := c.read(c.ctx, source.Query{SQL: q.SQL, Params: q.Params, Timeout: c.service.Timeout, Guarded: q.Tables, Indexes: q.Indexes})
+	q := compiled.Query()
+	c.entry.SQL, c.entry.Categories, c.entry.Anchor = q.SQL, compiled.Categories(), compiled.Anchor()
+	result, err := c.read(c.ctx, SourceQuery(q, c.service.Timeout))
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		c.service.Logf("get_metric: %v", source.Explain(err))
-		return envelope.Envelope{}, plan.Failure(failure.Kind, "The query failed: "+failure.Error()+".", failure.SQLState, failure.Param)
+		return envelope.Envelope{}, compiled.ExplainFailure(query.Failure{
+			Kind: failure.Kind, Text: failure.Error(), Param: failure.Param, Check: failure.Check, Assertion: failure.Assertion, InData: failure.InData,
+		})
 	} else if err != nil {
 		return envelope.Envelope{}, err
 	}
 
-	env, rows := plan.Answer(query.Outcome{
+	env, rows := compiled.Answer(query.Outcome{
 		Rows:        result.Rows,
 		RowSecurity: result.RowSecurity,
-		NearValues:  c.nearValues(plan, len(result.Rows) == 0 || plan.Empty(result.Rows)),
+		NearValues:  c.nearValues(compiled, len(result.Rows) == 0 || compiled.Empty(result.Rows)),
 		Fingerprint: c.entry.Fingerprint().String(),
+		Time:        time.Now(),
 	})
 	c.entry.Rows = &rows
 	return env, nil
+}
+
+// SourceQuery returns a compiled query as package source runs it.
+func SourceQuery(q query.Query, timeout time.Duration) source.Query {
+	run := source.Query{SQL: q.SQL, Params: q.Params, Timeout: timeout, Guarded: q.Tables, Indexes: q.Indexes, ExactKeys: q.ExactKeys}
+	for _, check := range q.Checks {
+		run.Checks = append(run.Checks, source.Statement{SQL: check.SQL, Params: check.Params})
+	}
+	return run
 }

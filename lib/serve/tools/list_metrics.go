@@ -42,7 +42,8 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 		SplitBy: semantic.Spell(d.SplitBy),
 	}
 	if d.Formula != "" {
-		if s.Aggregation = "formula"; len(st.anchors()[m.Name]) > 0 {
+		s.Aggregation = "formula"
+		if len(st.anchors()[m.Name]) > 0 {
 			s.Entity = st.anchors()[m.Name][0]
 		}
 	}
@@ -59,12 +60,13 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 		s.Percentile = &d.Measure.Percentile
 	}
 	for _, f := range m.Filters {
-		if f.Test != nil {
-			s.Filters = append(s.Filters, st.filterInfo(f.Ref, f.Column, f.Test.Op, f.Test.Values))
+		if f.Condition != nil {
+			s.Filters = append(s.Filters, st.filterInfo(f))
 		}
 	}
 	if d.Snapshot != nil {
-		if s.Snapshot = (&snapshot{"last", d.Snapshot.Per}); d.Snapshot.First {
+		s.Snapshot = &snapshot{"last", d.Snapshot.Per}
+		if d.Snapshot.First {
 			s.Snapshot.Take = "first"
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sb/lib/cli/text"
+	"sb/lib/model/semantic"
 	"sb/lib/query"
 	"sb/lib/query/scalar"
 )
@@ -22,18 +23,18 @@ const (
 
 // nearValues finds real values like each filter value that matches no row. One
 // slip in a list, or in ne, still gives rows, so those are looked at always.
-func (c *call) nearValues(plan *query.Plan, nothing bool) map[string][]json.RawMessage {
+func (c *call) nearValues(compiled *query.Compiled, nothing bool) map[string][]json.RawMessage {
 	ctx, cancel := context.WithTimeout(c.ctx, nearBudget)
 	defer cancel()
 	near := map[string][]json.RawMessage{}
-	for _, s := range plan.Suspects() {
-		masksSlip := s.Test.KeepsNull() || len(s.Test.Values) > 1
+	for _, s := range compiled.Suspects() {
+		masksSlip := s.Def.Op == semantic.Ne || s.Def.Op == semantic.NotIn || len(s.Def.Values) > 1
 		if !nothing && (!s.Textual() || !masksSlip) || ctx.Err() != nil {
 			continue
 		}
 		for _, v := range c.meant(ctx, s, nothing) {
 			if !s.Textual() || !looksPersonal(v) {
-				near[s.Ref] = append(near[s.Ref], scalar.AppendJSON(nil, s.Test.Column.Class(), &v, time.UTC))
+				near[s.Ref.String()] = append(near[s.Ref.String()], scalar.AppendJSON(nil, s.Column.Class(), &v, time.UTC))
 			}
 		}
 	}
@@ -46,7 +47,7 @@ func (c *call) meant(ctx context.Context, s query.Suspect, nothing bool) []strin
 	if s.Textual() {
 		known = cached(ctx, c, s.Distinct(nearKnown, nearRows), firstColumn)
 	}
-	unknown := slices.DeleteFunc(slices.Clone(s.Test.Values), func(v string) bool { return slices.Contains(known, v) })
+	unknown := slices.DeleteFunc(slices.Clone(s.Def.Values), func(v string) bool { return slices.Contains(known, v) })
 	for _, v := range unknown[:min(len(unknown), nearChecked)] {
 		if !c.unmatched(ctx, s, v, known, nothing) {
 			continue

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/model"
-	"sb/lib/query/scalar"
+	"sb/lib/query/sql"
 	"sb/lib/serve/envelope"
 )
 
@@ -104,13 +104,13 @@ func joinBetween(a, b *model.Entity, name string) (*model.Join, error) {
 }
 
 func joinClause(h *model.Hop) string {
-	from, to := scalar.Ident(h.From.Name), scalar.Ident(h.To.Name)
+	from, to := sql.Ident(h.From.Name), sql.Ident(h.To.Name)
 	if h.From == h.To {
-		to = scalar.Ident(h.Join.Name)
+		to = sql.Ident(h.Join.Name)
 	}
 	tests := make([]string, len(h.Keys))
 	for i, k := range h.Keys {
-		tests[i] = from + "." + scalar.Ident(k.From.Name) + " = " + to + "." + scalar.Ident(k.To.Name)
+		tests[i] = sql.KeyEquality(k, from, to)
 	}
-	return "JOIN " + scalar.Table(h.To.Table.Relation) + " AS " + to + " ON " + strings.Join(tests, " AND ")
+	return "JOIN " + sql.Table(h.To.Table.Relation) + " AS " + to + " ON " + strings.Join(tests, " AND ")
 }

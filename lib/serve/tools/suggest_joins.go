@@ -2,9 +2,11 @@ package tools
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/graph"
 	"sb/lib/model/semantic"
 	"sb/lib/serve/envelope"
 )
@@ -53,17 +55,18 @@ func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
 	}
 	hops := defaultHops
 	if a.MaxHops != nil {
-		if hops = *a.MaxHops; hops <= 0 {
+		hops = *a.MaxHops
+		if hops <= 0 {
 			return envelope.Envelope{}, invalid("max_hops is 1 or more.").Try("suggest_joins", suggestJoinsArgs{Tables: a.Tables})
 		}
 	}
 
 	d := &suggestedJoins{Unreachable: [][2]string{}}
 	for i, start := range tables[:len(tables)-1] {
-		arrivals := c.explore(start, tables[i+1:], hops)
+		paths := c.explore(start, tables[i+1:], hops)
 		for _, end := range tables[i+1:] {
-			if arrivals[end] != nil {
-				d.Paths = append(d.Paths, pathTo(end, arrivals))
+			if paths[end] != nil {
+				d.Paths = append(d.Paths, describePath(paths[end]))
 			} else {
 				a, b := start.String(), end.String()
 				d.Unreachable = append(d.Unreachable, [2]string{min(a, b), max(a, b)})
@@ -80,7 +83,8 @@ func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
 	if slices.ContainsFunc(d.Paths, func(p joinPath) bool { return p.SharedParent != "" }) {
 		env.Notes = append(env.Notes, "A path with a shared_parent pairs up all rows that have the same parent, which is rarely what is meant.")
 	}
-	if d.Paths = firstFew(&env, d.Paths, envelope.MaxBytes-2*envelopeRoom-len(envelope.Marshal(d.Unreachable)), "paths"); len(d.Paths) < found {
+	d.Paths = firstFew(&env, d.Paths, envelope.MaxBytes-2*envelopeRoom-len(envelope.Marshal(d.Unreachable)), "paths")
+	if len(d.Paths) < found {
 		env.Status = envelope.Partial
 	}
 	d.Tokens = tokens(d)
@@ -111,40 +115,35 @@ func (st *state) tablesToJoin(names []string) ([]*catalog.Table, error) {
 	return tables, nil
 }
 
-// explore searches breadth first until it has met all the ends. It returns the
-// link by which it arrived at each table, which is nil for the start.
-func (st *state) explore(start *catalog.Table, ends []*catalog.Table, hops int) map[*catalog.Table]*link {
-	arrivals := map[*catalog.Table]*link{start: nil}
-	missing := func(t *catalog.Table) bool { return arrivals[t] == nil }
-	for level := []*catalog.Table{start}; hops > 0 && level != nil && slices.ContainsFunc(ends, missing); hops-- {
-		var next []*catalog.Table
-		for _, t := range level {
-			links := st.links()[t]
-			for i, l := range links {
-				if _, seen := arrivals[l.to]; !seen {
-					arrivals[l.to], next = &links[i], append(next, l.to)
-				}
-			}
+// explore returns the shortest path of links from start to each of the ends that lies
+// within that many hops.
+func (st *state) explore(start *catalog.Table, ends []*catalog.Table, hops int) map[*catalog.Table][]link {
+	paths := map[*catalog.Table][]link{}
+	for v := range graph.Walk(start, func(v *graph.Visit[*catalog.Table, link]) iter.Seq2[link, *catalog.Table] {
+		return graph.Edges(st.links()[v.Node], func(l link) (*catalog.Table, bool) { return l.to, v.Depth < hops })
+	}) {
+		if slices.Contains(ends, v.Node) {
+			paths[v.Node] = v.Path()
 		}
-		level = next
+		if len(paths) == len(ends) {
+			break
+		}
 	}
-	return arrivals
+	return paths
 }
 
-func pathTo(end *catalog.Table, arrivals map[*catalog.Table]*link) joinPath {
-	p := joinPath{End: end.String(), Confidence: 1}
-	for l := arrivals[end]; l != nil; l = arrivals[l.from] {
+func describePath(path []link) joinPath {
+	p := joinPath{Start: path[0].from.String(), End: path[len(path)-1].to.String(), Hops: len(path), Confidence: 1}
+	for i, l := range path {
 		edge := joinEdge{l.name, l.from.String(), l.fromColumns, l.to.String(), l.toColumns, 1, "foreign_key"}
 		if l.defined {
 			edge.Via = "defined_join"
 		}
-		if before := arrivals[l.from]; l.incoming && before != nil && !before.incoming && !before.defined {
+		if i > 0 && l.incoming && !path[i-1].incoming && !path[i-1].defined && p.SharedParent == "" {
 			p.SharedParent = edge.Left
 		}
 		p.Edges = append(p.Edges, edge)
 	}
-	slices.Reverse(p.Edges)
-	p.Start, p.Hops = p.Edges[0].Left, len(p.Edges)
 	p.Tokens = tokens(p)
 	return p
 }

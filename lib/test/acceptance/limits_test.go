@@ -7,8 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"sb/lib/model/semantic"
-	"sb/lib/query"
+	"sb/lib/query/calendar"
+	"sb/lib/query/request"
+	"sb/lib/query/syntax"
 	"sb/lib/serve/args"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
@@ -56,21 +57,21 @@ func TestRefusalsNeverReachPostgres(t *testing.T) {
 		most    int
 		request func(n int) string
 	}{
-		{"metrics", query.MaxMetrics, func(n int) string { return `{"formulas":` + items(n, `{"name":"f#","formula":"rev + #"}`) + `}` }},
-		{"groups", query.MaxGroups, list("group_by", `"order.id"`)},
-		{"filters", query.MaxFilters, list("filters", `{"column":"order.id","op":"ne","value":#}`)},
-		{"filter values", query.MaxFilterValues, func(n int) string { return filtered("rev", "order.id", "in", items(n, "#")) }},
-		{"orders", query.MaxOrders, list("order_by", `{"column":"rev"}`)},
-		{"joins in via", query.MaxVia, func(n int) string {
+		{"metrics", request.MaxMetrics, func(n int) string { return `{"formulas":` + items(n, `{"name":"f#","formula":"rev + #"}`) + `}` }},
+		{"groups", request.MaxGroups, list("group_by", `"order.id"`)},
+		{"filters", request.MaxFilters, list("filters", `{"column":"order.id","op":"ne","value":#}`)},
+		{"filter values", request.MaxFilterValues, func(n int) string { return filtered("rev", "order.id", "in", items(n, "#")) }},
+		{"orders", request.MaxOrders, list("order_by", `{"column":"rev"}`)},
+		{"joins in via", request.MaxVia, func(n int) string {
 			return `{"name":"rev","group_by":["person.id"],"via":` + items(n, `"order_person"`) + `}`
 		}},
-		{"rows", query.MaxLimit, func(n int) string { return fmt.Sprintf(`{"name":"rev","limit":%d}`, n) }},
-		{"formula depth", semantic.MaxExprDepth, func(n int) string { return formula(strings.Repeat("(", n-1)+"rev"+strings.Repeat(")", n-1), "") }},
-		{"formula length", semantic.MaxExprLength, func(n int) string { return formula("rev +"+strings.Repeat(" ", n-6)+"1", "") }},
-		{"formula terms", query.MaxFormulaTerms / 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
-		{"windows", query.MaxReadings, windows},
-		{"years of a window", query.MaxWindowYears, func(n int) string { return formula(fmt.Sprintf("prior(rev, %d, year)", n), `,"time_grain":"year"`) }},
-		{"filled periods", query.MaxPeriods, func(n int) string {
+		{"rows", request.MaxLimit, func(n int) string { return fmt.Sprintf(`{"name":"rev","limit":%d}`, n) }},
+		{"formula depth", syntax.MaxDepth, func(n int) string { return formula(strings.Repeat("(", n-1)+"rev"+strings.Repeat(")", n-1), "") }},
+		{"formula length", syntax.MaxLength, func(n int) string { return formula("rev +"+strings.Repeat(" ", n-6)+"1", "") }},
+		{"formula terms", request.MaxFormulaTerms / 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
+		{"windows", request.MaxReadings, windows},
+		{"years of a window", request.MaxWindowYears, func(n int) string { return formula(fmt.Sprintf("prior(rev, %d, year)", n), `,"time_grain":"year"`) }},
+		{"filled periods", calendar.MaxPeriods, func(n int) string {
 			end := time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 			return `{"name":"rev","time_grain":"day","fill":true,"limit":1,"time_range":{"start":"2000-01-01","end":"` + end + `"}}`
 		}},

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"slices"
 	"time"
 )
 
@@ -16,8 +17,22 @@ var (
 	dusk = time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
+// These stand for Postgres's -infinity and infinity.
+var (
+	beforeAll = time.Date(500, 1, 1, 0, 0, 0, 0, time.UTC)
+	afterAll  = time.Date(9500, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+func isInfinite(v value) bool {
+	t, ok := v.(time.Time)
+	return ok && (t.Equal(beforeAll) || t.Equal(afterAll))
+}
+
 // clockAt returns what the zone's clocks show at an instant.
 func clockAt(instant time.Time, zone *time.Location) time.Time {
+	if isInfinite(instant) {
+		return instant
+	}
 	_, offset := instant.In(zone).Zone()
 	return instant.UTC().Add(time.Duration(offset) * time.Second)
 }
@@ -85,6 +100,9 @@ func (c calendar) toClock(t time.Time) time.Time {
 
 // floor returns the start of the unit that holds t.
 func (c calendar) floor(t time.Time, unit string) time.Time {
+	if isInfinite(t) {
+		return t
+	}
 	clock := c.toClock(t)
 	if unit == "hour" {
 		return t.Add(-clock.Sub(clock.Truncate(time.Hour)))
@@ -99,10 +117,29 @@ func (c calendar) floor(t time.Time, unit string) time.Time {
 	return c.fromClock(clock)
 }
 
+// between returns the buckets from one that holds the first time to one that holds the last.
+func (c calendar) between(first, last time.Time, unit string) (buckets []time.Time) {
+	if !c.instants {
+		for b := c.floor(first, unit); !b.After(last); b = units[unit].after(b) {
+			buckets = append(buckets, b)
+		}
+		return buckets
+	}
+	for t := first; !t.After(last); t = t.Add(offsetStep) { // an hour is shorter where the clocks move by part of one
+		buckets = append(buckets, c.floor(t, unit))
+	}
+	if !first.After(last) {
+		buckets = append(buckets, c.floor(last, unit))
+	}
+	return slices.CompactFunc(buckets, time.Time.Equal)
+}
+
 // A window holds the times from its start up to, and not including, its end.
 type window struct{ start, end time.Time }
 
-func (w window) holds(t time.Time) bool { return !t.Before(w.start) && t.Before(w.end) }
+func (w window) holds(t time.Time) bool {
+	return (w.start.Equal(dawn) || !t.Before(w.start)) && (w.end.Equal(dusk) || t.Before(w.end))
+}
 
 func earlier(a, b time.Time) time.Time {
 	if a.Before(b) {
@@ -118,15 +155,15 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
-// shiftDays moves a range of whole days back. One that ends with a month still does.
+// shiftDays moves a range of whole days back. One of whole months still is.
 func shiftDays(w window, by length) window {
-	back := by.times(-1)
+	back, wholeMonths := by.times(-1), w.start.Day() == 1 && w.end.Day() == 1
 	if !w.start.Equal(dawn) {
 		w.start = back.after(w.start)
 	}
 	switch {
 	case w.end.Equal(dusk):
-	case w.end.Day() == 1:
+	case wholeMonths:
 		w.end = back.after(w.end)
 	default:
 		w.end = back.after(w.end.Add(-day)).Add(day)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	getmetric "sb/lib/query/request"
+
 	"github.com/tidwall/gjson"
 
 	"sb/lib/query"
@@ -109,9 +111,14 @@ func (ev *evaluation) matches(got gjson.Result, want entry) bool {
 		return got.Raw == fmt.Sprint(v)
 	case number:
 		return matchesNumber(got, v)
+	case caseless: // any of the spellings may stand for the rest
+		return got.Type == gjson.String && strings.EqualFold(got.Str, v.text)
 	case time.Time:
 		if want.kind == instantKind {
 			want.value = v.In(ev.zone)
+			if want.key == "time_bucket" && v.In(ev.zone).Minute() != 0 { // it began as the clocks moved by half an hour
+				want.value = v.In(time.FixedZone(v.Add(time.Hour).In(ev.zone).Zone()))
+			}
 			got.Str = strings.Replace(got.Str, "+00:00", "Z", 1)
 		}
 	}
@@ -137,11 +144,38 @@ func matchesNumber(got gjson.Result, want number) bool {
 	return distance(number{Rat: r}, want) <= 2*want.slack+want.size()*1e-14
 }
 
+// checkFilterByShown asks again, with a filter by a number that the answer shows. The row
+// that showed it must be among those that are left.
+func (s *stage) checkFilterByShown(req *request, answer gjson.Result) error {
+	rows, m := answer.Get("data.rows").Array(), pick(s.dice, req.outputs()...)
+	if len(rows) == 0 || m.kind() != numberKind || len(req.groups) == 0 && req.grain == "" && len(req.outputs()) > 1 {
+		return nil
+	}
+	row := pick(s.dice, rows...)
+	shown := row.Map()[m.name]
+	if shown.Type == gjson.Null {
+		return nil
+	}
+	again := *req
+	again.having = append(slices.Clone(req.having), filter{metric: m, op: "eq", operands: []operand{{text: strings.Trim(shown.Raw, `"`)}}})
+	again.limit, again.offset = getmetric.DefaultLimit, 0
+	plan, refusal := compileJSON(s.compiler, again.arguments())
+	if refusal != nil {
+		return refusal
+	}
+	filtered, _, err := ask(s.t.Context(), s.source, plan)
+	found := strings.Contains(strings.ToLower(filtered.Get("data.rows").Raw), strings.ToLower(row.Raw))
+	if err == nil && !found && !filtered.Get("data.truncated").Bool() {
+		err = fmt.Errorf("%s does not find the row %s", again.arguments(), row.Raw)
+	}
+	return err
+}
+
 // oddSession has settings that a person's psql might.
 const oddSession = "SET TimeZone = 'Pacific/Chatham'; SET standard_conforming_strings = off; SET jit = off;\n"
 
 // checkShownSQL runs the two forms of the query that people see.
-func (s *stage) checkShownSQL(plan *query.Plan, answer gjson.Result, want [][]*string, limit int) error {
+func (s *stage) checkShownSQL(plan *query.Compiled, answer gjson.Result, want [][]*string, limit int) error {
 	params := answer.Get("data.sql_params").Map()
 	var values []string
 	for i := range len(params) {
@@ -177,5 +211,5 @@ func sameText(got []byte, want *string) bool {
 	}
 	a, errA := time.Parse("2006-01-02 15:04:05Z07:00", string(got))
 	b, errB := time.Parse("2006-01-02 15:04:05Z07", *want)
-	return string(got) == *want || errA == nil && errB == nil && a.Equal(b)
+	return string(got) == *want || sameCaseless(string(got), *want) || errA == nil && errB == nil && a.Equal(b)
 }

@@ -8,9 +8,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
-const gathered = "gathered before joining"
+const (
+	gathered        = "gathered before joining"
+	withoutRewrites = "some rewrites left out"
+)
 
 // gathering matches an anchor that is aggregated in a subquery.
 var gathering = regexp.MustCompile(`GROUP BY .*\n *\) AS "[^\n]*"\n *LEFT JOIN`)
@@ -46,8 +50,8 @@ func (t *tally) judge(tb testing.TB) {
 		tb.Errorf("of %d cases, %d were refused, %d undecided, and only %d had rows", all, t.counts["refused"], t.counts["undecided"], t.counts["with rows"])
 	}
 	var blank evaluation
-	blank.request = &request{}
-	required := slices.Concat([]string{gathered}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
+	blank.request, blank.world = &request{}, &world{}
+	required := slices.Concat([]string{gathered, withoutRewrites}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
 		slices.Collect(maps.Keys(blank.requestFeatures(nil, false))),
 		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{measure: &expr{}, anchor: &entity{}}}, route{}))),
 		slices.Collect(maps.Keys(joinFeatures(&join{}, &entity{table: &table{}}, nil))))
@@ -78,7 +82,7 @@ func (ev *evaluation) features(routes map[*metric]route, lines []line, again boo
 			at := r.metric.anchor
 			for _, name := range path {
 				next, _, far := ev.world.step(at, name)
-				note(joinFeatures(ev.world.joins[slices.IndexFunc(ev.world.joins, func(j *join) bool { return j.name == name })], next, far))
+				note(joinFeatures(ev.world.join(name), next, far))
 				at = next
 			}
 		}
@@ -94,29 +98,43 @@ func (ev *evaluation) requestFeatures(lines []line, again bool) map[string]bool 
 	}
 	anyLine := func(f func(line) bool) bool { return slices.ContainsFunc(lines, f) }
 	return map[string]bool{
-		"several anchors":        len(anchors) > 1,
-		"several groups":         len(ev.groups) > 1,
-		"group added by a split": ev.splitGroups > 0,
-		"overlapping groups":     ev.overlaps(lines),
-		"NULL group":             anyLine(func(l line) bool { return slices.Contains(l.group, nil) }),
-		"NULL bucket":            ev.grain != "" && anyLine(func(l line) bool { return l.bucket == nil }),
-		"filled bucket":          ev.fill && anyLine(func(l line) bool { return !l.backed }),
-		"hours of instants":      ev.instants,
-		"time zone":              ev.timeZone != "" && ev.grain != "",
-		"week start":             ev.grain == "week" && ev.calendar.weekStart != 1,
-		"closed range":           !ev.days.start.Equal(dawn) && !ev.days.end.Equal(dusk),
-		"open range":             ev.days.start.Equal(dawn) != ev.days.end.Equal(dusk),
-		"time_dimension":         ev.timeDimension != "",
-		"filter on a metric":     ev.having != nil,
-		"metric that is unshown": len(ev.named()) > len(ev.outputs()),
-		"stored formula":         slices.ContainsFunc(ev.metrics, func(m *metric) bool { return m.formula != nil }),
-		"order_by":               ev.orderBy != nil && len(lines) > 1,
-		"truncated":              len(lines) > ev.offset+ev.limit,
-		"offset":                 ev.offset > 0,
-		"via":                    ev.via != nil,
-		"small groups":           ev.smallGroups,
-		"shown SQL":              again,
+		"several anchors":             len(anchors) > 1,
+		"several groups":              len(ev.groups) > 1,
+		"group added by a split":      ev.splitGroups > 0,
+		"overlapping groups":          ev.overlaps(lines),
+		"NULL group":                  anyLine(func(l line) bool { return slices.Contains(l.group, nil) }),
+		"infinite bucket":             anyLine(func(l line) bool { return isInfinite(l.bucket) }),
+		"hour of uneven length":       ev.instants && ev.fill && ev.movesUnevenly(lines),
+		"has none, over several hops": slices.ContainsFunc(slices.Collect(maps.Values(ev.populations)), func(p *population) bool { return p.hopsToNone > 1 }),
+		"NULL bucket":                 ev.grain != "" && anyLine(func(l line) bool { return l.bucket == nil }),
+		"filled bucket":               ev.fill && anyLine(func(l line) bool { return !l.backed }),
+		"hours of instants":           ev.instants,
+		"time zone":                   ev.timeZone != "" && ev.grain != "",
+		"week start":                  ev.grain == "week" && ev.calendar.weekStart != 1,
+		"closed range":                !ev.days.start.Equal(dawn) && !ev.days.end.Equal(dusk),
+		"open range":                  ev.days.start.Equal(dawn) != ev.days.end.Equal(dusk),
+		"time_dimension":              ev.timeDimension != "",
+		"filter on a metric":          ev.having != nil,
+		"metric that is unshown":      len(ev.named()) > len(ev.outputs()),
+		"stored formula":              slices.ContainsFunc(ev.metrics, func(m *metric) bool { return m.formula != nil }),
+		"order_by":                    ev.orderBy != nil && len(lines) > 1,
+		"truncated":                   len(lines) > ev.offset+ev.limit,
+		"offset":                      ev.offset > 0,
+		"via":                         ev.via != nil,
+		"small groups":                ev.smallGroups,
+		"shown SQL":                   again,
 	}
+}
+
+// movesUnevenly reports whether the lines have hours that begin at different minutes.
+func (ev *evaluation) movesUnevenly(lines []line) bool {
+	minutes := map[int]bool{}
+	for _, l := range lines {
+		if t, ok := l.bucket.(time.Time); ok && !isInfinite(t) {
+			minutes[t.UTC().Minute()] = true
+		}
+	}
+	return len(minutes) > 1
 }
 
 func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
@@ -125,27 +143,29 @@ func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
 		fn = r.window.fn
 	}
 	return map[string]bool{
-		"expression":               m.measure.column == nil,
-		"anchor's filter":          m.anchor.filters != nil,
-		"metric's filter, joined":  slices.ContainsFunc(rt.filters, func(path []string) bool { return len(path) > 0 }),
-		"joined time column":       len(rt.timePath) > 0,
-		"inferred time column":     rt.time != nil && m.time == nil && ev.timeDimension == "",
-		"split, left one value":    slices.ContainsFunc(m.splits, ev.leavesOneValue),
-		"split snapshot":           m.per != nil && m.splits != nil,
-		"snapshot, last":           m.per != nil && !m.first,
-		"snapshot, first":          m.per != nil && m.first,
-		"snapshot in a window":     m.per != nil && !r.plain(),
-		"prior":                    shifted,
-		"prior with no grain":      shifted && ev.grain == "",
-		"prior of small groups":    shifted && ev.smallGroups,
-		"prior of a window":        shifted && fn != "",
-		"running":                  fn == "running" && r.window.unit == "",
-		"running within a unit":    fn == "running" && r.window.unit != "",
-		"trailing":                 fn == "trailing",
-		"window with no grain":     fn != "" && ev.grain == "",
-		"window of distinct count": fn != "" && m.agg == "count_distinct",
-		"total":                    r.total && len(ev.groups) > 0,
-		"total of a window":        r.total && len(ev.groups) > 0 && !r.plain(),
+		"expression":                           m.measure.column == nil,
+		"anchor's filter":                      m.anchor.filters != nil,
+		"metric's filter, joined":              slices.ContainsFunc(rt.filters, func(path []string) bool { return len(path) > 0 }),
+		"joined time column":                   len(rt.timePath) > 0,
+		"inferred time column":                 rt.time != nil && m.time == nil && ev.timeDimension == "",
+		"split, left one value":                slices.ContainsFunc(m.splits, ev.leavesOneValue),
+		"split snapshot":                       m.per != nil && m.splits != nil,
+		"snapshot, last":                       m.per != nil && !m.first,
+		"snapshot, first":                      m.per != nil && m.first,
+		"snapshot in a window":                 m.per != nil && !r.plain(),
+		"prior":                                shifted,
+		"prior with no grain":                  shifted && ev.grain == "",
+		"prior of part of a month, to its end": r.shift.months > 0 && ev.grain == "" && ev.days.start.Day() != 1 && ev.days.end.Day() == 1 && !ev.days.end.Equal(dusk),
+		"window over infinite times":           fn != "" && ev.world.endless,
+		"prior of small groups":                shifted && ev.smallGroups,
+		"prior of a window":                    shifted && fn != "",
+		"running":                              fn == "running" && r.window.unit == "",
+		"running within a unit":                fn == "running" && r.window.unit != "",
+		"trailing":                             fn == "trailing",
+		"window with no grain":                 fn != "" && ev.grain == "",
+		"window of distinct count":             fn != "" && m.agg == "count_distinct",
+		"total":                                r.total && len(ev.groups) > 0,
+		"total of a window":                    r.total && len(ev.groups) > 0 && !r.plain(),
 	}
 }
 
@@ -159,6 +179,8 @@ func joinFeatures(j *join, to *entity, far []*column) map[string]bool {
 		"join to one":             !repeats,
 		"join to many":            repeats,
 		"join wrongly declared":   repeats && to == j.target && strings.HasSuffix(j.cardinality, "to_one"),
+		"join of two collations":  slices.ContainsFunc(j.to, func(c *column) bool { return c.collation() != j.from[slices.Index(j.to, c)].collation() }),
+		"join of citext":          slices.ContainsFunc(j.to, func(c *column) bool { return c.sqlType == citext && j.from[slices.Index(j.to, c)].sqlType == citext }),
 		"join on two columns":     len(far) > 1,
 		"join to itself":          j.source == j.target,
 		"join to a junction":      len(t.key) == 2 && len(far) == 1 && t.key[0].sqlType != "smallint",

@@ -60,7 +60,12 @@ func spell(v value, k kind) string {
 		return v.FloatString(digits)
 	case label:
 		return labels[v]
+	case caseless:
+		return v.text
 	case time.Time:
+		if isInfinite(v) {
+			return map[bool]string{true: "-infinity", false: "infinity"}[v.Equal(beforeAll)]
+		}
 		return v.Format(map[kind]string{dateKind: time.DateOnly, clockKind: "2006-01-02T15:04:05.999999", instantKind: time.RFC3339Nano}[k])
 	}
 	return fmt.Sprint(v)

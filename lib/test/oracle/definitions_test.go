@@ -61,6 +61,14 @@ func newFilter(d dice, f field) filter {
 	}
 }
 
+// hasNone makes a filter for the rows of an entity that reach none of another's, some hops away.
+func (w *world) hasNone(d dice, e *entity) filter {
+	f, _ := w.fieldNear(d, e, 1+d.IntN(3), func(c *column) bool {
+		return slices.ContainsFunc(w.tables, func(t *table) bool { return slices.Contains(t.key, c) })
+	})
+	return filter{field: f, op: "is_null"}
+}
+
 func anyFilter(d dice, f field) filter {
 	op := pick(d, ops...)
 	switch k := f.column.kind; {
@@ -84,6 +92,7 @@ func operands(d dice, op string, c *column) []operand {
 	return each(some(d, n, c.pool), func(v value) operand {
 		t, isTime := v.(time.Time)
 		switch {
+		case isInfinite(v):
 		case isTime && d.chance(40):
 			return operand{text: t.Format(time.DateOnly), value: t.Truncate(day), wholeDay: true}
 		case c.kind == instantKind && d.chance(50):
@@ -141,6 +150,9 @@ func (b *builder) newMeasure(e *entity) *metric {
 	for b.chance(25) {
 		f, _ := b.fieldNear(b.dice, e, pick(b.dice, 0, 0, 1, 1, 2), anyColumn)
 		m.filters = append(m.filters, newFilter(b.dice, f))
+	}
+	if b.chance(3) {
+		m.filters = append(m.filters, b.hasNone(b.dice, e))
 	}
 	if b.split && b.chance(35) {
 		b.addSplit(m)

@@ -42,12 +42,12 @@ func (j *joined) reach(path []string) int {
 	}
 	parent := j.reach(path[:len(path)-1])
 	next, near, far := j.world.step(j.nodes[parent].entity, path[len(path)-1])
-	candidates := next.rows()
+	candidates, match := next.rows(), j.world.join(path[len(path)-1]).matches
 	var tuples []tuple
 	for _, t := range j.tuples {
 		before := len(tuples)
 		for _, r := range candidates {
-			if slices.EqualFunc(near, far, func(a, b *column) bool { return equal(t.rows[parent][a], r[b]) }) {
+			if slices.EqualFunc(near, far, func(a, b *column) bool { return match(a, b, t.rows[parent][a], r[b]) }) {
 				tuples = append(tuples, tuple{t.anchor, append(slices.Clip(t.rows), r)})
 			}
 		}
@@ -63,6 +63,10 @@ func (j *joined) reach(path []string) int {
 }
 
 func equal(a, b value) bool { return a != nil && b != nil && compare(a, b) == 0 }
+
+func (w *world) join(name string) *join {
+	return w.joins[slices.IndexFunc(w.joins, func(j *join) bool { return j.name == name })]
+}
 
 // step walks a join from an entity, and returns the key columns of both sides.
 func (w *world) step(from *entity, name string) (to *entity, near, far []*column) {
@@ -84,6 +88,22 @@ type slot struct {
 }
 
 func (t tuple) at(s slot) value { return t.rows[s.node][s.column] }
+
+// isKey reports whether a column at the end of a path is one of the last join's, or of its
+// entity's identity.
+func (j *joined) isKey(s slot) bool {
+	n := j.nodes[s.node]
+	if len(n.path) == 0 {
+		return false
+	}
+	_, _, far := j.world.step(j.nodes[j.reach(n.path[:len(n.path)-1])].entity, n.path[len(n.path)-1])
+	return slices.Contains(far, s.column) || slices.Contains(n.entity.table.key, s.column)
+}
+
+// reachesNone reports whether no joined row of an anchor row has a value in the slot.
+func (j *joined) reachesNone(anchor int, s slot) bool {
+	return !slices.ContainsFunc(j.tuples, func(t tuple) bool { return t.anchor == anchor && t.at(s) != nil })
+}
 
 // locate joins along the path, which must lead to the field.
 func (j *joined) locate(f field, path []string) slot {

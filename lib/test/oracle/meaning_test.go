@@ -37,6 +37,8 @@ type population struct {
 	times, stamps []value
 	// headcounts is how many ways of counting persons must each find enough.
 	headcounts int
+	// hopsToNone is the length of the longest path along which a row had to reach none.
+	hopsToNone int
 }
 
 // populate starts from the anchor, LEFT JOINs all that is named, and filters.
@@ -72,7 +74,7 @@ func (ev *evaluation) populate(m *metric, rt route) *population {
 			f.time = ev.place(t.at(when), when.column.kind)
 			p.times[t.anchor], p.stamps[t.anchor] = f.time, t.at(when)
 		}
-		if !ev.keeps(m, t, filters) {
+		if !ev.keeps(p, j, t, filters) {
 			continue
 		}
 		for _, key := range people {
@@ -88,15 +90,19 @@ func (ev *evaluation) populate(m *metric, rt route) *population {
 	return p
 }
 
-// keeps applies the metric's filters, whose times are UTC, and the request's.
-func (ev *evaluation) keeps(m *metric, t tuple, slots []slot) bool {
-	for i, f := range m.filters {
-		if !f.passes(t.at(slots[i]), time.UTC) {
-			return false
+// keeps applies the metric's filters, whose times are UTC, and the request's. Is_null on a
+// key across a join asks whether the anchor row reaches none at all.
+func (ev *evaluation) keeps(p *population, j *joined, t tuple, slots []slot) bool {
+	for i, f := range slices.Concat(p.filters, ev.filters) {
+		zone := ev.zone
+		if i < len(p.filters) {
+			zone = time.UTC
 		}
-	}
-	for i, f := range ev.filters {
-		if !f.passes(t.at(slots[len(m.filters)+i]), ev.zone) {
+		passes := f.passes(t.at(slots[i]), zone)
+		if passes && f.op == "is_null" && j.isKey(slots[i]) {
+			passes, p.hopsToNone = j.reachesNone(t.anchor, slots[i]), max(p.hopsToNone, len(j.nodes[slots[i].node].path))
+		}
+		if !passes {
 			return false
 		}
 	}
@@ -127,7 +133,7 @@ func (j *joined) reachBack(path, onward []string) int {
 	for len(path) > 0 && len(onward) > 0 && path[len(path)-1] == onward[0] {
 		here := j.nodes[j.reach(path)].entity
 		back, _, far := j.world.step(here, onward[0])
-		if back == here || !back.table.provesUnique(far) {
+		if back == here || !back.table.provesUnique(j.world.join(onward[0]).matchedOnce(far)) {
 			break
 		}
 		path, onward = path[:len(path)-1], onward[1:]
@@ -173,7 +179,7 @@ func (p *population) inSnapshot(i int, during period) bool {
 				c = order(other[col], mine[col], !p.first)
 			}
 		}
-		twins := c == 0 && same(mine.values(p.anchor.table.columns), other.values(p.anchor.table.columns))
+		twins := c == 0 && same(mine.values(p.anchor.table.columns), other.values(p.anchor.table.columns)) && spelledAlike(mine, other)
 		if c < 0 || twins && k < i {
 			return false
 		}

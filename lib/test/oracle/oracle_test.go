@@ -20,7 +20,9 @@ import (
 	"sb/lib/model"
 	"sb/lib/policy"
 	"sb/lib/query"
+	"sb/lib/query/rewrite"
 	"sb/lib/serve/envelope"
+	"sb/lib/serve/tools"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -77,6 +79,7 @@ func eachWorld(t *testing.T, n int, play func(*stage) bool) {
 	var stop atomic.Bool
 	for range 2 {
 		db := pgtest.New(t)
+		db.Exec(t, textTypesSQL)
 		src := open(t, db)
 		workers.Go(func() {
 			for i := next.Add(1) - 1; int(i)*casesPerWorld < n && !stop.Load(); i = next.Add(1) - 1 {
@@ -138,6 +141,9 @@ func (s *stage) run(play func(*stage) bool) error {
 		}
 	}
 	s.compiler = &query.Compiler{Model: model.New(cat, s.definitions()), Guard: policy.NewGuard(cat, policy.Rules{MinGroupSize: s.minGroup})}
+	if s.chance(25) { // a plan is right with any of them left out
+		s.compiler.Rewrites = slices.DeleteFunc(slices.Clone(rewrite.All), func(rewrite.Rule) bool { return s.chance(50) })
+	}
 	s.usable = slices.DeleteFunc(slices.Clone(s.metrics), func(m *metric) bool {
 		return slices.ContainsFunc(m.readings(), func(r reading) bool { return s.compiler.Model.Metrics.Get(r.metric.name).Broken() != nil })
 	})
@@ -150,12 +156,8 @@ func (s *stage) run(play func(*stage) bool) error {
 	return s.db.Server.Exec(ctx, s.db.Name, "DROP SCHEMA "+quoteName(s.schema)+" CASCADE")
 }
 
-func compileJSON(c *query.Compiler, arguments []byte) (*query.Plan, *envelope.Error) {
-	req, err := query.ParseRequest(arguments)
-	var plan *query.Plan
-	if err == nil {
-		plan, err = c.Compile(req)
-	}
+func compileJSON(c *query.Compiler, arguments []byte) (*query.Compiled, *envelope.Error) {
+	plan, err := c.CompileJSON(arguments)
 	if err != nil {
 		return nil, envelope.FromError(err).Error
 	}
@@ -163,9 +165,8 @@ func compileJSON(c *query.Compiler, arguments []byte) (*query.Plan, *envelope.Er
 }
 
 // ask runs a plan, and returns its answer and the rows that it was made from.
-func ask(ctx context.Context, src *source.DB, plan *query.Plan) (gjson.Result, [][]*string, error) {
-	q := plan.Query()
-	res, err := src.Read(ctx, source.Query{SQL: q.SQL, Params: q.Params, Guarded: q.Tables, Indexes: q.Indexes})
+func ask(ctx context.Context, src *source.DB, plan *query.Compiled) (gjson.Result, [][]*string, error) {
+	res, err := src.Read(ctx, tools.SourceQuery(plan.Query(), 0))
 	if err != nil {
 		return gjson.Result{}, nil, err
 	}
@@ -175,12 +176,12 @@ func ask(ctx context.Context, src *source.DB, plan *query.Plan) (gjson.Result, [
 
 // plan compiles the request. Where a path or a time column is in doubt, it
 // takes the one that the refusal suggests.
-func (s *stage) plan(req *request) (plan *query.Plan, refusal *envelope.Error) {
+func (s *stage) plan(req *request) (plan *query.Compiled, refusal *envelope.Error) {
 	for range 3 {
 		if plan, refusal = compileJSON(s.compiler, req.arguments()); refusal == nil || !strings.HasPrefix(string(refusal.Kind), "ambiguous") {
 			break
 		}
-		suggested, _ := query.ParseRequest(envelope.Marshal(refusal.Recovery.Args))
+		suggested, _ := query.Parse(envelope.Marshal(refusal.Recovery.Args))
 		req.via, req.timeDimension = suggested.Via, suggested.TimeDimension
 	}
 	return plan, refusal
@@ -195,6 +196,10 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 		return nil
 	}
 	answer, rows, err := ask(s.t.Context(), s.source, plan)
+	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Assertion == "uneven_hours" && req.grain == "hour" && req.isUneven() {
+		seen.add("refused", "refused: a window over uneven hours")
+		return nil
+	}
 	if err != nil {
 		return errors.Join(err, s.db.Server.Exec(s.t.Context(), s.db.Name, plan.SQL())) // for Postgres's own message
 	}
@@ -210,6 +215,9 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 	if answer.Get("degradation_reason").Str == string(envelope.NoTimeDimension) {
 		req = req.untimed()
 	}
+	if len(req.groups) == 0 && req.grain == "" && slices.ContainsFunc(req.having, func(f filter) bool { return !slices.Contains(req.outputs(), f.metric) }) {
+		return errors.New("a filter on a metric that is not shown was answered, with nothing to group by")
+	}
 	routes := s.routes(req, answer)
 	ev := s.evaluate(req.split(), routes)
 	lines := ev.lines()
@@ -217,12 +225,18 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 	if err == nil && again {
 		err = s.checkShownSQL(plan, answer, rows, req.limit)
 	}
+	if err == nil && s.chance(8) {
+		err = s.checkFilterByShown(req, answer)
+	}
 	if err != nil {
 		return fmt.Errorf("%w\ngot: %.500s\nwant, before paging:\n%.500s", err, answer.Get("data.rows").Raw, strings.Join(each(lines, ev.describe), "\n"))
 	}
 	seen.add("right")
 	if slices.ContainsFunc(page, func(l line) bool { return l.backed }) {
 		seen.add(ev.features(routes, lines, again)...)
+		if s.compiler.Rewrites != nil {
+			seen.add(withoutRewrites)
+		}
 		if gathering.MatchString(plan.SQL()) {
 			seen.add(gathered)
 		}
@@ -235,7 +249,7 @@ func (s *stage) routes(req *request, answer gjson.Result) map[*metric]route {
 	if named := req.named(); len(named) > len(req.outputs()) { // the answer says nothing of the others
 		all := *req
 		all.metrics = slices.Concat(req.metrics, named[len(req.outputs()):])
-		all.orderBy = nil
+		all.orderBy, all.having = nil, nil
 		plan, refusal := compileJSON(s.compiler, all.arguments())
 		if refusal != nil {
 			panic(refusal)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	getmetric "sb/lib/query/request"
+
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
@@ -70,7 +72,7 @@ func joinOf(spec string) *semantic.Join {
 }
 
 // answer runs a plan, and returns its rows as "a 1; b 2" with its notes.
-func (f fixture) answer(t *testing.T, plan *query.Plan) (rows, notes string) {
+func (f fixture) answer(t *testing.T, plan *query.Compiled) (rows, notes string) {
 	answer, _, err := ask(t.Context(), f.source, plan)
 	if err != nil {
 		t.Fatalf("%v\nin %s", err, plan.SQL())
@@ -273,7 +275,7 @@ func TestPathRule(t *testing.T) {
 			for _, j := range joins {
 				j.Default = slices.Contains(tc.defaults, j.Name)
 			}
-			req := query.Request{Metrics: strings.Fields(tc.metrics), GroupBy: strings.Fields(tc.groups), Via: strings.Fields(tc.via)}
+			req := getmetric.GetMetric{Metrics: strings.Fields(tc.metrics), GroupBy: strings.Fields(tc.groups), Via: strings.Fields(tc.via)}
 			if tc.metrics == "" {
 				req.Name = "payment_amount"
 			}

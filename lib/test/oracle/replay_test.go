@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	getmetric "sb/lib/query/request"
+
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
@@ -20,7 +22,7 @@ import (
 
 // replay does what an agent would with a refusal, knowing only its JSON. It
 // returns the plan of the suggested call, if that is one of get_metric.
-func replay(c *query.Compiler, refusal *envelope.Error) (*query.Plan, error) {
+func replay(c *query.Compiler, refusal *envelope.Error) (*query.Compiled, error) {
 	raw := envelope.FromError(refusal).JSON()
 	if !json.Valid(raw) || len(raw) > envelope.MaxBytes {
 		return nil, fmt.Errorf("the refusal is not JSON, or has too many bytes: %d", len(raw))
@@ -52,7 +54,7 @@ func replay(c *query.Compiler, refusal *envelope.Error) (*query.Plan, error) {
 // A vandal breaks requests that were valid.
 type vandal struct {
 	*stage
-	req    *query.Request
+	req    *getmetric.GetMetric
 	anchor *model.Entity
 	number string // a metric of the request that a formula can use
 	extra  string // more keys for the JSON object
@@ -69,16 +71,16 @@ type damage struct {
 var damages = map[string]damage{
 	"misspelt metric": {kind: envelope.UnknownMetric, isSlip: true, do: func(v *vandal) { v.req.Metrics = append(v.req.Metrics, "fromula1") }},
 	"misspelt metric in a formula": {kind: envelope.UnknownMetric, isSlip: true, do: func(v *vandal) {
-		v.req.Formulas = append(v.req.Formulas, query.Formula{Name: "extra", Formula: "2 * formla1"})
+		v.req.Formulas = append(v.req.Formulas, getmetric.Formula{Name: "extra", Formula: "2 * formla1"})
 	}},
 	"no metric": {kind: envelope.InvalidArgument, do: func(v *vandal) { v.req.Name, v.req.Metrics, v.req.Formulas = "", nil, nil }},
 	"bad formula": {kind: envelope.InvalidArgument, do: func(v *vandal) {
 		bad := pick(v.dice, "", "1 + 2", "(a", "a +", "sum(a)", "prior(a, 0, day)", "trailing(a)", strings.Repeat("(", 99), strings.Repeat("a+", 9999))
-		v.req.Formulas = append(v.req.Formulas, query.Formula{Name: "extra", Formula: bad})
+		v.req.Formulas = append(v.req.Formulas, getmetric.Formula{Name: "extra", Formula: bad})
 	}},
 	"bad name of a formula": {kind: envelope.InvalidArgument, do: func(v *vandal) {
 		name := pick(v.dice, "", "gross margin %", "time_bucket", "group_col_7", "formula0", strings.Repeat("n", 64))
-		v.req.Formulas = append(v.req.Formulas, query.Formula{Name: name, Formula: catalog.Spell(v.number)})
+		v.req.Formulas = append(v.req.Formulas, getmetric.Formula{Name: name, Formula: catalog.Spell(v.number)})
 	}},
 	"unknown entity": {kind: envelope.UnknownName, do: func(v *vandal) { v.group("nowhere.id") }},
 	"malformed name": {kind: envelope.MalformedName, do: func(v *vandal) {
@@ -108,21 +110,21 @@ var damages = map[string]damage{
 	}},
 	"unknown week start": {kind: envelope.InvalidArgument, plain: true, do: func(v *vandal) { v.req.WeekStart = pick(v.dice, "sun", "1", "lundi") }},
 	"bad range": {kind: envelope.InvalidArgument, do: func(v *vandal) {
-		v.req.TimeRange = &query.TimeRange{Start: pick(v.dice, "2024", "2024-02", "2024-02-30", "2024-03-01T10:00:00Z", "today", "0000-01-01", "2031-01-01"), End: pick(v.dice, "2024-12-31", "2025")}
+		v.req.TimeRange = &getmetric.TimeRange{Start: pick(v.dice, "2024", "2024-02", "2024-02-30", "2024-03-01T10:00:00Z", "today", "0000-01-01", "2031-01-01"), End: pick(v.dice, "2024-12-31", "2025")}
 	}},
 	"time_dimension that is no time": {kind: envelope.InvalidArgument, do: func(v *vandal) { v.req.TimeDimension = v.own("spare_number") }},
 	"unknown via":                    {kind: envelope.UnknownViaJoin, do: func(v *vandal) { v.req.Via = append(v.req.Via, "no_such_join") }},
 	"unknown order": {kind: envelope.UnknownOrderByColumn, plain: true, do: func(v *vandal) {
-		v.req.OrderBy = append(v.req.OrderBy, query.Order{Column: pick(v.dice, "", "time_buckets", "group_col_9", v.own("spare_number"))})
+		v.req.OrderBy = append(v.req.OrderBy, getmetric.Order{Column: pick(v.dice, "", "time_buckets", "group_col_9", v.own("spare_number"))})
 	}},
 	"unknown direction": {kind: envelope.InvalidArgument, plain: true, do: func(v *vandal) {
-		v.req.OrderBy = append(v.req.OrderBy, query.Order{Column: v.number, Direction: pick(v.dice, "descending", "up", "-")})
+		v.req.OrderBy = append(v.req.OrderBy, getmetric.Order{Column: v.number, Direction: pick(v.dice, "descending", "up", "-")})
 	}},
-	"bad limit":       {kind: envelope.InvalidArgument, plain: true, do: func(v *vandal) { v.req.Limit = new(pick(v.dice, 0, -1, query.MaxLimit+1)) }},
+	"bad limit":       {kind: envelope.InvalidArgument, plain: true, do: func(v *vandal) { v.req.Limit = new(pick(v.dice, 0, -1, getmetric.MaxLimit+1)) }},
 	"negative offset": {kind: envelope.InvalidArgument, plain: true, do: func(v *vandal) { v.req.Offset = -1 }},
-	"too many groups": {kind: envelope.InvalidArgument, do: func(v *vandal) { v.req.GroupBy = slices.Repeat([]string{v.own("spare_text")}, query.MaxGroups+1) }},
+	"too many groups": {kind: envelope.InvalidArgument, do: func(v *vandal) { v.req.GroupBy = slices.Repeat([]string{v.own("spare_text")}, getmetric.MaxGroups+1) }},
 	"too many values": {kind: envelope.InvalidArgument, do: func(v *vandal) {
-		v.filter("spare_number", "in", "["+strings.Repeat("1,", query.MaxFilterValues)+"1]")
+		v.filter("spare_number", "in", "["+strings.Repeat("1,", getmetric.MaxFilterValues)+"1]")
 	}},
 	"bad argument": {kind: envelope.InvalidArgument, do: func(v *vandal) {
 		v.extra = pick(v.dice, `"groupby":[],`, `"fill":"perhaps",`, `"via":[1],`, `"time_range":"2024",`, `"offset":1.5,`, `"name":"a","name":"b",`, `,`)
@@ -138,7 +140,7 @@ var risks = []func(*vandal){
 		v.req.Metrics = append(v.req.Metrics, pick(v.dice, v.compiler.Model.Metrics.Names...))
 	},
 	func(v *vandal) {
-		v.req.Fill, v.req.TimeRange = true, &query.TimeRange{Start: "0001-01-01", End: "9999-12-31"}
+		v.req.Fill, v.req.TimeRange = true, &getmetric.TimeRange{Start: "0001-01-01", End: "9999-12-31"}
 	},
 }
 
@@ -146,7 +148,7 @@ func (v *vandal) own(column string) string { return catalog.Spell(v.anchor.Name)
 func (v *vandal) group(ref string)         { v.req.GroupBy = append(v.req.GroupBy, ref) }
 
 func (v *vandal) filter(column, op, value string) {
-	v.req.Filters = append(v.req.Filters, query.Filter{Column: v.own(column), Op: op, Value: json.RawMessage(value)})
+	v.req.Filters = append(v.req.Filters, getmetric.Filter{Column: v.own(column), Op: op, Value: json.RawMessage(value)})
 }
 
 // hasOneAnchor is false where several may want things of via that conflict.
@@ -154,8 +156,8 @@ func (v *vandal) hasOneAnchor() bool {
 	m := v.compiler.Model.Metrics.Get(v.req.Name)
 	named := func(name string) bool { return v.compiler.Model.Metrics.Get(name) != nil && name != v.req.Name }
 	return m != nil && m.Formula == nil && v.req.Metrics == nil && v.req.Formulas == nil &&
-		!slices.ContainsFunc(v.req.Filters, func(f query.Filter) bool { return named(f.Column) }) &&
-		!slices.ContainsFunc(v.req.OrderBy, func(o query.Order) bool { return named(o.Column) })
+		!slices.ContainsFunc(v.req.Filters, func(f getmetric.Filter) bool { return named(f.Column) }) &&
+		!slices.ContainsFunc(v.req.OrderBy, func(o getmetric.Order) bool { return named(o.Column) })
 }
 
 func (v *vandal) arguments() []byte {
@@ -202,7 +204,7 @@ func (s *stage) vandalize(seen *tally) error {
 	if first.kind() != numberKind {
 		return nil
 	}
-	v := &vandal{stage: s, req: new(sbtest.Must(query.ParseRequest(req.arguments()))), anchor: s.compiler.Model.Entities.Get(first.anchor.name), number: first.name}
+	v := &vandal{stage: s, req: new(sbtest.Must(query.Parse(req.arguments()))), anchor: s.compiler.Model.Entities.Get(first.anchor.name), number: first.name}
 	names := some(s.dice, pick(s.dice, 0, 0, 1, 1, 1, 2, 4), slices.Sorted(maps.Keys(damages)))
 	if len(names) != 1 {
 		pick(s.dice, risks...)(v)
@@ -211,7 +213,7 @@ func (s *stage) vandalize(seen *tally) error {
 		damages[name].do(v)
 	}
 	_, refusal := compileJSON(s.compiler, v.arguments())
-	var plan *query.Plan
+	var plan *query.Compiled
 	var err error
 	if refusal != nil {
 		plan, err = replay(s.compiler, refusal)
@@ -243,7 +245,7 @@ func onlyAsksForPaths(refusal *envelope.Error) bool {
 
 var unroutable = []envelope.Kind{envelope.AmbiguousJoin, envelope.AmbiguousPath, envelope.UnreachableEntity}
 
-func (d damage) judge(refusal *envelope.Error, corrected *query.Plan) error {
+func (d damage) judge(refusal *envelope.Error, corrected *query.Compiled) error {
 	switch {
 	case refusal != nil && slices.Contains(unroutable, refusal.Kind): // another anchor has no one way to the damage
 	case refusal == nil || refusal.Kind != d.kind:

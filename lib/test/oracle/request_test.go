@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"sb/lib/query"
+	getmetric "sb/lib/query/request"
+
 	"sb/lib/test/sbtest"
 )
 
@@ -67,6 +68,11 @@ func (r request) untimed() *request {
 
 func (r *request) location() *time.Location { return sbtest.Must(time.LoadLocation(r.timeZone)) }
 
+// isUneven reports whether the request's zone is one whose clocks have moved by half an hour.
+func (r *request) isUneven() bool {
+	return slices.Contains([]string{"America/Caracas", "Australia/Lord_Howe", "Asia/Pyongyang"}, r.timeZone)
+}
+
 func (r *request) firstDay() (d time.Weekday) {
 	for !strings.EqualFold(d.String(), cmp.Or(r.weekStart, "monday")) {
 		d++
@@ -76,7 +82,7 @@ func (r *request) firstDay() (d time.Weekday) {
 
 // newRequest makes a request over the metrics, which most often is valid.
 func (w *world) newRequest(d dice, metrics []*metric) *request {
-	r := &request{days: window{dawn, dusk}, limit: query.DefaultLimit}
+	r := &request{days: window{dawn, dusk}, limit: getmetric.DefaultLimit}
 	timed := w.monthEnds || d.chance(60)
 	if timed {
 		w.addTime(d, r)
@@ -181,6 +187,9 @@ func (w *world) addFields(d dice, r *request) {
 		f, _ := w.fieldNear(d, anchor, d.IntN(4), anyColumn)
 		r.filters = append(r.filters, newFilter(d, f))
 	}
+	if d.chance(6) {
+		r.filters = append(r.filters, w.hasNone(d, anchor))
+	}
 	for _, f := range r.readings()[0].metric.splits {
 		if d.chance(30) {
 			op := pick(d, "eq", "eq", "in", "is_null")
@@ -201,7 +210,7 @@ func (r *request) addPaging(d dice, metrics []*metric) {
 		}
 		return pick(d, r.outputs()...)
 	}
-	for d.chance(13) {
+	for d.chance(13) && (len(r.groups) > 0 || r.grain != "" || d.chance(30)) {
 		m, op, like := anyMetric(), pick(d, ops...), thresholds
 		if m.kind() != numberKind {
 			like = m.measure.column
@@ -225,19 +234,20 @@ func (r *request) addPaging(d dice, metrics []*metric) {
 
 // arguments writes the request as an agent would send it.
 func (r *request) arguments() []byte {
-	args := query.Request{
+	args := getmetric.GetMetric{
 		GroupBy: each(r.groups, field.String), Filters: each(slices.Concat(r.filters, r.having), filter.argument),
 		TimeGrain: r.grain, TimeDimension: r.timeDimension, TimeZone: r.timeZone, WeekStart: r.weekStart,
 		Fill: r.fill, Via: r.via, Offset: r.offset,
 	}
-	if args.Metrics = each(r.metrics, func(m *metric) string { return m.name }); len(args.Metrics) == 1 {
+	args.Metrics = each(r.metrics, func(m *metric) string { return m.name })
+	if len(args.Metrics) == 1 {
 		args.Name, args.Metrics = args.Metrics[0], nil
 	}
 	for _, m := range r.formulas {
-		args.Formulas = append(args.Formulas, query.Formula{Name: m.name, Formula: m.formula.String()})
+		args.Formulas = append(args.Formulas, getmetric.Formula{Name: m.name, Formula: m.formula.String()})
 	}
 	if r.ranged() {
-		args.TimeRange = &query.TimeRange{}
+		args.TimeRange = &getmetric.TimeRange{}
 	}
 	if !r.days.start.Equal(dawn) {
 		args.TimeRange.Start = r.days.start.Format(time.DateOnly)
@@ -246,7 +256,7 @@ func (r *request) arguments() []byte {
 		args.TimeRange.End = r.days.end.Add(-day).Format(time.DateOnly)
 	}
 	for _, k := range r.orderBy {
-		o := query.Order{Column: "time_bucket"}
+		o := getmetric.Order{Column: "time_bucket"}
 		if k.metric != nil {
 			o.Column = k.metric.name
 		} else if k.group != byTime {
@@ -257,14 +267,14 @@ func (r *request) arguments() []byte {
 		}
 		args.OrderBy = append(args.OrderBy, o)
 	}
-	if r.limit != query.DefaultLimit {
+	if r.limit != getmetric.DefaultLimit {
 		args.Limit = &r.limit
 	}
 	return sbtest.Must(json.Marshal(args))
 }
 
-func (f filter) argument() query.Filter {
-	arg := query.Filter{Op: f.op}
+func (f filter) argument() getmetric.Filter {
+	arg := getmetric.Filter{Op: f.op}
 	if f.metric != nil {
 		arg.Column = f.metric.name
 	} else {

@@ -94,7 +94,11 @@ func (ev *evaluation) period(r reading, bucket value) period {
 		return func(value) bool { return true }
 	case ev.grain != "" && bucket == nil && r.plain():
 		return func(t value) bool { return t == nil && !ev.ranged() }
-	case ev.grain != "" && bucket == nil:
+	case ev.grain != "" && r.plain():
+		return func(t value) bool {
+			return t != nil && ev.span.holds(t.(time.Time)) && ev.floor(t.(time.Time), ev.grain).Equal(bucket.(time.Time))
+		}
+	case ev.grain != "" && (bucket == nil || isInfinite(bucket)):
 		return nil
 	}
 	w := shiftDays(ev.span, r.shift)
@@ -151,43 +155,46 @@ func (ev *evaluation) backed(c cell) bool {
 	})
 }
 
-// ownBuckets returns, in order, those in which a measure has rows of its own.
-func (ev *evaluation) ownBuckets() []time.Time {
-	own := map[time.Time]bool{}
+// ownTimes returns, in order, the finite times at which a measure has rows of its own.
+func (ev *evaluation) ownTimes() (own []time.Time) {
+	seen := map[time.Time]bool{}
 	for m, p := range ev.populations {
 		for key, facts := range p.facts {
 			for _, f := range facts {
-				if t, ok := f.time.(time.Time); ok {
-					if b := ev.floor(t, ev.grain); !own[b] && ev.facts(reading{metric: m}, cell{bucket: b, key: key}) != nil {
-						own[b] = true
-					}
+				t, ok := f.time.(time.Time)
+				if !ok || isInfinite(t) {
+					continue
+				}
+				if b := ev.floor(t, ev.grain); !seen[b] && ev.span.holds(t) && ev.facts(reading{metric: m}, cell{bucket: b, key: key}) != nil {
+					seen[b], own = true, append(own, t)
 				}
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(own), time.Time.Compare)
+	slices.SortFunc(own, time.Time.Compare)
+	return own
 }
 
-// buckets returns all that may appear, and last the NULL one.
+// buckets returns all that may appear, and last the infinite ones and the NULL one.
 func (ev *evaluation) buckets() (buckets []value) {
 	if ev.grain == "" {
 		return []value{nil}
 	}
-	own := ev.ownBuckets()
+	own := ev.ownTimes()
 	first, last := dusk, dawn
 	if len(own) > 0 {
 		first, last = own[0], own[len(own)-1]
 	}
 	if !ev.span.start.Equal(dawn) {
-		first = ev.floor(ev.span.start, ev.grain)
+		first = ev.span.start
 	}
 	if !ev.span.end.Equal(dusk) {
-		last = ev.floor(ev.span.end.Add(-time.Microsecond), ev.grain)
+		last = ev.span.end.Add(-time.Microsecond)
 	}
-	for b := first; !b.After(last); b = units[ev.grain].after(b) {
+	for _, b := range ev.between(first, last, ev.grain) {
 		buckets = append(buckets, b)
 	}
-	return append(buckets, nil)
+	return append(buckets, beforeAll, afterAll, nil)
 }
 
 // cells returns those that appear, before any filter on a metric.
@@ -209,7 +216,7 @@ func (ev *evaluation) cells() (cells []cell) {
 			series, appears = append(series, c), appears || c.backed
 		}
 		for _, c := range series {
-			filled := ev.fill && !ev.smallGroups && c.bucket != nil && appears
+			filled := ev.fill && !ev.smallGroups && c.bucket != nil && !isInfinite(c.bucket) && appears
 			if (c.backed || filled || ev.grain == "" && len(ev.groups) == 0) && !ev.hidden(c) {
 				cells = append(cells, c)
 			}
@@ -240,7 +247,7 @@ func (ev *evaluation) lines() (lines []line) {
 		for _, m := range ev.named() {
 			l.values[m] = ev.valueOf(m, c)
 		}
-		if !slices.ContainsFunc(ev.having, func(f filter) bool { return !f.passes(l.values[f.metric], ev.zone) }) {
+		if !slices.ContainsFunc(ev.having, func(f filter) bool { return !f.passes(asShown(l.values[f.metric]), ev.zone) }) {
 			lines = append(lines, l)
 		}
 	}

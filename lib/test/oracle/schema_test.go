@@ -62,6 +62,10 @@ var moments = []struct{ zone, instant string }{
 	{"America/Sao_Paulo", "2018-02-18T02:00:00Z"}, // the day's last hour repeats
 	{"America/Havana", "2020-11-01T05:00:00Z"},    // midnight repeats, on the 1st
 	{"Australia/Adelaide", "2023-04-01T16:30:00Z"},
+	{"America/Caracas", "2016-05-01T07:00:00Z"}, // the clocks move by half an hour
+	{"Australia/Lord_Howe", "2023-09-30T15:30:00Z"},
+	{"Australia/Lord_Howe", "2024-04-06T15:00:00Z"},
+	{"Asia/Pyongyang", "2018-05-04T15:00:00Z"}, // and do so just before midnight
 	{"Asia/Kathmandu", "2024-02-29T18:15:00Z"},
 	{"Pacific/Kiritimati", "2023-12-31T10:00:00Z"},
 	{"UTC", "2024-02-29T00:00:00Z"},
@@ -86,10 +90,13 @@ func newWorld(d dice, schema string) *world {
 		focus:    sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
 		spread:   pick(d, 30*time.Hour, 30*time.Hour, 12*day, 70*day, 70*day, 500*day),
 		personal: d.chance(18),
+		endless:  d.chance(20),
+		collated: d.chance(25),
 		split:    d.chance(20),
 		minGroup: pick(d, 2, 2, 3, 5),
 	}}
-	if b.monthEnds = d.chance(15); b.monthEnds {
+	b.monthEnds = d.chance(15)
+	if b.monthEnds {
 		b.focus, b.spread = time.Date(pick(d, 2023, 2024), time.March, 1, 0, 0, 0, 0, time.UTC), 36*day
 	}
 	odds := pick(d, 0, 30, 80)
@@ -135,14 +142,19 @@ func (b *builder) column(name, sqlType string, k kind, pool []value) *column {
 
 func (b *builder) makeColumns() {
 	b.id = b.column("id", pick(b.dice, "integer", "bigint", "numeric"), numberKind, nil)
-	if b.chance(25) {
+	if b.chance(15) || b.collated {
 		b.id.sqlType, b.id.kind = "text", textKind
 	}
 	for i := range b.size + 2 {
-		if b.id.pool = append(b.id.pool, integer(i)); b.id.kind == textKind {
+		b.id.pool = append(b.id.pool, integer(i))
+		if b.id.kind == textKind {
 			b.id.pool[i] = fmt.Sprint("k", i)
 		}
+		if b.collated {
+			b.id.pool[i] = fmt.Sprint(pick(b.dice, "k", "K"), (i*2+1)/3)
+		}
 	}
+	b.collate(b.id)
 	b.tenant = b.column("tenant", "smallint", numberKind, numbers(false, "1", "2"))
 	words := []value{"a", "ab", "Ab", "b", "", "50%", "a_c", `a\b`, "it's", "é", "NULL", `{"a",b}`, " a"}
 	b.attributes = []*column{
@@ -159,6 +171,10 @@ func (b *builder) makeColumns() {
 		b.column("clock", "timestamp", clockKind, b.times(clockKind)),
 		b.column("at", "timestamptz", instantKind, b.times(instantKind)),
 		b.column("until", "timestamptz", instantKind, b.times(instantKind)),
+	}
+	if b.collated {
+		b.attributes[6].pool = some(b.dice, 5, []value{"a", "A", "ab", "Ab", "AB", "b", "B"})
+		b.collate(b.attributes[6])
 	}
 }
 
@@ -189,6 +205,9 @@ func (b *builder) times(k kind) (pool []value) {
 			t = t.Truncate(day)
 		}
 		pool = append(pool, t)
+	}
+	if b.endless {
+		pool = append(pool, beforeAll, afterAll, afterAll)
 	}
 	return pool
 }
@@ -251,7 +270,12 @@ func (b *builder) reference() *column {
 	if b.id.kind == textKind {
 		sqlType = pick(b.dice, "text", "varchar(5)")
 	}
-	return b.column(fmt.Sprint("ref", len(b.columnNames.taken)), sqlType, b.id.kind, b.id.pool[:2+b.IntN(b.size)])
+	ref := b.column(fmt.Sprint("ref", len(b.columnNames.taken)), sqlType, b.id.kind, b.id.pool[:2+b.IntN(b.size)])
+	if b.collated {
+		ref.pool = each(ref.pool, func(v value) value { return pick(b.dice, strings.ToLower, strings.ToUpper)(spell(v, textKind)) })
+		b.collate(ref)
+	}
+	return ref
 }
 
 func (b *builder) link(child, parent *entity, ref *column) {

@@ -13,16 +13,13 @@ func (r request) split() *request {
 			if r.leavesOneValue(f) {
 				continue
 			}
-			if read.total && len(r.groups) > r.splitGroups {
+			if read.total {
 				panic(fmt.Errorf("total() added %s across values of %s", read.metric.name, f))
 			}
 			if !slices.Contains(r.groups, f) {
 				r.groups, r.splitGroups = append(r.groups, f), r.splitGroups+1
 			}
 		}
-	}
-	if r.splitGroups > 0 && r.splitGroups == len(r.groups) && slices.ContainsFunc(r.readings(), func(read reading) bool { return read.total }) {
-		panic(undecided("a total over groups that only splits make"))
 	}
 	return &r
 }

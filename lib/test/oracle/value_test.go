@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A value is nil for NULL, or a number, string, label, bool or time.Time. A
+// A value is nil for NULL, or a number, string, caseless, label, bool or time.Time. A
 // date or zoneless timestamp is held as if its clock were UTC's.
 type value any
 
@@ -93,6 +93,15 @@ func arithmetic(op byte, a, b value) value {
 	return z
 }
 
+// asShown allows for the digits that an answer leaves out, and that a filter on it ignores.
+func asShown(v value) value {
+	if n, ok := v.(number); ok && n.rounded && n.blurred().slack > 0 {
+		n.slack += n.size() * 1e-14
+		return n
+	}
+	return v
+}
+
 func distance(x, y number) float64 { return number{Rat: new(big.Rat).Sub(x.Rat, y.Rat)}.size() }
 
 // compare orders two values of one type, neither of them NULL.
@@ -106,6 +115,8 @@ func compare(a, b value) int {
 		return a.Cmp(b.Rat)
 	case string:
 		return strings.Compare(a, b.(string))
+	case caseless:
+		return strings.Compare(a.folded(), b.(caseless).folded())
 	case label:
 		return cmp.Compare(a, b.(label))
 	case time.Time:
@@ -133,6 +144,9 @@ func order(a, b value, descending bool) int {
 func fingerprint(values ...value) string {
 	var b strings.Builder
 	for _, v := range values {
+		if c, ok := v.(caseless); ok {
+			v = c.folded()
+		}
 		fmt.Fprintf(&b, "%T %v|", v, v)
 	}
 	return b.String()

@@ -22,6 +22,8 @@ type world struct {
 	spread time.Duration
 	// With monthEnds, times and requests dwell on the days that February lacks.
 	monthEnds bool
+	// With endless, some times are infinite. With collated, text is not all compared alike.
+	endless, collated bool
 	// In a split world, many metrics have split_by.
 	split bool
 	// A personal world has confidential columns.
@@ -198,7 +200,7 @@ func (o operand) against(v value, k kind, zone *time.Location) int {
 		v = clockAt(v.(time.Time), zone).Truncate(day)
 	case o.wholeDay:
 		v = v.(time.Time).Truncate(day)
-	case k == instantKind && !o.hasOffset:
+	case k == instantKind && !o.hasOffset && !isInfinite(o.value):
 		return compare(v, instantOf(o.value.(time.Time), zone))
 	}
 	return compare(v, o.value)
@@ -223,9 +225,9 @@ func (f filter) passes(v value, zone *time.Location) bool {
 	case "ne", "not_in":
 		return !slices.ContainsFunc(f.operands, equal)
 	case "contains":
-		return strings.Contains(v.(string), f.operands[0].text)
+		return strings.Contains(forMatching(v, f.operands[0].text))
 	case "starts_with":
-		return strings.HasPrefix(v.(string), f.operands[0].text)
+		return strings.HasPrefix(forMatching(v, f.operands[0].text))
 	}
 	c := f.operands[0].against(v, k, zone)
 	return c < 0 && f.op[0] == 'l' || c > 0 && f.op[0] == 'g' || c == 0 && strings.HasSuffix(f.op, "e")

@@ -6,7 +6,7 @@
 SELECT coalesce(sum("order"."total"), 0) AS "revenue"
 FROM "public"."orders" AS "order"
 WHERE "order"."state"::text IN ($1, $2)
-  AND (NOT "order"."total" = $3::bigint OR "order"."total" IS NULL)
+  AND ("order"."total" = $3::bigint) IS NOT TRUE
 LIMIT 1000;
 
 -- request: {"name":"revenue","filters":[{"column":"order.placed_at","op":"eq","value":"2026-01-04"}],"time_zone":"Asia/Tokyo"}
@@ -15,19 +15,19 @@ LIMIT 1000;
 -- values: {"$1":"2026-01-04 00:00:00+09:00","$2":"2026-01-05 00:00:00+09:00"}
 SELECT coalesce(sum("order"."total"), 0) AS "revenue"
 FROM "public"."orders" AS "order"
-WHERE ("order"."placed_at" >= $1::timestamptz AND "order"."placed_at" < $2::timestamptz)
+WHERE "order"."placed_at" >= $1::timestamptz AND "order"."placed_at" < $2::timestamptz
 LIMIT 1000;
 
 -- request: {"name":"revenue","filters":[{"column":"customer.country","op":"starts_with","value":"F"},{"column":"order.fee","op":"lte","value":9.5}]}
 -- status: success
 -- rows: [[200]]
 -- categories: ["contact"]
--- values: {"$1":"9.5","$2":"F%"}
+-- values: {"$1":"F%","$2":"9.5"}
 SELECT coalesce(sum("order"."total"), 0) AS "revenue"
 FROM "public"."orders" AS "order"
 LEFT JOIN "public"."customers" AS "customer" ON "customer"."id" = "order"."customer_id" AND "customer"."deleted_at" IS NULL
-WHERE "order"."fee"::numeric <= $1::numeric
-  AND "customer"."country" LIKE $2
+WHERE "customer"."country" LIKE $1
+  AND "order"."fee"::numeric <= $2::numeric
 LIMIT 1000;
 
 -- request: {"name":"revenue","filters":[{"column":"customer.email","op":"eq","value":"1@example.com"}]}

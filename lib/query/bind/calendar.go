@@ -1,0 +1,108 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"sb/lib/model/semantic"
+	"sb/lib/query/calendar"
+	"sb/lib/query/request"
+	"sb/lib/query/scalar"
+	"sb/lib/serve/envelope"
+)
+
+func readCalendar(req request.GetMetric) (*calendar.Calendar, error) {
+	grain := semantic.Grain(request.Fold(req.TimeGrain))
+	if grain != "" && !slices.Contains(semantic.Grains, grain) {
+		return nil, request.Errorf(envelope.InvalidTimeGrain, "time_grain is hour, day, week, month, quarter or year.").MendedBy(useGrain(likelyGrain(grain)))
+	}
+	zone, err := scalar.Zone(strings.TrimSpace(req.TimeZone))
+	if err != nil {
+		return nil, request.Invalid("%v. The suggested call uses UTC.", err).MendedBy(useUTC)
+	}
+	weekStart, ok := weekday(req.WeekStart)
+	if !ok {
+		return nil, request.Invalid("week_start is a day of the week, such as monday or sunday.").MendedBy(func(r *request.GetMetric) { r.WeekStart = "monday" })
+	}
+	days, err := readRange(req.TimeRange)
+	return &calendar.Calendar{Grain: grain, Zone: zone, WeekStart: weekStart, Days: days}, err
+}
+
+func useGrain(g semantic.Grain) func(*request.GetMetric) {
+	return func(r *request.GetMetric) { r.TimeGrain = string(g) }
+}
+
+func useUTC(r *request.GetMetric) { r.TimeZone = "UTC" }
+
+// likelyGrain guesses what a word such as "daily" or "months" meant.
+func likelyGrain(word semantic.Grain) semantic.Grain {
+	for _, g := range semantic.Grains {
+		if strings.HasPrefix(string(word), string(g[:2])) {
+			return g
+		}
+	}
+	if word == "minute" || word == "second" {
+		return semantic.Hour
+	}
+	return semantic.Year
+}
+
+func weekday(name string) (time.Weekday, bool) {
+	for d := time.Sunday; d <= time.Saturday; d++ {
+		if strings.EqualFold(d.String(), request.Fold(name)) {
+			return d, true
+		}
+	}
+	return time.Monday, name == ""
+}
+
+func readRange(given *request.TimeRange) (calendar.Bounds, error) {
+	if given == nil {
+		return calendar.Bounds{}, nil
+	}
+	useRange := func(start, end string) func(*request.GetMetric) {
+		return func(r *request.GetMetric) { r.TimeRange = &request.TimeRange{Start: start, End: end} }
+	}
+	start, end := strings.TrimSpace(given.Start), strings.TrimSpace(given.End)
+	first, okFirst := day(start)
+	last, okLast := day(end)
+	switch {
+	case !okFirst || !okLast:
+		err := request.Invalid(`time_range takes whole days, such as {"start":"2026-01-01","end":"2026-03-31"}, and includes both. For a time of day, filter on the column.`)
+		start, okFirst = wholeDay(start, false)
+		end, okLast = wholeDay(end, true)
+		if okFirst && okLast {
+			err.Mend = useRange(start, end)
+		}
+		return calendar.Bounds{}, err
+	case first != nil && last != nil && last.Before(*first):
+		return calendar.Bounds{}, request.Invalid("time_range ends before it starts.").MendedBy(useRange(end, start))
+	case last != nil:
+		last = new(last.AddDate(0, 0, 1))
+	}
+	return calendar.Bounds{From: first, Until: last}, nil
+}
+
+func day(s string) (*time.Time, bool) {
+	if s == "" {
+		return nil, true
+	}
+	t, err := time.Parse(time.DateOnly, s)
+	return &t, err == nil && t.Year() > 0
+}
+
+// wholeDay returns the first or last day of a timestamp, month or year.
+func wholeDay(s string, last bool) (string, bool) {
+	for layout, g := range map[string]semantic.Grain{time.DateOnly: semantic.Day, "2006-01": semantic.Month, "2006": semantic.Year} {
+		t, err := time.Parse(layout, s[:min(len(s), len(time.DateOnly))])
+		if err != nil || t.Year() == 0 {
+			continue
+		}
+		if last {
+			t = calendar.Length(1, g).After(t).AddDate(0, 0, -1)
+		}
+		return t.Format(time.DateOnly), true
+	}
+	return "", s == ""
+}

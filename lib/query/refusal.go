@@ -1,0 +1,124 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/cli/text"
+	"sb/lib/query/bind"
+	"sb/lib/query/plan"
+	"sb/lib/query/request"
+	"sb/lib/serve/envelope"
+)
+
+// envelopeError words the fault of a request for the agent, with the call to make next.
+func envelopeError(req request.GetMetric, err error) *envelope.Error {
+	fault, _ := errors.AsType[*request.Error](err)
+	e := envelope.Errorf(fault.Kind, "%s", fault.Message).Near(fault.Near...)
+	if fault.Kind == envelope.PIIBlocked {
+		e.Categories, e.Anchor = fault.Categories, envelope.Some(fault.Entity)
+	}
+	switch {
+	case fault.Mend != nil:
+		mended := req.Clone()
+		fault.Mend(&mended)
+		return e.Try("get_metric", mended)
+	case fault.Entity != "":
+		return e.Try("describe_entity", envelope.NameArgs{Name: fault.Entity})
+	}
+	return e.Try(fault.Tool, envelope.NoArgs{})
+}
+
+const (
+	// maxRepairs bounds how many faults of one request a recovery mends.
+	maxRepairs = 8
+	// maxRefusal is the most bytes of an error that leave room for its envelope.
+	maxRefusal = envelope.MaxBytes - 1000
+)
+
+// refuse is like envelopeError, and makes sure that a suggested get_metric call compiles.
+// It mends any further faults too, and tells of each. Where that fails, it suggests the
+// tool that the last fault calls for.
+func (c *Compiler) refuse(req request.GetMetric, err error) *envelope.Error {
+	refusal := envelopeError(req, err)
+	for range maxRepairs {
+		mended, ok := refusal.Recovery.Args.(request.GetMetric)
+		if !ok {
+			return refusal
+		}
+		_, err := c.check(mended)
+		if err == nil && len(envelope.Marshal(refusal)) <= maxRefusal {
+			return refusal
+		}
+		if err == nil {
+			refusal.Message += " The corrected call is too long to show."
+			return refusal.Try("list_metrics", envelope.NoArgs{})
+		}
+		next := envelopeError(mended, err)
+		if !strings.Contains(refusal.Message, next.Message) {
+			refusal.Message += " Also: " + next.Message
+		}
+		refusal.Try(next.Recovery.Tool.Value, next.Recovery.Args)
+	}
+	refusal.Message += " No one call could be found that mends all this. Ask for less at once."
+	return refusal.Try("list_metrics", envelope.NoArgs{})
+}
+
+// A Failure is why the database gave no rows for a [Query].
+type Failure struct {
+	Kind envelope.Kind
+	// Text says what happened, in our own words.
+	Text string
+	// Param is the value that Postgres could not read, and Check the one of the query's
+	// checks that found a row. Both count from 1.
+	Param, Check int
+	// Assertion names the one in the query that did not hold, if any.
+	Assertion string
+	// InData is set if the failure came of a stored value or of a view's own query.
+	InData bool
+}
+
+// ExplainFailure words a failure of the query for the agent.
+func (q *Compiled) ExplainFailure(f Failure) *envelope.Error {
+	return q.compiler.refuse(q.request, q.fault(f))
+}
+
+func (q *Compiled) fault(f Failure) *request.Error {
+	fault := request.Errorf(f.Kind, "The query failed: %s.", f.Text)
+	_, params := q.statement.Probe()
+	switch {
+	case f.Assertion == plan.TooManyPeriods:
+		return bind.TooManyPeriods(q.bound.Calendar)
+	case f.Assertion == plan.UnevenHours:
+		return bind.UnevenHours(q.bound.Calendar)
+	case f.Check > 0:
+		return q.checks[f.Check-1].fault
+	case f.Kind == envelope.QueryTimeout:
+		fault.Message += " Ask for less: a time_range, a filter or fewer groups."
+	case f.Param > 0 && f.Param <= len(params) && params[f.Param-1].Argument != "":
+		fault.Message = fmt.Sprintf("%s: Postgres cannot read the value as the type of its column.", params[f.Param-1].Argument)
+	case f.InData:
+		fault.Message += q.blameData()
+	case f.Kind != envelope.InvalidArgument:
+		return fault
+	}
+	return fault.About(q.Anchor())
+}
+
+// blameData points to where a row can fail: in a view, which may cast or call anything,
+// or else in a measure's arithmetic.
+func (q *Compiled) blameData() string {
+	var views []string
+	for _, t := range q.statement.Tables {
+		if slices.Contains([]catalog.TableType{catalog.View, catalog.ForeignTable}, t.Type) {
+			views = append(views, t.String())
+		}
+	}
+	if views == nil {
+		return " The cause is a stored value that cannot be computed with, and not the call. A filter may leave its row out."
+	}
+	return fmt.Sprintf(" The cause is in the data, and not in the call: most likely %s computes a column that fails on some row, as a cast can. The operator must mend that.", text.Few(views, 3))
+}

@@ -1,0 +1,220 @@
+package sql
+
+import (
+	"fmt"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model"
+	"sb/lib/query/expr"
+	"sb/lib/query/plan"
+	"sb/lib/query/scalar"
+)
+
+// A phrase is the SQL of an expression, and how tightly its outermost operator binds.
+type phrase struct {
+	sql   string
+	level level
+}
+
+// A level is a place in Postgres's order of operators.
+type level int
+
+const (
+	orLevel level = iota
+	andLevel
+	notLevel
+	isLevel
+	comparisonLevel
+	sumLevel
+	productLevel
+	zoneLevel // AT TIME ZONE, COLLATE and unary minus
+	atomLevel
+)
+
+func atom(sql string) phrase { return phrase{sql, atomLevel} }
+
+// at returns the SQL, in parentheses if it binds less tightly than the level.
+func (p phrase) at(l level) string {
+	if p.level < l {
+		return "(" + p.sql + ")"
+	}
+	return p.sql
+}
+
+func infix(x phrase, operator string, y phrase, l level) phrase {
+	return phrase{x.at(l) + " " + operator + " " + y.at(l+1), l}
+}
+
+func connect(word string, l level, operands ...phrase) phrase {
+	if len(operands) == 1 {
+		return operands[0]
+	}
+	texts := make([]string, len(operands))
+	for i, operand := range operands {
+		texts[i] = operand.at(l)
+	}
+	return phrase{strings.Join(texts, " "+word+" "), l}
+}
+
+func (p *printer) sql(e expr.Expr, in *scope) string { return p.expr(e, in).sql }
+
+func (p *printer) list(in *scope, exprs ...expr.Expr) string {
+	texts := make([]string, len(exprs))
+	for i, e := range exprs {
+		texts[i] = p.sql(e, in)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (p *printer) expr(e expr.Expr, in *scope) phrase {
+	switch e := e.(type) {
+	case *plan.Column:
+		return p.column(e, in)
+	case *expr.Literal:
+		return p.literal(e, e.Param)
+	case *expr.Call:
+		return p.call(e, in)
+	}
+	panic(fmt.Errorf("the printer has no SQL for %T", e))
+}
+
+// literal writes a constant, or binds a value in the literal's place.
+func (p *printer) literal(l *expr.Literal, value scalar.Param) phrase {
+	switch class := l.Type().Class; {
+	case l.Null:
+		return atom("NULL::" + typeName(l.Type()))
+	case l.Constant && (class.IsNumber() || class == catalog.Boolean):
+		return atom(l.Text)
+	case l.Constant && class == catalog.Text:
+		return atom(quoteText(l.Text))
+	case l.Constant:
+		return atom(typeName(l.Type()) + " " + quoteText(l.Text))
+	}
+	param := Param{Param: value, Masked: p.checked.Masks(l), Argument: l.Argument}
+	if value.Cast == "" {
+		param.untyped = l
+	}
+	return atom(p.statement.bind(param))
+}
+
+var arithmeticLevels = map[*expr.Function]level{expr.Add: sumLevel, expr.Subtract: sumLevel, expr.Multiply: productLevel}
+
+// call writes a function as name(arguments), unless SQL has another form for it.
+func (p *printer) call(c *expr.Call, in *scope) phrase {
+	arg := func(i int) phrase { return p.expr(c.Args[i], in) }
+	switch c.Func {
+	case expr.Add, expr.Subtract, expr.Multiply:
+		return infix(arg(0), c.Func.Name, arg(1), arithmeticLevels[c.Func])
+	case expr.Divide:
+		return infix(arg(0), "/", atom("nullif("+arg(1).sql+", 0)"), productLevel)
+	case expr.Negate:
+		return phrase{"-" + arg(0).at(atomLevel), zoneLevel}
+	case expr.Cast, expr.Convert, expr.Collate:
+		return convert(arg(0), c)
+	case expr.AtTimeZone:
+		return phrase{arg(0).at(atomLevel) + " AT TIME ZONE " + arg(1).at(atomLevel), zoneLevel}
+	case expr.Case:
+		return p.choice(c.Args, in)
+	case expr.Assert: // SQL has no way to raise an error but to cause one
+		message := quoteText(AssertionMark + c.Args[1].(*expr.Literal).Text + " ")
+		return atom("CASE WHEN NOT " + arg(0).at(notLevel) + " THEN (" + message + " || " + arg(2).at(atomLevel) + ")::boolean ELSE true END")
+	case expr.AnyRows:
+		return phrase{"count(*) > 0", comparisonLevel}
+	}
+	if condition, ok := p.condition(c, in); ok {
+		return condition
+	}
+	return p.function(c, in)
+}
+
+// AssertionMark begins the error of a failed [expr.Assertion], whose name follows it.
+const AssertionMark = "sb asserts: "
+
+func convert(x phrase, c *expr.Call) phrase {
+	if c.Func == expr.Collate {
+		return phrase{x.at(atomLevel) + " COLLATE " + collationName(c.Type().Collation), zoneLevel}
+	}
+	return atom(x.at(atomLevel) + "::" + typeName(c.Type()))
+}
+
+func (p *printer) choice(args []expr.Expr, in *scope) phrase {
+	sql := "CASE"
+	for ; len(args) >= 2; args = args[2:] {
+		sql += " WHEN " + p.sql(args[0], in) + " THEN " + p.sql(args[1], in)
+	}
+	if len(args) == 1 {
+		sql += " ELSE " + p.sql(args[0], in)
+	}
+	return atom(sql + " END")
+}
+
+// function writes an ordinary call, with what an aggregate or a window adds to it.
+func (p *printer) function(c *expr.Call, in *scope) phrase {
+	var sql string
+	interpolates := c.Func == expr.Median || c.Func == expr.Percentile
+	switch {
+	case c.Func == expr.Median:
+		sql = "percentile_cont(0.5) WITHIN GROUP (ORDER BY " + p.sql(c.Args[0], in) + ")"
+	case c.Func == expr.Percentile:
+		sql = "percentile_cont(" + p.sql(c.Args[1], in) + ") WITHIN GROUP (ORDER BY " + p.sql(c.Args[0], in) + ")"
+	case c.Func == expr.Count && len(c.Args) == 0:
+		sql = "count(*)"
+	case c.Distinct:
+		sql = c.Func.Name + "(DISTINCT " + p.list(in, c.Args...) + ")"
+	case c.Func == expr.Min, c.Func == expr.Max:
+		sql = schemaOf(c.Type()) + c.Func.Name + "(" + p.list(in, c.Args...) + ")"
+	default:
+		sql = c.Func.Name + "(" + p.list(in, c.Args...) + ")"
+	}
+	if c.Filter != nil {
+		sql += " FILTER (WHERE " + p.sql(c.Filter, in) + ")"
+	}
+	if c.Over != nil {
+		sql += " OVER (" + p.window(c.Over, in) + ")"
+	}
+	if interpolates && c.Type().Class.IsNumber() {
+		sql = "(" + sql + ")::numeric" // drops the noise of the doubles that it works in
+	}
+	return atom(sql)
+}
+
+func (p *printer) window(over *expr.Over, in *scope) string {
+	var clauses, orders []string
+	if len(over.Partition) > 0 {
+		clauses = append(clauses, "PARTITION BY "+p.list(in, over.Partition...))
+	}
+	for _, o := range over.Order {
+		orders = append(orders, p.sql(o.Expr, in)+direction(o))
+	}
+	if orders != nil {
+		clauses = append(clauses, "ORDER BY "+strings.Join(orders, ", "))
+	}
+	if r := over.Range; r != nil {
+		farthest := "UNBOUNDED"
+		if r[0] != nil {
+			farthest = p.sql(r[0], in)
+		}
+		clauses = append(clauses, "RANGE BETWEEN "+farthest+" PRECEDING AND "+p.sql(r[1], in)+" PRECEDING")
+	}
+	return strings.Join(clauses, " ")
+}
+
+// KeyEquality writes the test by which a join matches one pair of keys, for tables
+// that have those aliases.
+func KeyEquality(k model.KeyPair, fromAlias, toAlias string) string {
+	side := func(alias string, own, other *catalog.Column) (phrase, expr.Type) {
+		key := expr.JoinKey(expr.Null(expr.TypeOf(own)), other, k.Collation)
+		var write func(expr.Expr) phrase
+		write = func(e expr.Expr) phrase {
+			if c, ok := e.(*expr.Call); ok {
+				return convert(write(c.Args[0]), c)
+			}
+			return atom(alias + "." + Ident(own.Name))
+		}
+		return write(key), key.Type()
+	}
+	from, _ := side(fromAlias, k.From, k.To)
+	to, t := side(toAlias, k.To, k.From)
+	return compare(from, "=", to, t).sql
+}

@@ -1,0 +1,254 @@
+package sql
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/policy"
+	"sb/lib/query/expr"
+	"sb/lib/query/plan"
+)
+
+// A printer writes one plan.
+type printer struct {
+	checked   policy.Checked
+	statement *Statement
+	aliases   names
+	scans     map[*plan.Scan]string
+	// with lists the shared steps, each after those that it reads.
+	with   []source
+	shared map[*plan.Shared]source
+	// numbered holds the scans whose rows must be told apart in the SQL.
+	numbered []*plan.Scan
+}
+
+// step returns a selection of the step's rows. Outer is the scope around an EXISTS.
+func (p *printer) step(s plan.Step, outer *scope) *selection {
+	switch s := s.(type) {
+	case *plan.Scan:
+		return p.scan(s, outer)
+	case *plan.Filter:
+		return p.filter(p.step(s.In, outer), s.Condition)
+	case *plan.Project:
+		q := p.step(s.In, outer)
+		q.define(q.scope, s.Columns...)
+		return q
+	case *plan.Window:
+		q := p.step(s.In, outer)
+		q = q.nestedUnless(!q.windowed && !q.isCut())
+		q.windowed = true
+		q.define(q.scope, s.Columns...)
+		return q
+	case *plan.Join:
+		return p.join(s, outer)
+	case *plan.SemiJoin:
+		return p.semiJoin(s, outer)
+	case *plan.Aggregate:
+		return p.aggregate(s, outer)
+	case *plan.First:
+		return p.first(s, outer)
+	case *plan.Limit:
+		q := p.step(s.In, outer)
+		q = q.nestedUnless(!q.isCut())
+		q.sort(s.Order...)
+		q.limit, q.offset = s.Count, s.Offset
+		return q
+	case *plan.Series:
+		return p.newSelection(outer, source{rows: p.series(s), alias: p.aliases.fresh(s.Column.Name + "s")})
+	case *plan.Union:
+		return p.newSelection(outer, source{rows: p.relation(s), alias: p.aliases.fresh(s.Name)})
+	case *plan.Shared:
+		return p.newSelection(outer, p.share(s))
+	case plan.Compound:
+		return p.step(s.Expand(), outer)
+	}
+	panic(fmt.Errorf("the printer has no SQL for %T", s))
+}
+
+// relation returns a step as a query of its own.
+func (p *printer) relation(s plan.Step) relation {
+	switch s := s.(type) {
+	case *plan.Series:
+		return p.series(s)
+	case *plan.Union:
+		u := &union{step: s}
+		for _, b := range s.Branches {
+			q := p.step(b.In, nil)
+			u.branches = append(u.branches, q.nestedUnless(!q.isCut()))
+		}
+		return u
+	}
+	return p.step(s, nil)
+}
+
+func (p *printer) share(s *plan.Shared) source {
+	if from, ok := p.shared[s]; ok {
+		return from
+	}
+	from := source{rows: p.relation(s.In), alias: p.aliases.fresh(s.Name), shared: true}
+	if p.shared == nil {
+		p.shared = map[*plan.Shared]source{}
+	}
+	p.shared[s], p.with = from, append(p.with, from)
+	return from
+}
+
+// table returns the source that reads a scan's table, and notes what that relies on.
+func (p *printer) table(s *plan.Scan) source {
+	if alias, ok := p.scans[s]; ok {
+		return source{alias: alias, scan: s}
+	}
+	name, st := s.Entity.Name, p.statement
+	if !slices.Contains(st.Tables, s.Entity.Table) {
+		st.Tables = append(st.Tables, s.Entity.Table)
+	}
+	if h := s.Hop; h != nil {
+		if slices.Contains(p.aliases, name) && h.Join != nil && !slices.Contains(p.aliases, h.Join.Name) {
+			name = h.Join.Name // a second role
+		}
+		for _, k := range h.Keys {
+			if k.From.ElementClass() == catalog.Text && k.From.Collation.IsExact() && k.To.Collation.IsExact() {
+				st.ExactKeys = append(st.ExactKeys, [2]catalog.ColumnID{h.From.Table.ColumnID(k.From.Name), h.To.Table.ColumnID(k.To.Name)})
+			}
+		}
+	}
+	if p.scans == nil {
+		p.scans = map[*plan.Scan]string{}
+	}
+	p.scans[s] = p.aliases.fresh(name)
+	return source{alias: p.scans[s], scan: s}
+}
+
+func (p *printer) scan(s *plan.Scan, outer *scope) *selection {
+	q := p.filter(p.newSelection(outer, p.table(s)), s.Where)
+	if !slices.Contains(p.numbered, s) {
+		return q
+	}
+	q.add(s.Row(), "row_number() OVER ()")
+	return q.nestedUnless(false)
+}
+
+func (p *printer) filter(q *selection, condition expr.Expr) *selection {
+	q = q.nestedUnless(!q.windowed && !q.isCut())
+	if conditions := p.conditions(condition, q.scope); q.grouped {
+		q.having = append(q.having, conditions...)
+	} else {
+		q.where = append(q.where, conditions...)
+	}
+	return q
+}
+
+// conditions writes each part of a condition, ready to be joined by AND.
+func (p *printer) conditions(condition expr.Expr, in *scope) []string {
+	var conditions []string
+	for _, c := range expr.Conjuncts(condition) {
+		conditions = append(conditions, p.expr(c, in).at(andLevel))
+	}
+	return conditions
+}
+
+func (p *printer) equalities(pairs []plan.Pair, left, right *scope) []string {
+	tests := make([]string, len(pairs))
+	for i, pair := range pairs {
+		tests[i] = compare(p.expr(pair.Right, right), "=", p.expr(pair.Left, left), pair.Right.Type()).sql
+	}
+	return tests
+}
+
+func (p *printer) join(s *plan.Join, outer *scope) *selection {
+	q := p.step(s.Left, outer)
+	q = q.nestedUnless(q.isPlain())
+	var right source
+	var own expr.Expr
+	if scan, ok := s.Right.(*plan.Scan); ok {
+		right, own = p.table(scan), scan.Where
+	} else if sub := p.step(s.Right, nil); sub.isPlain() && len(sub.from.sources) == 1 && sub.where == nil && sub.from.computed == nil {
+		right = sub.from.sources[0]
+	} else {
+		right = sub.asSource()
+	}
+	on := p.equalities(s.On, q.scope, &scope{sources: []source{right}})
+	q.from.sources = append(q.from.sources, right)
+	on = append(on, p.conditions(expr.AllOf(own, s.Where), q.scope)...)
+	joined := &q.from.sources[len(q.from.sources)-1]
+	switch {
+	case s.KeepsUnmatched:
+		joined.join, joined.on = "LEFT JOIN ", " ON "+strings.Join(on, " AND ")
+	case len(on) > 0:
+		joined.join, joined.on = "JOIN ", " ON "+strings.Join(on, " AND ")
+	default:
+		joined.join = "CROSS JOIN "
+	}
+	return q
+}
+
+func (p *printer) semiJoin(s *plan.SemiJoin, outer *scope) *selection {
+	q := p.step(s.Left, outer)
+	q = q.nestedUnless(q.isPlain())
+	sub := p.step(s.Right, q.scope)
+	sub = sub.nestedUnless(sub.isPlain())
+	sub.where = append(p.equalities(s.On, q.scope, sub.scope), sub.where...)
+	exists := atom("EXISTS " + indented(sub.String()))
+	q.scope.computed = append(q.scope.computed, computed{s.Found, func() phrase { return exists }})
+	return q
+}
+
+func (p *printer) aggregate(s *plan.Aggregate, outer *scope) *selection {
+	q := p.step(s.In(), outer)
+	q = q.nestedUnless(q.isPlain())
+	q.grouped, q.scope = true, &scope{outer: outer}
+	q.define(q.from, s.Groups()...)
+	for _, g := range s.Groups() {
+		q.groupBy = append(q.groupBy, p.sql(g.Value, q.from))
+	}
+	for _, m := range s.Measures() {
+		q.scope.computed = append(q.scope.computed, computed{m.Column, func() phrase {
+			q.aggregated = true
+			return p.expr(m.Value, q.from)
+		}})
+	}
+	for _, index := range s.Proof() {
+		if !slices.ContainsFunc(p.statement.Indexes, index.Equal) {
+			p.statement.Indexes = append(p.statement.Indexes, index)
+		}
+	}
+	return q
+}
+
+func (p *printer) first(s *plan.First, outer *scope) *selection {
+	before := len(p.numbered)
+	for _, e := range s.Per {
+		if c, ok := e.(*plan.Column); ok && c.Scan != nil && c == c.Scan.Row() {
+			p.numbered = append(p.numbered, c.Scan)
+		}
+	}
+	q := p.step(s.In, outer)
+	p.numbered = p.numbered[:before]
+	q = q.nestedUnless(!q.windowed && !q.isCut())
+	var per []string
+	for _, e := range s.Per {
+		per = append(per, p.sql(e, q.scope))
+		if s.Order != nil {
+			q.sort(expr.Order{Expr: e})
+		}
+	}
+	q.sort(slices.Concat(s.Order, s.TieBreak)...)
+	if per == nil {
+		q.limit = 1
+	} else {
+		q.distinct = "DISTINCT ON (" + strings.Join(per, ", ") + ")\n       "
+	}
+	return q
+}
+
+func (p *printer) series(s *plan.Series) *selection {
+	q := p.newSelection(nil)
+	if s.In != nil {
+		q = p.step(s.In, nil)
+		q = q.nestedUnless(q.isPlain())
+	}
+	q.add(s.Column, "generate_series("+p.list(q.scope, s.First, s.Last, s.Step)+")")
+	return q
+}
