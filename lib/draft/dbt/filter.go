@@ -3,13 +3,13 @@ package dbt
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/sqlc-dev/oliphant/ast"
-
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 )
 
 var (
@@ -28,33 +28,29 @@ var (
 // if negated, where it is false. SQL's unknown is neither.
 func (v value) filters(negated bool) ([]semantic.Filter, error) {
 	v = v.plain()
-	switch n := v.sql.GetNode().(type) {
-	case *ast.Node_BoolExpr:
-		return v.logic(n.BoolExpr, negated)
-	case *ast.Node_AExpr:
-		return v.comparison(n.AExpr, negated)
-	case *ast.Node_NullTest:
-		return v.at(n.NullTest.Arg).test(semantic.IsNull, negated != (n.NullTest.Nulltesttype == ast.NullTestType_IS_NOT_NULL))
-	case *ast.Node_BooleanTest:
-		if kind := n.BooleanTest.Booltesttype; !negated && (kind == ast.BoolTestType_IS_TRUE || kind == ast.BoolTestType_IS_FALSE) {
-			return v.at(n.BooleanTest.Arg).filters(kind == ast.BoolTestType_IS_FALSE)
-		}
-	case *ast.Node_ColumnRef:
-		if negated {
-			return v.test(semantic.Eq, false, "false")
-		}
-		return v.test(semantic.Eq, false, "true")
+	if identifier(v.sql) != "" {
+		return v.test(semantic.Eq, false, strconv.FormatBool(!negated))
 	}
-	return nil, errCondition
+	call, ok := v.sql.(*syntax.Call)
+	switch {
+	case !ok || call.Args == nil:
+		return nil, errCondition
+	case call.Func == syntax.Not:
+		return v.at(call.Args[0]).filters(!negated)
+	case call.Func == syntax.And, call.Func == syntax.Or:
+		return v.logic(call, negated)
+	case call.Func == syntax.IsNull:
+		return v.at(call.Args[0]).test(semantic.IsNull, negated)
+	case !negated && (call.Func == syntax.IsTrue || call.Func == syntax.IsFalse):
+		return v.at(call.Args[0]).filters(call.Func == syntax.IsFalse)
+	}
+	return v.comparison(call, negated)
 }
 
 // at returns a part of v.
-func (v value) at(n *ast.Node) value { return value{sql: n, in: v.in} }
+func (v value) at(n syntax.Node) value { return value{sql: n, in: v.in} }
 
-func (v value) logic(e *ast.BoolExpr, negated bool) ([]semantic.Filter, error) {
-	if e.Boolop == ast.BoolExprType_NOT_EXPR {
-		return v.at(e.Args[0]).filters(!negated)
-	}
+func (v value) logic(e *syntax.Call, negated bool) ([]semantic.Filter, error) {
 	var all []semantic.Filter
 	for _, arg := range e.Args {
 		filters, err := v.at(arg).filters(negated)
@@ -63,7 +59,7 @@ func (v value) logic(e *ast.BoolExpr, negated bool) ([]semantic.Filter, error) {
 		}
 		all = append(all, filters...)
 	}
-	if (e.Boolop == ast.BoolExprType_AND_EXPR) != negated {
+	if (e.Func == syntax.And) != negated {
 		return all, nil
 	}
 	// The one OR that a filter can say is a list of values of one column.
@@ -77,40 +73,36 @@ func (v value) logic(e *ast.BoolExpr, negated bool) ([]semantic.Filter, error) {
 	return []semantic.Filter{either}, nil
 }
 
-func (v value) comparison(e *ast.A_Expr, negated bool) ([]semantic.Filter, error) {
-	name, left, right := lastName(e.Name), v.at(e.Lexpr), e.Rexpr
-	if _, constantFirst := literal(e.Lexpr); constantFirst && e.Kind == ast.A_Expr_Kind_AEXPR_OP {
-		name, left, right = mirrored[name], v.at(e.Rexpr), e.Lexpr
+func (v value) comparison(e *syntax.Call, negated bool) ([]semantic.Filter, error) {
+	name, left, right := e.Func, v.at(e.Args[0]), e.Args[1:]
+	if _, constantFirst := literal(e.Args[0]); constantFirst && mirrored[name] != "" {
+		name, left, right = mirrored[name], v.at(e.Args[1]), e.Args[:1]
 	}
 	values, ok := literals(right)
 	switch {
 	case !ok:
-	case e.Kind == ast.A_Expr_Kind_AEXPR_OP && (name == "=" || name == "<>") && right.GetAConst().GetBoolval() != nil:
+	case (name == "=" || name == "<>") && keyword(right[0]) != "":
 		return left.filters(negated != (name == "<>") != (values[0] == "false"))
-	case e.Kind == ast.A_Expr_Kind_AEXPR_OP && comparisons[name] != "":
+	case comparisons[name] != "":
 		return left.test(comparisons[name], negated, values...)
-	case e.Kind == ast.A_Expr_Kind_AEXPR_IN:
-		return left.test(semantic.In, negated != (name == "<>"), values...)
-	case e.Kind == ast.A_Expr_Kind_AEXPR_BETWEEN && !negated:
+	case name == syntax.In:
+		return left.test(semantic.In, negated, values...)
+	case name == syntax.Between && len(values) == 2 && !negated:
 		from, err := left.test(semantic.Gte, false, values[0])
 		if err != nil {
 			return nil, err
 		}
 		to, err := left.test(semantic.Lte, false, values[1])
 		return append(from, to...), err
-	case e.Kind == ast.A_Expr_Kind_AEXPR_DISTINCT && !negated:
+	case name == syntax.IsDistinct && !negated:
 		filters, err := left.test(semantic.Ne, false, values...)
 		return filters[:min(len(filters), 1)], err // this one keeps NULL in SQL too
 	}
 	return nil, errCondition
 }
 
-// literals returns a constant, or those of a list.
-func literals(n *ast.Node) ([]string, bool) {
-	items := n.GetList().GetItems()
-	if items == nil {
-		items = []*ast.Node{n}
-	}
+// literals returns the texts of one constant or more.
+func literals(items []syntax.Node) ([]string, bool) {
 	var values []string
 	for _, item := range items {
 		text, ok := literal(item)
@@ -119,7 +111,7 @@ func literals(n *ast.Node) ([]string, bool) {
 		}
 		values = append(values, text)
 	}
-	return values, true
+	return values, values != nil
 }
 
 func (v value) test(op semantic.Op, negated bool, values ...string) ([]semantic.Filter, error) {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sqlc-dev/oliphant/ast"
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 )
 
 // A measure is an aggregate over a semantic model: one of its measures, or the
@@ -123,7 +123,8 @@ func (a *aggregate) setSnapshot(s *semanticModel, window gjson.Result, time fiel
 
 func (a *aggregate) setMeasure(m measure) error {
 	agg, params := m.json.Get("agg").Str, m.json.Get("agg_params")
-	if a.Measure.Agg = aggs[agg]; a.Measure.Agg == "" {
+	a.Measure.Agg = aggs[agg]
+	if a.Measure.Agg == "" {
 		return fmt.Errorf("there is no aggregate %.40q here", agg)
 	}
 	if params.Get("use_discrete_percentile").Bool() {
@@ -154,24 +155,22 @@ func (a *aggregate) setMeasure(m measure) error {
 
 // unwrap turns CASE WHEN c THEN x END into a filter, and returns x. Only a sum
 // treats the 0 of an ELSE or a coalesce as it does NULL.
-func (a *aggregate) unwrap(v value) (*ast.Node, error) {
+func (a *aggregate) unwrap(v value) (syntax.Node, error) {
 	sums := a.Measure.Agg == semantic.Sum
-	if x := orZero(v.sql); x != nil && sums {
+	if x := besideZero(v.sql, "coalesce"); x != nil && sums {
 		return a.unwrap(v.at(x))
 	}
-	choice := v.sql.GetCaseExpr()
-	if choice == nil {
+	choice := syntax.ArgsOf(v.sql, syntax.Case)
+	if choice == nil && syntax.ArgsOf(v.sql, syntax.CaseOf) == nil {
 		return v.sql, nil
 	}
-	ignored := choice.Defresult == nil || choice.Defresult.GetAConst().GetIsnull() || sums && isZero(choice.Defresult)
-	if choice.Arg != nil || len(choice.Args) != 1 || !ignored {
+	if ignoresRest := len(choice) == 2 || len(choice) == 3 && (keyword(choice[2]) == "null" || sums && isZero(choice[2])); !ignoresRest {
 		return nil, errors.New("its CASE does more than leave rows out")
 	}
-	when := choice.Args[0].GetCaseWhen()
-	if err := a.keep(v.at(when.Expr)); err != nil {
+	if err := a.keep(v.at(choice[0])); err != nil {
 		return nil, err
 	}
-	return a.unwrap(v.at(when.Result))
+	return a.unwrap(v.at(choice[1]))
 }
 
 // countRows counts a column that is never NULL in the rows that are kept.
@@ -192,7 +191,7 @@ func (a *aggregate) countRows() error {
 	return errors.New("it counts rows, which takes a column with a not_null test or constraint")
 }
 
-func (a *aggregate) setOperand(n *ast.Node) error {
+func (a *aggregate) setOperand(n syntax.Node) error {
 	wide := false // Postgres sums bigints as numeric
 	t, err := arithmetic(n, func(name string) (term, error) {
 		c := a.node.table.Column(name)
@@ -205,7 +204,8 @@ func (a *aggregate) setOperand(n *ast.Node) error {
 		wide = wide || c.BaseType == "int8"
 		return term{text: catalog.Spell(name), integer: c.Class() == catalog.Integer || c.Class() == catalog.Date, zero: a.node.notNull[name]}, nil
 	})
-	if a.Measure.Column = identifier(n); a.Measure.Column == "" {
+	a.Measure.Column = identifier(n)
+	if a.Measure.Column == "" {
 		a.Measure.Expression = t.text
 	}
 	switch a.Measure.Agg {

@@ -9,10 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sqlc-dev/oliphant/ast"
-
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 )
 
 // A scope gives meaning to the names in a piece of SQL.
@@ -28,7 +27,7 @@ type scope struct {
 
 // A value is SQL in its scope. A time is cut to a grain, if it has one.
 type value struct {
-	sql   *ast.Node
+	sql   syntax.Node
 	in    *scope
 	grain string
 }
@@ -45,16 +44,15 @@ func coarser(a, b string) string {
 
 // plain looks through holes, and through the ways to cut a time to a grain.
 func (v value) plain() value {
-	call := v.sql.GetFuncCall()
 	if hole, ok := v.in.holes[identifier(v.sql)]; ok {
 		return value{hole.sql, hole.in, coarser(v.grain, hole.grain)}.plain()
 	}
-	if castType(v.sql) == "date" {
-		return value{v.sql.GetTypeCast().Arg, v.in, coarser(v.grain, "day")}.plain()
+	if x := castOf(v.sql, "date"); x != nil {
+		return value{x, v.in, coarser(v.grain, "day")}.plain()
 	}
-	if lastName(call.GetFuncname()) == "date_trunc" && len(call.Args) == 2 {
-		if unit, ok := literal(call.Args[0]); ok {
-			return value{call.Args[1], v.in, coarser(v.grain, strings.ToLower(unit))}.plain()
+	if args := syntax.ArgsOf(v.sql, "date_trunc"); len(args) == 2 {
+		if unit, ok := literal(args[0]); ok {
+			return value{args[1], v.in, coarser(v.grain, strings.ToLower(unit))}.plain()
 		}
 	}
 	return v

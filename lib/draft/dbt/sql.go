@@ -1,93 +1,86 @@
 package dbt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/sqlc-dev/oliphant"
-	"github.com/sqlc-dev/oliphant/ast"
-
-	"sb/lib/index/sqlparse"
+	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 )
 
-// parseSQL reads one expression with Postgres's grammar. No error here quotes
-// the SQL, which may hold values.
-func parseSQL(expression string) (*ast.Node, error) {
-	sql := "SELECT (" + expression + "\n)"
-	if _, err := sqlparse.Parse(sql); err != nil { // which bounds what the parser is given
-		return nil, err
-	}
-	tree, err := oliphant.Parse(sql)
+// parseSQL reads one expression. No error here quotes the SQL, which may hold values.
+func parseSQL(expression string) (syntax.Node, error) {
+	n, err := syntax.ParseSQL(expression)
 	if err != nil {
-		return nil, err
+		return nil, errors.New("its SQL is not one expression that sb can read")
 	}
-	s := tree.Stmts[0].Stmt.GetSelectStmt()
-	if len(s.TargetList) != 1 || s.FromClause != nil || s.WhereClause != nil {
-		return nil, errors.New("the SQL is not one expression")
+	return n, nil
+}
+
+// keyword returns true, false or null if that is what n is, and otherwise "".
+func keyword(n syntax.Node) string {
+	if word := syntax.Word(n); slices.Contains([]string{"true", "false", "null"}, word) && !n.(*syntax.Name).Quoted {
+		return word
 	}
-	return s.TargetList[0].GetResTarget().Val, nil
+	return ""
 }
 
 // identifier returns the name that n is, or "".
-func identifier(n *ast.Node) string {
-	if fields := n.GetColumnRef().GetFields(); len(fields) == 1 {
-		return fields[0].GetString_().GetSval()
-	}
-	return ""
-}
-
-func lastName(names []*ast.Node) string {
-	if len(names) == 0 {
+func identifier(n syntax.Node) string {
+	if keyword(n) != "" {
 		return ""
 	}
-	return names[len(names)-1].GetString_().GetSval()
+	return syntax.Word(n)
 }
 
-// castType returns the type that n casts to, or "" if n is no cast, or one
-// with a length or precision, which can change the value.
-func castType(n *ast.Node) string {
-	if t := n.GetTypeCast().GetTypeName(); t != nil && t.Typmods == nil && t.ArrayBounds == nil {
-		return lastName(t.Names)
+// castOf returns what n casts to one of the types. It returns nil if n is no such cast,
+// or one with a length or precision, which can change the value.
+func castOf(n syntax.Node, types ...string) syntax.Node {
+	if cast, ok := n.(*syntax.Cast); ok && cast.Modifiers == nil && slices.Contains(types, cast.Type) {
+		return cast.X
+	}
+	return nil
+}
+
+// number returns the digits of a numeric constant, with its sign, or "".
+func number(n syntax.Node) string {
+	sign := ""
+	if negated := syntax.ArgsOf(n, syntax.Negate); negated != nil {
+		sign, n = "-", negated[0]
+	}
+	if l, ok := n.(*syntax.Literal); ok && !l.IsString {
+		return sign + l.Text
 	}
 	return ""
 }
 
-// number returns the digits of a numeric constant, or "".
-func number(n *ast.Node) string {
-	if i := n.GetAConst().GetIval(); i != nil {
-		return strconv.Itoa(int(i.Ival))
-	}
-	return n.GetAConst().GetFval().GetFval()
-}
+func isInteger(number string) bool { return !strings.ContainsAny(number, ".eE") }
 
-func isZero(n *ast.Node) bool {
+func isZero(n syntax.Node) bool {
 	x, err := strconv.ParseFloat(number(n), 64)
 	return err == nil && x == 0
 }
 
-// orZero returns x if n is coalesce(x, 0), and otherwise nil.
-func orZero(n *ast.Node) *ast.Node {
-	if args := n.GetCoalesceExpr().GetArgs(); len(args) == 2 && isZero(args[1]) {
+// besideZero returns x if n is function(x, 0), and otherwise nil.
+func besideZero(n syntax.Node, function string) syntax.Node {
+	if args := syntax.ArgsOf(n, function); len(args) == 2 && isZero(args[1]) {
 		return args[0]
 	}
 	return nil
 }
 
 // literal returns the text of a constant other than NULL.
-func literal(n *ast.Node) (string, bool) {
-	if slices.Contains([]string{"date", "timestamp", "text"}, castType(n)) {
-		n = n.GetTypeCast().Arg
+func literal(n syntax.Node) (string, bool) {
+	n = cmp.Or(castOf(n, "date", "timestamp", "text"), n)
+	if l, ok := n.(*syntax.Literal); ok {
+		return l.Text, true
 	}
-	switch c := n.GetAConst(); {
-	case c.GetSval() != nil:
-		return c.GetSval().Sval, true
-	case c.GetBoolval() != nil:
-		return strconv.FormatBool(c.GetBoolval().Boolval), true
-	}
-	return number(n), number(n) != ""
+	text := cmp.Or(number(n), keyword(n))
+	return text, text != "" && text != "null"
 }
 
 // A term is arithmetic in the grammar of expressions and formulas.
@@ -111,45 +104,42 @@ func (t term) operand() string {
 var errArithmetic = errors.New("its expr is more than + - * / on names and numbers")
 
 // arithmetic translates an expression, with named giving the meaning of names.
-func arithmetic(n *ast.Node, named func(string) (term, error)) (term, error) {
-	switch {
+func arithmetic(n syntax.Node, named func(string) (term, error)) (term, error) {
+	call, isCall := n.(*syntax.Call)
+	switch widened, coalesced := castOf(n, "numeric", "float8"), besideZero(n, "coalesce"); {
 	case identifier(n) != "":
 		return named(identifier(n))
 	case number(n) != "":
-		return term{text: number(n), integer: !strings.ContainsAny(number(n), ".eE")}, nil
-	case castType(n) == "numeric" || castType(n) == "float8":
-		t, err := arithmetic(n.GetTypeCast().Arg, named)
+		return term{text: number(n), integer: isInteger(number(n))}, nil
+	case widened != nil:
+		t, err := arithmetic(widened, named)
 		t.integer = false
 		return t, err
-	case orZero(n) != nil:
-		t, err := arithmetic(orZero(n), named)
+	case coalesced != nil:
+		t, err := arithmetic(coalesced, named)
 		if err == nil && !t.zero {
 			err = errors.New("its coalesce turns NULL into 0 where sb would not")
 		}
-		t.integer = t.integer && n.GetCoalesceExpr().Args[1].GetAConst().GetIval() != nil
+		t.integer = t.integer && isInteger(number(call.Args[1]))
 		return t, err
-	case n.GetAExpr().GetKind() == ast.A_Expr_Kind_AEXPR_OP:
-		return operation(n.GetAExpr(), named)
+	case isCall && semantic.IsArithmetic(call):
+		return operation(call, named)
 	}
 	return term{}, errArithmetic
 }
 
-func operation(e *ast.A_Expr, named func(string) (term, error)) (term, error) {
-	op, right := lastName(e.Name), e.Rexpr
-	if !slices.Contains([]string{"+", "-", "*", "/"}, op) || e.Lexpr == nil && op != "-" {
-		return term{}, errArithmetic
+func operation(call *syntax.Call, named func(string) (term, error)) (term, error) {
+	x, err := arithmetic(call.Args[0], named)
+	if err != nil || call.Func == syntax.Negate {
+		return term{text: "-" + x.operand(), compound: true, integer: x.integer}, err
 	}
-	// Division by zero is NULL here already.
-	if guard := right.GetAExpr(); op == "/" && guard.GetKind() == ast.A_Expr_Kind_AEXPR_NULLIF && isZero(guard.Rexpr) {
-		right = guard.Lexpr
+	right := call.Args[1]
+	if call.Func == "/" { // division by zero is NULL here already
+		right = cmp.Or(besideZero(right, "nullif"), right)
 	}
 	y, err := arithmetic(right, named)
-	if err != nil || e.Lexpr == nil {
-		return term{text: "-" + y.operand(), compound: true, integer: y.integer}, err
-	}
-	x, err := arithmetic(e.Lexpr, named)
-	if err == nil && op == "/" && x.integer && y.integer {
+	if err == nil && call.Func == "/" && x.integer && y.integer {
 		err = errors.New("it divides integers, which Postgres rounds and sb does not; multiply by 1.0 first if the fraction is wanted")
 	}
-	return term{text: fmt.Sprintf("%s %s %s", x.operand(), op, y.operand()), compound: true, integer: x.integer && y.integer}, err
+	return term{text: fmt.Sprintf("%s %s %s", x.operand(), call.Func, y.operand()), compound: true, integer: x.integer && y.integer}, err
 }

@@ -219,7 +219,7 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 		return errors.New("a filter on a metric that is not shown was answered, with nothing to group by")
 	}
 	routes := s.routes(req, answer)
-	ev := s.evaluate(req.split(), routes)
+	ev := s.evaluate(req.split(routes), routes)
 	lines := ev.lines()
 	page, err := ev.check(answer, lines)
 	if err == nil && again {

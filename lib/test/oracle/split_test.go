@@ -6,14 +6,18 @@ import (
 )
 
 // split returns the request with the groups that its metrics' splits add.
-func (r request) split() *request {
+func (r request) split(routes map[*metric]route) *request {
 	r.groups = slices.Clone(r.groups)
 	for _, read := range r.readings() {
 		for _, f := range read.metric.splits {
 			if r.leavesOneValue(f) {
 				continue
 			}
-			if read.total {
+			paths := routes[read.metric].request
+			renamed := slices.ContainsFunc(r.filters, func(test filter) bool { // a join's name can stand for the entity
+				return test.column == f.column && slices.Equal(paths[test.owner], paths[f.owner]) && r.leavesOneValue(test.field)
+			})
+			if read.total && !renamed {
 				panic(fmt.Errorf("total() added %s across values of %s", read.metric.name, f))
 			}
 			if !slices.Contains(r.groups, f) {
