@@ -141,12 +141,13 @@ func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
 func (q *Compiled) encodeRow(row []*string) json.RawMessage {
 	b := make([]byte, 0, 96)
 	put := func(key string, t expr.Type, zone *time.Location) {
-		value := row[0]
-		if value != nil && t.Rounded {
-			value, t.Class = new(scalar.Round(*value)), catalog.Float
-		}
 		b = append(gjson.AppendJSONString(append(b, ','), key), ':')
-		b, row = scalar.AppendJSON(b, t.Class, value, zone), row[1:]
+		if t.Rounded {
+			b = scalar.AppendRounded(b, t.Class, row[0])
+		} else {
+			b = scalar.AppendJSON(b, t.Class, row[0], zone)
+		}
+		row = row[1:]
 	}
 	c := q.bound.Calendar
 	if c.Grain != "" {

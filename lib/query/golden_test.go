@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
@@ -26,9 +25,7 @@ const requestMark = "-- request: "
 // that it gives on a small shop. To add a case, add its request line and run
 // the test with -update.
 func TestGolden(t *testing.T) {
-	db := pgtest.New(t)
-	db.Exec(t, string(sbtest.Must(os.ReadFile("testdata/shop.sql"))))
-	agent := agenttest.New(t, db, string(sbtest.Must(os.ReadFile("testdata/shop.yaml"))))
+	_, agent := shop(t)
 	for _, path := range sbtest.Must(filepath.Glob("testdata/golden/*.sql")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			want := string(sbtest.Must(os.ReadFile(path)))

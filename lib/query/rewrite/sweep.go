@@ -19,10 +19,11 @@ func SweepWindows(s plan.Step) plan.Step {
 		return s
 	}
 	joined, ofScan := a.Joined()
-	slide, ok := a.In().(*plan.Slide)
-	if !ok || !ofScan || a.Groups()[0].Value != slide.Bucket {
+	flat, ok := flatten(a.In())
+	if !ok || !ofScan || flat.slide == nil || a.Groups()[0].Value != flat.slide.Bucket {
 		return s
 	}
+	slide := flat.build().(*plan.Slide)
 	w := sweep{Slide: slide, anchor: joined.Anchor, bucket: a.Groups()[0].Column, groups: a.Groups()[1:], measure: a.Measures()[0]}
 	if count := expr.CallOf(w.measure.Value, expr.Count); count != nil && count.Distinct && count.Filter == nil {
 		return w.addUp(w.distinctCells(count.Args[0]), split{combiners: []*expr.Function{expr.Sum}}, nil)

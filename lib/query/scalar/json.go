@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -44,13 +45,16 @@ func appendNumber(dst []byte, s string) []byte {
 	return gjson.AppendJSONString(dst, s)
 }
 
-// Round gives a quotient or percentile the 15 significant digits that every
-// reader of JSON can hold.
-func Round(s string) string {
-	f, err := strconv.ParseFloat(s, 64)
-	if err != nil || !decimal.MatchString(s) {
-		return s
+// AppendRounded is like [AppendJSON] for a quotient or a percentile, which gets the 15
+// significant digits that every reader of JSON can hold. One that lies outside the range of
+// a double is written in full.
+func AppendRounded(dst []byte, class catalog.Class, value *string) []byte {
+	if value != nil && decimal.MatchString(*value) {
+		exact, _ := strconv.ParseFloat(*value, 64)
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(exact, 'e', 14, 64), 64)
+		if !math.IsInf(rounded, 0) && (rounded != 0 || !strings.ContainsAny(*value, "123456789")) {
+			return strconv.AppendFloat(dst, rounded, 'f', -1, 64)
+		}
 	}
-	f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'e', 14, 64), 64)
-	return strconv.FormatFloat(f, 'f', -1, 64)
+	return AppendJSON(dst, class, value, nil)
 }

@@ -68,3 +68,10 @@ func TestAStampOfUpkeepIsNeverTakenForTheTime(t *testing.T) {
 		t.Errorf("named, it is refused: %s", env)
 	}
 }
+
+func TestTotalSpansTheGroupsThatASplitAdds(t *testing.T) {
+	a := exporter(t)
+	wantRows(t, a, `{"name":"sales","formulas":[{"name":"share","formula":"lines / total(lines)"}]}`, "EUR|4|0.666666666666667; JPY|500|0.333333333333333")
+	failure, _ := wantError(t, a, `{"formulas":[{"name":"all","formula":"total(sales)"}]}`, envelope.InvalidArgument)
+	wantText(t, failure.Get("error.message").Str, "total() would add sales across values of order.currency")
+}

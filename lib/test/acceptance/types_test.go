@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 )
 
@@ -147,4 +148,85 @@ func selectEachGroup(t *testing.T, a *agenttest.Agent, table, column, zone strin
 		values, all = append(values, value), all+weight
 	}
 	selects(`"op":"in","values":[`+strings.Join(values, ",")+`]`, all)
+}
+
+func TestEveryNumberThatIsShownSelectsItsRow(t *testing.T) {
+	t.Parallel()
+	a := serveKeys(t, database(t, `CREATE TABLE vote (id int PRIMARY KEY, yes int, weight float8); INSERT INTO vote VALUES (1, 1, 0.1), (2, 0, 0.2), (3, 0, 0.7)`),
+		metric("share", "avg", "vote.yes")+metric("mean", "avg", "vote.weight")+metric("heft", "sum", "vote.weight")+sumOf("sevenths", "vote", "id / 7"))
+	for name, shown := range map[string]string{"share": "0.333333333333333", "mean": "0.333333333333333", "heft": "1", "sevenths": "0.857142857142857"} {
+		for op, want := range map[string]string{"eq": shown, "gte": shown, "lte": shown, "gt": "", "lt": "", "ne": ""} {
+			wantRows(t, a, filtered(name, name, op, shown), want)
+		}
+	}
+}
+
+// Each type is a join's key, a measure and a filter in every way that a definition or a
+// call can ask for. What has no answer must be refused for a reason of its own.
+func TestNoTypeOrValueGivesAnInternalError(t *testing.T) {
+	t.Parallel()
+	sql, tables := []string{customTypes}, map[string]string{}
+	var definitions, overrides []string
+	for kind, values := range typeSamples {
+		table := fmt.Sprintf("t%d", len(tables))
+		tables[kind], sql = table, append(sql, typeTable(table, kind, values))
+		definitions = append(definitions, entity(table, table, "plain"), metric(table, "sum", table+".weight"))
+		for _, column := range []string{"plain", "domain", "list"} {
+			overrides = append(overrides, table+"."+column+": {sensitivity: public}")
+			definitions = append(definitions, document("name: "+table+"_"+column, "source_entity: "+table, "target_entity: "+table, fmt.Sprintf("on: [{source: %s, target: %[1]s}]", column)),
+				metric(table+"_distinct_"+column, "count_distinct", table+"."+column))
+		}
+		for _, agg := range aggregatesOf[kind] {
+			definitions = append(definitions, metric(table+"_"+agg, agg, table+".domain"))
+		}
+	}
+	a := agenttest.New(t, database(t, strings.Join(sql, "\n")), strings.Join(definitions, "")+policy("", overrides...))
+	for kind, table := range tables {
+		requests := []string{filtered(table, table+".domain", "gte", quote(typeSamples[kind][0])), filtered(table, table+".plain", "eq", `"?"`)}
+		for _, column := range []string{"plain", "domain", "list"} {
+			far := table + "_" + column + "." + column
+			requests = append(requests, filtered(table, far, "is_null", "null"),
+				fmt.Sprintf(`{"name":"%s_distinct_%s","formulas":[{"name":"f","formula":"total(%[1]s)"}],"group_by":[%[3]q]}`, table, column, far))
+		}
+		for _, agg := range aggregatesOf[kind] {
+			requests = append(requests, fmt.Sprintf(`{"metrics":[%q,"%[1]s_distinct_list","%[1]s_%s"],"formulas":[{"name":"f","formula":"total(%[1]s)"}],"group_by":["%[1]s.weight"]}`, table, agg))
+		}
+		for _, grain := range grainsOf[kind] {
+			timed := fmt.Sprintf(`"time_dimension":"%s.domain","time_grain":%q,"time_zone":"Europe/Amsterdam"`, table, grain)
+			requests = append(requests, `{"name":"`+table+`",`+timed+`}`, over("prior("+table+")", timed), over("running("+table+")", timed+","+between("2026-01-30", "2026-02-01")))
+		}
+		for _, request := range requests {
+			if kind := a.Call(t, "get_metric", request).Get("error.kind").Str; kind != "" && kind != string(envelope.InvalidArgument) {
+				t.Errorf("%s gives %s\n%s", request, kind, a.Log())
+			}
+		}
+	}
+}
+
+var (
+	arithmetic   = []string{"sum", "avg", "min", "median"}
+	aggregatesOf = map[string][]string{
+		"smallint": arithmetic, "bigint": arithmetic, "numeric": arithmetic, "real": arithmetic, "float8": arithmetic, "money": arithmetic, "interval": arithmetic,
+		"text": {"min"}, "char(5)": {"max"}, "name": {"max"}, "citext": {"max"}, "mood": {"min"}, "date": {"max"}, "timestamptz": {"min"},
+	}
+	grainsOf = map[string][]string{"date": {"day", "year"}, "timestamp": {"hour", "week"}, "timestamptz": {"hour", "month"}}
+)
+
+func TestAViewThatRaisesAnErrorIsNamed(t *testing.T) {
+	t.Parallel()
+	sql, yaml := `CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2);
+		CREATE FUNCTION fail(code text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN RAISE 'row value' USING ERRCODE = code; END $$;`, ""
+	failures := []string{"fail('P0001')", "fail('ZX123')", "fail('23505')", "(SELECT id FROM t)", "1 / (id - 1)"}
+	for i, value := range failures {
+		view := fmt.Sprint("v", i)
+		sql += fmt.Sprintf("CREATE VIEW %s AS SELECT id, %s AS n FROM t;", view, value)
+		yaml += entity(view, view, "id") + metric(view, "sum", view+".n")
+	}
+	a := agenttest.New(t, database(t, sql), yaml)
+	for i := range failures {
+		failure := a.Call(t, "get_metric", fmt.Sprintf(`{"name":"v%d"}`, i)).Get("error")
+		if failure.Get("kind").Str == string(envelope.InternalError) || !strings.Contains(failure.Raw, fmt.Sprint("public.v", i)) || strings.Contains(failure.Raw, "row value") {
+			t.Errorf("%s gives %s", failures[i], failure)
+		}
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 const (
 	gathered        = "gathered before joining"
+	swept           = "window swept in one pass"
 	withoutRewrites = "some rewrites left out"
 )
 
@@ -51,7 +52,7 @@ func (t *tally) judge(tb testing.TB) {
 	}
 	var blank evaluation
 	blank.request, blank.world = &request{}, &world{}
-	required := slices.Concat([]string{gathered, withoutRewrites}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
+	required := slices.Concat([]string{gathered, swept, withoutRewrites}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
 		slices.Collect(maps.Keys(blank.requestFeatures(nil, false))),
 		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{measure: &expr{}, anchor: &entity{}}}, route{}))),
 		slices.Collect(maps.Keys(joinFeatures(&join{}, &entity{table: &table{}}, nil))))

@@ -237,6 +237,9 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 		if s.compiler.Rewrites != nil {
 			seen.add(withoutRewrites)
 		}
+		if strings.Contains(plan.SQL(), "RANGE BETWEEN") {
+			seen.add(swept)
+		}
 		if gathering.MatchString(plan.SQL()) {
 			seen.add(gathered)
 		}

@@ -1,0 +1,54 @@
+package query_test
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"sb/lib/model"
+	"sb/lib/policy"
+	"sb/lib/query"
+	"sb/lib/query/rewrite"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
+)
+
+// TestEachRewriteAlone checks that a rule changes the SQL as it says, and not the rows.
+func TestEachRewriteAlone(t *testing.T) {
+	db, agent := shop(t)
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	plain := query.Compiler{
+		Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), Rewrites: []rewrite.Rule{},
+	}
+	for _, c := range []struct {
+		rule          rewrite.Rule
+		request, mark string
+	}{
+		{rewrite.CountRows, `{"name":"customers"}`, "count(*)"},
+		{rewrite.ShareScans, `{"metrics":["revenue","paid"],"group_by":["customer.country"]}`, "FILTER (WHERE"},
+		{rewrite.ShrinkBranches, `{"name":"gifts"}`, "WHERE EXISTS"},
+		{rewrite.ShrinkBranches, `{"name":"revenue","group_by":["label.label"]}`, `GROUP BY "label"."order_id", "label"."label"`},
+		{rewrite.SweepWindows, `{"formulas":[{"name":"f","formula":"trailing(buyers, 40, day)"}],"time_grain":"week"}`, "lead("},
+		{rewrite.SweepWindows, `{"formulas":[{"name":"f","formula":"running(paid, month)"}],"time_grain":"day"}`, "UNBOUNDED PRECEDING"},
+		{rewrite.AggregateBeforeJoins, `{"name":"dwell","group_by":["customer.country"]}`, `GROUP BY "click"."customer_id"`},
+	} {
+		fast := plain
+		fast.Rewrites = []rewrite.Rule{c.rule}
+		before, after := sbtest.Must(plain.CompileJSON([]byte(c.request))).SQL(), sbtest.Must(fast.CompileJSON([]byte(c.request))).SQL()
+		if strings.Contains(before, c.mark) || !strings.Contains(after, c.mark) {
+			t.Errorf("%s should gain %q, and goes from\n%s\nto\n%s", c.request, c.mark, before, after)
+		}
+		if want, got := db.Rows(t, before), db.Rows(t, after); len(want) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives %v, and without the rule %v", c.request, got, want)
+		}
+	}
+}
+
+// shop serves the database that the golden files are of.
+func shop(t *testing.T) (*pgtest.DB, *agenttest.Agent) {
+	db := pgtest.New(t)
+	db.Exec(t, string(sbtest.Must(os.ReadFile("testdata/shop.sql"))))
+	return db, agenttest.New(t, db, string(sbtest.Must(os.ReadFile("testdata/shop.yaml"))))
+}
