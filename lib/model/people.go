@@ -101,7 +101,8 @@ func (m *Model) copiedKeys(view *catalog.Table) []catalog.ForeignKey {
 		from := c
 		for from != nil && from.Lineage != nil && from.Lineage.Derivation == catalog.Copied && len(from.Lineage.Sources) == 1 {
 			id := from.Lineage.Sources[0]
-			if from = m.Catalog.Column(id); from != nil && m.Catalog.Table(id.Relation()).UniqueOn([]string{id.Column}) != nil {
+			from = m.Catalog.Column(id)
+			if from != nil && m.Catalog.Table(id.Relation()).UniqueOn([]string{id.Column}) != nil {
 				keys = append(keys, catalog.ForeignKey{Columns: []string{c.Name}, Target: id.Relation(), TargetColumns: []string{id.Column}})
 			}
 		}

@@ -60,7 +60,8 @@ func (m *Model) Target(ref semantic.Ref) (Target, error) {
 		if end.Entity.Table == nil {
 			return t, end.Entity.Broken()
 		}
-		if end.Column = end.Entity.Table.MatchColumn(ref.Column); end.Column != nil {
+		end.Column = end.Entity.Table.MatchColumn(ref.Column)
+		if end.Column != nil {
 			t.Ends = append(t.Ends, end)
 		}
 	}

@@ -42,7 +42,11 @@ func (c *checker) guardMerge(m *plan.Merge) (plan.Step, error) {
 	}
 	guarded := m.WithParts(rule.parts)
 	guarded.Fill = false // a dropped group would show as a gap among the periods
-	return &plan.Project{In: plan.Where(guarded, rule.conditions...), Columns: rule.earlier}, nil
+	rows := plan.Where(guarded, rule.conditions...)
+	if rule.earlier != nil {
+		rows = &plan.Project{In: rows, Columns: rule.earlier}
+	}
+	return rows, nil
 }
 
 // singlesOut names the first part of a call that the small-group rule cannot be kept

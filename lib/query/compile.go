@@ -94,7 +94,8 @@ func (c *Compiler) check(req request.GetMetric) (*Compiled, error) {
 	}
 	planned := planner.Plan(bound)
 	q := &Compiled{compiler: c, request: req, bound: bound}
-	if q.checked, err = c.Guard.Check(c.Model, planned); err == nil {
+	q.checked, err = c.Guard.Check(c.Model, planned)
+	if err == nil {
 		q.checks, err = c.textOrderChecks(planned)
 	}
 	if denial, ok := errors.AsType[*policy.Denial](err); ok {

@@ -62,7 +62,8 @@ func (p *proxy) serve(client, server net.Conn) {
 		if err != nil {
 			return
 		}
-		if p.writes.Add(1); !p.silent.Load() {
+		p.writes.Add(1)
+		if !p.silent.Load() {
 			_, _ = server.Write(buffer[:n])
 		}
 	}

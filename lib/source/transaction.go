@@ -102,7 +102,8 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 		return ended(ctx)
 	}
 	t.stale = pg.IsClosed() && !t.begun
-	if failure = classify(err); failure == errTooLarge || len(t.steps) > 1 {
+	failure = classify(err)
+	if failure == errTooLarge || len(t.steps) > 1 {
 		abort(nil) // or Close would wait for all that is still to come
 	}
 	return failure
@@ -203,7 +204,8 @@ func receiveStep(p *pgconn.Pipeline, n int) (outcome, error) {
 	for range n {
 		rows, err := receive(p)
 		if err != nil {
-			if o.err = classify(err); o.err.SQLState == "" || o.err.conflict() {
+			o.err = classify(err)
+			if o.err.SQLState == "" || o.err.conflict() {
 				return o, o.err
 			}
 			break
@@ -232,7 +234,8 @@ func receive(p *pgconn.Pipeline) ([][]*string, error) {
 		row, cells := make([]*string, len(values)), make([]string, len(values))
 		size += rowOverhead
 		for i, value := range values {
-			if size += cellOverhead + len(value); value != nil {
+			size += cellOverhead + len(value)
+			if value != nil {
 				cells[i] = string(value)
 				row[i] = &cells[i]
 			}

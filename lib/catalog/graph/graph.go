@@ -16,6 +16,8 @@ type Visit[N comparable, E any] struct {
 	// Arrivals holds the last edge of every shortest path, in the order in which
 	// they were found. The start has none.
 	Arrivals []Arrival[N, E]
+
+	firstArrival [1]Arrival[N, E] // room for the usual one
 }
 
 // An Arrival is an edge, and the visit that it leaves.
@@ -32,12 +34,17 @@ func Walk[N comparable, E any](start N, edges func(*Visit[N, E]) iter.Seq2[E, N]
 	return func(yield func(*Visit[N, E]) bool) {
 		queue := []*Visit[N, E]{{Node: start}}
 		visits := map[N]*Visit[N, E]{start: queue[0]}
+		var spare []Visit[N, E] // allocated many at a time
 		for ; len(queue) > 0 && yield(queue[0]); queue = queue[1:] {
 			from := queue[0]
 			for edge, node := range edges(from) {
 				to := visits[node]
 				if to == nil {
-					to = &Visit[N, E]{Node: node, Depth: from.Depth + 1}
+					if len(spare) == 0 {
+						spare = make([]Visit[N, E], len(visits)+4)
+					}
+					to, spare = &spare[0], spare[1:]
+					to.Node, to.Depth, to.Arrivals = node, from.Depth+1, to.firstArrival[:0]
 					visits[node] = to
 					queue = append(queue, to)
 				}

@@ -39,7 +39,8 @@ func (im *importer) makeEntities() {
 			im.skip(n.String(), n.absent)
 			continue
 		}
-		if n.entity = whole[n.table.Relation]; n.entity == "" {
+		n.entity = whole[n.table.Relation]
+		if n.entity == "" {
 			im.chooseEntity(n, live[n.table.Relation])
 			whole[n.table.Relation] = n.entity
 		}
@@ -72,7 +73,8 @@ func (im *importer) chooseEntity(n *node, live *semantic.Entity) {
 		n.entity = live.Name
 	case im.opts.MayTakeOver(live.Name):
 		delete(im.taken, strings.ToLower(live.Name))
-		if im.makeEntity(n, live.Name); n.entity != "" {
+		im.makeEntity(n, live.Name)
+		if n.entity != "" {
 			im.existing.Entities = slices.DeleteFunc(slices.Clone(im.existing.Entities), func(e *semantic.Entity) bool { return e == live })
 		}
 	default:
@@ -107,7 +109,8 @@ func (im *importer) makeEntity(n *node, name string) {
 		e.Filters, notes = im.deletion(e)
 		comment = append(comment, notes...)
 	}
-	if e.Header = im.header(defs.Entity, n.entity, description, comment...); e.Filters != nil {
+	e.Header = im.header(defs.Entity, n.entity, description, comment...)
+	if e.Filters != nil {
 		e.Inference = semantic.FromNames
 	}
 	im.proposed.Entities = append(im.proposed.Entities, e)

@@ -138,7 +138,8 @@ func (j *job) define(r reading) string {
 	}
 	// Someone else's metric of that name must not stand in for this one in a formula.
 	for other := j.present[strings.ToLower(name)]; other != nil; other = j.present[strings.ToLower(name)] {
-		if m.Header = other.Header; other.Origin == semantic.DBTImport || reflect.DeepEqual(m, other) {
+		m.Header = other.Header
+		if other.Origin == semantic.DBTImport || reflect.DeepEqual(m, other) {
 			return other.Name
 		}
 		name, why = name+"_dbt", cmp.Or(why, "another metric has its name")
@@ -171,7 +172,8 @@ func (t *translator) description(metric gjson.Result) string {
 // read translates a metric under more filters, which reach all of its inputs.
 func (j *job) read(name string, filters []string) (reading, error) {
 	m := j.metrics[name]
-	if j.reads++; j.reads > maxReads {
+	j.reads++
+	if j.reads > maxReads {
 		return reading{}, errors.New("it depends on itself, or on too many metrics")
 	}
 	params := m.Get("type_params")
@@ -216,13 +218,18 @@ func (r reading) fills(input gjson.Result) error {
 
 // input returns a metric as a part of a formula.
 func (j *job) input(name string, input gjson.Result, filters []string) (r reading, err error) {
-	if filters = slices.Concat(filters, templates(input)); filters == nil {
+	filters = slices.Concat(filters, templates(input))
+	if filters == nil {
 		o := j.translate(name)
-		if r, err = o.reading, o.err; err != nil {
+		r = o.reading
+		if o.err != nil {
 			err = fmt.Errorf("it needs %s, which was skipped", name)
 		}
-	} else if r, err = j.read(name, filters); err == nil && r.aggregate != nil {
-		r.text, r.aggregate = j.helper(cmp.Or(input.Get("alias").Str, name), &r.aggregate.Metric), nil
+	} else {
+		r, err = j.read(name, filters)
+		if err == nil && r.aggregate != nil {
+			r.text, r.aggregate = j.helper(cmp.Or(input.Get("alias").Str, name), &r.aggregate.Metric), nil
+		}
 	}
 	if err != nil {
 		return r, err
@@ -234,7 +241,8 @@ func (j *job) input(name string, input gjson.Result, filters []string) (r readin
 func (j *job) helper(input string, m *semantic.Metric) string {
 	// An earlier import's helper is reused only if it is still the same.
 	for _, other := range j.existing.Metrics {
-		if m.Header = other.Header; reflect.DeepEqual(m, other) {
+		m.Header = other.Header
+		if reflect.DeepEqual(m, other) {
 			return other.Name
 		}
 	}

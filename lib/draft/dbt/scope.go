@@ -94,7 +94,8 @@ func (s *semanticModel) scope(owner string) *scope { return &scope{owner: owner,
 func (s *semanticModel) element(name, owner string) (value, error) {
 	var sql, grain string
 	if d, ok := s.dimensions[name]; ok {
-		if sql = expr(d); d.Get("type").Str == "time" {
+		sql = expr(d)
+		if d.Get("type").Str == "time" {
 			grain = cmp.Or(d.Get("type_params.time_granularity").Str, "day")
 		}
 	} else if e, ok := s.entities[name]; ok {

@@ -41,7 +41,8 @@ func (im *importer) readSemanticModels(list []gjson.Result) {
 	owners := map[string][]*semanticModel{}
 	for _, j := range list {
 		s := im.newSemanticModel(j)
-		if im.semanticModels[s.name] = s; s.node == nil {
+		im.semanticModels[s.name] = s
+		if s.node == nil {
 			im.skip("semantic model "+s.name, s.absent)
 			continue
 		}

@@ -29,7 +29,8 @@ func (r *reader) addForeignKeys(rows []row) {
 			continue
 		}
 		root := from.root()
-		if k.Target = to.Relation; to.root().UniqueOn(k.TargetColumns) != nil {
+		k.Target = to.Relation
+		if to.root().UniqueOn(k.TargetColumns) != nil {
 			k.Target = to.root().Relation // else the key means that partition alone
 		}
 		if from == root {

@@ -62,7 +62,8 @@ func (r *reader) readSamples(ctx context.Context) error {
 	var jobs []job
 	done := 0
 	step := func() {
-		if done++; r.Progress != nil {
+		done++
+		if r.Progress != nil {
 			r.Progress(done, len(jobs))
 		}
 	}

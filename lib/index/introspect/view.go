@@ -135,7 +135,8 @@ func (rel *relation) widenUntraced() {
 			}
 		}
 		c.Lineage = &catalog.Lineage{Derivation: catalog.Untraced, Sources: all}
-		if total += len(all); total > maxSources && len(all) > 1 {
+		total += len(all)
+		if total > maxSources && len(all) > 1 {
 			all = []catalog.ColumnID{rel.ColumnID(c.Name)}
 		}
 	}

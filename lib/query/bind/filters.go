@@ -41,7 +41,8 @@ func (n *names) readFilters() error {
 		}
 		var subject filterSubject
 		var err error
-		if subject.output, err = n.namedOutput(f.Column); subject.output == nil && err == nil {
+		subject.output, err = n.namedOutput(f.Column)
+		if subject.output == nil && err == nil {
 			subject.target, err = n.target(f.Column, envelope.UnknownFilterColumn, filterUse(f.Operator()))
 		}
 		if err != nil {

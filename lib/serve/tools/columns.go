@@ -86,7 +86,8 @@ func (st *state) columnPage(t *catalog.Table, samples samples, offset, used int)
 		if !st.redacted(c) {
 			continue
 		}
-		if room -= len(envelope.Marshal(c.Name)) + 1; room < 0 {
+		room -= len(envelope.Marshal(c.Name)) + 1
+		if room < 0 {
 			p.items = p.items[:i]
 			break
 		}

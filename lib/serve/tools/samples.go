@@ -50,7 +50,8 @@ func commonest(rows [][]*string, column int, class catalog.Class) []string {
 	counts := map[string]int{}
 	for _, row := range rows {
 		if v := row[column]; v != nil && len(*v) <= maxSampleLength {
-			if counts[*v]++; counts[*v] == 1 {
+			counts[*v]++
+			if counts[*v] == 1 {
 				values = append(values, *v)
 			}
 		}

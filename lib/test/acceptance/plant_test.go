@@ -121,7 +121,8 @@ func plant(seed uint64) *planting {
 		CREATE FUNCTION echo(s text) RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN s; END'`}
 	for n := range 4 {
 		columns := p.addTable(n)
-		if p.addView(n, columns); n == 0 {
+		p.addView(n, columns)
+		if n == 0 {
 			// Postgres's error for any read of this view quotes a value.
 			p.run(`CREATE VIEW failing AS SELECT id, stage, amount, at FROM t0 WHERE %s::text::int > 0`, columns[0])
 			p.define("failing", nil)

@@ -35,7 +35,8 @@ func (w *world) fieldNear(d dice, e *entity, hops int, keep func(*column) bool) 
 		}
 		j := pick(d, ways...)
 		e, _, _ = w.step(e, j.name)
-		if owner = e.name; j.source == j.target || d.chance(12) {
+		owner = e.name
+		if j.source == j.target || d.chance(12) {
 			owner = j.name
 		}
 	}
@@ -136,7 +137,8 @@ func (b *builder) newMeasure(e *entity) *metric {
 	}
 	numeric := e.table.columnsWhere(func(c *column) bool { return c.kind == numberKind })
 	leaf := func() *expr { return &expr{column: pick(b.dice, numeric...)} }
-	switch m.measure = leaf(); {
+	m.measure = leaf()
+	switch {
 	case b.chance(25):
 		m.measure = newArithmetic(b.dice, 2, leaf)
 	case strings.HasPrefix(m.agg, "count"):

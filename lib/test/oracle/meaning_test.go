@@ -208,7 +208,8 @@ func (p *population) measureOf(facts []fact) value {
 	result := aggregate(p.agg, p.percentile, values)
 	double := slices.ContainsFunc(p.measure.leaves(), func(e *expr) bool { return e.column.isDouble() })
 	if n, ok := result.(number); ok && p.agg == "sum" { // even the 0 of no rows has the measure's type
-		if n.rounded = p.measure.divides(); double {
+		n.rounded = p.measure.divides()
+		if double {
 			return n.asDouble()
 		}
 		return n

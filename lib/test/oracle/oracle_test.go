@@ -178,7 +178,8 @@ func ask(ctx context.Context, src *source.DB, plan *query.Compiled) (gjson.Resul
 // takes the one that the refusal suggests.
 func (s *stage) plan(req *request) (plan *query.Compiled, refusal *envelope.Error) {
 	for range 3 {
-		if plan, refusal = compileJSON(s.compiler, req.arguments()); refusal == nil || !strings.HasPrefix(string(refusal.Kind), "ambiguous") {
+		plan, refusal = compileJSON(s.compiler, req.arguments())
+		if refusal == nil || !strings.HasPrefix(string(refusal.Kind), "ambiguous") {
 			break
 		}
 		suggested, _ := query.Parse(envelope.Marshal(refusal.Recovery.Args))

@@ -189,7 +189,8 @@ func (f fixture) checkTenancy(t *testing.T, c *query.Compiler, tc tenancy, reque
 		}
 		// An agent will make the suggested call, so that must be right as well.
 		request = string(envelope.Marshal(refusal.Recovery.Args))
-		if plan, _ = compileJSON(c, []byte(request)); plan == nil {
+		plan, _ = compileJSON(c, []byte(request))
+		if plan == nil {
 			return fmt.Errorf("no call is suggested after: %w", refusal)
 		}
 	}
