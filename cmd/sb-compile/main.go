@@ -6,8 +6,6 @@ import (
 	"flag"
 
 	"sb/lib/cli"
-	"sb/lib/model"
-	"sb/lib/policy"
 	"sb/lib/query"
 	"sb/lib/store"
 )
@@ -28,33 +26,17 @@ writes one envelope a line. The exit status is 1 if any is refused or wrong.`,
 
 func setup(fs *flag.FlagSet) cli.Run {
 	storePath := cli.StorePath(fs)
-	var rules policy.Rules
 	sqlOnly := fs.Bool("sql", false, "print only SQL that psql can run, with its values written out")
-	var policyPath string
-	rules.DeclareFlags(fs, &policyPath)
+	var policy store.PolicyOptions
+	policy.DeclareFlags(fs)
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
-		if err := rules.CheckFlags(); err != nil {
+		if err := policy.CheckFlags(); err != nil {
 			return err
 		}
-		c, err := load(ctx, *storePath, policyPath, rules)
+		view, err := store.ReadView(ctx, *storePath, policy)
 		if err != nil {
 			return err
 		}
-		return run(c, std, *sqlOnly)
+		return run(&query.Compiler{Model: view.Model, Guard: view.Guard}, std, *sqlOnly)
 	}
-}
-
-func load(ctx context.Context, path, policyPath string, rules policy.Rules) (*query.Compiler, error) {
-	snapshot, err := store.Read(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	if policyPath, err = store.FindPolicy(policyPath, path); err != nil {
-		return nil, err
-	}
-	guard, err := snapshot.ReadGuard(policyPath, rules)
-	if err != nil {
-		return nil, err
-	}
-	return &query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard}, nil
 }

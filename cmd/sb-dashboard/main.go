@@ -38,7 +38,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.IntVar(&c.Port, "port", 7878, "the `port` on 127.0.0.1; 0 picks a free one")
 	fs.BoolVar(&c.noOpen, "no-open", false, "do not open a browser")
 	fs.BoolVar(&c.demo, "demo", false, "show the demo's store")
-	c.Rules.DeclareFlags(fs, &c.PolicyPath)
+	c.DeclareFlags(fs)
 	return c.run
 }
 
@@ -70,7 +70,7 @@ func (c *command) resolve() (err error) {
 	if c.Port < 0 || c.Port > 65535 {
 		return errors.New("--port takes a number from 0 to 65535")
 	}
-	if err := c.Rules.CheckFlags(); err != nil {
+	if err := c.CheckFlags(); err != nil {
 		return err
 	}
 	switch {

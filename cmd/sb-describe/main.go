@@ -28,7 +28,7 @@ still written, with what is done, and the exit status is 3.`,
 	Examples: []string{"sb-introspect | sb-tag | sb-describe --dry-run", "sb-introspect | sb-tag | sb-describe --max-cost 0.50 | sb-embed | sb-store"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		c := command{config: llm.Flags(fs), storePath: cli.StorePath(fs)}
-		policy.BlockFlag(fs, &c.rules.Block)
+		policy.BlockFlag(fs, &c.policy.Rules.Block)
 		return c.run
 	},
 }
@@ -36,7 +36,7 @@ still written, with what is done, and the exit status is 3.`,
 type command struct {
 	config    *llm.Config
 	storePath *string
-	rules     policy.Rules
+	policy    store.PolicyOptions
 }
 
 func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
@@ -56,13 +56,11 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	if err != nil {
 		return err
 	}
-	earlier := snapshot.Catalog
-	snapshot.Catalog = cat
-	guard, err := snapshot.ReadGuard(store.PolicyPath(*c.storePath), c.rules)
+	view, err := snapshot.WithCatalog(cat).View(c.policy)
 	if err != nil {
 		return err
 	}
-	discarded, err := describe.Tables(ctx, client, cat, earlier, guard)
+	discarded, err := describe.Tables(ctx, client, cat, snapshot.Catalog, view.Guard)
 	if c.config.DryRun || err != nil && !errors.Is(err, llm.ErrUnfinished) {
 		return err
 	}

@@ -24,7 +24,7 @@ type flags struct {
 
 func declare(fs *flag.FlagSet) *flags {
 	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
-	f.Rules.DeclareFlags(fs, &f.PolicyPath)
+	f.DeclareFlags(fs)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
@@ -41,7 +41,7 @@ func declare(fs *flag.FlagSet) *flags {
 func (f *flags) options(std cli.Streams) (serve.Options, error) {
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
-	badRules := f.Rules.CheckFlags()
+	badPolicy := f.CheckFlags()
 	var err error
 	switch {
 	case f.noAudit:
@@ -54,8 +54,8 @@ func (f *flags) options(std cli.Streams) (serve.Options, error) {
 		err = errors.New("--schema and --exclude need --index, since they hide nothing that is already in the store")
 	case f.Demo && f.source.Named():
 		err = errors.New("--demo has a database of its own, so it takes no --source or --url-env")
-	case badRules != nil:
-		err = badRules
+	case badPolicy != nil:
+		err = badPolicy
 	case f.Demo && !cli.Given(f.set, "store-path"):
 		opts.StorePath, err = demo.StorePath()
 	case !f.Demo:

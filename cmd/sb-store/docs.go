@@ -25,7 +25,8 @@ var docsCommand = &cli.Command{
 	Summary:  "Write a data dictionary, as Markdown or HTML.",
 	Examples: []string{"sb-store docs > DICTIONARY.md", "sb-store docs --format html --out dictionary.html"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		source := policyFlags(fs)
+		storePath := storeFlags(fs)
+		readView := viewFlags(fs, storePath)
 		format := fs.String("format", "", "markdown or html; the default `format` is markdown, unless --out ends in .html")
 		out := fs.String("out", "", "the `file` to write, in place of stdout")
 		return func(ctx context.Context, std cli.Streams, _ []string) error {
@@ -36,15 +37,15 @@ var docsCommand = &cli.Command{
 			if write == nil {
 				return fmt.Errorf("unknown format %q: use markdown or html", *format)
 			}
-			snap, guard, err := source.read(ctx)
+			view, err := readView(ctx)
 			if err != nil {
 				return err
 			}
-			d := dictionary.New(snap.Catalog, snap.Definitions, guard)
+			d := dictionary.New(view.Catalog, view.Definitions, view.Guard)
 			if *out == "" {
 				return write(d, std.Out)
 			}
-			if sameFile(*out, *source.storePath) {
+			if sameFile(*out, *storePath) {
 				return fmt.Errorf("--out names the store, %s", *out)
 			}
 			var page bytes.Buffer

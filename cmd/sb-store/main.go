@@ -35,12 +35,7 @@ func storeFlags(fs *flag.FlagSet) *string {
 
 // snapshot reads a store that has a catalog.
 func snapshot(ctx context.Context, path string) (*store.Snapshot, error) {
-	s, err := store.OpenReadOnly(path)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap, err := s.Snapshot(ctx)
+	snap, err := store.Read(ctx, path)
 	if err == nil && snap.Catalog == nil {
 		return nil, store.ErrNoCatalog
 	}

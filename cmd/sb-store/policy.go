@@ -24,53 +24,38 @@ var policyCommand = &cli.Command{
 stricter, and the flags. Give it the flags that sb-mcp runs with.`,
 	Examples: []string{"sb-store policy users", "sb-store policy --json | jq 'select(.blocked)'"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		source, asJSON := policyFlags(fs), jsonFlag(fs)
+		readView, asJSON := viewFlags(fs, storeFlags(fs)), jsonFlag(fs)
 		return func(ctx context.Context, std cli.Streams, names []string) error {
-			snap, guard, err := source.read(ctx)
+			view, err := readView(ctx)
 			if err != nil {
 				return err
 			}
-			tables, err := findTables(snap.Catalog, names)
+			tables, err := findTables(view.Catalog, names)
 			if err != nil {
 				return err
 			}
-			warn(std, snap.HeldBack())
+			warn(std, view.HeldBack())
 			if *asJSON {
-				return cli.WriteJSONLines(std.Out, rulings(tables, guard))
+				return cli.WriteJSONLines(std.Out, rulings(tables, view.Guard))
 			}
-			std.Notef("blocked categories: %s", strings.Join(guard.Block.Names(), ", "))
-			return writeRulings(std.Out, rulings(tables, guard))
+			std.Notef("blocked categories: %s", strings.Join(view.Guard.Block.Names(), ", "))
+			return writeRulings(std.Out, rulings(tables, view.Guard))
 		}
 	},
 }
 
-// A policySource is the flags from which the policy in force is made.
-type policySource struct {
-	storePath  *string
-	policyPath string
-	rules      policy.Rules
-}
-
-func policyFlags(fs *flag.FlagSet) *policySource {
-	p := &policySource{storePath: storeFlags(fs)}
-	p.rules.DeclareFlags(fs, &p.policyPath)
-	return p
-}
-
-func (p *policySource) read(ctx context.Context) (*store.Snapshot, *policy.Guard, error) {
-	if err := p.rules.CheckFlags(); err != nil {
-		return nil, nil, err
+// viewFlags declares the flags from which the policy in force is made, and
+// returns a function that reads the store under it.
+func viewFlags(fs *flag.FlagSet, storePath *string) func(context.Context) (*store.View, error) {
+	var opts store.PolicyOptions
+	opts.DeclareFlags(fs)
+	return func(ctx context.Context) (*store.View, error) {
+		if err := opts.CheckFlags(); err != nil {
+			return nil, err
+		}
+		view, err := store.ReadView(ctx, *storePath, opts)
+		return view, asFinding(err, "the policy is broken and sb-mcp serves nothing")
 	}
-	path, err := store.FindPolicy(p.policyPath, *p.storePath)
-	if err != nil {
-		return nil, nil, err
-	}
-	snap, err := snapshot(ctx, *p.storePath)
-	if err != nil {
-		return nil, nil, err
-	}
-	guard, err := snap.ReadGuard(path, p.rules)
-	return snap, guard, asFinding(err, "the policy is broken and sb-mcp serves nothing")
 }
 
 // findTables returns the named tables, or all when none is named.

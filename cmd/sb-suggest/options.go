@@ -22,17 +22,18 @@ func (c *command) options(ctx context.Context, cat *catalog.Catalog) (suggest.Op
 	if err != nil {
 		return opts, err
 	}
-	snapshot.Catalog = cat
+	snapshot = snapshot.WithCatalog(cat)
 	opts.AddStored(snapshot.Definitions)
 	if c.only != "" {
 		opts.Only(snapshot.Definitions, c.only)
 	}
 
-	opts.Guard, err = snapshot.ReadGuard(store.PolicyPath(*c.storePath), policy.Rules{Block: c.block})
+	view, err := snapshot.View(store.PolicyOptions{Rules: policy.Rules{Block: c.block}})
 	// The folder need not be the one beside the store, and may have its own policy.
 	own := filepath.Join(c.dir, defs.PolicyFile)
 	if _, missing := os.Lstat(own); err == nil && missing == nil {
-		opts.Guard, err = snapshot.ReadGuard(own, policy.Rules{Block: opts.Guard.Block})
+		view, err = snapshot.View(store.PolicyOptions{PolicyPath: own, Rules: policy.Rules{Block: view.Guard.Block}})
 	}
+	opts.Guard = view.Guard
 	return opts, err
 }

@@ -3,18 +3,13 @@ package serve
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/index"
-	"sb/lib/model/defs"
 	"sb/lib/operate/demo"
-	"sb/lib/policy"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/source"
@@ -24,9 +19,7 @@ import (
 // Options say what to serve.
 type Options struct {
 	StorePath string
-	// PolicyPath must exist if it is set. The default is beside the store, and need not.
-	PolicyPath string
-	Rules      policy.Rules
+	store.PolicyOptions
 	// Connection is the connection string. Without one, all but get_metric works.
 	Connection string
 	Timeout    time.Duration
@@ -56,11 +49,6 @@ type Server struct {
 func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.Index = opts.Index || opts.Demo
 	s := &Server{opts: opts, pipeline: index.Pipeline{Schemas: opts.Schemas, Exclude: opts.Exclude, ModelDir: opts.ModelDir, Notef: opts.Logf}}
-	if opts.PolicyPath == "" {
-		opts.PolicyPath = store.PolicyPath(opts.StorePath)
-	} else if _, err := os.Stat(opts.PolicyPath); err != nil {
-		return nil, fmt.Errorf("cannot read the policy file: %w", err)
-	}
 	if opts.ModelDir != "" {
 		if _, err := s.pipeline.Encoder(); err != nil {
 			return nil, err
@@ -78,7 +66,7 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 		return nil, err
 	}
 	s.Service = tools.New(tools.Config{
-		Store: st, PolicyPath: opts.PolicyPath, PolicyRequired: s.opts.PolicyPath != "", Rules: opts.Rules, Source: s.source,
+		Store: st, Policy: opts.PolicyOptions, Source: s.source,
 		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: s.pipeline.Encoder, Logf: opts.Logf,
 	})
 	if err = st.Log().Check(ctx); err == nil && !opts.Index {
@@ -148,7 +136,7 @@ func (s *Server) index(ctx context.Context) error {
 	if err := s.pipeline.Index(ctx, db); err != nil {
 		return err
 	}
-	dir := filepath.Join(filepath.Dir(s.opts.StorePath), defs.Dir)
+	dir := store.DefinitionsDir(s.opts.StorePath)
 	if s.opts.Demo { // only now is the store known not to be another database's
 		if err := demo.WriteDefinitions(dir); err != nil {
 			return err

@@ -53,7 +53,7 @@ func (s *Store) change(ctx context.Context, plan planner) error {
 		return s.unreadable(err)
 	}
 	if generation != snap.Generation {
-		if snap, err = readSnapshot(ctx, tx); err != nil {
+		if snap, err = s.readSnapshot(ctx, tx); err != nil {
 			return s.unreadable(err)
 		}
 		if u, err = plan(snap); u == nil {

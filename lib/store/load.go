@@ -104,11 +104,10 @@ func (s *Store) load(ctx context.Context, cat *catalog.Catalog, records []record
 			}
 			records = report.keep(snap, cat, records)
 		}
-		next := *snap
-		next.Catalog = cat
+		next := snap.WithCatalog(cat)
 		report.Warnings = slices.Concat(report.Warnings, next.broken(), next.HeldBack())
 		write := func(ctx context.Context, tx *sql.Tx) error { return writeRecords(ctx, tx, records) }
-		return &update{next: &next, write: write, tool: "load", arguments: report}, nil
+		return &update{next: next, write: write, tool: "load", arguments: report}, nil
 	})
 	if err != nil {
 		return LoadReport{}, err

@@ -1,12 +1,7 @@
 package store
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"syscall"
 
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
@@ -14,61 +9,21 @@ import (
 	"sb/lib/policy"
 )
 
-// PolicyPath returns the path of the policy file that belongs to a store.
-func PolicyPath(storePath string) string {
-	return filepath.Join(filepath.Dir(storePath), defs.Dir, defs.PolicyFile)
-}
-
-// ReadPolicy returns a policy file's contents for [Snapshot.Guard]: nil if
-// there is no such file, and never nil otherwise. A file that is there but
-// cannot be read, as behind a broken link, is an error.
-func ReadPolicy(path string) ([]byte, error) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, nil
-	}
-	data, err := defs.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the policy: %w", err)
-	}
-	return data, nil
-}
-
-// Guard assembles the policy in force from the stored policy, the contents of
-// the policy file (nil if it is absent) and the Block and MinGroupSize of
-// rules. The name is the file's, for its faults, which are a [defs.Faults].
-// Without a catalog the error is [ErrNoCatalog].
-func (s *Snapshot) Guard(policyFile []byte, name string, rules policy.Rules) (*policy.Guard, error) {
-	if s.Catalog == nil {
+// guardWithFile returns the policy in force.
+func (s *Snapshot) guardWithFile(file policyFile, rules policy.Rules) (*policy.Guard, error) {
+	switch {
+	case s.Catalog == nil:
 		return nil, ErrNoCatalog
-	}
-	if policyFile != nil {
-		var err error
-		if rules.File, err = defs.ParsePolicy(name, policyFile, s.Catalog, s.overrides()...); err != nil {
-			return nil, err
+	case file.err != nil:
+		return nil, &PolicyError{file.err}
+	case !file.absent:
+		parsed, err := defs.ParsePolicy(file.path, file.data, s.Catalog, s.overrides()...)
+		if err != nil {
+			return nil, &PolicyError{err}
 		}
+		rules.File = parsed
 	}
 	return s.guard(rules), nil
-}
-
-// FindPolicy returns the policy file that was named, which must exist, or else
-// the store's [PolicyPath].
-func FindPolicy(named, storePath string) (string, error) {
-	if named == "" {
-		return PolicyPath(storePath), nil
-	}
-	if _, err := os.Stat(named); err != nil {
-		return "", fmt.Errorf("cannot read the policy: %w", err)
-	}
-	return named, nil
-}
-
-// ReadGuard is [ReadPolicy] followed by [Snapshot.Guard].
-func (s *Snapshot) ReadGuard(policyPath string, rules policy.Rules) (*policy.Guard, error) {
-	data, err := ReadPolicy(policyPath)
-	if err != nil {
-		return nil, err
-	}
-	return s.Guard(data, policyPath, rules)
 }
 
 // guard adds the stored policy to the rules. An override that is held back

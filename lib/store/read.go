@@ -23,7 +23,7 @@ func Read(ctx context.Context, path string) (*Snapshot, error) {
 func ReadIfAny(ctx context.Context, path string) (*Snapshot, error) {
 	snapshot, err := Read(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &Snapshot{Definitions: new(semantic.Definitions)}, nil
+		return &Snapshot{Definitions: new(semantic.Definitions), path: path}, nil
 	}
 	return snapshot, err
 }

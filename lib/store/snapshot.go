@@ -29,11 +29,20 @@ type Snapshot struct {
 	Catalog  *catalog.Catalog
 	LoadedAt time.Time
 	// Definitions is never nil. Its policy is as it was applied: the policy in
-	// force comes from [Snapshot.Guard].
+	// force is a [View]'s.
 	Definitions *semantic.Definitions
 
+	path    string // of the store
 	waivers waivers
 	shelved []*catalog.Table
+}
+
+// WithCatalog returns the snapshot as it would be after a load of cat, for a
+// stage that applies the store's policy to a stream.
+func (s *Snapshot) WithCatalog(cat *catalog.Catalog) *Snapshot {
+	next := *s
+	next.Catalog = cat
+	return &next
 }
 
 // A record is one row of the table records.
@@ -58,12 +67,12 @@ func (s *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 		return nil, s.unreadable(err)
 	}
 	defer tx.Rollback() //nolint:errcheck // nothing was written
-	snap, err := readSnapshot(ctx, tx)
+	snap, err := s.readSnapshot(ctx, tx)
 	return snap, s.unreadable(err)
 }
 
-func readSnapshot(ctx context.Context, tx *sql.Tx) (*Snapshot, error) {
-	snap := &Snapshot{Definitions: new(semantic.Definitions)}
+func (s *Store) readSnapshot(ctx context.Context, tx *sql.Tx) (*Snapshot, error) {
+	snap := &Snapshot{Definitions: new(semantic.Definitions), path: s.path}
 	var loadedAt sql.NullString
 	var applied, waived []byte
 	err := tx.QueryRowContext(ctx, "SELECT generation, loaded_at, applied, waivers FROM state, definitions").

@@ -3,8 +3,8 @@
 //
 // [Store.Load] replaces the catalog and [Store.Apply] changes the definitions,
 // each whole or not at all, and each with a row in the log. A reader takes a
-// [Snapshot], and asks [Store.Generation] whether it is still current. Any
-// number of processes may share a store.
+// [Snapshot] of what is stored, or a [View], which adds the model and the policy
+// in force. Any number of processes may share a store.
 package store
 
 import (
@@ -133,8 +133,7 @@ func (s *Store) unreadable(err error) error {
 // Close closes the store, and its log with it.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Generation returns a number that changes whenever a [Snapshot] would. It is
-// cheap enough to ask before every call.
+// Generation returns a number that changes whenever a [Snapshot] would.
 func (s *Store) Generation(ctx context.Context) (int64, error) {
 	var generation int64
 	// The query never waits for a writer, and watching ctx would cost a goroutine.

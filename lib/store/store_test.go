@@ -286,8 +286,13 @@ func TestPrune(t *testing.T) {
 }
 
 func isFree(t *testing.T, s *Store, id catalog.ColumnID, policyFile []byte) bool {
-	snap := sbtest.Must(s.Snapshot(t.Context()))
-	return sbtest.Must(snap.Guard(policyFile, "p", policy.Rules{})).Decide(snap.Catalog.Column(id), policy.Show) == policy.Allow
+	var opts PolicyOptions
+	if policyFile != nil {
+		opts.PolicyPath = filepath.Join(t.TempDir(), "policy.yaml")
+		sbtest.Check(t, os.WriteFile(opts.PolicyPath, policyFile, 0o600))
+	}
+	view := sbtest.Must(s.View(t.Context(), opts, nil))
+	return view.Guard.Decide(view.Catalog.Column(id), policy.Show) == policy.Allow
 }
 
 func TestOverrideEndsWithItsLine(t *testing.T) {
@@ -304,12 +309,11 @@ func TestPolicyFileOnlyTightens(t *testing.T) {
 	if isFree(t, s, email, file) || isFree(t, s, total, file) || !isFree(t, s, note, file) {
 		t.Error("the file should add to the stored policy, and only where it is stricter")
 	}
-	snap, path := sbtest.Must(s.Snapshot(t.Context())), PolicyPath(s.path)
-	sbtest.Must(snap.ReadGuard(path, policy.Rules{}))
-	if err := (defs.File{Path: path}).Create(""); err != nil {
+	view := sbtest.Must(s.View(t.Context(), PolicyOptions{}, nil))
+	if err := (defs.File{Path: PolicyPath(s.path)}).Create(""); err != nil {
 		t.Fatal(err)
 	}
-	_, err := snap.ReadGuard(path, policy.Rules{})
+	_, err := s.View(t.Context(), PolicyOptions{}, view)
 	wantError(t, err, "the policy file is empty")
 }
 

@@ -19,7 +19,6 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/index"
-	"sb/lib/model/defs"
 	"sb/lib/operate/postgres"
 	"sb/lib/serve/tools"
 	"sb/lib/source"
@@ -117,7 +116,7 @@ func (b *bench) index(ctx context.Context, std cli.Streams, dir string) error {
 		return err
 	}
 	b.service = tools.New(tools.Config{
-		Store: st, PolicyPath: filepath.Join(dir, defs.PolicyFile), Logf: std.Notef,
+		Store: st, Logf: std.Notef,
 		Source: func() (*source.DB, error) { return b.db, nil },
 	})
 	stages := index.Pipeline{Store: st, Notef: std.Notef}

@@ -15,9 +15,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sb/lib/cli"
-	"sb/lib/model/defs"
 	"sb/lib/operate/demo"
 	"sb/lib/source"
+	"sb/lib/store"
 )
 
 func main() { cli.Main(command) }
@@ -63,7 +63,7 @@ func (t *tour) prepare(bin string) (err error) {
 	if t.store, err = demo.StorePath(); err != nil {
 		return err
 	}
-	t.definitions = filepath.Join(filepath.Dir(t.store), defs.Dir)
+	t.definitions = store.DefinitionsDir(t.store)
 	if err := demo.WriteDefinitions(t.definitions); err != nil {
 		return err
 	}

@@ -16,18 +16,16 @@ import (
 	"strconv"
 	"time"
 
-	"sb/lib/policy"
+	"sb/lib/store"
 )
 
 // Options say what to show, and where.
 type Options struct {
 	StorePath string
-	// PolicyPath is that of the store when empty.
-	PolicyPath string
+	// PolicyOptions are those that sb-mcp runs with.
+	store.PolicyOptions
 	// Port 0 picks a free one.
 	Port int
-	// Rules holds what sb-mcp's command line adds to the policy.
-	Rules policy.Rules
 	// Connection returns the database's connection string, and is called only
 	// when the operator asks for a comparison. It is nil if there is none.
 	Connection func(context.Context) (string, error)

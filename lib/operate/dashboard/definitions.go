@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/model"
 	"sb/lib/model/dictionary"
+	"sb/lib/store"
 )
 
 // A definition is an entity, join or metric in the data dictionary's words.
@@ -36,16 +37,16 @@ func listDefinitions(g dictionary.Grid, about func(i int) ([]string, model.Healt
 	return list
 }
 
-func listEntities(c *contents) definitions {
-	return listDefinitions(dictionary.Entities(c.Definitions.Entities), func(i int) ([]string, model.Health) {
-		e := c.Model.Entities.All[i]
+func listEntities(v *store.View) definitions {
+	return listDefinitions(dictionary.Entities(v.Definitions.Entities), func(i int) ([]string, model.Health) {
+		e := v.Model.Entities.All[i]
 		return []string{e.Name}, e.Health
 	})
 }
 
-func listJoins(c *contents) definitions {
-	return listDefinitions(dictionary.Joins(c.Definitions.Joins), func(i int) ([]string, model.Health) {
-		j := c.Model.Joins.All[i]
+func listJoins(v *store.View) definitions {
+	return listDefinitions(dictionary.Joins(v.Definitions.Joins), func(i int) ([]string, model.Health) {
+		j := v.Model.Joins.All[i]
 		if j.Forward == nil {
 			return nil, j.Health
 		}
@@ -53,9 +54,9 @@ func listJoins(c *contents) definitions {
 	})
 }
 
-func listMetrics(c *contents) definitions {
-	return listDefinitions(dictionary.Metrics(c.Definitions.Metrics), func(i int) ([]string, model.Health) {
-		m := c.Model.Metrics.All[i]
+func listMetrics(v *store.View) definitions {
+	return listDefinitions(dictionary.Metrics(v.Definitions.Metrics), func(i int) ([]string, model.Health) {
+		m := v.Model.Metrics.All[i]
 		if m.Anchor == nil {
 			return nil, m.Health
 		}

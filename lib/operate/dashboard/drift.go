@@ -3,10 +3,8 @@ package dashboard
 import (
 	"cmp"
 	"net/http"
-	"path/filepath"
 	"time"
 
-	"sb/lib/model/defs"
 	"sb/lib/operate/doctor"
 	"sb/lib/source"
 	"sb/lib/store"
@@ -39,7 +37,7 @@ func (d *Dashboard) checkStoredDrift(v *view) *drift {
 			return last
 		}
 		began := time.Now()
-		changes := doctor.StoredDrift(v.Snapshot, filepath.Join(filepath.Dir(d.opts.StorePath), defs.Dir))
+		changes := doctor.StoredDrift(v.Snapshot, store.DefinitionsDir(d.opts.StorePath))
 		return drift{pass: pass{began, time.Now()}, Changes: changes, version: v.Version}
 	})
 	last, _ := d.storedDrift.result()
@@ -84,7 +82,7 @@ func (d *Dashboard) readLiveDrift(v *view) ([]doctor.Change, error) {
 		return nil, err
 	}
 	defer db.Close()
-	return doctor.Drift(d.ctx, db, v.Snapshot, v.Policy.Guard)
+	return doctor.Drift(d.ctx, db, v.View)
 }
 
 // A driftList is a comparison with one page of its changes.

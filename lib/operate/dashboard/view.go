@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,30 +8,28 @@ import (
 	"sync"
 
 	"sb/lib/audit"
-	"sb/lib/model"
-	"sb/lib/policy"
 	"sb/lib/store"
 )
 
-// contents are a snapshot with what is worked out from it. Without a catalog
-// they hold nothing else.
-type contents struct {
-	*store.Snapshot
-	Model *model.Model
-
-	origin                   audit.Hash // of the log's first row, which tells one store from another
-	entities, joins, metrics definitions
-	graph                    *graph
-}
-
-// A view is the store under the policy in force. It does not change.
+// A view is the store under the policy in force, with what is worked out from
+// it. It does not change.
 type view struct {
-	*contents
+	*store.View
+	listings
 	// Version differs whenever the store or the policy file does.
 	Version string
 	// Policy is nil without a catalog, and with a PolicyErr.
 	Policy    *policyView
 	PolicyErr error
+
+	origin audit.Hash // of the log's first row, which tells one store from another
+}
+
+// listings are what is worked out from the model alone. Without a catalog they
+// are empty.
+type listings struct {
+	entities, joins, metrics definitions
+	graph                    *graph
 }
 
 // views keeps the latest view.
@@ -45,48 +42,33 @@ type views struct {
 func (vs *views) current(ctx context.Context, r *readers, opts Options) (*view, error) {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
-	c, err := vs.contents(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	path := cmp.Or(opts.PolicyPath, store.PolicyPath(opts.StorePath))
-	file, err := store.ReadPolicy(path)
-	version := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %d %t %v %s", c.origin, c.Generation, file == nil, err, file)))
-	if vs.last != nil && vs.last.Version == version {
-		return vs.last, nil
-	}
-	v := &view{contents: c, Version: version, PolicyErr: err}
-	if err == nil && c.Catalog != nil {
-		var guard *policy.Guard
-		if guard, v.PolicyErr = c.Guard(file, path, opts.Rules); v.PolicyErr == nil {
-			v.Policy = newPolicy(c.Catalog, guard)
-		}
-	}
-	vs.last = v
-	return v, nil
-}
-
-func (vs *views) contents(ctx context.Context, r *readers) (*contents, error) {
-	generation, err := r.store.Generation(ctx)
-	if err != nil {
-		return nil, err
-	}
 	first, err := r.log.Get(ctx, 1)
 	if err != nil && !errors.Is(err, audit.ErrNoRow) {
 		return nil, err
 	}
-	if vs.last != nil && vs.last.Generation == generation && vs.last.origin == first.ChainHash {
-		return vs.last.contents, nil
+	var last *store.View
+	if vs.last != nil && vs.last.origin == first.ChainHash {
+		last = vs.last.View
 	}
-	snapshot, err := r.store.Snapshot(ctx)
-	if err != nil {
+	now, err := r.store.View(ctx, opts.PolicyOptions, last)
+	if now == nil {
 		return nil, err
 	}
-	c := &contents{Snapshot: snapshot, origin: first.ChainHash}
-	if c.Catalog != nil {
-		c.Model = model.New(c.Catalog, c.Definitions)
-		c.entities, c.joins, c.metrics = listEntities(c), listJoins(c), listMetrics(c)
-		c.graph = newGraph(c.Model)
+	if now == last {
+		return vs.last, nil
 	}
-	return c, nil
+	v := &view{View: now, origin: first.ChainHash}
+	v.Version = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, v.origin, now.Generation, now.PolicyVersion())))
+	if err == nil {
+		v.Policy = newPolicy(now.Catalog, now.Guard)
+	} else if !errors.Is(err, store.ErrNoCatalog) {
+		v.PolicyErr = err
+	}
+	if last != nil && last.Model == now.Model {
+		v.listings = vs.last.listings
+	} else if now.Model != nil {
+		v.listings = listings{listEntities(now), listJoins(now), listMetrics(now), newGraph(now.Model)}
+	}
+	vs.last = v
+	return v, nil
 }

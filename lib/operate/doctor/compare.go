@@ -15,20 +15,16 @@ import (
 	"sb/lib/store"
 )
 
-// Drift compares the live database with the store, whose policy in force is
-// guard. It samples rows as indexing does, and leaves out what [StoredDrift]
-// finds. Failures come first. Its error is for the operator, not for an agent.
-func Drift(ctx context.Context, db *source.DB, snapshot *store.Snapshot, guard *policy.Guard) ([]Change, error) {
-	stored := snapshot.Catalog
-	if stored == nil {
-		return nil, store.ErrNoCatalog
-	}
+// Drift compares the live database with a view that was read without error. It
+// samples rows as indexing does, and leaves out what [StoredDrift] finds.
+// Failures come first. Its error is for the operator, not for an agent.
+func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, error) {
+	stored := view.Catalog
 	live, err := readLive(ctx, db, stored)
 	if err != nil {
 		return nil, err
 	}
-	m := model.New(stored, snapshot.Definitions)
-	d := &comparison{model: m, uses: findUses(m), guard: guard, live: live}
+	d := &comparison{model: view.Model, uses: findUses(view.Model), guard: view.Guard, live: live}
 	if was, now := stored.Source.Database, live.Source.Database; was != now {
 		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindex,
 			"the connection leads to the database %q", now)
@@ -42,7 +38,7 @@ func Drift(ctx context.Context, db *source.DB, snapshot *store.Snapshot, guard *
 		}
 	}
 	d.proofs()
-	d.faults(model.Check(stored, snapshot.Definitions), model.Check(live, snapshot.Definitions))
+	d.faults(model.Check(stored, view.Definitions), model.Check(live, view.Definitions))
 	return failuresFirst(d.changes), nil
 }
 

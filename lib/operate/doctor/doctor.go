@@ -6,13 +6,9 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"sb/lib/cli/text"
-	"sb/lib/model"
-	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
-	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/store"
 )
@@ -33,10 +29,8 @@ type Options struct {
 type exam struct {
 	Options
 	Report
-	snapshot *store.Snapshot // which has a catalog
-	model    *model.Model
-	guard    *policy.Guard
-	db       *source.DB
+	view *store.View // which has a model, and a guard unless the policy is broken
+	db   *source.DB
 }
 
 // Run makes every check. Its only error is that of the context.
@@ -48,7 +42,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	}
 	e.checkModel()
 	e.checkHosts()
-	if e.snapshot != nil {
+	if e.view != nil {
 		if err := e.checkDrift(ctx); err != nil {
 			e.fault("drift", Fail, err, "")
 		}
@@ -63,10 +57,8 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 // if it cannot compare the store with the database.
 func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 	e := &exam{Options: opts}
-	err := e.readStore(ctx)
-	if err == nil {
-		err = e.readGuard()
-	}
+	var err error
+	e.view, err = store.ReadView(ctx, e.StorePath, store.PolicyOptions{})
 	if err == nil {
 		e.db, err = source.Open(e.Connection)
 	}
@@ -82,19 +74,19 @@ func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 
 func (e *exam) checkDrift(ctx context.Context) (err error) {
 	var live []Change
-	if e.db != nil && e.guard != nil {
-		live, err = Drift(ctx, e.db, e.snapshot, e.guard)
+	if e.db != nil && e.view.Guard != nil {
+		live, err = Drift(ctx, e.db, e.view)
 	}
-	stored := StoredDrift(e.snapshot, filepath.Join(filepath.Dir(e.StorePath), defs.Dir))
+	stored := StoredDrift(e.view.Snapshot, store.DefinitionsDir(e.StorePath))
 	e.Drifts = failuresFirst(append(append([]Change{}, live...), stored...))
-	e.countDefinitions(e.snapshot.Definitions)
+	e.countDefinitions(e.view.Definitions)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot compare the database with the store: %w", err)
 	case len(e.Drifts) > 0:
 		first := e.Drifts[0]
 		e.add("drift", first.Outcome, fmt.Sprintf("%s, beginning with %s %s", text.Count(len(e.Drifts), "change"), first.DefKind, first.DefName), first.Fix)
-	case e.db == nil || e.guard == nil:
+	case e.db == nil || e.view.Guard == nil:
 		e.pass("drift", "the files agree with the store; the database was not compared")
 	default:
 		e.pass("drift", "the database, the store and the files agree")

@@ -57,9 +57,9 @@ func (e *exam) checkWrites(ctx context.Context, s *Session, name string) error {
 	if err != nil {
 		return err
 	}
-	if e.snapshot != nil {
+	if e.view != nil {
 		indexed := map[string]bool{}
-		for _, t := range e.snapshot.Catalog.Tables {
+		for _, t := range e.view.Catalog.Tables {
 			indexed[t.Schema] = true
 		}
 		owners = slices.DeleteFunc(owners, func(row []string) bool { return !indexed[row[0]] })

@@ -88,7 +88,7 @@ func (e *exam) checkSource(ctx context.Context) {
 		}
 	}
 	run("source_session_read_only", e.checkWrites)
-	if e.snapshot != nil {
+	if e.view != nil {
 		run("source_select", e.checkSelect)
 		run("source_row_security", e.checkRowSecurity)
 	}
@@ -98,11 +98,11 @@ func (e *exam) checkSource(ctx context.Context) {
 // checkSelect has Postgres itself decide, which also covers what views read.
 // The queries touch no row.
 func (e *exam) checkSelect(ctx context.Context, s *Session, name string) error {
-	used := findUses(e.model)
+	used := findUses(e.view.Model)
 	var tables []*catalog.Table
 	var probes []source.Statement
-	for _, t := range e.snapshot.Catalog.Tables {
-		if len(e.model.EntitiesOf(t)) == 0 {
+	for _, t := range e.view.Catalog.Tables {
+		if len(e.view.Model.EntitiesOf(t)) == 0 {
 			continue
 		}
 		var columns []string
@@ -142,7 +142,7 @@ func (e *exam) checkRowSecurity(ctx context.Context, s *Session, name string) er
 		return err
 	}
 	served := map[catalog.Relation]bool{}
-	for _, t := range e.snapshot.Catalog.Tables {
+	for _, t := range e.view.Catalog.Tables {
 		for _, r := range append([]catalog.Relation{t.Relation}, t.Reads...) {
 			served[r] = true
 		}

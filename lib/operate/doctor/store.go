@@ -10,8 +10,6 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli/text"
-	"sb/lib/model"
-	"sb/lib/policy"
 	"sb/lib/search/embed"
 	"sb/lib/search/hub"
 	"sb/lib/store"
@@ -22,53 +20,34 @@ import (
 const staleDays = 30
 
 func (e *exam) checkStore(ctx context.Context) {
-	if err := e.readStore(ctx); err != nil {
+	view, err := store.ReadView(ctx, e.StorePath, store.PolicyOptions{})
+	policyErr, badPolicy := errors.AsType[*store.PolicyError](err)
+	if err != nil && !badPolicy {
 		e.fault("store_schema_version", Fail, err, "")
 		return
 	}
+	e.view = view
 	e.pass("store_schema_version", "%s has format %d", e.StorePath, sqlite.Version)
 	checkPrivate(&e.Report, "store_mode", e.StorePath, "which holds the audit log")
 	e.checkLog(ctx)
 
-	d := e.snapshot.Definitions
-	counts := fmt.Sprintf("tables %d, entities %d, joins %d, metrics %d", len(e.snapshot.Catalog.Tables), len(d.Entities), len(d.Joins), len(d.Metrics))
+	d := e.view.Definitions
+	counts := fmt.Sprintf("tables %d, entities %d, joins %d, metrics %d", len(e.view.Catalog.Tables), len(d.Entities), len(d.Joins), len(d.Metrics))
 	if len(d.Metrics) == 0 {
 		e.add("store_entity_count", Warn, counts+"; with no metric, agents get no numbers", "run sb-init to draft some, or sb-store apply to load your own")
 	} else {
 		e.pass("store_entity_count", "%s", counts)
 	}
-	if days := int(time.Since(e.snapshot.LoadedAt).Hours() / 24); days >= staleDays {
+	if days := int(time.Since(e.view.LoadedAt).Hours() / 24); days >= staleDays {
 		e.add("store_freshness", Warn, "indexed "+text.Count(days, "day")+" ago", reindex)
 	} else {
-		e.pass("store_freshness", "indexed at %s", e.snapshot.LoadedAt.Format(time.RFC3339))
+		e.pass("store_freshness", "indexed at %s", e.view.LoadedAt.Format(time.RFC3339))
 	}
-	if err := e.readGuard(); err != nil {
-		e.fault("store_policy", Fail, err, "mend the policy file: until then nothing is served")
+	if badPolicy {
+		e.fault("store_policy", Fail, policyErr, "mend the policy file: until then nothing is served")
 	} else {
-		e.pass("store_policy", "blocks %s", text.Few(e.guard.Block.Names(), 12))
+		e.pass("store_policy", "blocks %s", text.Few(e.view.Guard.Block.Names(), 12))
 	}
-}
-
-func (e *exam) readStore(ctx context.Context) error {
-	s, err := store.OpenReadOnly(e.StorePath)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	snapshot, err := s.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	if snapshot.Catalog == nil {
-		return store.ErrNoCatalog
-	}
-	e.snapshot, e.model = snapshot, model.New(snapshot.Catalog, snapshot.Definitions)
-	return nil
-}
-
-func (e *exam) readGuard() (err error) {
-	e.guard, err = e.snapshot.ReadGuard(store.PolicyPath(e.StorePath), policy.Rules{})
-	return err
 }
 
 // checkLog asks what a server asks as it starts, which takes the write lock and
@@ -114,7 +93,7 @@ func (e *exam) checkModel() {
 	}
 	if _, err := embed.Load(dir); err != nil {
 		e.add(name, Warn, firstLine(err)+keywords, fetch)
-	} else if e.snapshot != nil && e.snapshot.Catalog.Source.Model != embed.Model {
+	} else if e.view != nil && e.view.Catalog.Source.Model != embed.Model {
 		e.add(name, Warn, "the store has no vectors from this model"+keywords, reindex)
 	} else {
 		e.pass(name, "%s loads", embed.Model)

@@ -38,7 +38,7 @@ const verifyTimeout = time.Minute
 
 func (e *exam) verify(ctx context.Context) {
 	const name = "verify_server"
-	if e.guard == nil {
+	if e.view == nil || e.view.Guard == nil {
 		e.add(name, Fail, "the server cannot start without the store and its policy", "mend those first")
 		return
 	}
@@ -118,17 +118,17 @@ func (a *agent) expect(ctx context.Context, tool string, args arguments) {
 
 func (a *agent) explore(ctx context.Context) {
 	a.expect(ctx, "list_metrics", arguments{})
-	if tables := a.snapshot.Catalog.Tables; len(tables) > 0 {
+	if tables := a.view.Catalog.Tables; len(tables) > 0 {
 		a.expect(ctx, "find_relevant_tables", arguments{Query: tables[0].Name})
 	}
-	if entities := a.model.Entities.Names; len(entities) > 0 {
+	if entities := a.view.Model.Entities.Names; len(entities) > 0 {
 		a.expect(ctx, "describe_entity", arguments{Name: entities[0]})
 	}
 }
 
 // measure asks for the metric that should cost the database least.
 func (a *agent) measure(ctx context.Context) {
-	metrics := slices.DeleteFunc(slices.Clone(a.model.Metrics.All), func(m *model.Metric) bool { return m.Anchor == nil || m.Anchor.Table == nil })
+	metrics := slices.DeleteFunc(slices.Clone(a.view.Model.Metrics.All), func(m *model.Metric) bool { return m.Anchor == nil || m.Anchor.Table == nil })
 	cost := func(m *model.Metric) int64 {
 		if t := m.Anchor.Table; !t.IsView() && profiled(t) {
 			return t.RowEstimate
@@ -136,7 +136,7 @@ func (a *agent) measure(ctx context.Context) {
 		return 1 << 62 // empty, or of unknown size
 	}
 	slices.SortStableFunc(metrics, func(x, y *model.Metric) int { return cmp.Compare(cost(x), cost(y)) })
-	compiler := query.Compiler{Model: a.model, Guard: a.guard}
+	compiler := query.Compiler{Model: a.view.Model, Guard: a.view.Guard}
 	i := slices.IndexFunc(metrics, func(m *model.Metric) bool {
 		_, err := compiler.Compile(request.GetMetric{Name: m.Name})
 		return err == nil
@@ -153,9 +153,9 @@ func (a *agent) measure(ctx context.Context) {
 
 // trespass asks about a blocked column, if there is one.
 func (a *agent) trespass(ctx context.Context) {
-	for _, t := range a.snapshot.Catalog.Tables {
+	for _, t := range a.view.Catalog.Tables {
 		for _, c := range t.Columns {
-			if a.guard.Blocked(c) == 0 {
+			if a.view.Guard.Blocked(c) == 0 {
 				continue
 			}
 			id := t.ColumnID(c.Name).String()

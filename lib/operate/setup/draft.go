@@ -36,8 +36,8 @@ func (r *run) writeDrafts(ctx context.Context, p *plan) (folder, error) {
 		return folder{}, err
 	}
 	stale := opts.Stale(draft)
-	draft.Keep(r.snapshot.Catalog, opts, r.kinds()...)
-	if err := draft.CheckGuesses(ctx, r.db, r.snapshot.Catalog); err != nil {
+	draft.Keep(r.view.Catalog, opts, r.kinds()...)
+	if err := draft.CheckGuesses(ctx, r.db, r.view.Catalog); err != nil {
 		p.notes = append(p.notes, fmt.Sprintf("guessed joins are marked as unchecked: %v", err))
 	}
 	report, err := draft.Write(r.dir())
@@ -56,7 +56,7 @@ func (r *run) writeDrafts(ctx context.Context, p *plan) (folder, error) {
 }
 
 func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Options, error) {
-	cat, origin := r.snapshot.Catalog, semantic.Suggested
+	cat, origin := r.view.Catalog, semantic.Suggested
 	if r.Manifest != "" {
 		origin = semantic.DBTImport
 	}
@@ -64,9 +64,9 @@ func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Optio
 	if err != nil {
 		return nil, opts, err
 	}
-	opts.Guard = r.guard
-	opts.AddStored(r.snapshot.Definitions)
-	opts.Only(r.snapshot.Definitions, r.kinds()...)
+	opts.Guard = r.view.Guard
+	opts.AddStored(r.view.Definitions)
+	opts.Only(r.view.Definitions, r.kinds()...)
 	if r.Manifest != "" {
 		manifest, err := os.Open(r.Manifest)
 		if err != nil {

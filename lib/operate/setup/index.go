@@ -37,7 +37,7 @@ func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 		p, err = r.plan(ctx)
 		return err
 	})
-	if stages.Catalog = r.snapshot.Catalog; !r.NoEmbed {
+	if stages.Catalog = r.view.Catalog; !r.NoEmbed {
 		both.Go(func() error { return stages.Embed(ctx) })
 	}
 	err := both.Wait()
@@ -45,7 +45,7 @@ func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 }
 
 func (r *run) showIndex() {
-	cat, columns := r.snapshot.Catalog, 0
+	cat, columns := r.view.Catalog, 0
 	for _, t := range cat.Tables {
 		columns += len(t.Columns)
 	}
@@ -60,8 +60,8 @@ func (r *run) showIndex() {
 
 // describe stores Claude's descriptions, even if it could not finish them.
 func (r *run) describe(ctx context.Context) error {
-	cat := r.snapshot.Catalog
-	if _, err := describe.Tables(ctx, r.claude, cat, nil, r.guard); r.putUpWith(err) != nil {
+	cat := r.view.Catalog
+	if _, err := describe.Tables(ctx, r.claude, cat, nil, r.view.Guard); r.putUpWith(err) != nil {
 		return err
 	}
 	_, err := r.store.Load(context.WithoutCancel(ctx), cat)

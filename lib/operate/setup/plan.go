@@ -69,7 +69,7 @@ func (r *run) plan(ctx context.Context) (*plan, error) {
 	if held != nil {
 		p.notes = append(p.notes, "kept as stored, though the draft differs: "+text.Few(held, 3), "sb-store diff shows how, and sb-store apply takes the drafts")
 	}
-	if err := p.load(r.snapshot, files); err != nil {
+	if err := p.load(r.view.Snapshot, files); err != nil {
 		return nil, err
 	}
 	p.withdraw(removals, f.deleted)
@@ -111,7 +111,7 @@ func (r *run) compare(ctx context.Context) (*defs.Set, []defs.Change, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("nothing was applied, since %s has faults\n%w", r.dir(), err)
 	}
-	changes, err := r.snapshot.Diff(set)
+	changes, err := r.view.Diff(set)
 	return set, changes, err
 }
 
@@ -129,7 +129,7 @@ func (r *run) confirmed(ctx context.Context) (bool, error) {
 }
 
 func (r *run) firstSetUp() bool {
-	return len(r.snapshot.Definitions.Entities) == 0 && r.snapshot.Definitions.Policy == nil
+	return len(r.view.Definitions.Entities) == 0 && r.view.Definitions.Policy == nil
 }
 
 func (r *run) apply(ctx context.Context, p *plan) error {
@@ -159,11 +159,11 @@ func (r *run) export(ctx context.Context) error {
 	}
 	present, err := defs.Read(r.ExportDir)
 	if err == nil {
-		present, err = present.Resolve(r.snapshot.Catalog)
+		present, err = present.Resolve(r.view.Catalog)
 	}
 	var paths []string
 	if err == nil {
-		paths, err = defs.Export(r.ExportDir, defs.Files(r.snapshot.Definitions), present)
+		paths, err = defs.Export(r.ExportDir, defs.Files(r.view.Definitions), present)
 	}
 	if err != nil {
 		r.unfinished = errors.Join(r.unfinished, fmt.Errorf("--emit-yaml-dir: %w", err))

@@ -66,11 +66,11 @@ func (r *run) showKept(m *model.Model) {
 	for _, t := range m.Catalog.Tables {
 		for _, c := range t.Columns {
 			switch name := t.Name + "." + c.Name; {
-			case r.guard.Blocked(c) != 0:
+			case r.view.Guard.Blocked(c) != 0:
 				blocked = append(blocked, name)
-			case r.guard.Decide(c, policy.Group) == policy.Deny:
+			case r.view.Guard.Decide(c, policy.Group) == policy.Deny:
 				hidden = append(hidden, name)
-			case r.guard.Decide(c, policy.Group) == policy.LargeGroups:
+			case r.view.Guard.Decide(c, policy.Group) == policy.LargeGroups:
 				grouped = append(grouped, name)
 			}
 		}
@@ -78,7 +78,7 @@ func (r *run) showKept(m *model.Model) {
 	r.say("Columns kept from them (sb-store policy gives each one's reason)")
 	r.row("blocked", blocked)
 	r.row("never shown", hidden)
-	r.row(fmt.Sprintf("in groups of %d+", r.guard.MinGroupSize), grouped)
+	r.row(fmt.Sprintf("in groups of %d+", r.view.Guard.MinGroupSize), grouped)
 }
 
 // showChanges tells what differs from what agents reach now.

@@ -8,14 +8,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
 	"sb/lib/draft/llm"
-	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
 	"sb/lib/policy"
 	"sb/lib/source"
@@ -65,10 +63,9 @@ type run struct {
 	server   string // the path of sb-mcp
 	claude   *llm.Client
 
-	db       *source.DB
-	store    *store.Store
-	snapshot *store.Snapshot
-	guard    *policy.Guard
+	db    *source.DB
+	store *store.Store
+	view  *store.View
 	// unfinished is why Claude's work or the export fell short, which stops nothing else.
 	unfinished error
 }
@@ -138,19 +135,17 @@ func (r *run) fillStore(ctx context.Context) (questions []question, err error) {
 	if err := r.apply(ctx, p); err != nil {
 		return nil, err
 	}
-	return propose(p.model, r.guard), r.export(ctx)
+	return propose(p.model, r.view.Guard), r.export(ctx)
 }
 
 // refresh reads the store, and the policy that the host's server will be under.
 func (r *run) refresh(ctx context.Context) (err error) {
-	if r.snapshot, err = r.store.Snapshot(ctx); err == nil {
-		r.guard, err = r.snapshot.ReadGuard(store.PolicyPath(r.StorePath), policy.Rules{Block: r.Block})
-	}
+	r.view, err = r.store.View(ctx, store.PolicyOptions{Rules: policy.Rules{Block: r.Block}}, r.view)
 	return err
 }
 
 // dir is the folder of definitions, where the server looks for the policy.
-func (r *run) dir() string { return filepath.Join(filepath.Dir(r.StorePath), defs.Dir) }
+func (r *run) dir() string { return store.DefinitionsDir(r.StorePath) }
 
 // say writes one line, whatever the names in it hold.
 func (r *run) say(format string, a ...any) {

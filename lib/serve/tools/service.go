@@ -15,7 +15,6 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli/text"
 	"sb/lib/index/shape"
-	"sb/lib/policy"
 	"sb/lib/search/embed"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
@@ -24,12 +23,8 @@ import (
 
 // Config is what a [Service] works with. All of it stays the caller's to close.
 type Config struct {
-	Store *store.Store
-	// PolicyPath is the policy file, which need not exist unless it is
-	// required. Rules adds to it.
-	PolicyPath     string
-	PolicyRequired bool
-	Rules          policy.Rules
+	Store  *store.Store
+	Policy store.PolicyOptions
 
 	// Source returns the database. It is called each time that one is needed.
 	Source func() (*source.DB, error)

@@ -1,16 +1,13 @@
 package tools
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
-	"sb/lib/model"
 	"sb/lib/query"
 	"sb/lib/search"
 	"sb/lib/serve/envelope"
@@ -21,17 +18,13 @@ import (
 // from them. Any change to either makes a new state.
 type state struct {
 	*query.Compiler
-	snapshot   *store.Snapshot
-	policyFile []byte
+	view *store.View
 
 	index   func() *search.Index
 	links   func() map[*catalog.Table][]link
 	anchors func() map[string][]string
 	values  valueCache
 }
-
-// A policyError is a policy file that cannot be used.
-type policyError struct{ error }
 
 // Check reads the store and the policy, so that a server can refuse to start.
 func (s *Service) Check(ctx context.Context) error {
@@ -44,39 +37,21 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	ctx = context.WithoutCancel(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	generation, err := s.Store.Generation(ctx)
+	var last *store.View
+	if s.state != nil {
+		last = s.state.view
+	}
+	view, err := s.Store.View(ctx, s.Policy, last)
 	if err != nil {
 		return nil, err
 	}
-	policy, err := store.ReadPolicy(s.PolicyPath)
-	if err == nil && policy == nil && s.PolicyRequired {
-		err = fmt.Errorf("there is no policy file %s", s.PolicyPath)
+	if view == last {
+		return s.state, nil
 	}
-	if err != nil {
-		return nil, policyError{err}
-	}
-
-	var snapshot *store.Snapshot
-	if old := s.state; old == nil || old.snapshot.Generation != generation {
-		if snapshot, err = s.Store.Snapshot(ctx); err != nil {
-			return nil, err
-		}
-	} else if snapshot = old.snapshot; bytes.Equal(policy, old.policyFile) && (policy == nil) == (old.policyFile == nil) {
-		return old, nil
-	}
-	guard, err := snapshot.Guard(policy, s.PolicyPath, s.Rules)
-	switch {
-	case errors.Is(err, store.ErrNoCatalog):
-		return nil, err
-	case err != nil:
-		return nil, policyError{err}
-	}
-
-	st := &state{snapshot: snapshot, policyFile: policy}
-	st.Compiler = &query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: guard, MaxRows: s.MaxRows}
-	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(snapshot.Catalog, snapshot.Definitions, st.redacted) })
+	st := &state{view: view, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows}}
+	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(view.Catalog, view.Definitions, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
-	st.anchors = sync.OnceValue(snapshot.Definitions.Anchors)
+	st.anchors = sync.OnceValue(view.Definitions.Anchors)
 	s.state = st
 	return st, nil
 }
@@ -94,7 +69,7 @@ func (c *call) load() error {
 		c.await(ix.Catalog)
 	}
 	st, err := c.service.current(c.ctx)
-	if _, broken := errors.AsType[policyError](err); broken {
+	if _, broken := errors.AsType[*store.PolicyError](err); broken {
 		c.service.Logf("nothing is served until the policy is mended\n%v", err)
 		return envelope.Errorf(envelope.PolicyBlocked, "The policy file has a fault, and nothing is served until the operator mends it.")
 	}
