@@ -60,6 +60,16 @@ func TestNoModelCostsOnlyTheVectors(t *testing.T) {
 	}
 }
 
+func TestDownloadThoughNoTableNeedsIt(t *testing.T) {
+	const empty = `{"kind":"source","format":1,"database":"shop"}` + "\n" + `{"kind":"end","tables":0,"queries":0}` + "\n"
+	for flag, tries := range map[string]bool{"--download": true, "--download=false": false} {
+		r := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-embed", flag}, Stdin: empty, Env: noHub(t)})
+		if r.Code != 0 || r.Stdout != empty || strings.Contains(r.Stderr, "status 404") != tries {
+			t.Errorf("%s: %+v", flag, r)
+		}
+	}
+}
+
 func TestFailuresWriteNothing(t *testing.T) {
 	for want, c := range map[string]sbtest.Cmd{
 		"does not hold": {Args: []string{"sb-embed", "--model-dir", t.TempDir()}, Stdin: stream},

@@ -11,7 +11,6 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli/text"
 	"sb/lib/search/embed"
-	"sb/lib/search/hub"
 	"sb/lib/store"
 	"sb/lib/store/sqlite"
 )
@@ -83,19 +82,15 @@ func checkPrivate(r *Report, name, path, holds string) {
 func (e *exam) checkModel() {
 	const name, keywords = "search_model", ", so search goes by keywords alone"
 	const fetch = "run sb-init where huggingface.co can be reached, or give it --model-dir"
-	dir, ok := e.ModelDir, true
-	if dir == "" {
-		dir, ok = hub.CachedModel()
-	}
-	if !ok {
-		e.add(name, Warn, "the model has not been downloaded"+keywords, fetch)
-		return
-	}
-	if _, err := embed.Load(dir); err != nil {
+	loader := embed.Loader{Dir: e.ModelDir}
+	switch encoder, err := loader.Local(); {
+	case err != nil:
 		e.add(name, Warn, firstLine(err)+keywords, fetch)
-	} else if e.view != nil && e.view.Catalog.Source.Model != embed.Model {
+	case encoder == nil:
+		e.add(name, Warn, "the model has not been downloaded"+keywords, fetch)
+	case e.view != nil && e.view.Catalog.Source.Model != embed.Model:
 		e.add(name, Warn, "the store has no vectors from this model"+keywords, reindex)
-	} else {
+	default:
 		e.pass(name, "%s loads", embed.Model)
 	}
 }
