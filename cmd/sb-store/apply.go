@@ -24,21 +24,28 @@ var applyCommand = &cli.Command{
 replaces the stored policy whole. Folders named suggested are not walked into.`,
 	Examples: []string{"sb-store apply", "sb-store apply --prune schemabrain/metrics", "sb-store apply schemabrain/suggested"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		path := storeFlags(fs)
-		var opts store.ApplyOptions
-		fs.BoolVar(&opts.Prune, "prune", false, "drop stored definitions that are not under PATH, of the kinds found there")
-		fs.BoolVar(&opts.ForceDowngrade, "force-catastrophic-downgrade", false, "let overrides free columns tagged credential, government_id or payment_card")
+		a := &applier{storePath: storeFlags(fs), quiet: quietFlag(fs)}
+		fs.BoolVar(&a.opts.Prune, "prune", false, "drop stored definitions that are not under PATH, of the kinds found there")
+		fs.BoolVar(&a.opts.ForceDowngrade, "force-catastrophic-downgrade", false, "let overrides free columns tagged credential, government_id or payment_card")
+		fs.BoolVar(&a.allowEmpty, "allow-empty", false, "do not fail if there is no definition under PATH")
 		return func(ctx context.Context, std cli.Streams, paths []string) error {
-			return asFinding(apply(ctx, std, *path, paths, opts), "nothing was applied")
+			return asFinding(a.apply(ctx, std, paths), "nothing was applied")
 		}
 	},
 }
 
-func apply(ctx context.Context, std cli.Streams, storePath string, paths []string, opts store.ApplyOptions) error {
-	if other := unnamedSibling(paths); opts.Prune && other != "" {
+type applier struct {
+	storePath  *string
+	opts       store.ApplyOptions
+	quiet      *bool
+	allowEmpty bool
+}
+
+func (a *applier) apply(ctx context.Context, std cli.Streams, paths []string) error {
+	if other := unnamedSibling(paths); a.opts.Prune && other != "" {
 		return fmt.Errorf("--prune would drop what %s defines, though it is still on disk\nname the folder in place of its files", other)
 	}
-	s, err := store.Open(storePath)
+	s, err := store.Open(*a.storePath)
 	if err != nil {
 		return err
 	}
@@ -47,14 +54,22 @@ func apply(ctx context.Context, std cli.Streams, storePath string, paths []strin
 	if set == nil { // with a set, Apply reports these faults among its own
 		return err
 	}
-	if err == nil && len(set.Kinds) == 0 {
+	if err == nil && len(set.Kinds) == 0 && !a.allowEmpty {
 		return fmt.Errorf("there are no definitions in %s\nfiles end in .yaml or .yml, and a folder named %s is applied only when it is named",
 			strings.Join(orDefault(paths), ", "), defs.SuggestedDir)
 	}
-	report, err := s.Apply(ctx, set, opts)
+	report, err := s.Apply(ctx, set, a.opts)
 	if err != nil {
 		return err
 	}
+	if !*a.quiet {
+		err = tellApplied(std, report)
+	}
+	warn(std, report.Warnings)
+	return err
+}
+
+func tellApplied(std cli.Streams, report store.ApplyReport) error {
 	var out strings.Builder
 	for _, c := range report.Changes {
 		fmt.Fprintln(&out, c.Action, c.ID)
@@ -65,8 +80,7 @@ func apply(ctx context.Context, std cli.Streams, storePath string, paths []strin
 	if out.Len() == 0 {
 		std.Notef("nothing to change")
 	}
-	_, err = fmt.Fprint(std.Out, out.String())
-	warn(std, report.Warnings)
+	_, err := fmt.Fprint(std.Out, out.String())
 	return err
 }
 

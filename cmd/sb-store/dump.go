@@ -11,7 +11,7 @@ import (
 var dumpCommand = &cli.Command{
 	Name:     "dump",
 	Summary:  "Write the stored stream again.",
-	Examples: []string{"sb-store dump | sb-suggest --out-dir schemabrain/suggested", "sb-store dump | sb-embed | sb-store"},
+	Examples: []string{"sb-store dump | sb-suggest --out-dir schemabrain/suggested", vectorsExample},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path := storeFlags(fs)
 		return func(ctx context.Context, std cli.Streams, _ []string) error {

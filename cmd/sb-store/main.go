@@ -21,7 +21,7 @@ there is none. Loading keeps definitions, overrides, descriptions and the log.`,
 	Examples: []string{"sb-introspect | sb-tag | sb-embed | sb-store", "sb-store apply", "sb-store list metrics"},
 	Setup:    setupLoad,
 	Subcommands: []*cli.Command{
-		applyCommand, diffCommand, listCommand, exportCommand, dumpCommand, docsCommand, policyCommand,
+		applyCommand, diffCommand, listCommand, exportCommand, dumpCommand, vectorsCommand, docsCommand, policyCommand,
 	},
 }
 
@@ -55,6 +55,10 @@ func warn(std cli.Streams, warnings []string) {
 	for _, w := range warnings {
 		std.Notef("warning: %s", text.Printable(w))
 	}
+}
+
+func quietFlag(fs *flag.FlagSet) *bool {
+	return fs.Bool("quiet", false, "print only warnings and errors")
 }
 
 func jsonFlag(fs *flag.FlagSet) *bool { return fs.Bool("json", false, "write JSON Lines") }

@@ -83,6 +83,20 @@ func TestReferenceApplies(t *testing.T) {
 	run(t, "sb-store apply all.yaml --url-env DATABASE_URL", 0, "added metric revenue_growth")
 }
 
+func TestQuietAndEmpty(t *testing.T) {
+	enterShop(t)
+	sbtest.Check(t, os.Mkdir("empty", 0o700))
+	run(t, "sb-store apply empty", 2, "no definitions")
+	run(t, "sb-store vectors", 0, "vectors of 0 tables")
+	for _, args := range []string{"", "apply", "apply", "apply --allow-empty empty", "vectors"} {
+		var said strings.Builder
+		std := cli.Streams{In: strings.NewReader(fromRoot(t, "testdata/stores/shop.jsonl")), Out: &said, Err: &said}
+		if code := command.Execute(t.Context(), std, strings.Fields(args+" --quiet")); code != 0 || said.Len() > 0 {
+			t.Errorf("sb-store %s --quiet: exit %d and %q", args, code, &said)
+		}
+	}
+}
+
 func TestEditingAnExport(t *testing.T) {
 	enterShop(t)
 	run(t, "sb-store diff", 1, "+ metric revenue: only on disk")

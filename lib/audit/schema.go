@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"sb/lib/store/sqlite"
 )
 
 //go:embed schema.sql
@@ -59,7 +61,7 @@ func schemaBrainSchema() schema {
 // check compares the store with s. Whole statements are compared, since a
 // trigger can keep its name and do nothing, and an added one can swallow rows.
 func (s schema) check(ctx context.Context, q querier) ([]Fault, error) {
-	statements, err := scanColumn[string](q.QueryContext(ctx, `SELECT sql FROM sqlite_schema
+	statements, err := sqlite.ScanColumn[string](q.QueryContext(ctx, `SELECT sql FROM sqlite_schema
 		WHERE type IN ('table', 'trigger') AND lower(tbl_name) IN ('mcp_audit', 'mcp_audit_clock_steps')`))
 	if err != nil {
 		return nil, err
@@ -82,21 +84,4 @@ func (s schema) check(ctx context.Context, q querier) ([]Fault, error) {
 		}
 	}
 	return faults, nil
-}
-
-// scanColumn reads and closes rows of one column. It takes what a query returns.
-func scanColumn[T any](rows *sql.Rows, err error) ([]T, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var values []T
-	for rows.Next() {
-		var v T
-		if err := rows.Scan(&v); err != nil {
-			return nil, err
-		}
-		values = append(values, v)
-	}
-	return values, rows.Err()
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"sb/lib/store/sqlite"
 )
 
 var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})([dw])$`)
@@ -48,7 +50,7 @@ func (r *Reader) FirstSince(ctx context.Context, t time.Time) (int64, error) {
 		err := r.db.QueryRowContext(ctx, "SELECT coalesce(min(+id), ?) FROM mcp_audit WHERE occurred_at >= ?", end, since).Scan(&id)
 		return id, err
 	}
-	steps, err := scanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id", head.Rows))
+	steps, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id", head.Rows))
 	if err != nil {
 		return 0, err
 	}
@@ -118,7 +120,7 @@ func (r *Reader) findHash(ctx context.Context, prefix string) (int64, error) {
 	lo, _ := hex.DecodeString(prefix + strings.Repeat("0", pad))
 	hi, _ := hex.DecodeString(prefix + strings.Repeat("f", pad))
 	find := func(from, to int64) ([]int64, error) {
-		return scanColumn[int64](r.db.QueryContext(ctx,
+		return sqlite.ScanColumn[int64](r.db.QueryContext(ctx,
 			"SELECT id FROM mcp_audit WHERE id BETWEEN ? AND ? AND chain_hash BETWEEN ? AND ? ORDER BY id DESC LIMIT 1", from, to, lo, hi))
 	}
 	match, err := find(1, math.MaxInt64-1)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"sb/lib/store/sqlite"
 	"sb/lib/test/sbtest"
 )
 
@@ -17,7 +18,7 @@ var full = VerifyOptions{Full: true}
 
 func TestEveryColumnIsHashed(t *testing.T) {
 	s := newStore(t, 4)
-	columns, err := scanColumn[string](s.db.Query("SELECT name FROM pragma_table_info('mcp_audit') WHERE name <> 'id'"))
+	columns, err := sqlite.ScanColumn[string](s.db.Query("SELECT name FROM pragma_table_info('mcp_audit') WHERE name <> 'id'"))
 	sbtest.Check(t, err)
 	if len(columns) != numColumns-1 {
 		t.Fatalf("the table has the columns %v", columns)

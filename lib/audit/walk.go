@@ -8,6 +8,8 @@ import (
 	"io"
 	"runtime"
 
+	"sb/lib/store/sqlite"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -57,7 +59,7 @@ func (r *Reader) walk(ctx context.Context, from int64, full bool, res *Result) e
 // nextSpans returns a few spans for each core, from the first row that exists:
 // a forged id may be far from the rest.
 func (r *Reader) nextSpans(ctx context.Context, from, last int64) ([]*span, error) {
-	ids, err := scanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1", from, last))
+	ids, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1", from, last))
 	if len(ids) == 0 {
 		return nil, err
 	}

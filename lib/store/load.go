@@ -25,11 +25,21 @@ type LoadReport struct {
 	// none, and that have those of an earlier load.
 	KeptDescriptions int `json:"kept_descriptions,omitempty"`
 	KeptVectors      int `json:"kept_vectors,omitempty"`
+	// NewVectors counts the tables that [Store.LoadVectors] changed.
+	NewVectors int `json:"new_vectors,omitempty"`
 	// Loosened lists the columns that are tagged less strictly than they were.
 	Loosened []string `json:"loosened_tags,omitempty"`
 	// Warnings tells of what needs the operator: broken definitions, overrides
 	// that are held back, looser tags.
 	Warnings []string `json:"-"`
+}
+
+func newLoadReport(cat *catalog.Catalog) LoadReport {
+	report := LoadReport{Tables: len(cat.Tables), Queries: len(cat.Queries)}
+	for _, t := range cat.Tables {
+		report.Columns += len(t.Columns)
+	}
+	return report
 }
 
 // Load replaces the store's catalog, and leaves cat as it is. It refuses a
@@ -93,10 +103,7 @@ func split(stream []byte) []record {
 func (s *Store) load(ctx context.Context, cat *catalog.Catalog, records []record) (LoadReport, error) {
 	var report LoadReport
 	err := s.change(ctx, func(snap *Snapshot) (*update, error) {
-		report = LoadReport{Tables: len(cat.Tables), Queries: len(cat.Queries)}
-		for _, t := range cat.Tables {
-			report.Columns += len(t.Columns)
-		}
+		report = newLoadReport(cat)
 		records := slices.Clone(records)
 		if snap.Catalog != nil {
 			if err := report.compare(snap.Catalog, cat); err != nil {

@@ -136,6 +136,19 @@ func (s *Snapshot) decoder(r record) func() error {
 	return nil
 }
 
+// Source returns the first record of the catalog, which is zero before the first
+// load. It costs far less than a snapshot.
+func (s *Store) Source(ctx context.Context) (source catalog.Source, err error) {
+	var line []byte
+	err = s.db.QueryRowContext(ctx, "SELECT line FROM records WHERE kind = ? LIMIT 1", sourceRecord).Scan(&line)
+	if errors.Is(err, sql.ErrNoRows) {
+		return source, nil
+	} else if err == nil {
+		err = json.Unmarshal(line, &source)
+	}
+	return source, s.unreadable(err)
+}
+
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }

@@ -130,6 +130,9 @@ func (s *Store) unreadable(err error) error {
 	return fmt.Errorf("the store %s is damaged: %w\nkeep the file, which holds the audit log: restore a backup, or index into a new --store-path", s.path, err)
 }
 
+// Path returns the path that the store was opened with.
+func (s *Store) Path() string { return s.path }
+
 // Close closes the store, and its log with it.
 func (s *Store) Close() error { return s.db.Close() }
 
