@@ -74,14 +74,25 @@ func (s Streams) NeedCatalog(example string) error {
 // input never sees its context end.
 const grace = 2 * time.Second
 
+// errTerminated is why the context ends on SIGTERM. That comes from a program
+// and not from a person, so the command says nothing of it.
+var errTerminated = fmt.Errorf("terminated: %w", context.Canceled)
+
 // Main runs the command on the process's arguments, and exits.
 func Main(c *Command) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() {
-		stop() // a second interrupt kills
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		cause := context.Canceled
+		if <-signals == syscall.SIGTERM {
+			cause = errTerminated
+		}
+		signal.Stop(signals) // a second interrupt kills
+		cancel(cause)
 		time.Sleep(grace)
 		os.Exit(130)
-	})
+	}()
 	os.Exit(c.Execute(ctx, Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:]))
 }
 
@@ -93,7 +104,9 @@ func (c *Command) Execute(ctx context.Context, std Streams, args []string) int {
 		return 0
 	}
 	if ctx.Err() != nil {
-		std.Notef("interrupted")
+		if !errors.Is(context.Cause(ctx), errTerminated) {
+			std.Notef("interrupted")
+		}
 		return 130
 	}
 	exit, ok := errors.AsType[*ExitError](err)
