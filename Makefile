@@ -69,7 +69,7 @@ bench: build
 bench-scale: build
 	go run -trimpath ./scripts/bench scale
 
-bench-sql:
+bench-sql: build
 	go run -trimpath ./scripts/bench-sql
 
 clean:

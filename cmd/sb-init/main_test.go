@@ -42,7 +42,6 @@ type user struct {
 }
 
 func newUser(t *testing.T, sql string) *user {
-	sbtest.Bin(t, "sb-mcp")
 	u := &user{T: t, db: pgtest.New(t), home: t.TempDir(), dir: t.TempDir()}
 	u.db.Exec(t, sql)
 	// The model is not in this cache, and cannot be downloaded.

@@ -41,6 +41,7 @@ func declare(fs *flag.FlagSet) *flags {
 func (f *flags) options(std cli.Streams) (serve.Options, error) {
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
+	opts.Programs.Stderr = std.Err
 	badPolicy := f.CheckFlags()
 	var err error
 	switch {

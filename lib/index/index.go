@@ -1,87 +1,42 @@
-// Package index runs the stages of indexing in one process, as
-// sb-introspect | sb-tag | sb-embed | sb-store would in four.
+// Package index fills a store by running the programs of the pipeline, for
+// sb-init and sb-mcp. The stages' own code is in the packages below this one,
+// and it imports none of them: a server would carry their memory for as long as
+// it runs.
 package index
 
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
-	"sync/atomic"
 
 	"sb/lib/catalog"
-	"sb/lib/cli"
-	"sb/lib/index/introspect"
-	"sb/lib/index/tagger"
-	"sb/lib/model/defs"
-	"sb/lib/search/embed"
-	"sb/lib/source"
+	"sb/lib/cli/sibling"
 	"sb/lib/store"
 )
 
 // A Pipeline fills a store. Vectors are a step of their own, so that the store
-// can be served while the model downloads.
+// can be served while the model downloads. Its errors are those of
+// [sibling.Runner.Pipe].
 type Pipeline struct {
-	Store *store.Store
+	Programs sibling.Runner
+	Store    *store.Store
 	// Schemas, if set, replaces the globs of the store's last index. Exclude adds
 	// to them, and an empty glob clears them. So a forgotten flag exposes no table.
 	Schemas, Exclude []string
-	// ModelDir is a folder with the model, to use in place of the hub.
+	// ModelDir is a folder with the model, to use in place of the downloaded one.
 	ModelDir string
-	// Progress, if it is a terminal, gets progress bars.
-	Progress io.Writer
-	Notef    func(format string, a ...any)
-
-	// Catalog is what Index stored.
-	Catalog *catalog.Catalog
-
-	encoder atomic.Pointer[embed.Encoder]
 }
 
-// Index reads the database, tags its columns and stores them.
-func (p *Pipeline) Index(ctx context.Context, db *source.DB) error {
-	opts, err := p.options(ctx)
+// Index reads the database of a connection string, tags its columns and stores them.
+func (p *Pipeline) Index(ctx context.Context, connection string) error {
+	scope, err := p.scope(ctx)
 	if err != nil {
 		return err
 	}
-	bar := cli.NewProgress(p.Progress, "sampling")
-	opts.Progress, opts.Note = bar.Set, func(note string) { p.Notef("%s", note) }
-	cat, err := introspect.Run(ctx, db, opts)
-	if bar.Close(); err != nil {
-		return err
-	}
-	tagger.Tag(cat)
-	report, err := p.Store.Load(ctx, cat)
-	if err != nil {
-		return err
-	}
-	p.Catalog = cat
-	p.warn(report.Warnings)
-	return nil
-}
-
-func (p *Pipeline) options(ctx context.Context) (opts introspect.Options, err error) {
-	last, err := p.Store.Snapshot(ctx)
-	if err != nil {
-		return opts, err
-	}
-	if last.Catalog != nil && last.Catalog.Source.Scope != nil {
-		scope := last.Catalog.Source.Scope
-		opts = introspect.Options{Schemas: scope.Schemas, Exclude: scope.Exclude, NoSample: scope.NoSample}
-	}
-	if p.Schemas != nil {
-		opts.Schemas = p.Schemas
-	}
-	for _, glob := range p.Exclude {
-		if glob == "" {
-			opts.Exclude = nil
-		} else if !slices.Contains(opts.Exclude, glob) {
-			opts.Exclude = append(opts.Exclude, glob)
-		}
-	}
-	return opts, nil
+	introspect := sibling.Stage{Args: introspectArgs(scope), Env: []string{"DATABASE_URL=" + connection}}
+	return p.Programs.Pipe(ctx, nil, introspect, sibling.Program("sb-tag"), p.onStore("sb-store", "--quiet"))
 }
 
 // Apply applies the definitions in a folder, if there is one.
@@ -89,17 +44,51 @@ func (p *Pipeline) Apply(ctx context.Context, dir string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	set, err := defs.Read(dir)
-	if set == nil { // with a set, Apply reports these faults among its own
-		return err
-	}
-	report, err := p.Store.Apply(ctx, set, store.ApplyOptions{})
-	p.warn(report.Warnings)
-	return err
+	return p.Programs.Pipe(ctx, nil, p.onStore("sb-store", "apply", "--quiet", "--allow-empty", "--", dir))
 }
 
-func (p *Pipeline) warn(warnings []string) {
-	for _, w := range warnings {
-		p.Notef("%s", w)
+// Embed stores a vector for each table that has none yet. A model that cannot be
+// downloaded costs the vectors, and is no error.
+func (p *Pipeline) Embed(ctx context.Context) error {
+	return p.Programs.Pipe(ctx, nil,
+		p.onStore("sb-store", "dump"),
+		p.onStore("sb-embed", "--download", "--model-dir="+p.ModelDir),
+		p.onStore("sb-store", "vectors", "--quiet"))
+}
+
+func (p *Pipeline) onStore(program string, args ...string) sibling.Stage {
+	return sibling.Program(append([]string{program, "--store-path=" + p.Store.Path()}, args...)...)
+}
+
+// scope lays Schemas and Exclude over the scope of the store's last index.
+func (p *Pipeline) scope(ctx context.Context) (scope catalog.Scope, err error) {
+	last, err := p.Store.Source(ctx)
+	if last.Scope != nil {
+		scope = *last.Scope
 	}
+	if p.Schemas != nil {
+		scope.Schemas = p.Schemas
+	}
+	for _, glob := range p.Exclude {
+		if glob == "" {
+			scope.Exclude = nil
+		} else if !slices.Contains(scope.Exclude, glob) {
+			scope.Exclude = append(scope.Exclude, glob)
+		}
+	}
+	return scope, err
+}
+
+func introspectArgs(scope catalog.Scope) []string {
+	args := []string{"sb-introspect"}
+	for _, glob := range scope.Schemas {
+		args = append(args, "--schema="+glob)
+	}
+	for _, glob := range scope.Exclude {
+		args = append(args, "--exclude="+glob)
+	}
+	if scope.NoSample {
+		args = append(args, "--no-sample")
+	}
+	return args
 }

@@ -8,8 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sb/lib/index"
+	"sb/lib/cli/sibling"
 	"sb/lib/operate/demo"
+	"sb/lib/search/embed"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/source"
@@ -31,7 +32,9 @@ type Options struct {
 	Schemas, Exclude []string
 	// Demo starts the demo's database, and indexes that.
 	Demo bool
-	Logf func(format string, a ...any)
+	// Programs runs the stages of indexing, which tell of their own failures.
+	Programs sibling.Runner
+	Logf     func(format string, a ...any)
 }
 
 // A Server is a service with all that it has opened.
@@ -39,20 +42,19 @@ type Server struct {
 	*tools.Service
 	opts Options
 
-	source   func() (*source.DB, error)
-	pipeline index.Pipeline
-	indexing errgroup.Group
+	connection func() (string, error)
+	source     func() (*source.DB, error)
+	indexing   errgroup.Group
 }
 
 // Open opens the store, and refuses one that cannot be served. It connects to
 // nothing, so that a host gets its handshake at once.
 func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.Index = opts.Index || opts.Demo
-	s := &Server{opts: opts, pipeline: index.Pipeline{Schemas: opts.Schemas, Exclude: opts.Exclude, ModelDir: opts.ModelDir, Notef: opts.Logf}}
-	if opts.ModelDir != "" {
-		if _, err := s.pipeline.Encoder(); err != nil {
-			return nil, err
-		}
+	s := &Server{opts: opts}
+	searchModel := &embed.Loader{Dir: opts.ModelDir}
+	if err := searchModel.Check(); err != nil {
+		return nil, err
 	}
 	if err := s.chooseSource(ctx); err != nil {
 		return nil, err
@@ -67,7 +69,7 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	}
 	s.Service = tools.New(tools.Config{
 		Store: st, Policy: opts.PolicyOptions, Source: s.source,
-		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: s.pipeline.Encoder, Logf: opts.Logf,
+		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
 	})
 	if err = st.Log().Check(ctx); err == nil && !opts.Index {
 		err = s.Check(ctx)
@@ -81,73 +83,31 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	return s, nil
 }
 
+// chooseSource parses a connection string that was given. The demo's is known
+// only once its server has started, which is left until it is needed.
 func (s *Server) chooseSource(ctx context.Context) error {
-	switch {
-	case s.opts.Demo:
-		s.source = sync.OnceValues(func() (*source.DB, error) {
-			url, err := demo.Start(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return source.Open(url)
-		})
-		return nil
-	case s.opts.Connection == "":
-		s.source = func() (*source.DB, error) {
-			return nil, envelope.Errorf(envelope.MissingCredential, "The server was started with no connection string, so it cannot query the database. The operator must set one.")
+	s.connection = sync.OnceValues(func() (string, error) {
+		switch {
+		case s.opts.Demo:
+			return demo.Start(ctx)
+		case s.opts.Connection == "":
+			return "", envelope.Errorf(envelope.MissingCredential, "The server was started with no connection string, so it cannot query the database. The operator must set one.")
 		}
-		return nil
-	}
-	db, err := source.Open(s.opts.Connection)
-	s.source = func() (*source.DB, error) { return db, nil }
-	return err
-}
-
-// vectorWait is how long searches are held back for the vectors, from the start.
-const vectorWait = 20 * time.Second
-
-// startIndexing stores the catalog and the definitions first, and the vectors
-// after, since those may have to wait for a download.
-func (s *Server) startIndexing(ctx context.Context) {
-	catalog := make(chan struct{})
-	vectors, embedded := context.WithTimeout(ctx, vectorWait)
-	s.Indexing, s.pipeline.Store = &tools.Indexing{Catalog: catalog, Vectors: vectors.Done()}, s.Store
-	s.indexing.Go(func() error {
-		defer embedded()
-		err := s.tell(ctx, s.index(ctx))
-		close(catalog)
-		return errors.Join(err, s.tell(ctx, s.pipeline.Embed(ctx)))
+		return s.opts.Connection, nil
 	})
-}
-
-// tell logs an error that is not just the end of the session, and returns it.
-func (s *Server) tell(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() == nil {
-		s.opts.Logf("%v", source.Explain(err))
+	s.source = sync.OnceValues(func() (*source.DB, error) {
+		connection, err := s.connection()
+		if err != nil {
+			return nil, err
+		}
+		return source.Open(connection)
+	})
+	if s.opts.Connection == "" {
+		return nil
 	}
+	_, err := s.source()
 	return err
 }
-
-func (s *Server) index(ctx context.Context) error {
-	db, err := s.source()
-	if err != nil {
-		return err
-	}
-	if err := s.pipeline.Index(ctx, db); err != nil {
-		return err
-	}
-	dir := store.DefinitionsDir(s.opts.StorePath)
-	if s.opts.Demo { // only now is the store known not to be another database's
-		if err := demo.WriteDefinitions(dir); err != nil {
-			return err
-		}
-	}
-	return s.pipeline.Apply(ctx, dir)
-}
-
-// Indexed waits for any indexing to end, and reports whether it went well. If
-// not, the cause has been logged.
-func (s *Server) Indexed() bool { return s.indexing.Wait() == nil }
 
 // Close closes the database and the store, once any indexing has ended. End
 // the context of Open to cut that short.

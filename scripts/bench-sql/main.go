@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"sb/lib/cli"
+	"sb/lib/cli/sibling"
 	"sb/lib/index"
 	"sb/lib/operate/postgres"
 	"sb/lib/serve/tools"
@@ -73,7 +74,7 @@ func (b *bench) run(ctx context.Context, std cli.Streams, _ []string) (err error
 		return err
 	}
 	defer b.db.Close()
-	if err := b.index(ctx, std, dir); err != nil {
+	if err := b.index(ctx, std, dir, server.URL("postgres")); err != nil {
 		return err
 	}
 	defer b.service.Store.Close()
@@ -110,7 +111,7 @@ func (b *bench) load(ctx context.Context, server *postgres.Server) (err error) {
 	return err
 }
 
-func (b *bench) index(ctx context.Context, std cli.Streams, dir string) error {
+func (b *bench) index(ctx context.Context, std cli.Streams, dir, connection string) error {
 	st, err := store.Create(filepath.Join(dir, "store.db"))
 	if err != nil {
 		return err
@@ -119,9 +120,9 @@ func (b *bench) index(ctx context.Context, std cli.Streams, dir string) error {
 		Store: st, Logf: std.Notef,
 		Source: func() (*source.DB, error) { return b.db, nil },
 	})
-	stages := index.Pipeline{Store: st, Notef: std.Notef}
+	stages := index.Pipeline{Programs: sibling.Runner{Dir: "bin", Stderr: std.Err}, Store: st}
 	file := filepath.Join(dir, "definitions.yaml")
-	return errors.Join(stages.Index(ctx, b.db), os.WriteFile(file, definitions, 0o600), stages.Apply(ctx, file))
+	return errors.Join(stages.Index(ctx, connection), os.WriteFile(file, definitions, 0o600), stages.Apply(ctx, file))
 }
 
 // time takes turns between the call and each SQL, and keeps the best time of each.

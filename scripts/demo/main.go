@@ -6,15 +6,14 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sb/lib/cli"
+	"sb/lib/cli/sibling"
 	"sb/lib/operate/demo"
 	"sb/lib/source"
 	"sb/lib/store"
@@ -76,35 +75,32 @@ func (t *tour) prepare(bin string) (err error) {
 	t.application = fmt.Sprint("sb-demo-", os.Getpid())
 	t.url = url + "&application_name=" + t.application
 	t.say("$ sb-introspect | sb-tag | sb-embed | sb-store")
-	if err := t.pipe(t.command("sb-introspect"), t.command("sb-tag"), t.command("sb-embed"), t.command("sb-store")); err != nil {
+	if err := t.pipe([]string{"sb-introspect"}, []string{"sb-tag"}, []string{"sb-embed"}, []string{"sb-store"}); err != nil {
 		return err
 	}
 	t.say("$ sb-store apply %s", quote(t.definitions))
-	if err := t.pipe(t.command("sb-store", "apply", t.definitions)); err != nil {
+	if err := t.pipe([]string{"sb-store", "apply", t.definitions}); err != nil {
 		return err
 	}
 	t.db, err = source.Open(url)
 	return err
 }
 
+func (t *tour) env() []string { return []string{"DATABASE_URL=" + t.url, "SB_STORE_PATH=" + t.store} }
+
 func (t *tour) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.ctx, filepath.Join(t.bin, name), args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "DATABASE_URL="+t.url, "SB_STORE_PATH="+t.store), t.std.Err
+	cmd.Env, cmd.Stderr = append(os.Environ(), t.env()...), t.std.Err
 	return cmd
 }
 
-// pipe runs the stages, each on the output of the one before.
-func (t *tour) pipe(stages ...*exec.Cmd) error {
-	var stream io.Reader
-	for _, stage := range stages {
-		var out strings.Builder
-		stage.Stdin, stage.Stdout = stream, &out
-		if err := stage.Run(); err != nil {
-			return fmt.Errorf("%s: %w", filepath.Base(stage.Path), err)
-		}
-		stream = strings.NewReader(out.String())
+// pipe runs a pipeline on the demo's database and store.
+func (t *tour) pipe(commands ...[]string) error {
+	var stages []sibling.Stage
+	for _, args := range commands {
+		stages = append(stages, sibling.Stage{Args: args, Env: t.env()})
 	}
-	return nil
+	return sibling.Runner{Dir: t.bin, Stderr: t.std.Err}.Pipe(t.ctx, nil, stages...)
 }
 
 func (t *tour) play() (err error) {

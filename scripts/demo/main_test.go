@@ -17,10 +17,7 @@ import (
 
 // TestTour runs with no model to be had, as on a machine with no network.
 func TestTour(t *testing.T) {
-	var bin string
-	for name := range strings.FieldsSeq("sb-introspect sb-tag sb-embed sb-store sb-audit sb-mcp") {
-		bin = filepath.Dir(sbtest.Bin(t, name))
-	}
+	bin := sbtest.BinDir(t, "sb-audit", "sb-mcp")
 	hub := httptest.NewServer(http.NotFoundHandler())
 	defer hub.Close()
 	cache := filepath.Join(t.TempDir(), "it's a cache")
@@ -33,7 +30,7 @@ func TestTour(t *testing.T) {
 	})
 	play := func(want int) (stdout, stderr string) {
 		t.Helper()
-		var out, messages strings.Builder
+		var out, messages sbtest.Buffer
 		if code := command.Execute(t.Context(), cli.Streams{Out: &out, Err: &messages}, []string{"--bin", bin}); code != want {
 			t.Fatalf("exit status %d\n%s%s", code, &out, &messages)
 		}

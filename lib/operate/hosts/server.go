@@ -1,14 +1,13 @@
 package hosts
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"sb/lib/catalog"
 	"sb/lib/cli/cachedir"
+	"sb/lib/cli/sibling"
 )
 
 const program = "sb-mcp"
@@ -16,13 +15,9 @@ const program = "sb-mcp"
 // ServerPath returns the absolute path of the sb-mcp that was installed with
 // this program.
 func ServerPath() (string, error) {
-	self, err := os.Executable()
+	beside, err := sibling.Runner{}.Path(program)
 	if err != nil {
 		return "", err
-	}
-	beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), program))
-	if err != nil {
-		return "", fmt.Errorf("there is no %s beside %s\ninstall sb's programs into one folder", program, self)
 	}
 	// A package manager's link on the PATH outlives the versioned folder that it points into.
 	if link, err := exec.LookPath(program); err == nil && SameFile(link, beside) {

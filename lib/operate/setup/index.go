@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sb/lib/cli/sibling"
 	"sb/lib/cli/text"
 	"sb/lib/draft/llm"
 	"sb/lib/index"
@@ -15,9 +16,9 @@ import (
 
 // indexAndDraft does all that comes before the confirmation.
 func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
-	stages := &index.Pipeline{Store: r.store, Schemas: r.Schemas, Exclude: r.Exclude, ModelDir: r.ModelDir, Progress: r.std.Err, Notef: r.std.Notef}
+	stages := &index.Pipeline{Programs: sibling.Runner{Stderr: r.std.Err}, Store: r.store, Schemas: r.Schemas, Exclude: r.Exclude, ModelDir: r.ModelDir}
 	if !r.SkipIndex {
-		if err := stages.Index(ctx, r.db); err != nil {
+		if err := stages.Index(ctx, r.Connection); err != nil {
 			return nil, err
 		}
 	}
@@ -37,7 +38,7 @@ func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 		p, err = r.plan(ctx)
 		return err
 	})
-	if stages.Catalog = r.view.Catalog; !r.NoEmbed {
+	if !r.NoEmbed {
 		both.Go(func() error { return stages.Embed(ctx) })
 	}
 	err := both.Wait()

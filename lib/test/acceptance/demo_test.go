@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"sb/lib/index"
 	"sb/lib/operate/demo"
 	"sb/lib/test/agenttest"
 )
@@ -16,9 +15,7 @@ func TestDemo(t *testing.T) {
 	if err := demo.WriteDefinitions(dir); err != nil {
 		t.Fatal(err)
 	}
-	if err := (&index.Pipeline{Store: a.Server.Store, Notef: t.Logf}).Apply(t.Context(), dir); err != nil {
-		t.Fatal(err)
-	}
+	a.ApplyFolder(t, dir)
 	oncePerGroup := func(table, column string) string {
 		return bySQL(t, db, fmt.Sprintf(`SELECT %[2]s, sum(invoice_total_cents) FROM invoices
 			LEFT JOIN (SELECT DISTINCT workspace_id, %[2]s FROM %[1]s) x USING (workspace_id) GROUP BY 1 ORDER BY 1`, table, column))

@@ -6,9 +6,7 @@ import (
 	"testing"
 
 	"sb/lib/draft/suggest"
-	"sb/lib/index"
 	"sb/lib/serve/envelope"
-	"sb/lib/source"
 	"sb/lib/test/agenttest"
 )
 
@@ -65,15 +63,7 @@ func serveSchema(t *testing.T, schema string) *agenttest.Agent {
 	t.Helper()
 	db := database(t, testdata(t, "clinic.sql"))
 	a := agenttest.New(t, db, "")
-	conn, err := source.Open(db.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close()
-	run := index.Pipeline{Store: a.Server.Store, Schemas: []string{schema}, Notef: t.Logf}
-	if err := run.Index(t.Context(), conn); err != nil {
-		t.Fatal(err)
-	}
+	a.Reindex(t, schema)
 	return a
 }
 
@@ -86,9 +76,7 @@ func TestDraftsWorkOnGuardedRows(t *testing.T) {
 		if _, err := draft.Write(dir); err != nil {
 			t.Fatal(err)
 		}
-		if err := (&index.Pipeline{Store: a.Server.Store, Notef: t.Logf}).Apply(t.Context(), dir); err != nil {
-			t.Fatal(err)
-		}
+		a.ApplyFolder(t, dir)
 		var working []string
 		for _, m := range draft.Definitions.Metrics {
 			if m.Formula == "" && len(a.Rows(t, `{"name":`+quote(m.Name)+`}`)) == 1 {

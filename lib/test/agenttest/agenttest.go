@@ -8,21 +8,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/cli/sibling"
 	"sb/lib/index"
 	"sb/lib/model/defs"
 	"sb/lib/policy"
 	"sb/lib/serve"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
-	"sb/lib/source"
 	"sb/lib/store"
 	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 // An Agent calls the tools of a server that lasts as long as the test.
@@ -33,9 +33,7 @@ type Agent struct {
 
 	db    *pgtest.DB
 	store *store.Store
-
-	mu  sync.Mutex
-	log strings.Builder
+	log   sbtest.Buffer
 }
 
 // New indexes a database, without vectors, applies the documents of yaml, and
@@ -67,13 +65,27 @@ func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*serve.Option
 }
 
 // Reindex loads the database's catalog into the store again, as its superuser.
-func (a *Agent) Reindex(t testing.TB) {
+// Any schemas replace those of the last time.
+func (a *Agent) Reindex(t testing.TB, schemas ...string) {
 	t.Helper()
-	db, err := source.Open(a.db.URL)
-	must(t, "open the database", err)
-	defer db.Close()
-	run := index.Pipeline{Store: a.store, Notef: a.logf}
-	must(t, "index", run.Index(t.Context(), db))
+	stages := a.pipeline(t)
+	stages.Schemas = schemas
+	if err := stages.Index(t.Context(), a.db.URL); err != nil {
+		t.Fatalf("index: %v\n%s", err, a.Log())
+	}
+}
+
+// ApplyFolder applies the definitions in a folder, which must be valid.
+func (a *Agent) ApplyFolder(t testing.TB, dir string) {
+	t.Helper()
+	if err := a.pipeline(t).Apply(t.Context(), dir); err != nil {
+		t.Fatalf("apply %s: %v\n%s", dir, err, a.Log())
+	}
+}
+
+func (a *Agent) pipeline(t testing.TB) *index.Pipeline {
+	bin := sbtest.BinDir(t, "sb-introspect", "sb-tag", "sb-store")
+	return &index.Pipeline{Programs: sibling.Runner{Dir: bin, Stderr: &a.log}, Store: a.store}
 }
 
 // Apply applies the documents of yaml, as sb-store apply would.
@@ -118,17 +130,9 @@ func (a *Agent) Rows(t testing.TB, arguments string) []string {
 }
 
 // Log returns what the operator has been told so far.
-func (a *Agent) Log() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.log.String()
-}
+func (a *Agent) Log() string { return a.log.String() }
 
-func (a *Agent) logf(format string, args ...any) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	fmt.Fprintf(&a.log, format+"\n", args...)
-}
+func (a *Agent) logf(format string, args ...any) { fmt.Fprintf(&a.log, format+"\n", args...) }
 
 var envelopeKeys = []string{
 	"status", "data", "error", "confidence", "provenance", "follow_up_hints", "degradation_reason", "notes", "charter_version", "token_estimate",

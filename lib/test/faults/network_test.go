@@ -16,6 +16,7 @@ import (
 
 	"sb/lib/operate/postgres"
 	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 // onLoopback restarts the rig's server on a port, where the role needs its
@@ -203,7 +204,7 @@ default_pool_size = 1
 	r.must(bouncer.Start())
 	r.Cleanup(func() { _ = bouncer.Wait() }) // it was killed
 	address := fmt.Sprint("127.0.0.1:", port)
-	r.eventually("PgBouncer", func() bool {
+	sbtest.Eventually(r, "PgBouncer", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})

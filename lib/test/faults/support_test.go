@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -188,19 +187,10 @@ func (r *rig) program(name string) string {
 	return ""
 }
 
-func (r *rig) eventually(what string, done func() bool) {
-	r.Helper()
-	for end := time.Now().Add(30 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(end) {
-			r.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
 // await polls until the superuser's query gives true.
 func (r *rig) await(sql string) {
 	r.Helper()
-	r.eventually(sql, func() bool { return r.db.Rows(r, sql)[0][0] == "t" })
+	sbtest.Eventually(r, sql, func() bool { return r.db.Rows(r, sql)[0][0] == "t" })
 }
 
 const analysts = "FROM pg_stat_activity WHERE datname = current_database() AND usename = 'analyst'"

@@ -28,17 +28,34 @@ var (
 // builds maps a program's name to a function that builds it once.
 var builds sync.Map
 
-// Bin builds cmd/name and returns the binary's path. The binary has the race
-// detector if the test has. All test packages share it, so it is linked once
-// for each change to the source.
+// started lists, for a program, the others that it starts.
+var started = map[string][]string{
+	"sb-mcp":    {"sb-introspect", "sb-tag", "sb-embed", "sb-store"},
+	"sb-init":   {"sb-mcp"},
+	"sb-doctor": {"sb-mcp"},
+}
+
+// Bin builds cmd/name, and beside it the programs that it starts, and returns
+// the binary's path. The binary has the race detector if the test has. All test
+// packages share it, so it is linked once for each change to the source.
 func Bin(t testing.TB, name string) string {
 	t.Helper()
+	BinDir(t, started[name]...)
 	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name) }))
 	path, err := once.(func() (string, error))()
 	if err != nil {
 		t.Fatalf("build %s: %v", name, err)
 	}
 	return path
+}
+
+// BinDir is like [Bin] for several programs, and returns their folder.
+func BinDir(t testing.TB, names ...string) (dir string) {
+	t.Helper()
+	for _, name := range names {
+		dir = filepath.Dir(Bin(t, name))
+	}
+	return dir
 }
 
 func build(name string) (string, error) {
