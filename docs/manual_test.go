@@ -1,6 +1,7 @@
 package docs
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -109,12 +110,12 @@ var (
 	helpCommand  = regexp.MustCompile(`(?m)^  (\S+)`)
 )
 
+// sharedPages names the page of each program that has none of its own.
+var sharedPages = map[string]string{"sb-describe": "llm.md", "sb-demo": "demo.md"}
+
 func TestEveryFlagIsOnItsPage(t *testing.T) {
 	for _, name := range release.Programs(t) {
-		page := name + ".md"
-		if name == "sb-describe" {
-			page = "llm.md"
-		}
+		page := cmp.Or(sharedPages[name], name+".md")
 		help := sbtest.Run(t, sbtest.Cmd{Args: []string{name, "--help"}}).Stdout
 		for _, sub := range helpCommand.FindAllStringSubmatch(helpCommands.FindString(help), -1) {
 			help += sbtest.Run(t, sbtest.Cmd{Args: []string{name, sub[1], "--help"}}).Stdout

@@ -10,6 +10,7 @@ import (
 	"github.com/pkg/browser"
 
 	"sb/lib/cli"
+	"sb/lib/cli/cachedir"
 	"sb/lib/operate/dashboard"
 	"sb/lib/operate/demo"
 )
@@ -78,7 +79,7 @@ func (c *command) resolve() (err error) {
 		return errors.New("--demo has a database of its own, so it takes no --source or --url-env")
 	case c.demo:
 		if c.Connection = demo.Start; !cli.Given(c.flags, "store-path") {
-			c.StorePath, err = demo.StorePath()
+			c.StorePath, err = cachedir.DemoStore()
 		}
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"flag"
 
 	"sb/lib/cli"
+	"sb/lib/cli/cachedir"
 	"sb/lib/operate/demo"
 	"sb/lib/operate/doctor"
 	"sb/lib/operate/hosts"
@@ -85,7 +86,7 @@ func (c *command) resolve(ctx context.Context) (err error) {
 		return err
 	}
 	if !cli.Given(c.flags, "store-path") {
-		if c.StorePath, err = demo.StorePath(); err != nil {
+		if c.StorePath, err = cachedir.DemoStore(); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // time. These belong to the programs that it starts.
 var unwanted = []string{
 	"sb/lib/index/introspect", "sb/lib/index/tagger", "sb/lib/index/sqlparse", "sb/lib/index/describe", "sb/lib/draft",
-	"github.com/sqlc-dev/oliphant", "google.golang.org/protobuf",
+	"sb/lib/operate", "github.com/sqlc-dev/oliphant", "google.golang.org/protobuf", "github.com/fergusstrange/embedded-postgres",
 }
 
 func TestServerLinksNoIndexer(t *testing.T) {

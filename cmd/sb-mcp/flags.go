@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"sb/lib/cli"
-	"sb/lib/operate/demo"
+	"sb/lib/cli/cachedir"
 	"sb/lib/serve"
 )
 
@@ -58,7 +58,7 @@ func (f *flags) options(std cli.Streams) (serve.Options, error) {
 	case badPolicy != nil:
 		err = badPolicy
 	case f.Demo && !cli.Given(f.set, "store-path"):
-		opts.StorePath, err = demo.StorePath()
+		opts.StorePath, err = cachedir.DemoStore()
 	case !f.Demo:
 		opts.Connection, err = f.connection()
 	}

@@ -7,7 +7,6 @@ import (
 
 	"sb/lib/cli/sibling"
 	"sb/lib/index"
-	"sb/lib/operate/demo"
 	"sb/lib/serve/tools"
 	"sb/lib/store"
 )
@@ -45,7 +44,7 @@ func (s *Server) loadCatalog(ctx context.Context, stages *index.Pipeline) error 
 func (s *Server) applyDefinitions(ctx context.Context, stages *index.Pipeline) error {
 	dir := store.DefinitionsDir(s.opts.StorePath)
 	if s.opts.Demo { // only after the load is the store known not to be another database's
-		if err := demo.WriteDefinitions(dir); err != nil {
+		if err := s.opts.Programs.Pipe(ctx, nil, sibling.Program("sb-demo", "definitions", "--", dir)); err != nil {
 			return err
 		}
 	}

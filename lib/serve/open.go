@@ -3,13 +3,13 @@ package serve
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/cli/sibling"
-	"sb/lib/operate/demo"
 	"sb/lib/search/embed"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
@@ -32,7 +32,7 @@ type Options struct {
 	Schemas, Exclude []string
 	// Demo starts the demo's database, and indexes that.
 	Demo bool
-	// Programs runs the stages of indexing, which tell of their own failures.
+	// Programs runs sb-demo and the stages of indexing, which tell of their own failures.
 	Programs sibling.Runner
 	Logf     func(format string, a ...any)
 }
@@ -89,7 +89,9 @@ func (s *Server) chooseSource(ctx context.Context) error {
 	s.connection = sync.OnceValues(func() (string, error) {
 		switch {
 		case s.opts.Demo:
-			return demo.Start(ctx)
+			var url strings.Builder
+			err := s.opts.Programs.Pipe(ctx, &url, sibling.Program("sb-demo"))
+			return strings.TrimSpace(url.String()), err
 		case s.opts.Connection == "":
 			return "", envelope.Errorf(envelope.MissingCredential, "The server was started with no connection string, so it cannot query the database. The operator must set one.")
 		}

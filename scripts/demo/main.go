@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sb/lib/cli"
+	"sb/lib/cli/cachedir"
 	"sb/lib/cli/sibling"
 	"sb/lib/operate/demo"
 	"sb/lib/source"
@@ -59,7 +60,7 @@ func (t *tour) prepare(bin string) (err error) {
 	if _, err := exec.LookPath(t.command("sb-mcp").Path); err != nil {
 		return fmt.Errorf("%w\ntry: make build", err)
 	}
-	if t.store, err = demo.StorePath(); err != nil {
+	if t.store, err = cachedir.DemoStore(); err != nil {
 		return err
 	}
 	t.definitions = store.DefinitionsDir(t.store)

@@ -21,3 +21,15 @@ func Path(elem ...string) (string, error) {
 	}
 	return filepath.Abs(filepath.Join(dir, filepath.Join(elem...)))
 }
+
+// Demo is the folder, within the cache, of the demo's server and store.
+const Demo = "demo"
+
+// DemoStore returns where the demo's store belongs, and makes its folder.
+func DemoStore() (string, error) {
+	dir, err := Path(Demo)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "schemabrain.db"), os.MkdirAll(dir, 0o700)
+}

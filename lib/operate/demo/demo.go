@@ -9,7 +9,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"sb/lib/cli/cachedir"
@@ -32,7 +31,6 @@ var (
 var SQL = schemaSQL + rowsSQL
 
 const (
-	folder   = "demo"
 	database = "demo"
 	reader   = "demo_reader"
 )
@@ -69,18 +67,9 @@ func Stop(ctx context.Context) error {
 	return withServer(ctx, func(server *postgres.Server) error { return server.Remove(ctx) })
 }
 
-// StorePath returns where the demo's store belongs, and makes its folder.
-func StorePath() (string, error) {
-	dir, err := cachedir.Path(folder)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, "schemabrain.db"), os.MkdirAll(dir, 0o700)
-}
-
 // withServer runs do while no other process starts, loads or stops the demo.
 func withServer(ctx context.Context, do func(*postgres.Server) error) error {
-	dir, err := cachedir.Path(folder)
+	dir, err := cachedir.Path(cachedir.Demo)
 	if err != nil {
 		return err
 	}

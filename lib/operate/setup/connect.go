@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"sb/lib/cli/cachedir"
 	"sb/lib/operate/demo"
 	"sb/lib/operate/doctor"
 	"sb/lib/source"
@@ -49,7 +50,7 @@ func (r *run) askSource(ctx context.Context) (err error) {
 
 func (r *run) openDemo(ctx context.Context) (err error) {
 	if !r.StoreNamed {
-		if r.StorePath, err = demo.StorePath(); err != nil {
+		if r.StorePath, err = cachedir.DemoStore(); err != nil {
 			return err
 		}
 	}

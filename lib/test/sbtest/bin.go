@@ -30,7 +30,7 @@ var builds sync.Map
 
 // started lists, for a program, the others that it starts.
 var started = map[string][]string{
-	"sb-mcp":    {"sb-introspect", "sb-tag", "sb-embed", "sb-store"},
+	"sb-mcp":    {"sb-introspect", "sb-tag", "sb-embed", "sb-store", "sb-demo"},
 	"sb-init":   {"sb-mcp"},
 	"sb-doctor": {"sb-mcp"},
 }
