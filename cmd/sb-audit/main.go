@@ -8,6 +8,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
+	"sb/lib/schemabrain"
 	"sb/lib/store/sqlite"
 )
 
@@ -34,7 +35,7 @@ func withLog(fs *flag.FlagSet, run func(context.Context, cli.Streams, *audit.Rea
 			return err
 		}
 		defer db.Close()
-		log, err := audit.NewReader(ctx, db)
+		log, err := schemabrain.NewReader(db)
 		if err == nil {
 			err = run(ctx, std, log)
 		}

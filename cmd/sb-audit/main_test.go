@@ -140,10 +140,3 @@ func TestUnreadableStores(t *testing.T) {
 		}
 	}
 }
-
-func TestSchemaBrainsStore(t *testing.T) {
-	t.Setenv("SB_STORE_PATH", sbtest.Shared(t, "schemabrain/audit-0.6.0.db"))
-	expect(t, "verify", 0, `^intact: 15 rows.*\nhead: 40a97b943d69c38e9eebfde701d8452fa4a806bd5df9049c892d471786d59ce5\n\|$`)
-	expect(t, "verify --since 32637798", 0, `^intact: the last 3 of 15 rows`)
-	expect(t, "list --status degraded --json", 0, `^\{"id":7,[^\n]*\n\|$`)
-}

@@ -12,6 +12,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
+	"sb/lib/schemabrain"
 )
 
 var verifyCommand = &cli.Command{
@@ -52,7 +53,7 @@ func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.
 		}
 	}
 	debug.SetGCPercent(800) // each row is garbage at once, so the heap stays small
-	res, err := log.Verify(ctx, opts)
+	res, err := schemabrain.Verify(ctx, log, opts)
 	if err != nil {
 		return err
 	}
@@ -95,9 +96,8 @@ func writeFaults(out io.Writer, res *audit.Result, full bool) error {
 		fmt.Fprintln(w, text.Printable(fault.Message))
 	}
 	switch unlisted := res.Found - int64(len(res.Faults)); {
-	case res.Found == res.Forks:
-		fmt.Fprintf(w, "only forks: %s chained to an earlier row, as when two SchemaBrain servers share a store; no row fails its own hash\n",
-			text.Count(res.Forks, "row"))
+	case res.Summary != "":
+		fmt.Fprintln(w, res.Summary)
 	case !full:
 		fmt.Fprintln(w, "failed: --full lists every fault")
 	case unlisted > 0:

@@ -13,6 +13,7 @@ import (
 	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
 	"sb/lib/operate/setup"
+	"sb/lib/schemabrain"
 )
 
 func main() {
@@ -35,21 +36,12 @@ manual, which prints the entry and is the default when nothing is asked.`,
 
 type command struct {
 	setup.Options
-	flags     *flag.FlagSet
-	storePath *string
-	source    cli.Source
-	host      string
-	// caps are SchemaBrain's budgets for entities and for metrics.
-	caps [2]float64
+	flags         *flag.FlagSet
+	storePath     *string
+	source        cli.Source
+	host          string
+	applyOldFlags func(cli.Streams)
 }
-
-// moot explains the flags of SchemaBrain's that change nothing here.
-var moot = [][2]string{
-	{"enable-sonnet", "has no effect: one model does all the work, and --model names it"},
-	{"skip-llm-confirm", "has no effect: a model is asked only with --enrich, and then with no question"},
-}
-
-var capFlags = [2]string{"entities-max-cost-usd", "metrics-max-cost-usd"}
 
 func declare(fs *flag.FlagSet) cli.Run {
 	c := &command{flags: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
@@ -74,12 +66,7 @@ func declare(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.Enrich, "enrich", false, "have Claude describe the tables and improve the drafts, which costs money")
 	fs.StringVar(&c.LLM.Model, "model", c.LLM.Model, "the Claude `model` for --enrich")
 	fs.Float64Var(&c.LLM.MaxCost, "max-cost", c.LLM.MaxCost, "the most `dollars` that --enrich may spend")
-	for i, name := range capFlags {
-		fs.Float64Var(&c.caps[i], name, 0, "lowers --max-cost, the one budget, to this many `dollars`")
-	}
-	for _, f := range moot {
-		fs.Bool(f[0], false, f[1])
-	}
+	c.applyOldFlags = schemabrain.InitFlags(fs, &c.LLM.MaxCost)
 	return c.run
 }
 
@@ -112,16 +99,7 @@ func (c *command) check() error {
 }
 
 func (c *command) resolve(std cli.Streams) (err error) {
-	for _, f := range moot {
-		if cli.Given(c.flags, f[0]) {
-			std.Notef("--%s %s", f[0], f[1])
-		}
-	}
-	for i, name := range capFlags {
-		if cli.Given(c.flags, name) {
-			c.LLM.MaxCost = min(c.LLM.MaxCost, c.caps[i])
-		}
-	}
+	c.applyOldFlags(std)
 	if c.host != "" {
 		if c.Host, err = hosts.Lookup(c.host); err != nil {
 			return err

@@ -8,22 +8,22 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/cli/cachedir"
+	"sb/lib/schemabrain"
 	"sb/lib/serve"
 )
 
 // flags are shared by serving and by a single call.
 type flags struct {
 	serve.Options
-	set       *flag.FlagSet
-	storePath *string
-	source    cli.Source
-	timeoutMS int
-	events    string
-	noAudit   bool
+	set           *flag.FlagSet
+	storePath     *string
+	source        cli.Source
+	timeoutMS     int
+	checkOldFlags func(cli.Streams) error
 }
 
 func declare(fs *flag.FlagSet) *flags {
-	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
+	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs), checkOldFlags: schemabrain.ServeFlags(fs)}
 	f.DeclareFlags(fs)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
@@ -32,21 +32,19 @@ func declare(fs *flag.FlagSet) *flags {
 	fs.Var((*cli.List)(&f.Schemas), "schema", "index only the schemas that match this `glob` (may be repeated)")
 	fs.Var((*cli.List)(&f.Exclude), "exclude", "leave the tables that match this `glob` out of this and later indexes (may be repeated)")
 	fs.BoolVar(&f.Demo, "demo", false, "start the demo's database and serve that")
-	fs.StringVar(&f.events, "events-path", "", "has no effect, as there is no events `file`: use sb-audit tail")
-	fs.Bool("no-events", false, "has no effect")
-	fs.BoolVar(&f.noAudit, "no-audit", false, "is refused: every call is logged")
 	return f
 }
 
 func (f *flags) options(std cli.Streams) (serve.Options, error) {
+	if err := f.checkOldFlags(std); err != nil {
+		return serve.Options{}, err
+	}
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
 	opts.Programs.Stderr = std.Err
 	badPolicy := f.CheckFlags()
 	var err error
 	switch {
-	case f.noAudit:
-		err = errors.New("--no-audit is refused: no answer leaves without a row in the audit log")
 	case f.timeoutMS < 0 || f.timeoutMS > math.MaxInt32:
 		err = errors.New("--statement-timeout-ms is from 0 to 2147483647")
 	case f.MaxRows < 0:
@@ -61,9 +59,6 @@ func (f *flags) options(std cli.Streams) (serve.Options, error) {
 		opts.StorePath, err = cachedir.DemoStore()
 	case !f.Demo:
 		opts.Connection, err = f.connection()
-	}
-	if f.events != "" {
-		std.Notef("--events-path has no effect\ntry: sb-audit tail")
 	}
 	return opts, err
 }

@@ -10,6 +10,7 @@ import (
 	"sb/lib/cli"
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
+	"sb/lib/schemabrain"
 	"sb/lib/store"
 )
 
@@ -29,7 +30,7 @@ func main() { cli.Main(command) }
 
 // storeFlags declares the flags of every command, and returns the store's path.
 func storeFlags(fs *flag.FlagSet) *string {
-	fs.String("url-env", "", "ignored: SchemaBrain's command lines name a `variable` here, but sb-store never connects")
+	schemabrain.StoreFlags(fs)
 	return cli.StorePath(fs)
 }
 

@@ -2,7 +2,7 @@
 // call and each change to definitions, chained by SHA-256.
 //
 // A server writes with [Log.Append], and a change to the store with [AppendTx].
-// A [Reader] lists and verifies a log, ours or SchemaBrain's. The format is
+// A [Reader] lists and verifies a log. The format is
 // given byte for byte in docs/audit-log.md.
 //
 // Errors from SQLite are wrapped, not worded: pass them to [sb/lib/store/sqlite.Explain].

@@ -108,7 +108,7 @@ func (s testStore) tamper(query string, args ...any) {
 
 func (s testStore) reader() *Reader {
 	s.Helper()
-	r, err := NewReader(s.Context(), s.db)
+	r, err := NewReader(s.db)
 	sbtest.Check(s, err)
 	return r
 }

@@ -19,12 +19,6 @@ func (h *hasher) next(prev Hash, r *record) (sum Hash, ok bool) {
 	return sha256.Sum256(h.buf), ok
 }
 
-// after returns the hash of the same row after another one.
-func (h *hasher) after(prev Hash) Hash {
-	copy(h.buf, prev[:])
-	return sha256.Sum256(h.buf)
-}
-
 // appendCanonical appends r as compact JSON with sorted keys. A blob and its
 // hex digits read the same there, so each is ok only in its own columns.
 func (l *layout) appendCanonical(b []byte, r *record) (_ []byte, ok bool) {

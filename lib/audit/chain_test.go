@@ -46,32 +46,6 @@ func TestDocumentedVector(t *testing.T) {
 	}
 }
 
-// The hashes here are SchemaBrain 0.6.0's own output.
-func TestSchemaBrainVector(t *testing.T) {
-	h, head := hasher{layout: newLayout(colAnchor+1, colAnchor)}, Hash{}
-	for i, row := range []struct {
-		entry             Entry
-		fingerprint, want string
-	}{
-		{
-			Entry{Tool: "list_entities", Status: envelope.Success},
-			"501af286a571b5e12e8e5f8d6e0b9e376b9d4e526aa3683dc522e95c4a6d0a06", "d97ecb13bf2d6b46c83cf55a5ecb715e8ac6e76e218a528b4ab8fa43114cce71",
-		},
-		{
-			Entry{Tool: "get_metric", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Credential | catalog.PaymentCard},
-			"cc1fdff52c3c7d4e1a3cbf725b8f6429cba4db2b0a295d2baebd722855dcedd7", "cb936d29d6737055e26a5fad79e7fb2cd4f88399acf849bfb5daba5c4c6c3ad6",
-		},
-	} {
-		var fingerprint Hash
-		sbtest.Check(t, fingerprint.UnmarshalText([]byte(row.fingerprint)))
-		r := row.entry.record(int64(i+1), vectorTime.Add(time.Duration(i)*time.Second))
-		r[colSource], r[colFingerprint], r[colFingerprintVersion] = "87c80af69c3b0547", fingerprint[:], "fp-v1"
-		if head, _ = h.next(head, &r); head.String() != row.want {
-			t.Errorf("row %d hashes to %s, want %s", i+1, head, row.want)
-		}
-	}
-}
-
 func TestAnyBytesRoundTrip(t *testing.T) {
 	s := newStore(t, 2)
 	var every []byte

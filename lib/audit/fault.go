@@ -17,7 +17,6 @@ type FaultKind string
 // The kinds of fault.
 const (
 	Mismatch  FaultKind = "mismatch"  // a row does not have the hash that it holds
-	Fork      FaultKind = "fork"      // a row of SchemaBrain's is whole, but chained to an earlier row
 	Gap       FaultKind = "gap"       // rows are missing before this one
 	Cut       FaultKind = "cut"       // rows are missing from the end
 	Unguarded FaultKind = "unguarded" // the table or its triggers were changed
@@ -64,7 +63,6 @@ func (h *hasher) check(prev link, r *record) (Fault, bool) {
 	return Fault{}, false
 }
 
-// issuedSQL gives the highest id ever written, which outlives its row.
 const issuedSQL = `SELECT coalesce(max(CAST(seq AS INTEGER)), 0) FROM sqlite_sequence WHERE name = 'mcp_audit'`
 
 // checkIssued returns the fault, if any, of a log that ends at row last.

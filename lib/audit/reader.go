@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -17,39 +16,37 @@ import (
 // ErrNoRow means that the log has no row with the id asked for.
 var ErrNoRow = errors.New("the audit log has no such row")
 
-// A Reader reads a store's log, or that of a store that SchemaBrain wrote. It
-// never writes, is safe for concurrent use, and sees rows as servers add them.
+// A Reader reads a store's log. It never writes, is safe for concurrent use, and
+// sees rows as servers add them.
 type Reader struct {
-	db          *sql.DB
-	layout      *layout
-	schemaBrain bool
+	db     *sql.DB
+	format Format
+	layout *layout
 }
 
 // NewReader reads the log in db, which stays the caller's to close.
-func NewReader(ctx context.Context, db *sql.DB) (*Reader, error) {
-	format, err := sqlite.Identify(db)
-	switch {
+func NewReader(db *sql.DB) (*Reader, error) {
+	switch format, err := sqlite.Identify(db); {
 	case err != nil:
 		return nil, err
-	case format == sqlite.Ours:
-		return &Reader{db: db, layout: ourLayout}, nil
 	case format == sqlite.Newer:
 		return nil, errors.New("the store was written by a newer version of sb\nupgrade sb to read it; the file is as it was")
-	case format != sqlite.SchemaBrain:
+	case format != sqlite.Ours:
 		return nil, errors.New("the file is not a store: it holds no audit log\ncheck --store-path")
 	}
-	var n int
-	if err := db.QueryRowContext(ctx, "SELECT count(*) FROM pragma_table_xinfo('mcp_audit')").Scan(&n); err != nil {
-		return nil, err
-	}
-	switch {
-	case n > colAnchor+1: // one of ours, whatever its header says
-		return &Reader{db: db, layout: ourLayout}, nil
-	case n < colAnchor: // older stores lack only the anchor
-		return nil, errors.New("this SchemaBrain store has no audit log")
-	}
-	return &Reader{db: db, layout: newLayout(n, colAnchor), schemaBrain: true}, nil
+	return NewFormatReader(db, CurrentFormat()), nil
 }
+
+// NewFormatReader is like [NewReader], for a caller that knows the log's format.
+func NewFormatReader(db *sql.DB, f Format) *Reader {
+	return &Reader{db: db, format: f, layout: newLayout(f.Columns, f.HashedColumns)}
+}
+
+// DB returns the database that holds the log.
+func (r *Reader) DB() *sql.DB { return r.db }
+
+// Format returns the log's format.
+func (r *Reader) Format() Format { return r.format }
 
 // A Head is the state of a log: its number of rows and its last chain hash.
 type Head struct {
@@ -81,6 +78,19 @@ func (r *Reader) Get(ctx context.Context, id int64) (Row, error) {
 	return rows[0], nil
 }
 
+// Canonical returns the bytes of a row that are hashed after the previous row's
+// hash. It returns nil if there is no such row, or a column has the wrong type.
+func (r *Reader) Canonical(ctx context.Context, id int64) ([]byte, error) {
+	records, err := r.records(ctx, "id = ?", id)
+	if len(records) == 0 {
+		return nil, err
+	}
+	if canonical, ok := r.layout.appendCanonical(nil, &records[0]); ok {
+		return canonical, nil
+	}
+	return nil, nil
+}
+
 // After returns up to limit rows that follow the given id, oldest first.
 func (r *Reader) After(ctx context.Context, id int64, limit int) ([]Row, error) {
 	return r.rows(ctx, "id > ? ORDER BY id LIMIT ?", id, limit)
@@ -96,9 +106,6 @@ type Filter struct {
 	Limit  int
 }
 
-//go:embed matching.sql
-var matchingSQL string
-
 // List returns the rows that f chooses, newest first. In our stores its time
 // does not grow with the log, however rare the status or the tool.
 func (r *Reader) List(ctx context.Context, f Filter) ([]Row, error) {
@@ -110,10 +117,9 @@ func (r *Reader) List(ctx context.Context, f Filter) ([]Row, error) {
 		}
 		since = formatTime(f.Since)
 	}
-	where := `id >= :first AND id < :before AND +occurred_at >= :since
-		AND (:status = '' OR status = :status) AND (:tool = '' OR tool_name = :tool)`
-	if !r.schemaBrain && (f.Status != "" || f.Tool != "") {
-		where = "id IN (\n" + matchingSQL + ")"
+	where := "id >= :first AND id < :before AND +occurred_at >= :since"
+	if f.Status != "" || f.Tool != "" {
+		where = r.format.MatchSQL
 	}
 	return r.rows(ctx, where+" ORDER BY id DESC LIMIT :limit",
 		sql.Named("first", first), sql.Named("before", cmp.Or(f.Before, math.MaxInt64)), sql.Named("since", since),

@@ -23,7 +23,7 @@ const (
 	colFingerprint
 	colFingerprintVersion
 	colChainHash
-	colAnchor // SchemaBrain's last, which it does not hash
+	colAnchor
 	colErrorKind
 	colRowCount
 	colDuration
@@ -95,8 +95,7 @@ func scanRecords(rows *sql.Rows, err error) ([]record, error) {
 	return records, rows.Err()
 }
 
-// A layout is the form of a store's log. It goes by the store and never by the
-// row, so no row can choose to have less of itself hashed.
+// A layout is the columns of a [Format], prepared for reading and hashing.
 type layout struct {
 	columns string // to select
 	hashed  []member

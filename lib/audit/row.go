@@ -8,8 +8,7 @@ import (
 	"sb/lib/serve/envelope"
 )
 
-// A Row is one row of the log, as stored and unverified. Its JSON begins with
-// SchemaBrain's keys.
+// A Row is one row of the log, as stored and unverified.
 type Row struct {
 	ID int64 `json:"id"`
 	// OccurredAt is RFC 3339, in UTC.

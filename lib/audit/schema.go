@@ -48,16 +48,6 @@ func ourSchema() schema {
 	return s
 }
 
-// schemaBrainSchema holds the triggers of SchemaBrain's log. Its table differs
-// from version to version.
-func schemaBrainSchema() schema {
-	s := ourSchema()
-	maps.DeleteFunc(s, func(name, _ string) bool {
-		return name != "trigger mcp_audit_no_update" && name != "trigger mcp_audit_no_delete"
-	})
-	return s
-}
-
 // check compares the store with s. Whole statements are compared, since a
 // trigger can keep its name and do nothing, and an added one can swallow rows.
 func (s schema) check(ctx context.Context, q querier) ([]Fault, error) {

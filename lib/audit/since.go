@@ -45,12 +45,7 @@ func (r *Reader) FirstSince(ctx context.Context, t time.Time) (int64, error) {
 		return 0, err
 	}
 	end, since := head.Rows+1, formatTime(t)
-	if r.schemaBrain {
-		var id int64
-		err := r.db.QueryRowContext(ctx, "SELECT coalesce(min(+id), ?) FROM mcp_audit WHERE occurred_at >= ?", end, since).Scan(&id)
-		return id, err
-	}
-	steps, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id", head.Rows))
+	steps, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, r.format.ClockStepsSQL, head.Rows))
 	if err != nil {
 		return 0, err
 	}

@@ -17,6 +17,9 @@ type VerifyOptions struct {
 	Since string
 	// Checkpoint is an earlier head, which the log must still extend.
 	Checkpoint *Head
+	// Claim, if set, is offered the fault of each row. One that it claims is the
+	// caller's to report: it is not in the result, and does not end the check.
+	Claim func(context.Context, Fault) (bool, error)
 }
 
 // A Result is what [Reader.Verify] found.
@@ -28,10 +31,12 @@ type Result struct {
 	Checked  int64
 	From, To string
 	// Faults lists those of rows, in order, then those of the whole log. Without
-	// Full it has only the first fork and the first other row.
+	// Full it has only the first row.
 	Faults []Fault
-	// Found counts the faults, listed or not, and Forks those that are forks.
-	Found, Forks int64
+	// Found counts the faults, listed or not.
+	Found int64
+	// Summary, if set, says in one line what the faults have in common.
+	Summary string
 }
 
 // Intact reports whether no fault was found.
@@ -40,11 +45,7 @@ func (r *Result) Intact() bool { return r.Found == 0 }
 // Verify recomputes the chain, and checks that no row or trigger is missing.
 // Servers may write meanwhile. An error means that it could not tell.
 func (r *Reader) Verify(ctx context.Context, opts VerifyOptions) (*Result, error) {
-	want := ourSchema()
-	if r.schemaBrain {
-		want = schemaBrainSchema()
-	}
-	faults, err := want.check(ctx, r.db)
+	faults, err := r.format.schema().check(ctx, r.db)
 	if err != nil {
 		return nil, err
 	}
@@ -70,15 +71,13 @@ func (r *Reader) verifyRows(ctx context.Context, opts VerifyOptions, res *Result
 	}
 	// Read before the head, so that a new row cannot look like a lost one.
 	var issued int64
-	if !r.schemaBrain {
-		if err := r.db.QueryRowContext(ctx, issuedSQL).Scan(&issued); err != nil {
-			return nil, fmt.Errorf("read the audit log: %w", err)
-		}
+	if err := r.db.QueryRowContext(ctx, r.format.IssuedSQL).Scan(&issued); err != nil {
+		return nil, fmt.Errorf("read the audit log: %w", err)
 	}
 	if res.Head, err = r.Head(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.walk(ctx, from, opts.Full, res); err != nil {
+	if err := r.walk(ctx, from, opts, res); err != nil {
 		return nil, err
 	}
 	if fault, found := checkIssued(res.Head.Rows, issued); found {

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"database/sql"
 	"fmt"
 	"math"
 	"os"
@@ -57,7 +56,7 @@ func TestTampering(t *testing.T) {
 		{name: "two edits", rows: "UPDATE mcp_audit SET status = 'empty' WHERE id IN (2, 4)", want: "mismatch@2 mismatch@4"},
 		{name: "far id", rows: fmt.Sprint("UPDATE mcp_audit SET id = ", math.MaxInt64, " WHERE id = 5"), want: fmt.Sprint("gap@", math.MaxInt64)},
 		{name: "negative id", rows: fmt.Sprint("UPDATE mcp_audit SET id = ", math.MinInt64, " WHERE id = 1"), want: "mismatch@0 gap@2"},
-		{name: "row called SchemaBrain's", rows: "UPDATE mcp_audit SET fingerprint_version = 'fp-v1' WHERE id = 5", want: "mismatch@5"},
+		{name: "row of an earlier version", rows: "UPDATE mcp_audit SET fingerprint_version = 'fp-v1' WHERE id = 5", want: "mismatch@5"},
 		{name: "trigger gone", schema: "DROP TRIGGER mcp_audit_no_delete", want: "unguarded@0"},
 		{name: "trigger idle", schema: "DROP TRIGGER mcp_audit_no_update; CREATE TRIGGER mcp_audit_no_update BEFORE UPDATE ON mcp_audit BEGIN SELECT 1; END", want: "unguarded@0"},
 		{name: "trigger added", schema: "create trigger eat before insert on MCP_AUDIT begin select raise(ignore); end", want: "unguarded@0"},
@@ -77,16 +76,6 @@ func TestTampering(t *testing.T) {
 			s.wantFaults(full, c.want)
 		})
 	}
-}
-
-func TestStoreCannotPassAsSchemaBrains(t *testing.T) {
-	s := newStore(t, 1)
-	records, err := s.reader().records(t.Context(), "true")
-	sbtest.Check(t, err)
-	hash, _ := (&hasher{layout: newLayout(colAnchor+1, colAnchor)}).next(Hash{}, &records[0])
-	s.tamper("UPDATE mcp_audit SET chain_hash = ?, sql = 'forged'", hash[:])
-	s.exec("PRAGMA application_id = 0; CREATE TABLE schemabrain_meta (key, value)")
-	s.wantFaults(full, "mismatch@1")
 }
 
 func TestFaultsAtTheEdgesOfSpans(t *testing.T) {
@@ -167,53 +156,5 @@ func TestCheckpointFile(t *testing.T) {
 		if head, err := ReadCheckpoint(path); err == nil {
 			t.Errorf("%q was read as %v", bad, head)
 		}
-	}
-}
-
-func schemaBrainStore(t *testing.T) testStore {
-	t.Helper()
-	data, err := os.ReadFile(sbtest.Shared(t, "schemabrain/audit-0.6.0.db"))
-	sbtest.Check(t, err)
-	path := filepath.Join(t.TempDir(), "store.db")
-	sbtest.Check(t, os.WriteFile(path, data, 0o600))
-	db, err := sql.Open("sqlite", path)
-	sbtest.Check(t, err)
-	t.Cleanup(func() { db.Close() })
-	return testStore{TB: t, path: path, db: db}
-}
-
-func TestSchemaBrainForks(t *testing.T) {
-	s := schemaBrainStore(t)
-	s.wantFaults(full, "")
-	// As two servers would: each row repeats row 1, chained to the row given.
-	r := s.reader()
-	for i, parent := range []int64{15, 15, 16, 0, 19} {
-		prev, err := r.through(t.Context(), parent)
-		sbtest.Check(t, err)
-		records, err := r.records(t.Context(), "id = 1")
-		sbtest.Check(t, err)
-		row := &records[0]
-		row[colID] = int64(16 + i)
-		hash, _ := (&hasher{layout: r.layout}).next(prev.hash, row)
-		row[colChainHash] = hash[:]
-		s.exec("INSERT INTO mcp_audit VALUES (?"+strings.Repeat(", ?", colAnchor)+")", row.args()[:colAnchor+1]...)
-	}
-	if res := s.wantFaults(full, "fork@17 fork@18 fork@19"); !strings.Contains(res.Faults[1].Message, "follows row 16") {
-		t.Errorf("message = %s", res.Faults[1].Message)
-	}
-	if res := s.wantFaults(VerifyOptions{}, "fork@17"); res.Forks != 3 || res.Found != 3 {
-		t.Errorf("result = %+v", res)
-	}
-	s.exec("DROP TRIGGER mcp_audit_no_update; UPDATE mcp_audit SET tool_name = 'x' WHERE id = 18")
-	s.wantFaults(VerifyOptions{}, "fork@17 mismatch@18 unguarded@0")
-}
-
-func TestOlderSchemaBrainStore(t *testing.T) {
-	s := schemaBrainStore(t)
-	s.exec("ALTER TABLE mcp_audit DROP anchor_entity")
-	s.wantFaults(full, "")
-	rows, err := s.reader().List(t.Context(), Filter{Status: "refused", Tool: "get_metric", Since: vectorTime, Limit: 9})
-	if got := ids(rows); err != nil || got != "[12 6 5]" {
-		t.Errorf("listed %s, %v", got, err)
 	}
 }

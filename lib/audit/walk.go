@@ -28,8 +28,7 @@ type span struct {
 }
 
 // walk checks the rows from an id to res.Head on all cores.
-func (r *Reader) walk(ctx context.Context, from int64, full bool, res *Result) error {
-	forks := forkFinder{Reader: r}
+func (r *Reader) walk(ctx context.Context, from int64, opts VerifyOptions, res *Result) error {
 	for {
 		spans, err := r.nextSpans(ctx, from, res.Head.Rows)
 		if err != nil || len(spans) == 0 {
@@ -44,7 +43,7 @@ func (r *Reader) walk(ctx context.Context, from int64, full bool, res *Result) e
 			return err
 		}
 		for _, s := range spans {
-			if done, err := res.add(ctx, s, &forks, full); done || err != nil {
+			if done, err := res.add(ctx, s, opts); done || err != nil {
 				return err
 			}
 		}
@@ -121,26 +120,25 @@ func (r *Reader) each(ctx context.Context, lo, hi int64, visit func(*record)) er
 	})
 }
 
-// add takes in a span's findings, and reports whether the walk is done. A fork
-// does not end it, because only the whole log shows that forks are all there is.
-func (res *Result) add(ctx context.Context, s *span, forks *forkFinder, full bool) (done bool, err error) {
+// add takes in a span's findings, and reports whether the walk is done.
+func (res *Result) add(ctx context.Context, s *span, opts VerifyOptions) (done bool, err error) {
 	if s.checked > 0 {
 		res.From, res.To = cmp.Or(res.From, s.from), s.to
 	}
 	res.Checked += s.checked
 	for _, fault := range s.faults {
-		if fault, err = forks.classify(ctx, fault); err != nil {
-			return false, err
+		if opts.Claim != nil {
+			if claimed, err := opts.Claim(ctx, fault); err != nil {
+				return false, err
+			} else if claimed {
+				continue
+			}
 		}
 		res.Found++
-		fork := fault.Kind == Fork
-		if fork {
-			res.Forks++
-		}
-		if len(res.Faults) < MaxFaults && (full || !fork || res.Forks == 1) {
+		if len(res.Faults) < MaxFaults {
 			res.Faults = append(res.Faults, fault)
 		}
-		if !full && !fork {
+		if !opts.Full {
 			return true, nil
 		}
 	}

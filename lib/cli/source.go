@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A Source is SchemaBrain's two ways to name a database: --url-env and --source.
+// A Source is the two ways to name a database: --url-env and --source.
 type Source struct {
 	fs     *flag.FlagSet
 	urlEnv *URLEnv

@@ -52,7 +52,7 @@ func (r rig) expectRows(t *testing.T, n int) {
 	db, err := sqlite.OpenReadOnly(r.store)
 	sbtest.Check(t, err)
 	defer db.Close()
-	log, err := audit.NewReader(t.Context(), db)
+	log, err := audit.NewReader(db)
 	sbtest.Check(t, err)
 	result, err := log.Verify(t.Context(), audit.VerifyOptions{})
 	sbtest.Check(t, err)

@@ -8,6 +8,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	_ "embed"
@@ -16,6 +17,7 @@ import (
 	"io/fs"
 
 	"sb/lib/audit"
+	"sb/lib/schemabrain"
 	"sb/lib/store/sqlite"
 )
 
@@ -111,11 +113,9 @@ func (s *Store) checkFormat() error {
 		return sqlite.Explain(s.path, fs.ErrNotExist)
 	case sqlite.Newer:
 		return fmt.Errorf("the store %s was written by a newer release of sb\nupgrade sb; keep the file, which holds the audit log", s.path)
-	case sqlite.SchemaBrain:
-		return fmt.Errorf("the store %s was written by SchemaBrain, and is left as it is\n"+
-			"keep it for its audit log, which sb-audit reads; to move over, index into a new --store-path and apply your YAML files there", s.path)
 	}
-	return fmt.Errorf("%s is not a store: it is another program's SQLite file\ncheck --store-path", s.path)
+	return cmp.Or(schemabrain.RefuseStore(s.db, s.path),
+		fmt.Errorf("%s is not a store: it is another program's SQLite file\ncheck --store-path", s.path))
 }
 
 // unreadable words an error that arose in reading the store. Whatever has no

@@ -55,7 +55,7 @@ func setOf(t *testing.T, yaml string) *defs.Set {
 }
 
 func auditRows(t *testing.T, s *Store) []audit.Row {
-	return sbtest.Must(sbtest.Must(audit.NewReader(t.Context(), s.db)).After(t.Context(), 0, 1000))
+	return sbtest.Must(sbtest.Must(audit.NewReader(s.db)).After(t.Context(), 0, 1000))
 }
 
 func dump(t *testing.T, s *Store) string {
@@ -109,7 +109,7 @@ func TestCommittedStore(t *testing.T) {
 		t.Errorf("the definitions differ: %v", changes)
 	}
 	sbtest.Must(s.Load(t.Context(), shop()))
-	if result := sbtest.Must(sbtest.Must(audit.NewReader(t.Context(), s.db)).Verify(t.Context(), audit.VerifyOptions{})); len(result.Faults) > 0 || len(auditRows(t, s)) != 3 {
+	if result := sbtest.Must(sbtest.Must(audit.NewReader(s.db)).Verify(t.Context(), audit.VerifyOptions{})); len(result.Faults) > 0 || len(auditRows(t, s)) != 3 {
 		t.Errorf("its log did not go on whole: %+v", result)
 	}
 }
@@ -128,7 +128,6 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 		want  string
 	}{
 		{exec("PRAGMA user_version = 99"), "newer release"},
-		{exec(unmark + "CREATE TABLE schemabrain_meta (key, value)"), "written by SchemaBrain"},
 		{exec(unmark), "another program's"},
 		{exec("DROP TABLE state"), "damaged"},
 		{exec("DELETE FROM records WHERE position = 2"), "damaged"},

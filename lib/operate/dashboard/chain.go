@@ -28,7 +28,7 @@ type chain struct {
 // verify checks the whole log if that is due or demanded, and otherwise only
 // the rows that are new.
 func (d *Dashboard) verify(c chain, demanded bool) chain {
-	r, release, err := d.files.open(d.ctx)
+	r, release, err := d.files.open()
 	if err != nil {
 		c.Err = err
 		return c

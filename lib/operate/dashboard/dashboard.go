@@ -49,7 +49,7 @@ type Dashboard struct {
 // caller must then call [Dashboard.Serve], which runs until ctx ends.
 func Listen(ctx context.Context, opts Options) (*Dashboard, error) {
 	d := &Dashboard{opts: opts, ctx: ctx, files: files{path: opts.StorePath}}
-	_, release, err := d.files.open(ctx)
+	_, release, err := d.files.open()
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (d *Dashboard) Serve() error {
 // preload reads the store while the operator reaches for the link. The first
 // page tells of any failure.
 func (d *Dashboard) preload() {
-	if r, release, err := d.files.open(d.ctx); err == nil {
+	if r, release, err := d.files.open(); err == nil {
 		defer release()
 		_, _ = d.views.current(d.ctx, r, d.opts)
 	}

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"sync"
@@ -29,11 +28,11 @@ type readers struct {
 }
 
 // open returns readers that last until release is called.
-func (f *files) open(ctx context.Context) (r *readers, release func(), err error) {
+func (f *files) open() (r *readers, release func(), err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.users == 0 {
-		if f.current, err = openReaders(ctx, f.path); err != nil {
+		if f.current, err = openReaders(f.path); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -50,7 +49,7 @@ func (f *files) release() {
 	}
 }
 
-func openReaders(ctx context.Context, path string) (*readers, error) {
+func openReaders(path string) (*readers, error) {
 	s, err := store.OpenReadOnly(path)
 	if err != nil {
 		return nil, err
@@ -59,7 +58,7 @@ func openReaders(ctx context.Context, path string) (*readers, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	log, err := audit.NewReader(ctx, db)
+	log, err := audit.NewReader(db)
 	if err != nil {
 		return nil, errors.Join(sqlite.Explain(path, err), db.Close(), s.Close())
 	}

@@ -38,7 +38,7 @@ type request struct {
 }
 
 func (d *Dashboard) newRequest(req *http.Request) (r *request, release func(), err error) {
-	readers, release, err := d.files.open(req.Context())
+	readers, release, err := d.files.open()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sb/lib/operate/hosts"
+	"sb/lib/schemabrain"
 )
 
 func (e *exam) checkHosts() {
@@ -88,12 +89,13 @@ func expanded(value string) bool { return strings.Contains(value, "${") }
 
 func (w wiring) command() verdict {
 	_, err := exec.LookPath(w.Command)
+	outdated := schemabrain.CheckHostEntry(w.Args)
 	switch {
 	case expanded(w.Command):
 	case err != nil:
 		return verdict{Fail, fmt.Sprintf("cannot start %q: there is no such program", w.Command)}
-	case slices.ContainsFunc(w.Args, func(arg string) bool { return strings.HasPrefix(arg, "schemabrain==") }):
-		return verdict{Warn, "still starts SchemaBrain, and not sb-mcp"}
+	case outdated != nil:
+		return verdict{Warn, outdated.Error()}
 	case !filepath.IsAbs(w.Command):
 		return verdict{Warn, fmt.Sprintf("looks for %s on a PATH that may not be yours", w.Command)}
 	}

@@ -187,7 +187,7 @@ func (a *agent) countLogged(ctx context.Context, since time.Time) (n int, err er
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	reader, err := audit.NewReader(ctx, db)
+	reader, err := audit.NewReader(db)
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/cli"
+	"sb/lib/schemabrain"
 )
 
 // An Entry says how a host starts a server.
@@ -67,7 +68,7 @@ func (e Entry) options() []option {
 	if isServer(e.Command) {
 		return parseOptions(e.Args)
 	}
-	i := slices.IndexFunc(e.Args, func(arg string) bool { return isServer(arg) || arg == "serve" })
+	i := slices.IndexFunc(e.Args, func(arg string) bool { return isServer(arg) || arg == schemabrain.ServeCommand })
 	options := parseOptions(e.Args[i+1:])
 	if i < 0 && !slices.ContainsFunc(options, func(o option) bool { return slices.Contains(sourceFlags, o.name) }) {
 		return nil

@@ -96,7 +96,7 @@ func TestAuditRows(t *testing.T) {
 	db, err := sqlite.Open(a.StorePath)
 	sbtest.Check(t, err)
 	defer db.Close()
-	log, err := audit.NewReader(t.Context(), db)
+	log, err := audit.NewReader(db)
 	sbtest.Check(t, err)
 	last := func(tool, arguments string) audit.Row {
 		a.Call(t, tool, arguments)

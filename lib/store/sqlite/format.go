@@ -18,11 +18,10 @@ type Format int
 
 // The formats.
 const (
-	Foreign     Format = iota // some other program's database
-	Empty                     // no tables yet, as after Create
-	Ours                      // marked with ApplicationID and Version
-	Newer                     // marked with ApplicationID and a later version
-	SchemaBrain               // written by the Python package
+	Foreign Format = iota // some other program's database
+	Empty                 // no tables yet, as after Create
+	Ours                  // marked with ApplicationID and Version
+	Newer                 // marked with ApplicationID and a later version
 )
 
 // Mark makes a new store [Ours]. It belongs in the transaction that creates
@@ -32,15 +31,12 @@ func Mark(tx *sql.Tx) error {
 	return err
 }
 
-// Identify tells what wrote the file: ours and newer ones by the marks that
-// [Mark] sets, SchemaBrain's by its table schemabrain_meta. It only reads.
+// Identify tells what wrote the file, by the marks that [Mark] sets. It only reads.
 // An error means that the file could not be read at all; see [Explain].
 func Identify(db *sql.DB) (Format, error) {
-	var id, version, objects, meta int
-	err := db.QueryRow(`SELECT application_id, user_version,
-		(SELECT count(*) FROM sqlite_schema),
-		(SELECT count(*) FROM sqlite_schema WHERE name = 'schemabrain_meta')
-		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &objects, &meta)
+	var id, version, objects int
+	err := db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &objects)
 	switch {
 	case err != nil:
 		return Foreign, err
@@ -48,8 +44,6 @@ func Identify(db *sql.DB) (Format, error) {
 		return Ours, nil
 	case id == ApplicationID && version > Version:
 		return Newer, nil
-	case id == 0 && meta > 0:
-		return SchemaBrain, nil
 	case id == 0 && objects == 0:
 		return Empty, nil
 	}

@@ -117,17 +117,17 @@ func TestBadFilesAreExplainedAndLeftAlone(t *testing.T) {
 }
 
 func TestOtherFormatsAreLeftAlone(t *testing.T) {
-	for format, setup := range map[Format]string{
-		Foreign:     "CREATE TABLE t (n)",
-		SchemaBrain: "PRAGMA journal_mode = wal; CREATE TABLE schemabrain_meta (key, value); CREATE TABLE t (n)",
-		Newer:       fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = 99; CREATE TABLE t (n)", ApplicationID),
+	for setup, format := range map[string]Format{
+		"CREATE TABLE t (n)":                            Foreign,
+		"PRAGMA journal_mode = wal; CREATE TABLE t (n)": Foreign,
+		fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = 99; CREATE TABLE t (n)", ApplicationID): Newer,
 	} {
 		path := filepath.Join(t.TempDir(), "other.db")
 		other := opened(t, plain, path)
 		_, err := other.Exec(setup)
 		sbtest.Check(t, err)
 		paths := []string{path}
-		if format == SchemaBrain {
+		if strings.Contains(setup, "wal") {
 			paths = append(paths, copyOf(t, path, 0o600, "-wal"))
 		}
 		sbtest.Check(t, other.Close())

@@ -1,0 +1,48 @@
+package audit
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+)
+
+// A Format is what a [Reader] must know of the program that wrote a log. It goes
+// by the store and never by the row, so no row can choose to be checked less.
+type Format struct {
+	// The table has the first Columns of ours, and the chain covers the first
+	// HashedColumns of those.
+	Columns, HashedColumns int
+	// Guards names the objects of our schema that the store must have unchanged,
+	// such as "trigger mcp_audit_no_update".
+	Guards []string
+	// IssuedSQL gives the highest id ever written, which outlives its row.
+	IssuedSQL string
+	// ClockStepsSQL gives, in order, the ids up to its one parameter whose time is
+	// earlier than that of the row before.
+	ClockStepsSQL string
+	// MatchSQL is the condition of [Reader.List]. It holds for rows that have the
+	// :status and the :tool, either of which may be empty, an id from :first and
+	// below :before, and a time from :since. It need only find the newest :limit.
+	MatchSQL string
+}
+
+//go:embed matching.sql
+var matchingSQL string
+
+// CurrentFormat returns the format that this package writes.
+func CurrentFormat() Format {
+	return Format{
+		Columns:       numColumns,
+		HashedColumns: numColumns,
+		Guards:        slices.Collect(maps.Keys(ourSchema())),
+		IssuedSQL:     issuedSQL,
+		ClockStepsSQL: "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id",
+		MatchSQL:      "id IN (\n" + matchingSQL + ")",
+	}
+}
+
+func (f Format) schema() schema {
+	s := ourSchema()
+	maps.DeleteFunc(s, func(name, _ string) bool { return !slices.Contains(f.Guards, name) })
+	return s
+}
