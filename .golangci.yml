@@ -6,6 +6,7 @@ linters:
   enable:
     - bodyclose
     - errorlint
+    - forbidigo
     - gocritic
     - modernize
     - nilerr
@@ -17,8 +18,19 @@ linters:
     - usestdlibvars
     - usetesting
     - wastedassign
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: \.Skip(f|Now)?$
+          msg: use sbtest.Need, which fails in CI, or sbtest.SkipOnWindows or SkipUnlessAsked
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: _test\.go$|^lib/test/
+      # A fuzz target skips an input, and not a test.
+      - linters: [forbidigo]
+        path: fuzz_test\.go$|^lib/test/sbtest/need\.go$
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -31,8 +31,9 @@ dist:
 demo: build
 	@go run -trimpath ./scripts/demo
 
-# Without Python or npm, the test of that language's MCP client is skipped.
-CLIENTS = $(if $(shell command -v python3),$(PYTHON_TOOLS)) $(if $(shell command -v npm),$(NODE_CLIENT))
+# Without Python or npm, the test of that language's MCP client is skipped. CI needs both.
+wanted  = $(or $(filter true,$(CI)),$(shell command -v $1))
+CLIENTS = $(if $(call wanted,python3),$(PYTHON_TOOLS)) $(if $(call wanted,npm),$(NODE_CLIENT))
 
 # Tests run the binaries, which Go's test cache knows nothing of.
 test: $(CLIENTS)

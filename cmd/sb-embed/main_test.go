@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"sb/lib/search/hub"
 	"sb/lib/test/sbtest"
 )
 
@@ -25,10 +24,7 @@ func noHub(t *testing.T) []string {
 }
 
 func TestEmbed(t *testing.T) {
-	model, err := hub.Model(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	model := sbtest.Model(t)
 	first := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-embed"}, Stdin: stream})
 	if first.Code != 0 || first.Stderr != "" || !strings.Contains(first.Stdout, `"vector":"`) || !strings.Contains(first.Stdout, `"owner":"sales"`) {
 		t.Fatalf("%+v", first)

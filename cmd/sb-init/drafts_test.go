@@ -90,10 +90,7 @@ func TestAWarehouseWithNoForeignKeys(t *testing.T) {
 
 	_, commands, _ := strings.Cut(r.Stderr, "accept the rest:\n")
 	commands, _, _ = strings.Cut(commands, "\n\n")
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
-	}
-	shell := exec.CommandContext(t.Context(), "sh", "-ec", commands)
+	shell := exec.CommandContext(t.Context(), sbtest.Program(t, "sh"), "-ec", commands)
 	path := "PATH=" + filepath.Dir(sbtest.Bin(t, "sb-init")) + string(os.PathListSeparator) + os.Getenv("PATH")
 	shell.Dir, shell.Env = u.dir, slices.Concat(os.Environ(), u.env, []string{path})
 	story, err := shell.CombinedOutput()

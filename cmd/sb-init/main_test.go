@@ -204,7 +204,7 @@ func (u *user) wizard(code int, script ...string) string {
 	cmd.Dir, cmd.Env = u.dir, slices.Concat(os.Environ(), u.env)
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 200})
 	if errors.Is(err, pty.ErrUnsupported) {
-		u.Skip(err)
+		sbtest.Need(u, "a pseudo-terminal", err)
 	}
 	u.must(err)
 	defer terminal.Close()

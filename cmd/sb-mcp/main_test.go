@@ -10,7 +10,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/search/hub"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -54,10 +53,7 @@ func noModel(t *testing.T) []string {
 
 func TestIndex(t *testing.T) {
 	db, dir := database(t), t.TempDir()
-	model, err := hub.Model(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	model := sbtest.Model(t)
 	write(t, filepath.Join(dir, "schemabrain", "all.yaml"), definitions)
 	env := []string{"DATABASE_URL=" + db.URL, "SB_STORE_PATH=" + filepath.Join(dir, "store.db")}
 	offline := append(noModel(t), env...)

@@ -62,10 +62,7 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 	}
 	res := s.wantFaults(VerifyOptions{}, "")
 
-	if _, err := exec.LookPath("python3"); err != nil {
-		t.Skip("the documented verifier needs python3")
-	}
-	out, err := exec.Command("python3", "-c", docBlock(t, "python"), s.path).CombinedOutput()
+	out, err := exec.Command(sbtest.Program(t, "python3"), "-c", docBlock(t, "python"), s.path).CombinedOutput()
 	if want := "10 " + res.Head.Hash.String(); err != nil || strings.TrimSpace(string(out)) != want {
 		t.Errorf("the documented verifier printed %s (%v), want %s", out, err, want)
 	}

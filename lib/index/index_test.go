@@ -61,23 +61,26 @@ const twoJoins = `{version: 1, name: a, binding: {single_table: %s}, identity: %
 --- {version: 1, name: m, entity: a, measure: {agg: sum, expression: %s}}`
 
 var questions = map[string]struct{ yaml, group, want string }{
-	"pagila.sql.gz": {
+	"samples/pagila": {
 		fmt.Sprintf(twoJoins, "public.payment", "payment_id", "public.rental", "rental_id", "public.inventory", "inventory_id", "amount"),
 		"c.store_id", "[[2,33726.77],[1,33689.74]]",
 	},
-	"chinook_quoted.sql.gz": {
+	"samples/chinook_quoted": {
 		fmt.Sprintf(twoJoins, "public.InvoiceLine", "InvoiceLineId", "public.Track", "TrackId", "public.Genre", "GenreId", "UnitPrice * Quantity"),
 		"c.Name", `[["Rock",826.65],["Latin",382.14]]`,
 	},
 }
 
+var dumps = []string{
+	"samples/chinook_quoted", "samples/pagila",
+	"schemas/discourse", "schemas/gitlab", "schemas/musicbrainz", "schemas/open_path_warehouse", "schemas/supabase_auth",
+}
+
 func TestRealSchemas(t *testing.T) {
-	dumps, err := filepath.Glob(filepath.Join(sbtest.Shared(t, "data"), "s[ac]*", "*.sql.gz")) // samples and schemas
-	if err != nil || len(dumps) < len(questions) {
-		t.Fatal(dumps, err)
-	}
-	for _, dump := range dumps {
-		t.Run(filepath.Base(dump), func(t *testing.T) {
+	sbtest.Model(t)
+	for _, name := range dumps {
+		t.Run(name, func(t *testing.T) {
+			dump := sbtest.Shared(t, "data/"+name+".sql.gz")
 			t.Parallel()
 			db := pgtest.New(t)
 			db.Load(t, dump)
@@ -91,7 +94,7 @@ func TestRealSchemas(t *testing.T) {
 				t.Errorf("%s tables have vectors, of %s", got, want)
 			}
 
-			if q, ok := questions[filepath.Base(dump)]; ok {
+			if q, ok := questions[name]; ok {
 				sh.write("all.yaml", q.yaml)
 				sh.run("sb-store apply all.yaml")
 				env := sh.run(`sb-mcp call get_metric {"name":"m","group_by":["` + q.group + `"],"order_by":[{"column":"m","direction":"desc"}],"limit":2}`)

@@ -2,7 +2,6 @@ package serve_test
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -117,9 +116,7 @@ func TestCancellingEndsTheQuery(t *testing.T) {
 }
 
 func TestTerminationEndsTheQuery(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no SIGTERM")
-	}
+	sbtest.SkipOnWindows(t, "Windows has no SIGTERM")
 	r, s := sleeping(t)
 	sbtest.Check(t, s.Process.Signal(syscall.SIGTERM))
 	if got := s.Wait(); got.Code != 130 {

@@ -3,7 +3,6 @@ package serve_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,19 +80,18 @@ const everyTool = `[
 func TestOfficialClients(t *testing.T) {
 	clients := filepath.Join(sbtest.Root(), "testdata", "clients")
 	python := filepath.Join(sbtest.Root(), ".tools", "python", "bin", "python")
-	node, _ := exec.LookPath("node") // there is no node_modules without it
 	for name, c := range map[string]struct {
 		needs   string
 		command []string
 	}{
 		"Python":            {python, []string{python, "client.py", "auto"}},
 		"Python, handshake": {python, []string{python, "client.py", "legacy"}},
-		"TypeScript":        {filepath.Join(clients, "node_modules"), []string{node, "client.mjs"}},
+		"TypeScript":        {filepath.Join(clients, "node_modules"), []string{"node", "client.mjs"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := os.Stat(c.needs); err != nil && os.Getenv("CI") != "true" {
-				t.Skipf("make test installs this client: %v", err)
-			}
+			_, err := os.Stat(c.needs)
+			sbtest.Need(t, "a client that make test installs", err)
+			c.command[0] = sbtest.Program(t, c.command[0])
 			r := newRig(t)
 			got := sbtest.Run(t, sbtest.Cmd{Args: append(c.command, everyTool, sbtest.Bin(t, "sb-mcp")), Env: r.env, Dir: clients})
 			var lines []gjson.Result

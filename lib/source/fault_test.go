@@ -188,10 +188,7 @@ func TestClientCertificate(t *testing.T) {
 }
 
 func TestPgBouncerInTransactionMode(t *testing.T) {
-	program, err := exec.LookPath("pgbouncer")
-	if err != nil {
-		t.Skip("pgbouncer is not installed")
-	}
+	program := sbtest.Program(t, "pgbouncer")
 	t.Parallel()
 	pg := pgtest.New(t)
 	p, port, ini := newProxy(t, pg), freePort(), filepath.Join(t.TempDir(), "pgbouncer.ini")

@@ -3,7 +3,6 @@ package hosts
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -183,9 +182,7 @@ func TestABrokenFileIsLeftAlone(t *testing.T) {
 }
 
 func TestLinksModesAndBackups(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no modes")
-	}
+	sbtest.SkipOnWindows(t, "Windows has no modes")
 	h := hostWith(t, "cursor", "{}")
 	target := filepath.Join(t.TempDir(), "mcp.json")
 	sbtest.Check(t, os.Rename(h.Path, target))
@@ -220,9 +217,7 @@ func TestFindSeesAProjectsEntries(t *testing.T) {
 }
 
 func TestNewEntryWorksFromAnyFolder(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the paths are spelled for Unix")
-	}
+	sbtest.SkipOnWindows(t, "the paths are spelled for Unix")
 	scratchHome(t)
 	t.Chdir("/")
 	t.Setenv("PGSSLKEY", "key.pem")

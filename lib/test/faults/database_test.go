@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestDatabaseDownAndRestarted(t *testing.T) {
@@ -183,7 +184,7 @@ func TestIndexingWhileEightServersAnswer(t *testing.T) {
 func TestServingLeavesItsSurroundingsAlone(t *testing.T) {
 	r := newRig(t)
 	r.must(os.Chmod(r.dir, 0o755))
-	list := func() string { return r.ok("", r.program("find"), ".", "-printf", "%p %m\n") }
+	list := func() string { return r.ok("", sbtest.Program(r, "find"), ".", "-printf", "%p %m\n") }
 	before := list()
 	r.ok("", "sb-mcp", "call", "--events-path", r.path("events.jsonl"), "get_metric", takings)
 	if after := list(); after != before {

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,9 +31,9 @@ cp disk/schemabrain.db* . && exit $status`
 type shortage func(r *rig, free int, stdin string, args ...string) sbtest.Result
 
 func onSmallDisk(r *rig, free int, stdin string, args ...string) sbtest.Result {
-	unshare := []string{r.program("unshare"), "--map-root-user", "--mount"}
+	unshare := []string{sbtest.Program(r, "unshare"), "--map-root-user", "--mount"}
 	if got := r.run("", append(unshare, "mount", "-t", "tmpfs", "tmpfs", r.dir)...); got.Code != 0 {
-		r.Skipf("this test needs to mount a tmpfs: %s", got.Stderr)
+		sbtest.Need(r, "to mount a tmpfs", errors.New(got.Stderr))
 	}
 	return r.run(stdin, slices.Concat(unshare, []string{"sh", "-c", fullDisk, "sh", fmt.Sprint(free), sbtest.Bin(r, args[0])}, args[1:])...)
 }
@@ -99,7 +100,7 @@ func TestOutputToAFullDisk(t *testing.T) {
 // openTo gives some of the test's temporary folders to another user.
 func (r *rig) openTo(user string, dirs ...string) {
 	r.must(os.Chmod(filepath.Dir(r.dir), 0o755))
-	r.ok("", append([]string{r.program("chown"), "-R", user}, dirs...)...)
+	r.ok("", append([]string{sbtest.Program(r, "chown"), "-R", user}, dirs...)...)
 }
 
 // unprivileged returns a way to run these programs as a user whom file modes bind.
@@ -108,10 +109,10 @@ func (r *rig) unprivileged(programs ...string) func(stdin string, args ...string
 		return r.run
 	}
 	const nobody = "65534"
-	setpriv := []string{r.program("setpriv"), "--reuid", nobody, "--regid", nobody, "--clear-groups"}
+	setpriv := []string{sbtest.Program(r, "setpriv"), "--reuid", nobody, "--regid", nobody, "--clear-groups"}
 	bin := r.TempDir()
 	for _, name := range programs {
-		r.ok("", r.program("install"), sbtest.Bin(r, name), bin)
+		r.ok("", sbtest.Program(r, "install"), sbtest.Bin(r, name), bin)
 	}
 	r.openTo(nobody, r.dir, bin)
 	return func(stdin string, args ...string) sbtest.Result {

@@ -45,7 +45,7 @@ func (r *rig) standby() (s *rig, address string) {
 	r.must(r.db.Server.Stop(r.Context()))
 	r.must(s.db.Server.Stop(r.Context()))
 	r.must(os.RemoveAll(to))
-	r.ok("", r.program("cp"), "-a", from, to)
+	r.ok("", sbtest.Program(r, "cp"), "-a", from, to)
 	r.must(s.db.Server.WriteFile("standby.signal", nil))
 	r.must(r.db.Server.Start(r.Context()))
 	port := r.freePort()
@@ -122,7 +122,7 @@ func TestTLSWithAClientCertificate(t *testing.T) {
 	r := rigOn(t, pgtest.Server(t))
 	// Each certificate is its own authority.
 	for _, name := range []string{"server", "analyst"} {
-		r.ok("", r.program("openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+		r.ok("", sbtest.Program(r, "openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
 			"-subj", "/CN="+name, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", name+".key", "-out", name+".crt")
 	}
 	for _, name := range []string{"server.key", "server.crt", "analyst.crt"} {
@@ -196,11 +196,11 @@ pool_mode = transaction
 default_pool_size = 1
 `, r.db.Name, server.Query().Get("host"), server.Query().Get("port"), port, r.write("users.txt", `"analyst" "`+password+`"`)))}
 	if os.Geteuid() == 0 { // it refuses root, and few others may enter the socket's folder
-		owner := r.ok("", r.program("stat"), "--printf", "%U", server.Query().Get("host"))
+		owner := r.ok("", sbtest.Program(r, "stat"), "--printf", "%U", server.Query().Get("host"))
 		r.openTo(owner, r.dir)
 		args = append(args, "--user", owner)
 	}
-	bouncer := exec.CommandContext(r.Context(), r.program("pgbouncer"), args...)
+	bouncer := exec.CommandContext(r.Context(), sbtest.Program(r, "pgbouncer"), args...)
 	r.must(bouncer.Start())
 	r.Cleanup(func() { _ = bouncer.Wait() }) // it was killed
 	address := fmt.Sprint("127.0.0.1:", port)
@@ -238,7 +238,7 @@ func TestPgBouncerWithAPoolOfOne(t *testing.T) {
 	hasty.ask(sleepy, "query_timeout")
 
 	psql, err := postgres.Client(t.Context(), "psql")
-	r.must(err)
+	sbtest.Need(t, "psql", err)
 	const next = "INSERT INTO sales VALUES (3, 1, 8); SELECT current_setting('statement_timeout'), count(*) FROM pg_prepared_statements"
 	if got := r.ok(next, psql, "-XqAt", r.conn); got != "0|0\n" {
 		t.Errorf("the next client finds on its session: %s", got)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -170,21 +169,6 @@ func (r *rig) audited(tool string) []gjson.Result {
 		rows = append(rows, gjson.Parse(line))
 	}
 	return rows
-}
-
-// program finds a program of the system. Only CI insists on having it.
-func (r *rig) program(name string) string {
-	r.Helper()
-	for _, candidate := range []string{name, "/usr/sbin/" + name} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") == "true" {
-		r.Fatalf("%s is not installed", name)
-	}
-	r.Skipf("this test needs %s", name)
-	return ""
 }
 
 // await polls until the superuser's query gives true.

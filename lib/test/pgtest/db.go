@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"sb/lib/operate/postgres"
+	"sb/lib/test/sbtest"
 )
 
 // A DB is a test's database. Its methods act as the superuser, each in a new
@@ -86,9 +87,7 @@ func (db *DB) Psql(t testing.TB, sql string) string {
 func (db *DB) psql(t testing.TB, script io.Reader) string {
 	t.Helper()
 	psql, err := postgres.Client(t.Context(), "psql")
-	if err != nil {
-		t.Skipf("this test needs psql: %v", err)
-	}
+	sbtest.Need(t, "psql", err)
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), psql, "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1", "--dbname", db.URL)
 	cmd.Stdin, cmd.Stderr = script, &stderr

@@ -23,9 +23,7 @@ func checkHelp(t *testing.T, p *Project, version string) {
 }
 
 func TestInstall(t *testing.T) {
-	if !*install {
-		t.Skip("a release shares nothing with the tests' build cache: run make test-install")
-	}
+	sbtest.SkipUnlessAsked(t, *install, "a release shares nothing with the tests' build cache: run make test-install")
 	// Go keeps the developer's home here, for its caches.
 	builder := &Project{t: t, Dir: t.TempDir(), Env: []string{"CHECKOUT=" + sbtest.Root(), "MAKEFLAGS=", "PLATFORM=" + runtime.GOOS + "/" + runtime.GOARCH}}
 	builder.Run(`git clone -q "file://$CHECKOUT" clone

@@ -1,9 +1,9 @@
-// Package sbtest lets tests run sb's real binaries and find outside data.
+// Package sbtest lets tests run sb's real binaries and find outside data and
+// tools. A test is skipped only through this package: see [Need].
 package sbtest
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -16,17 +16,6 @@ import (
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(file, "..", "..", "..", "..")
-}
-
-// Shared returns the path of a file in the folder "shared" beside the checkout,
-// and skips the test if it is not there.
-func Shared(t testing.TB, name string) string {
-	t.Helper()
-	path := filepath.Join(Root(), "..", "shared", filepath.FromSlash(name))
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("this test needs outside data: %v", err)
-	}
-	return path
 }
 
 // A Cmd is one run of a program.
