@@ -32,7 +32,8 @@ is kept out of their reach exposes that.`,
 		fs.StringVar(&opts.Since, "since", "", "check only the rows after a `point`: 8 or more digits of a chain hash, 24h, 2026-06-13T09:00:00Z")
 		var checkpoint string
 		fs.Func("checkpoint", "check that the log extends the head saved in this `file`, then save the new head there", func(s string) error {
-			if checkpoint = s; s == "" { // as from an unset variable in a crontab
+			checkpoint = s
+			if s == "" { // as from an unset variable in a crontab
 				return errors.New("name a file")
 			}
 			return nil

@@ -78,7 +78,8 @@ func (c *command) resolve() (err error) {
 	case c.demo && c.source.Named():
 		return errors.New("--demo has a database of its own, so it takes no --source or --url-env")
 	case c.demo:
-		if c.Connection = demo.Start; !cli.Given(c.flags, "store-path") {
+		c.Connection = demo.Start
+		if !cli.Given(c.flags, "store-path") {
 			c.StorePath, err = cachedir.DemoStore()
 		}
 		return err

@@ -67,7 +67,8 @@ func TestCommand(t *testing.T) {
 			t.Errorf("%s: exit %d, stdout %q, stderr %q", args, code, &out, &errs)
 		}
 	}
-	if interrupt(); <-code != 0 {
+	interrupt()
+	if <-code != 0 {
 		t.Error("an interrupt is how it ends, and should give exit status 0")
 	}
 }

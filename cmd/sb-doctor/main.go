@@ -80,7 +80,8 @@ func (c *command) resolve(ctx context.Context) (err error) {
 	}
 	c.StorePath = *c.storePath
 	if !c.demo {
-		if c.Connection, err = c.source.Read(); !c.drift && !c.source.Named() {
+		c.Connection, err = c.source.Read()
+		if !c.drift && !c.source.Named() {
 			return nil // the rest can be checked without the database
 		}
 		return err

@@ -189,7 +189,8 @@ func TestPlainThenDBT(t *testing.T) {
 		u.settles("full.json", map[string]string{"order_count": u.live, "order_count_dbt": u.all}, "order")
 
 		u.remove("metrics/order_count.yaml")
-		if u.run(0, again+" --from-dbt full.json"); u.value("order_count") != u.all {
+		u.run(0, again+" --from-dbt full.json")
+		if u.value("order_count") != u.all {
 			t.Error("dbt's metric did not get the name of the deleted draft")
 		}
 	})

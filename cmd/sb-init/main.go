@@ -109,7 +109,8 @@ func (c *command) resolve(std cli.Streams) (err error) {
 	c.StorePath, c.StoreNamed = *c.storePath, cli.Given(c.flags, "store-path")
 	// Each of these flags is about a database of the user's, and so rules out the demo.
 	c.SourceNamed = c.source.Named() || c.Manifest != "" || c.Schemas != nil || c.Exclude != nil
-	if c.Connection, err = c.source.Read(); !c.source.Named() {
+	c.Connection, err = c.source.Read()
+	if !c.source.Named() {
 		return nil // the wizard asks, or says what to set
 	}
 	return err

@@ -220,7 +220,8 @@ func (u *user) wizard(code int, script ...string) string {
 		u.must(err)
 	}
 	_, _ = io.Copy(&screen, terminal) // Linux ends a terminal with an error
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != code {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != code {
 		u.Fatalf("%v, want %d:\n%s", cmd.ProcessState, code, &screen)
 	}
 	return screen.String()

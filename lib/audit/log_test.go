@@ -103,7 +103,8 @@ func TestEveryReplySurvivesAKill(t *testing.T) {
 		sbtest.Check(t, cmd.Process.Kill())
 		rest, err := io.ReadAll(out)
 		sbtest.Check(t, err)
-		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
+		_ = cmd.Wait()
+		if cmd.ProcessState.Exited() {
 			t.Fatal("the server failed before it was killed")
 		}
 		replies := strings.Fields(first + string(rest))

@@ -84,7 +84,8 @@ func (r *Reader) checkSpan(ctx context.Context, s *span) (err error) {
 		if fault, found := h.check(prev, rec); found {
 			s.faults = append(s.faults, fault)
 		}
-		if s.to = rec.text(colOccurredAt); s.checked == 0 {
+		s.to = rec.text(colOccurredAt)
+		if s.checked == 0 {
 			s.from = s.to
 		}
 		s.checked++

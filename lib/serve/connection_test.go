@@ -55,7 +55,8 @@ func TestBadLinesEndNothing(t *testing.T) {
 		{`{"jsonrpc":"1.0","id":7,"method":"tools\/call"}`, "[7,-32600]", 1},
 		{`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"list_metrics"}}`, "", 1},
 	} {
-		if s.Send(t, c.line); c.reply != "" {
+		s.Send(t, c.line)
+		if c.reply != "" {
 			if got := s.Receive(t); got.Get("[id,error.code,result.isError,result.structuredContent.status]").Raw != c.reply {
 				t.Errorf("%.120q: got %.400s, want %s", c.line, got, c.reply)
 			}

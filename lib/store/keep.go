@@ -28,7 +28,8 @@ func (r *LoadReport) keep(snap *Snapshot, cat *catalog.Catalog, records []record
 			continue
 		}
 		now, was := tables[0], earlier[tables[0].Relation]
-		if tables = tables[1:]; was == nil {
+		tables = tables[1:]
+		if was == nil {
 			continue
 		}
 		kept := withDescriptions(now, was)

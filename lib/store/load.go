@@ -150,7 +150,8 @@ func (r *LoadReport) compare(old, cat *catalog.Catalog) error {
 			if now[c.Name] == nil {
 				continue
 			}
-			if shared++; !now[c.Name].Covers(c.Tag) {
+			shared++
+			if !now[c.Name].Covers(c.Tag) {
 				r.Loosened = append(r.Loosened, was.ColumnID(c.Name).String())
 			}
 		}

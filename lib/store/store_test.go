@@ -204,7 +204,8 @@ func TestLoadKeepsWhatWasPaidFor(t *testing.T) {
 	}
 	reload(rich)
 	want, plain := dump(t, s), shop()
-	if reload(plain); dump(t, s) != want || plain.Tables[0].Description != "" {
+	reload(plain)
+	if dump(t, s) != want || plain.Tables[0].Description != "" {
 		t.Errorf("an unchanged stream lost something, or was itself changed:\n%s", dump(t, s))
 	}
 
@@ -325,7 +326,8 @@ func TestLeavingTheFloorNeedsForce(t *testing.T) {
 		t.Errorf("downgraded %v", got)
 	}
 	sbtest.Must(s.Load(t.Context(), shop()))
-	if sbtest.Must(s.Apply(t.Context(), free, ApplyOptions{})); !isFree(t, s, password, nil) {
+	sbtest.Must(s.Apply(t.Context(), free, ApplyOptions{}))
+	if !isFree(t, s, password, nil) {
 		t.Error("force did not last")
 	}
 	sbtest.Must(s.Apply(t.Context(), setOf(t, "column_overrides: {customers.password_hash: {sensitivity: pii, categories: government_id}}"), ApplyOptions{}))
@@ -342,7 +344,8 @@ func TestColumnThatJoinsTheFloor(t *testing.T) {
 	if isFree(t, s, note, nil) {
 		t.Error("an override that nobody forced frees a column of the floor")
 	}
-	if sbtest.Must(s.Apply(t.Context(), set, ApplyOptions{ForceDowngrade: true})); !isFree(t, s, note, nil) {
+	sbtest.Must(s.Apply(t.Context(), set, ApplyOptions{ForceDowngrade: true}))
+	if !isFree(t, s, note, nil) {
 		t.Error("force did not free the column")
 	}
 }

@@ -28,7 +28,8 @@ func (p project) timeDashboard(report func(name, result string)) {
 			response, err := http.Get(link + page)
 			check(err)
 			defer response.Body.Close()
-			if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
+			must(io.Copy(io.Discard, response.Body))
+			if response.StatusCode != http.StatusOK {
 				check(fmt.Errorf("/%s: %s", page, response.Status))
 			}
 			return time.Since(began)

@@ -21,7 +21,8 @@ func NewReader(r io.Reader) io.Reader {
 func Clip(s string, n int) string {
 	count, last := 0, 0
 	for i := range s {
-		if count++; count > n {
+		count++
+		if count > n {
 			return s[:last] + "…"
 		}
 		last = i

@@ -43,7 +43,8 @@ func scan(sql string) ([]*ast.ScanToken, error) {
 		case ')', ']', ast.Token_END_P:
 			reads = reads[:max(len(reads)-1, 1)]
 		}
-		if budget -= current; budget < 0 || len(reads) > maxDepth+1 {
+		budget -= current
+		if budget < 0 || len(reads) > maxDepth+1 {
 			return nil, errLimit
 		}
 	}

@@ -81,7 +81,8 @@ func (t *tracer) fail(err error) {
 
 // spend counts work, and reports whether the trace may go on.
 func (t *tracer) spend(steps int) bool {
-	if t.steps += steps; t.steps > maxSteps {
+	t.steps += steps
+	if t.steps > maxSteps {
 		t.fail(errUntraceable)
 	}
 	return t.err == nil

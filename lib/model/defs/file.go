@@ -56,7 +56,8 @@ func Files(d *semantic.Definitions) []File {
 	alike := map[string]int{}
 	for i, f := range files {
 		folded := strings.ToLower(f.Path)
-		if alike[folded]++; alike[folded] > 1 {
+		alike[folded]++
+		if alike[folded] > 1 {
 			files[i].Path = fmt.Sprintf("%s.%d.yaml", strings.TrimSuffix(f.Path, ".yaml"), alike[folded])
 		}
 	}

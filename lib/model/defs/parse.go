@@ -98,7 +98,8 @@ func (p *parser) decode(file string, data []byte) ([]byte, bool) {
 	data, _ = io.ReadAll(text.NewReader(bytes.NewReader(data))) // memory cannot fail
 	at := Position{File: file}
 	for line := range bytes.Lines(data) {
-		if at.Line++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		at.Line++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			p.failf(at, "this is not UTF-8 text: save the file as UTF-8")
 			return nil, false
 		}
@@ -109,7 +110,8 @@ func (p *parser) decode(file string, data []byte) ([]byte, bool) {
 // weigh takes the size of n, with its aliases expanded, from the budget.
 func weigh(n *yaml.Node, depth int, budget *int) error {
 	n = unalias(n)
-	if *budget -= 1 + len(n.Value); *budget < 0 {
+	*budget -= 1 + len(n.Value)
+	if *budget < 0 {
 		return fmt.Errorf("aliases expand the file past the limit of %d times its size", maxAliasGrowth)
 	}
 	if depth == 0 {
@@ -135,7 +137,8 @@ func (p *parser) define(file string, root *yaml.Node) {
 	}
 	id := ID{Kind: kind}
 	with := p.set.Definitions
-	switch o := v.object(keys[kind]...); kind {
+	o := v.object(keys[kind]...)
+	switch kind {
 	case Entity:
 		e := readEntity(o)
 		with.Entities, id.Name = append(with.Entities, e), e.Name
@@ -156,7 +159,8 @@ func (p *parser) define(file string, root *yaml.Node) {
 		p.failf(Position{file, max(doc.lines["name"], root.Line)}, "%s is already defined at %s", id, p.set.Locate(id, "name"))
 		return
 	}
-	if p.set.places[id] = doc.place; doc.faults == nil {
+	p.set.places[id] = doc.place
+	if doc.faults == nil {
 		p.set.Definitions = with
 	} else {
 		p.set.Unparsed[id] = true

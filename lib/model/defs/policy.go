@@ -29,7 +29,8 @@ func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...sema
 	}
 	for _, o := range set.Policy.Overrides {
 		dropped := func(a semantic.Override) bool { return spells(o.Column, a.Column) && cat.Column(a.Column) == nil }
-		if id := OverrideID(o); cat.Column(o.Column) == nil && !slices.ContainsFunc(applied, dropped) {
+		id := OverrideID(o)
+		if cat.Column(o.Column) == nil && !slices.ContainsFunc(applied, dropped) {
 			p.failf(set.Locate(id, ""), "%s: the name fits no one column of the catalog", id)
 		}
 	}

@@ -47,7 +47,8 @@ func (d *Dashboard) verify(c chain, demanded bool) chain {
 	}
 	began := time.Now()
 	res, err := r.log.Verify(d.ctx, opts)
-	if c.Err = sqlite.Explain(d.opts.StorePath, err); err != nil {
+	c.Err = sqlite.Explain(d.opts.StorePath, err)
+	if err != nil {
 		return c
 	}
 	c.Whole = pass{began, time.Now()}
@@ -55,7 +56,8 @@ func (d *Dashboard) verify(c chain, demanded bool) chain {
 }
 
 func (c chain) after(res *audit.Result) chain {
-	if c.Found, c.Faults = res.Found, res.Faults; res.Intact() {
+	c.Found, c.Faults = res.Found, res.Faults
+	if res.Intact() {
 		c.Verified = res.Head
 	}
 	return c

@@ -129,7 +129,8 @@ func (s site) crawl(paths ...string) map[string]string {
 			continue
 		}
 		status, body := s.get(paths[0])
-		if pages[paths[0]] = body; status != http.StatusOK {
+		pages[paths[0]] = body
+		if status != http.StatusOK {
 			s.t.Errorf("%s: status %d", paths[0], status)
 		}
 		for _, m := range link.FindAllStringSubmatch(body, -1) {

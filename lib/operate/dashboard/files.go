@@ -43,7 +43,8 @@ func (f *files) open() (r *readers, release func(), err error) {
 func (f *files) release() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.users--; f.users == 0 {
+	f.users--
+	if f.users == 0 {
 		// Nothing was written. The store goes last, as it clears away the -wal file.
 		_, _ = f.current.logDB.Close(), f.current.store.Close()
 	}

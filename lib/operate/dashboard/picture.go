@@ -47,7 +47,8 @@ func (r *request) draw(vertices []*vertex, hops []*model.Hop, focus *vertex, lin
 	for i, v := range vertices {
 		index[v.Entity] = i
 		b := box{Name: dictionary.OneLine(v.Name), Link: link + url.QueryEscape(v.Name), Focus: v == focus, Broken: v.Broken() != nil}
-		if b.Caption = text.Count(len(v.Hops), "join"); v.metrics > 0 {
+		b.Caption = text.Count(len(v.Hops), "join")
+		if v.metrics > 0 {
 			b.Caption += " · " + text.Count(v.metrics, "metric")
 		}
 		if r.Policy != nil && v.Table != nil {
@@ -99,7 +100,8 @@ func (p *picture) arrange() {
 		routed[i].Path = plan.curve(route)
 	}
 	for _, l := range p.Lines {
-		if at := plan.corners[l.from]; l.from == l.to {
+		at := plan.corners[l.from]
+		if l.from == l.to {
 			l.Path = fmt.Sprintf("M%d %dv-9q0 -6 6 -6h20q6 0 6 6v9", at.x+boxWidth-48, at.y)
 		}
 	}
@@ -111,7 +113,8 @@ func (f flow) curve(points []point) string {
 	fmt.Fprintf(&b, "M%d %d", points[0].x, points[0].y)
 	for i, to := range points[1:] {
 		from := points[i]
-		if x, y := (from.x+to.x)/2, (from.y+to.y)/2; f.down {
+		x, y := (from.x+to.x)/2, (from.y+to.y)/2
+		if f.down {
 			fmt.Fprintf(&b, "C%d %d %d %d %d %d", from.x, y, to.x, y, to.x, to.y)
 		} else {
 			fmt.Fprintf(&b, "C%d %d %d %d %d %d", x, from.y, x, to.y, to.x, to.y)

@@ -76,7 +76,8 @@ func (d *comparison) faults(before, after []model.Fault) {
 	for _, f := range after {
 		c := broken(f, "undo the change in the database, or mend the definition's file and "+reindex)
 		told := c.Kind == "definition_broken" && mistyped[[2]string{f.Kind, f.Name}]
-		if f.Message = ""; !known[f] && !told {
+		f.Message = ""
+		if !known[f] && !told {
 			d.changes = append(d.changes, c)
 		}
 	}

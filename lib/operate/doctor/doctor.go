@@ -37,7 +37,8 @@ type exam struct {
 func Run(ctx context.Context, opts Options) (*Report, error) {
 	e := &exam{Options: opts, Report: Report{Drifts: []Change{}}}
 	e.checkStore(ctx)
-	if e.checkSource(ctx); e.db != nil {
+	e.checkSource(ctx)
+	if e.db != nil {
 		defer e.db.Close()
 	}
 	e.checkModel()
@@ -66,7 +67,8 @@ func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 		return nil, err
 	}
 	defer e.db.Close()
-	if err = e.checkDrift(ctx); len(e.Drifts) > 0 {
+	err = e.checkDrift(ctx)
+	if len(e.Drifts) > 0 {
 		e.ExitCode = 1
 	}
 	return &e.Report, err

@@ -55,7 +55,8 @@ func drifts(t *testing.T, opts Options) (lines []string) {
 	report, err := RunDrift(t.Context(), opts)
 	sbtest.Check(t, err)
 	for _, c := range report.Drifts {
-		if lines = append(lines, fmt.Sprint(c.Outcome, " ", c.DefName, " ", c.Kind)); c.Detail == "" || c.Fix == "" {
+		lines = append(lines, fmt.Sprint(c.Outcome, " ", c.DefName, " ", c.Kind))
+		if c.Detail == "" || c.Fix == "" {
 			t.Errorf("%+v lacks its detail or its fix", c)
 		}
 	}

@@ -37,7 +37,8 @@ func (s *Session) Writes(ctx context.Context) (Writes, error) {
 		if revoke != "" {
 			w.revokes = append(w.revokes, fmt.Sprintf("REVOKE %s %s FROM PUBLIC;", revoke, ident(object.Schema, object.Name)))
 		}
-		if objects = append(objects, object.String()); i+1 == len(rows) || rows[i+1][0] != what {
+		objects = append(objects, object.String())
+		if i+1 == len(rows) || rows[i+1][0] != what {
 			w.Powers, objects = append(w.Powers, strings.Replace(what, "%s", text.Few(objects, 3), 1)), nil
 		}
 	}

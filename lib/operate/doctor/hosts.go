@@ -66,7 +66,8 @@ func (e *exam) checkWiring(w wiring) {
 		fix = "edit that entry in " + w.Path + ", or delete it and " + fix
 	}
 	record := func(name string, v verdict) {
-		if message := w.host.Title + " " + v.message; v.outcome == Pass {
+		message := w.host.Title + " " + v.message
+		if v.outcome == Pass {
 			e.pass(name, "%s", message)
 		} else {
 			e.add(name, v.outcome, message, fix)

@@ -26,7 +26,8 @@ func (d *comparison) keys(was, now *catalog.Table) {
 				entities = append(entities, defs.ID{Kind: defs.Entity, Name: e.Name})
 			}
 		}
-		if d.affect(entities, Fail, "key_lost", rekey, detail); entities == nil {
+		d.affect(entities, Fail, "key_lost", rekey, detail)
+		if entities == nil {
 			d.warn("table", name, "key_lost", rekey, "%s", detail)
 		}
 	}

@@ -117,7 +117,8 @@ func (e *exam) checkSelect(ctx context.Context, s *Session, name string) error {
 	var denied, grants []string
 	limits := source.Limits{Timeout: 5 * time.Second, LockTimeout: 10 * time.Millisecond}
 	err := s.db.ReadEach(ctx, limits, probes, func(i int, _ [][]*string, err *source.Error) {
-		if t := tables[i]; err != nil && err.SQLState == insufficientPrivilege {
+		t := tables[i]
+		if err != nil && err.SQLState == insufficientPrivilege {
 			denied = append(denied, t.String())
 			if usage := fmt.Sprintf("GRANT USAGE ON SCHEMA %s TO %s;", ident(t.Schema), ident(s.Role)); !slices.Contains(grants, usage) {
 				grants = append(grants, usage)

@@ -99,7 +99,8 @@ func (e Entry) Flag(name string) (value string, given bool) {
 	for _, o := range e.options() {
 		if o.name == name {
 			var joined bool
-			if _, value, joined = strings.Cut(o.words[0], "="); !joined && len(o.words) > 1 {
+			_, value, joined = strings.Cut(o.words[0], "=")
+			if !joined && len(o.words) > 1 {
 				value = o.words[1]
 			}
 			given = true

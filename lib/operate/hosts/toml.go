@@ -59,7 +59,8 @@ func (tomlFormat) write(text string, key []string, old, e Entry) (string, error)
 		return hasPrefix(it.key, field("env")) && (it.header || len(it.key) > len(key)+1)
 	})
 	for _, name := range changedVariables(old, e) {
-		if value, kept := e.Env[name]; !byLine {
+		value, kept := e.Env[name]
+		if !byLine {
 			d = d.set(field("env"), tomlTable(e.Env))
 		} else if kept {
 			d = d.set(field("env", name), tomlString(value))

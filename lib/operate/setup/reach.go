@@ -65,7 +65,8 @@ func (r *run) showKept(m *model.Model) {
 	var blocked, hidden, grouped []string
 	for _, t := range m.Catalog.Tables {
 		for _, c := range t.Columns {
-			switch name := t.Name + "." + c.Name; {
+			name := t.Name + "." + c.Name
+			switch {
 			case r.view.Guard.Blocked(c) != 0:
 				blocked = append(blocked, name)
 			case r.view.Guard.Decide(c, policy.Group) == policy.Deny:

@@ -45,7 +45,8 @@ func TestAnAnswerIsTrustedAsFarAsItsWeakestPart(t *testing.T) {
 		if got := fmt.Sprintf("%s %s %s", e.Confidence.Value, e.Provenance.Source, e.Provenance.Inference.Value); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		if e.Degrade(RowSecurity, "note"); e.Status != Degraded || e.Confidence.Value != Medium || len(e.Notes) != 1 {
+		e.Degrade(RowSecurity, "note")
+		if e.Status != Degraded || e.Confidence.Value != Medium || len(e.Notes) != 1 {
 			t.Errorf("once degraded: %s", e.JSON())
 		}
 	}

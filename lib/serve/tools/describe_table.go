@@ -52,7 +52,8 @@ func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 
 	entities, byOperator := c.Model.EntitiesOf(t), ""
 	for _, e := range entities {
-		if d.Entities = append(d.Entities, e.Name); len(entities) == 1 {
+		d.Entities = append(d.Entities, e.Name)
+		if len(entities) == 1 {
 			byOperator = e.Def.Description
 		}
 	}

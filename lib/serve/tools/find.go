@@ -71,7 +71,8 @@ func find[T any](c *call, a searchArgs, rank func(*search.Index, string, []float
 		shown[i] = show(hits[i])
 	}
 	shown = firstFew(&env, shown, envelope.MaxBytes-2*envelopeRoom, "hits")
-	if env.Data = shown; len(shown) < len(hits) {
+	env.Data = shown
+	if len(shown) < len(hits) {
 		env.Status = envelope.Partial
 	}
 	env.Confidence = envelope.Some(confidence(hits[0].Score))

@@ -46,7 +46,8 @@ func getExampleQueries(c *call, a tableArgs) (envelope.Envelope, error) {
 	env := success(d, "describe_table")
 	env.Trust(semantic.FromQueryLog)
 	d.Queries = firstFew(&env, d.Queries[:min(len(d.Queries), maxExamples)], envelope.MaxBytes-envelopeRoom, "commonest queries")
-	if d.Tokens = tokens(d); len(d.Queries) == 0 {
+	d.Tokens = tokens(d)
+	if len(d.Queries) == 0 {
 		env = empty(d, "No query on this table has been observed that the policy allows to be shown.", "describe_table")
 	}
 	return env, nil

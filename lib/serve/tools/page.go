@@ -60,7 +60,8 @@ func (p page) mark(env *envelope.Envelope, what string) cut {
 // own, to about the given bytes. It notes a cut, and is never nil.
 func firstFew[T any](env *envelope.Envelope, items []T, bytes int, what string) []T {
 	for i, item := range items {
-		if bytes -= len(envelope.Marshal(item)); bytes < 0 {
+		bytes -= len(envelope.Marshal(item))
+		if bytes < 0 {
 			env.Notes = append(env.Notes, fmt.Sprintf("Only %d of the %d %s are shown.", i, len(items), what))
 			return items[:i]
 		}

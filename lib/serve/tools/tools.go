@@ -111,7 +111,8 @@ func typed[A any](handle func(*call, A) (envelope.Envelope, error)) handler {
 	return func(c *call, arguments []byte) (envelope.Envelope, error) {
 		var a A
 		err := args.Decode(arguments, &a)
-		if c.record(a); err != nil {
+		c.record(a)
+		if err != nil {
 			return envelope.Envelope{}, invalid("Bad arguments: %v.", err)
 		}
 		if err := c.load(); err != nil {

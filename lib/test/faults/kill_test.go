@@ -67,7 +67,8 @@ func (r *rig) storeFor(limit time.Duration, stdin string, args ...string) time.D
 	r.must(cmd.Start())
 	began := time.Now()
 	defer time.AfterFunc(limit, func() { _ = cmd.Process.Kill() }).Stop() // it may have just ended
-	if err := cmd.Wait(); cmd.ProcessState.Exited() {
+	err := cmd.Wait()
+	if cmd.ProcessState.Exited() {
 		r.must(err)
 	}
 	return time.Since(began)

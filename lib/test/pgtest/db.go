@@ -41,7 +41,8 @@ func (db *DB) Rows(t testing.TB, sql string) [][]string {
 	for _, values := range result {
 		row := make([]string, len(values))
 		for i, value := range values {
-			if row[i] = string(value); value == nil {
+			row[i] = string(value)
+			if value == nil {
 				row[i] = "NULL"
 			}
 		}
