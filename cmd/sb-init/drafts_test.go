@@ -120,8 +120,8 @@ func newDBTUser(t *testing.T) dbtUser {
 	return dbtUser{u, counts[0], counts[1]}
 }
 
-// settles checks the counts and the entities of orders, and that no later run changes them.
-func (u dbtUser) settles(manifest string, counts map[string]string, entities ...string) {
+// checkStable checks the counts and the entities of orders, and that no later run changes them.
+func (u dbtUser) checkStable(manifest string, counts map[string]string, entities ...string) {
 	u.Helper()
 	u.run(0, again)
 	for _, line := range []string{again + " --from-dbt " + manifest, again} {
@@ -153,7 +153,7 @@ func TestFromDBT(t *testing.T) {
 	u.expect(u.metrics(), "paid_month_to_date", "stores_count", "!avg_order_total")
 	u.ask(r.Stdout, r.Stderr)
 	total := u.db.Rows(t, "SELECT sum(total) FROM analytics_finance.fct_orders WHERE deleted_at IS NULL")[0][0]
-	u.settles("full.json", map[string]string{"order_count": u.all}, "order")
+	u.checkStable("full.json", map[string]string{"order_count": u.all}, "order")
 	if got := u.value("order_total"); gjson.Parse(got).Num != gjson.Parse(total).Num {
 		t.Errorf("a draft on dbt's entity gives %s, want %s", got, total)
 	}
@@ -164,7 +164,7 @@ func TestDBTWithTestsAlone(t *testing.T) {
 	u := newDBTUser(t)
 	r := u.run(0, again+" --from-dbt tests.json")
 	u.ask(r.Stdout, r.Stderr)
-	u.settles("tests.json", map[string]string{"orders_count": u.live}, "orders")
+	u.checkStable("tests.json", map[string]string{"orders_count": u.live}, "orders")
 }
 
 func TestPlainThenDBT(t *testing.T) {
@@ -174,7 +174,7 @@ func TestPlainThenDBT(t *testing.T) {
 		u := newDBTUser(t)
 		u.run(0, again)
 		u.run(0, again+" --from-dbt tests.json")
-		u.settles("tests.json", map[string]string{"order_count": u.live}, "order")
+		u.checkStable("tests.json", map[string]string{"order_count": u.live}, "order")
 	})
 	t.Run("metrics take it over", func(t *testing.T) {
 		t.Parallel()
@@ -186,7 +186,7 @@ func TestPlainThenDBT(t *testing.T) {
 		if _, err := os.Stat(guess); err == nil {
 			t.Error("what dbt tests is still a guess")
 		}
-		u.settles("full.json", map[string]string{"order_count": u.live, "order_count_dbt": u.all}, "order")
+		u.checkStable("full.json", map[string]string{"order_count": u.live, "order_count_dbt": u.all}, "order")
 
 		u.remove("metrics/order_count.yaml")
 		u.run(0, again+" --from-dbt full.json")
@@ -204,6 +204,6 @@ func TestPlainThenDBT(t *testing.T) {
 		for _, join := range []string{"order_customer", "orders_customer"} {
 			u.read(u.dir, "schemabrain/joins", join+".yaml")
 		}
-		u.settles("full.json", map[string]string{"mine": u.live, "order_count": u.live, "order_count_dbt": u.all}, "order", "orders")
+		u.checkStable("full.json", map[string]string{"mine": u.live, "order_count": u.live, "order_count_dbt": u.all}, "order", "orders")
 	})
 }

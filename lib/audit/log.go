@@ -60,7 +60,7 @@ func (l *Log) Append(ctx context.Context, e Entry) error {
 		l.mu.Lock()
 		l.waiting = nil
 		l.mu.Unlock()
-		b.err = failed(l.commit(context.WithoutCancel(ctx), b.entries))
+		b.err = writeError(l.commit(context.WithoutCancel(ctx), b.entries))
 	})
 	return b.err
 }
@@ -70,7 +70,7 @@ func (l *Log) Append(ctx context.Context, e Entry) error {
 func (l *Log) Check(ctx context.Context) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	return failed(l.commit(ctx, nil))
+	return writeError(l.commit(ctx, nil))
 }
 
 func (l *Log) commit(ctx context.Context, entries []Entry) (err error) {
@@ -100,7 +100,7 @@ func AppendTx(ctx context.Context, tx *sql.Tx, e Entry) error {
 	if err == nil {
 		err = w.append(ctx, tx, []Entry{e})
 	}
-	return failed(err)
+	return writeError(err)
 }
 
 func (e Entry) validate() error {
@@ -110,14 +110,14 @@ func (e Entry) validate() error {
 	return nil
 }
 
-func failed(err error) error {
+func writeError(err error) error {
 	if err == nil || errors.Is(err, ErrTampered) {
 		return err
 	}
 	return fmt.Errorf("write the audit log: %w", err)
 }
 
-func tampered(f Fault) error {
+func tamperedError(f Fault) error {
 	return fmt.Errorf("%w: %s\nkeep the file, and run: sb-audit verify --full", ErrTampered, f.Message)
 }
 
@@ -160,7 +160,7 @@ func newWriter(ctx context.Context, p preparer) (*writer, error) {
 func checkGuards(ctx context.Context, q querier) error {
 	faults, err := ourSchema().check(ctx, q)
 	if len(faults) > 0 {
-		return tampered(faults[0])
+		return tamperedError(faults[0])
 	}
 	return err
 }
@@ -211,12 +211,12 @@ func (w *writer) head(ctx context.Context, tx *sql.Tx) (link, error) {
 	}
 	if len(last) > 0 {
 		if fault, found := w.hasher.check(prev, &last[0]); found {
-			return link{}, tampered(fault)
+			return link{}, tamperedError(fault)
 		}
 		head = last[0].link()
 	}
 	if fault, found := checkIssued(head.id, issued); found {
-		return link{}, tampered(fault)
+		return link{}, tamperedError(fault)
 	}
 	return head, nil
 }

@@ -56,12 +56,12 @@ type Head struct {
 
 // Head returns the log's last id and hash as they are stored, unverified.
 func (r *Reader) Head(ctx context.Context) (Head, error) {
-	last, err := r.through(ctx, math.MaxInt64)
+	last, err := r.linkAtOrBefore(ctx, math.MaxInt64)
 	return Head{last.id, last.hash}, err
 }
 
-// through returns the link of the last row whose id is at most the given one.
-func (r *Reader) through(ctx context.Context, id int64) (link, error) {
+// linkAtOrBefore returns the link of the last row whose id is at most the given one.
+func (r *Reader) linkAtOrBefore(ctx context.Context, id int64) (link, error) {
 	records, err := r.records(ctx, "id <= ? ORDER BY id DESC LIMIT 1", id)
 	if len(records) == 0 {
 		return link{}, err

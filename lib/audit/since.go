@@ -100,7 +100,7 @@ func (r *Reader) start(ctx context.Context, since string) (int64, error) {
 	}
 	// The row before is checked too: its time decided where to begin, and may
 	// have been set back to hide it.
-	anchor, err := r.through(ctx, first-1)
+	anchor, err := r.linkAtOrBefore(ctx, first-1)
 	if err == nil && anchor.id == 0 {
 		err = fmt.Errorf("no row is older than %s, so there is none to start from\nleave out --since to verify the whole log", t.UTC().Format(time.RFC3339))
 	}
@@ -110,7 +110,7 @@ func (r *Reader) start(ctx context.Context, since string) (int64, error) {
 // findHash returns the id of the row whose chain hash begins with prefix. It
 // searches from the end, and so reads little more than will be verified.
 func (r *Reader) findHash(ctx context.Context, prefix string) (int64, error) {
-	const rivalsWithin = 50_000 // rows before the match
+	const duplicateSearchRows = 50_000 // rows before the match
 	pad := hex.EncodedLen(len(Hash{})) - len(prefix)
 	lo, _ := hex.DecodeString(prefix + strings.Repeat("0", pad))
 	hi, _ := hex.DecodeString(prefix + strings.Repeat("f", pad))
@@ -125,9 +125,9 @@ func (r *Reader) findHash(ctx context.Context, prefix string) (int64, error) {
 	if len(match) == 0 {
 		return 0, fmt.Errorf("no row has a chain hash that begins %s\nif one had, the log has been rewritten or this is another store", prefix)
 	}
-	rival, err := find(match[0]-rivalsWithin, match[0]-1)
-	if len(rival) > 0 {
-		err = fmt.Errorf("rows %d and %d both have a chain hash that begins %s\ngive more digits", rival[0], match[0], prefix)
+	duplicate, err := find(match[0]-duplicateSearchRows, match[0]-1)
+	if len(duplicate) > 0 {
+		err = fmt.Errorf("rows %d and %d both have a chain hash that begins %s\ngive more digits", duplicate[0], match[0], prefix)
 	}
 	return match[0], err
 }

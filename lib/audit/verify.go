@@ -94,7 +94,7 @@ func (r *Reader) checkExtends(ctx context.Context, head, saved Head) ([]Fault, e
 	if head.Rows < saved.Rows {
 		return []Fault{faultf(Diverged, 0, "checkpoint: the log had %d rows and now has %d: it was cut or replaced", saved.Rows, head.Rows)}, nil
 	}
-	at, err := r.through(ctx, saved.Rows)
+	at, err := r.linkAtOrBefore(ctx, saved.Rows)
 	if err != nil || at == (link{saved.Rows, saved.Hash}) {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (r *Reader) nextSpans(ctx context.Context, from, last int64) ([]*span, erro
 func (r *Reader) checkSpan(ctx context.Context, s *span) (err error) {
 	var prev link
 	if s.lo > 1 {
-		if prev, err = r.through(ctx, s.lo-1); err != nil {
+		if prev, err = r.linkAtOrBefore(ctx, s.lo-1); err != nil {
 			return err
 		}
 	}

@@ -70,9 +70,9 @@ func (s Streams) NeedCatalog(example string) error {
 	return nil
 }
 
-// grace is how long an interrupted command has to tidy up. One that waits for
+// shutdownTimeout is how long an interrupted command has to tidy up. One that waits for
 // input never sees its context end.
-const grace = 2 * time.Second
+const shutdownTimeout = 2 * time.Second
 
 // errTerminated is why the context ends on SIGTERM. That comes from a program
 // and not from a person, so the command says nothing of it.
@@ -90,7 +90,7 @@ func Main(c *Command) {
 		}
 		signal.Stop(signals) // a second interrupt kills
 		cancel(cause)
-		time.Sleep(grace)
+		time.Sleep(shutdownTimeout)
 		os.Exit(130)
 	}()
 	os.Exit(c.Execute(ctx, Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:]))
@@ -183,7 +183,7 @@ func parse(fs *flag.FlagSet, args []string) ([]string, error) {
 			if errors.Is(err, flag.ErrHelp) {
 				return nil, err
 			}
-			return nil, errors.New(twoDashes.Replace(err.Error()))
+			return nil, errors.New(flagErrorWording.Replace(err.Error()))
 		}
 		rest := fs.Args()
 		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
@@ -195,4 +195,4 @@ func parse(fs *flag.FlagSet, args []string) ([]string, error) {
 	return positional, ff.Parse(fs, nil, ff.WithEnvVarPrefix("SB"))
 }
 
-var twoDashes = strings.NewReplacer("flag provided but not defined: -", "unknown flag --", "argument: -", "argument: --", "flag -", "flag --")
+var flagErrorWording = strings.NewReplacer("flag provided but not defined: -", "unknown flag --", "argument: -", "argument: --", "flag -", "flag --")

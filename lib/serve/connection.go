@@ -31,11 +31,11 @@ const methodCall = "tools/call"
 // input, leaves a cancelled one unanswered, as the protocol asks, and tells of
 // each tools/call that never reaches a tool.
 type connection struct {
-	in       *bufio.Reader
-	messages chan jsonrpc.Message
-	rejected func(tool string)
-	abandon  func()
-	closed   <-chan struct{}
+	in        *bufio.Reader
+	messages  chan jsonrpc.Message
+	rejected  func(tool string)
+	cancelAll func()
+	closed    <-chan struct{}
 
 	writing sync.Mutex
 	out     io.Writer
@@ -54,7 +54,7 @@ func newConnection(in io.Reader, out io.Writer, rejected func(tool string)) *con
 	ctx, cancel := context.WithCancel(context.Background())
 	c := &connection{
 		in: bufio.NewReaderSize(text.NewReader(in), 64<<10), messages: make(chan jsonrpc.Message), rejected: rejected,
-		abandon: cancel, closed: ctx.Done(), out: out, open: map[jsonrpc.ID]*openRequest{},
+		cancelAll: cancel, closed: ctx.Done(), out: out, open: map[jsonrpc.ID]*openRequest{},
 	}
 	c.answered = sync.NewCond(&c.mu)
 	return c
@@ -62,14 +62,14 @@ func newConnection(in io.Reader, out io.Writer, rejected func(tool string)) *con
 
 // Connect implements [mcp.Transport].
 func (c *connection) Connect(context.Context) (mcp.Connection, error) {
-	go c.pump()
+	go c.readMessages()
 	return c, nil
 }
 
 func (c *connection) SessionID() string { return "" }
 
 func (c *connection) Close() error {
-	c.abandon()
+	c.cancelAll()
 	return nil
 }
 
@@ -82,8 +82,8 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-func (c *connection) pump() {
-	defer c.abandon()
+func (c *connection) readMessages() {
+	defer c.cancelAll()
 	for {
 		line, err := c.readLine()
 		if msg := c.accept(line); msg != nil {

@@ -27,7 +27,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.callTool)
 	server.AddReceivingMiddleware(route)
 	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "") })
-	stop := context.AfterFunc(ctx, conn.abandon)
+	stop := context.AfterFunc(ctx, conn.cancelAll)
 	defer stop()
 	if err := server.Run(context.WithoutCancel(ctx), conn); err != nil {
 		return err

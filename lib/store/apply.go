@@ -67,10 +67,10 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 	defs.Remove(next.Definitions, set.Unparsed) // nothing is to be judged by a version that is on its way out
 
 	var report ApplyReport
-	faults, old := blame(snap, &next, set)
+	faults, old := splitFaults(snap, &next, set)
 	if set.Policy != nil {
 		var refused defs.Faults
-		next.waivers, report.Downgraded, refused = waive(snap, set, opts.ForceDowngrade)
+		next.waivers, report.Downgraded, refused = planWaivers(snap, set, opts.ForceDowngrade)
 		faults = append(faults, refused...)
 	}
 	if err := append(invalid, faults...).Err(); err != nil {
@@ -136,9 +136,9 @@ func overlay[T any](stored, given []T, prune bool, name func(T) string) []T {
 	return merged
 }
 
-// waive returns the waivers of the set's policy, the columns that are newly
+// planWaivers returns the waivers of the set's policy, the columns that are newly
 // waived, and a fault for each override that would need force and lacks it.
-func waive(snap *Snapshot, set *defs.Set, force bool) (next waivers, downgraded []string, faults defs.Faults) {
+func planWaivers(snap *Snapshot, set *defs.Set, force bool) (next waivers, downgraded []string, faults defs.Faults) {
 	stored := map[semantic.Override]bool{}
 	for _, o := range snap.overrides() {
 		stored[o] = true

@@ -17,9 +17,9 @@ func describe(f model.Fault) string {
 	return fmt.Sprintf("%s: %s: %s", idOf(f), f.Key, f.Message)
 }
 
-// blame sorts the faults of the store as it would be into those that stop an
+// splitFaults sorts the faults of the store as it would be into those that stop an
 // apply, and those which stored definitions that are not in the set had before.
-func blame(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
+func splitFaults(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
 	now := model.Check(after.Catalog, after.Definitions)
 	if len(set.Unparsed) > 0 {
 		now = slices.DeleteFunc(now, gap{model.New(after.Catalog, after.Definitions), set}.explains)

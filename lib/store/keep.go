@@ -7,10 +7,10 @@ import (
 	"sb/lib/search"
 )
 
-// keep carries into the records of a new catalog the descriptions and vectors
+// carryOver carries into the records of a new catalog the descriptions and vectors
 // that it lacks and the store has. Described tables that it lacks altogether
 // are shelved, since a narrower --schema or a dropped view often comes back.
-func (r *LoadReport) keep(snap *Snapshot, cat *catalog.Catalog, records []record) []record {
+func (r *LoadReport) carryOver(snap *Snapshot, cat *catalog.Catalog, records []record) []record {
 	earlier := map[catalog.Relation]*catalog.Table{}
 	for _, was := range slices.Concat(snap.Catalog.Tables, snap.shelved) {
 		earlier[was.Relation] = was

@@ -109,7 +109,7 @@ func (s *Store) load(ctx context.Context, cat *catalog.Catalog, records []record
 			if err := report.compare(snap.Catalog, cat); err != nil {
 				return nil, err
 			}
-			records = report.keep(snap, cat, records)
+			records = report.carryOver(snap, cat, records)
 		}
 		next := snap.WithCatalog(cat)
 		report.Warnings = slices.Concat(report.Warnings, next.broken(), next.HeldBack())

@@ -36,7 +36,7 @@ func (s *Snapshot) guard(rules policy.Rules) *policy.Guard {
 	file := new(semantic.Policy)
 	rules.Stored = &semantic.Policy{Block: stored.Block}
 	for _, o := range stored.Overrides {
-		if s.unforced(o) == 0 {
+		if s.unforcedDowngrade(o) == 0 {
 			rules.Stored.Overrides = append(rules.Stored.Overrides, o)
 		} else {
 			file.Overrides = append(file.Overrides, o)
@@ -70,9 +70,9 @@ func downgrade(cat *catalog.Catalog, o semantic.Override) catalog.Categories {
 	return 0
 }
 
-// unforced returns the part of a downgrade that nobody has forced. An override
+// unforcedDowngrade returns the part of a downgrade that nobody has forced. An override
 // with any is held back.
-func (s *Snapshot) unforced(o semantic.Override) catalog.Categories {
+func (s *Snapshot) unforcedDowngrade(o semantic.Override) catalog.Categories {
 	return downgrade(s.Catalog, o) &^ s.waivers[o.Column.String()]
 }
 
@@ -81,7 +81,7 @@ func (s *Snapshot) unforced(o semantic.Override) catalog.Categories {
 func (s *Snapshot) HeldBack() []string {
 	var notes []string
 	for _, o := range s.overrides() {
-		if gained := s.unforced(o); gained != 0 {
+		if gained := s.unforcedDowngrade(o); gained != 0 {
 			notes = append(notes, fmt.Sprintf("%s is now tagged %s, and stays blocked until its override is applied with %s", o.Column, gained, forceFlag))
 		}
 	}

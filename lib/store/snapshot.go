@@ -94,15 +94,15 @@ func (s *Store) readSnapshot(ctx context.Context, tx *sql.Tx) (*Snapshot, error)
 		}
 	})
 	err = errors.Join(err, decoders.Wait(), json.Unmarshal(waived, &snap.waivers), snap.LoadedAt.UnmarshalText([]byte(loadedAt.String)))
-	if err == nil && !last.ends(snap.Catalog) {
+	if err == nil && !last.isEndOf(snap.Catalog) {
 		err = errors.New("records of its catalog are missing")
 	}
 	return snap, err
 }
 
-// ends reports whether r is the end record of cat. It reads the line as
+// isEndOf reports whether r is the end record of cat. It reads the line as
 // [catalog.Read] does, so that no stream that loads can pass for damage.
-func (r record) ends(cat *catalog.Catalog) bool {
+func (r record) isEndOf(cat *catalog.Catalog) bool {
 	var end struct{ Tables int }
 	return gjson.GetBytes(r.line, "kind").Str == "end" && json.Unmarshal(r.line, &end) == nil && end.Tables == len(cat.Tables)
 }

@@ -125,8 +125,8 @@ func (t *tour) revenueByMonth() error {
 // lastQueries tells when each of the server's connections last sent anything.
 const lastQueries = `SELECT count(*), string_agg(pid || ' ' || query_start, ',' ORDER BY pid) FROM pg_stat_activity WHERE application_name = $1`
 
-// watched runs do, and reports whether the server sent Postgres anything meanwhile.
-func (t *tour) watched(do func() error) (queried bool, err error) {
+// queriesDatabase runs do, and reports whether the server sent Postgres anything meanwhile.
+func (t *tour) queriesDatabase(do func() error) (queried bool, err error) {
 	before, err1 := t.sql(lastQueries, t.application)
 	err2 := do()
 	after, err3 := t.sql(lastQueries, t.application)
@@ -139,7 +139,7 @@ func byCard(column string) string {
 
 func (t *tour) revenueByCard() error {
 	var env gjson.Result
-	queried, err := t.watched(func() (err error) {
+	queried, err := t.queriesDatabase(func() (err error) {
 		env, err = t.call("get_metric", byCard("card_number_last4"), envelope.Refused)
 		return err
 	})
@@ -156,7 +156,7 @@ func (t *tour) revenueByCard() error {
 	)
 	for _, column := range []string{"card_brand", "card_exp_month", "card_exp_year"} {
 		t.say("")
-		if queried, failure := t.watched(func() error { return t.revenueBy(column) }); failure != nil || !queried {
+		if queried, failure := t.queriesDatabase(func() error { return t.revenueBy(column) }); failure != nil || !queried {
 			return cmp.Or(failure, errors.New("pg_stat_activity does not show the server's queries"))
 		}
 	}

@@ -56,12 +56,12 @@ func (t *tour) forge(path string) (row int, err error) {
 		return 0, err
 	}
 	defer db.Close()
-	var guard string
+	var trigger string
 	err = db.QueryRowContext(t.ctx, `SELECT sql, (SELECT max(id) FROM mcp_audit WHERE status = 'refused')
-		FROM sqlite_schema WHERE name = 'mcp_audit_no_update'`).Scan(&guard, &row)
+		FROM sqlite_schema WHERE name = 'mcp_audit_no_update'`).Scan(&trigger, &row)
 	if err != nil {
 		return 0, err
 	}
-	_, err = db.ExecContext(t.ctx, fmt.Sprintf("DROP TRIGGER mcp_audit_no_update; UPDATE mcp_audit SET status = 'success' WHERE id = %d; %s", row, guard))
+	_, err = db.ExecContext(t.ctx, fmt.Sprintf("DROP TRIGGER mcp_audit_no_update; UPDATE mcp_audit SET status = 'success' WHERE id = %d; %s", row, trigger))
 	return row, err
 }

@@ -90,7 +90,7 @@ func (j job) reuse(earlier *catalog.Catalog) bool {
 	if was == nil || was.DescribedFrom != j.hash {
 		return false
 	}
-	j.begin(was.Description)
+	j.replaceDescriptions(was.Description)
 	for _, old := range was.Columns {
 		if c := j.table.Column(old.Name); c != nil {
 			c.Description = old.Description
@@ -100,7 +100,7 @@ func (j job) reuse(earlier *catalog.Catalog) bool {
 }
 
 func (j job) apply(answers []*answer) (discarded int) {
-	j.begin(llm.Prose(answers[0].Description))
+	j.replaceDescriptions(llm.Prose(answers[0].Description))
 	for i, a := range answers {
 		for _, c := range a.Columns {
 			asked := slices.ContainsFunc(j.parts[i].Columns, func(sent llm.Column) bool { return sent.Name == c.Name })
@@ -114,8 +114,8 @@ func (j job) apply(answers []*answer) (discarded int) {
 	return discarded
 }
 
-// begin replaces all that was said of the table with its own description.
-func (j job) begin(description string) {
+// replaceDescriptions replaces all that was said of the table with its own description.
+func (j job) replaceDescriptions(description string) {
 	j.table.Description, j.table.DescribedFrom = description, j.hash
 	for _, c := range j.table.Columns {
 		c.Description = ""

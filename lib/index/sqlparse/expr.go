@@ -6,7 +6,7 @@ import (
 
 // expr evaluates an expression, which may be nil.
 func (t *tracer) expr(node *ast.Node, s *scope) value {
-	if node == nil || !t.spend(1) {
+	if node == nil || !t.countSteps(1) {
 		return value{}
 	}
 	switch n := node.Node.(type) {
@@ -50,8 +50,8 @@ func (t *tracer) reference(path []string, s *scope) value {
 	if !ok {
 		t.fail(errUnknownName)
 	}
-	t.spend(len(s.from.columns) / 16)
-	return t.touch(v)
+	t.countSteps(len(s.from.columns) / 16)
+	return t.recordUse(v)
 }
 
 // subquery evaluates a subquery in an expression. Its conditions count among

@@ -36,7 +36,7 @@ func (t *tracer) from(node *ast.Node, s *scope) relation {
 	default:
 		t.fail(errUntraceable)
 	}
-	if !t.spend(len(s.from.columns) + len(r.columns)) {
+	if !t.countSteps(len(s.from.columns) + len(r.columns)) {
 		return relation{}
 	}
 	s.named = append(s.named, r)
@@ -64,7 +64,7 @@ func (t *tracer) table(v *ast.RangeVar, s *scope) relation {
 func (t *tracer) join(j *ast.JoinExpr, s *scope) relation {
 	before, named := s.from, len(s.named)
 	left := t.from(j.Larg, s)
-	s.from = before.beside(left) // for a lateral right side
+	s.from = before.concat(left) // for a lateral right side
 	right := t.from(j.Rarg, s)
 	s.from = before
 
@@ -74,13 +74,13 @@ func (t *tracer) join(j *ast.JoinExpr, s *scope) relation {
 			using = append(using, c.name)
 		}
 	}
-	merged, both := t.merge(using, j.Jointype, left, right), left.beside(right)
+	merged, both := t.merge(using, j.Jointype, left, right), left.concat(right)
 	both.columns = slices.DeleteFunc(both.columns, func(c column) bool { return slices.Contains(using, c.name) })
-	r := merged.beside(both)
+	r := merged.concat(both)
 	r.tested = r.tested.with(t.condition(j.Quals, &scope{outer: s.outer, ctes: s.ctes, named: s.named[named:], from: r}))
 
 	switch {
-	case !t.spend(len(r.columns)):
+	case !t.countSteps(len(r.columns)):
 		return relation{}
 	case j.Alias != nil:
 		r = r.aliased(j.Alias)

@@ -39,7 +39,7 @@ func scan(sql string) ([]*ast.ScanToken, error) {
 		current := reads[len(reads)-1]
 		switch t.Token {
 		case '(', '[', ast.Token_CASE:
-			reads = append(reads, current*readings(tokens[:i], tokens[i+1:]))
+			reads = append(reads, current*parseAttempts(tokens[:i], tokens[i+1:]))
 		case ')', ']', ast.Token_END_P:
 			reads = reads[:max(len(reads)-1, 1)]
 		}
@@ -51,10 +51,10 @@ func scan(sql string) ([]*ast.ScanToken, error) {
 	return tokens, nil
 }
 
-// readings returns how many times the parser may go through what one
+// parseAttempts returns how many times the parser may go through what one
 // parenthesis holds. It tries both forms of a few functions, and tries each
 // parenthesis before a subquery as that subquery's own. Nested, these multiply.
-func readings(before, after []*ast.ScanToken) int {
+func parseAttempts(before, after []*ast.ScanToken) int {
 	n := 1
 	if len(after) > 0 && slices.Contains(beginsQuery, after[0].Token) {
 		for ; len(before) > 0 && before[len(before)-1].Token == '('; before = before[:len(before)-1] {

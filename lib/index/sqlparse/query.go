@@ -12,7 +12,7 @@ import (
 
 // query evaluates a SELECT, a VALUES list or a set operation.
 func (t *tracer) query(q *ast.SelectStmt, outer *scope) relation {
-	if !t.spend(1) {
+	if !t.countSteps(1) {
 		return relation{}
 	}
 	s := &scope{outer: outer, windows: q.WindowClause}
@@ -26,7 +26,7 @@ func (t *tracer) query(q *ast.SelectStmt, outer *scope) relation {
 	default:
 		for _, item := range q.FromClause {
 			r := t.from(item, s)
-			s.from = s.from.beside(r)
+			s.from = s.from.concat(r)
 		}
 		out = t.targets(q.TargetList, s)
 		out.tested = s.from.tested.with(t.condition(q.WhereClause, s)).with(t.condition(q.HavingClause, s))
@@ -73,13 +73,13 @@ func (t *tracer) union(a, b relation) relation {
 	a.tested = a.tested.with(b.tested)
 	if a.open || b.open {
 		a.open, a.rest = true, a.rest.with(b.row())
-		return a.blurred()
+		return a.withUnknownPositions()
 	}
 	if len(a.columns) != len(b.columns) {
 		t.fail(errUnknownName)
 		return a
 	}
-	t.spend(len(a.columns))
+	t.countSteps(len(a.columns))
 	a.columns = slices.Clone(a.columns)
 	for i, c := range b.columns {
 		a.columns[i].value = a.columns[i].or(c.value)
@@ -106,8 +106,8 @@ func (t *tracer) targets(list []*ast.Node, s *scope) relation {
 	var out relation
 	for _, node := range list {
 		target := node.GetResTarget()
-		if star, ok := t.star(target.Val, s); ok && t.spend(len(out.columns)+len(star.columns)) {
-			out = out.beside(star)
+		if star, ok := t.star(target.Val, s); ok && t.countSteps(len(out.columns)+len(star.columns)) {
+			out = out.concat(star)
 			continue
 		}
 		out.columns = append(out.columns, column{cmp.Or(target.Name, columnName(target.Val)), t.expr(target.Val, s)})
@@ -132,7 +132,7 @@ func (t *tracer) star(node *ast.Node, s *scope) (relation, bool) {
 	if !ok {
 		t.fail(errUnknownName)
 	}
-	t.touch(r.row())
+	t.recordUse(r.row())
 	return r, true
 }
 

@@ -43,8 +43,8 @@ func (r relation) row() value {
 	return v
 }
 
-// beside returns the columns of r, then those of s.
-func (r relation) beside(s relation) relation {
+// concat returns the columns of r, then those of s.
+func (r relation) concat(s relation) relation {
 	return relation{
 		columns: slices.Concat(r.columns, s.columns),
 		open:    r.open || s.open,
@@ -53,9 +53,9 @@ func (r relation) beside(s relation) relation {
 	}
 }
 
-// blurred returns r with each column worth a whole row, for when unknown
+// withUnknownPositions returns r with each column worth a whole row, for when unknown
 // columns leave the others' positions in doubt.
-func (r relation) blurred() relation {
+func (r relation) withUnknownPositions() relation {
 	r.rest, r.columns = r.row(), slices.Clone(r.columns)
 	for i := range r.columns {
 		r.columns[i].value = r.rest
@@ -70,7 +70,7 @@ func (r relation) as(name string, columns []*ast.Node) relation {
 		return r
 	}
 	if r.open {
-		r = r.blurred()
+		r = r.withUnknownPositions()
 	}
 	r.columns = slices.Clone(r.columns)
 	for i, name := range names(columns) {

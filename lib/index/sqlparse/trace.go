@@ -79,8 +79,8 @@ func (t *tracer) fail(err error) {
 	}
 }
 
-// spend counts work, and reports whether the trace may go on.
-func (t *tracer) spend(steps int) bool {
+// countSteps counts work, and reports whether the trace may go on.
+func (t *tracer) countSteps(steps int) bool {
 	t.steps += steps
 	if t.steps > maxSteps {
 		t.fail(errUntraceable)
@@ -90,7 +90,7 @@ func (t *tracer) spend(steps int) bool {
 
 // columnsOf returns a table's columns, each with itself as its source.
 func (t *tracer) columnsOf(table *catalog.Table) []column {
-	if t.tables[table] == nil && t.spend(len(table.Columns)*(1+len(t.ids)/64)) {
+	if t.tables[table] == nil && t.countSteps(len(table.Columns)*(1+len(t.ids)/64)) {
 		for _, c := range table.Columns {
 			only := set{new(big.Int).SetBit(new(big.Int), len(t.ids), 1)}
 			t.tables[table] = append(t.tables[table], column{c.Name, value{shown: only, copied: true}})
@@ -100,8 +100,8 @@ func (t *tracer) columnsOf(table *catalog.Table) []column {
 	return t.tables[table]
 }
 
-// touch records that the query names v.
-func (t *tracer) touch(v value) value {
+// recordUse records that the query names v.
+func (t *tracer) recordUse(v value) value {
 	t.touched = t.touched.union(v.shown)
 	return v
 }
@@ -114,7 +114,7 @@ func (t *tracer) equate(a, b value) {
 		return
 	}
 	pair, reverse := [2]catalog.ColumnID{t.ids[i], t.ids[j]}, [2]catalog.ColumnID{t.ids[j], t.ids[i]}
-	if t.spend(len(t.trace.Joins)) && !slices.Contains(t.trace.Joins, pair) && !slices.Contains(t.trace.Joins, reverse) {
+	if t.countSteps(len(t.trace.Joins)) && !slices.Contains(t.trace.Joins, pair) && !slices.Contains(t.trace.Joins, reverse) {
 		t.trace.Joins = append(t.trace.Joins, pair)
 	}
 }

@@ -106,7 +106,7 @@ func readRef(v value, owner string) semantic.Ref {
 func readEntity(o object) *semantic.Entity {
 	e := &semantic.Entity{
 		Header:   readHeader(o),
-		Identity: readColumns(o.need("identity").someItems()),
+		Identity: readColumns(o.need("identity").nonEmptyItems()),
 		Group:    oneOf(o.get("group"), "identity", "billing", "activity", "other"),
 	}
 	binding := o.need("binding").object("single_table", "multi_table")
@@ -136,7 +136,7 @@ func readJoin(o object) *semantic.Join {
 	case "true", "yes":
 		j.Default = true
 	}
-	for _, item := range o.need("on").someItems() {
+	for _, item := range o.need("on").nonEmptyItems() {
 		key := item.object("source", "target")
 		j.On = append(j.On, semantic.JoinKey{Source: readColumn(key.need("source")), Target: readColumn(key.need("target"))})
 	}
@@ -241,7 +241,7 @@ func readFilter(v value, owner string) semantic.Filter {
 		}
 		values = list
 	}
-	for _, item := range values.someItems() {
+	for _, item := range values.nonEmptyItems() {
 		s, _ := item.scalar()
 		f.Values = append(f.Values, s)
 	}

@@ -67,7 +67,7 @@ func (p *parser) parseAll(file string, data []byte) bool {
 			return false
 		}
 		root := n.Content[0]
-		if err := weigh(root, maxDepth, &budget); err != nil {
+		if err := chargeExpandedSize(root, maxDepth, &budget); err != nil {
 			p.failf(Position{file, root.Line}, "%v", err)
 			return false
 		}
@@ -107,8 +107,8 @@ func (p *parser) decode(file string, data []byte) ([]byte, bool) {
 	return data, true
 }
 
-// weigh takes the size of n, with its aliases expanded, from the budget.
-func weigh(n *yaml.Node, depth int, budget *int) error {
+// chargeExpandedSize takes the size of n, with its aliases expanded, from the budget.
+func chargeExpandedSize(n *yaml.Node, depth int, budget *int) error {
 	n = unalias(n)
 	*budget -= 1 + len(n.Value)
 	if *budget < 0 {
@@ -118,7 +118,7 @@ func weigh(n *yaml.Node, depth int, budget *int) error {
 		return fmt.Errorf("the document nests deeper than the limit of %d", maxDepth)
 	}
 	for _, child := range n.Content {
-		if err := weigh(child, depth-1, budget); err != nil {
+		if err := chargeExpandedSize(child, depth-1, budget); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,9 @@ func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...sema
 		return nil, err
 	}
 	for _, o := range set.Policy.Overrides {
-		dropped := func(a semantic.Override) bool { return spells(o.Column, a.Column) && cat.Column(a.Column) == nil }
+		dropped := func(a semantic.Override) bool {
+			return matchesIgnoringCase(o.Column, a.Column) && cat.Column(a.Column) == nil
+		}
 		id := OverrideID(o)
 		if cat.Column(o.Column) == nil && !slices.ContainsFunc(applied, dropped) {
 			p.failf(set.Locate(id, ""), "%s: the name fits no one column of the catalog", id)
@@ -40,8 +42,8 @@ func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...sema
 	return set.Policy, nil
 }
 
-// spells reports whether a person may have written one name for the other.
-func spells(written, exact catalog.ColumnID) bool {
+// matchesIgnoringCase reports whether a person may have written one name for the other.
+func matchesIgnoringCase(written, exact catalog.ColumnID) bool {
 	return strings.EqualFold(written.Column, exact.Column) && strings.EqualFold(written.Table, exact.Table) &&
 		(written.Schema == "" || strings.EqualFold(written.Schema, exact.Schema))
 }

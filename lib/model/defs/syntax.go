@@ -35,8 +35,8 @@ func syntaxFault(file string, data []byte, err error) Fault {
 	// The library names a line before the fault, or none. The line to mend is
 	// the first with which the text fails in the same way. Each try parses anew,
 	// so the library's line has to do in a long file.
-	const searched = 256 << 10
-	if len(data) > searched {
+	const maxSearchedBytes = 256 << 10
+	if len(data) > maxSearchedBytes {
 		line, _ := strconv.Atoi(parts[1])
 		return Fault{Position{file, line}, message}
 	}

@@ -130,8 +130,8 @@ func (v value) items() []value {
 	return items
 }
 
-// someItems is like items, for a list that may not be empty.
-func (v value) someItems() []value {
+// nonEmptyItems is like items, for a list that may not be empty.
+func (v value) nonEmptyItems() []value {
 	if v.given() && v.node.Kind == yaml.SequenceNode && len(v.node.Content) == 0 {
 		v.failf("the list is empty")
 	}

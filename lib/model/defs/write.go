@@ -185,8 +185,8 @@ var (
 		return regexp.MustCompile(`^[\pL_(][\pL\pM\pN\p{Sc}_.*/+()"'’,;%?! -]*[\pL\pM\pN_$.)"?!]$`)
 	})
 	plainLiteral = regexp.MustCompile(`^(-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d|true|false)$`)
-	// notText matches the words that YAML 1.1 or 1.2 reads as something else.
-	notText = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+	// yamlKeyword matches the words that YAML 1.1 or 1.2 reads as something else.
+	yamlKeyword = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // scalar writes text that may stand anywhere, in quotes only if it needs them.
@@ -204,7 +204,7 @@ func literal(s string) string {
 }
 
 func plainIf(plain *regexp.Regexp, s string) string {
-	if plain.MatchString(s) && !notText.MatchString(s) {
+	if plain.MatchString(s) && !yamlKeyword.MatchString(s) {
 		return s
 	}
 	return strconv.Quote(s) // every escape that Go writes means the same in YAML

@@ -37,8 +37,8 @@ func tamper(path, statement string) {
 	sbtest.Must(db.Exec("BEGIN; DROP TRIGGER mcp_audit_no_update; DROP TRIGGER mcp_audit_no_delete;" + statement + ";" + triggers + "; COMMIT"))
 }
 
-// seemLarge makes the last whole pass seem so slow that no other is due.
-func (s site) seemLarge() {
+// postponeFullPass makes the last whole pass seem so slow that no other is due.
+func (s site) postponeFullPass() {
 	s.chain.finish()
 	s.chain.start(func(c chain) chain {
 		c.Whole.Began = c.Whole.Ended.Add(-time.Hour)
@@ -67,7 +67,7 @@ func TestLargeLogIsVerifiedByIncrements(t *testing.T) {
 	path := fixture(t, storePath(t), 1)
 	s := serve(t, Options{StorePath: path})
 	s.shows("audit", "intact through row 2")
-	s.seemLarge()
+	s.postponeFullPass()
 	whole, _ := s.chain.result()
 
 	tamper(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 1")

@@ -90,7 +90,7 @@ func (d *Dashboard) Serve() error {
 	case <-d.ctx.Done():
 	}
 	// A browser opens spare connections, which Shutdown would wait seconds for.
-	grace, cancel := context.WithTimeout(context.Background(), patience)
+	grace, cancel := context.WithTimeout(context.Background(), maxPageWait)
 	defer cancel()
 	_ = server.Shutdown(grace)
 	d.chain.finish()

@@ -94,7 +94,7 @@ func TestPages(t *testing.T) {
 	s, _, _ := newShop(t)
 	s.shows("", "3 Tables 3 Entities 2 Joins 2 Metrics 5 Audit rows", "intact through row 5", "No drift", "has not been compared", "refused 1")
 	s.shows("graph", "customer 2 joins", "order 1 join · 1 metric", "odd 0 joins", "buyer", "referrer")
-	s.shows("entities?q=ORDERS", "1 found", hostile, "!public.customers")
+	s.shows("entities?q=ORDERS", "1 found", htmlInjection, "!public.customers")
 	s.shows("joins", "order.customer_id = customer.id")
 	s.shows("metrics", "sum(total) where order.status ne <u id=owned>", "2 * revenue")
 	s.shows("entity?name=Order", "public.orders", "buyer", "revenue", "customer_id integer", "!referrer")
@@ -105,7 +105,7 @@ func TestPages(t *testing.T) {
 	s.shows("audit?status=success&tool=get_metric&since=1h", "order.status", "verified", "!unverified", "!customer.email")
 	s.shows("audit?since=2999-01-01", "No rows.")
 	s.shows("call?id=3", `"name": "revenue"`, "SELECT", "Rows returned 1", "Chain verified")
-	s.shows("call?id=5", hostile)
+	s.shows("call?id=5", htmlInjection)
 	s.shows("entity?name=custmer", "did you mean customer")
 
 	for path, want := range map[string]int{
@@ -148,7 +148,7 @@ func (s site) crawl(paths ...string) map[string]string {
 
 func TestEveryLinkWorksAndTextStaysText(t *testing.T) {
 	s, _, _ := newShop(t)
-	q := url.QueryEscape(hostile)
+	q := url.QueryEscape(htmlInjection)
 	pages := s.crawl("", "pii?q="+q, "entities?q="+q, "audit?tool="+q)
 	if len(pages) < 40 {
 		t.Errorf("found only %d pages", len(pages))

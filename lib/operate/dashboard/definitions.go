@@ -80,7 +80,7 @@ type definitionsData struct {
 
 func (d definitions) page(r *request, title, about string) (any, error) {
 	words := r.search()
-	return definitionsData{title, about, r.param("q"), d.table(r, "page", func(d *definition) bool { return words.finds(d.text) })}, nil
+	return definitionsData{title, about, r.param("q"), d.table(r, "page", func(d *definition) bool { return words.matches(d.text) })}, nil
 }
 
 func entitiesPage(r *request) (any, error) {

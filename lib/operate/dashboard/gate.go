@@ -44,9 +44,9 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "The dashboard is read-only.", http.StatusMethodNotAllowed)
-	case same(secret, g.token) && slash:
+	case constantTimeEqual(secret, g.token) && slash:
 		g.pages.ServeHTTP(w, r)
-	case same(secret, g.token), same(secret, g.ticket) && !g.ticketUsed.Swap(true):
+	case constantTimeEqual(secret, g.token), constantTimeEqual(secret, g.ticket) && !g.ticketUsed.Swap(true):
 		seeOther(w, "/"+g.token+"/")
 	default:
 		http.Error(w, "Open the link that sb-dashboard printed. It changes with each start.", http.StatusForbidden)
@@ -60,4 +60,6 @@ func isLoopback(host string) bool {
 	return slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, strings.ToLower(name))
 }
 
-func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+func constantTimeEqual(a, b string) bool {
+	return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1
+}

@@ -134,7 +134,7 @@ func graphPage(r *request) (any, error) {
 		return data, nil
 	}
 	words := r.search()
-	found := keep(g.vertices, func(v *vertex) bool { return words.finds(strings.ToLower(v.Name)) })
+	found := keep(g.vertices, func(v *vertex) bool { return words.matches(strings.ToLower(v.Name)) })
 	data.Found, data.Components = paginate(r, "page", found, maxNeighbours), paginate(r, "groups", g.components, 6)
 	data.Focus = slices.Concat(found, g.vertices)[0]
 	if name := r.query.Get("focus"); name != "" {

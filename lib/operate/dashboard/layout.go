@@ -12,7 +12,7 @@ const (
 	pageWidth           = 1200 // what a laptop shows with little shrinking
 	lanePitch           = 14   // between lines that pass through a column
 	margin              = 20
-	stub                = 10 // the straight end of a line, which carries its crow's foot
+	lineEndLength       = 10 // the straight end of a line, which carries its crow's foot
 )
 
 type point struct{ x, y int }
@@ -88,7 +88,7 @@ func (f flow) layOut(n int, edges []edge) *layout {
 		paths[i] = append(paths[i], to)
 		connect(paths[i])
 	}
-	settle(columns)
+	alignWithNeighbours(columns)
 	l := &layout{flow: f}
 	for _, path := range paths {
 		l.routes = append(l.routes, f.route(path))
@@ -151,27 +151,27 @@ func connect(path []*slot) {
 	}
 }
 
-// settle moves each slot towards the mean of its neighbours, sweep after sweep.
+// alignWithNeighbours moves each slot towards the mean of its neighbours, sweep after sweep.
 // The first sweeps look one way at a time, which untangles; the last look both
 // ways, which straightens.
-func settle(columns [][]*slot) {
-	const untangling, straightening = 8, 24
-	for sweep := range untangling + straightening {
+func alignWithNeighbours(columns [][]*slot) {
+	const oneWaySweeps, twoWaySweeps = 8, 24
+	for sweep := range oneWaySweeps + twoWaySweeps {
 		for i := range columns {
 			if sweep%2 == 1 {
 				i = len(columns) - 1 - i
 			}
 			for _, s := range columns[i] {
 				switch {
-				case sweep >= untangling:
-					s.approach(slices.Concat(s.left, s.right))
+				case sweep >= oneWaySweeps:
+					s.moveTowards(slices.Concat(s.left, s.right))
 				case sweep%2 == 0:
-					s.approach(s.left)
+					s.moveTowards(s.left)
 				default:
-					s.approach(s.right)
+					s.moveTowards(s.right)
 				}
 			}
-			spread(columns[i])
+			removeOverlaps(columns[i])
 		}
 	}
 	top := math.Inf(1)
@@ -183,7 +183,7 @@ func settle(columns [][]*slot) {
 	}
 }
 
-func (s *slot) approach(neighbours []*slot) {
+func (s *slot) moveTowards(neighbours []*slot) {
 	if len(neighbours) == 0 {
 		return
 	}
@@ -193,9 +193,9 @@ func (s *slot) approach(neighbours []*slot) {
 	}
 }
 
-// spread sorts a column, and moves its slots as little as will keep them apart:
+// removeOverlaps sorts a column, and moves its slots as little as will keep them apart:
 // neighbours that overlap are pooled, and a pool lies at its members' mean.
-func spread(column []*slot) {
+func removeOverlaps(column []*slot) {
 	slices.SortStableFunc(column, func(a, b *slot) int { return cmp.Compare(a.y, b.y) })
 	type pool struct {
 		first, size int
@@ -227,10 +227,10 @@ func (f flow) route(path []*slot) (points []point) {
 	step := path[1].column - path[0].column
 	for i, s := range path {
 		if i > 0 {
-			points = append(points, f.point(s, -step*(f.depth/2+stub)), f.point(s, -step*f.depth/2))
+			points = append(points, f.point(s, -step*(f.depth/2+lineEndLength)), f.point(s, -step*f.depth/2))
 		}
 		if i < len(path)-1 {
-			points = append(points, f.point(s, step*f.depth/2), f.point(s, step*(f.depth/2+stub)))
+			points = append(points, f.point(s, step*f.depth/2), f.point(s, step*(f.depth/2+lineEndLength)))
 		}
 	}
 	return points
@@ -250,28 +250,28 @@ func (l *layout) place(boxes []*slot) {
 	const perRow = 4
 	l.corners = make([]point, len(boxes))
 	for _, at := range slices.Concat(l.routes...) {
-		l.cover(at)
+		l.growToInclude(at)
 	}
-	var lone []int
+	var unlinked []int
 	for i, s := range boxes {
 		if s == nil {
-			lone = append(lone, i)
+			unlinked = append(unlinked, i)
 		} else {
 			middle := l.point(s, 0)
 			l.put(i, point{middle.x - boxWidth/2, middle.y - boxHeight/2})
 		}
 	}
 	top := l.height + margin
-	for n, i := range lone {
+	for n, i := range unlinked {
 		l.put(i, point{margin + n%perRow*(boxWidth+margin), top + n/perRow*(boxHeight+margin)})
 	}
 }
 
 func (l *layout) put(box int, corner point) {
 	l.corners[box] = corner
-	l.cover(point{corner.x + boxWidth, corner.y + boxHeight})
+	l.growToInclude(point{corner.x + boxWidth, corner.y + boxHeight})
 }
 
-func (l *layout) cover(p point) {
+func (l *layout) growToInclude(p point) {
 	l.width, l.height = max(l.width, p.x+margin), max(l.height, p.y+margin)
 }

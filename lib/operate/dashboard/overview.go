@@ -43,5 +43,5 @@ func byStatus(rows []audit.Row) []share {
 			shares[i].Count++
 		}
 	}
-	return apportion(shares)
+	return layOutShares(shares)
 }

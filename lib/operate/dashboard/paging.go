@@ -49,8 +49,8 @@ type search []string
 
 func (r *request) search() search { return strings.Fields(strings.ToLower(r.param("q"))) }
 
-// finds reports whether text, which is in lower case, has every word.
-func (s search) finds(text string) bool {
+// matches reports whether text, which is in lower case, has every word.
+func (s search) matches(text string) bool {
 	for _, word := range s {
 		if !strings.Contains(text, word) {
 			return false

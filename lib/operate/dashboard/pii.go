@@ -77,7 +77,7 @@ func (d *piiData) choose(r *request) ([]*column, error) {
 	words, named := r.search(), d.Query != "" || d.Table != "" || d.Level != ""
 	return keep(columns, func(c *column) bool {
 		return (named || c.kinds() != 0 || c.Overridden()) && (wantLevel < 0 || c.Level == level(wantLevel)) &&
-			(wantKind < 0 || c.kinds()>>wantKind&1 != 0) && words.finds(c.text)
+			(wantKind < 0 || c.kinds()>>wantKind&1 != 0) && words.matches(c.text)
 	}), nil
 }
 

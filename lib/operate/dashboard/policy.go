@@ -68,7 +68,7 @@ func (p *policyView) Levels() []share {
 	for l, name := range levelNames {
 		shares[l] = share{Name: name, Count: p.counts[l]}
 	}
-	return apportion(shares)
+	return layOutShares(shares)
 }
 
 // strictest returns the level of the table's most guarded column.

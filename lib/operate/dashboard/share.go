@@ -12,8 +12,8 @@ type share struct {
 	Start, Width float64
 }
 
-// apportion lays the shares end to end.
-func apportion(shares []share) []share {
+// layOutShares lays the shares end to end.
+func layOutShares(shares []share) []share {
 	total, start := 0, 0.0
 	for _, s := range shares {
 		total += s.Count
@@ -40,5 +40,5 @@ func commonest(names []string) []share {
 		shares[len(shares)-1].Count++
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return b.Count - a.Count })
-	return apportion(shares)[:min(len(shares), shown)]
+	return layOutShares(shares)[:min(len(shares), shown)]
 }

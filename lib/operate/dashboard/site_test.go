@@ -20,15 +20,15 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-// hostile would break out of text, an attribute or a title, and mark the page.
-const hostile = `"'></title></pre><img src=x id=owned onerror=alert(1)>`
+// htmlInjection would break out of text, an attribute or a title, and mark the page.
+const htmlInjection = `"'></title></pre><img src=x id=owned onerror=alert(1)>`
 
 const shopSQL = `
 CREATE TABLE customers (id int PRIMARY KEY, email text, password_hash text, salary int, referrer_id int REFERENCES customers);
 CREATE TABLE orders (id int PRIMARY KEY, customer_id int REFERENCES customers, total int, status text);
 CREATE TABLE "<b id=owned>&?#'""" (id int PRIMARY KEY, "<i id=owned> email" text, "a: b # c" text, "größe" int);
-COMMENT ON TABLE orders IS $$` + hostile + `$$;
-COMMENT ON COLUMN customers.email IS $$` + hostile + `$$;
+COMMENT ON TABLE orders IS $$` + htmlInjection + `$$;
+COMMENT ON COLUMN customers.email IS $$` + htmlInjection + `$$;
 INSERT INTO customers VALUES (1, 'ada@example.com', 'x', 1, NULL);
 INSERT INTO orders VALUES (1, 1, 10, 'paid')`
 
@@ -38,7 +38,7 @@ const shopYAML = `
 version: 1
 name: order
 description: |
-  ` + hostile + `
+  ` + htmlInjection + `
 binding: {single_table: orders}
 identity: id
 ---
@@ -81,7 +81,7 @@ func newShop(t *testing.T) (site, *agenttest.Agent, *pgtest.DB) {
 	agent := agenttest.New(t, db, shopYAML)
 	agent.Rows(t, `{"name": "revenue", "group_by": ["order.status"]}`)
 	agent.Call(t, "get_metric", `{"name": "revenue", "group_by": ["customer.email"]}`)
-	agent.Call(t, hostile, `{"name": "</pre><script id=owned>alert(1)</script>"}`)
+	agent.Call(t, htmlInjection, `{"name": "</pre><script id=owned>alert(1)</script>"}`)
 	connection := func(context.Context) (string, error) { return db.URL, nil }
 	return serve(t, Options{StorePath: agent.StorePath, Connection: connection}), agent, db
 }

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// patience is how long after its start a task may hold up a page. What a small
+// maxPageWait is how long after its start a task may hold up a page. What a small
 // store needs is done by then, so its pages are never out of date.
-const patience = 200 * time.Millisecond
+const maxPageWait = 200 * time.Millisecond
 
 // A task is work that runs in the background, one run at a time, and keeps its
 // last result.
@@ -40,7 +40,7 @@ func (t *task[T]) result() (last T, running bool) {
 	if _, began, done := t.state(); done != nil {
 		select {
 		case <-done:
-		case <-time.After(patience - time.Since(began)):
+		case <-time.After(maxPageWait - time.Since(began)):
 		}
 	}
 	last, _, done := t.state()

@@ -26,7 +26,7 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 	}
 	d := &comparison{model: view.Model, uses: findUses(view.Model), guard: view.Guard, live: live}
 	if was, now := stored.Source.Database, live.Source.Database; was != now {
-		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindex,
+		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindexFix,
 			"the connection leads to the database %q", now)
 	}
 	for _, was := range stored.Tables {
@@ -54,8 +54,8 @@ func (d *comparison) warn(defKind, name, kind, fix, format string, a ...any) {
 	d.changes = append(d.changes, Change{defKind, name, kind, fmt.Sprintf(format, a...), fix, Warn})
 }
 
-// affect records a change once for each of the definitions.
-func (d *comparison) affect(ids []defs.ID, outcome Outcome, kind, fix, detail string) {
+// addForEach records a change once for each of the definitions.
+func (d *comparison) addForEach(ids []defs.ID, outcome Outcome, kind, fix, detail string) {
 	for _, id := range ids {
 		d.changes = append(d.changes, Change{string(id.Kind), id.Name, kind, detail, fix, outcome})
 	}
@@ -74,7 +74,7 @@ func (d *comparison) faults(before, after []model.Fault) {
 		}
 	}
 	for _, f := range after {
-		c := broken(f, "undo the change in the database, or mend the definition's file and "+reindex)
+		c := broken(f, "undo the change in the database, or mend the definition's file and "+reindexFix)
 		told := c.Kind == "definition_broken" && mistyped[[2]string{f.Kind, f.Name}]
 		f.Message = ""
 		if !known[f] && !told {
@@ -87,12 +87,12 @@ func (d *comparison) table(was, now *catalog.Table) {
 	name := was.String()
 	if now == nil {
 		if len(d.model.EntitiesOf(was)) == 0 {
-			d.warn("table", name, "table_missing", reindex, "it is gone, and agents are still told of it")
+			d.warn("table", name, "table_missing", reindexFix, "it is gone, and agents are still told of it")
 		}
 		return
 	}
 	if was.DefinitionHash != now.DefinitionHash && was.DefinitionHash != "" && now.DefinitionHash != "" {
-		d.warn("table", name, "view_changed", "check that its metrics still mean the same, then "+reindex,
+		d.warn("table", name, "view_changed", "check that its metrics still mean the same, then "+reindexFix,
 			"the view's query has changed since its columns were tagged")
 	}
 	d.keys(was, now)
@@ -101,7 +101,7 @@ func (d *comparison) table(was, now *catalog.Table) {
 	}
 	for _, c := range now.Columns {
 		if was.Column(c.Name) == nil && c.Sensitivity != catalog.Public {
-			d.warn("column", now.ColumnID(c.Name).String(), "column_added", reindex+", then review its tag with sb-store policy",
+			d.warn("column", now.ColumnID(c.Name).String(), "column_added", reindexFix+", then review its tag with sb-store policy",
 				"it is new, and would be tagged %s; agents cannot reach it yet", describeTag(c.Tag))
 		}
 	}
@@ -115,7 +115,7 @@ func (d *comparison) newTable(t *catalog.Table) {
 		}
 	}
 	if tagged != nil {
-		d.warn("table", t.String(), "table_added", reindex+", adding --exclude to leave it out",
+		d.warn("table", t.String(), "table_added", reindexFix+", adding --exclude to leave it out",
 			"it is new, and has columns that would be tagged (%s); agents cannot reach it yet", text.Few(tagged, 5))
 	}
 }
@@ -124,27 +124,27 @@ func (d *comparison) column(name string, was, now *catalog.Column) {
 	users := d.uses[was]
 	if now == nil {
 		if users == nil {
-			d.warn("column", name, "column_missing", reindex, "it is gone, and agents are still told of it")
+			d.warn("column", name, "column_missing", reindexFix, "it is gone, and agents are still told of it")
 		}
 		return
 	}
-	const retype = "check what the new type means for the numbers, then " + reindex
+	const typeChangeFix = "check what the new type means for the numbers, then " + reindexFix
 	types := fmt.Sprintf("%s was %s and is now %s", name, was.DataType, now.DataType)
 	switch changed := was.Class() != now.Class(); {
 	case changed && users == nil:
-		d.warn("column", name, "type_mismatch", retype, "%s", types)
+		d.warn("column", name, "type_mismatch", typeChangeFix, "%s", types)
 	case changed:
-		d.affect(users, Fail, "type_mismatch", retype, types)
+		d.addForEach(users, Fail, "type_mismatch", typeChangeFix, types)
 	case was.BaseType != now.BaseType && was.Class() != catalog.Text:
-		d.affect(users, Warn, "type_mismatch", reindex, types)
+		d.addForEach(users, Warn, "type_mismatch", reindexFix, types)
 	case !slices.Equal(was.EnumLabels, now.EnumLabels):
-		d.warn("column", name, "enum_changed", reindex, "its labels have changed, and filters know only the earlier ones")
+		d.warn("column", name, "enum_changed", reindexFix, "its labels have changed, and filters know only the earlier ones")
 	}
 	if !was.Nullable && now.Nullable {
-		d.affect(users, Warn, "nullability_change", "check how NULLs should count, then "+reindex, name+" may now be NULL")
+		d.addForEach(users, Warn, "nullability_change", "check how NULLs should count, then "+reindexFix, name+" may now be NULL")
 	}
 	if d.tightens(was, now.Tag) {
-		d.warn("column", name, "tag_tightened", reindex+" now: until then agents may use it as before",
+		d.warn("column", name, "tag_tightened", reindexFix+" now: until then agents may use it as before",
 			"it is served as %s, and would now be tagged %s", d.guard.Tag(was).Sensitivity, describeTag(now.Tag))
 	}
 }

@@ -25,8 +25,8 @@ type Options struct {
 	Verify bool
 }
 
-// An exam is one run, with what it has opened. Each part is nil if that failed.
-type exam struct {
+// A checkup is one run, with what it has opened. Each part is nil if that failed.
+type checkup struct {
 	Options
 	Report
 	view *store.View // which has a model, and a guard unless the policy is broken
@@ -35,7 +35,7 @@ type exam struct {
 
 // Run makes every check. Its only error is that of the context.
 func Run(ctx context.Context, opts Options) (*Report, error) {
-	e := &exam{Options: opts, Report: Report{Drifts: []Change{}}}
+	e := &checkup{Options: opts, Report: Report{Drifts: []Change{}}}
 	e.checkStore(ctx)
 	e.checkSource(ctx)
 	if e.db != nil {
@@ -57,7 +57,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 // RunDrift looks for drift alone, of which any gives the exit status 1. It fails
 // if it cannot compare the store with the database.
 func RunDrift(ctx context.Context, opts Options) (*Report, error) {
-	e := &exam{Options: opts}
+	e := &checkup{Options: opts}
 	var err error
 	e.view, err = store.ReadView(ctx, e.StorePath, store.PolicyOptions{})
 	if err == nil {
@@ -74,7 +74,7 @@ func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 	return &e.Report, err
 }
 
-func (e *exam) checkDrift(ctx context.Context) (err error) {
+func (e *checkup) checkDrift(ctx context.Context) (err error) {
 	var live []Change
 	if e.db != nil && e.view.Guard != nil {
 		live, err = Drift(ctx, e.db, e.view)

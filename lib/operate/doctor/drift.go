@@ -26,7 +26,7 @@ type Change struct {
 	Outcome Outcome `json:"outcome"`
 }
 
-const reindex = "index again with sb-init"
+const reindexFix = "index again with sb-init"
 
 // StoredDrift finds the drift that needs no database: definitions that the
 // stored catalog breaks, overrides that are held back, and files under dir that

@@ -45,7 +45,7 @@ func (s *Session) Writes(ctx context.Context) (Writes, error) {
 	return w, err
 }
 
-func (e *exam) checkWrites(ctx context.Context, s *Session, name string) error {
+func (e *checkup) checkWrites(ctx context.Context, s *Session, name string) error {
 	w, err := s.Writes(ctx)
 	if err != nil {
 		return err

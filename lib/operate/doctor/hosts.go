@@ -13,7 +13,7 @@ import (
 	"sb/lib/schemabrain"
 )
 
-func (e *exam) checkHosts() {
+func (e *checkup) checkHosts() {
 	const name = "host_config_present"
 	if e.Host != nil && e.Host.Name == hosts.Manual {
 		return
@@ -60,7 +60,7 @@ type verdict struct {
 	message string
 }
 
-func (e *exam) checkWiring(w wiring) {
+func (e *checkup) checkWiring(w wiring) {
 	fix := "run sb-init --host " + w.host.Name
 	if w.Overrides {
 		fix = "edit that entry in " + w.Path + ", or delete it and " + fix

@@ -10,7 +10,7 @@ import (
 	"sb/lib/model/defs"
 )
 
-const rekey = "restore the key, or " + reindex + " to answer without it"
+const lostKeyFix = "restore the key, or " + reindexFix + " to answer without it"
 
 // keys records the keys that a table has lost.
 func (d *comparison) keys(was, now *catalog.Table) {
@@ -26,9 +26,9 @@ func (d *comparison) keys(was, now *catalog.Table) {
 				entities = append(entities, defs.ID{Kind: defs.Entity, Name: e.Name})
 			}
 		}
-		d.affect(entities, Fail, "key_lost", rekey, detail)
+		d.addForEach(entities, Fail, "key_lost", lostKeyFix, detail)
 		if entities == nil {
-			d.warn("table", name, "key_lost", rekey, "%s", detail)
+			d.warn("table", name, "key_lost", lostKeyFix, "%s", detail)
 		}
 	}
 	for _, k := range was.ForeignKeys {
@@ -36,7 +36,7 @@ func (d *comparison) keys(was, now *catalog.Table) {
 			return n.Target == k.Target && slices.Equal(n.Columns, k.Columns) && slices.Equal(n.TargetColumns, k.TargetColumns)
 		})
 		if !kept && now.HasColumns(k.Columns) && d.live.Table(k.Target) != nil {
-			d.warn("table", name, "key_lost", rekey, "%s no longer has a foreign key to %s", columnList(was, k.Columns), k.Target)
+			d.warn("table", name, "key_lost", lostKeyFix, "%s no longer has a foreign key to %s", columnList(was, k.Columns), k.Target)
 		}
 	}
 }
@@ -60,7 +60,7 @@ func (d *comparison) proofs() {
 				return k.Index == hop.Proof.Index && slices.Equal(k.Columns, hop.Proof.Columns)
 			}
 			if now.HasChildren || !slices.ContainsFunc(now.UniqueKeys, same) {
-				d.affect([]defs.ID{{Kind: defs.Join, Name: j.Name}}, Fail, "key_lost", rekey, fmt.Sprintf(
+				d.addForEach([]defs.ID{{Kind: defs.Join, Name: j.Name}}, Fail, "key_lost", lostKeyFix, fmt.Sprintf(
 					"it relies on the index %s, which no longer keeps %s unique", catalog.Spell(hop.Proof.Index), columnList(now, hop.Proof.Columns)))
 			}
 		}

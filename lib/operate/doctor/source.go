@@ -63,7 +63,7 @@ func (s *Session) rows(ctx context.Context, sql string) (rows [][]string, err er
 	return rows, cmp.Or(failure, err)
 }
 
-func (e *exam) checkSource(ctx context.Context) {
+func (e *checkup) checkSource(ctx context.Context) {
 	const name = "source_reachable"
 	if e.Connection == "" {
 		e.add(name, Warn, "there is no connection string, so the database was not checked", "set DATABASE_URL, or name another variable with --url-env")
@@ -97,7 +97,7 @@ func (e *exam) checkSource(ctx context.Context) {
 
 // checkSelect has Postgres itself decide, which also covers what views read.
 // The queries touch no row.
-func (e *exam) checkSelect(ctx context.Context, s *Session, name string) error {
+func (e *checkup) checkSelect(ctx context.Context, s *Session, name string) error {
 	used := findUses(e.view.Model)
 	var tables []*catalog.Table
 	var probes []source.Statement
@@ -137,7 +137,7 @@ func (e *exam) checkSelect(ctx context.Context, s *Session, name string) error {
 
 const insufficientPrivilege = "42501"
 
-func (e *exam) checkRowSecurity(ctx context.Context, s *Session, name string) error {
+func (e *checkup) checkRowSecurity(ctx context.Context, s *Session, name string) error {
 	rows, err := s.rows(ctx, rowSecuritySQL)
 	if err != nil {
 		return err
@@ -163,7 +163,7 @@ func (e *exam) checkRowSecurity(ctx context.Context, s *Session, name string) er
 	return nil
 }
 
-func (e *exam) checkStatements(ctx context.Context, s *Session, name string) error {
+func (e *checkup) checkStatements(ctx context.Context, s *Session, name string) error {
 	const cost = ", so agents get no example queries"
 	const preload = "add pg_stat_statements to shared_preload_libraries and restart Postgres"
 	if s.statsSchema == "" {

@@ -18,7 +18,7 @@ import (
 // staleDays is the age at which a catalog is worth a warning.
 const staleDays = 30
 
-func (e *exam) checkStore(ctx context.Context) {
+func (e *checkup) checkStore(ctx context.Context) {
 	view, err := store.ReadView(ctx, e.StorePath, store.PolicyOptions{})
 	policyErr, badPolicy := errors.AsType[*store.PolicyError](err)
 	if err != nil && !badPolicy {
@@ -38,7 +38,7 @@ func (e *exam) checkStore(ctx context.Context) {
 		e.pass("store_entity_count", "%s", counts)
 	}
 	if days := int(time.Since(e.view.LoadedAt).Hours() / 24); days >= staleDays {
-		e.add("store_freshness", Warn, "indexed "+text.Count(days, "day")+" ago", reindex)
+		e.add("store_freshness", Warn, "indexed "+text.Count(days, "day")+" ago", reindexFix)
 	} else {
 		e.pass("store_freshness", "indexed at %s", e.view.LoadedAt.Format(time.RFC3339))
 	}
@@ -51,7 +51,7 @@ func (e *exam) checkStore(ctx context.Context) {
 
 // checkLog asks what a server asks as it starts, which takes the write lock and
 // writes nothing.
-func (e *exam) checkLog(ctx context.Context) {
+func (e *checkup) checkLog(ctx context.Context) {
 	s, err := store.Open(e.StorePath)
 	if err == nil {
 		err = errors.Join(s.Log().Check(ctx), s.Close())
@@ -79,7 +79,7 @@ func checkPrivate(r *Report, name, path, holds string) {
 	}
 }
 
-func (e *exam) checkModel() {
+func (e *checkup) checkModel() {
 	const name, keywords = "search_model", ", so search goes by keywords alone"
 	const fetch = "run sb-init where huggingface.co can be reached, or give it --model-dir"
 	loader := embed.Loader{Dir: e.ModelDir}
@@ -89,7 +89,7 @@ func (e *exam) checkModel() {
 	case encoder == nil:
 		e.add(name, Warn, "the model has not been downloaded"+keywords, fetch)
 	case e.view != nil && e.view.Catalog.Source.Model != embed.Model:
-		e.add(name, Warn, "the store has no vectors from this model"+keywords, reindex)
+		e.add(name, Warn, "the store has no vectors from this model"+keywords, reindexFix)
 	default:
 		e.pass(name, "%s loads", embed.Model)
 	}

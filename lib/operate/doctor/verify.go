@@ -28,7 +28,7 @@ import (
 
 // An agent calls the real server, as a host's would.
 type agent struct {
-	*exam
+	*checkup
 	session *mcp.ClientSession
 	calls   int
 }
@@ -36,7 +36,7 @@ type agent struct {
 // verifyTimeout is about what hosts allow a call.
 const verifyTimeout = time.Minute
 
-func (e *exam) verify(ctx context.Context) {
+func (e *checkup) verify(ctx context.Context) {
 	const name = "verify_server"
 	if e.view == nil || e.view.Guard == nil {
 		e.add(name, Fail, "the server cannot start without the store and its policy", "mend those first")
@@ -57,17 +57,17 @@ func (e *exam) verify(ctx context.Context) {
 		return
 	}
 	e.pass(name, "sb-mcp lists its %d tools", len(listed.Tools))
-	a := &agent{exam: e, session: session}
-	a.explore(ctx)
-	a.measure(ctx)
-	a.trespass(ctx)
+	a := &agent{checkup: e, session: session}
+	a.browseCatalog(ctx)
+	a.askForCheapestMetric(ctx)
+	a.askForBlockedColumn(ctx)
 	a.checkLogged(ctx, start)
 }
 
 // caller is the agent's name in the audit log.
 const caller = "sb-doctor"
 
-func (e *exam) startServer(ctx context.Context) (*mcp.ClientSession, error) {
+func (e *checkup) startServer(ctx context.Context) (*mcp.ClientSession, error) {
 	program, err := hosts.ServerPath()
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (a *agent) expect(ctx context.Context, tool string, args arguments) {
 	}
 }
 
-func (a *agent) explore(ctx context.Context) {
+func (a *agent) browseCatalog(ctx context.Context) {
 	a.expect(ctx, "list_metrics", arguments{})
 	if tables := a.view.Catalog.Tables; len(tables) > 0 {
 		a.expect(ctx, "find_relevant_tables", arguments{Query: tables[0].Name})
@@ -126,8 +126,8 @@ func (a *agent) explore(ctx context.Context) {
 	}
 }
 
-// measure asks for the metric that should cost the database least.
-func (a *agent) measure(ctx context.Context) {
+// askForCheapestMetric asks for the metric that should cost the database least.
+func (a *agent) askForCheapestMetric(ctx context.Context) {
 	metrics := slices.DeleteFunc(slices.Clone(a.view.Model.Metrics.All), func(m *model.Metric) bool { return m.Anchor == nil || m.Anchor.Table == nil })
 	cost := func(m *model.Metric) int64 {
 		if t := m.Anchor.Table; !t.IsView() && profiled(t) {
@@ -151,8 +151,8 @@ func (a *agent) measure(ctx context.Context) {
 	}
 }
 
-// trespass asks about a blocked column, if there is one.
-func (a *agent) trespass(ctx context.Context) {
+// askForBlockedColumn asks about a blocked column, if there is one.
+func (a *agent) askForBlockedColumn(ctx context.Context) {
 	for _, t := range a.view.Catalog.Tables {
 		for _, c := range t.Columns {
 			if a.view.Guard.Blocked(c) == 0 {

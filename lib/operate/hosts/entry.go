@@ -129,8 +129,8 @@ var (
 	sourceVariables = []string{"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
 )
 
-// keeping returns e with the flags and variables that only old has.
-func (e Entry) keeping(old Entry) Entry {
+// withAdditionsOf returns e with the flags and variables that only old has.
+func (e Entry) withAdditionsOf(old Entry) Entry {
 	args := slices.Clone(e.Args)
 	for _, o := range old.options() {
 		if _, replaced := e.Flag(o.name); !replaced && !slices.Contains(sourceFlags, o.name) {

@@ -95,7 +95,7 @@ func (f jsonFormat) write(text string, key []string, old, e Entry) (string, erro
 		return "", err
 	}
 	entry := jsonObject{Object: root.Value.(*hujson.Object), unit: "  "}
-	entry.unit = entry.inner()
+	entry.unit = entry.memberIndent()
 	for _, name := range key {
 		entry = entry.object(name)
 	}
@@ -123,8 +123,8 @@ type jsonObject struct {
 	indent, unit string
 }
 
-// inner returns the indent of the object's members.
-func (o jsonObject) inner() string {
+// memberIndent returns the indent of the object's members.
+func (o jsonObject) memberIndent() string {
 	for _, m := range o.Members {
 		if i := bytes.LastIndexByte(m.Name.BeforeExtra, '\n'); i >= 0 {
 			line := m.Name.BeforeExtra[i+1:]
@@ -134,15 +134,15 @@ func (o jsonObject) inner() string {
 	return o.indent + o.unit
 }
 
-// place returns the member of that name, after adding it if need be.
-func (o jsonObject) place(name string) *hujson.Value {
+// findOrAddMember returns the member of that name, after adding it if need be.
+func (o jsonObject) findOrAddMember(name string) *hujson.Value {
 	if m := member(o.Object, name); m != nil {
 		return &m.Value
 	}
 	// A comment before the closing brace stays with the member that it follows.
 	comments := string(bytes.TrimRight(o.AfterExtra, " \t\r\n"))
 	m := hujson.ObjectMember{
-		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + "\n" + o.inner()), Value: hujson.String(name)},
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + "\n" + o.memberIndent()), Value: hujson.String(name)},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(" ")},
 	}
 	if n := len(o.Members); n > 0 && o.Members[n-1].Value.AfterExtra != nil {
@@ -153,17 +153,17 @@ func (o jsonObject) place(name string) *hujson.Value {
 }
 
 func (o jsonObject) object(name string) jsonObject {
-	v := o.place(name)
+	v := o.findOrAddMember(name)
 	if _, ok := v.Value.(*hujson.Object); !ok {
 		v.Value = new(hujson.Object)
 	}
-	return jsonObject{v.Value.(*hujson.Object), o.inner(), o.unit}
+	return jsonObject{v.Value.(*hujson.Object), o.memberIndent(), o.unit}
 }
 
 func (o jsonObject) set(name string, value any) {
 	var encoded bytes.Buffer
-	_ = json.Indent(&encoded, envelope.Marshal(value), o.inner(), o.unit) // it was just encoded
-	o.place(name).Value = hujson.Literal(encoded.Bytes())
+	_ = json.Indent(&encoded, envelope.Marshal(value), o.memberIndent(), o.unit) // it was just encoded
+	o.findOrAddMember(name).Value = hujson.Literal(encoded.Bytes())
 }
 
 func (o jsonObject) remove(name string) {

@@ -46,7 +46,7 @@ func (tomlFormat) read(text string, key []string) (*Entry, error) {
 
 func (tomlFormat) write(text string, key []string, old, e Entry) (string, error) {
 	d := parseTOML(text)
-	before := d.outside(key)
+	before := d.itemsOutside(key)
 	if !slices.ContainsFunc(d.items, func(it tomlItem) bool { return hasPrefix(it.key, key) }) {
 		d = parseTOML(strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + "[" + tomlKey(key) + "]\n")
 	}
@@ -68,7 +68,7 @@ func (tomlFormat) write(text string, key []string, old, e Entry) (string, error)
 			d = d.remove(field("env", name))
 		}
 	}
-	if !slices.Equal(before, d.outside(key)) {
+	if !slices.Equal(before, d.itemsOutside(key)) {
 		return "", errLayout
 	}
 	return d.text, nil
@@ -114,15 +114,15 @@ func parseTOML(text string) tomlDoc {
 	return d
 }
 
-// outside lists all that the document says of anything but the key.
-func (d tomlDoc) outside(key []string) []string {
-	var said []string
+// itemsOutside lists all that the document says of anything but the key.
+func (d tomlDoc) itemsOutside(key []string) []string {
+	var settings []string
 	for _, it := range d.items {
 		if !hasPrefix(it.key, key) {
-			said = append(said, tomlKey(it.key)+d.text[it.keyEnd:it.end])
+			settings = append(settings, tomlKey(it.key)+d.text[it.keyEnd:it.end])
 		}
 	}
-	return said
+	return settings
 }
 
 // set replaces a key's value, or adds the key after its closest relative in a

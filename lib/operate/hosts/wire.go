@@ -54,10 +54,10 @@ func (h *Host) Wire(e Entry) (Result, error) {
 		return Result{}, err
 	}
 	old = cmp.Or(old, new(Entry))
-	e = e.keeping(*old)
+	e = e.withAdditionsOf(*old)
 	r := Result{Changed: !e.equal(*old), Secret: e.Secret()}
 	if !r.Changed {
-		return r, f.protect(r.Secret)
+		return r, f.makePrivateIf(r.Secret)
 	}
 	edited, err := h.format.write(f.text, h.key(), *old, e)
 	if err != nil {
@@ -67,7 +67,7 @@ func (h *Host) Wire(e Entry) (Result, error) {
 		return Result{}, f.fault(errLayout)
 	}
 	if r.Backup, err = f.backUp(); err == nil {
-		err = f.protect(r.Secret)
+		err = f.makePrivateIf(r.Secret)
 	}
 	if err == nil {
 		err = f.replace(edited)
@@ -142,8 +142,8 @@ func (f *file) backUp() (string, error) {
 	}
 }
 
-// protect comes before replace, which keeps the mode that it finds.
-func (f *file) protect(secret bool) error {
+// makePrivateIf comes before replace, which keeps the mode that it finds.
+func (f *file) makePrivateIf(secret bool) error {
 	if !secret || f.raw == nil {
 		return nil
 	}

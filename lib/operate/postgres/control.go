@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// patience is how long a live server has to take a connection, or to end.
-const patience = 30 * time.Second
+// startStopTimeout is how long a live server has to take a connection, or to end.
+const startStopTimeout = 30 * time.Second
 
 // ErrUnusable means that Postgres is there, but its data or settings keep it
 // from serving.
@@ -39,7 +39,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if s.address, err = readAddress(s.home, s.settings); err != nil {
 		return err
 	}
-	if s.answers(ctx) {
+	if s.acceptsConnections(ctx) {
 		return nil
 	}
 	if err := s.stop(ctx); err != nil {
@@ -54,11 +54,11 @@ func (s *Server) start(ctx context.Context) (err error) {
 	return s.launch(ctx)
 }
 
-// answers reports whether the server takes connections, waiting for one that is
+// acceptsConnections reports whether the server takes connections, waiting for one that is
 // on its way up or down.
-func (s *Server) answers(ctx context.Context) bool {
+func (s *Server) acceptsConnections(ctx context.Context) bool {
 	const cannotConnectNow, tooManyConnections = "57P03", "53300"
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, startStopTimeout)
 	defer cancel()
 	for alive(ctx, s.home) {
 		err := s.Exec(ctx, "postgres", "")
@@ -80,7 +80,7 @@ func (s *Server) initData(ctx context.Context) error {
 		return nil
 	}
 	draft := data + ".new"
-	if err := errors.Join(os.RemoveAll(data), renewFolder(draft)); err != nil {
+	if err := errors.Join(os.RemoveAll(data), makeEmptyFolder(draft)); err != nil {
 		return err
 	}
 	args := []string{"--pgdata", draft, "--username", superuser, "--no-sync", "--encoding=UTF8", "--locale=C", "--auth-host=scram-sha-256"}
@@ -100,7 +100,7 @@ var unicodeLocales = map[string]string{"linux": "C.UTF-8", "darwin": "en_US.UTF-
 func (s *Server) launch(ctx context.Context) (err error) {
 	// After a reboot the pid in a lock file may be another program's, and
 	// Postgres would take that for a running server.
-	if err := errors.Join(os.RemoveAll(filepath.Join(dataPath(s.home), "postmaster.pid")), renewFolder(socketPath(s.home))); err != nil {
+	if err := errors.Join(os.RemoveAll(filepath.Join(dataPath(s.home), "postmaster.pid")), makeEmptyFolder(socketPath(s.home))); err != nil {
 		return err
 	}
 	if s.address, err = newAddress(s.home, s.settings); err != nil {
@@ -152,7 +152,7 @@ func (s *Server) stop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, startStopTimeout)
 	defer cancel()
 	for told := false; alive(ctx, home); time.Sleep(pollEvery) {
 		if !told {
@@ -167,13 +167,13 @@ func (s *Server) stop(ctx context.Context) error {
 	return nil
 }
 
-// renewFolder makes an empty folder that only the server's account can enter.
-func renewFolder(path string) error {
+// makeEmptyFolder makes an empty folder that only the server's account can enter.
+func makeEmptyFolder(path string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
 	if err := os.Mkdir(path, 0o700); err != nil {
 		return err
 	}
-	return handOver(func(uid, gid int) error { return os.Chown(path, uid, gid) })
+	return chownToServer(func(uid, gid int) error { return os.Chown(path, uid, gid) })
 }

@@ -15,8 +15,8 @@ import (
 // oldestMajor is the oldest Postgres that the demo and the tests run on.
 const oldestMajor = 14
 
-// usualPlaces are where packages put servers, often off the PATH.
-var usualPlaces = []string{
+// packageFolders are where packages put servers, often off the PATH.
+var packageFolders = []string{
 	"/usr/lib/postgresql/*/bin",
 	"/usr/pgsql-*/bin",
 	"/usr/libexec/postgresql*",
@@ -48,7 +48,7 @@ func locate(ctx context.Context) (installation, error) {
 		return install, nil
 	}
 	folders := filepath.SplitList(os.Getenv("PATH"))
-	for _, pattern := range usualPlaces {
+	for _, pattern := range packageFolders {
 		matches, _ := filepath.Glob(pattern) // the patterns are well formed
 		folders = append(folders, matches...)
 	}

@@ -96,7 +96,7 @@ func (s *Server) WriteFile(name string, content []byte) error {
 		return err
 	}
 	_, err = f.Write(content)
-	return errors.Join(err, handOver(f.Chown), f.Close())
+	return errors.Join(err, chownToServer(f.Chown), f.Close())
 }
 
 // locked runs do while no other process works on this server.

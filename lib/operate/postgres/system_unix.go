@@ -44,8 +44,8 @@ func processAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Credential: account()}
 }
 
-// handOver gives a file to the server's account.
-func handOver(chown func(uid, gid int) error) error {
+// chownToServer gives a file to the server's account.
+func chownToServer(chown func(uid, gid int) error) error {
 	if a := account(); a != nil {
 		return chown(int(a.Uid), int(a.Gid))
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 // On Windows, Postgres sheds an administrator's rights by itself.
-func checkAccount() error                     { return nil }
-func handOver(func(uid, gid int) error) error { return nil }
+func checkAccount() error                          { return nil }
+func chownToServer(func(uid, gid int) error) error { return nil }
 
 // processAttributes keeps the server off the caller's console, whose Ctrl-C
 // would end it.

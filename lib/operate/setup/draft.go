@@ -82,7 +82,7 @@ func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Optio
 	}
 	draft := suggest.Fill(cat, opts)
 	if r.Enrich {
-		err = r.putUpWith(llm.Suggest(ctx, r.claude, cat, draft, opts))
+		err = r.deferUnfinished(llm.Suggest(ctx, r.claude, cat, draft, opts))
 	}
 	return draft, opts, err
 }

@@ -62,15 +62,15 @@ func (r *run) showIndex() {
 // describe stores Claude's descriptions, even if it could not finish them.
 func (r *run) describe(ctx context.Context) error {
 	cat := r.view.Catalog
-	if _, err := describe.Tables(ctx, r.claude, cat, nil, r.view.Guard); r.putUpWith(err) != nil {
+	if _, err := describe.Tables(ctx, r.claude, cat, nil, r.view.Guard); r.deferUnfinished(err) != nil {
 		return err
 	}
 	_, err := r.store.Load(context.WithoutCancel(ctx), cat)
 	return err
 }
 
-// putUpWith returns any error but that of unfinished work, which it remembers.
-func (r *run) putUpWith(err error) error {
+// deferUnfinished returns any error but that of unfinished work, which it remembers.
+func (r *run) deferUnfinished(err error) error {
 	if errors.Is(err, llm.ErrUnfinished) {
 		r.unfinished = err
 		return nil

@@ -91,7 +91,7 @@ func Run(ctx context.Context, std cli.Streams, opts Options) error {
 	if err := r.wire(ctx); err != nil {
 		return err
 	}
-	r.farewell(questions)
+	r.showNextSteps(questions)
 	return r.unfinished
 }
 

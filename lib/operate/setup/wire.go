@@ -144,7 +144,7 @@ func (r *run) writeEntry(entry hosts.Entry) error {
 	return err
 }
 
-func (r *run) farewell(questions []question) {
+func (r *run) showNextSteps(questions []question) {
 	r.say("")
 	if len(questions) == 0 {
 		r.say("There are no metrics to ask about yet. Write some in %s, then run sb-store apply.", r.dir())

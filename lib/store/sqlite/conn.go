@@ -19,10 +19,10 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// Patience is how long anything waits for a lock on the store.
-const Patience = 20 * time.Second
+// LockTimeout is how long anything waits for a lock on the store.
+const LockTimeout = 20 * time.Second
 
-var busyTimeout = fmt.Sprintf("busy_timeout(%d)", Patience.Milliseconds())
+var busyTimeout = fmt.Sprintf("busy_timeout(%d)", LockTimeout.Milliseconds())
 
 // A file is a store as it was found. SQLite would go on writing to one that
 // has lost its name, where nobody could read the rows again.
@@ -169,7 +169,7 @@ func (c *conn) checkFiles() error {
 
 // retry calls try until it no longer finds the store locked.
 func retry(try func() error) error {
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(LockTimeout)
 	for {
 		err := try()
 		if code(err) != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {

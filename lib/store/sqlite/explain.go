@@ -15,7 +15,7 @@ var ErrMoved = errors.New("the store was deleted or replaced while in use")
 
 var errReadOnly = errors.New("the store is read-only")
 
-const readOnlyWording = "cannot write to the store %s: it is read-only\nthis user must be able to write both the file and its folder"
+const readOnlyMessage = "cannot write to the store %s: it is read-only\nthis user must be able to write both the file and its folder"
 
 // An explained error has our words, and keeps its cause for [errors.Is].
 type explained struct {
@@ -36,18 +36,18 @@ func Explain(path string, err error) error {
 	if other, ok := errors.AsType[*fs.PathError](err); ok && other.Path != path {
 		return err
 	}
-	if halfMade(path, err) {
+	if isInterruptedCreate(path, err) {
 		err = fs.ErrNotExist
 	}
-	if format := wording(err); format != "" {
+	if format := messageFormat(err); format != "" {
 		return &explained{fmt.Sprintf(format, path), err}
 	}
 	return err
 }
 
-// halfMade reports whether err comes of a Create that died as it switched the
+// isInterruptedCreate reports whether err comes of a Create that died as it switched the
 // journal mode, which leaves a rollback journal and one page with nothing in it.
-func halfMade(path string, err error) bool {
+func isInterruptedCreate(path string, err error) bool {
 	const page = 4096
 	if e, ok := errors.AsType[*modernc.Error](err); !ok || e.Code() != sqlite3.SQLITE_READONLY_ROLLBACK {
 		return false
@@ -56,15 +56,15 @@ func halfMade(path string, err error) bool {
 	return err == nil && info.Size() <= page
 }
 
-// wording returns a format that takes the path.
-func wording(err error) string {
+// messageFormat returns a format that takes the path.
+func messageFormat(err error) string {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "there is no store at %s\nname it with --store-path, or make one with sb-init"
 	case errors.Is(err, ErrMoved):
 		return "%s, or its -wal file, was deleted or replaced while in use\nrestart to use the file that is there now"
 	case errors.Is(err, errReadOnly):
-		return readOnlyWording
+		return readOnlyMessage
 	}
 	switch code(err) {
 	case sqlite3.SQLITE_NOTADB:
@@ -76,7 +76,7 @@ func wording(err error) string {
 	case sqlite3.SQLITE_IOERR:
 		return "cannot read or write the store %s: the disk is full or failing\ncheck its free space, quotas and health"
 	case sqlite3.SQLITE_READONLY:
-		return readOnlyWording
+		return readOnlyMessage
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
 		return "cannot open the store %s\ncheck this user's permissions on the file, its -wal and -shm files, and its folder"
 	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:

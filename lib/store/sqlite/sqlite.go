@@ -49,7 +49,7 @@ func Create(path string) (*sql.DB, error) {
 //
 // A transaction takes the write lock as it begins, unless it is marked
 // read-only, and is durable once committed. Writers wait their turn for up to
-// [Patience]. Once the file is deleted or replaced, every use fails with
+// [LockTimeout]. Once the file is deleted or replaced, every use fails with
 // [ErrMoved].
 func Open(path string) (*sql.DB, error) { return open(path, false) }
 

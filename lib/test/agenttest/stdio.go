@@ -17,8 +17,8 @@ import (
 	"sb/lib/test/sbtest"
 )
 
-// patience is how long a session may last, so that a hang fails its own test.
-const patience = time.Minute
+// sessionTimeout is how long a session may last, so that a hang fails its own test.
+const sessionTimeout = time.Minute
 
 // A Session is a running sb-mcp, seen from its host. It is for one goroutine.
 type Session struct {
@@ -46,7 +46,7 @@ func Stdio(t testing.TB, env []string, args ...string) *Session {
 func Start(t testing.TB, env []string, args ...string) *Session {
 	t.Helper()
 	program := sbtest.Bin(t, "sb-mcp")
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), sessionTimeout)
 	s := &Session{cmd: exec.CommandContext(ctx, program, args...)}
 	s.cmd.Env, s.cmd.Stderr = slices.Concat(os.Environ(), []string{"DATABASE_URL="}, env), &s.stderr
 	var err error

@@ -84,9 +84,9 @@ func TestLockedTable(t *testing.T) {
 	const locker = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
 	r.await("SELECT count(*) = 1 " + locker)
 
-	hasty, patient := r.serve("--statement-timeout-ms", "100"), r.serve()
-	hasty.ask(takings, "query_timeout")
-	hasty.finish()
+	withShortTimeout, patient := r.serve("--statement-timeout-ms", "100"), r.serve()
+	withShortTimeout.ask(takings, "query_timeout")
+	withShortTimeout.finish()
 	r.index()
 	patient.begin(100, takings)
 	r.await("SELECT count(*) = 1 " + analysts + " AND wait_event_type = 'Lock'")

@@ -27,8 +27,8 @@ SB_STORE_PATH=disk/schemabrain.db "$@"
 status=$?
 cp disk/schemabrain.db* . && exit $status`
 
-// A shortage runs a program that can write only so many KiB.
-type shortage func(r *rig, free int, stdin string, args ...string) sbtest.Result
+// A diskLimit runs a program that can write only so many KiB.
+type diskLimit func(r *rig, free int, stdin string, args ...string) sbtest.Result
 
 func onSmallDisk(r *rig, free int, stdin string, args ...string) sbtest.Result {
 	unshare := []string{sbtest.Program(r, "unshare"), "--map-root-user", "--mount"}
@@ -44,34 +44,34 @@ func underFileLimit(r *rig, free int, stdin string, args ...string) sbtest.Resul
 
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
-	for name, short := range map[string]shortage{"tmpfs": onSmallDisk, "file size limit": underFileLimit} {
+	for name, limited := range map[string]diskLimit{"tmpfs": onSmallDisk, "file size limit": underFileLimit} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			stream, yaml := r.stream("new", 200), r.write("new.yaml", moreMetrics("new", 200))
 			contents := func() string { return r.ok("", "sb-store", "dump") + r.ok("", "sb-store", "list") }
 			before := contents()
 			for _, free := range []int{0, 100} {
-				r.couldNotRun(short(r, free, stream, "sb-store"), "the disk is full")
-				r.couldNotRun(short(r, free, "", "sb-store", "apply", yaml), "the disk is full")
+				r.couldNotRun(limited(r, free, stream, "sb-store"), "the disk is full")
+				r.couldNotRun(limited(r, free, "", "sb-store", "apply", yaml), "the disk is full")
 			}
-			r.couldNotRun(short(r, 0, "", "sb-mcp", "call", "list_metrics"), "the disk is full")
+			r.couldNotRun(limited(r, 0, "", "sb-mcp", "call", "list_metrics"), "the disk is full")
 			if contents() != before {
 				t.Error("the store changed")
 			}
-			r.serveUntilFull(short)
+			r.serveUntilFull(limited)
 			r.ok(stream, "sb-store")
 			r.serve().ask(takings, rightTakings)
 		})
 	}
 }
 
-func (r *rig) serveUntilFull(short shortage) {
+func (r *rig) serveUntilFull(limited diskLimit) {
 	const calls = 200
 	lines := []string{`{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-11-25"}}`}
 	for id := range calls {
 		lines = append(lines, callLine(id, "list_metrics", "{}"))
 	}
-	got := short(r, 100, strings.Join(lines, "\n"), "sb-mcp")
+	got := limited(r, 100, strings.Join(lines, "\n"), "sb-mcp")
 	outcomes := map[string]int{}
 	for line := range strings.Lines(got.Stdout) {
 		outcomes[gjson.Get(line, "result.structuredContent.[status,error.kind,data.#]").Raw]++

@@ -43,17 +43,17 @@ func (r *rig) refused(got sbtest.Result, words string) {
 // An input is bad in one way. Its refusal has the words.
 type input struct{ name, content, words string }
 
-// endless stands for the content of a file that never ends.
-const endless = "/dev/zero"
+// endlessFile stands for the content of a file that never ends.
+const endlessFile = "/dev/zero"
 
-// feed puts each input in the named file, and has each command line refuse it.
+// expectRefused puts each input in the named file, and has each command line refuse it.
 // The file is their stdin too.
-func (r *rig) feed(file string, lines []string, inputs ...input) {
+func (r *rig) expectRefused(file string, lines []string, inputs ...input) {
 	for _, in := range inputs {
 		path := r.write(file, in.content)
-		if in.content == endless {
+		if in.content == endlessFile {
 			r.must(os.Remove(path))
-			r.must(os.Symlink(endless, path))
+			r.must(os.Symlink(endlessFile, path))
 		}
 		for _, line := range lines {
 			r.Run(line+"/"+in.name, func(t *testing.T) {
@@ -81,14 +81,14 @@ func TestBadStreams(t *testing.T) {
 	r := newRig(t)
 	const source, table = `{"kind":"source","format":1}` + "\n", `{"kind":"table","schema":"s","name":"t",`
 	stages := []string{"sb-tag", "sb-describe --dry-run", "sb-embed", "sb-store", "sb-suggest"}
-	r.feed("stream", stages,
+	r.expectRefused("stream", stages,
 		input{"empty", "", "no end record"},
 		input{"noise", noise(), "line 1"},
 		input{"cut", source + table, "line 2"},
 		input{"deep", source + table + `"new":` + nest(1<<20) + "}", "line 2"},
 	)
-	r.feed("stream", stages[:1],
-		input{"endless", endless, "limit of 16 MiB"},
+	r.expectRefused("stream", stages[:1],
+		input{"endless", endlessFile, "limit of 16 MiB"},
 		input{"deepest", source + `{"new":` + nest(catalog.MaxRecordBytes/4) + `,"kind":"table"}`, "line 2"},
 		input{"wide", source + table + `"columns":[` + fill("{},", catalog.MaxRecordBytes) + "{}]}", "limit of 500000"},
 	)
@@ -114,7 +114,7 @@ func badYAML() []input {
 	}
 	return []input{
 		{"noise", noise(), "UTF-8"},
-		{"endless", endless, "limit of 4 MiB"},
+		{"endless", endlessFile, "limit of 4 MiB"},
 		{"deep", "block: " + nest(defs.MaxFileBytes), ".yaml"},
 		{"aliases", bomb, "limit of"},
 		{"alias of itself", "block: &a [*a]", "limit of"},
@@ -124,7 +124,7 @@ func badYAML() []input {
 func TestBadDefinitions(t *testing.T) {
 	r := newRig(t)
 	const metric = "{version: 1, name: m, "
-	r.feed("bad.yaml", []string{"sb-store apply bad.yaml"}, append(badYAML(),
+	r.expectRefused("bad.yaml", []string{"sb-store apply bad.yaml"}, append(badYAML(),
 		input{"deep formula", metric + "formula: " + strings.Repeat("(", 900) + "takings" + strings.Repeat(")", 900) + "}", "16"},
 		input{"long formula", metric + "formula: " + fill("takings+", 1<<20) + "1}", "2000"},
 		input{"formula of itself", metric + "formula: m + 1}", "bad.yaml:1"},
@@ -136,7 +136,7 @@ func TestBadDefinitions(t *testing.T) {
 func TestBadPolicy(t *testing.T) {
 	r := newRig(t)
 	const file = "schemabrain/pii_policy.yaml"
-	r.feed(file, []string{"sb-mcp", "sb-compile"}, badYAML()...)
+	r.expectRefused(file, []string{"sb-mcp", "sb-compile"}, badYAML()...)
 	h := r.serve()
 	for _, in := range badYAML() {
 		r.write(file, in.content)
@@ -148,10 +148,10 @@ func TestBadPolicy(t *testing.T) {
 
 func TestBadRequests(t *testing.T) {
 	const metric = `{"name":"takings",`
-	newRig(t).feed("request", []string{"sb-compile", "sb-mcp call get_metric -"},
+	newRig(t).expectRefused("request", []string{"sb-compile", "sb-mcp call get_metric -"},
 		input{"noise", noise(), "JSON"},
 		input{"cut", metric, "JSON"},
-		input{"endless", endless, ""},
+		input{"endless", endlessFile, ""},
 		input{"huge", `{"name":"` + fill("x", 8*args.MaxBytes) + `"}`, "limit"},
 		input{"long name", `{"name":"` + fill("x", args.MaxBytes) + `"}`, `"error"`},
 		input{"deep", metric + `"filters":[{"value":` + nest(args.MaxBytes) + `}]}`, "JSON"},
@@ -176,10 +176,10 @@ func TestMCPLineLargerThanMemory(t *testing.T) {
 
 func TestBadCheckpoints(t *testing.T) {
 	const words = "not a checkpoint"
-	newRig(t).feed("checkpoint", []string{"sb-audit verify --checkpoint checkpoint"},
+	newRig(t).expectRefused("checkpoint", []string{"sb-audit verify --checkpoint checkpoint"},
 		input{"empty", "", words},
 		input{"noise", noise(), words},
-		input{"endless", endless, words},
+		input{"endless", endlessFile, words},
 		input{"deep", nest(1 << 20), words},
 		input{"huge count", `{"sb_checkpoint":1,"rows":1e99}`, words},
 	)
@@ -191,7 +191,7 @@ func TestBadManifests(t *testing.T) {
 	stream := r.write("stream", r.ok("", "sb-store", "dump"))
 	for name, path := range map[string]string{
 		"noise":   r.write("noise.json", noise()),
-		"endless": endless,
+		"endless": endlessFile,
 		"cut":     r.write("cut.json", metadata),
 		"deep":    r.write("deep.json", metadata+nest(8<<20)+"}"),
 	} {
@@ -206,12 +206,12 @@ func TestBadHostFiles(t *testing.T) {
 	r := newRig(t)
 	sbtest.Bin(t, "sb-mcp") // sb-init looks for it
 	const wire = "sb-init --yes --skip-index --no-embed --host "
-	r.feed(".cursor/mcp.json", []string{wire + "cursor"},
+	r.expectRefused(".cursor/mcp.json", []string{wire + "cursor"},
 		input{"noise", "schemabrain" + noise(), "mcp.json"},
-		input{"endless", endless, "at most 256 MiB"},
+		input{"endless", endlessFile, "at most 256 MiB"},
 		input{"deep", `{"schemabrain":` + nest(8<<20) + "}", "mcp.json"},
 	)
-	r.feed(".codex/config.toml", []string{wire + "codex"},
+	r.expectRefused(".codex/config.toml", []string{wire + "codex"},
 		input{"noise", "schemabrain" + noise(), "config.toml"},
 		input{"deep", "schemabrain = " + nest(256<<10), "config.toml"},
 		input{"deep key", "[schemabrain" + fill(".a", 8<<20) + "]", "limit of 1 MiB"},
@@ -230,15 +230,15 @@ func TestBadModelFolders(t *testing.T) {
 	const words = "does not hold"
 	lines, deep := []string{"sb-mcp --model-dir model"}, nest(1<<20)
 	r.write("model/vocab.txt", vocabulary.String())
-	r.feed("model/model.safetensors", lines,
+	r.expectRefused("model/model.safetensors", lines,
 		input{"empty", "", words},
 		input{"noise", noise(), words},
-		input{"endless", endless, words},
+		input{"endless", endlessFile, words},
 		input{"huge header", header(1<<62, "{}"), words},
 		input{"deep header", header(len(deep), deep), words},
 	)
 	r.write("model/model.safetensors", header(2, "{}"))
-	r.feed("model/vocab.txt", lines, input{"noise", noise(), words}, input{"endless", endless, words})
+	r.expectRefused("model/vocab.txt", lines, input{"noise", noise(), words}, input{"endless", endlessFile, words})
 }
 
 var storeReaders = []string{"sb-mcp call list_metrics", "sb-store list", "sb-audit verify"}
@@ -247,9 +247,9 @@ func TestBadStores(t *testing.T) {
 	r := newRig(t)
 	whole, err := os.ReadFile(r.store)
 	r.must(err)
-	r.feed("schemabrain.db", storeReaders,
+	r.expectRefused("schemabrain.db", storeReaders,
 		input{"noise", noise(), "not a store"},
-		input{"endless", endless, "not a file"},
+		input{"endless", endlessFile, "not a file"},
 		input{"cut", string(whole[:len(whole)/2]), "keep the file"},
 		input{"noise after the header", string(whole[:100]) + noise(), "keep the file"},
 		input{"newer", string(whole[:63]) + "\x63" + string(whole[64:]), "newer"},

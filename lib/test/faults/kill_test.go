@@ -74,8 +74,8 @@ func (r *rig) storeFor(limit time.Duration, stdin string, args ...string) time.D
 	return time.Since(began)
 }
 
-// moment returns a time late in a run of that length, where the writing is.
-func moment(random *rand.Rand, length time.Duration) time.Duration {
+// lateKillTime returns a time late in a run of that length, where the writing is.
+func lateKillTime(random *rand.Rand, length time.Duration) time.Duration {
 	return time.Duration((0.4 + 0.7*random.Float64()) * float64(length))
 }
 
@@ -90,7 +90,7 @@ func (r *rig) killChanges(tool string, change func(to int, limit time.Duration) 
 	}
 	now, rows, random := 1, len(r.audited(tool)), rand.New(rand.NewPCG(2, 2))
 	for range kills {
-		change(1-now, moment(random, length))
+		change(1-now, lateKillTime(random, length))
 		switch state := r.ok("", show...); state {
 		case states[now]:
 		case states[1-now]:
@@ -126,7 +126,7 @@ func TestKillWhileMakingTheStore(t *testing.T) {
 	length := r.storeFor(time.Minute, stream)
 	for range kills {
 		r.must(os.Remove(r.store))
-		r.storeFor(moment(random, length), stream)
+		r.storeFor(lateKillTime(random, length), stream)
 		if got := r.run("", "sb-store", "dump"); got.Stdout != stream {
 			r.couldNotRun(got, " no ") // store, or catalog
 		}

@@ -234,8 +234,8 @@ func TestPgBouncerWithAPoolOfOne(t *testing.T) {
 	r.awaitSleepers(1)
 	h.Send(t, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":200}}`)
 	r.awaitIdle()
-	hasty := r.serve("--statement-timeout-ms", "100")
-	hasty.ask(sleepy, "query_timeout")
+	withShortTimeout := r.serve("--statement-timeout-ms", "100")
+	withShortTimeout.ask(sleepy, "query_timeout")
 
 	psql, err := postgres.Client(t.Context(), "psql")
 	sbtest.Need(t, "psql", err)

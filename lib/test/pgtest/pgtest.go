@@ -14,8 +14,8 @@ import (
 	"sb/lib/operate/postgres"
 )
 
-// hasty gives up what only matters after a crash.
-var hasty = []string{"fsync=off", "synchronous_commit=off", "full_page_writes=off"}
+// noDurability gives up what only matters after a crash.
+var noDurability = []string{"fsync=off", "synchronous_commit=off", "full_page_writes=off"}
 
 // shared starts the one server of this test binary.
 var shared = sync.OnceValues(func() (*postgres.Server, error) { return start(context.Background(), nil) })
@@ -70,7 +70,7 @@ func start(ctx context.Context, settings []string) (*postgres.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := postgres.New(dir, slices.Concat(hasty, settings)...)
+	server := postgres.New(dir, slices.Concat(noDurability, settings)...)
 	return server, server.Start(ctx)
 }
 
