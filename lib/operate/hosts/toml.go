@@ -59,12 +59,12 @@ func (tomlFormat) write(text string, key []string, old, e Entry) (string, error)
 		return hasPrefix(it.key, field("env")) && (it.header || len(it.key) > len(key)+1)
 	})
 	for _, name := range changedVariables(old, e) {
-		value, kept := e.Env[name]
-		if !byLine {
+		switch value, kept := e.Env[name]; {
+		case !byLine:
 			d = d.set(field("env"), tomlTable(e.Env))
-		} else if kept {
+		case kept:
 			d = d.set(field("env", name), tomlString(value))
-		} else {
+		default:
 			d = d.remove(field("env", name))
 		}
 	}
