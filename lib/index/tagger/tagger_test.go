@@ -107,7 +107,7 @@ func expect(t *testing.T, cat *catalog.Catalog, people string, want map[string]s
 func TestDemo(t *testing.T) {
 	db := pgtest.New(t)
 	for _, file := range []string{"schema.sql", "rows.sql"} {
-		db.Exec(t, read(t, filepath.Join(sbtest.Root(), "lib", "demo", file)))
+		db.Exec(t, read(t, filepath.Join(sbtest.Root(), "lib", "operate", "demo", file)))
 	}
 	expect(t, tagged(t, db), "users", map[string]string{
 		"pii contact":           "users.email users.full_name support_tickets.body",
