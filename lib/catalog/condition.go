@@ -26,14 +26,3 @@ func (t *Table) LeftOutColumn(id ColumnID) *Column {
 	}
 	return nil
 }
-
-var actorWords = []string{
-	"by", "creator", "updater", "modifier", "editor", "approver", "reviewer", "manager", "supervisor",
-	"doctor", "physician", "provider", "practitioner", "clinician", "nurse", "teacher", "caseworker",
-}
-
-// NamesActor reports whether the column is named for someone who acts on a row,
-// and whom the row is not about: approved_by, doctor_id.
-func (c *Column) NamesActor() bool {
-	return slices.ContainsFunc(Words(c.Name), func(w string) bool { return slices.Contains(actorWords, w) })
-}

@@ -43,16 +43,6 @@ func TestMatchPrefersTheExactSpelling(t *testing.T) {
 	}
 }
 
-func TestWordsSplitAsAReaderWould(t *testing.T) {
-	for name, want := range map[string]string{
-		"HTTPStatus_code2": "http status code 2", "imageURLs": "image urls", "__E-Mail!": "e mail", "PrénomÉlève": "prénom élève", "_": "",
-	} {
-		if got := strings.Join(Words(name), " "); got != want {
-			t.Errorf("%s: got %q, want %q", name, got, want)
-		}
-	}
-}
-
 func TestOnlyAWholeKeyWithoutChildrenProvesUniqueness(t *testing.T) {
 	table := Table{UniqueKeys: []UniqueKey{{Columns: []string{"a", "b"}}}}
 	if table.UniqueOn([]string{"c", "b", "a"}) == nil || table.UniqueOn([]string{"a"}) != nil {

@@ -1,45 +1,13 @@
 package catalog
 
-import (
-	"strings"
-	"unicode"
-)
+import "sb/lib/catalog/names"
 
-// Words splits a name as a reader would, and lower-cases the pieces:
-// "HTTPStatus_code2" gives http, status, code and 2.
-func Words(name string) []string {
-	var words []string
-	runes := []rune(name)
-	start := 0
-	flush := func(end int) {
-		if end > start {
-			words = append(words, strings.ToLower(string(runes[start:end])))
-		}
-		start = end
-	}
-	for i, r := range runes {
-		switch {
-		case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r):
-			flush(i)
-			start++
-		case i > start && beginsWord(runes[i-1], r, runes[i+1:]):
-			flush(i)
-		}
-	}
-	flush(len(runes))
-	return words
-}
+// Words is [names.Words].
+func Words(name string) []string { return names.Words(name) }
 
-func beginsWord(before, r rune, after []rune) bool {
-	switch {
-	case unicode.IsDigit(before) != unicode.IsDigit(r):
-		return true
-	case !unicode.IsUpper(r):
-		return false
-	case !unicode.IsUpper(before):
-		return true
-	}
-	// The last capital of a run begins a word, unless a plural ends the run: "URLs".
-	plural := len(after) > 0 && after[0] == 's' && (len(after) == 1 || !unicode.IsLower(after[1]))
-	return len(after) > 0 && unicode.IsLower(after[0]) && !plural
-}
+// IsUpkeep is [names.IsUpkeep].
+func IsUpkeep(name string) bool { return names.IsUpkeep(name) }
+
+// NamesActor reports whether the column is named for someone who acts on a row,
+// and whom the row is not about: approved_by, doctor_id.
+func (c *Column) NamesActor() bool { return names.IsActor(c.Name) }

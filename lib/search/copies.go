@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 )
 
 const (
@@ -17,26 +17,18 @@ const (
 	maxCompared = 32
 )
 
-var (
-	// sideWords may mark a table, or a schema, that stands beside the one to query.
-	sideWords = text.SetOf(`stg stage staging raw src tmp temp wrk bak bkp backup old legacy copy arch archive archived
-		hist history historical snapshot snap shadow int intermediate`)
-	// These mark one for sure: as a schema's first word, or at either end of a table's name.
-	sideSchemas = text.SetOf("stg staging raw tmp temp wrk bak backup archive int intermediate")
-	sideEnds    = text.SetOf("stg tmp wrk bak bkp")
-)
-
 // findCopies returns the tables that are steps on the way to others, and those
 // that repeat another's columns under a longer or a marked name: stg_orders,
 // orders_2019 and legacy.orders, beside orders.
 func findCopies(tables []*catalog.Table) map[catalog.Relation]bool {
+	words := names.Tables()
 	copies := map[catalog.Relation]bool{}
 	having := map[string][]*catalog.Table{}
 	marked := make(map[*catalog.Table]bool, len(tables))
 	for _, t := range tables {
 		schema, name := split(t.Schema), split(t.Name)
-		marked[t] = slices.ContainsFunc(slices.Concat(schema, name), sideWords.Has)
-		if len(schema) > 0 && sideSchemas[schema[0]] || len(name) > 1 && (sideEnds[name[0]] || sideEnds[name[len(name)-1]]) {
+		marked[t] = slices.ContainsFunc(slices.Concat(schema, name), words.Copies.Has)
+		if len(schema) > 0 && words.CopySchemas[schema[0]] || len(name) > 1 && (words.CopyAffixes[name[0]] || words.CopyAffixes[name[len(name)-1]]) {
 			copies[t.Relation] = true
 		}
 		for _, c := range t.Columns {

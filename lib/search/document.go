@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 )
 
@@ -99,13 +99,11 @@ func (d *document) addTable(hidden func(*catalog.Column) bool) {
 // title leaves out a word that gives only the table's kind, so that a question
 // about customers has the whole of dim_customer's.
 func title(name string) string {
-	if first, rest, _ := strings.Cut(name, "_"); rest != "" && kindWords[strings.ToLower(first)] {
+	if first, rest, _ := strings.Cut(name, "_"); rest != "" && names.Tables().TitlePrefixes[strings.ToLower(first)] {
 		return rest
 	}
 	return name
 }
-
-var kindWords = text.SetOf("dim fct fact tbl vw")
 
 func (d *document) addEntity(e *semantic.Entity, metrics []*semantic.Metric) {
 	d.add(label{field: titleField}, e.Name)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 )
 
@@ -60,7 +61,7 @@ func impliedJoins(tables []*catalog.Table) []join {
 }
 
 func readColumnName(name string) reading {
-	words := spellOut(split(name))
+	words := names.SpellOut(split(name))
 	if len(words) == 0 {
 		return reading{}
 	}
@@ -70,7 +71,7 @@ func readColumnName(name string) reading {
 	}
 	for _, suffix := range []string{"id", "key", "code"} {
 		if rest, ok := strings.CutSuffix(words[last], suffix); ok {
-			return reading{nounsOfEnds(spellOut(append(words[:last], rest))), true}
+			return reading{nounsOfEnds(names.SpellOut(append(words[:last], rest))), true}
 		}
 	}
 	return reading{nouns: []string{nounOf(words)}}
@@ -85,4 +86,4 @@ func nounsOfEnds(words []string) []string {
 }
 
 // nounOf is the same for order_items, OrderItem and orderitem.
-func nounOf(words []string) string { return noun(strings.Join(words, "")) }
+func nounOf(words []string) string { return names.Singular(strings.Join(words, "")) }

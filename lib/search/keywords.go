@@ -101,7 +101,7 @@ func (c *corpus) locate(term term, e *evidence, places []places, docs []int32) [
 				if u.field == aboutField || u.field == detailField {
 					value = inProse
 				}
-				// Where names are cryptic, a short comment is the real title.
+				// Where matched are cryptic, a short comment is the real title.
 				if u.field == titleField || u.field == aboutField {
 					e.named[u.doc] = max(e.named[u.doc], covered*covered*covered)
 				}
@@ -154,16 +154,16 @@ func (e *evidence) metrics(d *document) []string {
 	if d.entity == nil {
 		return nil
 	}
-	var names []string
+	var matched []string
 	sums := map[string]float32{}
 	for i := range d.labels {
 		if l := &d.labels[i]; l.metric != nil && e.relevance(l) > 0 {
 			if sums[l.metric.Name] == 0 {
-				names = append(names, l.metric.Name)
+				matched = append(matched, l.metric.Name)
 			}
 			sums[l.metric.Name] += e.relevance(l)
 		}
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(sums[b], sums[a]) })
-	return names
+	slices.SortStableFunc(matched, func(a, b string) int { return cmp.Compare(sums[b], sums[a]) })
+	return matched
 }

@@ -1,9 +1,10 @@
 package search
 
 import (
-	"maps"
 	"slices"
 	"strings"
+
+	"sb/lib/catalog/names"
 )
 
 // A lexicon finds the words of a corpus that a spelling may mean. Besides the
@@ -11,7 +12,7 @@ import (
 // word, and what a listed abbreviation stands for.
 type lexicon struct {
 	byStem    map[string][]match
-	nouns     []string // by word
+	singulars []string // by word
 	byInitial [256][]form
 	// acronyms gives the words of a name for their initials.
 	acronyms map[string][]int32
@@ -32,34 +33,26 @@ type match struct {
 // A form is a spelling that may be a short form of something.
 type form struct {
 	text    string
-	letters letterSet
+	letters names.LetterSet
 	match
 }
 
-// A letterSet has a bit for each letter of a word, to rule most words out at once.
-type letterSet uint32
-
-func lettersOf(s string) (set letterSet) {
-	for i := range len(s) {
-		set |= 1 << (s[i] % 32)
-	}
-	return set
-}
-
-func (s letterSet) within(other letterSet) bool { return s&^other == 0 }
+// minPiece is the length of the shortest word of a corpus that counts as part of
+// a run-together one.
+const minPiece = 3
 
 func newLexicon(words []string, phrases []phrase) *lexicon {
 	l := &lexicon{byStem: map[string][]match{}, acronyms: map[string][]int32{}, joined: strings.Join(words, " "), starts: []int{0}}
 	// Run-together names are made of listed words, and of those that the corpus has on their own.
-	pieces := maps.Clone(listed().pieces)
+	pieces := names.CommonPieces()
 	for _, w := range words {
 		pieces[w] = pieces[w] || len(w) >= minPiece
 	}
 	for i, w := range words {
 		l.starts = append(l.starts, l.starts[i]+len(w)+1)
-		l.nouns = append(l.nouns, noun(w))
+		l.singulars = append(l.singulars, names.Singular(w))
 		l.addForm(w, match{int32(i), 1, 1})
-		for _, piece := range segment(w, pieces.Has) {
+		for _, piece := range names.PiecesWithin(w, pieces) {
 			if len(piece) > 1 {
 				l.addForm(piece, match{int32(i), pieceStrength, float32(len(piece)) / float32(len(w))})
 			}
@@ -83,8 +76,8 @@ func (l *lexicon) addForm(text string, m match) {
 	if len(text) > 3 && text == s+"s" {
 		text = s
 	}
-	l.byInitial[text[0]] = append(l.byInitial[text[0]], form{text, lettersOf(text), m})
-	expansion := expand(text)
+	l.byInitial[text[0]] = append(l.byInitial[text[0]], form{text, names.LettersOf(text), m})
+	expansion := names.Expand(text)
 	for _, long := range expansion {
 		s := stem(long)
 		l.byStem[s] = append(l.byStem[s], match{m.word, m.strength * listedStrength, m.share / float32(len(expansion))})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 )
 
@@ -77,7 +78,7 @@ func ownersByNoun(tables []*catalog.Table) map[subject]*catalog.Table {
 		}
 	}
 	for _, t := range tables {
-		owners[subject{t.Schema, nounOf(spellOut(split(t.Name)))}] = t
+		owners[subject{t.Schema, nounOf(names.SpellOut(split(t.Name)))}] = t
 	}
 	claim(func(t *catalog.Table) []string {
 		if key := t.PrimaryKey(); len(key) == 1 {
@@ -88,7 +89,7 @@ func ownersByNoun(tables []*catalog.Table) map[subject]*catalog.Table {
 		return nil
 	})
 	claim(func(t *catalog.Table) []string {
-		return nounsOfEnds(slices.DeleteFunc(spellOut(split(t.Name)), func(w string) bool { return layerWords[w] }))
+		return nounsOfEnds(slices.DeleteFunc(names.SpellOut(split(t.Name)), func(w string) bool { return layerWords[w] }))
 	})
 	return owners
 }
@@ -130,7 +131,7 @@ func ownersByPart(tables []*catalog.Table) map[subject]*catalog.Table {
 		name := nounOf(split(t.Name))
 		for n := shortest; n <= min(len(name), longest); n++ {
 			for _, part := range []string{name[:n], name[len(name)-n:]} {
-				if s := (subject{t.Schema, noun(part)}); owners[s] == nil || len(t.Name) < len(owners[s].Name) {
+				if s := (subject{t.Schema, names.Singular(part)}); owners[s] == nil || len(t.Name) < len(owners[s].Name) {
 					owners[s] = t
 				}
 			}

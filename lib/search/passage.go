@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 )
 
@@ -32,4 +33,4 @@ func Passage(t *catalog.Table) string {
 	return b.String()
 }
 
-func readable(name string) string { return strings.Join(spellOut(catalog.Words(name)), " ") }
+func readable(name string) string { return names.SpellOut(names.Words(name)).String() }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 )
 
@@ -42,7 +43,7 @@ func (c *corpus) search(question string, vector []float32, limit int) Result {
 	if result.Confidence < minConfidence {
 		return result
 	}
-	wantsCopies := slices.ContainsFunc(split(text.Clip(question, maxQuestion)), sideWords.Has)
+	wantsCopies := slices.ContainsFunc(split(text.Clip(question, maxQuestion)), names.Tables().Copies.Has)
 	perKeyword := keywordShare / max(slices.Max(words.scores), 1e-9)
 	for i, d := range c.docs {
 		scores[i] += perKeyword*words.scores[i] + popularShare*d.popularity +

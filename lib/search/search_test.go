@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 )
 
@@ -42,7 +43,7 @@ func relation(name string) catalog.Relation {
 
 func isSecret(c *catalog.Column) bool { return strings.HasPrefix(c.Name, "password") }
 
-func names(r Result) []string {
+func hitNames(r Result) []string {
 	var list []string
 	for _, h := range r.Hits {
 		if h.Entity != nil {
@@ -56,7 +57,7 @@ func names(r Result) []string {
 
 func wantTop(t *testing.T, cat *catalog.Catalog, defs *semantic.Definitions, question string, want ...string) {
 	t.Helper()
-	got := names(NewIndex(cat, defs, isSecret).Tables(question, nil, len(want)))
+	got := hitNames(NewIndex(cat, defs, isSecret).Tables(question, nil, len(want)))
 	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("%q finds %v, want %v", question, got, want)
 	}
@@ -255,7 +256,7 @@ func TestEntities(t *testing.T) {
 			t.Errorf("%q finds %v, want %s", question, got, want)
 		}
 	}
-	if got := names(ix.Tables("seats", nil, 1)); !slices.Equal(got, []string{"t3"}) {
+	if got := hitNames(ix.Tables("seats", nil, 1)); !slices.Equal(got, []string{"t3"}) {
 		t.Errorf("an entity's name finds the tables %v", got)
 	}
 }
@@ -267,7 +268,7 @@ func TestVectors(t *testing.T) {
 	cat := build("t1: id", "t2: id", "t3: id", "t4: id")
 	cat.Tables[0].Vector, cat.Tables[1].Vector, cat.Tables[2].Vector = []byte{127, 0}, []byte{0, 0x81}, []byte{1, 2, 3}
 	ix := NewIndex(cat, nil, isSecret)
-	if got := names(ix.Tables("anything", []float32{0.6, -0.8}, 2)); !ix.HasVectors() || !slices.Equal(got, []string{"t2", "t1"}) {
+	if got := hitNames(ix.Tables("anything", []float32{0.6, -0.8}, 2)); !ix.HasVectors() || !slices.Equal(got, []string{"t2", "t1"}) {
 		t.Errorf("found %v", got)
 	}
 }
@@ -287,14 +288,14 @@ func TestNothingToFind(t *testing.T) {
 // warehouse makes a catalog with vectors, and questions about it.
 func warehouse(tables int) (cat *catalog.Catalog, question func() string, vector []float32) {
 	r := rand.New(rand.NewPCG(1, 2))
-	words := strings.Fields(abbreviationList + synonymList)
+	words := slices.Concat(slices.Sorted(maps.Keys(names.Abbreviations().Meanings)), slices.Concat(names.Prose().Synonyms...))
 	for len(words) < 3*tables {
 		words = append(words, strings.Map(func(rune) rune { return 'a' + r.Int32N(26) }, "seven.."))
 	}
 	name := func(n int, between string) string {
 		parts := make([]string, n)
 		for i := range parts {
-			parts[i] = strings.Trim(words[r.IntN(1+r.IntN(len(words)))], ":.")
+			parts[i] = words[r.IntN(1+r.IntN(len(words)))]
 		}
 		return strings.Join(parts, between)
 	}

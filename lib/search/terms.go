@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 )
 
@@ -89,7 +90,7 @@ func (t term) surest() term {
 func (l *lexicon) lookUp(word, wordStem string) term {
 	t := term(slices.Clone(l.byStem[wordStem]))
 	for i, m := range t {
-		if m.strength == 1 && l.nouns[m.word] != noun(word) {
+		if m.strength == 1 && l.singulars[m.word] != names.Singular(word) {
 			t[i].strength = derivedStrength
 		}
 	}
@@ -100,7 +101,7 @@ func (l *lexicon) lookUp(word, wordStem string) term {
 	if len(t) > 0 {
 		guess = rivalled
 	}
-	for _, long := range expansions()[word] {
+	for long := range strings.FieldsSeq(names.Abbreviations().Meanings[word]) {
 		t.add(listedStrength, l.byStem[stem(long)]...)
 	}
 	t.add(substringStrength, l.containing(strings.TrimSuffix(wordStem, "i"))...) // the stem of salary is salari
@@ -110,10 +111,10 @@ func (l *lexicon) lookUp(word, wordStem string) term {
 	for _, other := range synonyms()[wordStem] {
 		t.add(synonymStrength, l.byStem[other]...)
 	}
-	letters := lettersOf(word)
+	letters := names.LettersOf(word)
 	for _, f := range l.byInitial[word[0]] {
-		if f.letters.within(letters) {
-			if strength := abbreviates(f.text, word); strength > 0 {
+		if f.letters.Within(letters) {
+			if strength := names.Abbreviates(f.text, word); strength > 0 {
 				t.add(guess*strength, f.match)
 			}
 		}
@@ -125,10 +126,10 @@ func (l *lexicon) lookUp(word, wordStem string) term {
 // does not.
 func (l *lexicon) spelledOut(word string) term {
 	var t term
-	letters := lettersOf(word)
+	letters := names.LettersOf(word)
 	for _, f := range l.byInitial[word[0]] {
-		if letters.within(f.letters) {
-			if strength := abbreviates(word, f.text); strength > 0 {
+		if letters.Within(f.letters) {
+			if strength := names.Abbreviates(word, f.text); strength > 0 {
 				t.add(strength, f.match)
 			}
 		}

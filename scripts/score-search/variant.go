@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 )
 
 // A variant makes a catalog harder to search, as real ones often are.
@@ -80,7 +81,7 @@ func (v variant) respellColumns(t *catalog.Table) {
 
 func abbreviator(between string) func(string) string {
 	return func(name string) string {
-		words := catalog.Words(name)
+		words := names.Words(name)
 		for i, w := range words {
 			words[i] = abbreviate(w)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
@@ -180,7 +181,7 @@ func (e *editor) guess(b *brief, column, table string) {
 		return
 	}
 	e.joined[from] = true
-	role := strings.TrimSuffix(strings.Join(catalog.Words(column), "_"), "_id")
+	role := strings.TrimSuffix(strings.Join(names.Words(column), "_"), "_id")
 	e.proposed.Joins = append(e.proposed.Joins, &semantic.Join{
 		Header: semantic.Header{Name: b.Entity + "_" + role, Origin: semantic.Suggested, Inference: semantic.FromLLM},
 		Source: b.Entity, Target: target.Name, Cardinality: semantic.ManyToOne,

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
@@ -132,7 +133,7 @@ func (e *editor) index(entity *semantic.Entity) {
 		return
 	}
 	e.entities[name] = entity
-	if words := catalog.Words(entity.Name); len(words) > 0 && len(entity.Identity) == 1 && t.UniqueOn(entity.Identity) != nil {
+	if words := names.Words(entity.Name); len(words) > 0 && len(entity.Identity) == 1 && t.UniqueOn(entity.Identity) != nil {
 		last := words[len(words)-1]
 		e.byWord[last] = append(e.byWord[last], name)
 		if t.People {
@@ -175,7 +176,7 @@ func (e *editor) targets(t Table) []string {
 	}
 	for _, c := range t.Columns {
 		if c.References == "" && !c.PrimaryKey {
-			for _, word := range catalog.Words(c.Name) {
+			for _, word := range names.Words(c.Name) {
 				add(e.byWord[word])
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/index/shape"
 )
 
@@ -123,17 +124,17 @@ func (c *column) counts() bool {
 	if len(c.name) < 2 || c.name[0].text != "number" {
 		return false
 	}
-	name := strings.ToLower(c.Name)
-	return singular(name) != name || slices.Contains(catalog.Words(c.Name), "of")
+	words := names.Phrase(names.Words(c.Name))
+	return c.singular(words.Last()) != words.Last() || slices.Contains(words, "of")
 }
 
 func (c *column) namedAsKey() bool {
-	return slices.Contains([]string{"id", "uuid", "guid"}, c.name.last().text)
+	return names.Keys().IDs[c.name.last().text]
 }
 
 // endsAsKey also accepts a warehouse's keys, which are named like secrets.
 func (c *column) endsAsKey() bool {
-	return c.namedAsKey() || slices.Contains([]string{"key", "sk"}, c.name.last().text)
+	return c.namedAsKey() || names.Keys().WarehouseIDs[c.name.last().text]
 }
 
 // namedForTable reports whether a key is called id, or taxes.tax_id.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 )
 
 // markPersonKeys marks the columns that hold a person's key: by a foreign key,
@@ -48,7 +49,7 @@ func (c *column) byCompany() catalog.Tag {
 	}
 	for _, r := range c.records {
 		attends := func(other *column) bool {
-			return other.PersonKey && other.keyNoun()&r.in == 0 && !slices.Contains(catalog.Words(other.Name), "by") // created_by
+			return other.PersonKey && other.keyNoun()&r.in == 0 && !slices.Contains(names.Words(other.Name), "by") // created_by
 		}
 		if r.holds&keyForm != 0 && c.keyNoun()&r.in != 0 && slices.ContainsFunc(c.table.columns, attends) {
 			return r.because("whom the person meets is part of")

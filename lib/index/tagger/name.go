@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 )
 
@@ -228,12 +229,9 @@ func nounPhrase(clause phrase) phrase {
 }
 
 func (c *column) marks(clause string, words phrase) bool {
-	denies := func(w string) bool {
-		return w == "no" || w == "not" || w == "non" || w == "never" || w == "without" || w == "false"
-	}
 	for i := range words {
 		if slices.ContainsFunc(c.markers, words[i:].hasPrefix) {
-			return !slices.ContainsFunc(catalog.Words(clause), denies)
+			return !slices.ContainsFunc(names.Words(clause), names.Prose().Negations.Has)
 		}
 	}
 	return false

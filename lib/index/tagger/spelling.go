@@ -3,11 +3,9 @@ package tagger
 import (
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
-	"sb/lib/catalog"
+	"sb/lib/catalog/names"
+	"sb/lib/cli/text"
 )
 
 // A phrase is a name, or part of one, in the vocabulary's own words.
@@ -49,12 +47,12 @@ func (p phrase) hasPrefix(q phrase) bool { return len(p) >= len(q) && slices.Equ
 type speller struct {
 	// known maps each spelling to what it stands for: "dob" to birth date.
 	known map[string]phrase
-	short map[string]bool
-	stems []string
+	// short and stems are the lists of those names in spelling.yaml.
+	short, stems text.Set
 }
 
 func newSpeller(src *source) speller {
-	sp := speller{known: map[string]phrase{}, short: map[string]bool{}, stems: src.Spelling.Stems}
+	sp := speller{known: map[string]phrase{}, short: text.Set{}, stems: text.Set{}}
 	for meaning := range src.Spelling.Synonyms {
 		sp.learn(meaning)
 	}
@@ -66,6 +64,9 @@ func newSpeller(src *source) speller {
 	for _, s := range src.Spelling.Short {
 		sp.short[s] = true
 	}
+	for _, s := range src.Spelling.Stems {
+		sp.stems[s] = true
+	}
 	for _, s := range slices.Concat(src.Spelling.Short, src.Spelling.Plain) {
 		sp.learn(s)
 	}
@@ -75,38 +76,31 @@ func newSpeller(src *source) speller {
 // learn reads a term of the vocabulary, and adds those of its words that are new.
 func (sp speller) learn(s string) (p phrase) {
 	for text := range strings.FieldsSeq(s) {
-		if sp.lookup(text) == nil {
-			sp.known[singular(text)] = phrase{{text: singular(text)}}
+		if singular := names.Singular(text); !sp.knows(text) && !sp.knows(singular) {
+			sp.known[singular] = phrase{{text: singular}}
 		}
 		p = append(p, sp.lookup(text)...)
 	}
 	return p
 }
 
+func (sp speller) knows(text string) bool { return sp.known[text] != nil }
+
+// singular also finds the singulars of the vocabulary that no rule gives: imei, for imeis.
+func (sp speller) singular(text string) string { return names.SingularAmong(text, sp.knows, "s") }
+
+// lookup returns what a word or its singular stands for, or nil.
 func (sp speller) lookup(text string) phrase {
 	if p, ok := sp.known[text]; ok {
 		return p
 	}
-	return sp.known[singular(text)]
-}
-
-// singular need only give a word and its plural the same form.
-func singular(s string) string {
-	switch {
-	case len(s) <= 3 || s[len(s)-1] != 's' || strings.HasSuffix(s, "ss") || strings.HasSuffix(s, "sis") || strings.HasSuffix(s, "tus"):
-		return s
-	case strings.HasSuffix(s, "ies") && !slices.Contains([]string{"cookies", "movies", "selfies"}, s):
-		return s[:len(s)-3] + "y"
-	case strings.HasSuffix(s, "sses"), strings.HasSuffix(s, "xes"), strings.HasSuffix(s, "ches"), strings.HasSuffix(s, "shes"):
-		return s[:len(s)-2]
-	}
-	return s[:len(s)-1]
+	return sp.known[sp.singular(text)]
 }
 
 // read turns a name into a phrase. Digits count only where the vocabulary
 // spells a word with them, as in last4.
 func (sp speller) read(name string) (p phrase) {
-	texts := catalog.Words(unaccent(name))
+	texts := names.Words(names.Unaccent(name))
 	for i := 0; i < len(texts); i++ {
 		isNumber := func(i int) bool { return texts[i][0] <= '9' }
 		if i+1 < len(texts) && isNumber(i) != isNumber(i+1) {
@@ -123,54 +117,64 @@ func (sp speller) read(name string) (p phrase) {
 	return p
 }
 
-var plainLetters = strings.NewReplacer("ß", "ss", "ø", "o", "ł", "l", "æ", "ae")
-
-func unaccent(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsMark(r) {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(plainLetters.Replace(s)))
-}
-
+// readWord looks a word up, and failing that tries to take it apart.
 func (sp speller) readWord(text string) phrase {
-	const longest = 63 // bytes in a Postgres identifier
-	if p := sp.lookup(text); p != nil || text == "" {
+	if p := sp.lookup(text); p != nil {
 		return p
 	}
-	if len(text) <= longest {
-		if p := sp.split(text); p != nil {
+	if p := sp.readPieces(text); p != nil {
+		return p
+	}
+	// Some schemas begin every name with the same few letters: txcustcity.
+	const longestPrefix, shortestRest = 3, 8
+	for n := 1; n <= longestPrefix && len(text)-n >= shortestRest; n++ {
+		if p := sp.readPieces(text[n:]); len(p) > 1 {
 			return p
 		}
-		// Some schemas begin every name with the same few letters: txcustcity.
-		for n := 1; n <= 3 && len(text)-n >= 8; n++ {
-			if p := sp.split(text[n:]); len(p) > 1 {
-				return p
-			}
-		}
-		for _, stem := range sp.stems {
-			if before, after, ok := strings.Cut(text, stem); ok {
-				return slices.Concat(sp.readWord(before), sp.split(stem), sp.readWord(strings.TrimPrefix(after, "s")))
-			}
-		}
 	}
-	return phrase{{text: singular(text)}}
+	if p := sp.readAroundStems(text); p != nil {
+		return p
+	}
+	return phrase{{text: names.Singular(text)}}
 }
 
-// split reads text as the fewest known words run together, or returns nil.
-func (sp speller) split(text string) phrase {
-	best := make([]phrase, len(text)+1) // best[i] reads text[:i]
-	for end := 2; end <= len(text); end++ {
-		for start := range end - 1 {
-			piece := text[start:end]
-			if start > 0 && best[start] == nil || len(singular(piece)) < 4 && !sp.short[singular(piece)] {
-				continue
-			}
-			if p := sp.lookup(piece); p != nil && (best[end] == nil || len(best[start])+len(p) < len(best[end])) {
-				best[end] = slices.Concat(best[start], p)
-			}
+// readPieces reads text as known words run together, or returns nil.
+func (sp speller) readPieces(text string) (p phrase) {
+	for _, piece := range names.Split(text, sp.wordsInPiece) {
+		p = append(p, sp.lookup(piece)...)
+	}
+	return p
+}
+
+// wordsInPiece is the [names.Lexicon] of the words that may be part of a longer one.
+func (sp speller) wordsInPiece(text string) int {
+	const shortest = 4
+	p := sp.lookup(text)
+	if p == nil {
+		return 0
+	}
+	if singular := sp.singular(text); len(singular) < shortest && !sp.short[singular] {
+		return 0
+	}
+	return len(p)
+}
+
+// readAroundStems cuts the stems out of text, and reads what is left around
+// them. It returns nil if text has none.
+func (sp speller) readAroundStems(text string) (p phrase) {
+	pieces := names.SplitPartly(text, names.LexiconOf(sp.stems))
+	if !slices.ContainsFunc(pieces, sp.stems.Has) {
+		return nil
+	}
+	for i, piece := range pieces {
+		switch {
+		case sp.stems[piece]:
+			p = append(p, sp.readPieces(piece)...)
+		case i == 0:
+			p = sp.readWord(piece)
+		case piece != "s": // which makes the stem before it a plural
+			p = append(p, sp.readWord(strings.TrimPrefix(piece, "s"))...)
 		}
 	}
-	return best[len(text)]
+	return p
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -35,7 +35,7 @@ const (
 // lookup table only if nothing else can be asked.
 func propose(m *model.Model, guard *policy.Guard) []question {
 	compiler := query.Compiler{Model: m, Guard: guard}
-	if chosen := choose(compiler, slices.DeleteFunc(ranked(m), dull)); chosen != nil {
+	if chosen := choose(compiler, slices.DeleteFunc(ranked(m), isOfReferenceTable)); chosen != nil {
 		return chosen
 	}
 	return choose(compiler, ranked(m))
@@ -72,7 +72,7 @@ func ranked(m *model.Model) []*model.Metric {
 	appeal := func(mt *model.Metric) (n int) {
 		sums := mt.Def.Measure.Agg == semantic.Sum
 		for _, has := range []bool{
-			rows(mt.Anchor.Table) > 0, !dull(mt), mt.Def.Origin != semantic.Suggested,
+			rows(mt.Anchor.Table) > 0, !isOfReferenceTable(mt), mt.Def.Origin != semantic.Suggested,
 			!mt.Anchor.Table.IsView(), mt.Time != nil, sums || mt.Def.Measure.Agg == semantic.Count,
 			sums && mt.Measure.Type().Class != catalog.Integer, len(mt.Anchor.Key()) == 1,
 		} {
@@ -95,9 +95,10 @@ func ranked(m *model.Model) []*model.Metric {
 // maxLookupRows is the size up to which a table that others refer to is a list of kinds.
 const maxLookupRows = 30
 
-// dull reports whether a metric is of a calendar, or counts a lookup table: one
-// that holds no people and belongs to nothing, and is undated or a short list.
-func dull(mt *model.Metric) bool {
+// isOfReferenceTable reports whether a metric is of a calendar, or counts a lookup
+// table. A lookup table holds no people and belongs to nothing, and is undated or
+// a short list.
+func isOfReferenceTable(mt *model.Metric) bool {
 	e := mt.Anchor
 	belongs := len(e.Table.ForeignKeys) > 0 || slices.ContainsFunc(e.Hops, func(h *model.Hop) bool { return h.ToOne })
 	lookup := !e.Table.People && !belongs && (mt.Time == nil || len(e.Hops) > 0 && rows(e.Table) <= maxLookupRows)
@@ -105,19 +106,13 @@ func dull(mt *model.Metric) bool {
 	return isCalendar(e.Table) || mt.Def.Measure.Agg == semantic.Count && (lookup || ofTime)
 }
 
-var (
-	calendarWords = text.SetOf("calendar date time hour day week month quarter year period fiscal all d dim dimension tbl util")
-	// layerWords tell where a table stands in a warehouse, and nobody says them.
-	layerWords = text.SetOf("dim fct agg")
-)
-
 func isCalendar(t *catalog.Table) bool {
-	name := catalog.Words(t.Name)
-	return slices.Contains(name, "spine") || !slices.ContainsFunc(name, func(w string) bool { return !calendarWords[strings.TrimSuffix(w, "s")] })
+	name := names.Words(t.Name)
+	return slices.Contains(name, "spine") || !slices.ContainsFunc(name, func(w string) bool { return !names.Tables().CalendarWords[names.Singular(w)] })
 }
 
 func words(name string) string {
-	return cmp.Or(strings.Join(slices.DeleteFunc(catalog.Words(name), layerWords.Has), " "), name)
+	return cmp.Or(strings.Join(slices.DeleteFunc(names.Words(name), names.Tables().Unspoken.Has), " "), name)
 }
 
 func total(mt *model.Metric, _ *policy.Guard) []question {

@@ -45,6 +45,7 @@ spelling:
     dependent: [dependente]
     description: [desc, descr, beschreibung, descripcion, descricao, descrizione, omschrijving, dsc]
     detail: [dtl]
+    diabetes: [diabete]
     diagnosis: [diagnoses, diagnose, diag, diagnostico, diagnosi]
     disability: [disabilities, discapacidad, disabilita, behinderung, disab, dsbl]
     district: [distrito]
