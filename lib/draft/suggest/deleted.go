@@ -7,21 +7,9 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
-)
-
-var (
-	// Archived, cancelled and inactive rows are history that still counts.
-	deletedWords = text.SetOf(`deleted discarded removed trashed destroyed isdeleted datedeleted
-		eliminado borrado excluido supprime supprimé geloescht gelöscht`)
-	// "Delete" also makes wishes and rights (delete_at, can_delete), so it
-	// counts only in these names.
-	deleteNames = text.SetOf("del_flag del_flg delete_flag delete_flg is_del is_delete delete_time deletion_date")
-	// deletionFillers may stand beside one of deletedWords, as may the table's
-	// own noun. With any other word, something else was deleted.
-	deletionFillers = text.SetOf("is was soft at on date time datetime timestamp ts dt utc flag flg ind yn row record dbt fivetran sdc ab cdc em en le am")
 )
 
 // A deletion is how a table marks the rows that were deleted.
@@ -58,13 +46,10 @@ func (b *builder) softDeletion(n *node) deletion {
 }
 
 func marksDeletion(n *node, c *catalog.Column) bool {
-	p := timePhrase(n.bare(c.Name))
-	rest := slices.DeleteFunc(p.without(deletionFillers), func(w string) bool { return slices.Contains(n.one, w) })
-	return deleteNames[p.snake()] || len(rest) == 1 && deletedWords[rest[0]]
+	p := names.TimePhrase(n.bare(c.Name))
+	rest := slices.DeleteFunc(p.Without(names.Rows().DeletedFillers), func(w string) bool { return slices.Contains(n.one, w) })
+	return names.Rows().DeletedNames[p.Snake()] || len(rest) == 1 && names.Rows().Deleted[rest[0]]
 }
-
-// yesWords are the ways in which a flag of text is set.
-var yesWords = []string{"1", "Y", "y", "T", "t", "yes", "Yes", "YES", "true", "True", "TRUE"}
 
 // minEvidence is the fewest sampled rows from which "none is NULL" means anything.
 const minEvidence = 20
@@ -72,8 +57,8 @@ const minEvidence = 20
 // liveTest returns the test that rows pass until they are deleted, or no
 // operator where the column does not tell.
 func liveTest(c *catalog.Column) (semantic.Op, []string) {
-	p, class := timePhrase(c.Name), c.Class()
-	dated := class.IsTime() || p.has(timeWords)
+	p, class := names.TimePhrase(c.Name), c.Class()
+	dated := class.IsTime() || p.Has(names.Times().Generic)
 	// A time that is never NULL holds some stand-in, such as 1970 or infinity.
 	standIn := !c.Nullable || c.Profile != nil && c.Profile.Sampled >= minEvidence && c.Profile.Nulls == 0
 	switch {
@@ -90,7 +75,7 @@ func liveTest(c *catalog.Column) (semantic.Op, []string) {
 	case class == catalog.Integer:
 		return semantic.Ne, []string{"1"}
 	case class == catalog.Text:
-		return semantic.NotIn, yesWords
+		return semantic.NotIn, names.Rows().TrueValues
 	}
 	return "", nil
 }

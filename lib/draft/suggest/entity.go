@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
+	"sb/lib/catalog/nouns"
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
@@ -18,7 +20,7 @@ type node struct {
 	*semantic.Entity
 	table *catalog.Table
 	// one and many are what its rows are called.
-	one, many phrase
+	one, many names.Phrase
 	// prefix is the abbreviation that begins its columns' names, as o_ does o_orderdate.
 	prefix string
 	// parents are the joins that lead from it to one row.
@@ -32,19 +34,22 @@ type node struct {
 	versions *versioning
 }
 
-// bookkeeping holds the tables that migration tools and extensions keep for themselves.
-var bookkeeping = text.SetOf(`schema_migrations ar_internal_metadata schema_migration_details flyway_schema_history
-	alembic_version django_migrations _prisma_migrations knex_migrations knex_migrations_lock goose_db_version
-	databasechangelog databasechangeloglock __efmigrationshistory sequelizemeta __diesel_schema_migrations
-	_sqlx_migrations spatial_ref_sys geometry_columns geography_columns pg_stat_statements pg_stat_statements_info`)
+// bare returns the name of one of the node's columns without its prefix.
+func (n *node) bare(column string) string { return strings.TrimPrefix(column, n.prefix) }
+
+// words returns the words of one of the node's columns.
+func (n *node) words(column string) names.Phrase { return names.PhraseOf(n.bare(column)) }
+
+// subjectWord is the noun of the node's rows: order, for sales_order_header too.
+func (n *node) subjectWord() string { return n.one.Without(names.Tables().Headers).Last() }
 
 func (b *builder) addEntities() {
 	existing := b.existingByTable()
-	nouns := readNouns(b.cat)
+	b.nouns = nouns.Read(b.cat.Tables)
 	var fresh []*node
 	for _, t := range b.cat.Tables {
-		n := &node{Entity: existing[t], table: t, prefix: prefixOf(t)}
-		n.one, n.many = nouns.of(t)
+		n := &node{Entity: existing[t], table: t, prefix: nouns.ColumnPrefix(t)}
+		n.one, n.many = b.nouns.Of(t)
 		if n.Entity == nil {
 			if b.past.settled[entitySubject(t)] {
 				continue
@@ -96,7 +101,7 @@ func (b *builder) identify(t *catalog.Table) (identity []string, whyNot string) 
 		return nil, "the database role may not read it"
 	case len(t.Columns) == 0:
 		return nil, "it has no columns"
-	case bookkeeping[strings.ToLower(t.Name)]:
+	case names.Tables().OfTools[strings.ToLower(t.Name)]:
 		return nil, "a migration tool or an extension keeps it"
 	case b.isChild(t):
 		return nil, "its rows are among those of the table that it inherits from"
@@ -166,11 +171,11 @@ func apparentKey(t *catalog.Table) []string {
 
 // ownID returns the column that is named as the table's own id, if there is one.
 func ownID(t *catalog.Table) *catalog.Column {
-	own := singular(phraseOf(t.Name).without(markers).without(weakMarkers).glued())
+	own := names.Singular(names.PhraseOf(t.Name).Without(names.Tables().Markers, names.Tables().WeakMarkers).Joined())
 	for _, c := range t.Columns {
-		stem := stemOf(c.Name).glued()
+		stem := names.KeyStem(c.Name).Joined()
 		repeats := c.Profile != nil && c.Profile.Distinct < c.Profile.Sampled
-		if !repeats && (strings.EqualFold(c.Name, "id") || looksLikeKey(c.Name) && stem == own) {
+		if !repeats && (strings.EqualFold(c.Name, "id") || names.IsKey(c.Name) && stem == own) {
 			return c
 		}
 	}
@@ -179,7 +184,7 @@ func ownID(t *catalog.Table) *catalog.Column {
 
 // refers reports whether the column is part of a foreign key, or is named as one.
 func refers(t *catalog.Table, c *catalog.Column) bool {
-	return looksLikeKey(c.Name) || slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
+	return names.IsKey(c.Name) || slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
 }
 
 // nameEntities gives a noun that several tables want to the one with a better
@@ -191,8 +196,8 @@ func (b *builder) nameEntities(nodes []*node) {
 	}
 	rivals := map[string]*rivalry{}
 	for _, n := range nodes {
-		r := cmp.Or(rivals[n.one.snake()], &rivalry{schemas: map[string]int{}})
-		rivals[n.one.snake()] = r
+		r := cmp.Or(rivals[n.one.Snake()], &rivalry{schemas: map[string]int{}})
+		rivals[n.one.Snake()] = r
 		r.schemas[n.table.Schema]++
 		if claim := n.claim(); claim > r.best {
 			r.best, r.holders = claim, 1
@@ -202,7 +207,7 @@ func (b *builder) nameEntities(nodes []*node) {
 	}
 	var losers []*node
 	for _, n := range nodes {
-		noun, earlier := n.one.snake(), b.past.names[entitySubject(n.table)]
+		noun, earlier := n.one.Snake(), b.past.names[entitySubject(n.table)]
 		if r := rivals[noun]; earlier != "" || r.holders == 1 && n.claim() == r.best && !b.owners[fit(noun, "")] {
 			n.Name = b.name(defs.Entity, entitySubject(n.table), noun)
 		} else {
@@ -210,13 +215,13 @@ func (b *builder) nameEntities(nodes []*node) {
 		}
 	}
 	for _, n := range losers {
-		schema, whole := phraseOf(n.table.Schema), phraseOf(n.table.Name)
+		schema, whole := names.PhraseOf(n.table.Schema), names.PhraseOf(n.table.Name)
 		if n.table.IsView() && slices.Equal(whole, n.one) {
-			whole = whole.then("view")
+			whole = whole.Then("view")
 		}
-		choices := []string{slices.Concat(schema, n.one).snake(), slices.Concat(schema, whole).snake()}
-		if r := rivals[n.one.snake()]; len(whole) > 0 && len(r.schemas) == 1 && r.schemas[n.table.Schema] > 1 {
-			choices = []string{whole.snake()}
+		choices := []string{slices.Concat(schema, n.one).Snake(), slices.Concat(schema, whole).Snake()}
+		if r := rivals[n.one.Snake()]; len(whole) > 0 && len(r.schemas) == 1 && r.schemas[n.table.Schema] > 1 {
+			choices = []string{whole.Snake()}
 		}
 		n.Name = b.owners.take(choices...)
 	}
@@ -232,7 +237,7 @@ func (n *node) claim() int {
 	if n.table.Schema == "public" {
 		claim += 2
 	}
-	if len(phraseOf(n.table.Name)) == len(n.one) {
+	if len(names.PhraseOf(n.table.Name)) == len(n.one) {
 		claim++
 	}
 	return claim

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
@@ -99,8 +100,8 @@ func (n *node) ownsKey(columns []string) bool {
 	if len(columns) != 1 || !slices.Equal(columns, n.Identity) {
 		return false
 	}
-	stem := stemOf(n.bare(columns[0])).glued()
-	return strings.HasSuffix(n.one.glued(), singular(stem))
+	stem := names.KeyStem(n.bare(columns[0])).Joined()
+	return strings.HasSuffix(n.one.Joined(), names.Singular(stem))
 }
 
 // targets finds the tables that a column's name may refer to.
@@ -117,9 +118,9 @@ func (b *builder) indexTargets() targets {
 			continue
 		}
 		for _, schema := range []string{n.table.Schema, ""} {
-			noun := catalog.Relation{Schema: schema, Name: n.one.glued()}
+			noun := catalog.Relation{Schema: schema, Name: n.one.Joined()}
 			ts.byNoun[noun] = append(ts.byNoun[noun], n)
-			if key := (catalog.Relation{Schema: schema, Name: n.words(n.Identity[0]).glued()}); !keyWords[key.Name] && (strings.HasSuffix(key.Name, "id") || strings.HasSuffix(key.Name, "key")) {
+			if key := (catalog.Relation{Schema: schema, Name: n.words(n.Identity[0]).Joined()}); !names.Keys().LastWords[key.Name] && (strings.HasSuffix(key.Name, "id") || strings.HasSuffix(key.Name, "key")) {
 				ts.byKey[key] = append(ts.byKey[key], n)
 			}
 		}
@@ -137,20 +138,11 @@ func only(index map[catalog.Relation][]*node, schema, name string) *node {
 	return nil
 }
 
-var (
-	// foreignWords mark the id that another system gave.
-	foreignWords = text.SetOf("external ext remote legacy stripe paypal salesforce google facebook github twitter oauth")
-	userRoles    = text.SetOf("by author owner creator assignee reviewer approver editor sender recipient actor")
-	selfRoles    = text.SetOf("parent manager supervisor")
-	// referenceWords end a column that refers by a table's key, whatever that is called.
-	referenceWords = text.SetOf("id uuid guid key sk fk")
-)
-
 // guess returns the link that a column's name implies, or nil.
 func (ts targets) guess(n *node, c *catalog.Column) *link {
-	p, stem := n.words(c.Name), stemOf(n.bare(c.Name))
-	named := looksLikeKey(c.Name) || p.last() == "by"
-	if len(stem) == 0 || p.has(foreignWords) || n.ownsKey([]string{c.Name}) || isPolymorphic(n.table, stem) {
+	p, stem := n.words(c.Name), names.KeyStem(n.bare(c.Name))
+	named := names.IsKey(c.Name) || p.Last() == "by"
+	if len(stem) == 0 || p.Has(names.Keys().ExternalSystems) || n.ownsKey([]string{c.Name}) || isPolymorphic(n.table, stem) {
 		return nil
 	}
 	var to *node
@@ -158,13 +150,13 @@ func (ts targets) guess(n *node, c *catalog.Column) *link {
 		to = ts.byName(n, stem)
 	}
 	if to == nil && !slices.Equal(n.Identity, []string{c.Name}) {
-		to = only(ts.byKey, n.table.Schema, p.glued())
+		to = only(ts.byKey, n.table.Schema, p.Joined())
 	}
 	if to == nil {
 		return nil
 	}
 	key := to.Identity[0]
-	if keyWords[p.last()] && !referenceWords[p.last()] { // country_code refers to a code
+	if names.Keys().LastWords[p.Last()] && !names.Keys().Surrogates[p.Last()] { // country_code refers to a code
 		if key = naturalKey(to.table, p); key == "" {
 			return nil
 		}
@@ -174,9 +166,9 @@ func (ts targets) guess(n *node, c *catalog.Column) *link {
 
 // byName tries the stem as a noun, then as one of the node's own family
 // (runner_id in ci_builds), then without each leading word, then as a role.
-func (ts targets) byName(n *node, stem phrase) *node {
-	find := func(p phrase) *node {
-		return cmp.Or(only(ts.byNoun, n.table.Schema, p.glued()), only(ts.byNoun, n.table.Schema, singular(p.glued())))
+func (ts targets) byName(n *node, stem names.Phrase) *node {
+	find := func(p names.Phrase) *node {
+		return cmp.Or(only(ts.byNoun, n.table.Schema, p.Joined()), only(ts.byNoun, n.table.Schema, names.Singular(p.Joined())))
 	}
 	to := find(stem)
 	if to == n { // muted_user_id in muted_users is a user
@@ -191,23 +183,23 @@ func (ts targets) byName(n *node, stem phrase) *node {
 	switch {
 	case to != nil:
 		return to
-	case len(stem) == 1 && selfRoles[stem[0]] && len(n.Identity) == 1 && (stem[0] == "parent" || n.table.People):
+	case len(stem) == 1 && len(n.Identity) == 1 && (stem[0] == "parent" || names.Keys().Superiors[stem[0]] && n.table.People):
 		return n
-	case userRoles[stem.last()]:
-		return find(phrase{"user"})
+	case names.Keys().UserRoles[stem.Last()]:
+		return find(names.Phrase{"user"})
 	}
 	return nil
 }
 
 // isPolymorphic reports whether another column says which table the id is of.
-func isPolymorphic(t *catalog.Table, stem phrase) bool {
-	return t.MatchColumn(stem.snake()+"_type") != nil || t.MatchColumn(stem.glued()+"type") != nil
+func isPolymorphic(t *catalog.Table, stem names.Phrase) bool {
+	return t.MatchColumn(stem.Snake()+"_type") != nil || t.MatchColumn(stem.Joined()+"type") != nil
 }
 
 // naturalKey returns the unique column of t that ends as the reference does, or "".
-func naturalKey(t *catalog.Table, reference phrase) string {
+func naturalKey(t *catalog.Table, reference names.Phrase) string {
 	for _, k := range t.UniqueKeys {
-		if len(k.Columns) == 1 && phraseOf(k.Columns[0]).last() == reference.last() {
+		if len(k.Columns) == 1 && names.PhraseOf(k.Columns[0]).Last() == reference.Last() {
 			return k.Columns[0]
 		}
 	}

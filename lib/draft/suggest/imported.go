@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/nouns"
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
@@ -15,13 +16,13 @@ import (
 // Deletion returns a function that gives the filters which would leave out an
 // entity's deleted rows, and notes on them for its file.
 func Deletion(cat *catalog.Catalog, opts Options) func(*semantic.Entity) ([]semantic.Filter, []string) {
-	b, nouns := newBuilder(cat, opts), readNouns(cat)
+	b, rowNouns := newBuilder(cat, opts), nouns.Read(cat.Tables)
 	return func(e *semantic.Entity) ([]semantic.Filter, []string) {
 		n := &node{Entity: e, table: tableOf(cat, e)}
 		if n.table == nil {
 			return nil, nil
 		}
-		n.one, n.many = nouns.of(n.table)
+		n.one, n.many = rowNouns.Of(n.table)
 		d := b.softDeletion(n)
 		return d.filters, d.notes
 	}

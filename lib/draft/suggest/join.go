@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
@@ -58,20 +59,20 @@ func joinSubject(source, target *catalog.Table, on []semantic.JoinKey) string {
 
 // role returns the part that the target plays, such as billing_address, or
 // nil where the key only names the target.
-func (l *link) role() phrase {
-	var role phrase
+func (l *link) role() names.Phrase {
+	var role names.Phrase
 	for _, k := range l.On {
 		// A tenant's column on both sides says nothing, and nor do the A and B of a link table.
 		if source := l.from.bare(k.Source); !strings.EqualFold(source, l.to.bare(k.Target)) && len(source) > 1 {
-			role = stemOf(source)
+			role = names.KeyStem(source)
 		}
 	}
-	noun := l.to.one.glued()
-	if r := singular(role.glued()); l.from != l.to && (strings.HasPrefix(noun, r) || strings.HasSuffix(noun, r)) || l.from.table.IsView() {
+	noun := l.to.one.Joined()
+	if r := names.Singular(role.Joined()); l.from != l.to && (strings.HasPrefix(noun, r) || strings.HasSuffix(noun, r)) || l.from.table.IsView() {
 		return nil
 	}
-	if len(role) == 0 || role.snake() == "parent" {
-		return phrase{"parent"}.then(l.to.one...)
+	if len(role) == 0 || role.Snake() == "parent" {
+		return names.Phrase{"parent"}.Then(l.to.one...)
 	}
 	return role
 }
@@ -131,19 +132,19 @@ func (b *builder) linkExisting() {
 }
 
 func sourceColumns(j *semantic.Join) []string {
-	names := make([]string, len(j.On))
+	choices := make([]string, len(j.On))
 	for i, k := range j.On {
-		names[i] = k.Source
+		choices[i] = k.Source
 	}
-	return names
+	return choices
 }
 
 func targetColumns(j *semantic.Join) []string {
-	names := make([]string, len(j.On))
+	choices := make([]string, len(j.On))
 	for i, k := range j.On {
-		names[i] = k.Target
+		choices[i] = k.Target
 	}
-	return names
+	return choices
 }
 
 // markDefaults prefers film.language_id to film.original_language_id. A default
@@ -187,7 +188,7 @@ func (l *link) rivals() []*link {
 }
 
 // byActor reports whether the link only says who did something to the row.
-func (l *link) byActor() bool { return l.role().last() == "by" }
+func (l *link) byActor() bool { return l.role().Last() == "by" }
 
 // finishLinks names and describes links.
 func (b *builder) finishLinks(links []*link, subjectPrefix string) []*semantic.Join {
@@ -206,21 +207,21 @@ func (b *builder) finishLinks(links []*link, subjectPrefix string) []*semantic.J
 func (b *builder) namesFor(l *link) []string {
 	source := strings.ToLower(l.Source)
 	if role := l.role(); role != nil {
-		names := []string{role.snake(), phrase(strings.Split(source, "_")).then(role...).snake(), source + "_to_" + role.snake()}
-		if len(role.snake()) <= 3 || b.stems[role.snake()] > 1 {
-			return names[1:]
+		choices := []string{role.Snake(), names.Phrase(strings.Split(source, "_")).Then(role...).Snake(), source + "_to_" + role.Snake()}
+		if len(role.Snake()) <= 3 || b.stems[role.Snake()] > 1 {
+			return choices[1:]
 		}
-		return names
+		return choices
 	}
-	stem, target := stemOf(l.from.bare(l.On[len(l.On)-1].Source)), l.to.one
+	stem, target := names.KeyStem(l.from.bare(l.On[len(l.On)-1].Source)), l.to.one
 	if n := len(target) - len(stem); len(stem) > 0 && n > 0 && slices.Equal(target[n:], stem) {
 		target = stem // stage_id in ci_builds gives ci_build_stage
 	}
-	names := []string{source + "_" + target.snake(), source + "_to_" + target.snake()}
+	choices := []string{source + "_" + target.Snake(), source + "_to_" + target.Snake()}
 	if l.rivals() != nil {
-		names = append(names, source+"_"+phraseOf(strings.Join(l.columns(), "_")).snake())
+		choices = append(choices, source+"_"+names.PhraseOf(strings.Join(l.columns(), "_")).Snake())
 	}
-	return names
+	return choices
 }
 
 // countStems counts the columns that have each stem.
@@ -229,7 +230,7 @@ func (b *builder) countStems() map[string]int {
 	for _, n := range b.nodes {
 		for _, c := range n.table.Columns {
 			if !n.table.IsView() {
-				stems[stemOf(n.bare(c.Name)).snake()]++
+				stems[names.KeyStem(n.bare(c.Name)).Snake()]++
 			}
 		}
 	}

@@ -6,15 +6,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
-)
-
-var (
-	soldWords   = text.SetOf("quantity qty units menge anzahl cantidad quantite quantité quantidade quantita aantal")
-	soldFillers = text.SetOf("order ordered sold item line product each")
-	lineTotals  = text.SetOf("total amount subtotal extended")
 )
 
 // priceAndQuantity returns the two columns whose product is a row's value,
@@ -22,17 +16,17 @@ var (
 func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, ok bool) {
 	var prices, counts []*catalog.Column
 	for _, c := range n.table.Columns {
-		switch q, p := b.quantity(n, c), n.words(c.Name).without(soldFillers); {
+		switch q, p := b.quantity(n, c), n.words(c.Name).Without(names.Quantities().LineFillers); {
 		case b.guard.Decide(c, policy.Sum) == policy.Deny:
 		case q == price && !slices.Contains(p, "discount"):
 			prices = append(prices, c)
-		case q == tally && len(p) == 1 && soldWords[p[0]]:
+		case q == tally && len(p) == 1 && names.Quantities().UnitsSold[p[0]]:
 			counts = append(counts, c)
 		}
 	}
 	if len(prices) > 1 {
 		prices = slices.DeleteFunc(prices, func(c *catalog.Column) bool {
-			name := n.words(c.Name).without(currencies).glued()
+			name := n.words(c.Name).Without(names.Units().Currencies).Joined()
 			return name != "unitprice" && name != "price"
 		})
 	}
@@ -55,17 +49,17 @@ func (a *anchor) addLineValue() {
 	}
 	var discount *catalog.Column
 	for _, c := range a.table.Columns {
-		if strings.Contains(a.words(c.Name).glued(), "discount") && (discount == nil || isFraction(c)) {
+		if strings.Contains(a.words(c.Name).Joined(), "discount") && (discount == nil || isFraction(c)) {
 			discount = c
 		}
 	}
 	var use string
-	if l := a.document; l != nil && takingTables[l.to.subjectWord()] && !l.to.one.has(spentTables) {
+	if l := a.document; l != nil && names.Tables().Revenue[l.to.subjectWord()] && !l.to.one.Has(names.Tables().Spending) {
 		use = "A likely measure of revenue or sales by what was sold."
 	}
 	add := func(name, expression, when, use string) {
 		named := append(a.title(), name)
-		if a.words(money.Name).last() == "cents" {
+		if a.words(money.Name).Last() == "cents" {
 			named = append(named, "cents")
 		}
 		a.add(proposal{
@@ -75,7 +69,7 @@ func (a *anchor) addLineValue() {
 		})
 	}
 	// With a NULL discount, the line would drop out of the sum.
-	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).without(fractionWords)) == 0 && discount.Profile.Nulls == 0 && a.free(a.table, discount, policy.Sum)
+	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).Without(names.Quantities().FractionalDiscounts)) == 0 && discount.Profile.Nulls == 0 && a.free(a.table, discount, policy.Sum)
 	if net {
 		spelled := catalog.Spell(discount.Name)
 		var unset string
@@ -99,12 +93,12 @@ func (a *anchor) addLineValue() {
 func (a *anchor) lineValue() (expression string, money *catalog.Column, own bool) {
 	var extended *catalog.Column
 	for _, c := range a.table.Columns {
-		p := a.words(c.Name).without(currencies).without(soldFillers).without(takingTables)
+		p := a.words(c.Name).Without(names.Units().Currencies, names.Quantities().LineFillers, names.Tables().Revenue)
 		switch {
 		case a.quantity(a.node, c) != amount || a.isCopied(c):
-		case p.snake() == "extended_price" && a.free(a.table, c, policy.Sum):
+		case p.Snake() == "extended_price" && a.free(a.table, c, policy.Sum):
 			extended = c
-		case len(p.without(lineTotals).without(wholeSums)) == 0:
+		case len(p.Without(names.Quantities().LineTotals, names.Quantities().MainSums)) == 0:
 			return "", nil, false // which may be after the discount
 		}
 	}
@@ -118,10 +112,6 @@ func (a *anchor) lineValue() (expression string, money *catalog.Column, own bool
 	return catalog.Spell(unitPrice.Name) + " * " + catalog.Spell(count.Name), unitPrice, false
 }
 
-// fractionWords name a discount that is no sum of money, and no percentage
-// that happens to be small.
-var fractionWords = text.SetOf("discount rate ratio fraction unit price line item")
-
 // isFraction reports whether enough sampled values, all from 0 to 1, show that
 // the column is no sum of money.
 func isFraction(c *catalog.Column) bool {
@@ -132,14 +122,14 @@ func isFraction(c *catalog.Column) bool {
 // table of their own to join.
 func (a *anchor) addDocuments() {
 	for _, c := range a.table.Columns {
-		noun := stemOf(a.bare(c.Name))
-		if !documents[noun.last()] || a.repeatedDocument(noun.last()) != c || a.linksBy(c) || !a.free(a.table, c, policy.Count) {
+		noun := names.KeyStem(a.bare(c.Name))
+		if !names.Tables().Documents[noun.Last()] || a.repeatedDocument(noun.Last()) != c || a.linksBy(c) || !a.free(a.table, c, policy.Count) {
 			continue
 		}
-		if own := a.subjects[noun.last()]; own == 0 || own == 1 && a.subjectWord() == noun.last() {
+		if own := a.subjects[noun.Last()]; own == 0 || own == 1 && a.subjectWord() == noun.Last() {
 			a.add(proposal{
-				name: slices.Concat(a.title(), phrase{"distinct"}, noun, phrase{"count"}), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
-				what:  fmt.Sprintf("Number of %s, each of which may have several rows here.", plural(noun)),
+				name: slices.Concat(a.title(), names.Phrase{"distinct"}, noun, names.Phrase{"count"}), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
+				what:  fmt.Sprintf("Number of %s, each of which may have several rows here.", noun.Plural()),
 				basis: "Counts the different values of " + catalog.Spell(c.Name) + ".",
 			})
 		}
@@ -150,22 +140,20 @@ func (a *anchor) addDocuments() {
 // on each of its lines: order_total beside order_number.
 func (n *node) isCopied(c *catalog.Column) bool {
 	p := n.words(c.Name)
-	if len(p) < 2 || !documents[p.first()] || len(p[1:].without(wholeSums).without(lineTotals).without(currencies).without(documentCharges)) > 0 {
+	if len(p) < 2 || !names.Tables().Documents[p.First()] || len(p[1:].Without(names.Quantities().MainSums, names.Quantities().LineTotals, names.Units().Currencies, names.Quantities().DocumentCharges)) > 0 {
 		return false
 	}
-	return n.repeatedDocument(p.first()) != nil
+	return n.repeatedDocument(p.First()) != nil
 }
-
-var documentCharges = text.SetOf("value amt shipping freight")
 
 // repeatedDocument returns the column that names a row's order, say, if several
 // rows can name the same.
 func (n *node) repeatedDocument(noun string) *catalog.Column {
-	lined := lineWords[n.one.last()] || slices.ContainsFunc(n.table.Columns, func(c *catalog.Column) bool {
-		return looksLikeKey(c.Name) && stemOf(n.bare(c.Name)).last() == "line"
+	lined := names.Tables().Lines[n.one.Last()] || slices.ContainsFunc(n.table.Columns, func(c *catalog.Column) bool {
+		return names.IsKey(c.Name) && names.KeyStem(n.bare(c.Name)).Last() == "line"
 	})
 	for _, c := range n.table.Columns {
-		if !looksLikeKey(c.Name) || stemOf(n.bare(c.Name)).last() != noun || n.table.UniqueOn([]string{c.Name}) != nil {
+		if !names.IsKey(c.Name) || names.KeyStem(n.bare(c.Name)).Last() != noun || n.table.UniqueOn([]string{c.Name}) != nil {
 			continue
 		}
 		if p := c.Profile; lined || p != nil && p.Distinct < p.Sampled-p.Nulls {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 )
@@ -19,22 +19,11 @@ func (b *builder) quantity(n *node, c *catalog.Column) quantity {
 	keyed := slices.Contains(bestKey(n.table), c.Name) ||
 		slices.ContainsFunc(n.table.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) }) ||
 		slices.ContainsFunc(n.parents, func(l *link) bool { return slices.Contains(l.columns(), c.Name) })
-	if keyed || settings[n.one.last()] || !granted(n.table, c) || b.repeats(n.table, c) {
+	if keyed || names.Tables().Settings[n.one.Last()] || !granted(n.table, c) || b.repeats(n.table, c) {
 		return label
 	}
 	return q
 }
-
-var (
-	settings = text.SetOf("setting option preference config configuration")
-	weights  = text.SetOf("weight kg lbs")
-	// ledgers hold a row for each change.
-	ledgers = text.SetOf("transaction entry ledger move movement posting history log event statement payment transfer adjustment")
-	// leftWords make a level that need not have a history.
-	leftWords = text.SetOf("avail available remaining")
-	// sales hold one thing sold in each row, where they have no quantity.
-	sales = text.SetOf("sale order line item booking reservation ticket purchase transaction trip ride")
-)
 
 // addQuantity adds the metrics that suit a column.
 func (a *anchor) addQuantity(c *catalog.Column) {
@@ -47,7 +36,7 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 		return
 	}
 	if a.isCopied(c) {
-		a.skipColumn(c, "it seems to be repeated on each line of its "+a.words(c.Name).first())
+		a.skipColumn(c, "it seems to be repeated on each line of its "+a.words(c.Name).First())
 		return
 	}
 	q = a.inContext(c, q)
@@ -61,7 +50,7 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 		q = price // which is only averaged
 	}
 	spelled := catalog.Spell(c.Name)
-	name := a.title().then(a.words(c.Name)...)
+	name := a.title().Then(a.words(c.Name)...)
 	mixed, ok := a.mixingOf(c, q)
 	if !ok {
 		a.skipColumn(c, "its currency is in a table that no join leads to")
@@ -81,7 +70,7 @@ func (a *anchor) addQuantity(c *catalog.Column) {
 		a.add(sum)
 	}
 	// An average of each day's average order would weigh a quiet day like a busy one.
-	if p := a.words(c.Name); q != tally && q != balance && (!p.has(averages) || !p.has(dealWords) || !a.periodic()) {
+	if p := a.words(c.Name); q != tally && q != balance && (!p.Has(names.Quantities().Averages) || !p.Has(names.Quantities().Deals) || !a.periodic()) {
 		a.add(a.average(c, sum, notes))
 	}
 }
@@ -94,7 +83,7 @@ func (a *anchor) skipColumn(c *catalog.Column, why string) {
 func (a *anchor) average(c *catalog.Column, sum proposal, notes string) proposal {
 	spelled := catalog.Spell(c.Name)
 	return proposal{
-		name: phrase{"avg"}.then(a.title().then(a.words(c.Name)...)...), measure: semantic.Measure{Agg: semantic.Avg, Column: c.Name},
+		name: names.Phrase{"avg"}.Then(a.title().Then(a.words(c.Name)...)...), measure: semantic.Measure{Agg: semantic.Avg, Column: c.Name},
 		mixing: sum.mixing, timeless: sum.timeless,
 		what:  joinPresent(" ", fmt.Sprintf("Average %s per %s.", spelled, a.one), notes),
 		basis: "By its name and type, " + spelled + " is a quantity. Each row weighs the same.",
@@ -103,49 +92,36 @@ func (a *anchor) average(c *catalog.Column, sum proposal, notes string) proposal
 
 // inContext lets the table change what a column's name suggests.
 func (a *anchor) inContext(c *catalog.Column, q quantity) quantity {
-	p, noun := a.words(c.Name).without(currencies), a.one.last()
+	p, noun := a.words(c.Name).Without(names.Units().Currencies), a.one.Last()
 	switch {
 	case q == price && a.singly:
 		return amount
-	case q == extent && p.has(weights) && (a.table.People || offerings[noun] || examinations[noun]),
-		q == extent && a.clock.column == nil && p.last() == "duration" && len(p) > 1 && p.first() != noun: // a film's rental_duration
+	case q == extent && p.Has(names.Quantities().Weights) && (a.table.People || names.Tables().Offerings[noun] || names.Tables().Examinations[noun]),
+		q == extent && a.clock.column == nil && p.Last() == "duration" && len(p) > 1 && p.First() != noun: // a film's rental_duration
 		return rate
-	case q == amount && offerings[noun] && listedWords[p.last()] && !p.has(charged):
+	case q == amount && names.Tables().Offerings[noun] && names.Quantities().ListPrices[p.Last()] && !p.Has(names.Quantities().Charged):
 		return price
 	}
 	return q
 }
 
-var (
-	// offerings hold what may be bought, at the prices that listedWords name.
-	offerings    = text.SetOf("product plan listing price coupon tier sku variant part supp tariff package")
-	listedWords  = text.SetOf("amount amt cost fee charge")
-	examinations = text.SetOf("vital sign measurement observation examination encounter")
-)
-
-func totalOf(name phrase) phrase {
+func totalOf(name names.Phrase) names.Phrase {
 	if slices.Contains(name, "total") {
 		return name
 	}
-	return phrase{"total"}.then(name...)
+	return names.Phrase{"total"}.Then(name...)
 }
 
 // sellsSingly reports whether each row is the sale of one thing, so that prices add up.
 func (a *anchor) sellsSingly() bool {
-	sold := a.clock.column != nil && sales[a.one.last()] && (!lineWords[a.one.last()] || a.clock.ref.Owner != a.Name)
+	sold := a.clock.column != nil && names.Tables().Sales[a.one.Last()] && (!names.Tables().Lines[a.one.Last()] || a.clock.ref.Owner != a.Name)
 	return sold && !slices.ContainsFunc(a.table.Columns, func(c *catalog.Column) bool { return a.quantityOf(c) == tally })
 }
 
-var (
-	takingTables = text.SetOf("payment invoice order sale")
-	spentTables  = text.SetOf("purchase supplier vendor expense")
-	wholeSums    = text.SetOf("amount total grand price")
-)
-
 // takings gives the words by which people ask for the main sum of a sale.
 func (a *anchor) takings(c *catalog.Column, q quantity) string {
-	rest := a.words(c.Name).without(wholeSums).without(currencies).without(takingTables)
-	if q != amount || len(rest) > 0 || !takingTables[a.subjectWord()] || a.one.has(spentTables) {
+	rest := a.words(c.Name).Without(names.Quantities().MainSums, names.Units().Currencies, names.Tables().Revenue)
+	if q != amount || len(rest) > 0 || !names.Tables().Revenue[a.subjectWord()] || a.one.Has(names.Tables().Spending) {
 		return ""
 	}
 	s := "A likely measure of revenue, sales or spending."
@@ -161,7 +137,7 @@ func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 	per, known := a.series()
 	switch p := a.words(c.Name); {
 	case known:
-		sum.name = phrase{"closing"}.then(a.title().then(p.without(levels)...)...)
+		sum.name = names.Phrase{"closing"}.Then(a.title().Then(p.Without(names.Quantities().Levels)...)...)
 		sum.snapshot = &semantic.Snapshot{First: slices.Contains(p, "opening"), Per: per}
 		edge := "last"
 		if sum.snapshot.First {
@@ -172,7 +148,7 @@ func (a *anchor) addBalance(c *catalog.Column, sum proposal, notes string) {
 		a.skipColumn(c, fmt.Sprintf(
 			"it is a level with a row for each %s, which is no date: join a calendar table, or give it a date in a view", catalog.Spell(a.period.Name)))
 		return
-	case a.versions == nil && (a.periodic() || a.one.has(ledgers) || p.without(leftWords).has(levels) || p.last() == "after" || p.last() == "before"):
+	case a.versions == nil && (a.periodic() || a.one.Has(names.Tables().Ledgers) || p.Without(names.Quantities().Remainders).Has(names.Quantities().Levels) || p.Last() == "after" || p.Last() == "before"):
 		a.skipColumn(c, "it is a balance, and no key says which rows are of one series")
 		return
 	default:

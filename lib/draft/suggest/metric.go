@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -66,7 +66,7 @@ func (b *builder) addMetrics(n *node) {
 
 // A proposal is a metric before it is named.
 type proposal struct {
-	name     phrase
+	name     names.Phrase
 	measure  semantic.Measure
 	snapshot *semantic.Snapshot
 	timeless bool
@@ -85,7 +85,7 @@ func (a *anchor) add(p proposal) {
 			rests = semantic.FromConstraint
 		}
 	}
-	name := strings.ToLower(p.name.snake())
+	name := strings.ToLower(p.name.Snake())
 	if a.past.settled[subject] || a.exists(name, m) {
 		return
 	}
@@ -138,7 +138,7 @@ func (a *anchor) undated() string {
 }
 
 // title is the entity's name as words, to build on.
-func (a *anchor) title() phrase { return strings.Split(a.Name, "_") }
+func (a *anchor) title() names.Phrase { return strings.Split(a.Name, "_") }
 
 // addCount counts a column that every row has.
 func (a *anchor) addCount() {
@@ -178,26 +178,21 @@ func btoi(b bool) int {
 	return 0
 }
 
-var (
-	statusWords = text.SetOf("status active activebool cancelled canceled voided refunded")
-	kindWords   = text.SetOf("kind type")
-)
-
 // anyStatus warns that cancelled, failed or inactive rows count too, and in a
 // ledger those of every kind, such as refunds.
 func (a *anchor) anyStatus() string {
-	var names []string
+	var columns []string
 	for _, c := range a.table.Columns {
 		p := a.words(c.Name)
-		status := p.has(statusWords) || p.snake() == "state" && c.Categories == 0
-		if len(p) <= 2 && (status || kindWords[p.last()] && ledgers[a.one.last()]) && a.quantityOf(c) == label && a.free(a.table, c, policy.Equal) {
-			names = append(names, c.Name)
+		status := p.Has(names.Rows().Statuses) || p.Snake() == "state" && c.Categories == 0
+		if len(p) <= 2 && (status || names.Rows().Kinds[p.Last()] && names.Tables().Ledgers[a.one.Last()]) && a.quantityOf(c) == label && a.free(a.table, c, policy.Equal) {
+			columns = append(columns, c.Name)
 		}
 	}
-	if names == nil {
+	if columns == nil {
 		return ""
 	}
-	return ", with no filter on " + spell(names[:min(len(names), 3)])
+	return ", with no filter on " + spell(columns[:min(len(columns), 3)])
 }
 
 // addPeople counts the different persons behind dated rows: the customers who ordered.
@@ -225,15 +220,15 @@ func (a *anchor) addDurations() {
 		return
 	}
 	if i := slices.IndexFunc(a.table.Columns, func(c *catalog.Column) bool {
-		p := timePhrase(c.Name).without(timeWords)
-		return len(p) == 1 && startWords[p[0]] && a.datesRows(a.node, c)
+		p := names.TimePhrase(c.Name).Without(names.Times().Generic)
+		return len(p) == 1 && names.Times().Starts[p[0]] && a.datesRows(a.node, c)
 	}); i >= 0 {
 		start = a.table.Columns[i]
 	}
 	for _, c := range a.table.Columns {
-		p := timePhrase(c.Name).without(timeWords)
-		stage := endWords[p.glued()]
-		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) || stage == "end" && !timePhrase(start.Name).has(startWords) {
+		p := names.TimePhrase(c.Name).Without(names.Times().Generic)
+		stage := names.Times().Stages[p.Joined()]
+		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) || stage == "end" && !names.TimePhrase(start.Name).Has(names.Times().Starts) {
 			continue
 		}
 		unit := "time"
@@ -242,7 +237,7 @@ func (a *anchor) addDurations() {
 		}
 		from, to := catalog.Spell(start.Name), catalog.Spell(c.Name)
 		a.add(proposal{
-			name: slices.Concat(phrase{"avg"}, a.title(), phrase{unit, "to", stage}), measure: semantic.Measure{Agg: semantic.Avg, Expression: to + " - " + from},
+			name: slices.Concat(names.Phrase{"avg"}, a.title(), names.Phrase{unit, "to", stage}), measure: semantic.Measure{Agg: semantic.Avg, Expression: to + " - " + from},
 			what:  fmt.Sprintf("Average %s from %s to %s, over the %s that have both.", unit, from, to, a.many),
 			basis: "By their names, these columns begin and end a stage.",
 		})

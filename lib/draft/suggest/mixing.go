@@ -5,18 +5,9 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
-)
-
-var (
-	currencyWords = text.SetOf("currency ccy crncy waehrung währung moneda moeda devise valuta")
-	unitNames     = text.SetOf("uom unit unit_of_measure unit_measure measure_unit quantity_unit weight_unit")
-	// sideNames tell what kind of figure a row holds: a budget or an actual, a debit or a credit.
-	sideNames = text.SetOf("scenario direction side debit_credit credit_debit dr_cr cr_dr drcr dc debit_or_credit")
-	// markWords may follow those names.
-	markWords = text.SetOf("iso name type flag flg ind indicator")
 )
 
 // A mixing is the columns across whose values a quantity means nothing.
@@ -39,18 +30,18 @@ func (a *anchor) mixingOf(c *catalog.Column, q quantity) (m mixing, ok bool) {
 			m.warning = joinPresent(" ", m.warning, fmt.Sprintf(warning, at.ref))
 		}
 	}
-	money := q == amount || q == price || q == balance && !p.has(soldWords) && !p.has(stockCounts) || q == extent && heads[p.last()] == label && p.first() == "total"
-	if money && (!p.has(currencies) || p.has(minorUnits)) && !p.has(convertedWords) {
+	money := q == amount || q == price || q == balance && !p.Has(names.Quantities().UnitsSold) && !p.Has(names.Quantities().StockCounts) || q == extent && quantityNamed(p.Last()) == label && p.First() == "total"
+	if money && (!p.Has(names.Units().Currencies) || p.Has(names.Units().MinorUnits)) && !p.Has(names.Units().Converted) {
 		at := a.currency(p)
 		if at.column == nil && a.cutOffFromCurrency() {
 			return m, false
 		}
 		add(at, "Currencies are not converted: group or filter by %s.")
-		if at.column != nil && c.Class() == catalog.Integer && !p.has(minorUnits) {
+		if at.column != nil && c.Class() == catalog.Integer && !p.Has(names.Units().MinorUnits) {
 			m.warning = joinPresent(" ", m.warning, "It is a whole number, so it may be in minor units, such as cents.")
 		}
 	}
-	if p.has(soldWords) || p.snake() == "value" || p.snake() == "weight" {
+	if p.Has(names.Quantities().UnitsSold) || p.Snake() == "value" || p.Snake() == "weight" {
 		add(a.varied(p, namesUnit), "Units are not converted: group or filter by %s.")
 	}
 	if q == amount || q == balance {
@@ -58,12 +49,6 @@ func (a *anchor) mixingOf(c *catalog.Column, q quantity) (m mixing, ok bool) {
 	}
 	return m, true
 }
-
-var (
-	stockCounts    = text.SetOf("headcount stock hand onhand count cnt")
-	convertedWords = text.SetOf("base home reporting functional converted")
-	minorUnits     = text.SetOf("cents micros")
-)
 
 // A spot is a column of the anchor, or of a row that it belongs to.
 type spot struct {
@@ -74,8 +59,8 @@ type spot struct {
 	tied bool
 }
 
-func (n *node) dividerName(c *catalog.Column) phrase {
-	return stemOf(n.bare(c.Name)).without(markWords)
+func (n *node) dividerName(c *catalog.Column) names.Phrase {
+	return names.KeyStem(n.bare(c.Name)).Without(names.Units().ColumnFillers)
 }
 
 // findDividers returns the columns that name a currency, a unit or a side.
@@ -87,20 +72,20 @@ func (b *builder) findDividers(n *node) []*catalog.Column {
 }
 
 // find prefers a column that begins as the quantity does: fee_currency for fee_amount.
-func (n *node) find(quantity phrase, names func(phrase) bool) spot {
-	found := slices.DeleteFunc(slices.Clone(n.dividers), func(c *catalog.Column) bool { return !names(n.dividerName(c)) })
+func (n *node) find(quantity names.Phrase, matches func(names.Phrase) bool) spot {
+	found := slices.DeleteFunc(slices.Clone(n.dividers), func(c *catalog.Column) bool { return !matches(n.dividerName(c)) })
 	if len(found) == 0 {
 		return spot{}
 	}
-	c := found[max(0, slices.IndexFunc(found, func(c *catalog.Column) bool { return n.words(c.Name).first() == quantity.first() }))]
+	c := found[max(0, slices.IndexFunc(found, func(c *catalog.Column) bool { return n.words(c.Name).First() == quantity.First() }))]
 	return spot{node: n, column: c, ref: semantic.Ref{Owner: n.Name, Column: c.Name}}
 }
 
 // near looks in the anchor, and then in its document.
-func (a *anchor) near(quantity phrase, names func(phrase) bool) spot {
-	at := a.find(quantity, names)
+func (a *anchor) near(quantity names.Phrase, matches func(names.Phrase) bool) spot {
+	at := a.find(quantity, matches)
 	if at.column == nil && a.document != nil {
-		if at = a.document.to.find(quantity, names); at.column != nil {
+		if at = a.document.to.find(quantity, matches); at.column != nil {
 			at.ref = a.document.ref(at.column.Name)
 		}
 	}
@@ -108,23 +93,25 @@ func (a *anchor) near(quantity phrase, names func(phrase) bool) spot {
 }
 
 // varied is like near, for a column whose name alone is too little to go by.
-func (a *anchor) varied(quantity phrase, names func(phrase) bool) spot {
-	if at := a.near(quantity, names); at.column != nil && at.column.Profile != nil && at.column.Profile.Distinct > 1 {
+func (a *anchor) varied(quantity names.Phrase, matches func(names.Phrase) bool) spot {
+	if at := a.near(quantity, matches); at.column != nil && at.column.Profile != nil && at.column.Profile.Distinct > 1 {
 		return at
 	}
 	return spot{}
 }
 
-func namesCurrency(name phrase) bool { return currencyWords[name.last()] }
-func namesUnit(name phrase) bool     { return unitNames[name.snake()] || name.last() == "uom" }
-func namesSide(name phrase) bool     { return sideNames[name.snake()] }
+func namesCurrency(name names.Phrase) bool { return names.Units().CurrencyColumns[name.Last()] }
+func namesUnit(name names.Phrase) bool {
+	return names.Units().UnitColumns[name.Snake()] || name.Last() == "uom"
+}
+func namesSide(name names.Phrase) bool { return names.Units().SideColumns[name.Snake()] }
 
 // isCurrency leaves out a preferred_currency, which says nothing of any sum.
-func isCurrency(name phrase) bool { return len(name) == 1 && namesCurrency(name) }
+func isCurrency(name names.Phrase) bool { return len(name) == 1 && namesCurrency(name) }
 
 // currency also looks in what the row belongs to, as a balance does to its
 // account.
-func (a *anchor) currency(quantity phrase) spot {
+func (a *anchor) currency(quantity names.Phrase) spot {
 	if at := a.near(quantity, namesCurrency); at.column != nil {
 		return a.spelledOut(at)
 	}
@@ -155,9 +142,7 @@ const maxSearched = 32
 
 // lendsCurrency is false of a person or a place, whose currency need not be that
 // of the sums that refer to it.
-func (n *node) lendsCurrency() bool { return !n.table.People && !placeWords[n.one.last()] }
-
-var placeWords = text.SetOf("country nation address region")
+func (n *node) lendsCurrency() bool { return !n.table.People && !names.Tables().Places[n.one.Last()] }
 
 // spelledOut prefers a currency's code to the number by which a row refers to it.
 func (a *anchor) spelledOut(at spot) spot {
@@ -169,15 +154,13 @@ func (a *anchor) spelledOut(at spot) spot {
 			continue
 		}
 		for _, c := range l.to.table.Columns {
-			if name := l.to.words(c.Name).without(currencyWords); c.Class() == catalog.Text && len(name.without(codeWords)) == 0 {
+			if name := l.to.words(c.Name).Without(names.Units().CurrencyColumns); c.Class() == catalog.Text && len(name.Without(names.Units().CurrencyCodes)) == 0 {
 				return spot{node: l.to, column: c, ref: l.ref(c.Name)}
 			}
 		}
 	}
 	return at
 }
-
-var codeWords = text.SetOf("iso code name")
 
 // cutOffFromCurrency reports whether a foreign key leads to a currency, and the
 // operator has turned down its join.

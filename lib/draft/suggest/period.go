@@ -4,45 +4,25 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
-)
-
-var (
-	periodWords = text.SetOf("hourly daily weekly monthly quarterly yearly day week month quarter period snapshot snapshots dly wkly mnthly mthly mnth mth qtr")
-	// periodTimes may stand beside periodWords in the name of a period's date.
-	periodTimes = text.SetOf("as report reporting calendar start end")
-
-	// changeWords make a flow of anything: new_mrr, seats_added.
-	changeWords = text.SetOf(`new added removed gained lost churn churned expansion contraction reactivation change delta movement
-		debit credit deposit withdrawal inflow outflow sold shipped received returned refunded cancelled canceled created opened closed resolved consumed`)
-	// stateWords make a level of anything: open_orders.
-	stateWords = text.SetOf("active open current pending unpaid overdue backlog lifetime licensed provisioned assigned stored storage reserved")
-	levelNouns = text.SetOf(`seat license licence subscriber subscription member follower employee population enrollment principal debt`)
-	flowNouns  = text.SetOf(`order sale purchase booking payment transaction invoice transfer trip ride click view pageview impression visit
-		session download play conversion claim win loss vote goal attendance signup attempt login request call event message error token night
-		revenue spend spent cost fee tax refund payout profit income earning expense commission tip charge gmv cogs donation
-		freight shipping interest discount duration second minute hour ms millisecond distance km mile kwh calorie`)
-	// visitorNouns are counted afresh in each period, so that neither a sum nor
-	// the last day gives a month's.
-	visitorNouns = text.SetOf("user visitor device")
-	// bareWords say that a column holds a number, and not of what.
-	bareWords = text.SetOf("amount amt total subtotal net gross value count cnt num number of n quantity qty unit")
+	"sb/lib/catalog/names"
 )
 
 // subject is what a table is about, whatever its period: inventory, for inventory_daily.
-func (n *node) subject() phrase { return n.one.without(periodWords).without(summaryWords) }
+func (n *node) subject() names.Phrase {
+	return n.one.Without(names.Periods().Lengths, names.Tables().Reports)
+}
 
 // holdsLevels reports whether the table is named for what there is, and not for what moved.
 func (n *node) holdsLevels() bool {
-	return heads[n.subject().last()] == balance || n.one.last() == "snapshot" && n.versions == nil
+	return quantityNamed(n.subject().Last()) == balance || n.one.Last() == "snapshot" && n.versions == nil
 }
 
 // periodKey returns the number or code that gives each row's period, such as
 // date_key or fiscal_month, in a table whose rows are not things with ids.
 func (a *anchor) periodKey() *catalog.Column {
 	for _, c := range slices.Backward(a.table.Columns) { // the month follows the year
-		p := a.words(c.Name).without(keyWords).without(periodTimes).without(fiscalWords)
-		if c.Class().IsTime() || len(p) == 0 || len(p.without(periodWords).without(periodCodes)) > 0 || a.table.UniqueOn([]string{c.Name}) != nil {
+		p := a.words(c.Name).Without(names.Keys().LastWords, names.Periods().DateFillers, names.Periods().CodeFillers)
+		if c.Class().IsTime() || len(p) == 0 || len(p.Without(names.Periods().Lengths, names.Periods().Codes)) > 0 || a.table.UniqueOn([]string{c.Name}) != nil {
 			continue
 		}
 		if _, keyed := a.keyedSeries(c); keyed || a.holdsLevels() || bestKey(a.table) == nil && ownID(a.table) == nil {
@@ -51,11 +31,6 @@ func (a *anchor) periodKey() *catalog.Column {
 	}
 	return nil
 }
-
-var (
-	periodCodes = text.SetOf("year yr fy date dt time yyyymm yyyymmdd yearmonth ym")
-	fiscalWords = text.SetOf("fiscal accounting of")
-)
 
 // when returns the anchor's own column that dates its rows, or nil.
 func (a *anchor) when() *catalog.Column {
@@ -66,7 +41,7 @@ func (a *anchor) when() *catalog.Column {
 		return a.clock.column
 	}
 	for _, l := range a.parents {
-		if l.ref(a.clock.ref.Column) == a.clock.ref && calendarWords[l.to.one.glued()] {
+		if l.ref(a.clock.ref.Column) == a.clock.ref && names.Tables().Calendars[l.to.one.Joined()] {
 			return a.table.MatchColumn(l.On[0].Source)
 		}
 	}
@@ -79,13 +54,13 @@ func (a *anchor) namedPeriodic() bool {
 		return false
 	}
 	if when := a.when(); when != nil {
-		p := timePhrase(when.Name).without(keyWords)
-		period := p.has(periodWords) || slices.Contains(p, "as")
-		if period && len(p.without(timeWords).without(periodWords).without(periodTimes)) == 0 && !flowNouns[a.one.last()] {
+		p := names.TimePhrase(when.Name).Without(names.Keys().LastWords)
+		period := p.Has(names.Periods().Lengths) || slices.Contains(p, "as")
+		if period && len(p.Without(names.Times().Generic, names.Periods().Lengths, names.Periods().DateFillers)) == 0 && !names.Periods().FlowNouns[a.one.Last()] {
 			return true
 		}
 	}
-	return a.one.has(periodWords) && (len(a.one) > 1 || a.holdsLevels())
+	return a.one.Has(names.Periods().Lengths) && (len(a.one) > 1 || a.holdsLevels())
 }
 
 // periodic reports whether the table seems to hold the same things again at each time.
@@ -98,7 +73,7 @@ func (a *anchor) periodic() bool {
 		return true // by its periodKey
 	}
 	_, keyed := a.keyedSeries(when)
-	plain := len(timePhrase(when.Name).without(keyWords).without(timeWords).without(periodTimes)) == 0
+	plain := len(names.TimePhrase(when.Name).Without(names.Keys().LastWords, names.Times().Generic, names.Periods().DateFillers)) == 0
 	return keyed || a.holdsLevels() && a.clock.rank >= event ||
 		plain && a.clock.column.Class() == catalog.Date && bestKey(a.table) == nil && ownID(a.table) == nil
 }
@@ -106,11 +81,11 @@ func (a *anchor) periodic() bool {
 // overTime settles whether a quantity adds up across the table's rows. It returns
 // balance for a level, and label where the names leave that in doubt.
 func (a *anchor) overTime(c *catalog.Column, q quantity) quantity {
-	var p phrase
-	for _, w := range a.words(c.Name).without(currencies) {
-		p = append(p, singular(w))
+	var p names.Phrase
+	for _, w := range a.words(c.Name).Without(names.Units().Currencies) {
+		p = append(p, names.Singular(w))
 	}
-	said, subject := p.without(bareWords), a.subject().last()
+	said, subject := p.Without(names.Periods().GenericNumbers), a.subject().Last()
 	switch {
 	case q == price || q == rate:
 		return q
@@ -119,27 +94,27 @@ func (a *anchor) overTime(c *catalog.Column, q quantity) quantity {
 			return balance
 		}
 		return q
-	case q == balance && (p.has(levels) || !p.has(changeWords)), slices.Contains(p, "lifetime"):
+	case q == balance && (p.Has(names.Quantities().Levels) || !p.Has(names.Periods().Changes)), slices.Contains(p, "lifetime"):
 		return balance
 	case q == balance:
 		return tally
-	case p.has(changeWords), q == extent && p.has(flowNouns):
+	case p.Has(names.Periods().Changes), q == extent && p.Has(names.Periods().FlowNouns):
 		return q
-	case p.has(visitorNouns) && !p.has(flowNouns):
+	case p.Has(names.Periods().VisitorNouns) && !p.Has(names.Periods().FlowNouns):
 		return label
-	case p.has(stateWords) && len(said) > 1, a.holdsLevels() && !p.has(flowNouns) && (len(said) == 0 || p.has(levelNouns) || p.has(stateWords) || q == tally):
+	case p.Has(names.Periods().States) && len(said) > 1, a.holdsLevels() && !p.Has(names.Periods().FlowNouns) && (len(said) == 0 || p.Has(names.Periods().LevelNouns) || p.Has(names.Periods().States) || q == tally):
 		return balance
 	case a.holdsLevels():
 		return label // a snapshot's orders may be the day's, or all so far
-	case p.has(flowNouns) && !p.has(stateWords):
+	case p.Has(names.Periods().FlowNouns) && !p.Has(names.Periods().States):
 		return q
-	case !a.namedPeriodic() && (flowNouns[subject] || ledgers[subject] || sales[subject] || len(said) == 0):
+	case !a.namedPeriodic() && (names.Periods().FlowNouns[subject] || names.Tables().Ledgers[subject] || names.Tables().Sales[subject] || len(said) == 0):
 		return q
-	case len(said) == 0 && (flowNouns[singular(subject)] || changeWords[singular(subject)]):
+	case len(said) == 0 && (names.Periods().FlowNouns[names.Singular(subject)] || names.Periods().Changes[names.Singular(subject)]):
 		return q
-	case len(said) == 1 && levelNouns[said[0]] && !flowNouns[singular(subject)], len(said) == 1 && said[0] == "storage":
+	case len(said) == 1 && names.Periods().LevelNouns[said[0]] && !names.Periods().FlowNouns[names.Singular(subject)], len(said) == 1 && said[0] == "storage":
 		return balance
-	case !a.namedPeriodic() && a.clock.column != nil && a.clock.column.Class() != catalog.Date && !p.has(stateWords):
+	case !a.namedPeriodic() && a.clock.column != nil && a.clock.column.Class() != catalog.Date && !p.Has(names.Periods().States):
 		return q // rows that are keyed by the instant are events
 	}
 	return label
@@ -165,9 +140,9 @@ func (a *anchor) series() (per []string, ok bool) {
 			return per, true
 		}
 	}
-	named := slices.DeleteFunc(slices.Clone(refs), func(name string) bool { return !subset(stemOf(name), a.subject()) })
+	named := slices.DeleteFunc(slices.Clone(refs), func(name string) bool { return !subset(names.KeyStem(name), a.subject()) })
 	switch {
-	case len(all) <= 1, labels == nil && len(refs) == 2 && stockWords[a.subject().last()]:
+	case len(all) <= 1, labels == nil && len(refs) == 2 && names.Tables().Stocks[a.subject().Last()]:
 		per = all
 	case len(named) > 0 && len(named) == len(a.subject()):
 		per = named
@@ -178,14 +153,11 @@ func (a *anchor) series() (per []string, ok bool) {
 	return append([]string{}, per...), cells >= rows
 }
 
-// stockWords name what is kept for each pair of a thing and a place.
-var stockWords = text.SetOf("stock inventory balance")
-
 func (a *anchor) keyedSeries(when *catalog.Column) (per []string, ok bool) {
 	// Beside a row's own id, a time may be in the key only to partition the table.
 	// A bare period, in a table of things and not of events, is more than that.
-	p := timePhrase(a.bare(when.Name)).without(keyWords).without(periodWords).without(periodCodes).without(periodTimes).without(fiscalWords)
-	period := len(p) == 0 && (!when.Class().IsTime() || when.Class() == catalog.Date) && !flowNouns[a.one.last()] && !ledgers[a.one.last()]
+	p := names.TimePhrase(a.bare(when.Name)).Without(names.Keys().LastWords, names.Periods().Lengths, names.Periods().Codes, names.Periods().DateFillers, names.Periods().CodeFillers)
+	period := len(p) == 0 && (!when.Class().IsTime() || when.Class() == catalog.Date) && !names.Periods().FlowNouns[a.one.Last()] && !names.Tables().Ledgers[a.one.Last()]
 	for _, k := range a.table.UniqueKeys {
 		if slices.Contains(k.Columns, when.Name) && (period || !slices.ContainsFunc(k.Columns, a.isOwnID)) {
 			return slices.DeleteFunc(slices.Clone(k.Columns), func(name string) bool { return name == when.Name }), true
@@ -200,7 +172,7 @@ func (a *anchor) seriesColumns(when *catalog.Column) (refs, labels []string) {
 		surrogate := c.Profile != nil && when.Profile != nil && c.Profile.Distinct == c.Profile.Sampled && when.Profile.Distinct > 1
 		switch class := c.Class(); {
 		case c == when || surrogate || a.isOwnID(c.Name) || a.table.UniqueOn([]string{c.Name}) != nil:
-		case refers(a.table, c) || phraseOf(c.Name).last() == "sku":
+		case refers(a.table, c) || names.PhraseOf(c.Name).Last() == "sku":
 			refs = append(refs, c.Name)
 		case class == catalog.Text || class == catalog.Enum || class == catalog.Boolean:
 			labels = append(labels, c.Name)
@@ -225,6 +197,6 @@ func (a *anchor) grid(when *catalog.Column, per []string) (cells, rows float64) 
 }
 
 func (n *node) isOwnID(column string) bool {
-	stem := stemOf(column).glued()
-	return looksLikeKey(column) && (stem == "" || stem == n.one.glued())
+	stem := names.KeyStem(column).Joined()
+	return names.IsKey(column) && (stem == "" || stem == n.one.Joined())
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/nouns"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -76,13 +77,14 @@ type builder struct {
 	cat   *catalog.Catalog
 	guard *policy.Guard
 	past  history
+	nouns *nouns.Nouns
 
 	nodes   []*node // in the catalog's order
 	byTable map[catalog.Relation]*node
 	// owners holds the names of entities and of joins, which both stand before
 	// the dot of a column.
 	owners, metrics namespace
-	// stems counts the columns that have each [stemOf].
+	// stems counts the columns that have each [names.KeyStem].
 	stems map[string]int
 	// subjects counts the nodes that have each [node.subjectWord].
 	subjects map[string]int

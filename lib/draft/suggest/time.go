@@ -1,37 +1,13 @@
 package suggest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
-)
-
-var (
-	timeWords = text.SetOf("at on date day time datetime timestamp ts dt utc of fecha datum data")
-	// latestWords, like those of [catalog.IsUpkeep], mark a time that is overwritten.
-	latestWords = text.SetOf("last latest current removed")
-	// aheadWords mark a plan, a deadline or a birth.
-	aheadWords = text.SetOf("expires expire expiry expiration expired due next until to planned maturity expected required birth dob born")
-	// exitWords mark an end that most rows have not met.
-	exitWords  = text.SetOf("death dth deceased died cancelled canceled terminated termination deactivated discontinued revoked")
-	eventWords = text.SetOf(`occurred happened event transaction txn placed ordered order issued issue posted booked booking recorded
-		measured observed logged sale sold purchase purchased hire hired joined join signup signed registered registration
-		snapshot as period month week business effective start started starts begin opened submitted disbursed originated`)
-	creationWords = text.SetOf("created create creation crtd inserted added erstellt creado creacion criado")
-	// endWords mark a later stage in a row's life, and name it.
-	endWords = map[string]string{
-		"end": "end", "ended": "end", "ends": "end", "finished": "finish", "completed": "complete", "closed": "close",
-		"resolved": "resolve", "return": "return", "returned": "return", "shipped": "ship", "ship": "ship",
-		"delivered": "deliver", "delivery": "deliver", "merged": "merge", "discharge": "discharge", "discharged": "discharge",
-	}
-	startWords    = text.SetOf("start started starts begin strt")
-	lineWords     = text.SetOf("line ln item detail dtl position linea ligne detalle")
-	calendarWords = text.SetOf("date day calendar time")
 )
 
 // How well a time column dates its rows, from the worst.
@@ -44,40 +20,28 @@ const (
 	eponymous  // named after the thing, or part of its key
 )
 
-// timePhrase also splits the names of times that have no separator: orderdate.
-func timePhrase(name string) phrase {
-	p := phraseOf(name)
-	if m := gluedTime.FindStringSubmatch(p.last()); m != nil && !timeWords[p.last()] && !catalog.IsUpkeep(p.last()) {
-		return append(p[:len(p)-1], m[1]+m[3], m[2]+m[4])
-	}
-	return p
-}
-
-var gluedTime = regexp.MustCompile(`^(.{3,}?)(date|datetime|timestamp|time|datum)$|^(.{3,}ed)(at|on)$`)
-
 // isUpkeep reports whether a time says when a row was touched, and not when anything happened.
-func isUpkeep(name string) bool { return catalog.IsUpkeep(name) || timePhrase(name).has(latestWords) }
-
-// scheduled things happen when they start, however long before they were entered.
-var scheduled = text.SetOf("appointment meeting event shift visit lesson session encounter call trip ride match game")
+func isUpkeep(name string) bool {
+	return names.IsUpkeep(name) || names.TimePhrase(name).Has(names.Times().Overwritten)
+}
 
 func timeRank(n *node, c *catalog.Column) int {
 	name := c.Name
-	p := timePhrase(n.bare(name))
-	core := p.without(timeWords).without(keyWords)
+	p := names.TimePhrase(n.bare(name))
+	core := p.Without(names.Times().Generic, names.Keys().LastWords)
 	switch {
-	case isUpkeep(name) || p.has(aheadWords):
+	case isUpkeep(name) || p.Has(names.Times().Plans):
 		return unfit
-	case len(core) == 0, n.isAbout(core), len(core) == 1 && startWords[core[0]] && scheduled[n.one.last()],
+	case len(core) == 0, n.isAbout(core), len(core) == 1 && names.Times().Starts[core[0]] && names.Tables().Scheduled[n.one.Last()],
 		slices.Contains(n.table.PrimaryKey(), name):
 		return eponymous
-	case slices.ContainsFunc(core, func(w string) bool { return endWords[w] != "" || exitWords[w] }):
+	case slices.ContainsFunc(core, func(w string) bool { return names.Times().Stages[w] != "" || names.Times().Exits[w] }):
 		return unfit
-	case core.has(creationWords):
+	case core.Has(names.Times().Creation):
 		return creation
-	case !core.has(eventWords) && c.Profile != nil && 2*c.Profile.Nulls > c.Profile.Sampled:
+	case !core.Has(names.Times().Events) && c.Profile != nil && 2*c.Profile.Nulls > c.Profile.Sampled:
 		return unfit
-	case !core.has(eventWords):
+	case !core.Has(names.Times().Events):
 		return someTime
 	case c.Nullable:
 		return maybeEvent
@@ -85,20 +49,15 @@ func timeRank(n *node, c *catalog.Column) int {
 	return event
 }
 
-// verbs gives what happens to a thing, where the words differ.
-var verbs = map[string]string{"payment": "paid", "sale": "sold", "employee": "hire", "staff": "hire", "order": "placed", "invoice": "issue"}
-
 // isAbout reports whether the words are the node's noun or its verb: order or ordered.
-func (n *node) isAbout(words phrase) bool {
-	said := words.glued()
-	return said == n.one.glued() || slices.ContainsFunc(n.one, func(w string) bool {
-		noun := singular(w)
+func (n *node) isAbout(words names.Phrase) bool {
+	said := words.Joined()
+	return said == n.one.Joined() || slices.ContainsFunc(n.one, func(w string) bool {
+		noun := names.Singular(w)
 		ending, ok := strings.CutPrefix(said, strings.TrimSuffix(strings.TrimSuffix(noun, "ment"), "e"))
-		return ok && (ending == "" || verbEndings[ending]) || w == n.one.last() && verbs[noun] != "" && strings.HasPrefix(said, verbs[noun])
+		return ok && (ending == "" || names.Times().VerbEndings[ending]) || w == n.one.Last() && names.Times().Verbs[noun] != "" && strings.HasPrefix(said, names.Times().Verbs[noun])
 	})
 }
-
-var verbEndings = text.SetOf("e ed ped ted ment")
 
 // A clock is the column that dates a node's rows.
 type clock struct {
@@ -134,7 +93,7 @@ func (b *builder) ownClock(n *node) clock {
 		}
 	}
 	for _, l := range n.parents {
-		if len(l.to.one) != 1 || !calendarWords[l.to.one[0]] || len(l.On) != 1 || l.to == n {
+		if len(l.to.one) != 1 || !names.Tables().Calendars[l.to.one[0]] || len(l.On) != 1 || l.to == n {
 			continue
 		}
 		key := l.from.table.MatchColumn(l.On[0].Source)
@@ -159,16 +118,16 @@ func (l *link) ref(column string) semantic.Ref {
 // invoice, or nil if the node's rows are not lines.
 func (b *builder) findDocument(n *node) *link {
 	_, _, priced := b.priceAndQuantity(n)
-	lined := lineWords[n.one.last()] || lineWords[n.one.first()] && len(n.one) > 1
+	lined := names.Tables().Lines[n.one.Last()] || names.Tables().Lines[n.one.First()] && len(n.one) > 1
 	var named, dated []*link
 	for _, l := range n.parents {
 		if l.to == n || l.role() != nil || l.to.table.People {
 			continue
 		}
-		own := n.one.without(lineWords).glued()
-		if lined && own != "" && strings.HasPrefix(l.to.one.glued(), own) || priced && strings.HasPrefix(n.one.glued(), l.to.one.glued()) && documents[l.to.subjectWord()] {
+		own := n.one.Without(names.Tables().Lines).Joined()
+		if lined && own != "" && strings.HasPrefix(l.to.one.Joined(), own) || priced && strings.HasPrefix(n.one.Joined(), l.to.one.Joined()) && names.Tables().Documents[l.to.subjectWord()] {
 			named = append(named, l)
-		} else if (lined || priced) && (documents[l.to.subjectWord()] || b.ownClock(l.to).rank >= event) {
+		} else if (lined || priced) && (names.Tables().Documents[l.to.subjectWord()] || b.ownClock(l.to).rank >= event) {
 			dated = append(dated, l)
 		}
 	}
@@ -180,8 +139,6 @@ func (b *builder) findDocument(n *node) *link {
 	}
 	return named[0]
 }
-
-var documents = text.SetOf("order invoice bill receipt sale purchase cart basket quote shipment transaction")
 
 // clockOf returns what dates a node's rows. A line takes its document's date
 // before that of its own making, so that the totals of the two agree.

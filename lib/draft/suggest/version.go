@@ -4,22 +4,9 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
-)
-
-var (
-	// versioners are the prefixes that tools give to the bounds of a version.
-	versioners = text.SetOf("dbt scd row record version dw dwh etl fivetran")
-	validWords = text.SetOf("valid validity effective eff")
-	opensWords = text.SetOf("from start begin")
-	closeWords = text.SetOf("to until thru through end expiry expiration")
-	// currentNames are those of the flag on the newest version, less flagWords.
-	currentNames = text.SetOf("current curr latest")
-	flagWords    = text.SetOf("is flag flg ind indicator yn")
-	// historyWords name a table of versions.
-	historyWords = text.SetOf("history hist scd scd2 version versions snapshot snapshots snap")
 )
 
 // A versioning is how a table that keeps a row for each version of a thing, a
@@ -37,17 +24,17 @@ func (b *builder) versioningOf(n *node) *versioning {
 	var v versioning
 	var end, flag *catalog.Column
 	for _, c := range n.table.Columns {
-		p := timePhrase(c.Name)
-		switch rest := p.without(versioners).without(timeWords).without(validWords); {
+		p := names.TimePhrase(c.Name)
+		switch rest := p.Without(names.Rows().VersionPrefixes, names.Times().Generic, names.Rows().Validity); {
 		case !c.Class().IsTime():
-			if name := rest.without(flagWords).snake(); currentNames[name] || p.snake() == "fivetran_active" {
+			if name := rest.Without(names.Rows().FlagWords).Snake(); names.Rows().Current[name] || p.Snake() == "fivetran_active" {
 				flag = c
 			}
-		case closeWords[rest.snake()]:
+		case names.Rows().VersionEnds[rest.Snake()]:
 			if v.bounds = append(v.bounds, c.Name); end == nil || boundRank(c) > boundRank(end) {
 				end = c
 			}
-		case opensWords[rest.snake()], len(rest) == 0 && p.has(validWords):
+		case names.Rows().VersionStarts[rest.Snake()], len(rest) == 0 && p.Has(names.Rows().Validity):
 			v.bounds = append(v.bounds, c.Name)
 		}
 	}
@@ -72,14 +59,14 @@ const (
 )
 
 func boundRank(c *catalog.Column) int {
-	p := timePhrase(c.Name)
-	return max(toolBound*btoi(p.has(versioners)), validBound*btoi(p.has(validWords)))
+	p := names.TimePhrase(c.Name)
+	return max(toolBound*btoi(p.Has(names.Rows().VersionPrefixes)), validBound*btoi(p.Has(names.Rows().Validity)))
 }
 
 // keepsVersions weighs the evidence, since neither an end nor a flag is enough:
 // contracts end, and one school year is current. Either column may be nil.
 func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
-	name, rank := phraseOf(n.table.Name), anyBound
+	name, rank := names.PhraseOf(n.table.Name), anyBound
 	if end != nil {
 		rank = boundRank(end)
 	}
@@ -89,8 +76,8 @@ func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
 	case end == nil && flag == nil:
 		return false, false
 	case rank == toolBound,
-		flag != nil && (id != nil || name.has(historyWords) || dimension && rank == validBound),
-		rank == validBound && name.has(historyWords),
+		flag != nil && (id != nil || name.Has(names.Tables().Histories) || dimension && rank == validBound),
+		rank == validBound && name.Has(names.Tables().Histories),
 		end != nil && end.Profile != nil && end.Profile.Distant && keyedByStart(n.table):
 		return true, true
 	case id == nil, rank == anyBound && !dimension:
@@ -105,10 +92,10 @@ func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
 // naturalID returns a column that names the row's thing and that no key keeps
 // from repeating, as product_id beside product_key.
 func (n *node) naturalID() *catalog.Column {
-	own := singular(n.one.without(historyWords).glued())
+	own := names.Singular(n.one.Without(names.Tables().Histories).Joined())
 	for _, c := range n.table.Columns {
-		stem := stemOf(c.Name).glued()
-		named := looksLikeKey(c.Name) && (stem == "" || stem == own) && !serialWords[phraseOf(c.Name).last()]
+		stem := names.KeyStem(c.Name).Joined()
+		named := names.IsKey(c.Name) && (stem == "" || stem == own) && !names.Keys().Serials[names.PhraseOf(c.Name).Last()]
 		keyed := slices.ContainsFunc(n.table.UniqueKeys, func(k catalog.UniqueKey) bool { return slices.Contains(k.Columns, c.Name) })
 		if named && (!keyed || keyedByVersion(n.table, c)) {
 			return c
@@ -116,10 +103,6 @@ func (n *node) naturalID() *catalog.Column {
 	}
 	return nil
 }
-
-// serialWords end the names of what people call a thing by, which is used again
-// for another: a coupon's code, or a renewed contract's number.
-var serialWords = text.SetOf("code cd no nr num number ref")
 
 // keyedByVersion reports whether a key pairs the column with the bound of a
 // version. Any other time may be there only to partition the table.
@@ -134,7 +117,7 @@ func keyedByVersion(t *catalog.Table, c *catalog.Column) bool {
 // that of salaries (employee_id, from_date) does.
 func keyedByStart(t *catalog.Table) bool {
 	key := t.PrimaryKey()
-	return len(key) == 2 && opensWords[timePhrase(key[1]).without(timeWords).without(validWords).snake()]
+	return len(key) == 2 && names.Rows().VersionStarts[names.TimePhrase(key[1]).Without(names.Times().Generic, names.Rows().Validity).Snake()]
 }
 
 func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filter {
@@ -153,7 +136,7 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 	case open && b.free(n.table, end, policy.TestNull):
 		return test(end, semantic.IsNull)
 	case flagged(catalog.Text):
-		return test(flag, semantic.In, slices.Concat(yesWords, []string{"Current", "current"})...)
+		return test(flag, semantic.In, slices.Concat(names.Rows().TrueValues, []string{"Current", "current"})...)
 	case end != nil && b.free(n.table, end, policy.Range):
 		if op, values := standInTest(end); op == semantic.Gte {
 			return test(end, op, values...)

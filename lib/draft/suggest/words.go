@@ -4,70 +4,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 	"sb/lib/model/defs"
 )
-
-// A phrase is the words of a name, in lower case.
-type phrase []string
-
-// phraseOf splits a name. Digits stay with their word, as in s3 and Address2.
-func phraseOf(name string) phrase {
-	var p phrase
-	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
-	for chunk := range strings.FieldsFuncSeq(norm.NFC.String(name), separates) {
-		if lower := strings.ToLower(chunk); lower == chunk {
-			p = p.add(lower)
-			continue
-		}
-		for i, w := range catalog.Words(chunk) {
-			if i > 0 && !startsWithLetter(w) {
-				p[len(p)-1] += w
-			} else {
-				p = p.add(w)
-			}
-		}
-	}
-	return p
-}
-
-func (p phrase) add(word string) phrase {
-	if parts := unglue(word); parts != nil {
-		return append(p, parts...)
-	}
-	return append(p, word)
-}
-
-func startsWithLetter(word string) bool { return strings.IndexFunc(word, unicode.IsLetter) == 0 }
-
-func (p phrase) snake() string  { return strings.Join(p, "_") }
-func (p phrase) String() string { return strings.Join(p, " ") }
-
-// glued is the same for order_item, OrderItem and orderitem.
-func (p phrase) glued() string { return strings.Join(p, "") }
-
-func (p phrase) first() string { return p[:min(len(p), 1)].glued() }
-func (p phrase) last() string  { return p[max(len(p)-1, 0):].glued() }
-
-func (p phrase) has(s text.Set) bool { return slices.ContainsFunc(p, s.Has) }
-
-func (p phrase) without(s text.Set) phrase { return slices.DeleteFunc(slices.Clone(p), s.Has) }
-
-// then appends q, saying only once the words with which p ends and q begins:
-// order and order_total give order_total, and sale and sales_amount give sales_amount.
-func (p phrase) then(q ...string) phrase {
-	for n := min(len(p), len(q)); n > 0; n-- {
-		if slices.EqualFunc(p[len(p)-n:], q[:n], func(a, b string) bool { return a == b || a == singular(b) }) {
-			return slices.Concat(p[:len(p)-n], q)
-		}
-	}
-	return slices.Concat(p, q)
-}
 
 // A namespace holds names in lower case, since lookups and some file systems
 // ignore case.
@@ -94,7 +36,7 @@ func (ns namespace) take(choices ...string) string {
 // fit makes a valid name of words joined by _. One that is too long loses its
 // middle, since both ends tell it from its neighbours.
 func fit(name, suffix string) string {
-	if !startsWithLetter(name) {
+	if !names.StartsWithLetter(name) {
 		name = "_" + name
 	}
 	for len(name)+len(suffix) > defs.MaxNameBytes {
