@@ -43,10 +43,15 @@ func findCopies(tables []*catalog.Table) map[catalog.Relation]bool {
 			continue
 		}
 		// A copy may lack a column, but hardly both of the two rarest that are shared at all.
-		shared := slices.DeleteFunc(slices.Clone(original.Columns), func(c *catalog.Column) bool { return len(having[c.Name]) < 2 })
-		slices.SortStableFunc(shared, func(a, b *catalog.Column) int { return cmp.Compare(len(having[a.Name]), len(having[b.Name])) })
-		for _, c := range shared[:min(2, len(shared))] {
-			for _, t := range having[c.Name][:min(maxCompared, len(having[c.Name]))] {
+		var sharers [][]*catalog.Table
+		for _, c := range original.Columns {
+			if list := having[c.Name]; len(list) > 1 {
+				sharers = append(sharers, list)
+			}
+		}
+		slices.SortStableFunc(sharers, func(a, b []*catalog.Table) int { return cmp.Compare(len(a), len(b)) })
+		for _, list := range sharers[:min(2, len(sharers))] {
+			for _, t := range list[:min(maxCompared, len(list))] {
 				longer := t.Schema == original.Schema && t != original && strings.Contains(t.Name, original.Name)
 				if (marked[t] || longer) && repeats(t, original) {
 					copies[t.Relation] = true

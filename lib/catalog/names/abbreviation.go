@@ -17,7 +17,7 @@ const minAbbreviation = 3
 // apart what is run together: prvdr and useracct give provider, user and account.
 // It guesses more freely than [PhraseOf], so its words are for matching only.
 func SpellOut(words []string) Phrase {
-	var spelled Phrase
+	spelled := make(Phrase, 0, len(words))
 	for _, w := range words {
 		if long := Expand(w); long != nil && len(w) >= minAbbreviation {
 			spelled = append(spelled, long...)

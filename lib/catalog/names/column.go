@@ -9,27 +9,29 @@ import (
 // billing_address, from billing_address_id or id_billing_address. It returns all
 // the words of a name that is no key's.
 func KeyStem(column string) Phrase {
-	stem, _ := cutKeyWord(column)
+	stem, _ := PhraseOf(column).CutKeyWord()
 	return stem
 }
 
 // IsKey reports whether a column is named as keys are.
 func IsKey(column string) bool {
-	_, found := cutKeyWord(column)
+	_, found := PhraseOf(column).CutKeyWord()
 	return found
 }
 
-func cutKeyWord(column string) (stem Phrase, found bool) {
+// CutKeyWord is [KeyStem] for a name that is split already. It also reports
+// whether it found a word to cut.
+func (p Phrase) CutKeyWord() (stem Phrase, found bool) {
 	const minStem = 4 // or "paid" and "valid" would be keys
-	p, keys := PhraseOf(column), Keys()
+	keys := Keys()
 	rest, endsInID := strings.CutSuffix(p.Last(), "id")
 	switch {
 	case keys.LastWords[p.Last()]:
-		return p[:len(p)-1], true
+		return slices.Clip(p[:len(p)-1]), true
 	case keys.FirstWords[p.First()]:
 		return p[1:], true
 	case endsInID && len(rest) >= minStem && !keys.NotKeys[p.Last()]:
-		return append(p[:len(p)-1], rest), true
+		return append(slices.Clone(p[:len(p)-1]), rest), true
 	}
 	return p, false
 }

@@ -3,7 +3,6 @@ package names
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -17,7 +16,7 @@ type Phrase []string
 // name of. Unlike [Words], it keeps digits with their word, as in s3 and
 // Address2, and takes apart common words that are run together.
 func PhraseOf(name string) Phrase {
-	var p Phrase
+	p := make(Phrase, 0, strings.Count(name, "_")+1)
 	for chunk := range strings.FieldsFuncSeq(norm.NFC.String(name), isSeparator) {
 		if strings.ToLower(chunk) == chunk {
 			p = p.appendSplit(chunk)
@@ -32,10 +31,6 @@ func PhraseOf(name string) Phrase {
 		}
 	}
 	return p
-}
-
-func isSeparator(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 }
 
 // minCompound is the length of the shortest word that is taken to be several.
@@ -62,10 +57,20 @@ func (p Phrase) Snake() string { return strings.Join(p, "_") }
 func (p Phrase) Joined() string { return strings.Join(p, "") }
 
 // First returns the first word, or "".
-func (p Phrase) First() string { return p[:min(len(p), 1)].Joined() }
+func (p Phrase) First() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[0]
+}
 
 // Last returns the last word, or "".
-func (p Phrase) Last() string { return p[max(len(p)-1, 0):].Joined() }
+func (p Phrase) Last() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[len(p)-1]
+}
 
 // Has reports whether any word is in the list.
 func (p Phrase) Has(list text.Set) bool { return slices.ContainsFunc(p, list.Has) }

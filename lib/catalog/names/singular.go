@@ -3,6 +3,7 @@ package names
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // minSingular is the length of the shortest singular that a rule may leave.
@@ -18,13 +19,23 @@ func Singular(word string) string {
 	if len(word) <= minSingular {
 		return word
 	}
-	for _, rule := range plurals.Endings {
+	for _, rule := range endingsByLastByte()[word[len(word)-1]] {
 		if stem, ok := strings.CutSuffix(word, rule[0]); ok && !plurals.Invariant[word] {
 			return stem + strings.Join(rule[1:], "")
 		}
 	}
 	return word
 }
+
+// endingsByLastByte spares most words a look at any rule.
+var endingsByLastByte = sync.OnceValue(func() *[256][][]string {
+	var rules [256][][]string
+	for _, rule := range Plurals().Endings {
+		last := rule[0][len(rule[0])-1]
+		rules[last] = append(rules[last], rule)
+	}
+	return &rules
+})
 
 // SingularAmong is [Singular] for a caller that knows some singulars. If the
 // rules give none of those, it looks for one that makes the word with one of the

@@ -20,28 +20,33 @@ import (
 // "HTTPStatus_code2" gives http, status, code and 2.
 func Words(name string) []string {
 	var words []string
-	runes := []rune(name)
-	start := 0
+	start, before := 0, rune(0)
 	flush := func(end int) {
 		if end > start {
-			words = append(words, strings.ToLower(string(runes[start:end])))
+			words = append(words, strings.ToLower(name[start:end]))
 		}
 		start = end
 	}
-	for i, r := range runes {
+	for i := 0; i < len(name); {
+		r, size := utf8.DecodeRuneInString(name[i:])
 		switch {
 		case isSeparator(r):
 			flush(i)
-			start++
-		case i > start && beginsWord(runes[i-1], r, runes[i+1:]):
+			start += size
+		case i > start && beginsWord(before, r, name[i+size:]):
 			flush(i)
 		}
+		i, before = i+size, r
 	}
-	flush(len(runes))
+	flush(len(name))
 	return words
 }
 
-func beginsWord(before, r rune, after []rune) bool {
+func isSeparator(r rune) bool {
+	return (r < 'a' || r > 'z') && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+}
+
+func beginsWord(before, r rune, after string) bool {
 	switch {
 	case unicode.IsDigit(before) != unicode.IsDigit(r):
 		return true
@@ -51,8 +56,8 @@ func beginsWord(before, r rune, after []rune) bool {
 		return true
 	}
 	// The last capital of a run begins a word, unless a plural ends the run: "URLs".
-	plural := len(after) > 0 && after[0] == 's' && (len(after) == 1 || !unicode.IsLower(after[1]))
-	return len(after) > 0 && unicode.IsLower(after[0]) && !plural
+	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, "s"))
+	return unicode.IsLower(next)
 }
 
 // Unaccent takes the accents off a name, and replaces letters and signs that
