@@ -4,86 +4,65 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/catalog/names"
-	"sb/lib/cli/text"
+	"sb/lib/catalog/joinguess"
+	"sb/lib/catalog/nouns"
 )
 
-// maxSharers is the most tables that a key with no table of its own links.
-// With more, it is a tenant's or an audit column.
-const maxSharers = 8
+const (
+	// maxTargets is the most tables that a column is linked to, when its name fits
+	// them equally well.
+	maxTargets = 3
+	// maxSharers is the most tables that are linked by a key with no table of its
+	// own. With more, it is a tenant's or an audit column.
+	maxSharers = 8
+)
 
-var keyWords = text.SetOf("id uuid key code cd sk fk no nr number")
-
-// A reading is what a column's name says of the table that it may refer to.
-type reading struct {
-	// nouns are those of the name without its key word, and then without each
-	// leading word in turn, which may be a role: billing_address_id.
-	nouns []string
-	isKey bool
-}
-
-// impliedJoins links a column such as customer_id to the table of customers
-// or, where there is none, to the other tables that have the column.
+// impliedJoins links each column to the tables that its name best fits. A pair of
+// tables comes once. These joins only rank, so a doubtful one does little harm.
 func impliedJoins(tables []*catalog.Table) []join {
+	guesser := joinguess.New(nouns.Read(tables), joinguess.AllTargets(tables))
 	var joins []join
-	owners := findOwners(tables)
-	readings := map[string]reading{}
-	sharers := map[subject][]catalog.Relation{}
+	linked := map[[2]*catalog.Table]bool{}
 	for _, t := range tables {
 		for _, c := range t.Columns {
-			r, ok := readings[c.Name]
-			if !ok {
-				r = readColumnName(c.Name)
-				readings[c.Name] = r
-			}
-			if len(r.nouns) == 0 {
-				continue
-			}
-			targets := owners.of(t.Schema, c, r)
-			for _, target := range targets {
-				if target != t {
+			for _, target := range likeliestTargets(guesser, t, c) {
+				if target.Table != t && !linked[[2]*catalog.Table{t, target.Table}] && !linked[[2]*catalog.Table{target.Table, t}] {
+					linked[[2]*catalog.Table{t, target.Table}] = true
 					joins = append(joins, join{t.Relation, target.Relation})
 				}
-			}
-			if s := (subject{t.Schema, r.nouns[0]}); targets == nil && r.isKey {
-				sharers[s] = append(sharers[s], t.Relation)
-			}
-		}
-	}
-	for _, group := range sharers {
-		for i := 1; i < len(group) && len(group) <= maxSharers; i++ {
-			for _, other := range group[:i] {
-				joins = append(joins, join{group[i], other})
 			}
 		}
 	}
 	return joins
 }
 
-func readColumnName(name string) reading {
-	words := names.SpellOut(split(name))
-	if len(words) == 0 {
-		return reading{}
-	}
-	last := len(words) - 1
-	if keyWords[words[last]] {
-		return reading{nounsOfEnds(words[:last]), true}
-	}
-	for _, suffix := range []string{"id", "key", "code"} {
-		if rest, ok := strings.CutSuffix(words[last], suffix); ok {
-			return reading{nounsOfEnds(names.SpellOut(append(words[:last], rest))), true}
+func likeliestTargets(guesser *joinguess.Guesser, t *catalog.Table, c *catalog.Column) []joinguess.Target {
+	for candidate := range guesser.Candidates(t, c) {
+		if isPlausible(candidate, t, c) {
+			return candidate.Targets
+		}
+		if candidate.Evidence == joinguess.SpelledOutNoun {
+			break // several tables have the very noun, and a weaker match would be none of them
 		}
 	}
-	return reading{nouns: []string{nounOf(words)}}
+	return nil
 }
 
-func nounsOfEnds(words []string) []string {
-	nouns := make([]string, len(words))
-	for i := range words {
-		nouns[i] = nounOf(words[i:])
+// isPlausible takes evidence of every kind, but allows the weaker kinds less ambiguity.
+func isPlausible(candidate joinguess.Candidate, t *catalog.Table, c *catalog.Column) bool {
+	first, count := candidate.Targets[0], len(candidate.Targets)
+	if first.Schema != t.Schema {
+		// Schemas may have nothing to do with each other, so this takes the key's very name.
+		byKey := candidate.Evidence == joinguess.KeyName || candidate.Evidence == joinguess.CrypticKeyName
+		return byKey && count == 1 && strings.HasSuffix(strings.ToLower(c.Name), strings.ToLower(first.Key))
 	}
-	return nouns
+	switch candidate.Evidence {
+	case joinguess.FamilyNoun: // product_id in order_products does not refer to that table
+		return count == 1 && first.Table != t
+	case joinguess.KeyNoun, joinguess.EndOfTableName:
+		return count == 1
+	case joinguess.SharedKeyName:
+		return count <= maxSharers
+	}
+	return count <= maxTargets
 }
-
-// nounOf is the same for order_items, OrderItem and orderitem.
-func nounOf(words []string) string { return names.Singular(strings.Join(words, "")) }

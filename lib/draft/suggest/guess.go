@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/joinguess"
 	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
@@ -31,11 +32,11 @@ func (b *builder) addGuesses() {
 			add(l)
 		}
 	}
-	targets := b.indexTargets()
+	guesser := joinguess.New(b.nouns, b.guessTargets())
 	for _, n := range b.nodes {
 		for _, c := range n.table.Columns {
 			if !n.linksBy(c) {
-				add(targets.guess(n, c))
+				add(b.guessFromName(guesser, n, c))
 			}
 		}
 	}
@@ -104,104 +105,44 @@ func (n *node) ownsKey(columns []string) bool {
 	return strings.HasSuffix(n.one.Joined(), names.Singular(stem))
 }
 
-// targets finds the tables that a column's name may refer to.
-type targets struct {
-	// byNoun goes by what a table's rows are called, and byKey by the name of
-	// its key. Each is asked within a schema, then with none.
-	byNoun, byKey map[catalog.Relation][]*node
-}
-
-func (b *builder) indexTargets() targets {
-	ts := targets{map[catalog.Relation][]*node{}, map[catalog.Relation][]*node{}}
+// guessTargets returns the tables that a guess may lead to: those whose identity
+// is one column that is known, or named, to be their key. A view that has its one
+// join is left out, so that it stays a dead end.
+func (b *builder) guessTargets() (targets []joinguess.Target) {
 	for _, n := range b.nodes {
-		if len(n.Identity) != 1 || n.parents != nil && n.table.IsView() || bestKey(n.table) == nil && ownID(n.table) == nil {
-			continue
-		}
-		for _, schema := range []string{n.table.Schema, ""} {
-			noun := catalog.Relation{Schema: schema, Name: n.one.Joined()}
-			ts.byNoun[noun] = append(ts.byNoun[noun], n)
-			if key := (catalog.Relation{Schema: schema, Name: n.words(n.Identity[0]).Joined()}); !names.Keys().LastWords[key.Name] && (strings.HasSuffix(key.Name, "id") || strings.HasSuffix(key.Name, "key")) {
-				ts.byKey[key] = append(ts.byKey[key], n)
-			}
+		hasKey := len(n.Identity) == 1 && (bestKey(n.table) != nil || ownID(n.table) != nil)
+		if hasKey && (n.parents == nil || !n.table.IsView()) {
+			targets = append(targets, joinguess.Target{Table: n.table, Key: n.Identity[0]})
 		}
 	}
-	return ts
+	return targets
 }
 
-// only returns the one node that has the name, looking first in the schema.
-func only(index map[catalog.Relation][]*node, schema, name string) *node {
-	for _, schema := range []string{schema, ""} {
-		if nodes := index[catalog.Relation{Schema: schema, Name: name}]; len(nodes) == 1 {
-			return nodes[0]
-		}
-	}
-	return nil
-}
+// weakestEvidence is the weakest on which a join is put before the operator.
+const weakestEvidence = joinguess.KeyName
 
-// guess returns the link that a column's name implies, or nil.
-func (ts targets) guess(n *node, c *catalog.Column) *link {
-	p, stem := n.words(c.Name), names.KeyStem(n.bare(c.Name))
-	named := names.IsKey(c.Name) || p.Last() == "by"
-	if len(stem) == 0 || p.Has(names.Keys().ExternalSystems) || n.ownsKey([]string{c.Name}) || isPolymorphic(n.table, stem) {
+// guessFromName returns the link that a column's name implies, or nil. It takes
+// the surest evidence that fits only one table.
+func (b *builder) guessFromName(guesser *joinguess.Guesser, n *node, c *catalog.Column) *link {
+	if n.ownsKey([]string{c.Name}) {
 		return nil
 	}
-	var to *node
-	if named {
-		to = ts.byName(n, stem)
-	}
-	if to == nil && !slices.Equal(n.Identity, []string{c.Name}) {
-		to = only(ts.byKey, n.table.Schema, p.Joined())
-	}
-	if to == nil {
-		return nil
-	}
-	key := to.Identity[0]
-	if names.Keys().LastWords[p.Last()] && !names.Keys().Surrogates[p.Last()] { // country_code refers to a code
-		if key = naturalKey(to.table, p); key == "" {
+	for candidate := range guesser.Candidates(n.table, c) {
+		if candidate.Evidence > weakestEvidence || candidate.Doubts() != 0 {
 			return nil
 		}
-	}
-	return newLink(n, to, []string{c.Name}, []string{key}, semantic.FromNames, "A guess from the name of the column: no foreign key declares it.")
-}
-
-// byName tries the stem as a noun, then as one of the node's own family
-// (runner_id in ci_builds), then without each leading word, then as a role.
-func (ts targets) byName(n *node, stem names.Phrase) *node {
-	find := func(p names.Phrase) *node {
-		return cmp.Or(only(ts.byNoun, n.table.Schema, p.Joined()), only(ts.byNoun, n.table.Schema, names.Singular(p.Joined())))
-	}
-	to := find(stem)
-	if to == n { // muted_user_id in muted_users is a user
-		to = nil
-	}
-	for i := len(n.one); to == nil && i > 0; i-- {
-		to = find(slices.Concat(n.one[:i], stem))
-	}
-	for i := 1; to == nil && i < len(stem); i++ {
-		to = find(stem[i:])
-	}
-	switch {
-	case to != nil:
-		return to
-	case len(stem) == 1 && len(n.Identity) == 1 && (stem[0] == "parent" || names.Keys().Superiors[stem[0]] && n.table.People):
-		return n
-	case names.Keys().UserRoles[stem.Last()]:
-		return find(names.Phrase{"user"})
+		// Two tables may give their own keys one name, such as cid, by chance.
+		byChance := candidate.Evidence == joinguess.KeyName && slices.Equal(n.Identity, []string{c.Name})
+		if byChance || len(candidate.Targets) > 1 {
+			continue
+		}
+		target := candidate.Targets[0]
+		key := candidate.ColumnIn(target)
+		if key == "" {
+			return nil
+		}
+		const basis = "A guess from the name of the column: no foreign key declares it."
+		return newLink(n, b.byTable[target.Relation], []string{c.Name}, []string{key}, semantic.FromNames, basis)
 	}
 	return nil
-}
-
-// isPolymorphic reports whether another column says which table the id is of.
-func isPolymorphic(t *catalog.Table, stem names.Phrase) bool {
-	return t.MatchColumn(stem.Snake()+"_type") != nil || t.MatchColumn(stem.Joined()+"type") != nil
-}
-
-// naturalKey returns the unique column of t that ends as the reference does, or "".
-func naturalKey(t *catalog.Table, reference names.Phrase) string {
-	for _, k := range t.UniqueKeys {
-		if len(k.Columns) == 1 && names.PhraseOf(k.Columns[0]).Last() == reference.Last() {
-			return k.Columns[0]
-		}
-	}
-	return ""
 }
