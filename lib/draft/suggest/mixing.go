@@ -2,9 +2,11 @@ package suggest
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/graph"
 	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -109,36 +111,29 @@ func namesSide(name names.Phrase) bool { return names.Units().SideColumns[name.S
 // isCurrency leaves out a preferred_currency, which says nothing of any sum.
 func isCurrency(name names.Phrase) bool { return len(name) == 1 && namesCurrency(name) }
 
-// currency also looks in what the row belongs to, as a balance does to its
-// account.
+// currency returns the column that gives a quantity's currency. If the row and its
+// document have none, it takes that of the nearest row that they belong to, as a
+// balance takes its account's.
 func (a *anchor) currency(quantity names.Phrase) spot {
 	if at := a.near(quantity, namesCurrency); at.column != nil {
 		return a.spelledOut(at)
 	}
-	seen, level := map[*node]bool{a.node: true}, []*node{a.node}
-	for range maxClimb {
-		var next []*node
-		for _, n := range level {
-			for _, l := range n.parents {
-				if !seen[l.to] && l.to.lendsCurrency() {
-					next = append(next, l.to)
-				}
-			}
+	parents := func(v *graph.Visit[*node, *link]) iter.Seq2[*link, *node] {
+		return graph.Edges(v.Node.parents, func(l *link) (*node, bool) { return l.to, v.Depth < maxClimb && l.to.lendsCurrency() })
+	}
+	for v := range graph.Walk(a.node, parents) {
+		if at := v.Node.find(quantity, isCurrency); at.column != nil {
+			at.tied = hasTiedPaths(v)
+			return at
 		}
-		for i, n := range next {
-			if at := n.find(quantity, isCurrency); at.column != nil {
-				at.tied = slices.Contains(next[i+1:], n)
-				return at
-			}
-			seen[n] = true
-		}
-		level = next[:min(len(next), maxSearched)]
 	}
 	return spot{}
 }
 
-// maxSearched bounds the tables from which a currency is looked for further up.
-const maxSearched = 32
+// hasTiedPaths reports whether more than one shortest path leads to a visit.
+func hasTiedPaths(v *graph.Visit[*node, *link]) bool {
+	return len(v.Arrivals) > 1 || len(v.Arrivals) == 1 && hasTiedPaths(v.Arrivals[0].From)
+}
 
 // lendsCurrency is false of a person or a place, whose currency need not be that
 // of the sums that refer to it.

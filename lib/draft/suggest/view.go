@@ -97,16 +97,22 @@ func (b *builder) repeats(view *catalog.Table, c *catalog.Column) bool {
 	}
 	return slices.ContainsFunc(view.Reads, func(r catalog.Relation) bool {
 		other := b.cat.Table(r)
-		return other == nil || other != from && !b.reaches(from, r, maxClimb)
+		return other == nil || other != from && !b.reaches(from, other)
 	})
 }
 
-// maxClimb bounds the foreign keys that are followed from a view's table.
+// maxClimb is the most joins that are followed from a row to what it belongs to.
 const maxClimb = 3
 
-// reaches reports whether foreign keys lead from a table to another.
-func (b *builder) reaches(from *catalog.Table, to catalog.Relation, hops int) bool {
-	return from != nil && hops > 0 && slices.ContainsFunc(from.ForeignKeys, func(k catalog.ForeignKey) bool {
-		return k.Target == to || b.reaches(b.cat.Table(k.Target), to, hops-1)
-	})
+// reaches reports whether a few foreign keys lead from one table to another.
+func (b *builder) reaches(from, to *catalog.Table) bool {
+	for v := range b.cat.WalkForeignKeys(from, func(*catalog.Table) bool { return true }) {
+		if v.Depth > maxClimb {
+			break
+		}
+		if v.Node == to {
+			return true
+		}
+	}
+	return false
 }

@@ -170,3 +170,25 @@ func TestPrefixesRunTogetherNamesAndDiscounts(t *testing.T) {
 		total_invoice_line_qty sum(qty)
 		total_invoice_line_tax_amt sum(taxamt)`)
 }
+
+func TestACurrencyIsFoundOnlyByOneShortPath(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE wallets (id int PRIMARY KEY, currency text);
+		CREATE TABLE pockets (id int PRIMARY KEY, wallet_id int REFERENCES wallets);
+		CREATE TABLE goals (id int PRIMARY KEY, pocket_id int REFERENCES pockets);
+		CREATE TABLE steps (id int PRIMARY KEY, goal_id int REFERENCES goals, fee numeric);
+		CREATE TABLE perks (id int PRIMARY KEY, step_id int REFERENCES steps, fee numeric);
+		CREATE TABLE swaps (id int PRIMARY KEY, from_id int REFERENCES pockets, to_id int REFERENCES pockets, fee numeric)`).draft(t)
+	expect(t, metrics(d, false), `
+		total_step_fee sum(fee) split [wallet.currency]
+		avg_step_fee avg(fee) split [wallet.currency]
+		total_perk_fee sum(fee)
+		avg_perk_fee avg(fee)
+		total_swap_fee sum(fee)
+		avg_swap_fee avg(fee)`)
+	for _, m := range d.Definitions.Metrics {
+		if m.Name == "total_swap_fee" && !strings.Contains(m.Description, "Currencies are not converted") {
+			t.Errorf("two paths to a currency give no warning: %s", m.Description)
+		}
+	}
+}

@@ -74,7 +74,7 @@ func findPeopleInViews(cat *catalog.Catalog) {
 		}
 		if len(reads) > 0 {
 			view.People = slices.ContainsFunc(reads, func(t *catalog.Table) bool {
-				return t.People && showsEachRow(view, t) && reachesAll(t, reads)
+				return t.People && showsEachRow(view, t) && reachesAll(cat, t, reads)
 			})
 		}
 	}
@@ -97,15 +97,10 @@ func showsEachRow(view, people *catalog.Table) bool {
 
 // reachesAll reports whether foreign keys lead from one table to all the
 // others, so that joining them repeats none of its rows.
-func reachesAll(from *catalog.Table, tables []*catalog.Table) bool {
-	reached := []*catalog.Table{from}
-	for i := 0; i < len(reached); i++ {
-		for _, t := range tables {
-			leads := func(k catalog.ForeignKey) bool { return k.Target == t.Relation }
-			if !slices.Contains(reached, t) && slices.ContainsFunc(reached[i].ForeignKeys, leads) {
-				reached = append(reached, t)
-			}
-		}
+func reachesAll(cat *catalog.Catalog, from *catalog.Table, tables []*catalog.Table) bool {
+	reached := 0
+	for range cat.WalkForeignKeys(from, func(t *catalog.Table) bool { return slices.Contains(tables, t) }) {
+		reached++
 	}
-	return len(reached) == len(tables)
+	return reached == len(tables)
 }
