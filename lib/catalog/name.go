@@ -70,10 +70,10 @@ func SplitName(s string) ([]string, error) {
 		if rest == "" {
 			return parts, nil
 		}
-		var dotted bool
-		if s, dotted = strings.CutPrefix(rest, "."); !dotted {
+		if rest[0] != '.' {
 			return nil, errNeedsQuotes
 		}
+		s = rest[1:]
 	}
 }
 

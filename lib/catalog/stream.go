@@ -41,7 +41,8 @@ func Read(r io.Reader) (*Catalog, error) {
 	d := decoder{catalog: new(Catalog), seen: map[Relation]bool{}}
 	size := 0
 	for n := 1; lines.Scan(); n++ {
-		if size += len(lines.Bytes()) + 1; size > MaxStreamBytes {
+		size += len(lines.Bytes()) + 1
+		if size > MaxStreamBytes {
 			return nil, fmt.Errorf("the stream is over the limit of %d MiB", MaxStreamBytes>>20)
 		}
 		if err := d.record(bytes.TrimSpace(lines.Bytes())); err != nil {

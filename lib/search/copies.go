@@ -26,7 +26,7 @@ func findCopies(tables []*catalog.Table) map[catalog.Relation]bool {
 	having := map[string][]*catalog.Table{}
 	marked := make(map[*catalog.Table]bool, len(tables))
 	for _, t := range tables {
-		schema, name := split(t.Schema), split(t.Name)
+		schema, name := splitText(t.Schema), splitText(t.Name)
 		marked[t] = slices.ContainsFunc(slices.Concat(schema, name), words.Copies.Has)
 		if len(schema) > 0 && words.CopySchemas[schema[0]] || len(name) > 1 && (words.CopyAffixes[name[0]] || words.CopyAffixes[name[len(name)-1]]) {
 			copies[t.Relation] = true
@@ -53,7 +53,7 @@ func findCopies(tables []*catalog.Table) map[catalog.Relation]bool {
 		for _, list := range sharers[:min(2, len(sharers))] {
 			for _, t := range list[:min(maxCompared, len(list))] {
 				longer := t.Schema == original.Schema && t != original && strings.Contains(t.Name, original.Name)
-				if (marked[t] || longer) && repeats(t, original) {
+				if (marked[t] || longer) && repeatsColumns(t, original) {
 					copies[t.Relation] = true
 				}
 			}
@@ -62,7 +62,7 @@ func findCopies(tables []*catalog.Table) map[catalog.Relation]bool {
 	return copies
 }
 
-func repeats(t, original *catalog.Table) bool {
+func repeatsColumns(t, original *catalog.Table) bool {
 	shared := 0
 	for _, c := range original.Columns {
 		if t.Column(c.Name) != nil {

@@ -45,13 +45,14 @@ func newCorpus(docs []*document, layout func() *layout) *corpus {
 	c := &corpus{docs: docs}
 	var others sync.WaitGroup
 	defer others.Wait()
-	others.Go(func() { c.arrange(layout()) })
+	others.Go(func() { c.applyLayout(layout()) })
 	c.vectors = newVectors(docs)
 	var texts, words numbering
 	for i, d := range docs {
 		for j := range d.labels {
 			l := &d.labels[j]
-			if l.phrase = texts.number(l.text); int(l.phrase) == len(c.phrases) {
+			l.phrase = texts.number(l.text)
+			if int(l.phrase) == len(c.phrases) {
 				c.addPhrase(l.text, &words)
 			}
 			p := &c.phrases[l.phrase]
@@ -59,11 +60,11 @@ func newCorpus(docs []*document, layout func() *layout) *corpus {
 		}
 	}
 	c.lexicon = newLexicon(words.keys, c.phrases)
-	c.weigh()
+	c.weighFields()
 	return c
 }
 
-func (c *corpus) arrange(l *layout) {
+func (c *corpus) applyLayout(l *layout) {
 	c.graph = newGraph(c.docs, l.joins)
 	var areas numbering
 	for _, d := range c.docs {
@@ -88,9 +89,9 @@ func (c *corpus) addPhrase(text string, words *numbering) {
 	c.phrases = append(c.phrases, p)
 }
 
-// weigh discounts each field by its length, as BM25 does, against the mean of
+// weighFields discounts each field by its length, as BM25 does, against the mean of
 // the documents that have the field.
-func (c *corpus) weigh() {
+func (c *corpus) weighFields() {
 	c.weights = make([][fieldCount]float32, len(c.docs))
 	var total, having [fieldCount]float32
 	for i, d := range c.docs {

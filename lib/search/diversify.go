@@ -26,7 +26,8 @@ func diversify(candidates []candidate, words *evidence, limit int) []candidate {
 			if c.rank <= best.rank {
 				break
 			}
-			if c.rank *= redundantShare + (1-redundantShare)*words.novelty(c.doc, explained); c.rank > best.rank {
+			c.rank *= redundantShare + (1-redundantShare)*words.novelty(c.doc, explained)
+			if c.rank > best.rank {
 				at, best = i, c
 			}
 		}

@@ -42,7 +42,8 @@ func newGraph(docs []*document, joins []join) graph {
 	}
 	for i, list := range neighbours {
 		slices.Sort(list)
-		if neighbours[i] = slices.Compact(list); len(list) == 0 {
+		neighbours[i] = slices.Compact(list)
+		if len(list) == 0 {
 			neighbours[i] = []int32{int32(i)} // with no joins, it keeps its own rank
 		}
 	}

@@ -40,7 +40,7 @@ func (c *corpus) keywordEvidence(question string) *evidence {
 		scores: make([]float32, n), byTerm: make([]float32, n*len(terms)), named: make([]float32, n),
 		covered: c.coverage(terms), rarity: make([]float32, len(c.phrases)),
 	}
-	places := make([]places, n)
+	places := make([]fieldMatches, n)
 	docs := make([]int32, 0, n)
 	for t, term := range terms {
 		docs = c.locate(term, e, places, docs[:0])
@@ -52,7 +52,7 @@ func (c *corpus) keywordEvidence(question string) *evidence {
 		}
 		idf := float32(math.Log1p(float64((float32(n) - frequency + 0.5) / (frequency + 0.5))))
 		for _, doc := range docs {
-			score := idf * places[doc].take(&c.weights[doc])
+			score := idf * places[doc].takeFrequency(&c.weights[doc])
 			e.scores[doc] += score
 			e.termScores(int(doc))[t] = score
 		}
@@ -83,14 +83,14 @@ func (c *corpus) coverage(terms []term) []float32 {
 	return covered
 }
 
-// places says how well one term matches each field of one document.
-type places struct {
+// fieldMatches says how well one term matches each field of one document.
+type fieldMatches struct {
 	fields   [fieldCount]float32
 	strength float32 // of the surest match
 }
 
 // locate fills in the places of a term, and appends the documents that have it.
-func (c *corpus) locate(term term, e *evidence, places []places, docs []int32) []int32 {
+func (c *corpus) locate(term term, e *evidence, places []fieldMatches, docs []int32) []int32 {
 	for _, m := range term {
 		for _, p := range c.phrasesOf[m.word] {
 			covered := e.covered[p]
@@ -120,13 +120,13 @@ func (c *corpus) locate(term term, e *evidence, places []places, docs []int32) [
 	return docs
 }
 
-// take returns the term's saturated frequency, and clears p for the next term.
-func (p *places) take(weights *[fieldCount]float32) float32 {
+// takeFrequency returns the term's saturated frequency, and clears p for the next term.
+func (p *fieldMatches) takeFrequency(weights *[fieldCount]float32) float32 {
 	var tf float32
 	for f := range p.fields {
 		tf += p.fields[f] * weights[f]
 	}
-	*p = places{}
+	*p = fieldMatches{}
 	return tf / (tf + saturation)
 }
 
@@ -141,7 +141,8 @@ func (e *evidence) bestColumn(d *document) *catalog.Column {
 		if l.column != current { // a column's labels stand together
 			current, sum = l.column, 0
 		}
-		if sum += e.relevance(l); current != nil && sum > most {
+		sum += e.relevance(l)
+		if current != nil && sum > most {
 			best, most = current, sum
 		}
 	}

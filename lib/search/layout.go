@@ -48,7 +48,8 @@ func findAreas(tables []*catalog.Table, joins []join) map[string]string {
 			}
 			pair := [2]string{c.from.Schema, c.to}
 			seen[c] = true
-			if linked[pair]++; linked[pair] >= max(2, joinedShare*size[c.from.Schema]) {
+			linked[pair]++
+			if linked[pair] >= max(2, joinedShare*size[c.from.Schema]) {
 				areas[area(c.from.Schema)] = area(c.to)
 			}
 		}

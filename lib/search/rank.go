@@ -43,7 +43,7 @@ func (c *corpus) search(question string, vector []float32, limit int) Result {
 	if result.Confidence < minConfidence {
 		return result
 	}
-	wantsCopies := slices.ContainsFunc(split(text.Clip(question, maxQuestion)), names.Tables().Copies.Has)
+	wantsCopies := slices.ContainsFunc(splitText(text.Clip(question, maxQuestion)), names.Tables().Copies.Has)
 	perKeyword := keywordShare / max(slices.Max(words.scores), 1e-9)
 	for i, d := range c.docs {
 		scores[i] += perKeyword*words.scores[i] + popularShare*d.popularity +
@@ -109,7 +109,8 @@ func top(ranks []float32, n int) []candidate {
 	var floor float32
 	for doc, rank := range ranks {
 		if rank > floor {
-			if kept = append(kept, candidate{doc, rank}); len(kept) == cap(kept) {
+			kept = append(kept, candidate{doc, rank})
+			if len(kept) == cap(kept) {
 				trim()
 				floor = kept[n-1].rank
 			}

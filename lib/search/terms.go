@@ -17,8 +17,8 @@ const (
 	substringStrength = 0.7
 	acronymStrength   = 0.7
 	synonymStrength   = 0.5
-	// rivalled discounts a guess at a word that the corpus also spells in full.
-	rivalled = 0.85
+	// guessDiscount discounts a guess at a word that the corpus also spells in full.
+	guessDiscount = 0.85
 )
 
 const (
@@ -42,14 +42,16 @@ func (t *term) add(strength float32, matches ...match) {
 
 // terms returns a term for each distinct keyword of the question.
 func (l *lexicon) terms(question string) []term {
-	words := split(text.Clip(question, maxQuestion))
+	words := splitText(text.Clip(question, maxQuestion))
 	var terms []term
 	var stems numbering
 	termOf := make([]int32, len(words)) // or -1
 	for i, w := range words {
-		if termOf[i] = -1; isKeyword(w) {
+		termOf[i] = -1
+		if isKeyword(w) {
 			s := stem(w)
-			if termOf[i] = stems.number(s); int(termOf[i]) == len(terms) {
+			termOf[i] = stems.number(s)
+			if int(termOf[i]) == len(terms) {
 				terms = append(terms, l.lookUp(w, s))
 			}
 		}
@@ -67,19 +69,20 @@ func (l *lexicon) terms(question string) []term {
 		}
 		var initials []byte // net promoter score, nps
 		for j := i; j < min(i+maxAcronym, len(words)) && (termOf[j] >= 0 || j > i && words[j] == "of"); j++ {
-			if initials = append(initials, words[j][0]); len(initials) >= minAcronym {
+			initials = append(initials, words[j][0])
+			if len(initials) >= minAcronym {
 				addTo(termOf[i:j+1], acronymStrength, l.byStem[string(initials)])
 			}
 		}
 	}
 	for i, t := range terms {
-		terms[i] = t.surest()
+		terms[i] = t.strongestMatches()
 	}
 	return terms
 }
 
-// surest keeps the strongest match of each word.
-func (t term) surest() term {
+// strongestMatches keeps the strongest match of each word.
+func (t term) strongestMatches() term {
 	slices.SortFunc(t, func(a, b match) int {
 		return cmp.Or(cmp.Compare(a.word, b.word), cmp.Compare(b.strength, a.strength), cmp.Compare(b.share, a.share))
 	})
@@ -99,7 +102,7 @@ func (l *lexicon) lookUp(word, wordStem string) term {
 	}
 	guess := float32(1)
 	if len(t) > 0 {
-		guess = rivalled
+		guess = guessDiscount
 	}
 	for long := range strings.FieldsSeq(names.Abbreviations().Meanings[word]) {
 		t.add(listedStrength, l.byStem[stem(long)]...)

@@ -43,7 +43,8 @@ func newVectors(docs []*document) vectors {
 // cosines compares a unit vector with each document's, and reports whether it could.
 func (v *vectors) cosines(vector []float32) (cosines []float32, compared bool) {
 	cosines = make([]float32, matrix.Pad(v.docs))
-	if compared = len(vector) == v.dimensions && v.dimensions > 0; compared {
+	compared = len(vector) == v.dimensions && v.dimensions > 0
+	if compared {
 		matrix.Multiply(matrix.Of(cosines, len(cosines)), matrix.Of(vector, len(vector)), &v.packed, nil)
 	}
 	return cosines[:v.docs], compared

@@ -11,10 +11,10 @@ import (
 	"sb/lib/catalog/names"
 )
 
-// split returns the words of a name or a sentence, in lower case and without
+// splitText returns the words of a name or a sentence, in lower case and without
 // accents. Chinese and Japanese, which have no spaces, give each pair of
 // neighbouring characters.
-func split(text string) []string {
+func splitText(text string) []string {
 	all := names.Words(names.Unaccent(text))
 	if !strings.ContainsFunc(text, isUnspaced) {
 		return all
@@ -39,7 +39,7 @@ func isUnspaced(r rune) bool {
 
 // keywords returns the words of a text that can tell tables apart.
 func keywords(text string) []string {
-	return slices.DeleteFunc(split(text), func(w string) bool { return !isKeyword(w) })
+	return slices.DeleteFunc(splitText(text), func(w string) bool { return !isKeyword(w) })
 }
 
 func isKeyword(w string) bool { return len(w) > 1 && !names.Prose().StopWords[w] }

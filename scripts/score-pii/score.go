@@ -53,7 +53,8 @@ func (sc *score) add(s sample) {
 type ratio struct{ part, whole int }
 
 func (r *ratio) add(counts bool) {
-	if r.whole++; counts {
+	r.whole++
+	if counts {
 		r.part++
 	}
 }

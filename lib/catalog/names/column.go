@@ -70,5 +70,5 @@ func IsActor(column string) bool { return Phrase(Words(column)).Has(Keys().Actor
 // IsQuantity reports whether a word names some kind of quantity: tax, qty, age.
 func IsQuantity(word string) bool {
 	q := Quantities()
-	return LexiconOf(q.Amounts, q.Extents, q.Counts, q.Prices, q.Rates, q.Balances)(word) > 0
+	return LexiconOf(q.Amounts, q.Measurements, q.Counts, q.Prices, q.Rates, q.Balances)(word) > 0
 }

@@ -47,7 +47,7 @@ var Rows = load[struct {
 
 // Quantities has the words in the names of numbers.
 var Quantities = load[struct {
-	Amounts, Extents, Counts, Prices, Rates, Balances                                  text.Set
+	Amounts, Measurements, Counts, Prices, Rates, Balances                             text.Set
 	LeadingHeads, Qualifiers, NotMeasured, Codes, CountPrefixes, Ratios, Averages      text.Set
 	Levies, PerUnit, Charged, ListPrices, Levels, Remainders, Storage, Weights, Deals  text.Set
 	MainSums, LineTotals, DocumentCharges, UnitsSold, LineFillers, FractionalDiscounts text.Set

@@ -46,7 +46,7 @@ func (a advice) Check() error {
 	return nil
 }
 
-func (e *editor) take(b *brief, a *advice) {
+func (e *editor) applyAdvice(b *brief, a *advice) {
 	// What people wrote comes before what a model did.
 	if prose := Prose(a.Description); prose != "" && b.first && b.Comment == "" && slices.Contains(e.draft.Definitions.Entities, b.entity) {
 		id := defs.ID{Kind: defs.Entity, Name: b.Entity}
@@ -60,7 +60,7 @@ func (e *editor) take(b *brief, a *advice) {
 	}
 	for _, advised := range a.Metrics {
 		m, err := e.measure(b, advised)
-		own[advised.Name] = e.propose(b, advised.Name, advised.Description, m, err)
+		own[advised.Name] = e.proposeMetric(b, advised.Name, advised.Description, m, err)
 	}
 	for _, r := range a.Ratios {
 		var err error
@@ -68,10 +68,10 @@ func (e *editor) take(b *brief, a *advice) {
 		if over == "" || under == "" || over == under {
 			err = errors.New("it does not divide one of the table's metrics by another")
 		}
-		e.propose(b, r.Name, r.Description, &semantic.Metric{Formula: over + " / " + under}, err)
+		e.proposeMetric(b, r.Name, r.Description, &semantic.Metric{Formula: over + " / " + under}, err)
 	}
 	for _, j := range a.Joins {
-		e.guess(b, j.Column, j.Table)
+		e.proposeJoin(b, j.Column, j.Table)
 	}
 }
 
@@ -140,9 +140,9 @@ func (e *editor) filter(b *brief, a filterAdvice) (semantic.Filter, error) {
 	return f, nil
 }
 
-// propose names a metric and adds it, unless fault is set or the metric is
+// proposeMetric names a metric and adds it, unless fault is set or the metric is
 // there already. It returns the name that stands for the metric, or "".
-func (e *editor) propose(b *brief, name, description string, m *semantic.Metric, fault error) string {
+func (e *editor) proposeMetric(b *brief, name, description string, m *semantic.Metric, fault error) string {
 	if !defs.ValidName(name) || Prose(name) == "" {
 		name, fault = "of "+b.Entity, errors.New("the model gave it no valid name")
 	} else if description = Prose(description); description == "" {
@@ -153,7 +153,8 @@ func (e *editor) propose(b *brief, name, description string, m *semantic.Metric,
 		return ""
 	}
 	for _, twin := range e.metrics[m.Entity] {
-		if m.Header = twin.Header; reflect.DeepEqual(m, twin) {
+		m.Header = twin.Header
+		if reflect.DeepEqual(m, twin) {
 			return twin.Name
 		}
 	}
@@ -169,7 +170,7 @@ func (e *editor) propose(b *brief, name, description string, m *semantic.Metric,
 	return name
 }
 
-func (e *editor) guess(b *brief, column, table string) {
+func (e *editor) proposeJoin(b *brief, column, table string) {
 	from := semantic.Ref{Owner: b.Entity, Column: column}
 	c := b.column(column)
 	if c == nil || !slices.Contains(b.Targets, table) {

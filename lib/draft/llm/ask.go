@@ -171,7 +171,8 @@ func (c *Client) run(ctx context.Context, requests []*request) error {
 			r.err = c.answer(ctx, r)
 			mu.Lock()
 			defer mu.Unlock()
-			if done++; r.err == nil {
+			done++
+			if r.err == nil {
 				answered++
 			}
 			bar.Set(done, len(requests))

@@ -70,7 +70,8 @@ func Outline(t *catalog.Table, guard *policy.Guard) []Table {
 		}
 		column := outlineColumn(t, c, guard)
 		n := len(marshal(column))
-		if size += n; parts == nil || size > maxColumnBytes || len(parts[len(parts)-1].Columns) == maxColumns {
+		size += n
+		if parts == nil || size > maxColumnBytes || len(parts[len(parts)-1].Columns) == maxColumns {
 			parts, size = append(parts, head), n
 		}
 		last := &parts[len(parts)-1]

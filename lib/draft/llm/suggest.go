@@ -76,7 +76,7 @@ func Suggest(ctx context.Context, client *Client, cat *catalog.Catalog, draft *s
 	}
 	for i, a := range answers {
 		if a != nil {
-			e.take(briefs[i], a)
+			e.applyAdvice(briefs[i], a)
 		}
 	}
 	e.finish()

@@ -31,23 +31,23 @@ const (
 
 var checkLimits = source.Limits{Timeout: 2 * time.Second, LockTimeout: 200 * time.Millisecond}
 
-// A verdict is what became of checking one guess.
-type verdict struct {
+// A checkResult is what became of checking one guess.
+type checkResult struct {
 	tried, found int
 	// obstacle says why no value was tried.
 	obstacle string
 }
 
-func (v verdict) fails() bool { return v.found*100 < v.tried*minMatch }
+func (v checkResult) fails() bool { return v.found*100 < v.tried*minMatch }
 
-func (v verdict) String() string {
+func (v checkResult) String() string {
 	if v.tried == 0 {
 		return "Unchecked: " + cmp.Or(v.obstacle, "no database was at hand") + "."
 	}
 	return "Checked on a sample: " + v.rate() + "."
 }
 
-func (v verdict) rate() string {
+func (v checkResult) rate() string {
 	return fmt.Sprintf("%d of %s found a row (%d%%)", v.found, text.Count(v.tried, "distinct value"), v.found*100/v.tried)
 }
 
@@ -56,26 +56,27 @@ func (v verdict) rate() string {
 // of matches, or say why there is none. After an error none is dropped.
 func (d *Draft) CheckGuesses(ctx context.Context, db *source.DB, cat *catalog.Catalog) error {
 	entities := entitiesByName(cmp.Or(d.existing, new(semantic.Definitions)).Entities, d.Definitions.Entities)
-	verdicts := map[*semantic.Join]verdict{}
+	results := map[*semantic.Join]checkResult{}
 	var asked []*semantic.Join
 	var statements []source.Statement
 	for _, j := range d.Guesses {
 		sql, obstacle := checkSQL(entities.table(cat, j.Source), entities.table(cat, j.Target), j)
-		if verdicts[j] = (verdict{obstacle: obstacle}); obstacle == "" {
+		results[j] = checkResult{obstacle: obstacle}
+		if obstacle == "" {
 			asked, statements = append(asked, j), append(statements, source.Statement{SQL: sql})
 		}
 	}
 	if len(statements) > 0 {
 		err := db.ReadEach(ctx, checkLimits, statements, func(i int, rows [][]*string, err *source.Error) {
-			verdicts[asked[i]] = readVerdict(rows, err)
+			results[asked[i]] = readCheckResult(rows, err)
 		})
 		if err != nil {
 			return fmt.Errorf("checking guessed joins: %w", source.Explain(err))
 		}
 	}
-	d.verdicts = verdicts
+	d.checkResults = results
 	d.Guesses = slices.DeleteFunc(d.Guesses, func(j *semantic.Join) bool {
-		v := verdicts[j]
+		v := results[j]
 		if v.fails() {
 			d.Skipped = append(d.Skipped, Skip{"guessed " + defs.ID{Kind: defs.Join, Name: j.Name}.String(), "only " + v.rate()})
 		}
@@ -84,11 +85,11 @@ func (d *Draft) CheckGuesses(ctx context.Context, db *source.DB, cat *catalog.Ca
 	return nil
 }
 
-func readVerdict(rows [][]*string, err *source.Error) verdict {
+func readCheckResult(rows [][]*string, err *source.Error) checkResult {
 	if err != nil {
-		return verdict{obstacle: strings.TrimSuffix(err.Error(), ".")}
+		return checkResult{obstacle: strings.TrimSuffix(err.Error(), ".")}
 	}
-	v := verdict{obstacle: "the sampled rows had no value to try"}
+	v := checkResult{obstacle: "the sampled rows had no value to try"}
 	v.tried, _ = strconv.Atoi(*rows[0][0]) // a count is a number, and never NULL
 	v.found, _ = strconv.Atoi(*rows[0][1])
 	return v

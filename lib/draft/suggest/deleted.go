@@ -26,7 +26,7 @@ func (b *builder) softDeletion(n *node) deletion {
 		if !marksDeletion(n, c) {
 			continue
 		}
-		op, values := liveTest(c)
+		op, values := notDeletedTest(c)
 		use := policy.Match
 		switch op {
 		case semantic.IsNull:
@@ -34,7 +34,7 @@ func (b *builder) softDeletion(n *node) deletion {
 		case semantic.Lt, semantic.Gte:
 			use = policy.Range
 		}
-		if op == "" || !b.free(n.table, c, use) {
+		if op == "" || !b.mayUse(n.table, c, use) {
 			d.notes = append(d.notes, fmt.Sprintf("%s may mark deleted rows, and no filter could be made of it: they are counted.", catalog.Spell(c.Name)))
 			d.missed = catalog.Spell(c.Name)
 			continue
@@ -46,17 +46,18 @@ func (b *builder) softDeletion(n *node) deletion {
 }
 
 func marksDeletion(n *node, c *catalog.Column) bool {
-	p := names.TimePhrase(n.bare(c.Name))
-	rest := slices.DeleteFunc(p.Without(names.Rows().DeletedFillers), func(w string) bool { return slices.Contains(n.one, w) })
-	return names.Rows().DeletedNames[p.Snake()] || len(rest) == 1 && names.Rows().Deleted[rest[0]]
+	rowWords := names.Rows()
+	p := names.TimePhrase(n.withoutPrefix(c.Name))
+	rest := slices.DeleteFunc(p.Without(rowWords.DeletedFillers), func(w string) bool { return slices.Contains(n.one, w) })
+	return rowWords.DeletedNames[p.Snake()] || len(rest) == 1 && rowWords.Deleted[rest[0]]
 }
 
 // minEvidence is the fewest sampled rows from which "none is NULL" means anything.
 const minEvidence = 20
 
-// liveTest returns the test that rows pass until they are deleted, or no
+// notDeletedTest returns the test that rows pass until they are deleted, or no
 // operator where the column does not tell.
-func liveTest(c *catalog.Column) (semantic.Op, []string) {
+func notDeletedTest(c *catalog.Column) (semantic.Op, []string) {
 	p, class := names.TimePhrase(c.Name), c.Class()
 	dated := class.IsTime() || p.Has(names.Times().Generic)
 	// A time that is never NULL holds some stand-in, such as 1970 or infinity.

@@ -28,20 +28,20 @@ type node struct {
 	// document leads from a line to what it is a line of, and lines leads back.
 	document *link
 	lines    *node
-	// dividers are the columns that its quantities may be split by.
-	dividers []*catalog.Column
+	// splitColumns are the columns that its quantities may be split by.
+	splitColumns []*catalog.Column
 	// versions is nil unless the table keeps old versions of its things.
 	versions *versioning
 }
 
-// bare returns the name of one of the node's columns without its prefix.
-func (n *node) bare(column string) string { return strings.TrimPrefix(column, n.prefix) }
+// withoutPrefix returns the name of one of the node's columns without its prefix.
+func (n *node) withoutPrefix(column string) string { return strings.TrimPrefix(column, n.prefix) }
 
 // words returns the words of one of the node's columns.
-func (n *node) words(column string) names.Phrase { return names.PhraseOf(n.bare(column)) }
+func (n *node) words(column string) names.Phrase { return names.PhraseOf(n.withoutPrefix(column)) }
 
-// subjectWord is the noun of the node's rows: order, for sales_order_header too.
-func (n *node) subjectWord() string { return n.one.Without(names.Tables().Headers).Last() }
+// mainNoun is the noun of the node's rows: order, for sales_order_header too.
+func (n *node) mainNoun() string { return n.one.Without(names.Tables().Headers).Last() }
 
 func (b *builder) addEntities() {
 	existing := b.existingByTable()
@@ -67,7 +67,7 @@ func (b *builder) addEntities() {
 	b.nameEntities(fresh)
 	for _, n := range b.nodes {
 		n.versions = b.versioningOf(n)
-		b.subjects[n.subjectWord()]++
+		b.mainNounCounts[n.mainNoun()]++
 	}
 	for _, n := range fresh {
 		b.addEntity(n)
@@ -159,7 +159,7 @@ func apparentKey(t *catalog.Table) []string {
 	}
 	var key []string
 	for _, c := range t.Columns {
-		if refers(t, c) || c.Class().IsTime() && !isUpkeep(c.Name) {
+		if isReference(t, c) || c.Class().IsTime() && !isUpkeep(c.Name) {
 			key = append(key, c.Name)
 		}
 	}
@@ -182,13 +182,14 @@ func ownID(t *catalog.Table) *catalog.Column {
 	return nil
 }
 
-// refers reports whether the column is part of a foreign key, or is named as one.
-func refers(t *catalog.Table, c *catalog.Column) bool {
+// isReference reports whether the column is part of a foreign key, or is named as one.
+func isReference(t *catalog.Table, c *catalog.Column) bool {
 	return names.IsKey(c.Name) || slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, c.Name) })
 }
 
-// nameEntities gives a noun that several tables want to the one with a better
-// claim than all the others. The rest add their schema, or keep their whole name.
+// nameEntities names each entity by its noun. If several tables have one noun, it
+// goes to the one with the best claim. The rest add their schema, or keep their
+// whole name.
 func (b *builder) nameEntities(nodes []*node) {
 	type rivalry struct {
 		best, holders int
@@ -199,7 +200,7 @@ func (b *builder) nameEntities(nodes []*node) {
 		r := cmp.Or(rivals[n.one.Snake()], &rivalry{schemas: map[string]int{}})
 		rivals[n.one.Snake()] = r
 		r.schemas[n.table.Schema]++
-		if claim := n.claim(); claim > r.best {
+		if claim := n.nameClaim(); claim > r.best {
 			r.best, r.holders = claim, 1
 		} else if claim == r.best {
 			r.holders++
@@ -208,7 +209,7 @@ func (b *builder) nameEntities(nodes []*node) {
 	var losers []*node
 	for _, n := range nodes {
 		noun, earlier := n.one.Snake(), b.past.names[entitySubject(n.table)]
-		if r := rivals[noun]; earlier != "" || r.holders == 1 && n.claim() == r.best && !b.owners[fit(noun, "")] {
+		if r := rivals[noun]; earlier != "" || r.holders == 1 && n.nameClaim() == r.best && !b.owners[makeValidName(noun, "")] {
 			n.Name = b.name(defs.Entity, entitySubject(n.table), noun)
 		} else {
 			losers = append(losers, n)
@@ -227,9 +228,9 @@ func (b *builder) nameEntities(nodes []*node) {
 	}
 }
 
-// claim ranks the tables that want one noun: a table before a view, then the
+// nameClaim ranks the tables that want one noun: a table before a view, then the
 // schema public, then a name with no marker.
-func (n *node) claim() int {
+func (n *node) nameClaim() int {
 	claim := 1
 	if !n.table.IsView() {
 		claim += 4
@@ -245,19 +246,20 @@ func (n *node) claim() int {
 
 func (b *builder) addEntity(n *node) {
 	t := n.table
-	rests, basis := semantic.FromConstraint, "Its identity is a unique key of "+t.String()+"."
+	inference, basis := semantic.FromConstraint, "Its identity is a unique key of "+t.String()+"."
 	if bestKey(t) == nil {
-		rests, basis = semantic.FromNames, t.String()+" declares no key: check that the identity tells its rows apart."
+		inference, basis = semantic.FromNames, t.String()+" declares no key: check that the identity tells its rows apart."
 	}
 	deletion := b.softDeletion(n)
 	var leftOut string
-	if n.Filters = deletion.filters; n.Filters != nil {
-		rests, leftOut = semantic.FromNames, "Deleted rows are left out."
+	n.Filters = deletion.filters
+	if n.Filters != nil {
+		inference, leftOut = semantic.FromNames, "Deleted rows are left out."
 	}
 	if deletion.missed != "" {
-		rests, leftOut = semantic.FromNames, "Rows that "+deletion.missed+" marks as deleted are counted too."
+		inference, leftOut = semantic.FromNames, "Rows that "+deletion.missed+" marks as deleted are counted too."
 	}
-	n.Header = header(n.Name, rests, cmp.Or(sentence(t.Comment), sentence(t.Description), b.describeRows(n)), leftOut)
+	n.Header = header(n.Name, inference, cmp.Or(asSentence(t.Comment), asSentence(t.Description), b.describeRows(n)), leftOut)
 	b.record(defs.Entity, n.Header, entitySubject(t), append([]string{basis}, deletion.notes...)...)
 	b.Definitions.Entities = append(b.Definitions.Entities, n.Entity)
 }
@@ -272,7 +274,7 @@ func (b *builder) describeRows(n *node) string {
 	}
 	for _, c := range n.table.Columns {
 		if class := c.Class(); (class == catalog.Text || class == catalog.Enum || class == catalog.Boolean) &&
-			!refers(n.table, c) && b.free(n.table, c, policy.Group) {
+			!isReference(n.table, c) && b.mayUse(n.table, c, policy.Group) {
 			labels = append(labels, c.Name)
 		}
 	}
@@ -284,14 +286,14 @@ func (b *builder) describeRows(n *node) string {
 	case n.table.IsView():
 		s = "The rows of the view " + n.table.String()
 	case isJunction(n.table) && len(targets) > 1:
-		s = fmt.Sprintf("Links %s, many to many", enumerate(targets))
+		s = fmt.Sprintf("Links %s, many to many", listInProse(targets))
 	case targets != nil:
-		s += ", with its " + enumerate(targets)
+		s += ", with its " + listInProse(targets)
 	}
 	if labels != nil {
-		s += ". Has " + spell(labels)
+		s += ". Has " + listColumns(labels)
 	}
-	if key := n.table.Column(n.Identity[0]); n.table.People && len(n.Identity) == 1 && b.free(n.table, key, policy.Group) {
+	if key := n.table.Column(n.Identity[0]); n.table.People && len(n.Identity) == 1 && b.mayUse(n.table, key, policy.Group) {
 		s += ". To rank them, group by " + catalog.Spell(key.Name)
 	}
 	return s + "."

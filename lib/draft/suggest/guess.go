@@ -14,16 +14,16 @@ import (
 	"sb/lib/query/expr"
 )
 
-// guessed begins the subject of a guess, so that turning one down does not
+// guessPrefix begins the subject of a guess, so that turning one down does not
 // also turn down a foreign key that is declared later.
-const guessed = "guess: "
+const guessPrefix = "guess: "
 
 // addGuesses finds the joins that queries show or names imply, and no
 // constraint declares.
 func (b *builder) addGuesses() {
 	var links []*link
 	add := func(l *link) {
-		if l != nil && b.mayJoin(l) && b.isNew(l) && !b.past.settled[guessed+l.subject()] {
+		if l != nil && b.mayJoin(l) && b.markIfNew(l) && !b.past.settled[guessPrefix+l.subject()] {
 			links = append(links, l)
 		}
 	}
@@ -35,18 +35,18 @@ func (b *builder) addGuesses() {
 	guesser := joinguess.New(b.nouns, b.guessTargets())
 	for _, n := range b.nodes {
 		for _, c := range n.table.Columns {
-			if !n.linksBy(c) {
+			if !n.alreadyJoinsBy(c) {
 				add(b.guessFromName(guesser, n, c))
 			}
 		}
 	}
-	b.Guesses = b.finishLinks(links, guessed)
+	b.Guesses = b.finishLinks(links, guessPrefix)
 	slices.SortFunc(b.Guesses, func(x, y *semantic.Join) int { return cmp.Compare(x.Name, y.Name) })
 }
 
-// linksBy reports whether the column is known to refer to something, or is in
+// alreadyJoinsBy reports whether the column is known to refer to something, or is in
 // a view that has its one join.
-func (n *node) linksBy(c *catalog.Column) bool {
+func (n *node) alreadyJoinsBy(c *catalog.Column) bool {
 	return slices.ContainsFunc(n.table.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Equal(k.Columns, []string{c.Name}) }) ||
 		slices.ContainsFunc(n.parents, func(l *link) bool { return n.table.IsView() || slices.Contains(l.columns(), c.Name) })
 }
@@ -101,7 +101,7 @@ func (n *node) ownsKey(columns []string) bool {
 	if len(columns) != 1 || !slices.Equal(columns, n.Identity) {
 		return false
 	}
-	stem := names.KeyStem(n.bare(columns[0])).Joined()
+	stem := names.KeyStem(n.withoutPrefix(columns[0])).Joined()
 	return strings.HasSuffix(n.one.Joined(), names.Singular(stem))
 }
 

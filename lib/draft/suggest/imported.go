@@ -37,7 +37,7 @@ func Fill(cat *catalog.Catalog, opts Options) *Draft {
 		return FromCatalog(cat, opts)
 	}
 	var lent map[string][]semantic.Filter
-	opts.Existing, lent = lendFilters(cat, opts, existing)
+	opts.Existing, lent = withDeletionFilters(cat, opts, existing)
 	d := FromCatalog(cat, opts)
 	d.existing = existing
 	for _, m := range d.Definitions.Metrics {
@@ -48,10 +48,11 @@ func Fill(cat *catalog.Catalog, opts Options) *Draft {
 				filters = append(filters, lent[f.Column.Owner]...)
 			}
 		}
-		if m.Filters = filters; own != nil {
+		m.Filters = filters
+		if own != nil {
 			id := defs.ID{Kind: defs.Metric, Name: m.Name}
 			m.Description, m.Inference = m.Description+" Deleted rows are left out.", semantic.FromNames
-			d.made[id] = product{d.made[id].subject, m.Description}
+			d.made[id] = provenance{d.made[id].subject, m.Description}
 		}
 	}
 	sound, dropped := vet(cat, orDefault(opts.Guard, cat), existing, cmp.Or(opts.past.inForce, existing), d.Definitions)
@@ -59,10 +60,10 @@ func Fill(cat *catalog.Catalog, opts Options) *Draft {
 	return d
 }
 
-// lendFilters returns the definitions as they would be if no import counted
+// withDeletionFilters returns the definitions as they would be if no import counted
 // deleted rows, and the filters that this adds to each entity. An import gives
 // way to a suggested entity of its table.
-func lendFilters(cat *catalog.Catalog, opts Options, existing *semantic.Definitions) (*semantic.Definitions, map[string][]semantic.Filter) {
+func withDeletionFilters(cat *catalog.Catalog, opts Options, existing *semantic.Definitions) (*semantic.Definitions, map[string][]semantic.Filter) {
 	suggested := map[catalog.Relation]string{}
 	for _, e := range cmp.Or(opts.past.inForce, existing).Entities {
 		if e.Origin == semantic.Suggested {

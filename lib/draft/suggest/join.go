@@ -21,8 +21,8 @@ type link struct {
 	basis string
 }
 
-func newLink(from, to *node, columns, targets []string, rests semantic.Inference, basis string) *link {
-	j := &semantic.Join{Header: header("", rests), Source: from.Name, Target: to.Name, Cardinality: semantic.ManyToOne}
+func newLink(from, to *node, columns, targets []string, inference semantic.Inference, basis string) *link {
+	j := &semantic.Join{Header: header("", inference), Source: from.Name, Target: to.Name, Cardinality: semantic.ManyToOne}
 	for i, c := range columns {
 		j.On = append(j.On, semantic.JoinKey{Source: c, Target: targets[i]})
 	}
@@ -63,7 +63,7 @@ func (l *link) role() names.Phrase {
 	var role names.Phrase
 	for _, k := range l.On {
 		// A tenant's column on both sides says nothing, and nor do the A and B of a link table.
-		if source := l.from.bare(k.Source); !strings.EqualFold(source, l.to.bare(k.Target)) && len(source) > 1 {
+		if source := l.from.withoutPrefix(k.Source); !strings.EqualFold(source, l.to.withoutPrefix(k.Target)) && len(source) > 1 {
 			role = names.KeyStem(source)
 		}
 	}
@@ -89,7 +89,7 @@ func (b *builder) addJoins() {
 			}
 			return
 		}
-		if l := newLink(from, to, k.Columns, k.TargetColumns, semantic.FromConstraint, basis); b.isNew(l) && !b.past.settled[l.subject()] {
+		if l := newLink(from, to, k.Columns, k.TargetColumns, semantic.FromConstraint, basis); b.markIfNew(l) && !b.past.settled[l.subject()] {
 			links, from.parents = append(links, l), append(from.parents, l)
 		}
 	}
@@ -106,8 +106,8 @@ func (b *builder) addJoins() {
 	b.Definitions.Joins = b.finishLinks(links, "")
 }
 
-// isNew reports whether no join so far is on the link's columns, and notes that one now is.
-func (b *builder) isNew(l *link) bool {
+// markIfNew reports whether no join so far is on the link's columns, and notes that one now is.
+func (b *builder) markIfNew(l *link) bool {
 	subject := l.subject()
 	known := b.linked[subject]
 	b.linked[subject] = true
@@ -148,8 +148,8 @@ func targetColumns(j *semantic.Join) []string {
 }
 
 // markDefaults prefers film.language_id to film.original_language_id. A default
-// also weighs on every longer path that crosses it, so it is set only where one
-// of the two entities has no other neighbour, and no other tie can arise.
+// also decides between longer paths that cross it. So it is set only where one of
+// the two entities has no other neighbour, and no such path can exist.
 func (b *builder) markDefaults(links []*link) {
 	neighbours := map[string]text.Set{}
 	meet := func(j *semantic.Join) {
@@ -167,17 +167,17 @@ func (b *builder) markDefaults(links []*link) {
 		meet(l.Join)
 	}
 	for _, l := range links {
-		rivals := l.rivals()
-		doubt := slices.ContainsFunc(rivals, func(r *link) bool { return r.Default || r.role() == nil || !r.optional() && !r.byActor() })
-		if rivals != nil && !doubt && l.role() == nil && !l.optional() && min(len(neighbours[l.Source]), len(neighbours[l.Target])) == 1 {
+		rivals := l.parallelLinks()
+		contested := slices.ContainsFunc(rivals, func(r *link) bool { return r.Default || r.role() == nil || !r.optional() && !r.byActor() })
+		if rivals != nil && !contested && l.role() == nil && !l.optional() && min(len(neighbours[l.Source]), len(neighbours[l.Target])) == 1 {
 			l.Default = true
 			l.basis += fmt.Sprintf("\nIt is the default way to %s, since the others name a special role.", l.Target)
 		}
 	}
 }
 
-// rivals returns the other links between the same two nodes.
-func (l *link) rivals() []*link {
+// parallelLinks returns the other links between the same two nodes.
+func (l *link) parallelLinks() []*link {
 	var rivals []*link
 	for _, r := range l.from.parents {
 		if r != l && r.to == l.to {
@@ -213,12 +213,12 @@ func (b *builder) namesFor(l *link) []string {
 		}
 		return choices
 	}
-	stem, target := names.KeyStem(l.from.bare(l.On[len(l.On)-1].Source)), l.to.one
+	stem, target := names.KeyStem(l.from.withoutPrefix(l.On[len(l.On)-1].Source)), l.to.one
 	if n := len(target) - len(stem); len(stem) > 0 && n > 0 && slices.Equal(target[n:], stem) {
 		target = stem // stage_id in ci_builds gives ci_build_stage
 	}
 	choices := []string{source + "_" + target.Snake(), source + "_to_" + target.Snake()}
-	if l.rivals() != nil {
+	if l.parallelLinks() != nil {
 		choices = append(choices, source+"_"+names.PhraseOf(strings.Join(l.columns(), "_")).Snake())
 	}
 	return choices
@@ -230,7 +230,7 @@ func (b *builder) countStems() map[string]int {
 	for _, n := range b.nodes {
 		for _, c := range n.table.Columns {
 			if !n.table.IsView() {
-				stems[names.KeyStem(n.bare(c.Name)).Snake()]++
+				stems[names.KeyStem(n.withoutPrefix(c.Name)).Snake()]++
 			}
 		}
 	}
@@ -240,13 +240,13 @@ func (b *builder) countStems() map[string]int {
 func (l *link) describe() string {
 	s := fmt.Sprintf("The %s of each %s.", l.to.one, l.from.one)
 	if l.role() != nil {
-		s = fmt.Sprintf("The %s that each %s names in %s.", l.to.one, l.from.one, spell(l.columns()))
+		s = fmt.Sprintf("The %s that each %s names in %s.", l.to.one, l.from.one, listColumns(l.columns()))
 	}
-	if c := l.from.table.Column(l.On[len(l.On)-1].Source); c != nil && remark(c) != "" {
-		s += " " + remark(c)
+	if c := l.from.table.Column(l.On[len(l.On)-1].Source); c != nil && columnDescription(c) != "" {
+		s += " " + columnDescription(c)
 	}
 	return s
 }
 
-// remark returns what the database or sb-describe says of a column.
-func remark(c *catalog.Column) string { return sentence(cmp.Or(c.Comment, c.Description)) }
+// columnDescription returns what the database or sb-describe says of a column.
+func columnDescription(c *catalog.Column) string { return asSentence(cmp.Or(c.Comment, c.Description)) }

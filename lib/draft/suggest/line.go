@@ -20,7 +20,7 @@ func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, o
 		case b.guard.Decide(c, policy.Sum) == policy.Deny:
 		case q == price && !slices.Contains(p, "discount"):
 			prices = append(prices, c)
-		case q == tally && len(p) == 1 && names.Quantities().UnitsSold[p[0]]:
+		case q == itemCount && len(p) == 1 && names.Quantities().UnitsSold[p[0]]:
 			counts = append(counts, c)
 		}
 	}
@@ -36,14 +36,14 @@ func (b *builder) priceAndQuantity(n *node) (unitPrice, count *catalog.Column, o
 	return prices[0], counts[0], true
 }
 
-// addLineValue sums price times quantity, unless a column holds that already,
-// and what is left of that after a discount that is known to be a fraction.
+// addLineValue adds a sum of price times quantity, unless a column holds that
+// already. If a discount is known to be a fraction, it also adds the sum after it.
 func (a *anchor) addLineValue() {
 	gross, money, own := a.lineValue()
 	if money == nil {
 		return
 	}
-	mixed, ok := a.mixingOf(money, price)
+	split, ok := a.planSplit(money, price)
 	if !ok {
 		return
 	}
@@ -54,22 +54,23 @@ func (a *anchor) addLineValue() {
 		}
 	}
 	var use string
-	if l := a.document; l != nil && names.Tables().Revenue[l.to.subjectWord()] && !l.to.one.Has(names.Tables().Spending) {
+	if l := a.document; l != nil && names.Tables().Revenue[l.to.mainNoun()] && !l.to.one.Has(names.Tables().Spending) {
 		use = "A likely measure of revenue or sales by what was sold."
 	}
 	add := func(name, expression, when, use string) {
-		named := append(a.title(), name)
+		named := append(a.nameWords(), name)
 		if a.words(money.Name).Last() == "cents" {
 			named = append(named, "cents")
 		}
 		a.add(proposal{
-			name: totalOf(named), measure: semantic.Measure{Agg: semantic.Sum, Expression: expression}, mixing: mixed,
+			name: totalOf(named), measure: semantic.Measure{Agg: semantic.Sum, Expression: expression}, split: split,
 			what:  joinPresent(" ", fmt.Sprintf("Sum of %s over %s%s.", expression, a.many, when), use),
 			basis: "By their names, these give the value of a line.",
 		})
 	}
 	// With a NULL discount, the line would drop out of the sum.
-	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).Without(names.Quantities().FractionalDiscounts)) == 0 && discount.Profile.Nulls == 0 && a.free(a.table, discount, policy.Sum)
+	net := discount != nil && isFraction(discount) && len(a.words(discount.Name).Without(names.Quantities().FractionalDiscounts)) == 0 &&
+		discount.Profile.Nulls == 0 && a.mayUse(a.table, discount, policy.Sum)
 	if net {
 		spelled := catalog.Spell(discount.Name)
 		var unset string
@@ -89,16 +90,18 @@ func (a *anchor) addLineValue() {
 }
 
 // lineValue returns the expression for a row's value before any discount, and
-// the column of money in it, if there is one. Own is set if that is all of it.
+// the column of money in it, if there is one. Own is set if the expression is just
+// that column.
 func (a *anchor) lineValue() (expression string, money *catalog.Column, own bool) {
+	quantities := names.Quantities()
 	var extended *catalog.Column
 	for _, c := range a.table.Columns {
-		p := a.words(c.Name).Without(names.Units().Currencies, names.Quantities().LineFillers, names.Tables().Revenue)
+		p := a.words(c.Name).Without(names.Units().Currencies, quantities.LineFillers, names.Tables().Revenue)
 		switch {
-		case a.quantity(a.node, c) != amount || a.isCopied(c):
-		case p.Snake() == "extended_price" && a.free(a.table, c, policy.Sum):
+		case a.quantity(a.node, c) != amount || a.isDocumentTotal(c):
+		case p.Snake() == "extended_price" && a.mayUse(a.table, c, policy.Sum):
 			extended = c
-		case len(p.Without(names.Quantities().LineTotals, names.Quantities().MainSums)) == 0:
+		case len(p.Without(quantities.LineTotals, quantities.MainSums)) == 0:
 			return "", nil, false // which may be after the discount
 		}
 	}
@@ -106,7 +109,7 @@ func (a *anchor) lineValue() (expression string, money *catalog.Column, own bool
 		return catalog.Spell(extended.Name), extended, true
 	}
 	unitPrice, count, ok := a.priceAndQuantity(a.node)
-	if !ok || a.overTime(count, tally) != tally {
+	if !ok || a.quantityOverTime(count, itemCount) != itemCount {
 		return "", nil, false
 	}
 	return catalog.Spell(unitPrice.Name) + " * " + catalog.Spell(count.Name), unitPrice, false
@@ -118,42 +121,45 @@ func isFraction(c *catalog.Column) bool {
 	return c.Profile != nil && c.Profile.Fractions && c.Profile.Sampled >= minEvidence
 }
 
-// addDocuments counts the orders, say, of a table that has their lines and no
+// addDistinctDocuments counts the orders, say, of a table that has their lines and no
 // table of their own to join.
-func (a *anchor) addDocuments() {
+func (a *anchor) addDistinctDocuments() {
 	for _, c := range a.table.Columns {
-		noun := names.KeyStem(a.bare(c.Name))
-		if !names.Tables().Documents[noun.Last()] || a.repeatedDocument(noun.Last()) != c || a.linksBy(c) || !a.free(a.table, c, policy.Count) {
+		noun := names.KeyStem(a.withoutPrefix(c.Name))
+		if !names.Tables().Documents[noun.Last()] || a.repeatedDocument(noun.Last()) != c || a.alreadyJoinsBy(c) || !a.mayUse(a.table, c, policy.Count) {
 			continue
 		}
-		if own := a.subjects[noun.Last()]; own == 0 || own == 1 && a.subjectWord() == noun.Last() {
+		if own := a.mainNounCounts[noun.Last()]; own == 0 || own == 1 && a.mainNoun() == noun.Last() {
 			a.add(proposal{
-				name: slices.Concat(a.title(), names.Phrase{"distinct"}, noun, names.Phrase{"count"}), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
-				what:  fmt.Sprintf("Number of %s, each of which may have several rows here.", noun.Plural()),
-				basis: "Counts the different values of " + catalog.Spell(c.Name) + ".",
+				name:    slices.Concat(a.nameWords(), names.Phrase{"distinct"}, noun, names.Phrase{"count"}),
+				measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
+				what:    fmt.Sprintf("Number of %s, each of which may have several rows here.", noun.Plural()),
+				basis:   "Counts the different values of " + catalog.Spell(c.Name) + ".",
 			})
 		}
 	}
 }
 
-// isCopied reports whether the column is a total of a whole document, repeated
+// isDocumentTotal reports whether the column is a total of a whole document, repeated
 // on each of its lines: order_total beside order_number.
-func (n *node) isCopied(c *catalog.Column) bool {
+func (n *node) isDocumentTotal(c *catalog.Column) bool {
+	quantities := names.Quantities()
 	p := n.words(c.Name)
-	if len(p) < 2 || !names.Tables().Documents[p.First()] || len(p[1:].Without(names.Quantities().MainSums, names.Quantities().LineTotals, names.Units().Currencies, names.Quantities().DocumentCharges)) > 0 {
+	if len(p) < 2 || !names.Tables().Documents[p.First()] {
 		return false
 	}
-	return n.repeatedDocument(p.First()) != nil
+	rest := p[1:].Without(quantities.MainSums, quantities.LineTotals, quantities.DocumentCharges, names.Units().Currencies)
+	return len(rest) == 0 && n.repeatedDocument(p.First()) != nil
 }
 
 // repeatedDocument returns the column that names a row's order, say, if several
 // rows can name the same.
 func (n *node) repeatedDocument(noun string) *catalog.Column {
 	lined := names.Tables().Lines[n.one.Last()] || slices.ContainsFunc(n.table.Columns, func(c *catalog.Column) bool {
-		return names.IsKey(c.Name) && names.KeyStem(n.bare(c.Name)).Last() == "line"
+		return names.IsKey(c.Name) && names.KeyStem(n.withoutPrefix(c.Name)).Last() == "line"
 	})
 	for _, c := range n.table.Columns {
-		if !names.IsKey(c.Name) || names.KeyStem(n.bare(c.Name)).Last() != noun || n.table.UniqueOn([]string{c.Name}) != nil {
+		if !names.IsKey(c.Name) || names.KeyStem(n.withoutPrefix(c.Name)).Last() != noun || n.table.UniqueOn([]string{c.Name}) != nil {
 			continue
 		}
 		if p := c.Profile; lined || p != nil && p.Distinct < p.Sampled-p.Nulls {

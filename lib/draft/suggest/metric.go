@@ -16,21 +16,21 @@ import (
 type anchor struct {
 	*builder
 	*node
-	clock   clock
-	times   []string // the columns that could be its clock
+	time    timeColumn
+	times   []string // the columns that could be its time column
 	filters []semantic.Filter
 	// scope is the sentence that says which rows count.
 	scope string
 
 	// Each of these takes a look at every column, so it is found once.
-	status string          // from [anchor.anyStatus]
-	period *catalog.Column // from [anchor.periodKey]
-	singly bool            // from [anchor.sellsSingly]
+	status        string          // from [anchor.statusWarning]
+	period        *catalog.Column // from [anchor.periodKey]
+	oneItemPerRow bool            // from [anchor.sellsOneItemPerRow]
 }
 
 func (b *builder) addMetrics(n *node) {
 	document := n.document
-	a := &anchor{builder: b, node: n, clock: b.clockOf(n)}
+	a := &anchor{builder: b, node: n, time: b.timeColumnOf(n)}
 	for _, c := range n.table.Columns {
 		if b.usableTime(n.table, c) {
 			a.times = append(a.times, c.Name)
@@ -53,14 +53,14 @@ func (b *builder) addMetrics(n *node) {
 		a.filters = append(a.filters, v.current)
 		a.scope = joinPresent(" ", a.scope, "Only the latest version of each counts.")
 	}
-	a.status, a.period, a.singly = a.anyStatus(), a.periodKey(), a.sellsSingly()
+	a.status, a.period, a.oneItemPerRow = a.statusWarning(), a.periodKey(), a.sellsOneItemPerRow()
 	a.addCount()
 	a.addLineValue()
 	for _, c := range n.table.Columns {
 		a.addQuantity(c)
 	}
-	a.addPeople()
-	a.addDocuments()
+	a.addDistinctPeople()
+	a.addDistinctDocuments()
 	a.addDurations()
 }
 
@@ -70,32 +70,32 @@ type proposal struct {
 	measure  semantic.Measure
 	snapshot *semantic.Snapshot
 	timeless bool
-	mixing   mixing
-	// what begins the description, and basis is the comment.
+	split    splitPlan
+	// what begins the description. basis is the comment that says why it is suggested.
 	what, basis string
 }
 
 func (a *anchor) add(p proposal) {
 	m := p.measure
 	subject := fmt.Sprintf("%s(%s%s) of %s", m.Agg, m.Column, m.Expression, a.table.Relation)
-	rests := semantic.FromNames
+	inference := semantic.FromNames
 	if m.Agg == semantic.Count {
 		subject = "count of " + a.table.String()
 		if a.filters == nil && a.Inference != semantic.FromNames && bestKey(a.table) != nil {
-			rests = semantic.FromConstraint
+			inference = semantic.FromConstraint
 		}
 	}
 	name := strings.ToLower(p.name.Snake())
 	if a.past.settled[subject] || a.exists(name, m) {
 		return
 	}
-	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot, SplitBy: p.mixing.splits}
+	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot, SplitBy: p.split.columns}
 	var check string
 	if !p.timeless {
-		metric.TimeDimension, check = a.clock.ref, a.timeCheck()
+		metric.TimeDimension, check = a.time.ref, a.timeColumnNote()
 	}
 	name = a.name(defs.Metric, subject, name, name+"_"+string(m.Agg))
-	metric.Header = header(name, rests, p.what, p.mixing.warning, a.scope, a.undated())
+	metric.Header = header(name, inference, p.what, p.split.warning, a.scope, a.noDateWarning())
 	a.record(defs.Metric, metric.Header, subject, p.basis, check)
 	a.Definitions.Metrics = append(a.Definitions.Metrics, metric)
 }
@@ -103,16 +103,16 @@ func (a *anchor) add(p proposal) {
 // exists reports whether the operator already has the metric, under any name,
 // or has made something else of its name.
 func (a *anchor) exists(name string, m semantic.Measure) bool {
-	return slices.ContainsFunc(a.measured[strings.ToLower(a.Name)], func(old *semantic.Metric) bool {
+	return slices.ContainsFunc(a.existingMetrics[strings.ToLower(a.Name)], func(old *semantic.Metric) bool {
 		same := old.Measure == m || m.Agg == semantic.Count && old.Measure.Agg == m.Agg && slices.Contains(a.Identity, old.Measure.Column)
 		return strings.EqualFold(old.Name, name) || same && (old.Filters == nil || old.Origin == semantic.Suggested)
 	})
 }
 
-// timeCheck tells the operator of any doubt about the time column.
-func (a *anchor) timeCheck() string {
-	switch dated := a.clock.column != nil; {
-	case dated && (len(a.times) > 1 || a.clock.ref.Owner != a.Name):
+// timeColumnNote tells the operator of any doubt about the time column.
+func (a *anchor) timeColumnNote() string {
+	switch dated := a.time.column != nil; {
+	case dated && (len(a.times) > 1 || a.time.ref.Owner != a.Name):
 		return "The time column was chosen by its name."
 	case !dated && a.times != nil:
 		return "No time column stood out. Set time_dimension if one does."
@@ -120,25 +120,26 @@ func (a *anchor) timeCheck() string {
 	return ""
 }
 
-// undated warns the agent off a column that get_metric would take for want of another.
-func (a *anchor) undated() string {
+// noDateWarning describes a metric that has no time column, since get_metric may
+// then infer one that means little.
+func (a *anchor) noDateWarning() string {
 	telling := slices.DeleteFunc(slices.Clone(a.times), func(name string) bool {
 		return isUpkeep(name) || !a.datesRows(a.node, a.table.Column(name))
 	})
 	switch {
-	case a.clock.column != nil:
+	case a.time.column != nil:
 	case a.times == nil:
 		return "It has no date of its own: to see it over time, choose a related row's as time_dimension."
 	case len(telling) == 0:
-		return fmt.Sprintf("It has no date: by %s, a period holds only the rows that were changed in it.", spell(a.times))
+		return fmt.Sprintf("It has no date: by %s, a period holds only the rows that were changed in it.", listColumns(a.times))
 	case len(a.times) == 1:
-		return fmt.Sprintf("Its only date is %s, which need not be when anything happened.", spell(a.times))
+		return fmt.Sprintf("Its only date is %s, which need not be when anything happened.", listColumns(a.times))
 	}
 	return ""
 }
 
-// title is the entity's name as words, to build on.
-func (a *anchor) title() names.Phrase { return strings.Split(a.Name, "_") }
+// nameWords is the entity's name as words, to build on.
+func (a *anchor) nameWords() names.Phrase { return strings.Split(a.Name, "_") }
 
 // addCount counts a column that every row has.
 func (a *anchor) addCount() {
@@ -152,21 +153,21 @@ func (a *anchor) addCount() {
 	columns = append(columns, a.table.Columns...)
 	flaw := func(c *catalog.Column) int {
 		verdict := a.guard.Decide(c, policy.Count)
-		return 4*btoi(verdict == policy.Deny || !granted(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == policy.LargeGroups)
+		return 4*btoi(verdict == policy.Deny || !maySelect(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == policy.LargeGroups)
 	}
 	if len(columns) == 0 {
 		return
 	}
 	c := slices.MinFunc(columns, func(x, y *catalog.Column) int { return flaw(x) - flaw(y) })
 	what := "Number of " + a.many.String()
-	if a.namedPeriodic() || a.period != nil && a.holdsLevels() {
+	if a.isNamedPeriodic() || a.period != nil && a.holdsLevels() {
 		what = "Number of " + a.one.String() + " rows (a thing counts again in each period)"
 	}
 	if c.Nullable {
 		what += " whose " + catalog.Spell(c.Name) + " is set"
 	}
 	a.add(proposal{
-		name: append(a.title(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
+		name: append(a.nameWords(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
 		what: what + a.status + ".", basis: "Counts the rows of " + a.table.String() + ".",
 	})
 }
@@ -178,33 +179,34 @@ func btoi(b bool) int {
 	return 0
 }
 
-// anyStatus warns that cancelled, failed or inactive rows count too, and in a
-// ledger those of every kind, such as refunds.
-func (a *anchor) anyStatus() string {
+// statusWarning warns that cancelled, failed or inactive rows count too. In a
+// ledger, it also warns that entries of every kind count, such as refunds.
+func (a *anchor) statusWarning() string {
 	var columns []string
 	for _, c := range a.table.Columns {
 		p := a.words(c.Name)
 		status := p.Has(names.Rows().Statuses) || p.Snake() == "state" && c.Categories == 0
-		if len(p) <= 2 && (status || names.Rows().Kinds[p.Last()] && names.Tables().Ledgers[a.one.Last()]) && a.quantityOf(c) == label && a.free(a.table, c, policy.Equal) {
+		entryKind := names.Rows().Kinds[p.Last()] && names.Tables().Ledgers[a.one.Last()]
+		if len(p) <= 2 && (status || entryKind) && a.quantityOf(c) == notQuantity && a.mayUse(a.table, c, policy.Equal) {
 			columns = append(columns, c.Name)
 		}
 	}
 	if columns == nil {
 		return ""
 	}
-	return ", with no filter on " + spell(columns[:min(len(columns), 3)])
+	return ", with no filter on " + listColumns(columns[:min(len(columns), 3)])
 }
 
-// addPeople counts the different persons behind dated rows: the customers who ordered.
-func (a *anchor) addPeople() {
-	if a.clock.rank < event || a.table.People {
+// addDistinctPeople counts the different persons behind dated rows: the customers who ordered.
+func (a *anchor) addDistinctPeople() {
+	if a.time.rank < rankEvent || a.table.People {
 		return
 	}
 	for _, l := range a.parents {
 		c := a.table.MatchColumn(l.On[0].Source)
-		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Cardinality != semantic.OneToOne && c != nil && a.free(a.table, c, policy.Count) {
+		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Cardinality != semantic.OneToOne && c != nil && a.mayUse(a.table, c, policy.Count) {
 			a.add(proposal{
-				name: append(a.title(), "distinct", l.to.Name, "count"), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
+				name: append(a.nameWords(), "distinct", l.to.Name, "count"), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
 				what:  fmt.Sprintf("Number of different %s with at least one %s.", l.to.many, a.one),
 				basis: "Counts each " + l.to.one.String() + " once in a period, so periods do not add up.",
 			})
@@ -215,20 +217,24 @@ func (a *anchor) addPeople() {
 
 // addDurations averages the time from a row's start to each later stage.
 func (a *anchor) addDurations() {
-	start := a.clock.column
-	if a.clock.ref.Owner != a.Name {
+	times := names.Times()
+	start := a.time.column
+	if a.time.ref.Owner != a.Name {
 		return
 	}
 	if i := slices.IndexFunc(a.table.Columns, func(c *catalog.Column) bool {
-		p := names.TimePhrase(c.Name).Without(names.Times().Generic)
-		return len(p) == 1 && names.Times().Starts[p[0]] && a.datesRows(a.node, c)
+		p := names.TimePhrase(c.Name).Without(times.Generic)
+		return len(p) == 1 && times.Starts[p[0]] && a.datesRows(a.node, c)
 	}); i >= 0 {
 		start = a.table.Columns[i]
 	}
 	for _, c := range a.table.Columns {
-		p := names.TimePhrase(c.Name).Without(names.Times().Generic)
-		stage := names.Times().Stages[p.Joined()]
-		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) || stage == "end" && !names.TimePhrase(start.Name).Has(names.Times().Starts) {
+		p := names.TimePhrase(c.Name).Without(times.Generic)
+		stage := times.Stages[p.Joined()]
+		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) {
+			continue
+		}
+		if stage == "end" && !names.TimePhrase(start.Name).Has(times.Starts) {
 			continue
 		}
 		unit := "time"
@@ -237,9 +243,10 @@ func (a *anchor) addDurations() {
 		}
 		from, to := catalog.Spell(start.Name), catalog.Spell(c.Name)
 		a.add(proposal{
-			name: slices.Concat(names.Phrase{"avg"}, a.title(), names.Phrase{unit, "to", stage}), measure: semantic.Measure{Agg: semantic.Avg, Expression: to + " - " + from},
-			what:  fmt.Sprintf("Average %s from %s to %s, over the %s that have both.", unit, from, to, a.many),
-			basis: "By their names, these columns begin and end a stage.",
+			name:    slices.Concat(names.Phrase{"avg"}, a.nameWords(), names.Phrase{unit, "to", stage}),
+			measure: semantic.Measure{Agg: semantic.Avg, Expression: to + " - " + from},
+			what:    fmt.Sprintf("Average %s from %s to %s, over the %s that have both.", unit, from, to, a.many),
+			basis:   "By their names, these columns begin and end a stage.",
 		})
 	}
 }

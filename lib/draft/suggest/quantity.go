@@ -14,13 +14,13 @@ import (
 type quantity int
 
 const (
-	label   quantity = iota // a key, code, year or position: not aggregated
-	amount                  // money: summed and averaged
-	extent                  // time, bytes or distance: summed and averaged
-	tally                   // a number of things: summed
-	price                   // money for one unit: averaged
-	rate                    // a ratio, score or size: averaged
-	balance                 // a level at some moment: summed, but never over time
+	notQuantity quantity = iota // a key, code, year or position: not aggregated
+	amount                      // money: summed and averaged
+	measurement                 // time, bytes or distance: summed and averaged
+	itemCount                   // a number of things: summed
+	price                       // money for one unit: averaged
+	rate                        // a ratio, score or size: averaged
+	balance                     // a level at some moment: summed, but never over time
 )
 
 // quantityNamed gives the quantity by a name's head, which is the word that the
@@ -29,10 +29,10 @@ func quantityNamed(head string) quantity {
 	switch lists := names.Quantities(); {
 	case lists.Amounts[head]:
 		return amount
-	case lists.Extents[head]:
-		return extent
+	case lists.Measurements[head]:
+		return measurement
 	case lists.Counts[head]:
-		return tally
+		return itemCount
 	case lists.Prices[head]:
 		return price
 	case lists.Rates[head]:
@@ -40,7 +40,7 @@ func quantityNamed(head string) quantity {
 	case lists.Balances[head]:
 		return balance
 	}
-	return label
+	return notQuantity
 }
 
 // hasScale matches a type with digits after the point, such as numeric(10,2).
@@ -49,77 +49,80 @@ var hasScale = regexp.MustCompile(`,\s*[1-9]`)
 // quantityOf judges a column that is no key. A whole number is taken for a
 // code unless its name says otherwise.
 func (n *node) quantityOf(c *catalog.Column) quantity {
+	quantities := names.Quantities()
 	p, class := n.words(c.Name), c.Class()
 	counter := slices.Contains(p, "reading") && n.one.Last() == "reading" // what a meter shows, and not what was used
-	if !class.IsNumber() && class != catalog.Interval || p.Has(names.Quantities().NotMeasured) || counter {
-		return label
+	if !class.IsNumber() && class != catalog.Interval || p.Has(quantities.NotMeasured) || counter {
+		return notQuantity
 	}
 	q := headQuantity(p)
 	switch {
-	case c.Lineage != nil && c.Lineage.Derivation == catalog.Counted && q == label:
-		return tally
-	case q == amount && p.Has(names.Quantities().Levies) && isFraction(c):
+	case c.Lineage != nil && c.Lineage.Derivation == catalog.Counted && q == notQuantity:
+		return itemCount
+	case q == amount && p.Has(quantities.Levies) && isFraction(c):
 		return rate
 	case class == catalog.Interval:
-		q = extent
-	case q == label && (class == catalog.Money || p.Has(names.Units().Currencies)):
+		q = measurement
+	case q == notQuantity && (class == catalog.Money || p.Has(names.Units().Currencies)):
 		q = amount
-	case q == label && (class == catalog.Float || hasScale.MatchString(c.DataType)) && !names.Quantities().Codes[p.Last()] && !names.IsKey(c.Name):
+	case q == notQuantity && (class == catalog.Float || hasScale.MatchString(c.DataType)) && !quantities.Codes[p.Last()] && !names.IsKey(c.Name):
 		return rate // of a measurement of unknown kind, only the average is sure to mean something
 	}
-	return modify(q, p)
+	return adjustQuantity(q, p)
 }
 
 func headQuantity(p names.Phrase) quantity {
+	quantities, keys := names.Quantities(), names.Keys()
 	core := p.Without(names.Units().Currencies)
-	for len(core) > 1 && names.Quantities().Qualifiers[core.Last()] {
+	for len(core) > 1 && quantities.Qualifiers[core.Last()] {
 		core = core[:len(core)-1]
 	}
 	head := core.Last()
 	switch q := quantityNamed(head); {
-	case len(p) > 1 && names.Quantities().CountPrefixes[p.First()] && q != balance && !names.Quantities().Codes[head] && !names.Keys().LastWords[head]:
-		return tally
+	case len(p) > 1 && quantities.CountPrefixes[p.First()] && q != balance && !quantities.Codes[head] && !keys.LastWords[head]:
+		return itemCount
 	case p.First() == "number" && len(p) > 1 && (p[1] == "of" || names.Singular(head) != head):
-		return tally
-	case head == "size" && p.Has(names.Quantities().Storage):
-		return extent
-	case head == "total" && len(core) > 1 && quantityNamed(core[len(core)-2]) == tally:
-		return tally
-	case q != label:
+		return itemCount
+	case head == "size" && p.Has(quantities.Storage):
+		return measurement
+	case head == "total" && len(core) > 1 && quantityNamed(core[len(core)-2]) == itemCount:
+		return itemCount
+	case q != notQuantity:
 		return q
-	case head == "value" && len(p) > 1 && p.Has(names.Quantities().Deals):
+	case head == "value" && len(p) > 1 && p.Has(quantities.Deals):
 		return amount
-	case p.First() == "amount" && !names.Quantities().Codes[head] && !names.Keys().LastWords[head] && !names.Units().CurrencyColumns[head]:
+	case p.First() == "amount" && !quantities.Codes[head] && !keys.LastWords[head] && !names.Units().CurrencyColumns[head]:
 		return amount
 	case p.First() == "units" && len(p) > 2 && (p[1] == "on" || p[1] == "in"):
 		return balance
-	case p.First() == "total" && !names.Quantities().Codes[head] && !names.Keys().LastWords[head]:
-		return extent
-	case quantityNamed(p.First()) != label && slices.Contains(p, "per"), names.Quantities().LeadingHeads[p.First()]:
+	case p.First() == "total" && !quantities.Codes[head] && !keys.LastWords[head]:
+		return measurement
+	case quantityNamed(p.First()) != notQuantity && slices.Contains(p, "per"), quantities.LeadingHeads[p.First()]:
 		return quantityNamed(p.First())
 	}
-	_, ending := names.CutEnding(head, names.Quantities().JoinedHeads)
+	_, ending := names.CutEnding(head, quantities.JoinedHeads)
 	if ending != "" && strings.HasPrefix(head, "total") {
 		return amount
 	}
 	return quantityNamed(ending)
 }
 
-// modify lets the other words of a name change what its head suggests.
-func modify(q quantity, p names.Phrase) quantity {
+// adjustQuantity lets the other words of a name change what its head suggests.
+func adjustQuantity(q quantity, p names.Phrase) quantity {
+	quantities := names.Quantities()
 	mentions := func(q quantity) bool {
 		return slices.ContainsFunc(p, func(w string) bool { return quantityNamed(w) == q })
 	}
 	switch {
-	case q == label || q == rate:
+	case q == notQuantity || q == rate:
 		return q
-	case p.Has(names.Quantities().Ratios) && p.Last() != "count":
+	case p.Has(quantities.Ratios) && p.Last() != "count":
 		return rate
-	case q == price && p.Has(names.Quantities().Charged):
+	case q == price && p.Has(quantities.Charged):
 		return amount
-	case q == amount && (p.Has(names.Quantities().PerUnit) || mentions(price) && !p.Has(names.Quantities().Charged)):
+	case q == amount && (p.Has(quantities.PerUnit) || mentions(price) && !p.Has(quantities.Charged)):
 		return price
-	case q != price && (p.Has(names.Quantities().Levels) || mentions(balance)):
+	case q != price && (p.Has(quantities.Levels) || mentions(balance)):
 		return balance
 	}
 	return q

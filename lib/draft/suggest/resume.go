@@ -116,7 +116,10 @@ func (h *history) add(e entry, hash string, origin semantic.Origin) {
 	}
 	if hash != e.Hash || e.Renew != semantic.Suggested {
 		h.settled[e.Subject] = true
-	} else if h.names[e.Subject] = e.Name; !isGuess(e.Path) {
+		return
+	}
+	h.names[e.Subject] = e.Name
+	if !isGuess(e.Path) {
 		h.drafts[e.ID] = e
 	}
 }

@@ -28,13 +28,13 @@ type Draft struct {
 	Comments map[defs.ID]string
 	Skipped  []Skip
 
-	existing *semantic.Definitions
-	made     map[defs.ID]product
-	verdicts map[*semantic.Join]verdict
+	existing     *semantic.Definitions
+	made         map[defs.ID]provenance
+	checkResults map[*semantic.Join]checkResult
 }
 
-// A product is what FromCatalog made a definition for, and how it described it.
-type product struct{ subject, description string }
+// A provenance is what FromCatalog made a definition for, and how it described it.
+type provenance struct{ subject, description string }
 
 // A Skip is something that was not suggested.
 type Skip struct{ What, Why string }
@@ -59,8 +59,9 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 	b.addJoins()
 	b.addGuesses()
 	for _, n := range b.nodes {
-		n.dividers = b.findDividers(n)
-		if n.document = b.findDocument(n); n.document != nil {
+		n.splitColumns = b.findSplitColumns(n)
+		n.document = b.findDocument(n)
+		if n.document != nil {
 			n.document.to.lines = n
 		}
 	}
@@ -86,23 +87,23 @@ type builder struct {
 	owners, metrics namespace
 	// stems counts the columns that have each [names.KeyStem].
 	stems map[string]int
-	// subjects counts the nodes that have each [node.subjectWord].
-	subjects map[string]int
+	// mainNounCounts counts the nodes that have each [node.mainNoun].
+	mainNounCounts map[string]int
 	// linked holds the subjects of the joins that exist or have been suggested.
 	linked map[string]bool
-	// measured holds the existing metrics, by their entity's name in lower case.
-	measured map[string][]*semantic.Metric
+	// existingMetrics holds the existing metrics, by their entity's name in lower case.
+	existingMetrics map[string][]*semantic.Metric
 }
 
 func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	b := &builder{
 		Draft: &Draft{
 			Definitions: new(semantic.Definitions), Comments: map[defs.ID]string{},
-			existing: cmp.Or(opts.Existing, new(semantic.Definitions)), made: map[defs.ID]product{},
+			existing: cmp.Or(opts.Existing, new(semantic.Definitions)), made: map[defs.ID]provenance{},
 		},
 		cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
-		subjects: map[string]int{}, linked: map[string]bool{}, measured: map[string][]*semantic.Metric{},
+		mainNounCounts: map[string]int{}, linked: map[string]bool{}, existingMetrics: map[string][]*semantic.Metric{},
 	}
 	for id := range headers(b.existing) {
 		b.namesOf(id.Kind).reserve(id.Name)
@@ -112,7 +113,7 @@ func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	}
 	for _, m := range b.existing.Metrics {
 		entity := strings.ToLower(m.Entity)
-		b.measured[entity] = append(b.measured[entity], m)
+		b.existingMetrics[entity] = append(b.existingMetrics[entity], m)
 	}
 	return b
 }
@@ -136,22 +137,22 @@ func (b *builder) name(kind defs.Kind, subject string, choices ...string) string
 // record notes what a new definition is for, and the comment that heads its file.
 func (b *builder) record(kind defs.Kind, h semantic.Header, subject string, comment ...string) {
 	id := defs.ID{Kind: kind, Name: h.Name}
-	b.made[id], b.Comments[id] = product{subject, h.Description}, joinPresent("\n", comment...)
+	b.made[id], b.Comments[id] = provenance{subject, h.Description}, joinPresent("\n", comment...)
 }
 
 func (b *builder) skip(what, why string) { b.Skipped = append(b.Skipped, Skip{what, why}) }
 
-// free reports whether the policy lets the column be put to the use, without
+// mayUse reports whether the policy lets the column be put to the use, without
 // the small-group rule, and the database lets it be read.
-func (b *builder) free(t *catalog.Table, c *catalog.Column, use policy.Use) bool {
-	return b.guard.Decide(c, use) == policy.Allow && granted(t, c)
+func (b *builder) mayUse(t *catalog.Table, c *catalog.Column, use policy.Use) bool {
+	return b.guard.Decide(c, use) == policy.Allow && maySelect(t, c)
 }
 
-// granted reports whether the indexing role may select the column, as far as
+// maySelect reports whether the indexing role may select the column, as far as
 // the catalog tells: a sample leaves out only the columns that it may not.
-func granted(t *catalog.Table, c *catalog.Column) bool { return c.Profile != nil || !sampled(t) }
+func maySelect(t *catalog.Table, c *catalog.Column) bool { return c.Profile != nil || !isSampled(t) }
 
-func sampled(t *catalog.Table) bool {
+func isSampled(t *catalog.Table) bool {
 	for _, c := range t.Columns {
 		if c.Profile != nil {
 			return true
@@ -160,6 +161,6 @@ func sampled(t *catalog.Table) bool {
 	return false
 }
 
-func header(name string, rests semantic.Inference, description ...string) semantic.Header {
-	return semantic.Header{Name: name, Description: joinPresent(" ", description...), Origin: semantic.Suggested, Inference: rests}
+func header(name string, inference semantic.Inference, description ...string) semantic.Header {
+	return semantic.Header{Name: name, Description: joinPresent(" ", description...), Origin: semantic.Suggested, Inference: inference}
 }

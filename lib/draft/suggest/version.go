@@ -9,10 +9,10 @@ import (
 	"sb/lib/policy"
 )
 
-// A versioning is how a table that keeps a row for each version of a thing, a
-// slowly changing dimension, tells the current ones.
+// A versioning describes a table that keeps a row for each version of a thing,
+// such as a slowly changing dimension.
 type versioning struct {
-	// current is the test that they pass, and has no Op if none could be made.
+	// current is the test that the newest versions pass. It has no Op if none could be made.
 	current semantic.Filter
 	// bounds are the times between which a version held.
 	bounds []string
@@ -21,20 +21,22 @@ type versioning struct {
 // versioningOf returns nil for a table whose rows are things, even if they
 // expire as coupons do.
 func (b *builder) versioningOf(n *node) *versioning {
+	rowWords := names.Rows()
 	var v versioning
 	var end, flag *catalog.Column
 	for _, c := range n.table.Columns {
 		p := names.TimePhrase(c.Name)
-		switch rest := p.Without(names.Rows().VersionPrefixes, names.Times().Generic, names.Rows().Validity); {
+		switch rest := p.Without(rowWords.VersionPrefixes, names.Times().Generic, rowWords.Validity); {
 		case !c.Class().IsTime():
-			if name := rest.Without(names.Rows().FlagWords).Snake(); names.Rows().Current[name] || p.Snake() == "fivetran_active" {
+			if name := rest.Without(rowWords.FlagWords).Snake(); rowWords.Current[name] || p.Snake() == "fivetran_active" {
 				flag = c
 			}
-		case names.Rows().VersionEnds[rest.Snake()]:
-			if v.bounds = append(v.bounds, c.Name); end == nil || boundRank(c) > boundRank(end) {
+		case rowWords.VersionEnds[rest.Snake()]:
+			v.bounds = append(v.bounds, c.Name)
+			if end == nil || boundRank(c) > boundRank(end) {
 				end = c
 			}
-		case names.Rows().VersionStarts[rest.Snake()], len(rest) == 0 && p.Has(names.Rows().Validity):
+		case rowWords.VersionStarts[rest.Snake()], len(rest) == 0 && p.Has(rowWords.Validity):
 			v.bounds = append(v.bounds, c.Name)
 		}
 	}
@@ -125,7 +127,7 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 		return semantic.Filter{Column: semantic.Ref{Owner: n.Name, Column: c.Name}, Op: op, Values: values}
 	}
 	flagged := func(class catalog.Class) bool {
-		return flag != nil && flag.Class() == class && b.free(n.table, flag, policy.Match)
+		return flag != nil && flag.Class() == class && b.mayUse(n.table, flag, policy.Match)
 	}
 	open := end != nil && end.Nullable && end.Default == "" && !hasStandIns(end) && (end.Profile == nil || end.Profile.Nulls > 0 || end.Profile.Sampled == 0)
 	switch {
@@ -133,11 +135,11 @@ func (b *builder) currentTest(n *node, end, flag *catalog.Column) semantic.Filte
 		return test(flag, semantic.Eq, "true")
 	case flagged(catalog.Integer):
 		return test(flag, semantic.Eq, "1")
-	case open && b.free(n.table, end, policy.TestNull):
+	case open && b.mayUse(n.table, end, policy.TestNull):
 		return test(end, semantic.IsNull)
 	case flagged(catalog.Text):
 		return test(flag, semantic.In, slices.Concat(names.Rows().TrueValues, []string{"Current", "current"})...)
-	case end != nil && b.free(n.table, end, policy.Range):
+	case end != nil && b.mayUse(n.table, end, policy.Range):
 		if op, values := standInTest(end); op == semantic.Gte {
 			return test(end, op, values...)
 		}

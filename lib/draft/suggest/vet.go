@@ -44,7 +44,7 @@ func vet(cat *catalog.Catalog, guard *policy.Guard, existing, inForce, proposed 
 	// strand other definitions.
 	for {
 		m := model.New(cat, merge(v.existing, v.kept))
-		if !v.drop(v.misfits(m)) && !v.drop(reroutes(before, m)) && !v.drop(v.refusals(m)) {
+		if !v.drop(v.catalogFaults(m)) && !v.drop(reroutingJoins(before, m)) && !v.drop(v.refusals(m)) {
 			defs.Sort(v.kept)
 			return v.kept, v.skipped
 		}
@@ -134,8 +134,8 @@ func malformed(d *semantic.Definitions) reasons {
 	return faults
 }
 
-// misfits finds what does not fit the catalog, and joins that the guard forbids.
-func (v *vetter) misfits(m *model.Model) reasons {
+// catalogFaults finds what does not fit the catalog, and joins that the guard forbids.
+func (v *vetter) catalogFaults(m *model.Model) reasons {
 	faults := reasons{}
 	note := func(h model.Health) {
 		for _, f := range h.Faults {
@@ -149,7 +149,8 @@ func (v *vetter) misfits(m *model.Model) reasons {
 		note(mt.Health)
 	}
 	for _, j := range m.Joins.All {
-		if note(j.Health); j.Broken() != nil {
+		note(j.Health)
+		if j.Broken() != nil {
 			continue
 		}
 		for _, k := range j.Forward.Keys {
@@ -161,9 +162,9 @@ func (v *vetter) misfits(m *model.Model) reasons {
 	return faults
 }
 
-// reroutes finds the joins that give an existing metric another way to the
+// reroutingJoins finds the joins that give an existing metric another way to the
 // column of a filter, a split or its time.
-func reroutes(before, after *model.Model) reasons {
+func reroutingJoins(before, after *model.Model) reasons {
 	faults := reasons{}
 	for _, mt := range before.Metrics.All {
 		for _, old := range slices.DeleteFunc(mt.Fields(), func(f *model.Field) bool { return len(f.Path) == 0 }) {

@@ -9,7 +9,7 @@ import (
 // identifyView returns the identity of a view that is worth an entity: its
 // rows stand for things or for periods, or it is the only way to its data.
 func (b *builder) identifyView(t *catalog.Table) (identity []string, whyNot string) {
-	if t.Type == catalog.MaterializedView && t.RowEstimate == 0 && !sampled(t) {
+	if t.Type == catalog.MaterializedView && t.RowEstimate == 0 && !isSampled(t) {
 		return nil, "it has no rows, and cannot be read if it was never refreshed"
 	}
 	if key := bestKey(t); key != nil {
@@ -18,7 +18,7 @@ func (b *builder) identifyView(t *catalog.Table) (identity []string, whyNot stri
 	if k := b.carriedKey(t); k != nil && k.whole {
 		return k.Columns, ""
 	}
-	keyed := slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return refers(t, c) || c.Class().IsTime() })
+	keyed := slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return isReference(t, c) || c.Class().IsTime() })
 	hidden := len(t.Reads) == 0 || slices.ContainsFunc(t.Reads, func(r catalog.Relation) bool { return b.readable(r) == nil })
 	if !keyed && !hidden {
 		return nil, "it has no key or time, and adding up its rows could count twice what the metrics of its tables count once"
@@ -46,7 +46,7 @@ type carriedKey struct {
 func (b *builder) carriedKey(view *catalog.Table) *carriedKey {
 	var best *carriedKey
 	for _, c := range view.Columns {
-		t, column := b.original(c)
+		t, column := b.copiedFrom(c)
 		if t == nil {
 			continue
 		}
@@ -72,9 +72,9 @@ func refersTo(t *catalog.Table, target catalog.Relation) bool {
 // maxViewDepth bounds the views that a column is followed through.
 const maxViewDepth = 32
 
-// original returns the table and column that a view's column is a plain copy
+// copiedFrom returns the table and column that a view's column is a plain copy
 // of, or no table.
-func (b *builder) original(c *catalog.Column) (*catalog.Table, string) {
+func (b *builder) copiedFrom(c *catalog.Column) (*catalog.Table, string) {
 	for range maxViewDepth {
 		if c == nil || c.Lineage == nil || c.Lineage.Derivation != catalog.Copied || len(c.Lineage.Sources) != 1 {
 			break
@@ -88,26 +88,26 @@ func (b *builder) original(c *catalog.Column) (*catalog.Table, string) {
 	return nil, ""
 }
 
-// repeats reports whether a view's column is copied from a table whose rows
+// mayRepeatInView reports whether a view's column is copied from a table whose rows
 // the view may show several times, as it would an order's total beside each item.
-func (b *builder) repeats(view *catalog.Table, c *catalog.Column) bool {
-	from, _ := b.original(c)
+func (b *builder) mayRepeatInView(view *catalog.Table, c *catalog.Column) bool {
+	from, _ := b.copiedFrom(c)
 	if from == nil || !view.IsView() || len(view.Reads) < 2 {
 		return false
 	}
 	return slices.ContainsFunc(view.Reads, func(r catalog.Relation) bool {
 		other := b.cat.Table(r)
-		return other == nil || other != from && !b.reaches(from, other)
+		return other == nil || other != from && !b.leadsTo(from, other)
 	})
 }
 
-// maxClimb is the most joins that are followed from a row to what it belongs to.
-const maxClimb = 3
+// maxParentHops is the most joins that are followed from a row to what it belongs to.
+const maxParentHops = 3
 
-// reaches reports whether a few foreign keys lead from one table to another.
-func (b *builder) reaches(from, to *catalog.Table) bool {
+// leadsTo reports whether a few foreign keys lead from one table to another.
+func (b *builder) leadsTo(from, to *catalog.Table) bool {
 	for v := range b.cat.WalkForeignKeys(from, func(*catalog.Table) bool { return true }) {
-		if v.Depth > maxClimb {
+		if v.Depth > maxParentHops {
 			break
 		}
 		if v.Node == to {

@@ -38,7 +38,7 @@ func (d *Draft) Files() []defs.File {
 		files = append(files, defs.MetricFile(m, comment(defs.Metric, m.Name)))
 	}
 	for _, j := range d.Guesses {
-		f := defs.JoinFile(j, joinPresent("\n", comment(defs.Join, j.Name), d.verdicts[j].String(),
+		f := defs.JoinFile(j, joinPresent("\n", comment(defs.Join, j.Name), d.checkResults[j].String(),
 			"It is not served from suggested/. If it is right, move it to joins/ and apply."))
 		f.Path = filepath.Join(defs.SuggestedDir, f.Path)
 		files = append(files, f)
@@ -105,7 +105,7 @@ func (w *writer) prepare(files []defs.File) {
 		}
 	}
 	for _, j := range w.Guesses {
-		w.unchecked[defs.ID{Kind: defs.Join, Name: j.Name}] = w.verdicts[j].tried == 0
+		w.unchecked[defs.ID{Kind: defs.Join, Name: j.Name}] = w.checkResults[j].tried == 0
 	}
 	for _, f := range files {
 		// To delete a suggestion is not to turn down dbt's definition of that name.

@@ -27,11 +27,11 @@ func isNationalNumber(s string) bool {
 	}
 	switch d := digitsOf(s); len(d) {
 	case 9: // Canada's SIN, the Dutch BSN, Australia's TFN
-		return luhn(d) || weigh(d, 9, 8, 7, 6, 5, 4, 3, 2, -1)%11 == 0 || weigh(d, 1, 4, 3, 7, 5, 8, 6, 9, 10)%11 == 0
+		return luhn(d) || weightedSum(d, 9, 8, 7, 6, 5, 4, 3, 2, -1)%11 == 0 || weightedSum(d, 1, 4, 3, 7, 5, 8, 6, 9, 10)%11 == 0
 	case 10: // the NHS number, Sweden's personnummer
-		return weigh(d, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)%11 == 0 || isMonth(d[2:4]) && luhn(d)
+		return weightedSum(d, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1)%11 == 0 || isMonth(d[2:4]) && luhn(d)
 	case 11: // Brazil's CPF, Poland's PESEL, Belgium's national number, Germany's tax id
-		return isCPF(d) || weigh(d, 1, 3, 7, 9, 1, 3, 7, 9, 1, 3, 1)%10 == 0 && number(d[4:6]) <= 31 ||
+		return isCPF(d) || weightedSum(d, 1, 3, 7, 9, 1, 3, 7, 9, 1, 3, 1)%10 == 0 && number(d[4:6]) <= 31 ||
 			97-mod97(d[:9]) == number(d[9:]) || isSteuerID(d)
 	case 12: // India's Aadhaar
 		return d[0] >= '2' && verhoeff(d)
@@ -88,14 +88,14 @@ func isCodiceFiscale(t string) bool {
 
 func isCPF(d string) bool {
 	return strings.Count(d, d[:1]) < len(d) &&
-		weigh(d, 10, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[9:10]) &&
-		weigh(d, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[10:])
+		weightedSum(d, 10, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[9:10]) &&
+		weightedSum(d, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[10:])
 }
 
 func isCNPJ(d string) bool {
 	return strings.Count(d, d[:1]) < len(d) &&
-		weigh(d, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[12:13]) &&
-		weigh(d, 6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[13:])
+		weightedSum(d, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[12:13]) &&
+		weightedSum(d, 6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)*10%11%10 == number(d[13:])
 }
 
 // isNIR accepts France's social security number, with its key.
@@ -121,8 +121,8 @@ func number(d string) (n int) {
 	return n
 }
 
-// weigh sums the first digits of d, each times its weight.
-func weigh(d string, weights ...int) (sum int) {
+// weightedSum sums the first digits of d, each times its weight.
+func weightedSum(d string, weights ...int) (sum int) {
 	for i, w := range weights {
 		sum += w * int(d[i]-'0')
 	}

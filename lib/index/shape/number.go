@@ -24,7 +24,8 @@ func numberLength(s string) int {
 	for i := 0; i < len(s); {
 		marks := span(s[i:min(i+2, len(s))], func(c byte) bool { return strings.IndexByte(" -./()+", c) >= 0 })
 		digits := span(s[i+marks:], isDigit)
-		if i += marks + digits; digits == 0 || i < len(s) && isLetter(s[i]) && s[i] != 'x' {
+		i += marks + digits
+		if digits == 0 || i < len(s) && isLetter(s[i]) && s[i] != 'x' {
 			break
 		}
 		end = i

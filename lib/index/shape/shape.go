@@ -72,7 +72,7 @@ func Of(value string) []string {
 	}
 	s = s[:min(len(s), maxScanned)]
 	var names []string
-	if name := whole(s); name != "" {
+	if name := wholeValueShape(s); name != "" {
 		names = append(names, name)
 	}
 	var room [8]match
@@ -165,7 +165,8 @@ func fits(s, picture string) bool {
 	}
 	for i := range len(s) {
 		var ok bool
-		switch c := s[i]; picture[i] {
+		c := s[i]
+		switch picture[i] {
 		case '9':
 			ok = isDigit(c)
 		case 'A':

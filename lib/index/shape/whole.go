@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// whole returns the shape that all of s has, or "".
-func whole(s string) string {
+// wholeValueShape returns the shape that all of s has, or "".
+func wholeValueShape(s string) string {
 	switch {
 	case fits(s, "hhhhhhhh-hhhh-hhhh-hhhh-hhhhhhhhhhhh"):
 		return UUID
@@ -36,7 +36,7 @@ func whole(s string) string {
 		return FirmName
 	case s[0] == '{' || s[0] == '[': // a list has the shape of its first item that has one
 		for item := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(`{}[]",`, r) }) {
-			if name := whole(item); name != "" {
+			if name := wholeValueShape(item); name != "" {
 				return name
 			}
 		}

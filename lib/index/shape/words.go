@@ -2,6 +2,7 @@ package shape
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -15,7 +16,7 @@ var wordsFile string
 var lists = sync.OnceValue(func() map[string]list {
 	names := map[string]list{
 		"[given]": given, "[family]": family, "[particle]": particle, "[firm]": firm, "[legal]": firm | legal,
-		"[street-last]": streetLast, "[street-first]": streetFirst,
+		"[street-last]": streetLast, "[street-first]": streetFirst, "[street-ending]": streetEnding,
 	}
 	words := map[string]list{}
 	var current list
@@ -42,7 +43,17 @@ const (
 	legal
 	streetLast
 	streetFirst
+	streetEnding
 )
+
+var streetEndings = sync.OnceValue(func() (endings []string) {
+	for word, in := range lists() {
+		if in&streetEnding != 0 {
+			endings = append(endings, word)
+		}
+	}
+	return endings
+})
 
 func listsOf(word string) list { return lists()[strings.ToLower(trimRight(word, ".,;:\")}"))] }
 
@@ -62,7 +73,8 @@ func isPersonName(s string) bool {
 	var in list
 	for word := range strings.FieldsSeq(s) {
 		in = listsOf(word)
-		if words++; words > 5 || in&firm != 0 || in&(particle|given|family) == 0 && !isCapitalised(word) {
+		words++
+		if words > 5 || in&firm != 0 || in&(particle|given|family) == 0 && !isCapitalised(word) {
 			return false
 		}
 		known = known || words <= 2 && in&given != 0
@@ -121,7 +133,8 @@ func findStreets(dst []match, s string) []match {
 		case kind >= 0 && sinceNumber == sinceKind+1 && capital:
 			dst = append(dst, match{Street, number, end})
 		}
-		if compound = -1; capital && isCompoundStreet(word) {
+		compound = -1
+		if capital && isCompoundStreet(word) {
 			compound = start
 		}
 		switch {
@@ -142,10 +155,5 @@ func isHouseNumber(word string) bool {
 
 func isCompoundStreet(word string) bool {
 	word = strings.ToLower(strings.TrimSuffix(word, ","))
-	for _, kind := range []string{"straße", "strasse", "str.", "gasse", "weg", "allee", "platz", "straat", "laan", "gracht", "gatan", "vägen", "veien", "vej", "gade", "katu"} {
-		if strings.HasSuffix(word, kind) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(streetEndings(), func(ending string) bool { return strings.HasSuffix(word, ending) })
 }

@@ -119,8 +119,8 @@ func (c *column) derivation() catalog.Derivation {
 	return c.Lineage.Derivation
 }
 
-// counts tells num_cards and number_of_staff from num_card and numero_de_cpf.
-func (c *column) counts() bool {
+// isCount tells num_cards and number_of_staff from num_card and numero_de_cpf.
+func (c *column) isCount() bool {
 	if len(c.name) < 2 || c.name[0].text != "number" {
 		return false
 	}

@@ -27,7 +27,7 @@ func (v *vocabulary) inheritFromLeftOut(cat *catalog.Catalog, t *table, read fun
 			source = v.judgeTables(read, &catalog.Table{Relation: id.Relation(), Columns: []*catalog.Column{like}})[0].columns[0]
 			source.PersonKey = source.table.People
 		}
-		heir.takeFrom(source, id)
+		heir.inheritFrom(source, id)
 	}
 	for _, c := range t.columns {
 		if c.Lineage != nil && c.derivation() != catalog.Counted {
@@ -45,7 +45,7 @@ func (v *vocabulary) inheritFromLeftOut(cat *catalog.Catalog, t *table, read fun
 	}
 }
 
-func (c *column) takeFrom(source *column, id catalog.ColumnID) {
+func (c *column) inheritFrom(source *column, id catalog.ColumnID) {
 	tag := source.Tag
 	tag.Reason = fmt.Sprintf("it can show %s, where %s", id, tag.Reason)
 	c.Tag = c.Join(tag)

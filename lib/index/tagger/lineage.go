@@ -25,7 +25,8 @@ func inherit(cat *catalog.Catalog) {
 		for _, heir := range heirs[source] {
 			copies := heir.Lineage == nil || heir.Lineage.Derivation == catalog.Copied
 			key, member := heir.PersonKey || copies && source.PersonKey, heir.Member || copies && source.Member
-			if tag := source.Tag; !heir.Covers(tag) || key != heir.PersonKey || member != heir.Member {
+			if !heir.Covers(source.Tag) || key != heir.PersonKey || member != heir.Member {
+				tag := source.Tag
 				tag.Reason = "it can show " + names[source].String()
 				heir.Tag, heir.PersonKey, heir.Member = heir.Join(tag), key, member
 				queue = append(queue, heir)
@@ -34,10 +35,10 @@ func inherit(cat *catalog.Catalog) {
 	}
 }
 
-// freeLists loosens the confidential columns of each list that is reached only
+// loosenChoiceLists loosens the confidential columns of each list that is reached only
 // by confidential keys. Those keys bring in the small-group rule, which on the
 // list itself would count its own rows and drop every group.
-func freeLists(cat *catalog.Catalog, lists []*catalog.Table) {
+func loosenChoiceLists(cat *catalog.Catalog, lists []*catalog.Table) {
 	guarded := map[catalog.Relation]bool{}
 	for _, t := range cat.Tables {
 		for _, k := range t.ForeignKeys {

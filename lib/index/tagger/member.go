@@ -32,18 +32,19 @@ func (t *table) markMembers(cat *catalog.Catalog) {
 	}
 	for _, c := range t.columns {
 		identifies := c.Sensitivity == catalog.PII && c.Categories&(catalog.Contact|catalog.OnlineIdentifier) != 0 && c.form == textForm
-		if c.Member = tag.Sensitivity != "" && (c.PersonKey || identifies) && !c.NamesActor(); c.Member {
+		c.Member = tag.Sensitivity != "" && (c.PersonKey || identifies) && !c.NamesActor()
+		if c.Member {
 			c.Tag = c.Join(tag)
-		} else if tag := c.byCompany(); tag.Sensitivity != "" {
+		} else if tag := c.byAttendant(); tag.Sensitivity != "" {
 			c.Tag = c.Join(tag)
 		}
 	}
 }
 
-// byCompany guards the key to a patient or a defendant, where the row also names
-// who attends to them. That other key stays open, so that a doctor's visits can be
-// counted, and through it one patient would be seen to visit an oncologist.
-func (c *column) byCompany() catalog.Tag {
+// byAttendant guards the key to a patient or a defendant, where the row also names
+// who attends to them. The doctor's key stays open, so that visits can be counted
+// by doctor. With both keys open, one patient could be seen to visit an oncologist.
+func (c *column) byAttendant() catalog.Tag {
 	if !c.PersonKey || c.table.People {
 		return catalog.Tag{}
 	}

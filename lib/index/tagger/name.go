@@ -24,20 +24,23 @@ func (c *column) byName(name phrase, evidence string) (tag catalog.Tag) {
 		best := hits[0]
 		var found catalog.Tag
 		for _, h := range hits {
-			if h.start == best.start && h.end == best.end && c.accepts(name, h) {
+			if h.start == best.start && h.end == best.end && c.canHold(name, h) {
 				found = found.Join(h.rule.because(evidence))
 			}
 		}
 		for _, h := range hits {
 			// Sharing a word does not hide the floor: national_insurance_number.
-			if found.Categories != 0 && h.start < best.start && h.end > best.start && h.rule.Tag.Categories&catalog.Floor != 0 && c.accepts(name, h) {
+			if found.Categories != 0 && h.start < best.start && h.end > best.start && h.rule.Tag.Categories&catalog.Floor != 0 && c.canHold(name, h) {
 				found = h.rule.because(evidence)
 			}
 		}
 		if best.place == atEnd || len(best.words.trim(wrapper)) == 0 {
 			fallback = fallback.Join(found) // ssn_of_patient and ssn_last4 are both an SSN
-		} else if tag = tag.Join(found); found.Categories != 0 || found.Sensitivity == catalog.Public {
-			break // but the words before free text may add a category: medical_notes
+		} else {
+			tag = tag.Join(found)
+			if found.Categories != 0 || found.Sensitivity == catalog.Public {
+				break // after free text it goes on, since earlier words may add a category: medical_notes
+			}
 		}
 		hits = slices.DeleteFunc(hits, func(h hit) bool { return h.start >= best.start })
 	}
@@ -52,7 +55,7 @@ func (c *column) byName(name phrase, evidence string) (tag catalog.Tag) {
 func (c *column) hits(name phrase) (hits []hit) {
 	for start, w := range name {
 		for _, t := range w.terms {
-			if h := (hit{t, start, start + len(t.words)}); name[start:].hasPrefix(t.words) && c.placed(name, h) && c.concerns(name, h) {
+			if h := (hit{t, start, start + len(t.words)}); name[start:].hasPrefix(t.words) && c.isWellPlaced(name, h) && c.matchesSubject(name, h) {
 				hits = append(hits, h)
 			}
 		}
@@ -66,13 +69,13 @@ func (c *column) hits(name phrase) (hits []hit) {
 	return hits
 }
 
-// placed reports whether the words around a term leave it the thing named.
-func (c *column) placed(name phrase, h hit) bool {
+// isWellPlaced reports whether the words around a term leave it the thing named.
+func (c *column) isWellPlaced(name phrase, h hit) bool {
 	harmless := about | kind
 	if h.rule.Fact {
 		harmless = about
 	}
-	if h.place == alone && !c.saysNothing(name[:h.start]) || h.place == atEnd && h.end < len(name) {
+	if h.place == alone && !c.addsNoMeaning(name[:h.start]) || h.place == atEnd && h.end < len(name) {
 		return false
 	}
 	// A number in phone_calls is no phone number, though text there might be.
@@ -94,21 +97,21 @@ func (c *column) placed(name phrase, h hit) bool {
 	return true
 }
 
-// saysNothing reports whether the words before a term leave it as if it stood
+// addsNoMeaning reports whether the words before a term leave it as if it stood
 // alone: they are fillers, the table's own noun, or the prefix of its columns.
-func (c *column) saysNothing(before phrase) bool {
+func (c *column) addsNoMeaning(before phrase) bool {
 	before = before.trim(wrapper | filler)
-	return len(before) == 0 || len(before) == 1 && c.echoes(before[0])
+	return len(before) == 0 || len(before) == 1 && c.standsForTable(before[0])
 }
 
-// echoes reports whether a word only stands for the table, as in clients.client_name.
+// standsForTable reports whether a word only stands for the table, as in clients.client_name.
 // A deal's noun says more: orders.order_state is no part of the order's address.
-func (c *column) echoes(w *word) bool {
+func (c *column) standsForTable(w *word) bool {
 	return w.text == c.table.prefix || w.text == c.table.name.last().text && w.subjects&c.deal == 0
 }
 
-// concerns reports whether the term speaks of what its rule asks for.
-func (c *column) concerns(name phrase, h hit) bool {
+// matchesSubject reports whether the term speaks of what its rule asks for.
+func (c *column) matchesSubject(name phrase, h hit) bool {
 	before := name[:h.start]
 	for name[h.start].subjects&before.trim(filler).last().subjects&c.area != 0 {
 		before = before[:len(before)-1] // county_district is either, and not a county's district
@@ -125,7 +128,7 @@ func (c *column) owner(before, after phrase) subjects {
 		return whose
 	}
 	switch noun := before.trim(wrapper | filler).last(); {
-	case noun == blank, c.echoes(noun) && (noun.subjects != 0 || noun.text == c.table.prefix):
+	case noun == noWord, c.standsForTable(noun) && (noun.subjects != 0 || noun.text == c.table.prefix):
 		return c.table.owner
 	case noun.subjects == 0 && noun.role&(about|kind) == 0 && (c.table.People || c.table.hasContact[noun.text]):
 		return c.reachable // an unknown noun, but likely a person
@@ -134,10 +137,10 @@ func (c *column) owner(before, after phrase) subjects {
 	}
 }
 
-// accepts reports whether the column can hold what the term names.
-func (c *column) accepts(name phrase, h hit) bool {
+// canHold reports whether the column can hold what the term names.
+func (c *column) canHold(name phrase, h hit) bool {
 	r := h.rule
-	flagged := h.start > 0 && (name[:h.start].any(flag) || name[0].role&verb != 0 && (c.form != textForm || h.place == atEnd) || c.counts())
+	flagged := h.start > 0 && (name[:h.start].any(flag) || name[0].role&verb != 0 && (c.form != textForm || h.place == atEnd) || c.isCount())
 	switch {
 	case r.holds&c.form == 0, flagged && !r.Fact && r.Tag.Categories != 0: // not_hired_reason is still text
 		return false
@@ -152,7 +155,7 @@ func (c *column) accepts(name phrase, h hit) bool {
 func (c *column) byOwnName() catalog.Tag {
 	const evidence = "the name means"
 	tag := c.byName(c.name, evidence)
-	if tag.Sensitivity != "" || len(c.name) < 2 || c.name[0].role&leading == 0 || c.counts() || c.namedAsKey() {
+	if tag.Sensitivity != "" || len(c.name) < 2 || c.name[0].role&leading == 0 || c.isCount() || c.namedAsKey() {
 		return tag
 	}
 	rest := slices.DeleteFunc(slices.Clone(c.name[1:]), func(w *word) bool { return w.text == "of" })
@@ -165,7 +168,7 @@ func (c *column) byJargon() (tag catalog.Tag) {
 	name := c.name.trim(wrapper | measure)
 	noun := name.last()
 	known := noun.role != 0 || noun.subjects != 0 && len(noun.text) > 2 // two letters can stand for anything
-	if noun == blank || known || c.name.any(about|verb) || c.isReference() {
+	if noun == noWord || known || c.name.any(about|verb) || c.isReference() {
 		return tag
 	}
 	for _, r := range c.jargon {
@@ -180,7 +183,7 @@ func (c *column) byJargon() (tag catalog.Tag) {
 // medications.name.
 func (c *column) byTable() catalog.Tag {
 	head := c.table.name.last()
-	if len(c.name.trim(generic|naming)) > 0 || head == blank || head.subjects&(c.person|c.party) != 0 {
+	if len(c.name.trim(generic|naming)) > 0 || head == noWord || head.subjects&(c.person|c.party) != 0 {
 		return catalog.Tag{}
 	}
 	name := slices.Concat(c.table.name, c.name)
@@ -210,7 +213,7 @@ func (c *column) byComment() (tag catalog.Tag) {
 				tag = tag.Join(c.byName(nounPhrase(words), evidence))
 			}
 		}
-		if c.marks(clause, words) {
+		if c.hasPersonalMarker(clause, words) {
 			tag = tag.Join(catalog.Tag{Sensitivity: catalog.PII, Reason: evidence + " that it is personal"})
 		}
 	}
@@ -228,7 +231,7 @@ func nounPhrase(clause phrase) phrase {
 	return clause
 }
 
-func (c *column) marks(clause string, words phrase) bool {
+func (c *column) hasPersonalMarker(clause string, words phrase) bool {
 	for i := range words {
 		if slices.ContainsFunc(c.markers, words[i:].hasPrefix) {
 			return !slices.ContainsFunc(names.Words(clause), names.Prose().Negations.Has)

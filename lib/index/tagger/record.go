@@ -28,7 +28,8 @@ func (v *vocabulary) findRecords(tables []*table) {
 		}
 		t.record = &record{topics: t.topics}
 		for _, c := range t.columns {
-			if c.target = byName[c.targetName()]; c.person&c.keyNoun() != 0 && !c.NamesActor() {
+			c.target = byName[c.targetName()]
+			if c.person&c.keyNoun() != 0 && !c.NamesActor() {
 				t.record.add(c.keyNoun())
 			}
 		}
@@ -42,7 +43,8 @@ func (v *vocabulary) findRecords(tables []*table) {
 			if c.target == nil || c.target.People {
 				continue
 			}
-			if find(c.target); len(c.target.record.persons) > 0 {
+			find(c.target)
+			if len(c.target.record.persons) > 0 {
 				t.record.topics |= c.target.record.topics & v.inherited
 			}
 			if nameless {
@@ -51,7 +53,8 @@ func (v *vocabulary) findRecords(tables []*table) {
 		}
 	}
 	for _, t := range tables {
-		if find(t); len(t.record.persons) > 0 && t.record.topics&v.bank != 0 && !t.People {
+		find(t)
+		if len(t.record.persons) > 0 && t.record.topics&v.bank != 0 && !t.People {
 			t.topics |= v.means // so that the daily balances of someone's account are theirs
 		}
 	}
@@ -97,7 +100,7 @@ func (c *column) keyNoun() (noun subjects) {
 // even a plain word tells: a patient's "reason", a payslip's "total". So all is
 // guarded but what any table might keep.
 func (c *column) byRecord() (tag catalog.Tag) {
-	if len(c.table.record.persons) == 0 || c.linksRecord() || c.isRoutine() {
+	if len(c.table.record.persons) == 0 || c.linksRecord() || c.isBookkeeping() {
 		return tag
 	}
 	form, noun := c.form, c.name.trim(wrapper|filler).last().subjects
@@ -122,9 +125,9 @@ func (c *column) linksRecord() bool {
 	return own || c.keyNoun()&c.person != 0 || c.endsAsKey() && c.NamesActor()
 }
 
-// isRoutine reports whether the name speaks only of the row itself: is_active,
+// isBookkeeping reports whether the name speaks only of the row itself: is_active,
 // visit_status, order_id. One other word is enough to spoil that: visit_type.
-func (c *column) isRoutine() (routine bool) {
+func (c *column) isBookkeeping() (routine bool) {
 	name := c.name
 	if c.endsAsKey() {
 		name = name[:len(name)-1]
@@ -136,7 +139,7 @@ func (c *column) isRoutine() (routine bool) {
 		switch {
 		case w.subjects&c.bookkeeping != 0, w.subjects&c.deal != 0 && c.endsAsKey():
 			routine = true
-		case w.role&(wrapper|filler|about|flag|verb|stop) == 0 && w.subjects&(c.person|c.deal) == 0 && !c.echoes(w):
+		case w.role&(wrapper|filler|about|flag|verb|stop) == 0 && w.subjects&(c.person|c.deal) == 0 && !c.standsForTable(w):
 			return false
 		}
 	}

@@ -11,12 +11,12 @@ import (
 // A phrase is a name, or part of one, in the vocabulary's own words.
 type phrase []*word
 
-// blank stands for the last word of a phrase that has none.
-var blank = new(word)
+// noWord stands for the last word of a phrase that has none.
+var noWord = new(word)
 
 func (p phrase) last() *word {
 	if len(p) == 0 {
-		return blank
+		return noWord
 	}
 	return p[len(p)-1]
 }
@@ -54,11 +54,11 @@ type speller struct {
 func newSpeller(src *source) speller {
 	sp := speller{known: map[string]phrase{}, short: text.Set{}, stems: text.Set{}}
 	for meaning := range src.Spelling.Synonyms {
-		sp.learn(meaning)
+		sp.define(meaning)
 	}
 	for meaning, spellings := range src.Spelling.Synonyms {
 		for _, s := range spellings {
-			sp.known[s] = sp.learn(meaning)
+			sp.known[s] = sp.define(meaning)
 		}
 	}
 	for _, s := range src.Spelling.Short {
@@ -68,13 +68,13 @@ func newSpeller(src *source) speller {
 		sp.stems[s] = true
 	}
 	for _, s := range slices.Concat(src.Spelling.Short, src.Spelling.Plain) {
-		sp.learn(s)
+		sp.define(s)
 	}
 	return sp
 }
 
-// learn reads a term of the vocabulary, and adds those of its words that are new.
-func (sp speller) learn(s string) (p phrase) {
+// define reads a term of the vocabulary, and adds those of its words that are new.
+func (sp speller) define(s string) (p phrase) {
 	for text := range strings.FieldsSeq(s) {
 		if singular := names.Singular(text); !sp.knows(text) && !sp.knows(singular) {
 			sp.known[singular] = phrase{{text: singular}}

@@ -54,7 +54,7 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	case t.owner&v.program != 0 && t.name[:len(t.name)-1].subjects()&v.software != 0 && !named:
 		t.owner = cmp.Or(own&v.reachable, v.thing) // api_clients, queue_workers
 	case t.owner&v.person != 0:
-		t.People = named || t.holdsEachOnce(read(cat.Name), own&v.reachable != 0)
+		t.People = named || t.hasRowPerPerson(read(cat.Name), own&v.reachable != 0)
 	case named && t.owner&v.deal == 0:
 		t.People, t.owner = true, v.person
 	case t.owner&(v.thing|v.firm|v.area) == 0:
@@ -84,7 +84,7 @@ func (t *table) namesFirms(v *vocabulary) bool {
 		needed = 0.6
 	}
 	return t.owner&v.person != 0 && t.topics&v.dossier == 0 && slices.ContainsFunc(t.columns, func(c *column) bool {
-		if c.name.last().text != "name" || !c.saysNothing(c.name[:len(c.name)-1]) || c.name.any(filler) || c.sampled() < fewest {
+		if c.name.last().text != "name" || !c.addsNoMeaning(c.name[:len(c.name)-1]) || c.name.any(filler) || c.sampled() < fewest {
 			return false
 		}
 		_, person := c.Profile.Shapes[shape.PersonName]
@@ -104,7 +104,8 @@ func (t *table) findPrefix() string {
 		if w.role != 0 || w.subjects != 0 || w.terms != nil || len(w.text) > longest && w.text != t.name.last().text {
 			continue
 		}
-		if counts[w.text]++; counts[w.text] >= fewest && 2*counts[w.text] > len(t.columns) {
+		counts[w.text]++
+		if counts[w.text] >= fewest && 2*counts[w.text] > len(t.columns) {
 			return w.text
 		}
 	}
@@ -120,7 +121,7 @@ func (t *table) readClues(v *vocabulary, name phrase) (own subjects) {
 			continue
 		}
 		t.topics |= clue.subjects
-		if noun := name[:start].trim(filler | wrapper).last(); noun == blank || noun.text == t.prefix {
+		if noun := name[:start].trim(filler | wrapper).last(); noun == noWord || noun.text == t.prefix {
 			own |= clue.subjects
 		} else if clue.subjects == v.reachable {
 			t.hasContact[noun.text] = true
@@ -140,29 +141,29 @@ func (t *table) namesPeople() bool {
 	})
 }
 
-// repeats reports whether the table has a key to a person that may recur, and
+// hasRecurringKey reports whether the table has a key to a person that may recur, and
 // whose noun is the given one.
-func (t *table) repeats(noun func(*word) bool) bool {
+func (t *table) hasRecurringKey(noun func(*word) bool) bool {
 	return slices.ContainsFunc(t.columns, func(c *column) bool {
 		return len(c.name) == 2 && c.namedAsKey() && noun(c.name[0]) && t.UniqueOn([]string{c.Name}) == nil
 	})
 }
 
-// holdsEachOnce reports whether a table that is named for people has a row for
+// hasRowPerPerson reports whether a table that is named for people has a row for
 // each, unlike project_members or student_records.
-func (t *table) holdsEachOnce(fullName phrase, reachable bool) bool {
+func (t *table) hasRowPerPerson(fullName phrase, reachable bool) bool {
 	head := t.name.last()
 	// With no key declared, employees.employee_id is taken for one.
 	qualified := len(fullName) > 1 && (fullName.last() != head || fullName[0].role&tableWord == 0)
-	if qualified && t.repeats(func(w *word) bool { return slices.Contains(t.name, w) && w.subjects&head.subjects != 0 }) {
+	if qualified && t.hasRecurringKey(func(w *word) bool { return slices.Contains(t.name, w) && w.subjects&head.subjects != 0 }) {
 		return false
 	}
-	return reachable || !t.repeats(func(w *word) bool { return w != head && (w.text == "user" || w.text == "person") })
+	return reachable || !t.hasRecurringKey(func(w *word) bool { return w != head && (w.text == "user" || w.text == "person") })
 }
 
-// isList reports whether the table holds no one's data, but only the choices
+// isChoiceList reports whether the table holds no one's data, but only the choices
 // for a column elsewhere: the genders, the drugs.
-func (t *table) isList(v *vocabulary) bool {
+func (t *table) isChoiceList(v *vocabulary) bool {
 	return len(t.ForeignKeys) == 0 && t.topics&(v.person|v.authored) == 0 &&
 		!slices.ContainsFunc(t.columns, func(c *column) bool { return c.Sensitivity == catalog.PII && c.Categories&^catalog.Health != 0 })
 }

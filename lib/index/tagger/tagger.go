@@ -25,11 +25,11 @@ func Tag(cat *catalog.Catalog) {
 	tables := v.judgeTables(read, cat.Tables...)
 	var lists []*catalog.Table
 	for _, t := range tables {
-		if t.isList(v) {
+		if t.isChoiceList(v) {
 			lists = append(lists, t.Table)
 		}
 	}
-	freeLists(cat, lists)
+	loosenChoiceLists(cat, lists)
 	for _, t := range tables {
 		t.markPersonKeys(cat)
 		t.markMembers(cat)
@@ -39,7 +39,8 @@ func Tag(cat *catalog.Catalog) {
 	findPeopleInViews(cat)
 	for _, t := range cat.Tables {
 		for _, c := range t.Columns {
-			if c.Default = shape.Scrub(c.Default); c.Sensitivity.AtLeast(catalog.Confidential) {
+			c.Default = shape.Scrub(c.Default)
+			if c.Sensitivity.AtLeast(catalog.Confidential) {
 				c.Default = ""
 			}
 		}

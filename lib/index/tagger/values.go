@@ -27,7 +27,7 @@ func (c *column) byValues(sofar catalog.Tag) (tag catalog.Tag) {
 		return tag
 	case c.holdsProse():
 		return catalog.Tag{Sensitivity: catalog.PII, Reason: "sampled values are free text"}
-	case c.singlesOut():
+	case c.differsForEachPerson():
 		return catalog.Tag{Sensitivity: catalog.PII, Reason: "it is text that differs from person to person"}
 	}
 	return tag
@@ -77,15 +77,15 @@ func (c *column) holdsProse() bool {
 	return c.Profile.Shapes[shape.Prose] >= 0.05 || c.Profile.MeanWords >= 8
 }
 
-// singlesOut reports whether nearly every person in a table of people has a
+// differsForEachPerson reports whether nearly every person in a table of people has a
 // value of their own. Whatever it is, it identifies them; it can still be
 // counted, joined and looked up.
-func (c *column) singlesOut() bool {
+func (c *column) differsForEachPerson() bool {
 	if !c.table.People || c.isReference() || c.subject()&(c.thing|c.firm) != 0 {
 		return false
 	}
 	// Of the ids, only a person's in another system counts: stripe_customer_id.
-	if c.namedAsKey() && (len(c.name) == 1 || len(c.name) == 2 && c.name[0].subjects&^c.party != 0 || c.saysNothing(c.name[:1]) && !c.name.any(filler)) {
+	if c.namedAsKey() && (len(c.name) == 1 || len(c.name) == 2 && c.name[0].subjects&^c.party != 0 || c.addsNoMeaning(c.name[:1]) && !c.name.any(filler)) {
 		return false
 	}
 	const enough = 10

@@ -169,14 +169,14 @@ func loadVocabulary(files fs.FS) (*vocabulary, error) {
 		leading: g.Leading, measure: g.Measures,
 	} {
 		for _, s := range list {
-			v.learn(s).last().role |= r
+			v.define(s).last().role |= r
 		}
 	}
 	for _, s := range src.Markers {
-		v.markers = append(v.markers, v.learn(s))
+		v.markers = append(v.markers, v.define(s))
 	}
 	for _, s := range src.Personal {
-		v.personal = append(v.personal, v.learn(s))
+		v.personal = append(v.personal, v.define(s))
 	}
 	named := v.addSubjects(src)
 	for _, r := range slices.Concat(src.Rules, src.Types, src.Shapes, src.Settings, src.Jargon, src.Records) {
@@ -216,14 +216,14 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 		bit := subjects(1) << len(named)
 		named[name] = bit
 		for _, s := range subject.Words {
-			v.learn(s).last().subjects |= bit
+			v.define(s).last().subjects |= bit
 		}
 		for _, s := range subject.Columns {
-			p := v.learn(s)
+			p := v.define(s)
 			v.clues[p.last()] = append(v.clues[p.last()], clue{p, bit})
 		}
 		for _, s := range subject.Tables {
-			p := v.learn(s)
+			p := v.define(s)
 			v.tableClues[p[0]] = append(v.tableClues[p[0]], clue{p, bit})
 		}
 	}
@@ -247,7 +247,7 @@ func (v *vocabulary) addTerms(src *source, r *rule) error {
 				}
 			}
 			for _, s := range spellings {
-				words := v.learn(s)
+				words := v.define(s)
 				words[0].terms = append(words[0].terms, term{words, place(i), r})
 			}
 		}
@@ -266,7 +266,8 @@ func (r *rule) resolve(named map[string]subjects) error {
 	r.in, errs[2] = union(named, r.In)
 	r.outside, errs[3] = union(named, r.Outside)
 	r.holds, errs[4] = union(formNames, r.Holds)
-	if r.holds |= textForm; r.Fact {
+	r.holds |= textForm
+	if r.Fact {
 		r.holds |= numberForm | flagForm | enumForm | uuidForm | keyForm
 	}
 	return errors.Join(errs[:]...)

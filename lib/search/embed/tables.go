@@ -96,7 +96,8 @@ func encodeTables(ctx context.Context, tables []*catalog.Table, load func() (*En
 			setVector(t, quantize(e.encode(e.vocabulary.tokenize(passage, tableTokens), 1)), fingerprint(passage))
 			mu.Lock()
 			defer mu.Unlock()
-			if done++; progress != nil {
+			done++
+			if progress != nil {
 				progress(done, len(tables))
 			}
 			return nil

@@ -51,7 +51,8 @@ func readVocabulary(path string, sum hash.Hash) (vocabulary, error) {
 func (v vocabulary) tokenize(s string, limit int) []int32 {
 	tokens := []int32{firstToken}
 	for word := range bertWords(s) {
-		if tokens = v.appendPieces(tokens, word); len(tokens) >= limit {
+		tokens = v.appendPieces(tokens, word)
+		if len(tokens) >= limit {
 			break
 		}
 	}

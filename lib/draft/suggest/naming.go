@@ -20,22 +20,22 @@ func (ns namespace) reserve(name string) { ns[strings.ToLower(name)] = true }
 // take claims the first choice that is free, or else the last with a number.
 func (ns namespace) take(choices ...string) string {
 	for _, name := range choices {
-		if name = fit(name, ""); !ns[name] {
+		if name = makeValidName(name, ""); !ns[name] {
 			ns.reserve(name)
 			return name
 		}
 	}
 	for n := 2; ; n++ {
-		if name := fit(choices[len(choices)-1], "_"+strconv.Itoa(n)); !ns[name] {
+		if name := makeValidName(choices[len(choices)-1], "_"+strconv.Itoa(n)); !ns[name] {
 			ns.reserve(name)
 			return name
 		}
 	}
 }
 
-// fit makes a valid name of words joined by _. One that is too long loses its
+// makeValidName makes a valid name of words joined by _. One that is too long loses its
 // middle, since both ends tell it from its neighbours.
-func fit(name, suffix string) string {
+func makeValidName(name, suffix string) string {
 	if !names.StartsWithLetter(name) {
 		name = "_" + name
 	}
@@ -57,8 +57,8 @@ func joinPresent(separator string, parts ...string) string {
 // maxQuoted is the most characters of a database comment that a description takes.
 const maxQuoted = 600
 
-// sentence makes one line of a database comment, and ends it with a full stop.
-func sentence(comment string) string {
+// asSentence makes one line of a database comment, and ends it with a full stop.
+func asSentence(comment string) string {
 	s := text.Clip(strings.Join(strings.Fields(comment), " "), maxQuoted)
 	if s == "" || strings.TrimRight(s, ".!?…。") != s {
 		return s
@@ -66,20 +66,20 @@ func sentence(comment string) string {
 	return s + "."
 }
 
-// spell lists columns for a reader.
-func spell(columns []string) string {
+// listColumns lists columns for a reader.
+func listColumns(columns []string) string {
 	spelled := make([]string, len(columns))
 	for i, c := range columns {
 		spelled[i] = catalog.Spell(c)
 	}
-	return enumerate(spelled)
+	return listInProse(spelled)
 }
 
 // maxListed is the most items that a description names.
 const maxListed = 6
 
-// enumerate gives "a, b and c".
-func enumerate(items []string) string {
+// listInProse gives "a, b and c".
+func listInProse(items []string) string {
 	if len(items) > maxListed {
 		items = append(items[:maxListed-1:maxListed-1], strconv.Itoa(len(items)-maxListed+1)+" more")
 	}
