@@ -29,7 +29,8 @@ var listCommand = &cli.Command{
 		var filter audit.Filter
 		sinceFlag(fs, &filter.Since, "only rows since a `time`: 5m, 7d, 2026-06-13T09:00:00Z")
 		fs.Func("status", "only rows with this `status`: "+statusNames, func(s string) error {
-			if filter.Status = envelope.Status(strings.ToLower(s)); !slices.Contains(envelope.Statuses, filter.Status) {
+			filter.Status = envelope.Status(strings.ToLower(s))
+			if !slices.Contains(envelope.Statuses, filter.Status) {
 				return errors.New("use " + statusNames)
 			}
 			return nil

@@ -91,11 +91,13 @@ func (p *project) checkCoverage(t *testing.T) {
 	}
 	var tables, named, keys, linked int
 	for _, table := range slices.DeleteFunc(cat.Tables, (*catalog.Table).IsView) {
-		if tables++; entities[table.Relation] != "" {
+		tables++
+		if entities[table.Relation] != "" {
 			named++
 		}
 		for _, k := range table.ForeignKeys {
-			if keys++; joined[fmt.Sprintln(entities[table.Relation], k.Columns[0], entities[k.Target])] {
+			keys++
+			if joined[fmt.Sprintln(entities[table.Relation], k.Columns[0], entities[k.Target])] {
 				linked++
 			}
 		}

@@ -51,7 +51,8 @@ func TestListAgreesWithAScan(t *testing.T) {
 		})
 		got, err := r.List(t.Context(), f)
 		sbtest.Check(t, err)
-		if want = want[:min(len(want), f.Limit)]; ids(got) != ids(want) {
+		want = want[:min(len(want), f.Limit)]
+		if ids(got) != ids(want) {
 			t.Fatalf("%+v listed %s, want %s", f, ids(got), ids(want))
 		}
 	}

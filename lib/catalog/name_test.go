@@ -48,7 +48,8 @@ func TestOnlyAWholeKeyWithoutChildrenProvesUniqueness(t *testing.T) {
 	if table.UniqueOn([]string{"c", "b", "a"}) == nil || table.UniqueOn([]string{"a"}) != nil {
 		t.Error("a key proves what it does not cover, or not what it does")
 	}
-	if table.HasChildren = true; table.UniqueOn([]string{"a", "b"}) != nil {
+	table.HasChildren = true
+	if table.UniqueOn([]string{"a", "b"}) != nil {
 		t.Error("a key proves something of inheritance children")
 	}
 }

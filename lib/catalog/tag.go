@@ -97,7 +97,8 @@ var categoryNames = []string{
 func ParseCategories(names ...string) (Categories, error) {
 	var set Categories
 	for _, name := range names {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			continue
 		}
 		i := slices.Index(categoryNames, strings.ToLower(name))

@@ -165,7 +165,7 @@ func (r *smallGroupRule) add(p plan.Part, people []model.People) error {
 		p.Values = values
 		r.parts = append(r.parts, p, counting)
 	} else {
-		p.In, p.Values = plan.Measure(joined, a.Groups(), append(a.Measures(), headcounts...)), append(values, counts...)
+		p.In, p.Values = plan.Measure(joined, a.Groups(), append(a.Measures(), headcounts...)), slices.Concat(values, counts)
 		r.parts = append(r.parts, p)
 	}
 

@@ -61,7 +61,7 @@ func (c *Compiler) refuse(req request.GetMetric, err error) *envelope.Error {
 		if !strings.Contains(refusal.Message, next.Message) {
 			refusal.Message += " Also: " + next.Message
 		}
-		refusal.Try(next.Recovery.Tool.Value, next.Recovery.Args)
+		refusal = refusal.Try(next.Recovery.Tool.Value, next.Recovery.Args)
 	}
 	refusal.Message += " No one call could be found that mends all this. Ask for less at once."
 	return refusal.Try("list_metrics", envelope.NoArgs{})

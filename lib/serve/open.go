@@ -71,7 +71,8 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 		Store: st, Policy: opts.PolicyOptions, Source: s.source,
 		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
 	})
-	if err = st.Log().Check(ctx); err == nil && !opts.Index {
+	err = st.Log().Check(ctx)
+	if err == nil && !opts.Index {
 		err = s.Check(ctx)
 	}
 	if err != nil {

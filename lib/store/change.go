@@ -56,7 +56,8 @@ func (s *Store) change(ctx context.Context, plan planner) error {
 		if snap, err = s.readSnapshot(ctx, tx); err != nil {
 			return s.unreadable(err)
 		}
-		if u, err = plan(snap); u == nil {
+		u, err = plan(snap)
+		if u == nil {
 			return err
 		}
 	}

@@ -87,7 +87,8 @@ func encode(cat *catalog.Catalog) []record {
 func split(stream []byte) []record {
 	var records []record
 	for line := range bytes.Lines(stream) {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
 			continue
 		}
 		kind := gjson.GetBytes(line, "kind").Str

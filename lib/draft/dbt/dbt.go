@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/cli/text"
 	"sb/lib/draft/suggest"
 	"sb/lib/index/shape"
@@ -127,15 +128,15 @@ func (im *importer) header(kind defs.Kind, name, description string, comment ...
 }
 
 // claim takes the first free name, or else numbers the last.
-func claim(taken map[string]bool, names ...string) string {
+func claim(taken map[string]bool, wanted ...string) string {
 	for i := 0; ; i++ {
-		name := names[min(i, len(names)-1)]
+		name := wanted[min(i, len(wanted)-1)]
 		if !defs.ValidName(name) {
-			name = strings.Join(catalog.Words(name), "_")
+			name = strings.Join(names.Words(name), "_")
 		}
 		suffix := ""
-		if i >= len(names) {
-			suffix = fmt.Sprintf("_%d", i-len(names)+2)
+		if i >= len(wanted) {
+			suffix = fmt.Sprintf("_%d", i-len(wanted)+2)
 		}
 		name = strings.ToValidUTF8(name[:min(len(name), defs.MaxNameBytes-len(suffix))], "") + suffix
 		if !taken[strings.ToLower(name)] {

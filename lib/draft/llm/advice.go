@@ -143,9 +143,10 @@ func (e *editor) filter(b *brief, a filterAdvice) (semantic.Filter, error) {
 // proposeMetric names a metric and adds it, unless fault is set or the metric is
 // there already. It returns the name that stands for the metric, or "".
 func (e *editor) proposeMetric(b *brief, name, description string, m *semantic.Metric, fault error) string {
+	description = Prose(description)
 	if !defs.ValidName(name) || Prose(name) == "" {
 		name, fault = "of "+b.Entity, errors.New("the model gave it no valid name")
-	} else if description = Prose(description); description == "" {
+	} else if description == "" {
 		fault = errors.New("its description is empty, too long, or holds what a description may not")
 	}
 	if fault != nil {

@@ -20,7 +20,8 @@ func (ns namespace) reserve(name string) { ns[strings.ToLower(name)] = true }
 // take claims the first choice that is free, or else the last with a number.
 func (ns namespace) take(choices ...string) string {
 	for _, name := range choices {
-		if name = makeValidName(name, ""); !ns[name] {
+		name = makeValidName(name, "")
+		if !ns[name] {
 			ns.reserve(name)
 			return name
 		}

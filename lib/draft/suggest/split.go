@@ -100,7 +100,8 @@ func (n *node) ownSplitColumn(quantity names.Phrase, matches func(names.Phrase) 
 func (a *anchor) nearbySplitColumn(quantity names.Phrase, matches func(names.Phrase) bool) splitColumn {
 	at := a.ownSplitColumn(quantity, matches)
 	if at.column == nil && a.document != nil {
-		if at = a.document.to.ownSplitColumn(quantity, matches); at.column != nil {
+		at = a.document.to.ownSplitColumn(quantity, matches)
+		if at.column != nil {
 			at.ref = a.document.ref(at.column.Name)
 		}
 	}

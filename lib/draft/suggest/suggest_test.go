@@ -64,7 +64,8 @@ func expect(t *testing.T, got []string, want string) {
 	t.Helper()
 	var lines []string
 	for line := range strings.Lines(want) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

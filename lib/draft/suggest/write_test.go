@@ -126,7 +126,8 @@ func TestMovedAndDeletedFilesStaySo(t *testing.T) {
 	f.must(os.Remove(f.path("metrics/customer_count.yaml")))
 	f.change(t, "ALTER TABLE customers ADD login_count int")
 	r, err := suggest.FromCatalog(f.cat, suggest.Options{}).Write(f.dir)
-	if f.must(err); r.Created != nil {
+	f.must(err)
+	if r.Created != nil {
 		t.Errorf("created %v", r.Created)
 	}
 
@@ -169,7 +170,8 @@ func TestDamagedLedger(t *testing.T) {
 	f.must(os.Remove(f.path(suggest.LedgerFile)))
 	before := f.read("entities/order.yaml")
 	f.change(t, "ALTER TABLE orders ADD deleted_at date")
-	if f.run(); f.read("entities/order.yaml") != before {
+	f.run()
+	if f.read("entities/order.yaml") != before {
 		t.Error("without a ledger, a file was overwritten")
 	}
 }

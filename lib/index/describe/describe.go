@@ -59,7 +59,8 @@ func Tables(ctx context.Context, client *llm.Client, cat, earlier *catalog.Catal
 	for _, t := range cat.Tables {
 		j := job{table: t, parts: llm.Outline(t, guard)}
 		asked := j.questions()
-		if j.hash = client.Hash(asked...); j.parts != nil && t.DescribedFrom != j.hash && !j.reuse(earlier) {
+		j.hash = client.Hash(asked...)
+		if j.parts != nil && t.DescribedFrom != j.hash && !j.reuse(earlier) {
 			jobs, questions = append(jobs, j), append(questions, asked...)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 )
 
 // order evaluates ORDER BY and DISTINCT ON, and returns what they choose rows by.
@@ -80,7 +81,7 @@ func (t *tracer) keyOf(v value) (catalog.Relation, bool) {
 func (t *tracer) isKey(v value) bool {
 	_, unique := t.keyOf(v)
 	return unique || slices.ContainsFunc(t.members(v.shown), func(id catalog.ColumnID) bool {
-		words := catalog.Words(id.Column)
-		return len(words) > 0 && slices.Contains([]string{"id", "uuid", "key", "sk"}, words[len(words)-1])
+		words := names.Words(id.Column)
+		return len(words) > 0 && (names.Keys().IDs.Has(words[len(words)-1]) || names.Keys().WarehouseIDs.Has(words[len(words)-1]))
 	})
 }

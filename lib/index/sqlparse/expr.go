@@ -11,7 +11,7 @@ func (t *tracer) expr(node *ast.Node, s *scope) value {
 	}
 	switch n := node.Node.(type) {
 	case *ast.Node_ColumnRef:
-		return t.reference(names(n.ColumnRef.Fields), s)
+		return t.reference(identifiers(n.ColumnRef.Fields), s)
 	case *ast.Node_AConst:
 		return value{copied: n.AConst.Isnull} // so that padding a union with NULL changes nothing
 	case *ast.Node_TypeCast:

@@ -68,7 +68,7 @@ func (t *tracer) join(j *ast.JoinExpr, s *scope) relation {
 	right := t.from(j.Rarg, s)
 	s.from = before
 
-	using := names(j.UsingClause)
+	using := identifiers(j.UsingClause)
 	for _, c := range left.columns {
 		if j.IsNatural && slices.ContainsFunc(right.columns, func(d column) bool { return d.name == c.name }) {
 			using = append(using, c.name)

@@ -127,7 +127,7 @@ func (t *tracer) star(node *ast.Node, s *scope) (relation, bool) {
 	}
 	r, ok := s.from, true
 	if len(path) > 1 {
-		r, ok = s.relation(names(path[:len(path)-1]))
+		r, ok = s.relation(identifiers(path[:len(path)-1]))
 	}
 	if !ok {
 		t.fail(errUnknownName)
@@ -156,6 +156,6 @@ func columnName(node *ast.Node) string {
 
 // qualified reads the last two parts of a dotted name.
 func qualified(path []*ast.Node) catalog.Relation {
-	words := append([]string{"", ""}, names(path)...)
+	words := append([]string{"", ""}, identifiers(path)...)
 	return catalog.Relation{Schema: words[len(words)-2], Name: words[len(words)-1]}
 }

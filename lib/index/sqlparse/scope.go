@@ -73,7 +73,7 @@ func (r relation) as(name string, columns []*ast.Node) relation {
 		r = r.withUnknownPositions()
 	}
 	r.columns = slices.Clone(r.columns)
-	for i, name := range names(columns) {
+	for i, name := range identifiers(columns) {
 		if i == len(r.columns) {
 			r.columns = append(r.columns, column{value: r.rest})
 		}

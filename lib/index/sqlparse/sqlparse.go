@@ -87,7 +87,7 @@ func walkValue(v reflect.Value, visit func(any) bool) {
 }
 
 // names returns the words of a dotted name or a list of columns. A star is "".
-func names(nodes []*ast.Node) []string {
+func identifiers(nodes []*ast.Node) []string {
 	words := make([]string, len(nodes))
 	for i, n := range nodes {
 		words[i] = n.GetString_().GetSval()

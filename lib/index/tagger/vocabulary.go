@@ -242,7 +242,8 @@ func (v *vocabulary) addTerms(src *source, r *rule) error {
 		for _, s := range list {
 			spellings := []string{s}
 			if name, ok := strings.CutPrefix(s, "$"); ok {
-				if spellings = src.Subjects[name].Words; spellings == nil {
+				spellings = src.Subjects[name].Words
+				if spellings == nil {
 					return fmt.Errorf("%q is not defined", s)
 				}
 			}

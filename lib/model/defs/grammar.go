@@ -56,7 +56,8 @@ func readName(v value) string {
 
 func readDescription(v value) string {
 	s, _ := v.scalar()
-	if s = strings.TrimSpace(s); utf8.RuneCountInString(s) > MaxDescription {
+	s = strings.TrimSpace(s)
+	if utf8.RuneCountInString(s) > MaxDescription {
 		v.failf("it is over the limit of %d characters", MaxDescription)
 	}
 	return s
@@ -172,7 +173,8 @@ func readMetric(o object) *semantic.Metric {
 	if v := o.get("time_dimension"); v.given() {
 		m.TimeDimension = readRef(v, m.Entity)
 	}
-	if m.TimeGrains = readGrains(o.get("time_grains")); m.TimeGrains != nil && o.lacks("time_dimension") {
+	m.TimeGrains = readGrains(o.get("time_grains"))
+	if m.TimeGrains != nil && o.lacks("time_dimension") {
 		o.get("time_grains").failf("grains need a time_dimension")
 	}
 	return m

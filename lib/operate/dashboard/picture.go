@@ -66,7 +66,8 @@ func (r *request) draw(vertices []*vertex, hops []*model.Hop, focus *vertex, lin
 }
 
 func (p *picture) addHop(hop *model.Hop, index map[*model.Entity]int) {
-	if hop = hop.Join.Forward; !hop.ToOne && hop.Back.ToOne {
+	hop = hop.Join.Forward
+	if !hop.ToOne && hop.Back.ToOne {
 		hop = hop.Back
 	}
 	from, to := index[hop.From], index[hop.To]

@@ -63,7 +63,7 @@ func (e *checkup) checkWrites(ctx context.Context, s *Session, name string) erro
 		for _, t := range e.view.Catalog.Tables {
 			indexed[t.Schema] = true
 		}
-		owners = slices.DeleteFunc(owners, func(row []string) bool { return !indexed[row[0]] })
+		owners = slices.DeleteFunc(owners, func(row []string) bool { return !indexed[row[0]] && row[1] != "" })
 	}
 	e.add(name, Warn, fmt.Sprintf("%s %s", s.Login, strings.Join(w.Powers, "; ")),
 		"use a role that cannot write, even outside sb; as a superuser, run:\n"+
@@ -83,9 +83,13 @@ func readOnlyRole(s *Session, owners [][]string, revokes []string) string {
 	for i, row := range owners {
 		schema, owner := ident(row[0]), ident(row[1])
 		if i == 0 || owners[i-1][0] != row[0] {
-			lines = append(lines,
-				fmt.Sprintf("GRANT USAGE ON SCHEMA %s TO %s;", schema, role),
-				fmt.Sprintf("GRANT SELECT ON ALL TABLES IN SCHEMA %s TO %s;", schema, role))
+			lines = append(lines, fmt.Sprintf("GRANT USAGE ON SCHEMA %s TO %s;", schema, role))
+		}
+		if owner == "" {
+			continue
+		}
+		if i == 0 || owners[i-1][0] != row[0] || owners[i-1][1] == "" {
+			lines = append(lines, fmt.Sprintf("GRANT SELECT ON ALL TABLES IN SCHEMA %s TO %s;", schema, role))
 		}
 		lines = append(lines, fmt.Sprintf("ALTER DEFAULT PRIVILEGES FOR ROLE %s IN SCHEMA %s GRANT SELECT ON TABLES TO %s;", owner, schema, role))
 	}

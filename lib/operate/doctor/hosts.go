@@ -107,7 +107,8 @@ func (w wiring) paths(ours string) verdict {
 	_, demo := w.Flag("demo")
 	_, indexes := w.Flag("index")
 	served, _ := w.Flag("store-path")
-	if served = cmp.Or(served, w.Env["SB_STORE_PATH"]); served == "" && demo {
+	served = cmp.Or(served, w.Env["SB_STORE_PATH"])
+	if served == "" && demo {
 		return verdict{Pass, "serves the demo"}
 	}
 	served = cmp.Or(served, "schemabrain.db")

@@ -20,7 +20,8 @@ func readLive(ctx context.Context, db *source.DB, stored *catalog.Catalog) (*cat
 		if err != nil {
 			return nil, err
 		}
-		if scope = onlyStored(all, stored); scope.Schemas == nil {
+		scope = onlyStored(all, stored)
+		if scope.Schemas == nil {
 			return &catalog.Catalog{Source: all.Source}, nil
 		}
 	}

@@ -132,7 +132,8 @@ other.command = 'y'
 				if contents(t, r.Backup) != pair[0] {
 					t.Error("the backup is not the file as it was")
 				}
-				if r, err = h.Wire(ours); err != nil || r.Changed || r.Backup != "" {
+				r, err = h.Wire(ours)
+				if err != nil || r.Changed || r.Backup != "" {
 					t.Errorf("wiring again: %+v, %v", r, err)
 				}
 			})

@@ -170,7 +170,8 @@ func (o jsonObject) remove(name string) {
 	n := len(o.Members)
 	trailingComma := o.Members[n-1].Value.AfterExtra != nil
 	o.Members = slices.DeleteFunc(o.Members, func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == name })
-	if n = len(o.Members); n > 0 && !trailingComma {
+	n = len(o.Members)
+	if n > 0 && !trailingComma {
 		last := &o.Members[n-1].Value
 		o.AfterExtra, last.AfterExtra = slices.Concat(last.AfterExtra, o.AfterExtra), nil
 	}

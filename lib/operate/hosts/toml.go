@@ -36,7 +36,8 @@ func (tomlFormat) read(text string, key []string) (*Entry, error) {
 	// The decoder would match a struct's fields in any letter case, as Codex does not.
 	for _, name := range key {
 		table, _ := doc.(map[string]any)
-		if doc = table[name]; doc == nil {
+		doc = table[name]
+		if doc == nil {
 			return nil, nil
 		}
 	}

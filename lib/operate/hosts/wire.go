@@ -66,7 +66,8 @@ func (h *Host) Wire(e Entry) (Result, error) {
 	if got, err := h.format.read(edited, h.key()); err != nil || got == nil || !got.equal(e) {
 		return Result{}, f.fault(errLayout)
 	}
-	if r.Backup, err = f.backUp(); err == nil {
+	r.Backup, err = f.backUp()
+	if err == nil {
 		err = f.makePrivateIf(r.Secret)
 	}
 	if err == nil {

@@ -117,7 +117,8 @@ func (s *Server) launch(ctx context.Context) (err error) {
 	// The server inherits these streams, and so never holds the caller's.
 	cmd := s.install.command(ctx, "pg_ctl", "start", "--silent", "--wait", "--pgdata", dataPath(s.home))
 	cmd.Stdout, cmd.Stderr = log, log
-	if err = cmd.Run(); err == nil {
+	err = cmd.Run()
+	if err == nil {
 		// pg_ctl can report success for a standby that has died.
 		err = s.Exec(ctx, "postgres", "")
 	}

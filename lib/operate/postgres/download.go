@@ -29,7 +29,8 @@ func download(ctx context.Context) (install installation, err error) {
 			return err
 		}
 		dist := filepath.Join(home, "dist")
-		if install, err = inspect(ctx, filepath.Join(dist, "bin")); err == nil || ctx.Err() != nil {
+		install, err = inspect(ctx, filepath.Join(dist, "bin"))
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		if err := fetch(ctx, dir, dist); err != nil {

@@ -101,7 +101,8 @@ func (s *Server) WriteFile(name string, content []byte) error {
 
 // locked runs do while no other process works on this server.
 func (s *Server) locked(ctx context.Context, verb string, do func(context.Context) error) (err error) {
-	if s.dir, err = filepath.Abs(s.dir); err == nil {
+	s.dir, err = filepath.Abs(s.dir)
+	if err == nil {
 		err = WithLock(ctx, s.dir, func() error { return do(ctx) })
 	}
 	if err != nil {

@@ -38,10 +38,12 @@ func (r *run) askSource(ctx context.Context) (err error) {
 			return err
 		}
 		r.say("")
-		if r.Demo = r.Connection == ""; r.Demo {
+		r.Demo = r.Connection == ""
+		if r.Demo {
 			return r.openDemo(ctx)
 		}
-		if err = r.open(ctx); err == nil || ctx.Err() != nil {
+		err = r.open(ctx)
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		r.std.Notef("%v", err)

@@ -76,7 +76,8 @@ func ranked(m *model.Model) []*model.Metric {
 			!mt.Anchor.Table.IsView(), mt.Time != nil, sums || mt.Def.Measure.Agg == semantic.Count,
 			sums && mt.Measure.Type().Class != catalog.Integer, len(mt.Anchor.Key()) == 1,
 		} {
-			if n *= 2; has {
+			n *= 2
+			if has {
 				n++
 			}
 		}

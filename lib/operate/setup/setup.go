@@ -120,7 +120,8 @@ func (r *run) fillStore(ctx context.Context) (questions []question, err error) {
 	if r.SkipIndex {
 		open = store.Open
 	}
-	if r.store, err = open(r.StorePath); r.SkipIndex && errors.Is(err, fs.ErrNotExist) {
+	r.store, err = open(r.StorePath)
+	if r.SkipIndex && errors.Is(err, fs.ErrNotExist) {
 		r.step("Index", "skipped; the server will not start until %s is made, by sb-init without --skip-index", r.StorePath)
 		return nil, nil
 	} else if err != nil {

@@ -34,7 +34,7 @@ var opSpellings = map[semantic.Op]semantic.Op{
 	"not in": semantic.NotIn, "is null": semantic.IsNull, "is not null": semantic.NotNull, "is_not_null": semantic.NotNull,
 }
 
-func (n *names) readFilters() error {
+func (n *resolved) readFilters() error {
 	for i, f := range n.req.Filters {
 		if !slices.Contains(semantic.Ops, f.Operator()) {
 			return n.unknownOp(i)
@@ -53,7 +53,7 @@ func (n *names) readFilters() error {
 	return nil
 }
 
-func (n *names) unknownOp(i int) error {
+func (n *resolved) unknownOp(i int) error {
 	ops := make([]string, len(semantic.Ops))
 	for i, op := range semantic.Ops {
 		ops[i] = string(op)
@@ -79,7 +79,7 @@ func filterUse(op semantic.Op) policy.Use {
 }
 
 // columnFilters returns the places, among the request's filters, of those that test a column.
-func (n *names) columnFilters() []int {
+func (n *resolved) columnFilters() []int {
 	var places []int
 	for i, f := range n.filters {
 		if f.output == nil {
@@ -91,7 +91,7 @@ func (n *names) columnFilters() []int {
 
 // bindFilters reads the values of each filter, now that its path has settled its type. It
 // gives each view its filters on rows, and returns those on outputs.
-func (n *names) bindFilters() ([]OutputFilter, error) {
+func (n *resolved) bindFilters() ([]OutputFilter, error) {
 	var having []OutputFilter
 	for i, f := range n.filters {
 		if f.output == nil {
@@ -122,7 +122,7 @@ func (n *names) bindFilters() ([]OutputFilter, error) {
 	return having, nil
 }
 
-func (n *names) bindFilter(at int, ref semantic.Ref, subject expr.Expr) (semantic.Filter, expr.Expr, *request.Error) {
+func (n *resolved) bindFilter(at int, ref semantic.Ref, subject expr.Expr) (semantic.Filter, expr.Expr, *request.Error) {
 	f, argument := n.req.Filters[at], fmt.Sprintf("filters[%d]", at)
 	bad := func(why any) *request.Error {
 		return request.Invalid("%s, on %s of type %s: %v.", argument, request.Quote(f.Column), subject.Type(), why)

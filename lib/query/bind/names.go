@@ -15,8 +15,8 @@ import (
 	"sb/lib/serve/envelope"
 )
 
-// names holds what the names in a request stand for, before any path to them is chosen.
-type names struct {
+// resolved holds what the names in a request stand for, before any path to them is chosen.
+type resolved struct {
 	Binder
 	req      request.GetMetric
 	calendar *calendar.Calendar
@@ -31,8 +31,8 @@ type names struct {
 	order   []Ordering
 }
 
-func (b Binder) readNames(req request.GetMetric, cal *calendar.Calendar) (*names, error) {
-	n := &names{Binder: b, req: req, calendar: cal}
+func (b Binder) readNames(req request.GetMetric, cal *calendar.Calendar) (*resolved, error) {
+	n := &resolved{Binder: b, req: req, calendar: cal}
 	// Splits are added before order_by, which may name one, and again for a metric that
 	// only order_by names.
 	for _, read := range []func() error{n.readOutputs, n.readGroups, n.readFilters, n.addSplits, n.readOrder, n.addSplits, n.listReadings} {
@@ -43,7 +43,7 @@ func (b Binder) readNames(req request.GetMetric, cal *calendar.Calendar) (*names
 	return n, nil
 }
 
-func (n *names) anchor() *model.Entity { return n.measures[0].Anchor }
+func (n *resolved) anchor() *model.Entity { return n.measures[0].Anchor }
 
 // Lookup finds the names in a reference to a column. One whose name needs quotes is
 // found without them too.
@@ -61,7 +61,7 @@ func Lookup(m *model.Model, s string) (model.Target, error) {
 }
 
 // target looks up a reference that the request will put to a use.
-func (n *names) target(s string, unknown envelope.Kind, use policy.Use) (model.Target, error) {
+func (n *resolved) target(s string, unknown envelope.Kind, use policy.Use) (model.Target, error) {
 	t, err := Lookup(n.Model, s)
 	if err != nil {
 		return t, n.badReference(s, unknown, err)
@@ -74,14 +74,14 @@ func (n *names) target(s string, unknown envelope.Kind, use policy.Use) (model.T
 	return t, n.denyEarly(f, use)
 }
 
-func (n *names) denyEarly(f *model.Field, use policy.Use) error {
+func (n *resolved) denyEarly(f *model.Field, use policy.Use) error {
 	if n.Guard.Decide(f.Column, use) == policy.Deny {
 		return Denied(n.Guard.Denial(n.Model.Catalog, f, use), n.anchor())
 	}
 	return nil
 }
 
-func (n *names) badReference(s string, unknown envelope.Kind, err error) error {
+func (n *resolved) badReference(s string, unknown envelope.Kind, err error) error {
 	if e, ok := errors.AsType[*model.UnknownOwnerError](err); ok {
 		return request.Errorf(envelope.UnknownName, "In %s: %v.", request.Quote(s), e).Like(e.Near...).See("list_entities")
 	}
@@ -100,11 +100,11 @@ func (n *names) badReference(s string, unknown envelope.Kind, err error) error {
 
 func sameTarget(a, b model.Target) bool { return a.Owner == b.Owner && a.Ends[0] == b.Ends[0] }
 
-func (n *names) isGroup(t model.Target) bool {
+func (n *resolved) isGroup(t model.Target) bool {
 	return slices.ContainsFunc(n.groups, func(g model.Target) bool { return sameTarget(g, t) })
 }
 
-func (n *names) readGroups() error {
+func (n *resolved) readGroups() error {
 	for i, s := range n.req.GroupBy {
 		if request.Fold(s) == TimeKey {
 			return request.Invalid("time_grain groups by time, so group_by need not name time_bucket.").MendedBy(func(r *request.GetMetric) {
@@ -142,7 +142,7 @@ type Ordering struct {
 // ByTime stands for the bucket among the groups of an [Ordering].
 const ByTime = -1
 
-func (n *names) readOrder() error {
+func (n *resolved) readOrder() error {
 	for i, by := range n.req.OrderBy {
 		o, err := n.ordering(i)
 		if err != nil {
@@ -162,7 +162,7 @@ func (n *names) readOrder() error {
 	return nil
 }
 
-func (n *names) ordering(at int) (Ordering, error) {
+func (n *resolved) ordering(at int) (Ordering, error) {
 	name := n.req.OrderBy[at].Column
 	if o, err := n.namedOutput(name); o != nil || err != nil {
 		return Ordering{Output: o}, err
@@ -196,7 +196,7 @@ func (n *names) ordering(at int) (Ordering, error) {
 }
 
 // fullOrder returns the request's order, then time, then the groups, each once.
-func (n *names) fullOrder(cal *calendar.Calendar) []Ordering {
+func (n *resolved) fullOrder(cal *calendar.Calendar) []Ordering {
 	all := append(slices.Clone(n.order), Ordering{Group: ByTime})
 	for i := range n.groups {
 		all = append(all, Ordering{Group: i})

@@ -41,7 +41,7 @@ func (o *Output) Measures() []*Measure {
 	return measures
 }
 
-func (n *names) readOutputs() error {
+func (n *resolved) readOutputs() error {
 	metrics := n.req.Metrics
 	if n.req.Name != "" {
 		metrics = append([]string{n.req.Name}, metrics...)
@@ -67,7 +67,7 @@ func (n *names) readOutputs() error {
 	return nil
 }
 
-func (n *names) unknownMetric(name string) error {
+func (n *resolved) unknownMetric(name string) error {
 	near := n.Model.Metrics.Near(name)
 	for _, m := range n.Model.Metrics.All { // "revenue" may be called payment_amount
 		if len(near) < 3 && len(name) > 3 && !slices.Contains(near, m.Name) && strings.Contains(request.Fold(m.Def.Description), request.Fold(name)) {
@@ -78,11 +78,11 @@ func (n *names) unknownMetric(name string) error {
 }
 
 // outputOf returns the output of a defined metric, adding it if need be.
-func (n *names) outputOf(m *model.Metric, hidden bool) (*Output, error) {
+func (n *resolved) outputOf(m *model.Metric, hidden bool) (*Output, error) {
 	if i := slices.IndexFunc(n.outputs, func(o *Output) bool { return o.Metric == m }); i >= 0 {
 		return n.outputs[i], nil
 	}
-	value, err := formulaScope{names: n, terms: new(int)}.metric(m)
+	value, err := formulaScope{resolved: n, terms: new(int)}.metric(m)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (n *names) outputOf(m *model.Metric, hidden bool) (*Output, error) {
 }
 
 // namedOutput returns the output that a filter or order_by names, or nil.
-func (n *names) namedOutput(name string) (*Output, error) {
+func (n *resolved) namedOutput(name string) (*Output, error) {
 	name = strings.TrimSpace(name)
 	if i := slices.IndexFunc(n.outputs, func(o *Output) bool { return o.Name == name }); i >= 0 {
 		return n.outputs[i], nil
@@ -104,7 +104,7 @@ func (n *names) namedOutput(name string) (*Output, error) {
 }
 
 // readFormula reads one of the request's formulas, which may name the earlier ones.
-func (n *names) readFormula(i int, earlier map[string]syntax.Node) error {
+func (n *resolved) readFormula(i int, earlier map[string]syntax.Node) error {
 	f := n.req.Formulas[i]
 	alias := "formula_" + strconv.Itoa(i+1)
 	for n.Model.Metrics.Get(alias) != nil {
@@ -119,7 +119,7 @@ func (n *names) readFormula(i int, earlier map[string]syntax.Node) error {
 	if err != nil {
 		return request.Invalid("The formula %s cannot be read: %v.", f.Name, err)
 	}
-	value, err := formulaScope{names: n, terms: new(int), formulas: earlier, argument: "formulas"}.bind(tree)
+	value, err := formulaScope{resolved: n, terms: new(int), formulas: earlier, argument: "formulas"}.bind(tree)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (n *names) readFormula(i int, earlier map[string]syntax.Node) error {
 
 // A formulaScope writes formulas out in terms of readings.
 type formulaScope struct {
-	*names
+	*resolved
 	// window is that of the calls around the node at hand.
 	window calendar.Window
 	// formulas and argument are set within the request's own text.
@@ -195,7 +195,7 @@ func (s formulaScope) metric(m *model.Metric) (expr.Expr, error) {
 }
 
 // listReadings lists those of all the outputs, once the groups are known.
-func (n *names) listReadings() error {
+func (n *resolved) listReadings() error {
 	for _, o := range n.outputs {
 		o.Value = expr.Replace(o.Value, func(leaf expr.Expr) expr.Expr {
 			r, ok := leaf.(Reading)
@@ -215,7 +215,7 @@ func (n *names) listReadings() error {
 
 // need adds a reading, and those that decide which rows show it: a total is shown beside
 // each group, and a past value beside the present one.
-func (n *names) need(r Reading) {
+func (n *resolved) need(r Reading) {
 	if slices.Contains(n.readings, r) {
 		return
 	}

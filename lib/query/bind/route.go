@@ -13,7 +13,7 @@ import (
 
 // route chooses the paths from each anchor to all that the request names. The
 // other anchors have no say, so that adding a metric never changes another.
-func (n *names) route() error {
+func (n *resolved) route() error {
 	targets := slices.Clone(n.groups)
 	for _, i := range n.columnFilters() {
 		targets = append(targets, n.filters[i].target)
@@ -51,7 +51,7 @@ func (n *names) route() error {
 	return n.checkSplits()
 }
 
-func (n *names) makeViews(targets []model.Target, via []*model.Join) []*View {
+func (n *resolved) makeViews(targets []model.Target, via []*model.Join) []*View {
 	var named []*model.Entity
 	for _, t := range targets {
 		if end := t.Ends[0]; end.Role == nil {
@@ -69,7 +69,7 @@ func (n *names) makeViews(targets []model.Target, via []*model.Join) []*View {
 	return views
 }
 
-func (n *names) readVia() ([]*model.Join, error) {
+func (n *resolved) readVia() ([]*model.Join, error) {
 	var via []*model.Join
 	for _, name := range n.req.Via {
 		name = strings.TrimSpace(name)
@@ -92,7 +92,7 @@ func (n *names) readVia() ([]*model.Join, error) {
 // follow reroutes paths over a join of via that settled no tie. Any anchor
 // takes a to-one detour. A to-many one is taken only when no anchor has a
 // better use for the join.
-func (n *names) follow(j *model.Join, views []*View, targets []model.Target) error {
+func (n *resolved) follow(j *model.Join, views []*View, targets []model.Target) error {
 	detours := make([][]model.Path, len(views))
 	used := false
 	var best model.Path
@@ -127,7 +127,7 @@ func unusedVia(j *model.Join) error {
 		"via names %s, which is on no path to what this call groups or filters by. To use a column across that join, write %[1]s.column.", j.Name).See("list_joins")
 }
 
-func (n *names) routeView(v *View, targets []model.Target) error {
+func (n *resolved) routeView(v *View, targets []model.Target) error {
 	fields := make([]*model.Field, len(targets))
 	for i, t := range targets {
 		var err error
@@ -142,7 +142,7 @@ func (n *names) routeView(v *View, targets []model.Target) error {
 	return nil
 }
 
-func (n *names) unroutable(v *View, err error) error {
+func (n *resolved) unroutable(v *View, err error) error {
 	e, _ := errors.AsType[*model.RouteError](err)
 	if i := slices.IndexFunc(n.splits, func(s Split) bool { return s.Field.Entity == e.To }); i >= 0 && len(e.Choices) == 0 {
 		s := n.splits[i]

@@ -21,7 +21,7 @@ type Split struct {
 
 // addSplits groups by each column across which a metric does not add up, such as its
 // currency, unless the request keeps the values apart already.
-func (n *names) addSplits() error {
+func (n *resolved) addSplits() error {
 	for _, m := range n.measures {
 		for _, split := range m.Splits {
 			t, err := n.target(split.Ref.String(), envelope.UnknownGroupByColumn, policy.Group)
@@ -40,7 +40,7 @@ func (n *names) addSplits() error {
 }
 
 // checkSplits refuses what would mix those values all the same.
-func (n *names) checkSplits() error {
+func (n *resolved) checkSplits() error {
 	if err := n.checkSplitsAgree(); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (n *names) checkSplits() error {
 
 // checkSplitsAgree refuses metrics whose rows would not line up. Grouped by a charge's
 // currency and a refund's, euros would be set against yen.
-func (n *names) checkSplitsAgree() error {
+func (n *resolved) checkSplitsAgree() error {
 	covers := func(a, b *Measure) bool {
 		return !slices.ContainsFunc(b.Splits, func(s *model.Field) bool {
 			return !slices.ContainsFunc(a.Splits, func(t *model.Field) bool { return s.Column == t.Column })

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -18,7 +19,7 @@ import (
 
 // chooseTimes settles the time column of each measure that needs one. It returns the
 // calendar as those columns leave it.
-func (n *names) chooseTimes() (*calendar.Calendar, error) {
+func (n *resolved) chooseTimes() (*calendar.Calendar, error) {
 	var timeless []*Measure
 	for _, m := range n.measures {
 		if f := m.timeDimension; f != nil && !f.Column.Class().IsTime() {
@@ -42,7 +43,7 @@ func (n *names) chooseTimes() (*calendar.Calendar, error) {
 	return n.chooseAxis()
 }
 
-func (n *names) chooseTime(m *Measure) error {
+func (n *resolved) chooseTime(m *Measure) error {
 	m.Time = cmp.Or(m.timeDimension, m.Metric.Time)
 	if m.Time != nil {
 		return nil
@@ -71,9 +72,9 @@ func (n *names) chooseTime(m *Measure) error {
 	return nil
 }
 
-func datesEvents(r semantic.Ref) bool { return !catalog.IsUpkeep(r.Column) }
+func datesEvents(r semantic.Ref) bool { return !names.IsUpkeep(r.Column) }
 
-func (n *names) ambiguousTime(m *Measure, candidates []semantic.Ref) error {
+func (n *resolved) ambiguousTime(m *Measure, candidates []semantic.Ref) error {
 	names := make([]string, min(len(candidates), 12))
 	for i := range names {
 		names[i] = candidates[i].String()
@@ -98,7 +99,7 @@ func (n *names) ambiguousTime(m *Measure, candidates []semantic.Ref) error {
 // timeCandidates returns the anchor's time columns and, if none of them dates an event,
 // those that it reaches to-one: events first, and then the nearest. Columns that the policy
 // forbids are left out, unless there is no other. The call is then refused for that reason.
-func (n *names) timeCandidates(m *Measure) []semantic.Ref {
+func (n *resolved) timeCandidates(m *Measure) []semantic.Ref {
 	var usable, forbidden []semantic.Ref
 	for v := range m.Anchor.Walk(func(_ *model.Visit, h *model.Hop) bool { return h.ToOne && h.To.Table != nil }) {
 		for _, c := range v.Node.Table.Columns {
@@ -128,7 +129,7 @@ func (m *Measure) keepsOnlyNull(e *model.Entity, c *catalog.Column) bool {
 	return slices.ContainsFunc(slices.Concat(e.Filters, m.Filters), func(f model.Filter) bool { return f.Column == c && f.Def.Op == semantic.IsNull })
 }
 
-func (n *names) checkTime(m *Measure) error {
+func (n *resolved) checkTime(m *Measure) error {
 	finest := semantic.Hour
 	if m.Time.Column.Class() == catalog.Date {
 		finest = semantic.Day
@@ -147,7 +148,7 @@ func (n *names) checkTime(m *Measure) error {
 
 // withoutTime deals with metrics that have no time column. If all that was
 // asked is a grain, they are answered without it, as degraded.
-func (n *names) withoutTime(timeless []*Measure) (*calendar.Calendar, error) {
+func (n *resolved) withoutTime(timeless []*Measure) (*calendar.Calendar, error) {
 	if len(timeless) < len(n.measures) || n.calendar.Days.IsSet() ||
 		slices.ContainsFunc(n.readings, func(r Reading) bool { return r.Window.InTime() || r.Measure.Def.Snapshot != nil }) {
 		m := timeless[0]
@@ -159,7 +160,7 @@ func (n *names) withoutTime(timeless []*Measure) (*calendar.Calendar, error) {
 }
 
 // chooseAxis decides whether hours are instants or clock times.
-func (n *names) chooseAxis() (*calendar.Calendar, error) {
+func (n *resolved) chooseAxis() (*calendar.Calendar, error) {
 	c := *n.calendar
 	if c.Grain != semantic.Hour {
 		return &c, nil

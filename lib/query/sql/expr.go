@@ -139,14 +139,14 @@ func convert(x phrase, c *expr.Call) phrase {
 }
 
 func (p *printer) choice(args []expr.Expr, in *scope) phrase {
-	sql := "CASE"
+	words := []string{"CASE"}
 	for ; len(args) >= 2; args = args[2:] {
-		sql += " WHEN " + p.sql(args[0], in) + " THEN " + p.sql(args[1], in)
+		words = append(words, "WHEN", p.sql(args[0], in), "THEN", p.sql(args[1], in))
 	}
 	if len(args) == 1 {
-		sql += " ELSE " + p.sql(args[0], in)
+		words = append(words, "ELSE", p.sql(args[0], in))
 	}
-	return atom(sql + " END")
+	return atom(strings.Join(append(words, "END"), " "))
 }
 
 // function writes an ordinary call, with what an aggregate or a window adds to it.

@@ -63,7 +63,8 @@ func load(dir string) (*Encoder, error) {
 		return nil, err
 	}
 	e := &Encoder{vocabulary: words, weights: readWeights(file)}
-	if err = file.err; err == nil && sum.Sum32() != modelChecksum {
+	err = file.err
+	if err == nil && sum.Sum32() != modelChecksum {
 		err = fmt.Errorf("its files are damaged, or are another model's (checksum %08x)", sum.Sum32())
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -128,19 +129,19 @@ func decodeObject(in gjson.Result, v reflect.Value, path string) error {
 	if path != "" {
 		path += "."
 	}
-	keys, fields := fieldsOf(v)
+	fields := fieldsOf(v.Type())
 	seen := map[string]bool{}
 	var first error
 	for key, value := range in.ForEach {
 		var err error
-		switch field, known := fields[key.Str]; {
+		switch field, known := fields.byKey[key.Str]; {
 		case seen[key.Str]:
 			err = fmt.Errorf("%s%s is given twice", path, key.Str)
 		case known:
 			seen[key.Str] = true
-			err = decode(value, field, path+key.Str)
+			err = decode(value, v.FieldByIndex(field), path+key.Str)
 		case first == nil:
-			err = unknownKey(path+key.Str, keys)
+			err = unknownKey(path+key.Str, fields.keys)
 		}
 		if first == nil {
 			first = err
@@ -149,16 +150,26 @@ func decodeObject(in gjson.Result, v reflect.Value, path string) error {
 	return first
 }
 
-func fieldsOf(v reflect.Value) ([]string, map[string]reflect.Value) {
-	var keys []string
-	fields := map[string]reflect.Value{}
-	for _, f := range reflect.VisibleFields(v.Type()) {
+// structFields holds a struct's JSON keys in order, and the index of each one's field.
+type structFields struct {
+	keys  []string
+	byKey map[string][]int
+}
+
+var fieldsByType sync.Map
+
+func fieldsOf(t reflect.Type) *structFields {
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.(*structFields)
+	}
+	fields := &structFields{byKey: map[string][]int{}}
+	for _, f := range reflect.VisibleFields(t) {
 		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
-			keys = append(keys, key)
-			fields[key] = v.FieldByIndex(f.Index)
+			fields.keys, fields.byKey[key] = append(fields.keys, key), f.Index
 		}
 	}
-	return keys, fields
+	fieldsByType.Store(t, fields)
+	return fields
 }
 
 func unknownKey(key string, known []string) error {

@@ -138,7 +138,8 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 			c.service.Logf("%s: %v", c.entry.Tool, err)
 		}
 		env = envelope.FromError(err)
-		if encoded = env.JSON(); len(encoded) > envelope.MaxBytes { // by the call that it suggests
+		encoded = env.JSON()
+		if len(encoded) > envelope.MaxBytes { // by the call that it suggests
 			env.Error.Message = text.Clip(env.Error.Message, 4000)
 			env.Error = env.Error.Try("list_metrics", envelope.NoArgs{})
 			encoded = env.JSON()
@@ -158,7 +159,10 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 	env, err := tool.handle(c, req.Arguments)
 	if err != nil {
 		fail(err)
-	} else if encoded = env.JSON(); len(encoded) > envelope.MaxBytes {
+		return env, encoded
+	}
+	encoded = env.JSON()
+	if len(encoded) > envelope.MaxBytes {
 		fail(invalid("The answer would be over %d KB. Ask for less.", envelope.MaxBytes/1000))
 	}
 	return env, encoded

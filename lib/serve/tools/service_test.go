@@ -112,15 +112,18 @@ func TestAuditRows(t *testing.T) {
 	if r.Rows == nil || r.Categories != "contact" || r.Anchor.Value != "order" || !strings.HasPrefix(r.SQL.Value, "SELECT") || !strings.Contains(string(r.Arguments), "paid") {
 		t.Errorf("%+v", r)
 	}
-	if r = last("get_metric", `{"name":"orders","group_by":["customer.password_hash"]}`); r.Status != "refused" || r.ErrorKind.Value != "pii_blocked" || r.Categories != "credential" {
+	r = last("get_metric", `{"name":"orders","group_by":["customer.password_hash"]}`)
+	if r.Status != "refused" || r.ErrorKind.Value != "pii_blocked" || r.Categories != "credential" {
 		t.Errorf("%+v", r)
 	}
 	last("get_metric", `{"name":"orders","filters":[{"column":"customer.emial","op":"eq","value":"hidden"}],"email":"hidden"}`)
 	last("find_relevant_tables", `{"query":"orders of hidden@example.com"}`)
-	if r = last("find_relevant_tables", `{"query":"ssn\n123-45-6789"}`); r.Arguments != `{"query":"ssn\n[national_id]"}` {
+	r = last("find_relevant_tables", `{"query":"ssn\n123-45-6789"}`)
+	if r.Arguments != `{"query":"ssn\n[national_id]"}` {
 		t.Errorf("%+v", r)
 	}
-	if r = last("get_metric", `{"filters":[{"column":"order.id","op":"eq","value":4111111111111111}]}`); !strings.Contains(string(r.Arguments), `"value":"[card]"`) {
+	r = last("get_metric", `{"filters":[{"column":"order.id","op":"eq","value":4111111111111111}]}`)
+	if !strings.Contains(string(r.Arguments), `"value":"[card]"`) {
 		t.Errorf("%+v", r)
 	}
 	last("nope", `{"secret":"hidden"}`)

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/serve/envelope"
 	"sb/lib/store"
 	"sb/lib/test/agenttest"
@@ -102,7 +103,7 @@ func catalogOf(t *testing.T, a *agenttest.Agent) *catalog.Catalog {
 func serveKeys(t *testing.T, db *pgtest.DB, more string) *agenttest.Agent {
 	t.Helper()
 	a := agenttest.New(t, db, "")
-	snake := func(name string) string { return strings.Join(catalog.Words(name), "_") }
+	snake := func(name string) string { return strings.Join(names.Words(name), "_") }
 	var documents []string
 	for _, table := range catalogOf(t, a).Tables {
 		if table.PrimaryKey() == nil {
