@@ -118,7 +118,7 @@ func (p *project) checkCoverage(t *testing.T) {
 	}
 	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, request.MaxMetrics)) {
 		for _, grain := range []string{"", "month"} {
-			request := request.GetMetric{TimeGrain: grain}
+			request := request.GetMetric{Options: request.Options{TimeGrain: grain}}
 			for _, m := range batch {
 				if grain == "" || m.TimeDimension.Column != "" {
 					request.Metrics = append(request.Metrics, m.Name)

@@ -2,32 +2,103 @@ package model
 
 import (
 	"slices"
-	"time"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
-	"sb/lib/query/syntax"
 )
 
-// A Field is a column as seen from an anchor. It is the leaf of a bound expression.
-type Field struct {
-	// Ref spells the reference with the names that the definitions use.
-	Ref    semantic.Ref
+// A Place is a row as seen from an anchor.
+type Place struct {
+	// Up is 0 if the path starts from the anchor of the expression at hand. Within a
+	// [Subquery], 1 is the anchor around that, and so on.
+	Up     int
 	Path   Path
 	Entity *Entity
-	Column *catalog.Column
 }
 
-// Type implements [expr.Expr].
-func (f *Field) Type() expr.Type { return expr.TypeOf(f.Column) }
+// Is reports whether two places are the end of one path.
+func (p Place) Is(q Place) bool {
+	return p.Up == q.Up && p.Entity == q.Entity && slices.Equal(p.Path, q.Path)
+}
 
-// Is reports whether two fields are one column at the end of one path.
-func (f *Field) Is(g *Field) bool { return f.Column == g.Column && slices.Equal(f.Path, g.Path) }
+// then returns the place that lies further along a path.
+func (p Place) then(more Path) Place {
+	if len(more) > 0 {
+		p.Path, p.Entity = slices.Concat(p.Path, more), more[len(more)-1].To
+	}
+	return p
+}
+
+// A Field is a column at a place. It is the leaf of a bound expression.
+type Field struct {
+	// Ref spells the reference with the names that the definitions use.
+	Ref semantic.Ref
+	Place
+	// Column is the table's, or stands in for a computed one.
+	Column *catalog.Column
+	// Computed is nil for a stored column.
+	Computed *Column
+}
 
 // Field returns one of the entity's own columns, as seen from the entity.
 func (e *Entity) Field(c *catalog.Column) *Field {
-	return &Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Entity: e, Column: c}
+	f := &Field{Ref: semantic.Ref{Owner: e.Name, Column: c.Name}, Place: Place{Entity: e}, Column: c}
+	if defined := e.Defined(c); defined != nil && defined.IsComputed() {
+		f.Computed = defined
+	}
+	return f
+}
+
+// Type implements [expr.Expr].
+func (f *Field) Type() expr.Type {
+	if f.Computed != nil {
+		return f.Computed.Value.Type()
+	}
+	return expr.TypeOf(f.Column)
+}
+
+// Terms returns the size of what the field stands for. See [expr.Terms].
+func (f *Field) Terms() int {
+	if f.Computed != nil {
+		return 1 + expr.Terms(f.Computed.Value)
+	}
+	return 1
+}
+
+// Is reports whether two fields are one column at one place.
+func (f *Field) Is(g *Field) bool { return f.Column == g.Column && f.Place.Is(g.Place) }
+
+// Same implements [expr.Leaf].
+func (f *Field) Same(e expr.Expr) bool {
+	g, ok := e.(*Field)
+	return ok && f.Is(g)
+}
+
+// from returns a field of one entity's as seen from where that entity lies at p.
+func (f *Field) from(p Place) *Field {
+	moved := *f
+	moved.Place = p.then(f.Path)
+	return &moved
+}
+
+// Stored returns the stored columns that the field's value is made from.
+func (f *Field) Stored() []*catalog.Column {
+	if f.Computed == nil {
+		return []*catalog.Column{f.Column}
+	}
+	var columns []*catalog.Column
+	for _, part := range f.Computed.Reads.Fields {
+		if part.Computed == nil {
+			columns = append(columns, part.Column)
+		}
+	}
+	return columns
+}
+
+// MayBeNull reports whether the field's column can be NULL, or a key on the way to it.
+func (f *Field) MayBeNull() bool {
+	return f.Column.Nullable || !f.Path.ToOne() || f.Path.optionalHops() > 0
 }
 
 // isAlwaysSet reports whether the field is NULL only where its path finds no row:
@@ -37,66 +108,22 @@ func (f *Field) isAlwaysSet() bool {
 	return joined || !f.Column.Nullable || slices.Contains(f.Entity.Identity, f.Column)
 }
 
-// An Exists is the condition that an anchor row reaches some row along a path.
-type Exists struct {
-	Path Path
-	// Where is what that row must pass. Its fields lie on the path.
-	Where expr.Expr
+// Value returns a field as expressions see it: a timestamp with no zone is an instant, if
+// the calendar says in which zone it was written.
+func (m *Model) Value(f *Field) expr.Expr {
+	if m.Calendar.StoredZone == nil || f.Computed != nil || f.Column.Class() != catalog.Timestamp {
+		return f
+	}
+	return expr.Clock{Zone: m.Calendar.StoredZone}.Shift(f)
 }
 
-// Type implements [expr.Expr].
-func (*Exists) Type() expr.Type { return expr.Boolean }
-
-// BindFilter returns the condition that a filter puts on subject, which is what its
-// column stands for. The binder's Resolve is not used.
-//
-// Beyond a hop that can meet several rows, is_null on a key asks for the anchor rows
-// that reach none. Testing each joined row would also find an org that has one team
-// with a webhook and another without.
-func BindFilter(b expr.Binder, f semantic.Filter, subject expr.Expr) (expr.Expr, error) {
-	tree, err := f.Syntax()
-	if err != nil {
-		return nil, err
+// FieldIn returns the field of which e is the [Model.Value], also beneath [expr.Comparable].
+// It returns nil for any other expression.
+func FieldIn(e expr.Expr) *Field {
+	e = expr.Unwrapped(e)
+	if shifted := expr.CallOf(e, expr.AtTimeZone); shifted != nil && !shifted.Requested {
+		e = shifted.Args[0]
 	}
-	b.Resolve = func(n syntax.Node) (expr.Expr, error) {
-		if _, ok := n.(*syntax.Name); ok {
-			return subject, nil
-		}
-		return nil, nil
-	}
-	condition, err := b.Bind(tree)
-	if err != nil {
-		return nil, err
-	}
-	if field, ok := subject.(*Field); ok && f.Op == semantic.IsNull && !field.Path.Proven() && field.isAlwaysSet() {
-		return expr.Not.Of(&Exists{field.Path, expr.Not.Of(condition)}), nil
-	}
-	return condition, nil
-}
-
-// A Filter is a definition's filter, with the field that it tests.
-type Filter struct {
-	*Field
-	Def semantic.Filter
-	// Condition is nil if the filter has a fault.
-	Condition expr.Expr
-}
-
-// filter binds a definition's filter. Its times are in UTC, so that no request
-// changes what a definition means.
-func (h *Health) filter(key string, field *Field, def semantic.Filter) Filter {
-	condition, err := BindFilter(expr.Binder{Zone: time.UTC}, def, field)
-	if err != nil {
-		h.faultf(key+".value", "filter on %s, of type %s: %v", catalog.Spell(field.Column.Name), field.Column.DataType, err)
-	}
-	return Filter{field, def, condition}
-}
-
-// Conditions returns those of the filters.
-func Conditions(filters []Filter) []expr.Expr {
-	conditions := make([]expr.Expr, len(filters))
-	for i, f := range filters {
-		conditions[i] = f.Condition
-	}
-	return conditions
+	f, _ := e.(*Field)
+	return f
 }

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +9,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
+	"sb/lib/query/syntax"
 )
 
 // A Join is a join's definition with its two hops.
@@ -26,7 +27,10 @@ type Hop struct {
 	Join     *Join
 	From, To *Entity
 	Keys     []KeyPair
-	Back     *Hop
+	// Where is what else a pair of rows must pass, or nil. Its anchor is the far row, and the
+	// near one lies one up.
+	Where expr.Expr
+	Back  *Hop
 	// Proof is the unique key by which a row meets at most one other. Only
 	// with it may SQL rely on that.
 	Proof *catalog.UniqueKey
@@ -34,88 +38,114 @@ type Hop struct {
 	ToOne bool
 }
 
-// A KeyPair is a column on each side of a hop.
-type KeyPair struct {
-	From, To *catalog.Column
-	// Collation is that by which the two are compared, whichever way the join is walked.
-	Collation *catalog.Collation
-}
-
-func (m *Model) bindJoin(def *semantic.Join) *Join {
-	j := &Join{Name: def.Name, Def: def, Health: Health{kind: "join", name: def.Name}}
+func (m *Model) declareJoin(def *semantic.Join) *Join {
+	j := &Join{Name: def.Name, Def: def, Health: Health{ID: ID{"join", def.Name}}}
 	source, target := j.entity("source_entity", m, def.Source), j.entity("target_entity", m, def.Target)
 	if source == nil || target == nil {
 		return j
 	}
 	var keys []KeyPair
 	if source.Table != nil && target.Table != nil {
-		keys = j.bindKeys(source.Table, target.Table)
+		keys = j.findKeys(source, target)
+		j.pending = func() { j.bindConditions(m) }
 	}
 	j.Forward = newHop(j, source, target, keys)
 	back, c := j.Forward.Back, def.Cardinality
 	j.Forward.ToOne = j.Forward.ToOne || c == semantic.OneToOne || c == semantic.ManyToOne
 	back.ToOne = back.ToOne || c == semantic.OneToOne || c == semantic.OneToMany
 	source.Hops = append(source.Hops, j.Forward)
-	if source != target { // a self-join is read from source to target only
+	if source != target { // a self-join is read from source to target, unless its reverse is named
 		target.Hops = append(target.Hops, back)
 	}
 	return j
 }
 
-func (j *Join) bindKeys(source, target *catalog.Table) []KeyPair {
+// findKeys finds the columns of the join's keys. The type of a computed one is not known yet.
+func (j *Join) findKeys(source, target *Entity) []KeyPair {
 	var keys []KeyPair
 	for i, on := range j.Def.On {
 		key := fmt.Sprintf("on.%d", i)
-		from, to := j.column(key+".source", source, on.Source), j.column(key+".target", target, on.Target)
-		switch {
-		case from == nil || to == nil:
-		case !expr.Joinable(from, to):
-			j.faultf(key, "%s is %s and %s is %s, which cannot be compared",
-				catalog.Spell(from.Name), from.DataType, catalog.Spell(to.Name), to.DataType)
-		default:
+		from, to := j.anyColumn(key+".source", source, on.Source), j.anyColumn(key+".target", target, on.Target)
+		if from != nil && to != nil && (from.DataType == "" || to.DataType == "" || j.joinable(key, from, to)) {
 			keys = append(keys, KeyPair{From: from, To: to})
 		}
 	}
-	return Collate(source, target, keys, j.Def.Cardinality)
+	return Collate(source.Table, target.Table, keys, j.Def.Cardinality)
 }
 
-// Collate sets the collation of each pair of keys to the referenced column's, as a
-// foreign key does. The referenced side is the one that a foreign key points to,
-// or else the only one that is unique or is declared to be.
-func Collate(source, target *catalog.Table, keys []KeyPair, declared semantic.Cardinality) []KeyPair {
-	var from, to []string
-	for _, k := range keys {
-		from, to = append(from, k.From.Name), append(to, k.To.Name)
+func (j *Join) joinable(key string, from, to *catalog.Column) bool {
+	if !expr.Joinable(from, to) {
+		j.faultf(key, "%s is %s and %s is %s, which cannot be compared", catalog.Spell(from.Name), from.DataType, catalog.Spell(to.Name), to.DataType)
 	}
-	evidence := func(t *catalog.Table, columns []string, other *catalog.Table, others []string, cardinality semantic.Cardinality) int {
-		refers := func(k catalog.ForeignKey) bool {
-			return k.Target == t.Relation && slices.Equal(slices.Sorted(slices.Values(k.Columns)), slices.Sorted(slices.Values(others)))
+	return expr.Joinable(from, to)
+}
+
+// bindConditions binds the join's computed keys, and its where.
+func (j *Join) bindConditions(m *Model) {
+	h := j.Forward
+	for i, k := range h.Keys {
+		key := fmt.Sprintf("on.%d", i)
+		from, to := j.ownField(key+".source", h.From, k.From.Name), j.ownField(key+".target", h.To, k.To.Name)
+		if from != nil && to != nil && (from.Computed != nil || to.Computed != nil) && j.joinable(key, k.From, k.To) {
+			k = Collate(h.From.Table, h.To.Table, []KeyPair{k}, j.Def.Cardinality)[0]
+			h.Keys[i], h.Back.Keys[i] = k, k.reversed()
+			h.prove()
 		}
+	}
+	tree := j.parse("where", j.Def.Where)
+	for _, hop := range []*Hop{h, h.Back} {
+		where, err := expr.Binder{Clock: m.Calendar.Clock, Resolve: func(n syntax.Node) (expr.Expr, error) { return j.resolve(m, hop, n) }}.Condition(tree)
+		if j.fault("where", err) {
+			return
+		}
+		hop.Where = where
+	}
+}
+
+// resolve gives a name in the join's where to one of its two rows, as seen from the far side of a hop.
+func (j *Join) resolve(m *Model, h *Hop, n syntax.Node) (expr.Expr, error) {
+	s, sides := m.definitionScope(nil, &j.Health), []*Hop{j.Forward.Back, j.Forward}
+	name, ok := n.(*syntax.Name)
+	if _, isExists := n.(*syntax.Exists); isExists || ok && (name.Star || len(name.Parts) > 2) {
+		return nil, errors.New("a join's where names columns of its two entities, and nothing further")
+	} else if !ok {
+		return s.Resolve(n)
+	}
+	owner, column := RowsOf(name), name.Parts[len(name.Parts)-1]
+	sides = slices.DeleteFunc(sides, func(side *Hop) bool {
 		switch {
-		case slices.ContainsFunc(other.ForeignKeys, refers):
-			return 3
-		case t.UniqueOn(columns) != nil:
-			return 2
-		case declared == cardinality:
-			return 1
+		case len(owner) == 0:
+			return !s.HasColumn(side.To, column)
+		case strings.EqualFold(owner[0], side.To.Name):
+			return side == j.Forward && side.To == side.From
 		}
-		return 0
+		return side != j.Forward || !strings.EqualFold(owner[0], j.Name)
+	})
+	if len(sides) != 1 {
+		return nil, fmt.Errorf("%s must be a column of the source, as %s.x, or of the target, as %s.x", name, j.Forward.From.Name, j.Name)
 	}
-	for i, k := range keys {
-		if k.From.Collation.Is(k.To.Collation) {
-			keys[i].Collation = k.To.Collation
-			continue
-		}
-		switch cmp.Compare(evidence(target, to, source, from, semantic.ManyToOne), evidence(source, from, target, to, semantic.OneToMany)) {
-		case 1:
-			keys[i].Collation = k.To.Collation
-		case -1:
-			keys[i].Collation = k.From.Collation
+	s.Router, s.Owner = m.Router(sides[0].To, nil, nil), sides[0].To
+	f, err := s.Field(syntax.NewName(column))
+	if err != nil {
+		return nil, err
+	}
+	if sides[0] != h {
+		f = f.from(Place{Up: 1, Entity: f.Entity})
+	}
+	return m.Value(f), nil
+}
+
+// nameReverses lets a join's reverse stand for its way back.
+func (m *Model) nameReverses() {
+	for _, j := range m.Joins.All {
+		switch name := j.Def.Reverse; {
+		case name == "" || j.Forward == nil:
+		case m.Joins.Get(name) != nil || m.Reverses.Get(name) != nil || m.Entities.Get(name) != nil:
+			j.faultf("reverse", "%s is the name of an entity or of another join already", catalog.Spell(name))
 		default:
-			keys[i].Collation = cmp.Or(k.To.Collation, k.From.Collation) // as Postgres's own = would
+			m.Reverses.add(name, j.Forward.Back)
 		}
 	}
-	return keys
 }
 
 // newHop makes a hop and its way back.
@@ -123,15 +153,20 @@ func newHop(j *Join, from, to *Entity, keys []KeyPair) *Hop {
 	h := &Hop{Join: j, From: from, To: to, Keys: keys}
 	h.Back = &Hop{Join: j, From: to, To: from, Back: h}
 	for _, k := range keys {
-		h.Back.Keys = append(h.Back.Keys, KeyPair{k.To, k.From, k.Collation})
+		h.Back.Keys = append(h.Back.Keys, k.reversed())
 	}
+	h.prove()
+	return h
+}
+
+// prove looks for a unique key by which the hop, or its way back, is to-one.
+func (h *Hop) prove() {
 	for _, h := range []*Hop{h, h.Back} {
-		if len(keys) > 0 {
+		if len(h.Keys) > 0 {
 			h.Proof = h.To.Table.UniqueOn(h.matchedNames())
-			h.ToOne = h.Proof != nil
+			h.ToOne = h.ToOne || h.Proof != nil
 		}
 	}
-	return h
 }
 
 // FromNames returns the names of the key columns on the side that h leaves.
@@ -148,7 +183,7 @@ func (h *Hop) FromNames() []string {
 func (h *Hop) matchedNames() []string {
 	var names []string
 	for _, k := range h.Keys {
-		if k.Collation.IsExact() || k.Collation.Is(k.To.Collation) {
+		if (k.Collation.IsExact() || k.Collation.Is(k.To.Collation)) && (!k.Padded || k.To.BaseType == "bpchar") {
 			names = append(names, k.To.Name)
 		}
 	}
@@ -178,56 +213,4 @@ func (j *Join) Cardinality() semantic.Cardinality {
 		return semantic.OneToMany
 	}
 	return semantic.OneToOne
-}
-
-// A Bridge links two entities through a junction, whose key is made of
-// references to them. Its name stands for its two joins.
-type Bridge struct {
-	Name     string
-	Junction *Entity
-	// Path leads from the end that comes first in the alphabet.
-	Path Path
-}
-
-func (m *Model) findBridges() {
-	var bridges []*Bridge
-	for _, e := range m.Entities.All {
-		legs := e.junctionLegs()
-		for i, a := range legs {
-			for _, b := range legs[i+1:] {
-				if a.To != b.To {
-					bridges = append(bridges, &Bridge{a.To.Name + "_" + b.To.Name + "_via_" + e.Name, e, Path{a.Back, b}})
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(bridges, func(a, b *Bridge) int { return cmp.Compare(a.Name, b.Name) })
-	for _, b := range bridges {
-		if m.Joins.Get(b.Name) == nil && m.Bridges.Get(b.Name) == nil {
-			m.Bridges.add(b.Name, b)
-		}
-	}
-}
-
-// junctionLegs returns the hops that together use up the entity's key.
-func (e *Entity) junctionLegs() []*Hop {
-	if e.Table == nil || len(e.Key()) < 2 {
-		return nil
-	}
-	var legs []*Hop
-	key, covered := e.Key(), map[*catalog.Column]bool{}
-	for _, h := range e.Hops {
-		outside := func(k KeyPair) bool { return !slices.Contains(key, k.From) }
-		if h.climbs() && h.To != e && !slices.ContainsFunc(h.Keys, outside) {
-			legs = append(legs, h)
-			for _, k := range h.Keys {
-				covered[k.From] = true
-			}
-		}
-	}
-	if len(covered) < len(key) {
-		return nil
-	}
-	slices.SortStableFunc(legs, func(a, b *Hop) int { return strings.Compare(a.To.Name, b.To.Name) })
-	return legs
 }

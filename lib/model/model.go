@@ -1,6 +1,6 @@
 // Package model binds definitions to a catalog: it finds each table and
 // column, proves what can be proved of each join, and chooses paths between
-// entities. Begin with [New] and [Router].
+// entities. Begin with [New], [Router] and [Scope].
 //
 // A definition that does not fit the catalog stays in the model with its
 // faults, so that a call which needs it is refused, and never answered by
@@ -8,7 +8,6 @@
 package model
 
 import (
-	"fmt"
 	"strings"
 
 	"sb/lib/catalog"
@@ -24,27 +23,56 @@ type Model struct {
 	Joins    Named[*Join]
 	Bridges  Named[*Bridge]
 	Metrics  Named[*Metric]
+	// Reverses holds the way back along each join that names it.
+	Reverses Named[*Hop]
+	Calendar Calendar
 
 	byTable map[*catalog.Table][]*Entity
 }
 
 // New binds the definitions to the catalog.
 func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
-	m := &Model{Catalog: cat, byTable: map[*catalog.Table][]*Entity{}}
+	m := &Model{Catalog: cat, Calendar: bindCalendar(defs.Calendar), byTable: map[*catalog.Table][]*Entity{}}
 	for _, def := range defs.Entities {
-		e := bindEntity(cat, def)
+		e := m.declareEntity(def)
 		m.Entities.add(def.Name, e)
 		m.byTable[e.Table] = append(m.byTable[e.Table], e)
 	}
 	for _, def := range defs.Joins {
-		m.Joins.add(def.Name, m.bindJoin(def))
+		m.Joins.add(def.Name, m.declareJoin(def))
 	}
+	m.nameReverses()
 	m.findBridges()
 	for _, def := range defs.Metrics {
-		m.Metrics.add(def.Name, m.bindMetric(def))
+		m.Metrics.add(def.Name, m.declareMetric(def))
 	}
-	m.checkFormulas()
+	// Expressions are bound once all names and hops are known.
+	for _, h := range m.Definitions() {
+		_ = h.finish() // none is being bound
+	}
+	for _, e := range m.Entities.All {
+		e.bindTime()
+	}
+	m.spreadFacts()
 	return m
+}
+
+// Definitions returns the health of each entity, column, join and metric, and of the calendar.
+func (m *Model) Definitions() []*Health {
+	all := []*Health{&m.Calendar.Health}
+	for _, e := range m.Entities.All {
+		all = append(all, &e.Health)
+		for _, c := range e.Columns {
+			all = append(all, &c.Health)
+		}
+	}
+	for _, j := range m.Joins.All {
+		all = append(all, &j.Health)
+	}
+	for _, mt := range m.Metrics.All {
+		all = append(all, &mt.Health)
+	}
+	return all
 }
 
 // EntitiesOf returns the entities that are bound to a table.
@@ -87,54 +115,6 @@ func (n *Named[T]) Get(name string) (item T) {
 // Near returns the names that name may be a slip for.
 func (n *Named[T]) Near(name string) []string { return text.Nearest(name, n.Names, 3) }
 
-// A Fault is one way in which a definition does not fit the catalog or the
-// other definitions. Its message holds names, and no values.
-type Fault struct {
-	Kind string // entity, join, metric or policy
-	Name string
-	// Key is the YAML path at fault, such as "filters.1.value".
-	Key     string
-	Message string
-}
-
-func (f Fault) Error() string { return f.Kind + " " + f.Name + ": " + f.Message }
-
-// Health lists the faults of one definition.
-type Health struct {
-	Faults     []Fault
-	kind, name string
-}
-
-// Broken returns the first fault, or nil.
-func (h *Health) Broken() error {
-	if len(h.Faults) == 0 {
-		return nil
-	}
-	return h.Faults[0]
-}
-
-func (h *Health) faultf(key, format string, a ...any) {
-	h.Faults = append(h.Faults, Fault{h.kind, h.name, key, fmt.Sprintf(format, a...)})
-}
-
-// column finds a column of t, or records that there is none.
-func (h *Health) column(key string, t *catalog.Table, name string) *catalog.Column {
-	c := t.MatchColumn(name)
-	if c == nil {
-		h.faultf(key, "%s has no column %s%s", t.Relation, catalog.Spell(name), DidYouMean(NearColumns(t, name)))
-	}
-	return c
-}
-
-// entity finds an entity, or records that there is none.
-func (h *Health) entity(key string, m *Model, name string) *Entity {
-	e := m.Entities.Get(name)
-	if e == nil {
-		h.faultf(key, "there is no entity %s%s", catalog.Spell(name), DidYouMean(m.Entities.Near(name)))
-	}
-	return e
-}
-
 // NearColumns returns the spelled names of the columns that name may be a slip for.
 func NearColumns(t *catalog.Table, name string) []string {
 	names := make([]string, len(t.Columns))
@@ -173,18 +153,12 @@ func DidYouMean(names []string) string {
 func Check(cat *catalog.Catalog, defs *semantic.Definitions) []Fault {
 	m := New(cat, defs)
 	var faults []Fault
-	for _, e := range m.Entities.All {
-		faults = append(faults, e.Faults...)
-	}
-	for _, j := range m.Joins.All {
-		faults = append(faults, j.Faults...)
-	}
-	for _, metric := range m.Metrics.All {
-		faults = append(faults, metric.Faults...)
+	for _, h := range m.Definitions() {
+		faults = append(faults, h.Faults...)
 	}
 	if defs.Policy != nil {
 		for _, o := range defs.Policy.Overrides {
-			h := Health{kind: "policy", name: o.Column.String()}
+			h := Health{ID: ID{"policy", o.Column.String()}}
 			if t := h.table("", cat, o.Column.Relation()); t != nil {
 				h.column("", t, o.Column.Column)
 			}

@@ -46,6 +46,47 @@ func (p Path) rank() []int {
 	return []int{1, len(p)}
 }
 
+// Reversed returns the way back.
+func (p Path) Reversed() Path {
+	var back Path
+	for _, h := range slices.Backward(p) {
+		back = append(back, h.Back)
+	}
+	return back
+}
+
+// Shared returns how many hops two paths begin with alike.
+func (p Path) Shared(q Path) (n int) {
+	for n < min(len(p), len(q)) && p[n] == q[n] {
+		n++
+	}
+	return n
+}
+
+// StartsWith reports whether q is the beginning of p.
+func (p Path) StartsWith(q Path) bool { return p.Shared(q) == len(q) }
+
+// UpToLastToMany returns the path less the hops at its end that are to-one.
+func (p Path) UpToLastToMany() Path {
+	for len(p) > 0 && p[len(p)-1].ToOne {
+		p = p[:len(p)-1]
+	}
+	return p
+}
+
+// need returns the first fault of a join or an entity that the path enters. See [Health.need].
+func (p Path) need() error {
+	for _, h := range p {
+		if err := cmp.Or(h.To.need(), h.Join.need()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Broken returns the first fault of a join or an entity that the path enters, or nil.
+func (p Path) Broken() error { return p.need() }
+
 // Uses reports whether the path walks the join.
 func (p Path) Uses(j *Join) bool {
 	return slices.ContainsFunc(p, func(h *Hop) bool { return h.Join == j })

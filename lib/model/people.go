@@ -88,7 +88,7 @@ func (m *Model) parents(e *Entity) []*Hop {
 		}
 		keys := make([]KeyPair, len(from))
 		for i := range keys {
-			keys[i] = KeyPair{from[i], to[i], to[i].Collation}
+			keys[i] = KeyPair{From: from[i], To: to[i], Collation: to[i].Collation}
 		}
 		hops = append(hops, newHop(nil, e, &Entity{Name: target.Name, Table: target, Identity: to}, keys))
 	}

@@ -15,6 +15,14 @@ type Router struct {
 	named  []*Entity
 	via    []*Join
 	pinned map[*Entity]Path // the paths that via has forced
+	// known holds the paths that were found since the last was pinned.
+	known []knownPath
+}
+
+type knownPath struct {
+	to   *Entity
+	role *Hop
+	path Path
 }
 
 // Router returns a router whose ties go to paths along via, then through the
@@ -67,18 +75,27 @@ func (e *RouteError) Parallel() bool {
 	})
 }
 
-// Field routes a target. Its error is a [*RouteError].
+// Field routes a target that has a column. Its error is a [*RouteError].
 func (r *Router) Field(t Target) (*Field, error) {
+	end, path, err := r.Route(t)
+	if err != nil {
+		return nil, err
+	}
+	return &Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, Place{Path: path, Entity: end.Entity}, end.Column, end.Computed}, nil
+}
+
+// Route returns the end that a target means, and the path to it. Its error is a [*RouteError].
+func (r *Router) Route(t Target) (End, Path, error) {
 	end, path, err := r.choose(t)
 	if err == nil {
-		return &Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, path, end.Entity, end.Column}, nil
+		return end, path, nil
 	}
-	if len(err.Choices) == 0 && end.Role != nil && len(t.Ends) == 1 {
+	if len(err.Choices) == 0 && end.Role != nil && end.Column != nil && len(t.Ends) == 1 {
 		if other := (End{Entity: end.Role.From, Role: end.Role.Back}); r.likeliest(other) != nil {
 			err.To, err.misread = other.Entity, &semantic.Ref{Owner: t.Owner, Column: end.Column.Name}
 		}
 	}
-	return nil, err
+	return end, nil, err
 }
 
 // choose routes the end that a target means. Of a role's two, that is the one
@@ -106,6 +123,20 @@ func (r *Router) likeliest(end End) Path {
 
 // route returns the path to an entity or, for a role, to its join and across.
 func (r *Router) route(end End) (Path, *RouteError) {
+	if end.Entity == r.anchor && end.Role == nil {
+		return nil, nil
+	}
+	if i := slices.IndexFunc(r.known, func(k knownPath) bool { return k.to == end.Entity && k.role == end.Role }); i >= 0 {
+		return r.known[i].path, nil
+	}
+	path, err := r.find(end)
+	if err == nil {
+		r.known = append(r.known, knownPath{end.Entity, end.Role, path})
+	}
+	return path, err
+}
+
+func (r *Router) find(end End) (Path, *RouteError) {
 	to := end.goal()
 	if path, ok := r.pinned[to]; ok && !slices.ContainsFunc(path, end.bars) {
 		return end.complete(path), nil
@@ -199,11 +230,25 @@ func (r *Router) splice(p Path) Path {
 	return p
 }
 
+// OtherPath looks for a way that would have fitted as well as a chosen one: it is to-one too, in
+// the same direction, and enters one of its entities by another join. It returns the part of the
+// chosen path that it stands in for, and itself or nil.
+func (m *Model) OtherPath(chosen Path) (taken, other Path) {
+	p := chosen
+	if !p.ToOne() {
+		p = p.Reversed()
+	}
+	for n := 1; n <= len(p) && p.ToOne() && other == nil; n++ {
+		taken, other = p[:n], m.Router(p[0].From, nil, nil).longer(End{Entity: p[n-1].To}, []Path{p[:n]})
+	}
+	return taken, other
+}
+
 // Uses reports whether the path to some target walks the join.
 func (r *Router) Uses(j *Join, targets []Target) bool {
 	return slices.ContainsFunc(targets, func(t Target) bool {
-		f, err := r.Field(t)
-		return err == nil && f.Path.Uses(j)
+		_, path, err := r.Route(t)
+		return err == nil && path.Uses(j)
 	})
 }
 
@@ -279,6 +324,7 @@ func (r *Router) Compare(p, q Path) int {
 
 // Pin makes the path the way to each entity on it.
 func (r *Router) Pin(p Path) {
+	r.known = nil
 	if r.pinned == nil {
 		r.pinned = map[*Entity]Path{}
 	}

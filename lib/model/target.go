@@ -1,12 +1,15 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 )
 
 // A Target is a reference whose names have been found, before any path to it
@@ -18,10 +21,11 @@ type Target struct {
 	Ends []End
 }
 
-// An End is a column that a reference may mean.
+// An End is a row that a reference may mean, with its column if it names one.
 type End struct {
-	Entity *Entity
-	Column *catalog.Column
+	Entity   *Entity
+	Column   *catalog.Column
+	Computed *Column
 	// Role is the hop by which the entity must be entered, if the reference
 	// names a join.
 	Role *Hop
@@ -29,90 +33,144 @@ type End struct {
 
 // An UnknownOwnerError reports a reference to no entity or join.
 type UnknownOwnerError struct {
-	Ref  semantic.Ref
+	Name string
 	Near []string
+	// IsTable is set if the name is that of a table, whose entities are then the near ones.
+	IsTable bool
 }
 
 func (e *UnknownOwnerError) Error() string {
-	return "there is no entity or join " + catalog.Spell(e.Ref.Owner) + DidYouMean(e.Near)
+	if e.IsTable {
+		return fmt.Sprintf("there is no entity or join %s; that is a table, and its entity is called %s", catalog.Spell(e.Name), strings.Join(e.Near, " or "))
+	}
+	return "there is no entity or join " + catalog.Spell(e.Name) + DidYouMean(e.Near)
 }
 
 // An UnknownColumnError reports a reference to no column of its entity.
 type UnknownColumnError struct {
-	Ref    semantic.Ref
+	Name   string
 	Entity *Entity
 	// Near holds whole references.
 	Near []string
 }
 
 func (e *UnknownColumnError) Error() string {
-	return fmt.Sprintf("%s has no column %s%s", e.Entity.Name, catalog.Spell(e.Ref.Column), DidYouMean(e.Near))
+	return fmt.Sprintf("%s has no column %s%s", e.Entity.Name, catalog.Spell(e.Name), DidYouMean(e.Near))
 }
 
 // Target finds the names in a reference. An entity hides a join of its name.
 // The error is an [*UnknownOwnerError], an [*UnknownColumnError] or a [Fault].
 func (m *Model) Target(ref semantic.Ref) (Target, error) {
-	t, ends, err := m.owner(ref)
-	if err != nil {
+	return Scope{Model: m}.target(ref.Owner, ref.Column)
+}
+
+// Target is like [Model.Target], for the first step of a name that has a dot.
+func (s Scope) Target(n *syntax.Name) (Target, error) {
+	if len(n.Parts) == 2 && !n.Star {
+		return s.target(n.Parts[0], n.Parts[1])
+	}
+	return s.target(n.Parts[0], "")
+}
+
+// target finds an entity or a join and, unless that is "", its column.
+func (s Scope) target(owner, column string) (Target, error) {
+	t, err := s.Model.owner(owner)
+	if err != nil || column == "" {
 		return t, err
 	}
+	ends := t.Ends
+	t.Ends = nil
 	for _, end := range ends {
-		if end.Entity.Table == nil {
-			return t, end.Entity.Broken()
+		if err := end.Entity.lostTable(); err != nil {
+			return t, err
 		}
-		end.Column = end.Entity.Table.MatchColumn(ref.Column)
-		if end.Column != nil {
+		if end = s.column(end, column); end.Column != nil {
 			t.Ends = append(t.Ends, end)
 		}
 	}
-	folded := func(e End) bool { return e.Column.Name != ref.Column }
+	folded := func(e End) bool { return e.Column.Name != column }
 	if len(t.Ends) == 2 && folded(t.Ends[0]) != folded(t.Ends[1]) {
 		t.Ends = slices.DeleteFunc(t.Ends, folded)
 	}
 	if t.Ends == nil {
-		unknown := &UnknownColumnError{Ref: ref, Entity: ends[0].Entity}
-		for _, name := range NearColumns(ends[0].Entity.Table, ref.Column) {
-			unknown.Near = append(unknown.Near, t.Owner+"."+name)
-		}
-		return t, unknown
+		return t, s.unknownColumn(ends[0].Entity, []string{t.Owner}, column)
 	}
 	return t, nil
 }
 
-func (m *Model) owner(ref semantic.Ref) (Target, []End, error) {
-	e, j := m.Entities.Get(ref.Owner), m.Joins.Get(ref.Owner)
-	switch {
-	case e != nil && (e.Name == ref.Owner || j == nil || j.Name != ref.Owner): // an exact spelling hides any other
-		return Target{Owner: e.Name}, []End{{Entity: e}}, nil
-	case j == nil:
-		return Target{}, nil, &UnknownOwnerError{ref, m.nearOwners(ref.Owner)}
-	case j.Forward == nil:
-		return Target{}, nil, j.Broken()
+// unknownColumn suggests columns of an entity, which the text reaches by the parts of rows.
+func (s Scope) unknownColumn(e *Entity, rows []string, column string) *UnknownColumnError {
+	var names, synonyms []string
+	for _, c := range e.Table.Columns {
+		names = append(names, c.Name)
 	}
-	ends := []End{{Entity: j.Forward.To, Role: j.Forward}}
-	if j.Forward.From != j.Forward.To {
-		ends = append(ends, End{Entity: j.Forward.From, Role: j.Forward.Back})
-	}
-	return Target{Owner: j.Name}, ends, nil
-}
-
-// nearOwners suggests the entities of a table called name, or else entities
-// and joins that are called something like it.
-func (m *Model) nearOwners(name string) []string {
-	var near []string
-	for _, e := range m.Entities.All {
-		if strings.EqualFold(e.Def.Table.Name, name) {
-			near = append(near, e.Name)
+	for _, c := range slices.Concat(e.Columns, s.Lets) {
+		if c.Entity == e && c.Column != nil && c.IsComputed() {
+			names = append(names, c.Name)
+		}
+		if c.Column != nil && slices.ContainsFunc(c.Def.Synonyms, func(word string) bool { return strings.EqualFold(word, column) }) {
+			synonyms = append(synonyms, c.Name)
 		}
 	}
-	if near == nil {
-		near = m.Entities.Near(name)
+	unknown := &UnknownColumnError{Name: column, Entity: e}
+	for _, name := range addOnce(synonyms, text.Nearest(column, names, 3)...) {
+		unknown.Near = append(unknown.Near, syntax.NewName(append(slices.Clip(rows), name)...).String())
 	}
-	if len(near) == 0 {
-		near = m.Joins.Near(name)
-	}
-	return near
+	return unknown
 }
+
+func (m *Model) owner(name string) (Target, error) {
+	e, j, back := m.Entities.Get(name), m.Joins.Get(name), m.Reverses.Get(name)
+	switch {
+	case e != nil && (e.Name == name || j == nil || j.Name != name): // an exact spelling hides any other
+		return Target{e.Name, []End{{Entity: e}}}, nil
+	case j == nil && back != nil:
+		return Target{back.Join.Def.Reverse, []End{{Entity: back.To, Role: back}}}, nil
+	case j == nil:
+		return Target{}, m.UnknownEntity(name)
+	case j.Forward == nil:
+		return Target{}, j.Broken()
+	}
+	t := Target{j.Name, []End{{Entity: j.Forward.To, Role: j.Forward}}}
+	if j.Forward.From != j.Forward.To {
+		t.Ends = append(t.Ends, End{Entity: j.Forward.From, Role: j.Forward.Back})
+	}
+	return t, nil
+}
+
+// ownerName returns a name as the definitions spell it, or else the fallback.
+func (m *Model) ownerName(name, fallback string) string {
+	if m.Entities.Get(name) == nil && m.Joins.Get(name) == nil && m.Reverses.Get(name) == nil {
+		return fallback
+	}
+	t, _ := m.owner(name)
+	return cmp.Or(t.Owner, fallback)
+}
+
+// UnknownEntity suggests the entities of a table called name, or else entities and joins that
+// are called something like it.
+func (m *Model) UnknownEntity(name string) *UnknownOwnerError {
+	unknown := &UnknownOwnerError{Name: name}
+	var synonyms []string
+	for _, e := range m.Entities.All {
+		if strings.EqualFold(e.Def.Table.Name, name) {
+			unknown.Near, unknown.IsTable = append(unknown.Near, e.Name), true
+		}
+		if slices.ContainsFunc(e.Def.Synonyms, func(word string) bool { return strings.EqualFold(word, name) }) {
+			synonyms = append(synonyms, e.Name)
+		}
+	}
+	if !unknown.IsTable {
+		unknown.Near = addOnce(synonyms, m.Entities.Near(name)...)
+	}
+	if len(unknown.Near) == 0 {
+		unknown.Near = append(m.Joins.Near(name), m.Reverses.Near(name)...)
+	}
+	return unknown
+}
+
+// Start returns the entity that the target's name starts from. For a join's name that is its near side.
+func (t Target) Start() *Entity { return t.Ends[0].goal() }
 
 // goal returns the entity to find a path to: for a role, the near side of its join.
 func (e End) goal() *Entity {

@@ -16,6 +16,7 @@ type Checked struct {
 	query       plan.Query
 	categories  catalog.Categories
 	smallGroups bool
+	canFail     bool
 	// read holds the columns whose uses were put to the guard.
 	read   []*catalog.Column
 	masked []*expr.Literal
@@ -29,6 +30,9 @@ func (c Checked) Categories() catalog.Categories { return c.categories }
 
 // DropsSmallGroups reports whether the small-group rule is in force.
 func (c Checked) DropsSmallGroups() bool { return c.smallGroups }
+
+// CanFail reports whether the agent has called a function that some row may make fail.
+func (c Checked) CanFail() bool { return c.canFail }
 
 // Reads reports whether the column was in the plan when it was checked. The printer
 // names no other, so a rewrite cannot bring one in.
@@ -96,7 +100,7 @@ func (c *checker) decide(uses []columnUse) (confidential []columnUse, err error)
 			c.result.read = append(c.result.read, u.column)
 		}
 		switch verdict := c.Decide(u.column, u.use); {
-		case u.membership != nil && u.membership.blocked, u.membership == nil && verdict == Deny:
+		case u.membership != nil && (u.membership.blocked || u.perRow), u.membership == nil && verdict == Deny, verdict == LargeGroups && u.perRow:
 			return nil, c.deny(u)
 		case u.membership != nil, verdict == LargeGroups:
 			confidential = append(confidential, u)

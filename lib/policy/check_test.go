@@ -28,7 +28,7 @@ func newStaff() staff {
 	m := model.New(&catalog.Catalog{Tables: []*catalog.Table{table}}, &semantic.Definitions{
 		Entities: []*semantic.Entity{{Header: semantic.Header{Name: "staff"}, Table: table.Relation, Identity: []string{"public"}}},
 	})
-	return staff{plan.NewScan(m.Entities.All[0]), m}
+	return staff{plan.NewScan(m.Entities.All[0], nil), m}
 }
 
 func (s staff) column(name string) *plan.Column { return s.Column(s.Entity.Table.Column(name)) }
@@ -69,7 +69,7 @@ func TestAStepThatThePolicyDoesNotKnowIsDenied(t *testing.T) {
 
 func TestEveryWayOutOfAPlanIsChecked(t *testing.T) {
 	s := newStaff()
-	name, other := s.column("pii"), plan.NewScan(s.Entity)
+	name, other := s.column("pii"), plan.NewScan(s.Entity, nil)
 	copied := plan.Assign("copy", expr.Lower.Of(name))
 	for why, rows := range map[string]plan.Step{
 		"shown":               &plan.Project{In: s.Scan, Columns: []plan.Assignment{copied}},

@@ -16,6 +16,8 @@ type columnUse struct {
 	use    Use
 	// requested is set where the agent chose to group or filter by the column.
 	requested bool
+	// perRow is set where the use gives each row a figure of its own, which no size of a group can cover.
+	perRow bool
 	// membership is set when the column only has a say in which rows the table holds.
 	membership *membership
 }
@@ -41,22 +43,24 @@ func (c *checker) newCollector() *collector { return &collector{checker: c} }
 func (c *collector) step(s plan.Step) {
 	switch s := s.(type) {
 	case *plan.Scan:
-		c.scan(s)
+		c.imply(func(own *collector) { own.step(s.Rows()) })
+	case *plan.Table:
+		c.table(s.Scan)
 	case *plan.Filter:
-		c.values(Match, s.Condition)
+		c.condition(s.Condition)
 	case *plan.Project:
+		c.project(s.Columns)
+	case *plan.Window:
 		c.values(Show, plan.Values(s.Columns)...)
 	case *plan.Join:
 		c.pairs(s.On)
-		c.values(Match, s.Where)
+		c.imply(func(join *collector) { join.condition(s.Where) })
 	case *plan.SemiJoin:
-		c.pairs(s.On)
+		c.semiJoin(s)
+		return
 	case *plan.Aggregate:
-		c.values(Show, plan.Values(s.Measures())...)
-		for _, g := range s.Groups() {
-			_, bare := expr.Unwrapped(g.Value).(*plan.Column)
-			c.value(g.Value, Group, bare)
-		}
+		c.aggregate(s)
+		return
 	case *plan.First:
 		c.values(Join, s.Per...)
 		c.orders(Range, s.Order)
@@ -68,8 +72,8 @@ func (c *collector) step(s plan.Step) {
 			c.values(Show, b.Values...)
 		}
 	case *plan.Slide:
-		c.values(Group, s.Cell)
-	case *plan.Periods:
+		c.values(Group, s.Cell, s.Until)
+	case *plan.Periods, *plan.Result:
 	case *plan.Merge:
 		c.merge(s)
 		return
@@ -80,6 +84,62 @@ func (c *collector) step(s plan.Step) {
 	for _, in := range s.Inputs() {
 		c.step(in)
 	}
+}
+
+// within returns the uses that collect finds, and keeps them apart from the collector's own.
+func (c *collector) within(collect func(*collector)) []columnUse {
+	inner := &collector{checker: c.checker, grouped: c.grouped}
+	collect(inner)
+	return inner.finish()
+}
+
+func (c *collector) imply(collect func(*collector)) {
+	c.implied = append(c.implied, c.within(collect)...)
+}
+
+// project takes what is computed for shown. What a scan computes is put to its uses where it is read.
+func (c *collector) project(columns []plan.Assignment) {
+	for _, a := range columns {
+		if a.Column.Scan == nil {
+			c.values(Show, a.Value)
+		}
+	}
+}
+
+func (c *collector) aggregate(a *plan.Aggregate) {
+	if a.IsByKeys() {
+		inner := c.newCollector()
+		inner.values(Show, plan.Values(a.Measures())...)
+		inner.imply(func(keys *collector) { keys.values(Join, plan.Values(a.Groups())...) })
+		inner.step(a.In())
+		c.implied = append(c.implied, perRow(inner.finish(), func(columnUse) bool { return true })...)
+		return
+	}
+	c.values(Show, plan.Values(a.Measures())...)
+	for _, g := range a.Groups() {
+		c.value(g.Value, Group, g.Value.Type().HoursApart == 0)
+	}
+	c.step(a.In())
+}
+
+// semiJoin lets the small-group rule cover a test for rows only where that asks no more than
+// whether there are any.
+func (c *collector) semiJoin(s *plan.SemiJoin) {
+	c.pairs(s.On)
+	c.imply(func(join *collector) { join.condition(s.Where) })
+	inner := &collector{checker: c.checker, grouped: c.grouped}
+	inner.step(s.Right)
+	c.uses = append(c.uses, perRow(inner.uses, func(u columnUse) bool { return s.On == nil || u.use != TestNull })...)
+	c.implied = append(c.implied, perRow(inner.implied, func(columnUse) bool { return s.On == nil })...)
+	c.joins = append(c.joins, inner.joins...)
+	c.step(s.Left)
+}
+
+func perRow(uses []columnUse, is func(columnUse) bool) []columnUse {
+	for i, u := range uses {
+		uses[i].perRow = u.perRow || is(u)
+	}
+	return uses
 }
 
 func (c *checker) noRuleFor(what any) {
@@ -101,10 +161,7 @@ func (c *collector) merge(m *plan.Merge) {
 	}
 }
 
-func (c *collector) scan(s *plan.Scan) {
-	filters := c.newCollector()
-	filters.values(Match, s.Where)
-	c.implied = append(c.implied, filters.uses...)
+func (c *collector) table(s *plan.Scan) {
 	for _, m := range c.memberships(c.model.Catalog, s.Entity.Table) {
 		if !m.ordersOnly || !c.grouped {
 			c.implied = append(c.implied, columnUse{scan: s, column: m.column, membership: &m})
@@ -114,13 +171,15 @@ func (c *collector) scan(s *plan.Scan) {
 
 func (c *collector) pairs(pairs []plan.Pair) {
 	for _, p := range pairs {
-		keys := c.newCollector()
-		keys.values(Join, p.Left, p.Right)
-		c.implied = append(c.implied, keys.uses...)
-		for _, left := range expr.All[*plan.Column](p.Left) {
-			for _, right := range expr.All[*plan.Column](p.Right) {
-				c.joins = append(c.joins, [2]*plan.Column{left, right}, [2]*plan.Column{right, left})
-			}
+		c.imply(func(keys *collector) { keys.values(Join, p.Left, p.Right) })
+		c.equate(p.Left, p.Right)
+	}
+}
+
+func (c *collector) equate(x, y expr.Expr) {
+	for _, left := range expr.All[*plan.Column](x) {
+		for _, right := range expr.All[*plan.Column](y) {
+			c.joins = append(c.joins, [2]*plan.Column{left, right}, [2]*plan.Column{right, left})
 		}
 	}
 }
@@ -137,62 +196,13 @@ func (c *collector) values(use Use, values ...expr.Expr) {
 	}
 }
 
-// usesByTelling gives the use that a function makes of its arguments.
-var usesByTelling = map[expr.Telling]Use{
-	expr.TellsCount: Count, expr.TellsSum: Sum, expr.TellsOne: Pick, expr.TellsPresence: TestNull,
-	expr.TellsEquality: Equal, expr.TellsMembership: Match, expr.TellsOrder: Range, expr.TellsTruth: Match,
-}
-
-// value collects from an expression whose result is put to a use.
-func (c *collector) value(e expr.Expr, use Use, requested bool) {
-	switch e := e.(type) {
-	case nil, *expr.Literal:
-	case *plan.Column:
-		if e.Stored != nil {
-			c.uses = append(c.uses, columnUse{scan: e.Scan, column: e.Stored, use: use, requested: requested})
-		}
-	case *expr.Call:
-		c.call(e, use, requested || e.Requested)
-	default:
-		c.noRuleFor(e)
-	}
-}
-
-func (c *collector) call(e *expr.Call, use Use, requested bool) {
-	if own, ok := usesByTelling[e.Func.Tells]; ok {
-		use = own
-	} else if e.Requested { // with functions of its own choice, an agent can get at any part of a value
-		use = Show
-	}
-	if e.Over != nil {
-		c.noRuleFor(e.Over)
-	}
-	before := len(c.uses)
-	for _, arg := range e.Args {
-		c.value(arg, use, requested)
-	}
-	if !e.Requested && slices.ContainsFunc(c.uses[before:], func(u columnUse) bool { return c.Decide(u.column, Show) != Allow }) {
-		c.mask(e.Args)
-	}
-	c.value(e.Filter, Match, requested)
-}
-
-// mask hides the values that a definition sets beside a guarded column.
-func (c *collector) mask(args []expr.Expr) {
-	for _, arg := range args {
-		if l, ok := arg.(*expr.Literal); ok && l.Given != "" && l.Argument == "" {
-			c.result.masked = append(c.result.masked, l, l.Until)
-		}
-	}
-}
-
 // finish returns all the uses. Joined keys are equal, so a use of one is a use of the other.
 func (c *collector) finish() []columnUse {
 	all := slices.Concat(c.uses, c.implied)
 	for _, keys := range c.joins {
 		for _, u := range c.uses {
 			if u.column == keys[0].Stored && keys[1].Stored != nil && u.use != Count {
-				all = append(all, columnUse{scan: keys[1].Scan, column: keys[1].Stored, use: u.use})
+				all = append(all, columnUse{scan: keys[1].Scan, column: keys[1].Stored, use: u.use, perRow: u.perRow})
 			}
 		}
 	}

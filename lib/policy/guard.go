@@ -31,6 +31,8 @@ type Rules struct {
 type Guard struct {
 	Block        catalog.Categories
 	MinGroupSize int
+	// DeclaredOnly is set if agents may ask only for the declared metrics.
+	DeclaredOnly bool
 
 	tags       map[*catalog.Column]catalog.Tag // where they differ from the tagger's
 	overridden map[*catalog.Column]bool
@@ -52,7 +54,7 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 		if p == nil {
 			continue
 		}
-		g.Block |= p.Block
+		g.Block, g.DeclaredOnly = g.Block|p.Block, g.DeclaredOnly || p.DeclaredOnly
 		for _, o := range p.Overrides {
 			g.override(cat.Column(o.Column), o.Tag, i == 0)
 		}
@@ -67,6 +69,9 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 func (g *Guard) digest(cat *catalog.Catalog) string {
 	h := sha256.New()
 	fmt.Fprintln(h, g.Block, g.MinGroupSize)
+	if g.DeclaredOnly {
+		fmt.Fprintln(h, "declared only")
+	}
 	for _, t := range cat.Tables {
 		for _, c := range t.Columns {
 			if tag, ok := g.tags[c]; ok {

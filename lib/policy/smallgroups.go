@@ -52,13 +52,18 @@ func (c *checker) guardMerge(m *plan.Merge) (plan.Step, error) {
 // singlesOut names the first part of a call that the small-group rule cannot be kept
 // with, or returns "".
 func (c *checker) singlesOut(m *plan.Merge, uses, confidential []columnUse) string {
+	if c.result.canFail {
+		return "a function other than count, sum, avg, a comparison or arithmetic"
+	}
 	for _, p := range m.Parts {
 		for _, v := range p.Values {
 			switch measure := measureOf(p, v); {
 			case measure == nil:
 				return v.Metric
-			case measure.Func.Tells == expr.TellsOne:
+			case measure.Func.Tells != expr.TellsCount && measure.Func.Tells != expr.TellsSum:
 				return fmt.Sprintf("%s (a %s)", v.Metric, measure.Func.Name)
+			case measure.Requested && !isBare(measure):
+				return v.Metric + " (of an expression)"
 			case p.IsTotal():
 				return "total()"
 			case v.Window.Kind != "":
@@ -77,6 +82,15 @@ func (c *checker) singlesOut(m *plan.Merge, uses, confidential []columnUse) stri
 	return ""
 }
 
+// isBare reports whether an aggregate is of whole rows or of one stored column. Weights of the
+// agent's choice could draw one person's value out of a sum.
+func isBare(measure *expr.Call) bool {
+	return !slices.ContainsFunc(slices.Collect(measure.Operands()), func(operand expr.Expr) bool {
+		calls := expr.All[*expr.Call](operand)
+		return slices.ContainsFunc(calls, func(call *expr.Call) bool { return call.Requested })
+	})
+}
+
 // measureOf returns the aggregate of an anchor's rows that a value is taken from, or
 // nil if it is anything else.
 func measureOf(p plan.Part, v plan.Value) *expr.Call {
@@ -88,7 +102,7 @@ func measureOf(p plan.Part, v plan.Value) *expr.Call {
 		return nil
 	}
 	for _, m := range a.Measures() {
-		if call, ok := m.Value.(*expr.Call); ok && m.Column == v.From && call.Func.Aggregate {
+		if call, ok := m.Value.(*expr.Call); ok && m.Column == v.From && call.Func.IsAggregate() {
 			return call
 		}
 	}
@@ -152,7 +166,7 @@ func (r *smallGroupRule) add(p plan.Part, people []model.People) error {
 		if v.Window.InTime() {
 			shown := v.Column
 			v.Column = plan.NewColumn(shown.Name, shown.Type())
-			r.earlier = append(r.earlier, plan.Assignment{Column: shown, Value: expr.Case.Of(expr.AllOf(enough...), v.Column)})
+			r.earlier = append(r.earlier, plan.Assignment{Column: shown, Value: expr.If(expr.AllOf(enough...), v.Column)})
 		} else {
 			r.conditions = append(r.conditions, enough...)
 		}

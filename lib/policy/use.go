@@ -5,9 +5,11 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 )
 
 // Use is something done with a column's values.
@@ -51,6 +53,11 @@ func (g *Guard) Decide(c *catalog.Column, use Use) Verdict {
 		return Deny
 	}
 	return decide(g.Tag(c).Sensitivity, c, use)
+}
+
+// Shows reports whether a field's values may be shown: for a computed one, those of all its parts.
+func (g *Guard) Shows(f *model.Field) bool {
+	return !slices.ContainsFunc(f.Stored(), func(c *catalog.Column) bool { return g.Decide(c, Show) != Allow })
 }
 
 func decide(s catalog.Sensitivity, c *catalog.Column, use Use) Verdict {

@@ -9,48 +9,22 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sb/lib/catalog"
 	"sb/lib/model/semantic"
 	"sb/lib/query/bind"
-	"sb/lib/query/expr"
 	"sb/lib/query/request"
 	"sb/lib/query/scalar"
 	"sb/lib/query/sql"
 	"sb/lib/serve/envelope"
 )
 
-// A Result is the data of a get_metric answer.
-type Result struct {
-	*Rows
-	Columns     []Column           `json:"columns"`
-	SQL         string             `json:"sql_skeleton"`
-	Params      json.RawMessage    `json:"sql_params"`
-	Fingerprint string             `json:"fingerprint,omitempty"`
-	Tokens      int                `json:"token_estimate"`
-	Joins       []string           `json:"required_joins"`
-	FanOuts     []string           `json:"fan_out_join_names"`
-	Overlap     bool               `json:"groups_overlap"`
-	Categories  catalog.Categories `json:"pii_categories"`
-
-	MetricInference     semantic.Inference `json:"metric_inference_method"`
-	MetricValidation    string             `json:"metric_validation_state"`
-	AggregateInference  semantic.Inference `json:"aggregate_inference_method"`
-	AggregateValidation string             `json:"aggregate_validation_state"`
-
-	TimeResolution string                  `json:"time_dimension_resolution"`
-	InheritedTime  envelope.OrNull[string] `json:"inherited_time_dimension"`
-	InheritedVia   []string                `json:"time_dimension_inherited_via"`
-}
-
-// Rows is the part of a [Result] that needs the database.
+// Rows is the part of an answer's data that needs the database.
 type Rows struct {
 	Rows      []json.RawMessage `json:"rows"`
 	Count     int               `json:"row_count"`
 	Truncated bool              `json:"truncated"`
 	// Offset is where to go on from, when rows were cut.
 	Offset int `json:"offset,omitempty"`
-	// NearValues holds, for each filtered column, real values that are like one
-	// which matched nothing.
+	// NearValues holds, for each filtered column, real values that are like one in the call.
 	NearValues map[string][]json.RawMessage `json:"near_values,omitempty"`
 }
 
@@ -60,15 +34,76 @@ type Outcome struct {
 	Rows        [][]*string
 	RowSecurity bool
 	NearValues  map[string][]json.RawMessage
+	// Unmatched is set if a value in the call matches no row. Without it, the near values would
+	// match in another letter case.
+	Unmatched   bool
 	Fingerprint string
 	// Time is when the query ran.
 	Time time.Time
 }
 
+// A form is how one tool lays out its answer.
+type form interface {
+	// data returns the answer's data. Without rows it holds all that is known before the query runs.
+	data(env *envelope.Envelope, rows *Rows, out Outcome) any
+	// row encodes one row, from the JSON of each of its values.
+	row(values [][]byte) json.RawMessage
+	// measured is told how large the answer has come to be.
+	measured(bytes int)
+}
+
+func (q *Compiled) form() form {
+	if req, ok := q.request.(request.Query); ok {
+		return &tableForm{Compiled: q, explain: req.Explain}
+	}
+	return &metricForm{Compiled: q}
+}
+
+// envelope makes the answer, short of its data.
+func (q *Compiled) envelope() envelope.Envelope {
+	env := envelope.Envelope{Status: envelope.Success, Notes: q.notes()}
+	env.Trust(slices.Concat(q.metricInferences(), q.joinInferences())...)
+	env.Provenance.AdHoc = slices.ContainsFunc(q.bound.Measures, isAdHoc) && q.bound.Listing == nil || q.bound.Lets != nil || len(q.bound.Stages) > 1
+	if q.inheritedTime() != nil { // another entity's time may mean something else
+		env.Confidence = envelope.Some(envelope.Medium)
+	}
+	if q.bound.Untimed {
+		env.Degrade(envelope.NoTimeDimension, "No time column could be found, so the numbers cover all time, and are not split by time_grain.")
+	}
+	return env
+}
+
+func isAdHoc(m *bind.Measure) bool { return m.Metric == nil && !m.IsCompanion }
+
+func (q *Compiled) metricInferences() (methods []semantic.Inference) {
+	for _, m := range q.bound.Reads.Metrics {
+		methods = append(methods, m.Def.Inference)
+	}
+	return methods
+}
+
+func (q *Compiled) joinInferences() (methods []semantic.Inference) {
+	for _, path := range q.bound.Reads.Paths {
+		for _, h := range path {
+			methods = append(methods, h.Join.Def.Inference)
+		}
+	}
+	return methods
+}
+
+// inheritedTime returns the first measure whose time was guessed, and is another entity's, or nil.
+func (q *Compiled) inheritedTime() *bind.Measure {
+	if i := slices.IndexFunc(q.bound.Measures, func(m *bind.Measure) bool { return m.TimeIsInferred && len(m.Time.Path) > 0 }); i >= 0 {
+		return q.bound.Measures[i]
+	}
+	return nil
+}
+
 // Explain answers with all that is known of the request without running it.
 func (q *Compiled) Explain() envelope.Envelope {
-	env, result := q.describe()
-	result.Tokens = envelope.Tokens(len(envelope.Marshal(result)))
+	env, form := q.envelope(), q.form()
+	env.Data = form.data(&env, nil, Outcome{})
+	form.measured(len(envelope.Marshal(env.Data)))
 	return env
 }
 
@@ -77,96 +112,92 @@ func (q *Compiled) Explain() envelope.Envelope {
 func (q *Compiled) Empty(rows [][]*string) bool {
 	return !q.checked.DropsSmallGroups() && !slices.ContainsFunc(rows, func(row []*string) bool {
 		matched := row[len(row)-1]
-		return matched != nil && *matched == "t"
+		return q.checked.Query().Matched == nil || matched != nil && *matched == "t"
 	})
 }
-
-// maxShownSQL is the most bytes of an answer that its SQL and values may take.
-const maxShownSQL = envelope.MaxBytes / 3
 
 // Answer makes the answer from an outcome. It cuts rows to the limit, and to
 // what fits in an envelope. It also returns how many it kept.
 func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
-	env, result := q.describe()
-	result.Fingerprint = out.Fingerprint
-	result.Rows = &Rows{Rows: []json.RawMessage{}, NearValues: out.NearValues}
-	if len(result.SQL)+len(result.Params) > maxShownSQL {
-		result.SQL, result.Params = "", json.RawMessage("{}")
-		env.Notes = append(env.Notes, "The SQL is too long to show here. The operator can print it with sb-compile.")
-	}
-	if len(out.NearValues) > 0 {
-		env.Notes = append(env.Notes, "A filter value matches no row. data.near_values lists real values like it; values are case-sensitive.")
-	}
-	if note := q.unfinishedNote(out); note != "" {
-		env.Notes = append(env.Notes, note)
-	}
-	if out.RowSecurity {
-		env.Degrade(envelope.RowSecurity, "Row security applies to this database role, so the numbers cover only the rows that it may see.")
-	}
-
+	env, form := q.envelope(), q.form()
+	rows := &Rows{Rows: []json.RawMessage{}, NearValues: out.NearValues}
+	env.Data = form.data(&env, rows, out)
+	q.noteOutcome(&env, out)
 	const reserve = 400 // for the counts, and the note on cut rows
-	size := len(env.JSON())
+	size, shown := len(env.JSON()), q.bound.Last().Shown()
 	for _, row := range out.Rows[:min(len(out.Rows), q.bound.Limit)] {
-		encoded := q.encodeRow(row)
+		encoded := form.row(q.encode(shown, row))
 		if size+len(encoded)+1 > envelope.MaxBytes-reserve {
 			break
 		}
-		size += len(encoded) + 1
-		result.Rows.Rows = append(result.Rows.Rows, encoded)
+		size, rows.Rows = size+len(encoded)+1, append(rows.Rows, encoded)
 	}
-	result.Count, result.Tokens = len(result.Rows.Rows), envelope.Tokens(size)
-
-	status := env.Status
-	switch {
-	case result.Count == 0 && len(out.Rows) > 0:
-		fault := request.Invalid("One row of this answer is over %d KB. Group by shorter columns.", envelope.MaxBytes/1000).About(q.Anchor())
+	rows.Count = len(rows.Rows)
+	form.measured(size)
+	if rows.Count == 0 && len(out.Rows) > 0 {
+		fault := request.Invalid("One row of this answer is over %d KB. Ask for fewer or shorter columns.", envelope.MaxBytes/1000).About(q.Anchor())
 		return envelope.FromError(envelopeError(q.request, fault)), 0
-	case result.Count < len(out.Rows):
-		status, result.Truncated, result.Offset = envelope.Partial, true, q.bound.Offset+result.Count
-		env.Notes = append(env.Notes, fmt.Sprintf("There are more rows. To go on, repeat the call with offset %d.", result.Offset))
-	case q.checked.DropsSmallGroups():
-		status = envelope.Partial
-	case q.Empty(out.Rows):
-		status = envelope.Empty
 	}
-	if env.Status != envelope.Degraded {
+	if status := q.status(&env, rows, out); env.Status != envelope.Degraded {
 		env.Status = status
 	}
 	if env.Status == envelope.Empty {
 		env.Confidence = envelope.OrNull[envelope.Confidence]{}
 	}
-	return env, result.Count
+	return env, rows.Count
 }
 
-func (q *Compiled) encodeRow(row []*string) json.RawMessage {
-	b := make([]byte, 0, 96)
-	put := func(key string, t expr.Type, zone *time.Location) {
-		b = append(gjson.AppendJSONString(append(b, ','), key), ':')
-		if t.Rounded {
-			b = scalar.AppendRounded(b, t.Class, row[0])
-		} else {
-			b = scalar.AppendJSON(b, t.Class, row[0], zone)
+// status says how complete the rows are, and where to go on from if there are more.
+func (q *Compiled) status(env *envelope.Envelope, rows *Rows, out Outcome) envelope.Status {
+	_, isQuery := q.request.(request.Query)
+	switch asked := q.bound.Asked; {
+	case rows.Count < len(out.Rows) && (!isQuery || rows.Count != asked):
+		rows.Truncated, rows.Offset = true, q.bound.Offset+rows.Count
+		note := fmt.Sprintf("There are more rows. To go on, repeat the call with offset %d", rows.Offset)
+		if isQuery && asked > 0 {
+			note += fmt.Sprintf(" and limit %d", asked-rows.Count)
 		}
-		row = row[1:]
+		env.Notes = append(env.Notes, note+".")
+		return envelope.Partial
+	case q.checked.DropsSmallGroups():
+		return envelope.Partial
+	case q.Empty(out.Rows):
+		return envelope.Empty
 	}
+	return envelope.Success
+}
+
+// encode returns the JSON of each value in a row.
+func (q *Compiled) encode(outputs []*bind.Output, row []*string) [][]byte {
 	c := q.bound.Calendar
-	if c.Grain != "" {
-		zone := c.Zone
-		if c.AxisIsUTC() && row[0] != nil {
-			zone = scalar.ZoneOfHour(*row[0], zone)
+	values, buffer := make([][]byte, len(outputs)), make([]byte, 0, 128)
+	for i, o := range outputs {
+		start, zone := len(buffer), c.Zone
+		if o.Value == q.bound.First().Bucket && c.AxisIsUTC() && row[i] != nil {
+			zone = scalar.ZoneOfHour(*row[i], zone)
 		}
-		put(bind.TimeKey, expr.Timestamp, zone)
-	}
-	for i, f := range q.bound.Groups() {
-		put(bind.GroupKey(i), f.Type(), c.Zone)
-	}
-	for _, o := range q.bound.Outputs {
-		if !o.Hidden {
-			put(o.Name, o.Value.Type(), c.Zone)
+		if t := o.Type(); t.Rounded {
+			buffer = scalar.AppendRounded(buffer, t.Class, row[i])
+		} else {
+			buffer = scalar.AppendJSON(buffer, t.Class, row[i], zone)
 		}
+		values[i] = buffer[start:]
 	}
-	b[0] = '{'
-	return append(b, '}')
+	return values
+}
+
+// maxShownSQL is the most bytes of an answer that its SQL and values may take.
+const maxShownSQL = envelope.MaxBytes / 3
+
+// shownSQL returns the query and its values. Beside rows, it leaves out one that is too long.
+func (q *Compiled) shownSQL(env *envelope.Envelope, rows *Rows) (string, json.RawMessage) {
+	text, params := q.statement.Text()
+	values := encodeParams(params)
+	if rows != nil && len(text)+len(values) > maxShownSQL {
+		env.Notes = append(env.Notes, "The SQL is too long to show here. The operator can print it with sb-compile.")
+		return "", json.RawMessage("{}")
+	}
+	return text, values
 }
 
 // encodeParams writes the values of a query as an object with the keys $1, $2…

@@ -51,15 +51,13 @@ func BenchmarkCompile(b *testing.B) {
 			{"fan-out", `{"name":"e2_sum","group_by":["e%d.status"]}`},
 			{"growth", `{"formulas":[{"name":"g","formula":"e%d_sum / prior(e%[1]d_sum) - 1"}],"time_grain":"month","group_by":["e%[1]d_a.status"]}`},
 		} {
-			request := fmt.Appendf(nil, r[1], min(n-1, 11<<6))
-			req, _ := query.Parse(request)
-			if _, err := c.Compile(req); err != nil { // a tie, which the suggested via settles
-				request = envelope.Marshal(envelope.FromError(err).Error.Recovery.Args)
+			arguments := fmt.Appendf(nil, r[1], min(n-1, 11<<6))
+			if _, err := c.CompileJSON(arguments); err != nil { // a tie, which the suggested via settles
+				arguments = envelope.Marshal(envelope.FromError(err).Error.Recovery.Args)
 			}
 			b.Run(fmt.Sprint(n, "/", r[0]), func(b *testing.B) {
 				for b.Loop() {
-					req, _ := query.Parse(request)
-					plan, err := c.Compile(req)
+					plan, err := c.CompileJSON(arguments)
 					if err != nil {
 						b.Fatal(err)
 					}

@@ -18,6 +18,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/policy"
@@ -43,15 +45,15 @@ type Compiler struct {
 // Compiled is a request that is ready to run.
 type Compiled struct {
 	compiler  *Compiler
-	request   request.GetMetric
+	request   request.Call
 	bound     *bind.Query
 	checked   policy.Checked
 	statement *sql.Statement
-	checks    []textOrderCheck
+	checks    []check
 }
 
 // Compile compiles a request. Its error is an [*envelope.Error].
-func (c *Compiler) Compile(req request.GetMetric) (*Compiled, error) {
+func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 	q, err := c.check(req)
 	if err != nil {
 		return nil, c.refuse(req, err)
@@ -67,9 +69,14 @@ func (c *Compiler) Compile(req request.GetMetric) (*Compiled, error) {
 	return q, nil
 }
 
-// CompileJSON is like [Compiler.Compile], for the arguments of a call.
+// CompileJSON is like [Compiler.Compile], for the arguments of a call of either tool. Those of
+// query have select.
 func (c *Compiler) CompileJSON(arguments []byte) (*Compiled, error) {
-	req, err := Parse(arguments)
+	parse := Parse[request.GetMetric]
+	if gjson.GetBytes(arguments, "select").Exists() {
+		parse = Parse[request.Query]
+	}
+	req, err := parse(arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +85,8 @@ func (c *Compiler) CompileJSON(arguments []byte) (*Compiled, error) {
 
 // Parse reads the arguments of a call. Beside an [*envelope.Error] it returns those that
 // were in order.
-func Parse(arguments []byte) (request.GetMetric, error) {
-	req, err := request.Parse(arguments)
+func Parse[C request.Call](arguments []byte) (request.Call, error) {
+	req, err := request.Parse[C](arguments)
 	if err != nil {
 		return req, envelopeError(req, err)
 	}
@@ -87,16 +94,16 @@ func Parse(arguments []byte) (request.GetMetric, error) {
 }
 
 // check runs the stages that can refuse a request. Its error is a [*request.Error].
-func (c *Compiler) check(req request.GetMetric) (*Compiled, error) {
-	bound, err := bind.Binder{Model: c.Model, Guard: c.Guard, MaxRows: c.MaxRows}.Bind(req)
+func (c *Compiler) check(req request.Call) (*Compiled, error) {
+	bound, err := c.binder().Bind(req)
 	if err != nil {
 		return nil, err
 	}
-	planned := planner.Plan(bound)
+	planned := planner.Plan(c.Model, bound, c.shows)
 	q := &Compiled{compiler: c, request: req, bound: bound}
 	q.checked, err = c.Guard.Check(c.Model, planned)
 	if err == nil {
-		q.checks, err = c.textOrderChecks(planned)
+		q.checks, err = c.checksOf(planned)
 	}
 	if denial, ok := errors.AsType[*policy.Denial](err); ok {
 		return nil, bind.Denied(denial, bound.Anchor())
@@ -104,10 +111,14 @@ func (c *Compiler) check(req request.GetMetric) (*Compiled, error) {
 	return q, cmp.Or(err, bound.CheckHaving())
 }
 
+func (c *Compiler) binder() bind.Binder {
+	return bind.Binder{Model: c.Model, Guard: c.Guard, MaxRows: c.MaxRows}
+}
+
 // Shows reports whether a reference names a column whose values may be shown.
 func (c *Compiler) Shows(ref string) bool {
 	t, err := bind.Lookup(c.Model, ref)
-	return err == nil && !slices.ContainsFunc(t.Ends, func(e model.End) bool { return !c.shows(e.Column) })
+	return err == nil && !slices.ContainsFunc(t.Ends, func(e model.End) bool { return !c.Guard.Shows(e.Entity.Field(e.Column)) })
 }
 
 func (c *Compiler) shows(column *catalog.Column) bool {
@@ -145,7 +156,7 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 }
 
 // Query returns the query to run. It asks for one row past the limit, to tell whether
-// there are more, and ends with a column that [Compiled.Answer] reads.
+// there are more, and may end with a column that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := textQuery(q.statement.Probe())
 	run.Tables, run.Indexes, run.ExactKeys = baseTables(q.compiler.Model.Catalog, q.statement.Tables), q.statement.Indexes, q.statement.ExactKeys
@@ -188,5 +199,12 @@ func (q *Compiled) SQL() string { return q.statement.Script() }
 // Categories returns those of all the columns that the query reads.
 func (q *Compiled) Categories() catalog.Categories { return q.checked.Categories() }
 
-// Anchor returns the name of the first metric's entity.
+func (q *Compiled) options() request.Options {
+	if req, ok := q.request.(request.Query); ok {
+		return req.Options
+	}
+	return q.request.(request.GetMetric).Options
+}
+
+// Anchor returns the name of the entity of the first figure, or of the rows that are listed.
 func (q *Compiled) Anchor() string { return q.bound.Anchor().Name }

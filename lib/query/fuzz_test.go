@@ -11,6 +11,7 @@ import (
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/query"
+	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 )
 
@@ -41,14 +42,13 @@ func FuzzCompile(f *testing.F) {
 		f.Add([]byte(request))
 	}
 	f.Fuzz(func(t *testing.T, arguments []byte) {
-		req, err := query.Parse(arguments)
-		if masked := envelope.Marshal(req.Mask(c.Shows)); !json.Valid(masked) {
-			t.Errorf("the audit log would get %s", masked)
+		for _, parse := range []func([]byte) (request.Call, error){query.Parse[request.GetMetric], query.Parse[request.Query]} {
+			req, _ := parse(arguments)
+			if masked := envelope.Marshal(c.Mask(req)); !json.Valid(masked) {
+				t.Errorf("the audit log would get %s", masked)
+			}
 		}
-		var plan *query.Compiled
-		if err == nil {
-			plan, err = c.Compile(req)
-		}
+		plan, err := c.CompileJSON(arguments)
 		if err != nil {
 			checkFuzzedRefusal(t, c, envelope.FromError(err))
 			return
@@ -70,12 +70,8 @@ func checkFuzzedRefusal(t *testing.T, c *query.Compiler, env envelope.Envelope) 
 	switch recovery := env.Error.Recovery; {
 	case recovery.Tool.Value == "" || recovery.Args == nil:
 		t.Errorf("no recovery from %v", env.Error)
-	case recovery.Tool.Value == "get_metric":
-		req, err := query.Parse(envelope.Marshal(recovery.Args))
-		if err == nil {
-			_, err = c.Compile(req)
-		}
-		if err != nil {
+	case recovery.Tool.Value == "get_metric" || recovery.Tool.Value == "query":
+		if _, err := c.CompileJSON(envelope.Marshal(recovery.Args)); err != nil {
 			t.Errorf("the suggested call %s fails: %v", envelope.Marshal(recovery.Args), err)
 		}
 	}

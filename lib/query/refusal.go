@@ -3,7 +3,6 @@ package query
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sb/lib/catalog"
@@ -15,18 +14,18 @@ import (
 )
 
 // envelopeError words the fault of a request for the agent, with the call to make next.
-func envelopeError(req request.GetMetric, err error) *envelope.Error {
+func envelopeError(req request.Call, err error) *envelope.Error {
 	fault, _ := errors.AsType[*request.Error](err)
 	e := envelope.Errorf(fault.Kind, "%s", fault.Message).Near(fault.Near...)
 	if fault.Kind == envelope.PIIBlocked {
 		e.Categories, e.Anchor = fault.Categories, envelope.Some(fault.Entity)
 	}
-	switch {
-	case fault.Mend != nil:
-		mended := req.Clone()
-		fault.Mend(&mended)
-		return e.Try("get_metric", mended)
-	case fault.Entity != "":
+	if fault.Mend != nil {
+		if mended := fault.Mend(req); mended != nil {
+			return e.Try(mended.Tool(), mended)
+		}
+	}
+	if fault.Entity != "" {
 		return e.Try("describe_entity", envelope.NameArgs{Name: fault.Entity})
 	}
 	return e.Try(fault.Tool, envelope.NoArgs{})
@@ -39,13 +38,13 @@ const (
 	maxRefusal = envelope.MaxBytes - 1000
 )
 
-// refuse is like envelopeError, and makes sure that a suggested get_metric call compiles.
+// refuse is like envelopeError, and makes sure that a suggested call compiles.
 // It mends any further faults too, and tells of each. Where that fails, it suggests the
 // tool that the last fault calls for.
-func (c *Compiler) refuse(req request.GetMetric, err error) *envelope.Error {
+func (c *Compiler) refuse(req request.Call, err error) *envelope.Error {
 	refusal := envelopeError(req, err)
 	for range maxRepairs {
-		mended, ok := refusal.Recovery.Args.(request.GetMetric)
+		mended, ok := refusal.Recovery.Args.(request.Call)
 		if !ok {
 			return refusal
 		}
@@ -79,6 +78,8 @@ type Failure struct {
 	Assertion string
 	// InData is set if the failure came of a stored value or of a view's own query.
 	InData bool
+	// FromServer is set if Postgres refused the query itself, and was not away.
+	FromServer bool
 }
 
 // ExplainFailure words a failure of the query for the agent.
@@ -103,22 +104,32 @@ func (q *Compiled) fault(f Failure) *request.Error {
 	case f.InData:
 		fault.Message += q.blameData()
 	case f.Kind != envelope.InvalidArgument:
+		if views := q.views(); views != nil && f.FromServer {
+			fault.Message += fmt.Sprintf(" The call reads the view %s, whose own query may be the cause.", text.Few(views, 3))
+		}
 		return fault
 	}
 	return fault.About(q.Anchor())
 }
 
-// blameData points to where a row can fail: in a view, which may cast or call anything,
-// or else in a measure's arithmetic.
-func (q *Compiled) blameData() string {
-	var views []string
+// views returns those that the query reads.
+func (q *Compiled) views() (views []string) {
 	for _, t := range q.statement.Tables {
-		if slices.Contains([]catalog.TableType{catalog.View, catalog.ForeignTable}, t.Type) {
+		if t.Type == catalog.ForeignTable || t.IsView() {
 			views = append(views, t.String())
 		}
 	}
-	if views == nil {
-		return " The cause is a stored value that cannot be computed with, and not the call. A filter may leave its row out."
+	return views
+}
+
+// blameData points to where a row can fail: in a function of the agent's, in a view, which may
+// cast or call anything, or else in a definition's expression.
+func (q *Compiled) blameData() string {
+	switch views := q.views(); {
+	case q.checked.CanFail():
+		return " A cast or a function in the call fails on some row, or a pattern or format is not valid. Guard it with case, as in case when x ~ '^[0-9]+$' then x::int end."
+	case views != nil:
+		return fmt.Sprintf(" The cause is in the data, and not in the call: most likely %s computes a column that fails on some row, as a cast can. The operator must mend that.", text.Few(views, 3))
 	}
-	return fmt.Sprintf(" The cause is in the data, and not in the call: most likely %s computes a column that fails on some row, as a cast can. The operator must mend that.", text.Few(views, 3))
+	return " The cause is a stored value that cannot be computed with, and not the call. A filter may leave its row out."
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/query"
 	"sb/lib/query/bind"
@@ -29,19 +30,20 @@ func TestTheArchitecturePageShowsEachStage(t *testing.T) {
 	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
 	c := query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{})}
 
-	req := sbtest.Must(request.Parse([]byte(arguments)))
+	req := sbtest.Must(request.Parse[request.GetMetric]([]byte(arguments)))
 	bound := sbtest.Must(bind.Binder{Model: c.Model, Guard: c.Guard}.Bind(req))
-	planned := planner.Plan(bound)
+	planned := planner.Plan(c.Model, bound, nil)
 	checked := sbtest.Must(c.Guard.Check(c.Model, planned))
 	fast := checked
 	for _, rule := range rewrite.All {
 		fast = fast.Rewrite(rule.Apply)
 	}
 	m, answer := bound.Measures[0], agent.Call(t, "get_metric", arguments)
+	filter := semantic.Filter{Column: sbtest.Must(semantic.ParseRef(req.Filters[0].Column)), Op: req.Filters[0].Operator(), Values: sbtest.Must(req.Filters[0].Texts())}
 	for stage, value := range map[string]string{
-		"parse": fmt.Sprintf("measure  %s\nfilter   %s\n", writeTree(sbtest.Must(m.Def.Measure.Syntax())), writeTree(sbtest.Must(m.Where[0].Def.Syntax()))),
+		"parse": fmt.Sprintf("measure  %s\nfilter   %s\n", writeTree(sbtest.Must(m.Metric.Def.Measure.Syntax())), writeTree(sbtest.Must(filter.Syntax()))),
 		"bind": fmt.Sprintf("anchor   %s\nmeasure  %s\ngroup    %s\nwhere    %s\n",
-			m.Anchor.Name, writeTyped(m.Measure), writeTyped(m.Groups[0]), writeTyped(m.Where[0].Condition)),
+			m.Anchor.Name, writeTyped(m.Call), writeTyped(m.View.Groups[0]), writeTyped(m.View.Where)),
 		"plan":    writePlan(planned.In, ""),
 		"check":   writePlan(checked.Query().In, ""),
 		"rewrite": writePlan(fast.Query().In, ""),

@@ -18,47 +18,51 @@ import (
 var (
 	sortableDate   = regexp.MustCompile(`^\d{4}([-/.]\d\d){1,2}([T ]\d\d(:\d\d){0,2}(\.\d+)?)?Z?$`)
 	sortableNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
-	unsortable     = regexp.MustCompile(`^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([T ][\d:.]+)?|-\d+(\.\d+)?)$`)
-	digit          = regexp.MustCompile(`\d`)
+	// unsortable matches the other dates, times with an offset, and negative numbers.
+	unsortable = regexp.MustCompile(`(?i)^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([T ][\d:.]+ ?([+-][\d:]+|[a-z]+)?)?|-\d+(\.\d+)?|` +
+		`(\d{1,4}[-/. ]*)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/., ]*\d{1,4}([-/., ]+\d[\d:]*)*)$`)
+	digit = regexp.MustCompile(`\d`)
 )
 
-// A textOrderCheck is a query that finds a row if a comparison of text would mislead.
-type textOrderCheck struct {
-	Query
-	fault *request.Error
-}
-
-// textOrderChecks returns one for each range test in a plan that sets a text column against
-// a date or a number.
-func (c *Compiler) textOrderChecks(planned plan.Query) ([]textOrderCheck, error) {
-	var checks []textOrderCheck
-	for s := range plan.Walk(planned.In) {
-		var conditions []expr.Expr
-		switch s := s.(type) {
-		case *plan.Filter:
-			conditions = expr.Conjuncts(s.Condition)
-		case *plan.Scan:
-			conditions = expr.Conjuncts(s.Where)
-		}
-		for _, condition := range conditions {
-			test, ok := readTextRange(condition)
-			if !ok {
-				continue
+// textRangesIn returns each range test in a step that sets a text column against a date or a number.
+func textRangesIn(s plan.Step) (ranges []textRange) {
+	var exprs []expr.Expr
+	switch s := s.(type) {
+	case *plan.Filter:
+		exprs = expr.Conjuncts(s.Condition)
+	case *plan.Project:
+		exprs = plan.Values(s.Columns)
+	case *plan.Aggregate:
+		exprs = plan.Values(slices.Concat(s.Groups(), s.Measures()))
+	}
+	for _, e := range exprs {
+		for _, call := range expr.All[*expr.Call](e) {
+			r, ok := readTextRange(call, s)
+			if _, isFilter := s.(*plan.Filter); isFilter {
+				r.beside = exprs
 			}
-			fault := test.fault()
-			if test.form() == "" {
-				return nil, fault
-			}
-			q, err := c.print(c.misfits(test, conditions))
-			if err != nil {
-				return nil, err
-			}
-			if !slices.ContainsFunc(checks, func(known textOrderCheck) bool { return known.SQL == q.SQL && slices.Equal(known.Params, q.Params) }) {
-				checks = append(checks, textOrderCheck{q, fault})
+			if ok {
+				ranges = append(ranges, r)
 			}
 		}
 	}
-	return checks, nil
+	return ranges
+}
+
+// textColumn returns the stored text column whose values a column of some rows has: itself, or
+// that of which it is the least or the greatest. It returns nil if there is none.
+func textColumn(e expr.Expr, rows plan.Step) *plan.Column {
+	column, ok := e.(*plan.Column)
+	if call, isCall := e.(*expr.Call); isCall && (call.Func == expr.Min || call.Func == expr.Max) {
+		return textColumn(call.Args[0], rows)
+	}
+	if !ok || column.Type().Class != catalog.Text {
+		return nil
+	}
+	if column.Stored != nil {
+		return column
+	}
+	return textColumn(plan.ValueOf(column, rows), rows)
 }
 
 // A textRange compares a text column, by its order, with what looks like a date or a number.
@@ -66,19 +70,21 @@ type textRange struct {
 	*expr.Call
 	column *plan.Column
 	bound  string
+	// beside holds the conditions that stand beside it.
+	beside []expr.Expr
 }
 
-func readTextRange(condition expr.Expr) (textRange, bool) {
+func readTextRange(condition expr.Expr, rows plan.Step) (textRange, bool) {
 	call, ok := condition.(*expr.Call)
 	if !ok || !slices.Contains([]*expr.Function{expr.Less, expr.LessOrEqual, expr.Greater, expr.GreaterOrEqual}, call.Func) {
 		return textRange{}, false
 	}
-	column, isColumn := call.Args[0].(*plan.Column)
+	column := textColumn(call.Args[0], rows)
 	bound, isLiteral := call.Args[1].(*expr.Literal)
-	if !isColumn || !isLiteral || column.Stored == nil || column.Type().Class != catalog.Text {
+	if column == nil || !isLiteral {
 		return textRange{}, false
 	}
-	r := textRange{call, column, bound.Text}
+	r := textRange{Call: call.Func.Of(column, bound), column: column, bound: bound.Text}
 	return r, r.form() != "" || unsortable.MatchString(r.bound)
 }
 
@@ -101,19 +107,31 @@ func (r textRange) fault() *request.Error {
 		what, example = "numbers", "9 comes after 10"
 	}
 	return request.Invalid("%s is text, so a range compares it letter by letter, and %s. That is right only for %s that are all written alike, with the largest unit first, "+
-		"and here they are not. Use eq, in or starts_with, or have the operator define the entity on a view that casts the column.",
+		"and here they are not. Check how the value is written, use eq, in or starts_with, or convert the column with to_date or a cast.",
 		entity.Field(r.column.Stored).Ref, example, what).About(entity.Name)
+}
+
+// ownConditions returns those that all the rows of a scan have passed.
+func ownConditions(scan *plan.Scan) (conditions []expr.Expr) {
+	for s := range plan.Walk(scan) {
+		if filter, ok := s.(*plan.Filter); ok {
+			conditions = append(conditions, expr.Conjuncts(filter.Condition)...)
+		}
+	}
+	return conditions
 }
 
 // misfits returns a plan that finds a value in another form than the bound's. It looks
 // among the rows that pass the other open conditions on that entity, as one key of a table
 // of settings may hold dates and the next one names.
-func (c *Compiler) misfits(r textRange, beside []expr.Expr) plan.Query {
+func (c *Compiler) misfits(r textRange) plan.Query {
 	scan := r.column.Scan
 	var where []expr.Expr
-	for _, condition := range slices.Concat(expr.Conjuncts(scan.Where), beside) {
-		_, isRange := readTextRange(condition)
-		elsewhere := func(other *plan.Column) bool { return other.Scan != scan || !c.shows(other.Stored) }
+	for _, condition := range slices.Concat(ownConditions(scan), r.beside) {
+		isRange := textRangesIn(&plan.Filter{In: scan, Condition: condition}) != nil
+		elsewhere := func(other *plan.Column) bool {
+			return other.Scan != scan || other.Stored == nil || !c.shows(other.Stored)
+		}
 		if !isRange && !expr.Holds(where, condition) && !slices.ContainsFunc(expr.All[*plan.Column](condition), elsewhere) {
 			where = append(where, condition)
 		}
@@ -130,8 +148,8 @@ func (c *Compiler) misfits(r textRange, beside []expr.Expr) plan.Query {
 	where = append(where, expr.Not.Of(matches(r.form())), misleads)
 
 	entity := *scan.Entity
-	entity.Filters = nil
-	rows := plan.NewScan(&entity)
+	entity.Where = nil
+	rows := plan.NewScan(&entity, nil)
 	condition := expr.Replace(expr.AllOf(where...), func(leaf expr.Expr) expr.Expr {
 		if column, ok := leaf.(*plan.Column); ok {
 			return rows.Column(column.Stored)

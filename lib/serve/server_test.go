@@ -75,7 +75,7 @@ const everyTool = `[
 ["get_example_queries",{"qualified_name":"public.sales"}], ["suggest_joins",{"tables":["public.sales","public.shops"]}],
 ["list_entities",{}], ["list_metrics",{}], ["list_joins",{}], ["describe_entity",{"name":"shop"}],
 ["resolve_join",{"entity_a":"shop","entity_b":"sale"}], ["get_metric",{"name":"takings","group_by":["shop.region"]}],
-["get_metric",{"name":"takings","group_by":["shop.api_key"]}]]`
+["query",{"select":["shop.region","count(sale.*)"]}], ["get_metric",{"name":"takings","group_by":["shop.api_key"]}]]`
 
 func TestOfficialClients(t *testing.T) {
 	clients := filepath.Join(sbtest.Root(), "testdata", "clients")
@@ -98,22 +98,22 @@ func TestOfficialClients(t *testing.T) {
 			for line := range strings.Lines(got.Stdout) {
 				lines = append(lines, gjson.Parse(line))
 			}
-			if got.Code != 0 || len(lines) != 14 {
+			if got.Code != 0 || len(lines) != 15 {
 				t.Fatalf("exit status %d after %d lines: %s", got.Code, len(lines), got.Stderr)
 			}
-			if called := agenttest.Strings(gjson.Get(everyTool, "#.0")); !slices.Equal(agenttest.Strings(lines[0]), called[:12]) {
+			if called := agenttest.Strings(gjson.Get(everyTool, "#.0")); !slices.Equal(agenttest.Strings(lines[0]), called[:13]) {
 				t.Errorf("the client lists %s", lines[0])
 			}
 			for i, result := range lines[1:] {
 				env, text := result.Get("structuredContent"), gjson.Parse(result.Get("content.0.text").Str)
-				if result.Get("isError").Bool() || env.Get("error").IsObject() != (i == 12) || fmt.Sprint(env.Value()) != fmt.Sprint(text.Value()) {
+				if result.Get("isError").Bool() || env.Get("error").IsObject() != (i == 13) || fmt.Sprint(env.Value()) != fmt.Sprint(text.Value()) {
 					t.Errorf("call %d: %s", i, result)
 				}
 			}
 			if row := lines[12].Get("structuredContent.data.rows.0"); row.Get("takings").Str != "9007199254740993" || row.Get("group_col_0").Str != "Île <&>" {
 				t.Errorf("the client got the row %s", row)
 			}
-			r.expectRows(t, 13)
+			r.expectRows(t, 14)
 		})
 	}
 }
@@ -129,7 +129,7 @@ func TestRevisionsWithAHandshake(t *testing.T) {
 			t.Errorf("%s: %s", asked, hello)
 		}
 		list := s.Request(t, "tools/list", "{}")
-		if len(list.Raw) >= 12_000 || list.Get("result.tools.#(annotations.readOnlyHint==true)#|#").Int() != 12 {
+		if len(list.Raw) >= 12_000 || list.Get("result.tools.#(annotations.readOnlyHint==true)#|#").Int() != 13 {
 			t.Errorf("%s: tools/list has %d bytes: %s", asked, len(list.Raw), list)
 		}
 		if env := s.Call(t, "list_metrics", "{}"); env.Get("status").Str != "success" || !s.Request(t, "ping", "{}").Get("result").Exists() {
@@ -147,7 +147,7 @@ func TestRevisionWithNoHandshake(t *testing.T) {
 		{"tools/call", `"name":"list_metrics"`, "[result,error.@keys]", `[["code","message"]]`},
 		{"no/such", newMeta, "error.code", "-32601"},
 		{"server/discover", newMeta, `result.[resultType,supportedVersions.0,capabilities.@keys]`, `["complete","2026-07-28",["tools"]]`},
-		{"tools/list", newMeta, `result.[resultType,tools.#,ttlMs,cacheScope]`, `["complete",12,0,"public"]`},
+		{"tools/list", newMeta, `result.[resultType,tools.#,ttlMs,cacheScope]`, `["complete",13,0,"public"]`},
 		{"tools/call", newMeta + `,"name":"list_metrics"`, "result.[resultType,structuredContent.status]", `["complete","success"]`},
 		{"tools/call", newMeta + `,"name":"any"`, "result.[resultType,isError]", `["complete",true]`},
 		{"tools/call", strings.Replace(newMeta, "2026", "2099", 1) + `,"name":"list_metrics"`, "error.code", "-32022"},

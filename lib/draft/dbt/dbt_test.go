@@ -66,8 +66,7 @@ func (s shop) edited(t *testing.T, old, replacement string) shop {
 func (s shop) check(t *testing.T, d *semantic.Definitions, name, sql string) {
 	t.Helper()
 	c := query.Compiler{Model: model.New(s.cat, d), Guard: policy.NewGuard(s.cat, policy.Rules{})}
-	request := sbtest.Must(query.Parse([]byte(`{"name":"` + name + `","time_grain":"month","fill":true,"time_range":{"start":"2024-02-01","end":"2024-03-31"}}`)))
-	plan, err := c.Compile(request)
+	plan, err := c.CompileJSON([]byte(`{"name":"` + name + `","time_grain":"month","fill":true,"time_range":{"start":"2024-02-01","end":"2024-03-31"}}`))
 	if err != nil {
 		t.Errorf("%s: %v", name, err)
 		return

@@ -81,7 +81,7 @@ func (v value) comparison(e *syntax.Call, negated bool) ([]semantic.Filter, erro
 	values, ok := literals(right)
 	switch {
 	case !ok:
-	case (name == "=" || name == "<>") && keyword(right[0]) != "":
+	case (name == "=" || name == "<>") && syntax.Keyword(right[0]) != "":
 		return left.filters(negated != (name == "<>") != (values[0] == "false"))
 	case comparisons[name] != "":
 		return left.test(comparisons[name], negated, values...)

@@ -164,7 +164,7 @@ func (a *aggregate) unwrap(v value) (syntax.Node, error) {
 	if choice == nil && syntax.ArgsOf(v.sql, syntax.CaseOf) == nil {
 		return v.sql, nil
 	}
-	if ignoresRest := len(choice) == 2 || len(choice) == 3 && (keyword(choice[2]) == "null" || sums && isZero(choice[2])); !ignoresRest {
+	if ignoresRest := len(choice) == 2 || len(choice) == 3 && (syntax.Keyword(choice[2]) == "null" || sums && isZero(choice[2])); !ignoresRest {
 		return nil, errors.New("its CASE does more than leave rows out")
 	}
 	if err := a.keep(v.at(choice[0])); err != nil {

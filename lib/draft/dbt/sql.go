@@ -8,30 +8,31 @@ import (
 	"strconv"
 	"strings"
 
-	"sb/lib/model/semantic"
 	"sb/lib/query/syntax"
 )
 
 // parseSQL reads one expression. No error here quotes the SQL, which may hold values.
 func parseSQL(expression string) (syntax.Node, error) {
 	n, err := syntax.ParseSQL(expression)
-	if err != nil {
+	if err != nil || hasClause(n) {
 		return nil, errors.New("its SQL is not one expression that sb can read")
 	}
 	return n, nil
 }
 
-// keyword returns true, false or null if that is what n is, and otherwise "".
-func keyword(n syntax.Node) string {
-	if word := syntax.Word(n); slices.Contains([]string{"true", "false", "null"}, word) && !n.(*syntax.Name).Quoted {
-		return word
+// hasClause reports whether a call in n has a filter, an order or a window.
+func hasClause(n syntax.Node) bool {
+	for node := range syntax.Walk(n) {
+		if call, ok := node.(*syntax.Call); ok && len(call.Operands()) > len(call.Args) || ok && call.Over != nil {
+			return true
+		}
 	}
-	return ""
+	return false
 }
 
 // identifier returns the name that n is, or "".
 func identifier(n syntax.Node) string {
-	if keyword(n) != "" {
+	if syntax.Keyword(n) != "" {
 		return ""
 	}
 	return syntax.Word(n)
@@ -79,8 +80,8 @@ func literal(n syntax.Node) (string, bool) {
 	if l, ok := n.(*syntax.Literal); ok {
 		return l.Text, true
 	}
-	text := cmp.Or(number(n), keyword(n))
-	return text, text != "" && text != "null"
+	text := cmp.Or(number(n), syntax.Keyword(n))
+	return text, number(n) != "" || text == "true" || text == "false"
 }
 
 // A term is arithmetic in the grammar of expressions and formulas.
@@ -122,7 +123,7 @@ func arithmetic(n syntax.Node, named func(string) (term, error)) (term, error) {
 		}
 		t.integer = t.integer && isInteger(number(call.Args[1]))
 		return t, err
-	case isCall && semantic.IsArithmetic(call):
+	case isCall && slices.Contains([]string{"+", "-", "*", "/", syntax.Negate}, call.Func):
 		return operation(call, named)
 	}
 	return term{}, errArithmetic

@@ -162,16 +162,16 @@ func (v *vetter) catalogFaults(m *model.Model) reasons {
 	return faults
 }
 
-// reroutingJoins finds the joins that give an existing metric another way to the
-// column of a filter, a split or its time.
+// reroutingJoins finds the joins that give an existing definition another way to a column
+// that it names.
 func reroutingJoins(before, after *model.Model) reasons {
 	faults := reasons{}
-	for _, mt := range before.Metrics.All {
-		for _, old := range slices.DeleteFunc(mt.Fields(), func(f *model.Field) bool { return len(f.Path) == 0 }) {
-			for _, path := range routes(after, mt.Anchor.Name, old.Ref) {
+	for _, h := range before.Definitions() {
+		for _, old := range h.Reads.Chosen {
+			for _, path := range routes(after, old) {
 				for _, name := range path.Joins() {
-					if !slices.Contains(old.Path.Joins(), name) && before.Joins.Get(name) == nil {
-						faults.add(defs.Join, name, fmt.Sprintf("it would change how metric %s reaches %s", mt.Name, old.Ref))
+					if !slices.Contains(old.Joins(), name) && before.Joins.Get(name) == nil {
+						faults.add(defs.Join, name, fmt.Sprintf("it would change how %s %s reaches %s", h.ID.Kind, h.ID.Name, old[len(old)-1].To.Name))
 					}
 				}
 			}
@@ -180,18 +180,17 @@ func reroutingJoins(before, after *model.Model) reasons {
 	return faults
 }
 
-// routes returns the path from an anchor to a column, or all those that tie.
-func routes(m *model.Model, anchor string, ref semantic.Ref) []model.Path {
-	from := m.Entities.Get(anchor)
-	target, err := m.Target(ref)
-	if from == nil || err != nil {
+// routes returns the path that a model takes between the ends of another's, or those that tie.
+func routes(m *model.Model, old model.Path) []model.Path {
+	from, to := m.Entities.Get(old[0].From.Name), m.Entities.Get(old[len(old)-1].To.Name)
+	if from == nil || to == nil {
 		return nil
 	}
-	field, err := m.Router(from, nil, nil).Field(target)
+	_, path, err := m.Router(from, nil, nil).Route(model.Target{Ends: []model.End{{Entity: to}}})
 	if tie, ok := errors.AsType[*model.RouteError](err); ok {
 		return tie.Choices
 	}
-	return []model.Path{field.Path}
+	return []model.Path{path}
 }
 
 // refusals finds the proposed metrics that get_metric would not answer.
@@ -202,7 +201,7 @@ func (v *vetter) refusals(m *model.Model) reasons {
 		_, err := c.Compile(request.GetMetric{Name: mt.Name})
 		for _, grain := range semantic.Grains {
 			if err != nil && mt.Formula != "" { // one that compares periods needs a grain that suits it
-				_, err = c.Compile(request.GetMetric{Name: mt.Name, TimeGrain: string(grain)})
+				_, err = c.Compile(request.GetMetric{Name: mt.Name, Options: request.Options{TimeGrain: string(grain)}})
 			}
 		}
 		if refusal, ok := errors.AsType[*envelope.Error](err); ok {

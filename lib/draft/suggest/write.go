@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"sb/lib/query/syntax"
+
 	"github.com/natefinch/atomic"
 
 	"sb/lib/model/defs"
@@ -129,7 +131,7 @@ func strand(d *semantic.Definitions, gone map[defs.ID]bool) {
 		for _, m := range d.Metrics {
 			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) || slices.ContainsFunc(m.SplitBy, lostOwner) ||
 				slices.ContainsFunc(m.Filters, func(f semantic.Filter) bool { return lostOwner(f.Column) })
-			if formula, err := semantic.ParseFormula(m.Formula); err == nil {
+			if formula, err := syntax.Parse(m.Formula); err == nil {
 				for name := range semantic.Names(formula) {
 					needs = needs || lost(defs.Metric, name)
 				}

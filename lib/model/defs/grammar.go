@@ -147,7 +147,7 @@ func readJoin(o object) *semantic.Join {
 func readMetric(o object) *semantic.Metric {
 	m := &semantic.Metric{Header: readHeader(o)}
 	if formula := o.get("formula"); formula.given() {
-		m.Formula = readArithmetic(formula, semantic.ParseFormula)
+		m.Formula = readArithmetic(formula, syntax.Parse)
 		for _, key := range []string{"entity", "measure", "filters", "snapshot", "split_by", "time_dimension", "time_grains"} {
 			if v := o.get(key); v.given() {
 				v.failf("a formula takes this from the metrics that it names: remove one of the two keys")
@@ -195,7 +195,7 @@ func readMeasure(o object) semantic.Measure {
 	m := semantic.Measure{
 		Agg:        oneOf(o.need("agg"), semantic.Aggs...),
 		Column:     readColumn(column),
-		Expression: readArithmetic(expression, semantic.ParseExpression),
+		Expression: readArithmetic(expression, syntax.Parse),
 	}
 	if o.lacks("column", "expression") || column.given() && expression.given() {
 		o.failf("give either a column or an expression")

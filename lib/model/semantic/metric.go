@@ -1,27 +1,39 @@
 package semantic
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // A Metric is either a measure over the rows of one entity, its anchor, or a
-// formula over other metrics.
+// formula over other metrics and over aggregates.
 type Metric struct {
 	Header
-	Entity   string    `json:"entity,omitempty"`
-	Measure  Measure   `json:"measure,omitzero"`
-	Filters  []Filter  `json:"filters,omitempty"`
+	Entity  string   `json:"entity,omitempty"`
+	Measure Measure  `json:"measure,omitzero"`
+	Filters []Filter `json:"filters,omitempty"`
+	// Where is a condition that holds beside the filters.
+	Where    string    `json:"where,omitempty"`
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
+	Active   *Active   `json:"active,omitempty"`
 	// SplitBy lists the columns across whose values the measure means nothing.
 	SplitBy []Ref `json:"split_by,omitempty"`
 	// TimeDimension is zero when the metric declares none.
 	TimeDimension Ref `json:"time_dimension,omitzero"`
 	// TimeGrains is ascending. Its first is the finest grain allowed.
 	TimeGrains []Grain `json:"time_grains,omitempty"`
-	// Formula is read by [ParseFormula]. With it, the fields above are zero.
+	// Formula stands in place of Measure, Filters and Snapshot. Entity then owns its bare
+	// names, Where narrows all that it reads, and the other fields above belong to the
+	// aggregates that are written in it.
 	Formula string `json:"formula,omitempty"`
+
+	Unit     string   `json:"unit,omitempty"`
+	Synonyms []string `json:"synonyms,omitempty"`
 }
 
-// A Measure aggregates either a column of the anchor or an expression over its
-// columns, which [ParseExpression] reads.
+// A Measure aggregates either a column of the anchor or an expression that has one
+// value for each of its rows.
 type Measure struct {
 	Agg        Agg     `json:"agg"`
 	Column     string  `json:"column,omitempty"`
@@ -55,6 +67,13 @@ type Snapshot struct {
 	Per []string `json:"per"`
 }
 
+// Active names the two columns between which a row counts, as a subscription does.
+type Active struct {
+	From string `json:"from"`
+	// To holds the first moment that does not count, or NULL while there is none.
+	To string `json:"to"`
+}
+
 // Grain is a length of calendar time.
 type Grain string
 
@@ -66,13 +85,34 @@ const (
 	Month   Grain = "month"
 	Quarter Grain = "quarter"
 	Year    Grain = "year"
+
+	FiscalQuarter Grain = "fiscal_quarter"
+	FiscalYear    Grain = "fiscal_year"
 )
 
 // Grains lists the grains from the finest.
 var Grains = []Grain{Hour, Day, Week, Month, Quarter, Year}
 
+// AllGrains has the fiscal ones too.
+var AllGrains = append(slices.Clip(Grains), FiscalQuarter, FiscalYear)
+
+// Plain returns the one of [Grains] that is as long as g.
+func (g Grain) Plain() Grain { return Grain(strings.TrimPrefix(string(g), "fiscal_")) }
+
 // Finer reports whether g is shorter than h.
-func (g Grain) Finer(h Grain) bool { return slices.Index(Grains, g) < slices.Index(Grains, h) }
+func (g Grain) Finer(h Grain) bool {
+	return slices.Index(Grains, g.Plain()) < slices.Index(Grains, h.Plain())
+}
+
+// Weekday reads the name of a day. It returns Monday for any other text, and false unless that is "".
+func Weekday(name string) (time.Weekday, bool) {
+	for d := time.Sunday; d <= time.Saturday; d++ {
+		if strings.EqualFold(d.String(), strings.TrimSpace(name)) {
+			return d, true
+		}
+	}
+	return time.Monday, name == ""
+}
 
 // A Filter keeps the rows whose column passes a test.
 type Filter struct {

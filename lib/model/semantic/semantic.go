@@ -5,6 +5,7 @@ package semantic
 
 import (
 	"errors"
+	"time"
 
 	"sb/lib/catalog"
 )
@@ -14,8 +15,9 @@ type Definitions struct {
 	Entities []*Entity `json:"entities,omitempty"`
 	Joins    []*Join   `json:"joins,omitempty"`
 	Metrics  []*Metric `json:"metrics,omitempty"`
-	// Policy is nil where there is none.
-	Policy *Policy `json:"policy,omitempty"`
+	// Calendar and Policy are nil where there is none.
+	Calendar *Calendar `json:"calendar,omitempty"`
+	Policy   *Policy   `json:"policy,omitempty"`
 }
 
 // Header is what every entity, join and metric begins with.
@@ -57,6 +59,28 @@ type Entity struct {
 	Group    string           `json:"group,omitempty"`
 	// Filters hold wherever the entity is used. They are on its own columns.
 	Filters []Filter `json:"filters,omitempty"`
+	// Where is a condition that holds likewise. It may reach to-one.
+	Where string `json:"where,omitempty"`
+	// Time names the column that dates the entity's rows.
+	Time     string   `json:"time,omitempty"`
+	Synonyms []string `json:"synonyms,omitempty"`
+	// Columns are in the order in which they were written.
+	Columns []Column `json:"columns,omitempty"`
+}
+
+// A Column says more of one of an entity's stored columns or, with Expr, defines a
+// computed one.
+type Column struct {
+	Name        string   `json:"name"`
+	Expr        string   `json:"expr,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Unit        string   `json:"unit,omitempty"`
+	Synonyms    []string `json:"synonyms,omitempty"`
+	// SplitBy lists the columns across whose values this one does not add up. It is
+	// nil where nothing is said, and empty where the column is said to have none.
+	SplitBy []Ref `json:"split_by,omitzero"`
+	// Additive is false of a level, a rate or a copy, and nil where nothing is said.
+	Additive *bool `json:"additive,omitempty"`
 }
 
 // A Join links two entities, or an entity to itself, by equal columns.
@@ -68,6 +92,10 @@ type Join struct {
 	Cardinality Cardinality `json:"cardinality,omitempty"`
 	// Default settles a tie between paths.
 	Default bool `json:"default,omitempty"`
+	// Where is what else a pair of rows must pass.
+	Where string `json:"where,omitempty"`
+	// Reverse names the way from target to source.
+	Reverse string `json:"reverse,omitempty"`
 }
 
 // A JoinKey pairs a column of the source entity with one of the target.
@@ -88,11 +116,24 @@ const (
 	ManyToMany Cardinality = "many_to_many"
 )
 
+// A Calendar gives the defaults for time. Each field may be zero.
+type Calendar struct {
+	// TimeZone and StoredTimeZone are UTC or an Area/City. The second is the zone in
+	// which timestamps that have none were written.
+	TimeZone       string `json:"time_zone,omitempty"`
+	StoredTimeZone string `json:"stored_time_zone,omitempty"`
+	// WeekStart is a day's name in lower case.
+	WeekStart       string     `json:"week_start,omitempty"`
+	FiscalYearStart time.Month `json:"fiscal_year_start,omitempty"`
+}
+
 // A Policy says what is blocked beyond the floor, and corrects the tagger.
 type Policy struct {
 	Block catalog.Categories `json:"block"`
 	// Overrides is sorted by column.
 	Overrides []Override `json:"column_overrides,omitempty"`
+	// DeclaredOnly is ad_hoc: false. It keeps agents to the declared metrics.
+	DeclaredOnly bool `json:"declared_only,omitempty"`
 }
 
 // An Override replaces the tag of one column.

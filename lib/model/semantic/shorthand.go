@@ -14,7 +14,7 @@ func (m Measure) Syntax() (*syntax.Call, error) {
 	var operand syntax.Node = syntax.NewName(m.Column)
 	if m.Expression != "" {
 		var err error
-		if operand, err = ParseExpression(m.Expression); err != nil {
+		if operand, err = syntax.Parse(m.Expression); err != nil {
 			return nil, err
 		}
 	}

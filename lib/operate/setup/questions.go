@@ -124,7 +124,7 @@ func byMonth(mt *model.Metric, _ *policy.Guard) []question {
 	if mt.Time == nil {
 		return nil
 	}
-	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), request.GetMetric{Name: mt.Name, TimeGrain: string(semantic.Month)}}}
+	return []question{{fmt.Sprintf("What was the %s in each month?", words(mt.Name)), request.GetMetric{Name: mt.Name, Options: request.Options{TimeGrain: string(semantic.Month)}}}}
 }
 
 // bySlice groups by a column with a few values, such as a status.

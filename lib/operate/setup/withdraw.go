@@ -6,7 +6,6 @@ import (
 
 	"sb/lib/model"
 	"sb/lib/model/defs"
-	"sb/lib/model/semantic"
 )
 
 // withdraw takes into the plan those of the removals whose drafts were deleted,
@@ -42,34 +41,13 @@ func (p *plan) withdraw(removals []defs.Change, deleted map[defs.ID]bool) {
 // A need is of one definition for another.
 type need struct{ by, on defs.ID }
 
-// dependencies lists what each definition names. A metric also needs the joins
-// on its paths, since without one it could take another, and give another number.
+// dependencies lists what each definition names. It also needs the joins on its
+// paths, since without one it could take another, and give another number.
 func dependencies(m *model.Model) (needs []need) {
-	var by defs.ID
-	add := func(kind defs.Kind, name string) { needs = append(needs, need{by, defs.ID{Kind: kind, Name: name}}) }
-	addEntity := func(name string) {
-		if e := m.Entities.Get(name); e != nil {
-			add(defs.Entity, e.Name)
-		}
-	}
-	for _, j := range m.Joins.All {
-		by = defs.ID{Kind: defs.Join, Name: j.Name}
-		addEntity(j.Def.Source)
-		addEntity(j.Def.Target)
-	}
-	for _, mt := range m.Metrics.All {
-		by = defs.ID{Kind: defs.Metric, Name: mt.Name}
-		if mt.Formula != nil {
-			for name := range semantic.Names(mt.Formula) {
-				if input := m.Metrics.Get(name); input != nil {
-					add(defs.Metric, input.Name)
-				}
-			}
-		}
-		addEntity(mt.Def.Entity)
-		for _, f := range mt.Fields() {
-			for _, name := range f.Path.Joins() {
-				add(defs.Join, name)
+	for _, h := range m.Definitions() {
+		for _, on := range h.Reads.Definitions() {
+			if on != h.ID {
+				needs = append(needs, need{defs.ID{Kind: defs.Kind(h.ID.Kind), Name: h.ID.Name}, defs.ID{Kind: defs.Kind(on.Kind), Name: on.Name}})
 			}
 		}
 	}

@@ -1,159 +1,183 @@
-// Package bind is the compiler's second stage. It finds what each name in a request
-// means, chooses the path from each metric's anchor to it, and gives every expression
-// its type. Begin with [Binder.Bind] and [Query].
 package bind
 
 import (
+	"cmp"
 	"errors"
-	"slices"
+	"fmt"
 
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/query/calendar"
 	"sb/lib/query/expr"
 	"sb/lib/query/request"
+	"sb/lib/query/syntax"
 	"sb/lib/serve/envelope"
 )
-
-// A Query is a request in which nothing is left to choose.
-type Query struct {
-	Calendar *calendar.Calendar
-	// Untimed is set if a grain was asked for, and there is no time column.
-	Untimed bool
-	Fill    bool
-
-	Measures []*Measure
-	// Readings lists all that the outputs read, and what decides which rows show them.
-	Readings []Reading
-	Outputs  []*Output
-	// Splits are the groups that the request did not ask for itself.
-	Splits []Split
-	// Having holds the request's filters on outputs.
-	Having []OutputFilter
-	// Order settles the order of all rows.
-	Order []Ordering
-	// Limit is the most rows in the answer, and Offset how many come before them.
-	Limit, Offset int
-}
-
-// A Measure is a metric that aggregates rows, as one request sees it.
-type Measure struct {
-	*model.Metric
-	*View
-	// Time is nil when the request has no use for a time column.
-	Time *model.Field
-	// TimeIsInferred is set if neither the request nor the metric names it.
-	TimeIsInferred bool
-
-	inFormula bool
-}
-
-// A View is the request's columns as seen from one anchor.
-type View struct {
-	Groups []*model.Field
-	// Where holds the request's filters on rows.
-	Where []model.Filter
-
-	router        *model.Router
-	first         *Measure // names the anchor in errors
-	filtered      []*model.Field
-	timeDimension *model.Field
-}
-
-// Fields returns all that the measure reaches by a path in this request.
-func (m *Measure) Fields() []*model.Field {
-	fields := slices.Concat(m.Groups, m.filtered)
-	if m.Time != nil {
-		fields = append(fields, m.Time)
-	}
-	for _, f := range m.Filters {
-		fields = append(fields, f.Field)
-	}
-	return fields
-}
-
-// A Reading is a measure taken over a window. It is the leaf of an output's expression.
-type Reading struct {
-	Measure *Measure
-	Window  calendar.Window
-}
-
-// Type implements [expr.Expr].
-func (r Reading) Type() expr.Type { return r.Measure.Measure.Type() }
-
-// Anchor returns the entity of the request's first metric.
-func (q *Query) Anchor() *model.Entity { return q.Measures[0].Anchor }
-
-// Groups returns the columns that the answer is grouped by, beside time.
-func (q *Query) Groups() []*model.Field { return q.Measures[0].Groups }
 
 // A Binder binds requests to one model. It is safe for concurrent use.
 type Binder struct {
 	Model *model.Model
-	// Guard lets a request that the policy is sure to deny be refused at once, so that
-	// no agent is sent to mend its path first. The policy's own check comes later.
+	// Guard says what a star may show, and lets a request that the policy is sure to deny be
+	// refused at once, so that no agent is sent to mend its path first. The policy's own check
+	// comes later.
 	Guard *policy.Guard
 	// MaxRows caps every request's limit, unless it is 0.
 	MaxRows int
 }
 
 // Bind binds a request. Its error is a [*request.Error].
-func (b Binder) Bind(req request.GetMetric) (*Query, error) {
-	if err := req.CheckLimits(); err != nil {
-		return nil, err
+func (b Binder) Bind(call request.Call) (*Query, error) {
+	var st *statement
+	var err error
+	switch req := call.(type) {
+	case request.GetMetric:
+		st, err = b.readGetMetric(req)
+	case request.Query:
+		st, err = b.readQuery(req)
+	default:
+		panic(fmt.Errorf("no tool takes a %T", call))
 	}
-	cal, err := readCalendar(req)
 	if err != nil {
 		return nil, err
 	}
-	names, err := b.readNames(req, cal)
-	if err != nil {
-		return nil, err
+	// The type of time_bucket depends on time columns that are known only once all is bound.
+	// It is guessed, and where the guess was wrong all is bound again.
+	guess := *st.calendar
+	guess.Instants = guess.Grain == semantic.Hour
+	q, err := b.bind(st, &guess)
+	if err == nil && *q.Calendar != guess {
+		untimed := q.Untimed
+		if q, err = b.bind(st, q.Calendar); err == nil {
+			q.Untimed = untimed
+		}
 	}
-	if err := names.route(); err != nil {
-		return nil, err
-	}
-	timed, err := names.chooseTimes()
-	if err != nil {
-		return nil, err
-	}
-	q := &Query{
-		Calendar: timed, Untimed: timed.Grain != cal.Grain, Fill: req.Fill && timed.Grain != "",
-		Measures: names.measures, Readings: names.readings, Outputs: names.outputs, Splits: names.splits,
-		Order: names.fullOrder(timed), Limit: b.limit(req), Offset: req.Offset,
-	}
-	if err := q.checkWindows(); err != nil {
-		return nil, err
-	}
-	if err := q.checkDefinitions(); err != nil {
-		return nil, err
-	}
-	if q.Having, err = names.bindFilters(); err != nil {
-		return nil, err
-	}
-	return q, nil
+	return q, err
 }
 
-func (b Binder) limit(req request.GetMetric) int {
-	limit := request.DefaultLimit
-	if req.Limit != nil {
-		limit = *req.Limit
+// A statement is a request whose texts have been parsed.
+type statement struct {
+	options  request.Options
+	calendar *calendar.Calendar
+	// scope has no router. Its owner is from, or else what has been inferred in its place.
+	scope model.Scope
+	from  *model.Entity
+	// listed is the entity whose rows a listing has. It is nil if the first stage groups.
+	listed *model.Entity
+	stages []*clauses
+
+	defaultLimit, offset int
+	omitted              int
+}
+
+// clauses are those of one stage.
+type clauses struct {
+	items         []*item
+	where, having []condition
+	order         []ordering
+	distinct      bool
+	limit         int
+	// groupName gives the name of a group that is added, by its place. With none, it goes by its column.
+	groupName func(place int) string
+}
+
+// A source is one of the request's texts, for pointing into.
+type source struct{ argument, text string }
+
+// A phrase is an expression, with the text that it was read from.
+type phrase struct {
+	source
+	tree syntax.Node
+}
+
+// An item is one column that a stage asks for.
+type item struct {
+	phrase
+	// name is its name in the answer, and alias that in the SQL. isNamed is set if the request chose the first.
+	name, alias string
+	isNamed     bool
+	hidden      bool
+}
+
+// A condition is a phrase that must hold or, with test, a phrase that is put to that test.
+type condition struct {
+	phrase
+	test func(b expr.Binder, subject expr.Expr) (expr.Expr, error)
+}
+
+type ordering struct {
+	phrase
+	descending, nullsFirst bool
+}
+
+// phrases returns all those of the stage.
+func (c *clauses) phrases() (results, rows []phrase) {
+	for _, it := range c.items {
+		results = append(results, it.phrase)
 	}
+	for _, h := range c.having {
+		results = append(results, h.phrase)
+	}
+	for _, o := range c.order {
+		results = append(results, o.phrase)
+	}
+	for _, w := range c.where {
+		rows = append(rows, w.phrase)
+	}
+	return results, rows
+}
+
+// A call is a statement that is being bound.
+type call struct {
+	Binder
+	*statement
+	q *Query
+	// named are the entities that the request names, through which ties between paths go.
+	named []*model.Entity
+	views []*View
+	// figures holds what each aggregate and metric in the text stands for.
+	figures map[syntax.Node]expr.Expr
+	// terms counts all that has been bound.
+	terms int
+}
+
+func (b Binder) bind(st *statement, cal *calendar.Calendar) (*Query, error) {
+	own := *st
+	own.calendar, own.scope.Reads = cal, new(model.Reads)
+	c := &call{Binder: b, statement: &own}
+	c.q = &Query{Calendar: cal, From: st.from, Reads: own.scope.Reads, Via: st.scope.Via, Lets: st.scope.Lets, Omitted: st.omitted, Offset: st.offset}
+	for _, step := range []func() error{c.route, c.bindFirst, c.checkVia, c.chooseTimes, c.addCompanions, c.q.checkWindows, c.checkDefinitions, c.checkZone, c.bindLater} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	if n := len(c.q.Reads.Paths); n > request.MaxPaths {
+		return nil, request.TooMany("different paths", n, request.MaxPaths)
+	}
+	c.q.Asked, c.q.Last().Limit = c.q.Last().Limit, 0
+	c.q.Limit = cmp.Or(c.q.Asked, st.defaultLimit)
 	if b.MaxRows > 0 {
-		return min(limit, b.MaxRows)
+		c.q.Limit = min(c.q.Limit, b.MaxRows)
 	}
-	return limit
+	return c.q, nil
 }
 
-// checkDefinitions refuses a request whose paths cross a broken definition.
-func (q *Query) checkDefinitions() error {
-	var faults []error
-	for _, m := range q.Measures {
-		faults = append(faults, m.Anchor.Broken())
-		for _, f := range m.Fields() {
-			for _, h := range f.Path {
-				faults = append(faults, h.To.Broken(), h.Join.Broken())
-			}
+// count adds an expression to all that the call has, and refuses a call that has too much.
+func (c *call) count(e expr.Expr) error {
+	c.terms += expr.Terms(e)
+	if c.terms > request.MaxTerms {
+		return request.Invalid("Written out, a call has at most %d terms. Split it into several.", request.MaxTerms)
+	}
+	return nil
+}
+
+// checkDefinitions refuses a request that needs a broken definition.
+func (c *call) checkDefinitions() error {
+	faults := []error{c.Model.Calendar.Broken()}
+	for _, m := range c.q.Measures {
+		faults = append(faults, m.Broken())
+		if m.Time != nil {
+			faults = append(faults, m.Time.Path.Broken())
 		}
 	}
 	return drift(faults...)

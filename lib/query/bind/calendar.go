@@ -7,33 +7,39 @@ import (
 
 	"sb/lib/model/semantic"
 	"sb/lib/query/calendar"
+	"sb/lib/query/expr"
 	"sb/lib/query/request"
 	"sb/lib/query/scalar"
 	"sb/lib/serve/envelope"
 )
 
-func readCalendar(req request.GetMetric) (*calendar.Calendar, error) {
-	grain := semantic.Grain(request.Fold(req.TimeGrain))
-	if grain != "" && !slices.Contains(semantic.Grains, grain) {
-		return nil, request.Errorf(envelope.InvalidTimeGrain, "time_grain is hour, day, week, month, quarter or year.").MendedBy(useGrain(likelyGrain(grain)))
+// readCalendar reads how a request cuts time. What it leaves out is as the definitions have it.
+func readCalendar(o request.Options, clock expr.Clock) (*calendar.Calendar, error) {
+	grain := semantic.Grain(request.Fold(o.TimeGrain))
+	if grain != "" && !slices.Contains(semantic.AllGrains, grain) {
+		return nil, request.Errorf(envelope.InvalidTimeGrain, "time_grain is hour, day, week, month, quarter, year, fiscal_quarter or fiscal_year.").MendOptions(useGrain(likelyGrain(grain)))
 	}
-	zone, err := scalar.Zone(strings.TrimSpace(req.TimeZone))
-	if err != nil {
-		return nil, request.Invalid("%v. The suggested call uses UTC.", err).MendedBy(useUTC)
+	var err error
+	if name := strings.TrimSpace(o.TimeZone); name != "" {
+		if clock.Zone, err = scalar.Zone(name); err != nil {
+			return nil, request.Invalid("%v. The suggested call uses UTC.", err).MendOptions(useUTC)
+		}
 	}
-	weekStart, ok := weekday(req.WeekStart)
-	if !ok {
-		return nil, request.Invalid("week_start is a day of the week, such as monday or sunday.").MendedBy(func(r *request.GetMetric) { r.WeekStart = "monday" })
+	if o.WeekStart != "" {
+		var ok bool
+		if clock.WeekStart, ok = semantic.Weekday(o.WeekStart); !ok {
+			return nil, request.Invalid("week_start is a day of the week, such as monday or sunday.").MendOptions(func(o *request.Options) { o.WeekStart = "monday" })
+		}
 	}
-	days, err := readRange(req.TimeRange)
-	return &calendar.Calendar{Grain: grain, Zone: zone, WeekStart: weekStart, Days: days}, err
+	days, err := readRange(o.TimeRange)
+	return &calendar.Calendar{Grain: grain, Clock: clock, Days: days}, err
 }
 
-func useGrain(g semantic.Grain) func(*request.GetMetric) {
-	return func(r *request.GetMetric) { r.TimeGrain = string(g) }
+func useGrain(g semantic.Grain) func(*request.Options) {
+	return func(r *request.Options) { r.TimeGrain = string(g) }
 }
 
-func useUTC(r *request.GetMetric) { r.TimeZone = "UTC" }
+func useUTC(r *request.Options) { r.TimeZone = "UTC" }
 
 // likelyGrain guesses what a word such as "daily" or "months" meant.
 func likelyGrain(word semantic.Grain) semantic.Grain {
@@ -48,21 +54,12 @@ func likelyGrain(word semantic.Grain) semantic.Grain {
 	return semantic.Year
 }
 
-func weekday(name string) (time.Weekday, bool) {
-	for d := time.Sunday; d <= time.Saturday; d++ {
-		if strings.EqualFold(d.String(), request.Fold(name)) {
-			return d, true
-		}
-	}
-	return time.Monday, name == ""
-}
-
 func readRange(given *request.TimeRange) (calendar.Bounds, error) {
 	if given == nil {
 		return calendar.Bounds{}, nil
 	}
-	useRange := func(start, end string) func(*request.GetMetric) {
-		return func(r *request.GetMetric) { r.TimeRange = &request.TimeRange{Start: start, End: end} }
+	useRange := func(start, end string) func(*request.Options) {
+		return func(r *request.Options) { r.TimeRange = &request.TimeRange{Start: start, End: end} }
 	}
 	start, end := strings.TrimSpace(given.Start), strings.TrimSpace(given.End)
 	first, okFirst := day(start)
@@ -73,11 +70,11 @@ func readRange(given *request.TimeRange) (calendar.Bounds, error) {
 		start, okFirst = wholeDay(start, false)
 		end, okLast = wholeDay(end, true)
 		if okFirst && okLast {
-			err.Mend = useRange(start, end)
+			err.MendOptions(useRange(start, end))
 		}
 		return calendar.Bounds{}, err
 	case first != nil && last != nil && last.Before(*first):
-		return calendar.Bounds{}, request.Invalid("time_range ends before it starts.").MendedBy(useRange(end, start))
+		return calendar.Bounds{}, request.Invalid("time_range ends before it starts.").MendOptions(useRange(end, start))
 	case last != nil:
 		last = new(last.AddDate(0, 0, 1))
 	}

@@ -1,188 +1,228 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"sb/lib/model"
-	"sb/lib/policy"
+	"sb/lib/model/semantic"
+	"sb/lib/query/expr"
 	"sb/lib/query/request"
+	"sb/lib/query/syntax"
 	"sb/lib/serve/envelope"
 )
 
-// route chooses the paths from each anchor to all that the request names. The
-// other anchors have no say, so that adding a metric never changes another.
-func (n *resolved) route() error {
-	targets := slices.Clone(n.groups)
-	for _, i := range n.columnFilters() {
-		targets = append(targets, n.filters[i].target)
-	}
-	if n.req.TimeDimension != "" {
-		t, err := n.target(n.req.TimeDimension, envelope.UnknownName, policy.Describe)
-		if err != nil {
-			return err
+func (st *statement) readVia() error {
+	m := st.scope.Model
+	for _, name := range st.options.Via {
+		name = strings.TrimSpace(name)
+		switch j, back, b := m.Joins.Get(name), m.Reverses.Get(name), m.Bridges.Get(name); {
+		case j != nil && j.Forward == nil:
+			return drift(j.Broken())
+		case j != nil:
+			st.scope.Via = append(st.scope.Via, j)
+		case back != nil:
+			st.scope.Via = append(st.scope.Via, back.Join)
+		case b != nil:
+			st.scope.Via = append(st.scope.Via, b.Path[0].Join, b.Path[1].Join)
+		default:
+			near := m.Joins.Near(name)
+			return request.Errorf(envelope.UnknownViaJoin, "There is no join %s%s.", request.Quote(name), model.DidYouMean(near)).Like(near...).See("list_joins")
 		}
-		targets = append(targets, t)
 	}
-	via, err := n.readVia()
+	return nil
+}
+
+// route readies the routers from each anchor to all that the request names. The other
+// anchors have no say in one's paths, so that adding a figure never changes another.
+func (c *call) route() error {
+	targets, err := c.targets()
 	if err != nil {
 		return err
 	}
-	views := n.makeViews(targets, via)
-	for _, j := range via {
-		if err := n.follow(j, views, targets); err != nil {
-			return err
-		}
-	}
-	for _, v := range views {
-		if err := n.routeView(v, targets); err != nil {
-			return err
-		}
-	}
-	for _, j := range via {
-		if !slices.ContainsFunc(views, func(v *View) bool { return v.router.Uses(j, targets) }) {
-			return unusedVia(j)
-		}
-	}
-	if err := checkSameColumns(views); err != nil {
-		return err
-	}
-	return n.checkSplits()
-}
-
-func (n *resolved) makeViews(targets []model.Target, via []*model.Join) []*View {
-	var named []*model.Entity
 	for _, t := range targets {
 		if end := t.Ends[0]; end.Role == nil {
-			named = append(named, end.Entity)
+			c.named = addOnce(c.named, end.Entity)
 		}
 	}
-	var views []*View
-	for _, m := range n.measures {
-		i := slices.IndexFunc(views, func(v *View) bool { return v.first.Anchor == m.Anchor })
-		if i < 0 {
-			i, views = len(views), append(views, &View{router: n.Model.Router(m.Anchor, named, via), first: m})
-		}
-		m.View = views[i]
+	if c.scope.Via == nil {
+		return nil
 	}
-	return views
+	s, err := c.survey()
+	if err != nil {
+		return err
+	}
+	anchors := anchorsOf(c.scope, s.aggregates, s.anchors)
+	if rows := cmp.Or(c.listed, c.from); rows != nil {
+		anchors = addOnce(anchors, rows)
+	} else if s.ownerless != nil {
+		anchors = addOnce(anchors, c.scope.Owner)
+	}
+	for _, anchor := range slices.DeleteFunc(anchors, func(e *model.Entity) bool { return e == nil }) {
+		c.view(anchor)
+	}
+	for _, j := range c.scope.Via {
+		if err := c.follow(j, targets); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (n *resolved) readVia() ([]*model.Join, error) {
-	var via []*model.Join
-	for _, name := range n.req.Via {
-		name = strings.TrimSpace(name)
-		if j := n.Model.Joins.Get(name); j != nil {
-			if j.Forward == nil {
-				return nil, drift(j.Broken())
+// targets returns what the first stage groups and filters by, or lists.
+func (c *call) targets() ([]model.Target, error) {
+	results, rows := c.stages[0].phrases()
+	var trees []syntax.Node
+	for _, p := range rows {
+		trees = append(trees, p.tree)
+	}
+	for _, p := range results {
+		for node := range semantic.Outside(p.tree) {
+			if name, ok := node.(*syntax.Name); ok {
+				trees = append(trees, name)
+			} else if call, ok := node.(*syntax.Call); ok && call.Filter != nil && !expr.IsWindow(call) {
+				trees = append(trees, call.Filter)
 			}
-			via = append(via, j)
-		} else if b := n.Model.Bridges.Get(name); b != nil {
-			via = append(via, b.Path[0].Join, b.Path[1].Join)
-		} else {
-			near := n.Model.Joins.Near(name)
-			return nil, request.Errorf(envelope.UnknownViaJoin, "There is no join %s%s.", request.Quote(name), model.DidYouMean(near)).
-				Like(near...).See("list_joins")
 		}
 	}
-	return via, nil
+	var targets []model.Target
+	for _, name := range model.NamesIn(syntax.NewCall("", trees...)) {
+		if len(model.RowsOf(name)) == 0 {
+			continue
+		}
+		if t, err := c.scope.Target(name); err == nil { // a fault is told where the name is bound
+			targets = append(targets, t)
+		}
+	}
+	targets = append(targets, c.splitsOfMetrics(results)...)
+	if c.options.TimeDimension == "" {
+		return targets, nil
+	}
+	t, err := c.timeTarget()
+	return append(targets, t), err
+}
+
+// splitsOfMetrics returns the columns that split the metrics in some phrases.
+func (st *statement) splitsOfMetrics(phrases []phrase) (targets []model.Target) {
+	m := st.scope.Model
+	for _, p := range phrases {
+		for name := range semantic.Names(p.tree) {
+			metric := m.Metrics.Get(name)
+			if metric == nil {
+				continue
+			}
+			for _, r := range expr.All[*model.Reading](metric.Value) {
+				for _, split := range r.Of.Splits() {
+					if t, err := m.Target(split.Ref); err == nil {
+						targets = append(targets, t)
+					}
+				}
+			}
+		}
+	}
+	return targets
+}
+
+// view returns that of an anchor, whose groups and conditions are bound later.
+func (c *call) view(anchor *model.Entity) *View {
+	if i := slices.IndexFunc(c.views, func(v *View) bool { return v.scope.Anchor() == anchor }); i >= 0 {
+		return c.views[i]
+	}
+	v := &View{scope: c.scope}
+	v.scope.Router = c.Model.Router(anchor, c.named, c.scope.Via)
+	c.views = append(c.views, v)
+	return v
 }
 
 // follow reroutes paths over a join of via that settled no tie. Any anchor
 // takes a to-one detour. A to-many one is taken only when no anchor has a
 // better use for the join.
-func (n *resolved) follow(j *model.Join, views []*View, targets []model.Target) error {
-	detours := make([][]model.Path, len(views))
+func (c *call) follow(j *model.Join, targets []model.Target) error {
+	detours := make([][]model.Path, len(c.views))
 	used := false
 	var best model.Path
-	for i, v := range views {
-		if v.router.Uses(j, targets) {
+	for i, v := range c.views {
+		router := v.scope.Router
+		if router.Uses(j, targets) {
 			used = true
 			continue
 		}
-		detours[i] = v.router.Detour(j, targets)
+		detours[i] = router.Detour(j, targets)
 		if detours[i] != nil {
 			used = used || detours[i][0].ToOne()
-			if best == nil || v.router.Compare(detours[i][0], best) < 0 {
+			if best == nil || router.Compare(detours[i][0], best) < 0 {
 				best = detours[i][0]
 			}
 		}
 	}
-	for i, v := range views {
+	for i, v := range c.views {
 		paths := detours[i]
-		if paths == nil || !paths[0].ToOne() && (used || v.router.Compare(paths[0], best) > 0) {
+		if paths == nil || !paths[0].ToOne() && (used || v.scope.Router.Compare(paths[0], best) > 0) {
 			continue
 		}
 		if len(paths) > 1 {
-			return n.unroutable(v, &model.RouteError{From: v.first.Anchor, To: paths[0][len(paths[0])-1].To, Choices: paths})
+			return unroutable(v.scope.Anchor().Name, &model.RouteError{From: v.scope.Anchor(), To: paths[0][len(paths[0])-1].To, Choices: paths})
 		}
-		v.router.Pin(paths[0])
+		v.scope.Router.Pin(paths[0])
 	}
 	return nil
 }
 
-func unusedVia(j *model.Join) error {
-	return request.Errorf(envelope.UnknownViaJoin,
-		"via names %s, which is on no path to what this call groups or filters by. To use a column across that join, write %[1]s.column.", j.Name).See("list_joins")
-}
-
-func (n *resolved) routeView(v *View, targets []model.Target) error {
-	fields := make([]*model.Field, len(targets))
-	for i, t := range targets {
-		var err error
-		if fields[i], err = v.router.Field(t); err != nil {
-			return n.unroutable(v, err)
+// checkVia refuses a join in via that no path of the request's own has taken.
+func (c *call) checkVia() error {
+	for _, j := range c.scope.Via {
+		if !slices.ContainsFunc(c.q.Reads.Routed, func(p model.Path) bool { return p.Uses(j) }) {
+			return request.Errorf(envelope.UnknownViaJoin,
+				"via names %s, which is on no path to what this call groups or filters by. To use a column across that join, write %[1]s.column.", j.Name).See("list_joins")
 		}
-	}
-	v.Groups, v.filtered = fields[:len(n.groups)], fields[len(n.groups):][:len(n.columnFilters())]
-	if n.req.TimeDimension != "" {
-		v.timeDimension = fields[len(fields)-1]
 	}
 	return nil
 }
 
-func (n *resolved) unroutable(v *View, err error) error {
-	e, _ := errors.AsType[*model.RouteError](err)
-	if i := slices.IndexFunc(n.splits, func(s Split) bool { return s.Field.Entity == e.To }); i >= 0 && len(e.Choices) == 0 {
-		s := n.splits[i]
-		return request.Errorf(envelope.UnreachableEntity, "%s is split by %s, which %s cannot reach. Ask for each alone.", s.By.Name, s.Field.Ref, v.first.Name)
+// viewFault words an error in what is bound from a view's anchor.
+func (c *call) viewFault(v *View, s source, err error) error {
+	e, ok := errors.AsType[*model.RouteError](err)
+	if !ok || e.From != v.scope.Anchor() {
+		return s.fault(err)
 	}
-	if len(e.Choices) == 0 {
-		return request.Errorf(envelope.UnreachableEntity, "%s cannot be grouped or filtered by %s: %v. Only the operator can add a join.", v.first.Name, e.To.Name, e).See("list_joins")
+	return unroutable(c.nameOf(v), e)
+}
+
+// nameOf returns the first figure of a view, or else its anchor's name.
+func (c *call) nameOf(v *View) string {
+	if i := slices.IndexFunc(c.q.Measures, func(m *Measure) bool { return m.View == v }); i >= 0 {
+		return c.q.Measures[i].Name
 	}
-	kind := envelope.AmbiguousPath
-	if e.Parallel() {
-		kind = envelope.AmbiguousJoin
-	}
-	ambiguous := request.Errorf(kind, "For %s, %v. Choose with via; the suggested call takes the first.", v.first.Name, e)
-	return ambiguous.MendedBy(func(r *request.GetMetric) {
-		chosen := e.Choices[0].Joins()
-		for _, other := range e.Choices[1:] { // via may have named both sides of the tie
-			r.Via = slices.DeleteFunc(r.Via, func(name string) bool { return slices.Contains(other.Joins(), name) })
-		}
-		r.Via = append(slices.DeleteFunc(r.Via, func(name string) bool { return slices.Contains(chosen, name) }), chosen...)
-	})
+	return v.scope.Anchor().Name
 }
 
 // checkSameColumns refuses a role that stands for both sides of its join: for
 // two columns, or for two anchors.
-func checkSameColumns(views []*View) error {
-	first := slices.Concat(views[0].Groups, views[0].filtered)
+func (c *call) checkSameColumns(views []*View) error {
+	var first []*model.Field
 	for _, v := range views {
-		fields := slices.Concat(v.Groups, v.filtered)
+		var fields []*model.Field
+		for _, e := range append(slices.Clip(v.Groups), v.Where) {
+			fields = append(fields, model.ReachedIn(e)...)
+		}
 		if v.timeDimension != nil {
 			fields = append(fields, v.timeDimension)
 		}
-		for i, f := range fields {
-			if k := slices.IndexFunc(fields, func(g *model.Field) bool { return g.Ref.Owner == f.Ref.Owner && g.Entity != f.Entity }); k >= 0 {
+		for _, f := range fields {
+			otherSide := func(g *model.Field) bool { return g.Ref.Owner == f.Ref.Owner && g.Entity != f.Entity }
+			if k := slices.IndexFunc(fields, otherSide); k >= 0 {
 				return request.Errorf(envelope.AmbiguousJoin, "%s is a column of %s, but %s of %s, and a join's name stands for one of its sides. Name the entities.",
 					f.Ref, f.Entity.Name, fields[k].Ref, fields[k].Entity.Name).See("list_joins")
 			}
-			if i < len(first) && f.Column != first[i].Column {
+			if k := slices.IndexFunc(first, otherSide); k >= 0 && f != v.timeDimension {
 				return request.Errorf(envelope.AmbiguousJoin, "%s is a column of %s for %s, but of %s for %s. Name the entity, or ask for each metric alone.",
-					f.Ref, first[i].Entity.Name, views[0].first.Name, f.Entity.Name, v.first.Name).See("list_joins")
+					f.Ref, first[k].Entity.Name, c.nameOf(views[0]), f.Entity.Name, c.nameOf(v)).See("list_joins")
 			}
+		}
+		if first == nil {
+			first = slices.DeleteFunc(fields, func(f *model.Field) bool { return f == v.timeDimension })
 		}
 	}
 	return nil

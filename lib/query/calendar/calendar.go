@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"sb/lib/model/semantic"
+	"sb/lib/query/expr"
 	"sb/lib/query/scalar"
 )
 
 // A Calendar is how one request cuts time.
 type Calendar struct {
-	Grain     semantic.Grain // empty for none
-	Zone      *time.Location
-	WeekStart time.Weekday
+	Grain semantic.Grain // empty for none
+	expr.Clock
 	// Days is time_range, on the local clock.
 	Days Bounds
 	// Instants is set if the buckets are hours of timestamps that have a zone.
@@ -94,7 +94,11 @@ func (c *Calendar) PointAt(instant time.Time) time.Time {
 // floor returns the start of the period that holds a clock time.
 func (c *Calendar) floor(g semantic.Grain, t time.Time) time.Time {
 	year, month, day := t.Date()
-	switch g {
+	late := time.Month(0) // how many months after January a year begins
+	if g != g.Plain() {
+		late = max(c.FiscalStart-1, 0)
+	}
+	switch g.Plain() {
 	case semantic.Hour:
 		return t.Truncate(time.Hour)
 	case semantic.Week:
@@ -102,9 +106,9 @@ func (c *Calendar) floor(g semantic.Grain, t time.Time) time.Time {
 	case semantic.Month:
 		day = 1
 	case semantic.Quarter:
-		month, day = month-(month-1)%3, 1
+		month, day = month-(month+11-late)%3, 1
 	case semantic.Year:
-		month, day = time.January, 1
+		month, day = month-(month+11-late)%12, 1
 	}
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
@@ -122,7 +126,7 @@ func (c *Calendar) CutBuckets() []string {
 
 // Coarser returns the next longer grain, or a year.
 func (c *Calendar) Coarser() semantic.Grain {
-	return semantic.Grains[min(slices.Index(semantic.Grains, c.Grain)+1, len(semantic.Grains)-1)]
+	return semantic.Grains[min(slices.Index(semantic.Grains, c.Grain.Plain())+1, len(semantic.Grains)-1)]
 }
 
 // MaxPeriods is the most buckets that a query may list, to fill them or to slide a window along them.

@@ -1,7 +1,6 @@
 package calendar
 
 import (
-	"fmt"
 	"time"
 
 	"sb/lib/catalog"
@@ -45,39 +44,15 @@ func (c *Calendar) Bucket(g semantic.Grain, t expr.Expr) expr.Expr {
 	case class == catalog.Date && !semantic.Day.Finer(g):
 		t = expr.CastTo(t, expr.Timestamp)
 	case class == catalog.Date:
-		t = c.truncate(g, expr.CastTo(t, expr.Timestamp)) // or date_trunc would give it the session's zone
+		t = c.Truncate(string(g), expr.CastTo(t, expr.Timestamp)) // or date_trunc would give it the session's zone
 	case c.AxisIsUTC():
-		t = InUTC(expr.DateTrunc.Of(expr.Constant(expr.Text, "hour"), t, expr.TextParam(c.Zone.String())))
+		t = expr.InUTC(expr.DateTrunc.Of(expr.Constant(expr.Text, "hour"), t, expr.TextParam(c.Zone.String())))
 	case class == catalog.TimestampTZ:
-		t = c.truncate(g, c.onClock(t))
+		t = c.Truncate(string(g), c.Shift(t))
 	default:
-		t = c.truncate(g, t)
+		t = c.Truncate(string(g), t)
 	}
-	return expr.Spaced(t, spans[g].Hours+spans[g].Months*hoursInMonth)
-}
-
-// InUTC turns an instant into what a clock in UTC shows then, or the reverse. The
-// zone is given as an offset, since a name would be looked up for each row.
-func InUTC(t expr.Expr) expr.Expr { return expr.AtTimeZone.Of(t, expr.Constant(expr.Interval, "0")) }
-
-func (c *Calendar) onClock(instant expr.Expr) expr.Expr {
-	if c.Zone == time.UTC {
-		return InUTC(instant)
-	}
-	return expr.AtTimeZone.Of(instant, expr.TextParam(c.Zone.String()))
-}
-
-// truncate returns the start of the period that holds a clock time. Where it serves,
-// date_bin takes a third of the time of date_trunc.
-func (c *Calendar) truncate(g semantic.Grain, clock expr.Expr) expr.Expr {
-	if spans[g].Months > 0 {
-		return expr.DateTrunc.Of(expr.Constant(expr.Text, string(g)), clock)
-	}
-	origin := 1 // 0001-01-01 was a Monday
-	if g == semantic.Week {
-		origin += int(c.WeekStart+6) % 7
-	}
-	return expr.DateBin.Of(spans[g].Expr(), clock, expr.Constant(expr.Timestamp, fmt.Sprintf("0001-01-%02d", origin)))
+	return expr.Spaced(t, Length(1, g).Hours+Length(1, g).Months*hoursInMonth)
 }
 
 // WindowEnd returns where the sliding window of a bucket ends.
@@ -103,16 +78,16 @@ func (c *Calendar) Restart(w Window, cell expr.Expr) expr.Expr {
 		return cell // on the clock, a repeated hour would be one period
 	}
 	if c.AxisIsUTC() {
-		cell = c.onClock(InUTC(cell))
+		cell = c.Shift(expr.InUTC(cell))
 	}
-	return c.truncate(w.Since, cell)
+	return c.Truncate(string(w.Since), cell)
 }
 
 // Shown returns a bucket as an answer shows it: a date, or a time for an hour.
 func (c *Calendar) Shown(bucket expr.Expr) expr.Expr {
 	switch {
 	case c.Instants:
-		return InUTC(bucket)
+		return expr.InUTC(bucket)
 	case c.Grain == semantic.Hour:
 		return bucket
 	}

@@ -18,7 +18,10 @@ var spans = map[semantic.Grain]Span{
 }
 
 // Length returns n of a grain.
-func Length(n int, g semantic.Grain) Span { return Span{n * spans[g].Months, n * spans[g].Hours} }
+func Length(n int, g semantic.Grain) Span {
+	one := spans[g.Plain()]
+	return Span{n * one.Months, n * one.Hours}
+}
 
 // IsZero reports whether the span has no length.
 func (s Span) IsZero() bool { return s == Span{} }
@@ -40,7 +43,7 @@ func (s Span) After(t time.Time) time.Time {
 
 // isMultipleOf reports whether the span is a whole number of buckets.
 func (s Span) isMultipleOf(g semantic.Grain) bool {
-	if bucket := spans[g]; bucket.Months > 0 {
+	if bucket := Length(1, g); bucket.Months > 0 {
 		return s.Hours == 0 && s.Months%bucket.Months == 0
 	}
 	return s.Months == 0 && s.Hours%spans[g].Hours == 0

@@ -17,12 +17,16 @@ type Window struct {
 	// Length is that of Trailing. Since is where Running starts afresh, if it does.
 	Length Span
 	Since  semantic.Grain
-	// Total takes all groups together.
+	// Total takes groups together: all but those whose bit is set in Keep.
 	Total bool
+	Keep  uint64
 }
 
 // InTime reports whether the window holds rows of other times than its bucket's.
 func (w Window) InTime() bool { return !w.Back.IsZero() || w.Kind != "" }
+
+// Keeps reports whether the window keeps the values of a group apart.
+func (w Window) Keeps(group int) bool { return !w.Total || w.Keep&(1<<group) != 0 }
 
 // Slides reports whether a window is anything but one whole bucket, so that a row
 // may count towards several.
@@ -53,7 +57,7 @@ func (c *Calendar) Rows(w Window, shifts []Span) Bounds {
 	case c.Grain == "":
 		return c.wholeRange(w)
 	case c.Slides(w):
-		return c.reach(w)
+		return c.Around(w)
 	}
 	var all Bounds
 	for _, shift := range shifts {
@@ -100,9 +104,9 @@ func (c *Calendar) wholeRange(w Window) Bounds {
 	return b
 }
 
-// reach returns bounds around all rows that a sliding window can need. They only
+// Around returns bounds around all rows that a sliding window can need. They only
 // spare Postgres the reading of others, and so may be generous.
-func (c *Calendar) reach(w Window) Bounds {
+func (c *Calendar) Around(w Window) Bounds {
 	slack := Span{Hours: 4 * 24 * min(w.Back.Months, 1)} // a move by months stretches a bucket's end by up to that
 	b := c.Buckets().moved(w.Back.Plus(slack).Before, func(t time.Time) time.Time { return slack.After(w.Back.Before(t)) })
 	if end := c.Range().Until; end != nil && end.Before(*b.Until) {

@@ -1,9 +1,11 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
-	"time"
+	"strings"
 
 	"sb/lib/cli/text"
 	"sb/lib/query/syntax"
@@ -12,62 +14,193 @@ import (
 // A Binder gives syntax trees their types.
 type Binder struct {
 	// Resolve returns the meaning of a name, or of any other node that the caller
-	// has a meaning for. For the rest it returns nil.
+	// has a meaning for. For the rest it returns nil. It is also where a caller refuses
+	// the aggregates and windows that have no place in its expressions.
 	Resolve func(syntax.Node) (Expr, error)
-	// Zone is that of a time which is written with no offset.
-	Zone *time.Location
+	Clock   Clock
 	// Argument names the part of a request that the tree comes from, such as
 	// "filters[0]". It is empty for a definition.
 	Argument string
 }
 
-// Bind returns the typed expression that a tree stands for.
-func (b Binder) Bind(n syntax.Node) (Expr, error) {
+// Value returns the typed expression that a tree stands for. Its error is placed by [syntax.At].
+func (b Binder) Value(n syntax.Node) (Expr, error) {
+	e, err := b.Operand(n)
+	return Settled(e), err
+}
+
+// Condition is like [Binder.Value], for a tree that must be true or false. Of nil it gives nil.
+func (b Binder) Condition(n syntax.Node) (Expr, error) {
+	if n == nil {
+		return nil, nil
+	}
+	e, err := b.Operand(n)
+	if err != nil {
+		return nil, err
+	}
+	e, err = AsCondition(e)
+	return e, syntax.At(n, err)
+}
+
+// Operand is like [Binder.Value], and leaves a literal to take its type from where it is put.
+func (b Binder) Operand(n syntax.Node) (Expr, error) {
+	e, err := b.node(n)
+	if err == nil && Terms(e) > MaxTerms {
+		err = fmt.Errorf("written out, an expression has at most %d terms", MaxTerms)
+	}
+	if err != nil {
+		return nil, syntax.At(n, err)
+	}
+	return e, nil
+}
+
+func (b Binder) node(n syntax.Node) (Expr, error) {
+	switch word := syntax.Keyword(n); word {
+	case "":
+	case "null":
+		return &Literal{Constant: true, Null: true, typ: Text, zone: b.Clock.Zone}, nil
+	case "true", "false":
+		return Bool(word == "true"), nil
+	default:
+		return b.Call(syntax.NewCall(word))
+	}
 	if e, err := b.Resolve(n); e != nil || err != nil {
 		return e, err
 	}
 	switch n := n.(type) {
 	case *syntax.Literal:
-		return b.literal(n), nil
+		return b.literal(n.Text, n.IsString)
 	case *syntax.Call:
-		return b.call(n)
-	}
-	return nil, fmt.Errorf("a %T has no meaning here", n)
-}
-
-func (b Binder) literal(n *syntax.Literal) *Literal {
-	l := Unread(n.Text, b.Zone)
-	l.Argument = b.Argument
-	if n.IsString {
-		return l
-	}
-	l.typ = Numeric
-	if _, err := strconv.ParseInt(n.Text, 10, 32); err == nil {
-		l.typ = integer
-	}
-	l.Cast, l.Constant = l.typ.String(), b.Argument == ""
-	return l
-}
-
-func (b Binder) call(n *syntax.Call) (Expr, error) {
-	f := byName[n.Func]
-	if f == nil {
-		return nil, fmt.Errorf("there is no function %q", text.Clip(n.Func, 40))
-	}
-	args := make([]Expr, len(n.Args))
-	for i, arg := range n.Args {
-		var err error
-		if args[i], err = b.Bind(arg); err != nil {
+		return b.Call(n)
+	case *syntax.Cast:
+		x, err := b.Operand(n.X)
+		if err != nil {
 			return nil, err
 		}
+		cast, err := b.Clock.castAs(x, n)
+		if err != nil {
+			return nil, err
+		}
+		return b.written(cast, []Expr{x}), nil
 	}
-	call, err := f.Call(args...)
+	return nil, errors.New("this has no meaning here")
+}
+
+func (b Binder) literal(written string, isString bool) (Expr, error) {
+	l := Unread(written, b.Clock.Zone)
+	l.Argument = b.Argument
+	if isString {
+		_, err := read(l, Text)
+		return l, err
+	}
+	l.typ, l.zone = Numeric, nil
+	if _, err := strconv.ParseInt(written, 10, 32); err == nil {
+		l.typ = integer
+	} else if _, err := strconv.ParseInt(written, 10, 64); err == nil {
+		l.typ = Bigint
+	}
+	l.Cast, l.Constant = l.typ.String(), b.Argument == ""
+	return l, nil
+}
+
+// written marks what a node has become as the agent's, if it is: the outermost call, and the
+// tests that lie between that and its operands.
+func (b Binder) written(e Expr, operands []Expr) Expr {
+	if b.Argument == "" {
+		return e
+	}
+	var mark func(x Expr) Expr
+	mark = func(x Expr) Expr {
+		call, ok := x.(*Call)
+		if !ok || slices.Contains(operands, x) {
+			return x
+		}
+		requested := *call.Map(mark)
+		requested.Requested = call.Requested || x == e || call.Func.Tells != TellsValue
+		return &requested
+	}
+	return mark(e)
+}
+
+// IsAggregate reports whether a node folds the rows of a group into one value.
+func IsAggregate(n syntax.Node) bool {
+	call, ok := n.(*syntax.Call)
+	return ok && call.Over == nil && byName[call.Func] != nil && byName[call.Func].IsAggregate()
+}
+
+// IsWindow reports whether a node runs over a window.
+func IsWindow(n syntax.Node) bool {
+	call, ok := n.(*syntax.Call)
+	return ok && call.Over != nil
+}
+
+// An UnknownFunctionError reports a call of what is not in the table of functions.
+type UnknownFunctionError struct {
+	Name string
+	Near []string
+}
+
+func (e *UnknownFunctionError) Error() string {
+	message := fmt.Sprintf("there is no function %q", text.Clip(e.Name, 40))
+	if len(e.Near) > 0 {
+		message += " (did you mean " + strings.Join(e.Near, " or ") + "?)"
+	}
+	return message
+}
+
+// Call binds a call, without asking Resolve for the meaning of the call itself.
+func (b Binder) Call(n *syntax.Call) (Expr, error) {
+	f := byName[n.Func]
+	if f == nil {
+		return nil, &UnknownFunctionError{n.Func, text.Nearest(n.Func, Names(), 2)}
+	}
+	if f.Kind != Scalar {
+		return b.overRows(f, n)
+	}
+	if n.Distinct || n.Order != nil || n.Filter != nil || n.Over != nil {
+		return nil, fmt.Errorf("%s is no aggregate, so it takes no distinct, order by, filter or over", n.Func)
+	}
+	if f == Negate {
+		if l, ok := n.Args[0].(*syntax.Literal); ok && !l.IsString {
+			return b.literal("-"+l.Text, false)
+		}
+	}
+	args, err := b.operands(n.Args)
 	if err != nil {
 		return nil, err
 	}
-	if n.Distinct {
-		call = call.OfDistinct()
+	e, err := b.Clock.apply(f, args)
+	if err != nil {
+		return nil, err
 	}
-	call.Requested = b.Argument != ""
-	return call, nil
+	return b.written(e, args), nil
+}
+
+func (b Binder) operands(nodes []syntax.Node) ([]Expr, error) {
+	operands := make([]Expr, len(nodes))
+	for i, n := range nodes {
+		var err error
+		if operands[i], err = b.Operand(n); err != nil {
+			return nil, err
+		}
+	}
+	return operands, nil
+}
+
+// apply calls a function that reads one row.
+func (c Clock) apply(f *Function, args []Expr) (Expr, error) {
+	args, err := f.prepare(args)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.expand != nil:
+		return f.expand(c, args)
+	case f.IsComparison():
+		return c.Compare(f, args...)
+	case f == Add, f == Subtract:
+		return c.add(f, args)
+	case f == Divide:
+		return quotient(args[0], args[1])
+	}
+	return f.Call(c.align(args)...)
 }

@@ -18,12 +18,29 @@ type Expr interface {
 	Type() Type
 }
 
+// A Leaf that has this method may be the same as another, without being ==.
+type Leaf interface{ Same(Expr) bool }
+
+// MaxTerms is the most that an expression may have, with all that it names written out.
+// Postgres does that too, and would take too long over more.
+const MaxTerms = 5000
+
+// Terms returns how large an expression is. A leaf that stands for more than one term says
+// so by a method of this name.
+func Terms(e Expr) int {
+	if sized, ok := e.(interface{ Terms() int }); ok {
+		return sized.Terms()
+	}
+	return 1
+}
+
 // A Call applies a function.
 type Call struct {
 	Func *Function
 	Args []Expr
-	// Distinct and Filter belong to an aggregate. Filter may be nil.
+	// Distinct, Order and Filter belong to an aggregate. Filter may be nil.
 	Distinct bool
+	Order    []Order
 	Filter   Expr
 	// Over is set on a call that runs over a window.
 	Over *Over
@@ -31,41 +48,62 @@ type Call struct {
 	// The others come from a definition or from the compiler.
 	Requested bool
 
-	typ Type
+	typ   Type
+	terms int
 }
+
+func newCall(f *Function, t Type, args ...Expr) *Call {
+	return (&Call{Func: f, Args: args, typ: t}).measured()
+}
+
+// measured counts the terms of a call that is being made, and returns it.
+func (c *Call) measured() *Call {
+	c.terms = 1
+	for _, arg := range c.Args {
+		c.terms += Terms(arg)
+		if CallOf(arg, WholeDay) != nil { // each end is compared with the subject
+			c.terms += 2 * Terms(c.Args[0])
+		}
+	}
+	if c.Func.Kind != Scalar {
+		for operand := range c.Operands() {
+			c.terms += Terms(operand)
+		}
+	}
+	if c.Func == replace { // its text grows that much
+		c.terms *= growth(c.Args[2])
+	}
+	return c
+}
+
+// growth returns how many times as long a text can become, when parts of it are replaced by e.
+func growth(e Expr) int {
+	if l, ok := e.(*Literal); ok {
+		return max(1, len(l.Text)/4)
+	}
+	return 100
+}
+
+// Terms returns how large the call was when it was made. See [Terms].
+func (c *Call) Terms() int { return c.terms }
 
 // Type implements [Expr].
 func (c *Call) Type() Type { return c.typ }
-
-// Over says which rows a window function sees.
-type Over struct {
-	Partition []Expr
-	Order     []Order
-	// Range, if set, keeps the rows that sort before the current one by at least
-	// Range[1] and by at most Range[0], which is nil for no limit.
-	Range *[2]Expr
-}
-
-// An Order is one key of a sort. NULLs come last in both directions.
-type Order struct {
-	Expr       Expr
-	Descending bool
-}
 
 // Operands yields all that the call reads: its arguments, its filter and its window.
 func (c *Call) Operands() iter.Seq[Expr] {
 	return func(yield func(Expr) bool) {
 		stopped := false
-		c.mapOperands(func(e Expr) Expr {
+		c.Map(func(e Expr) Expr {
 			stopped = stopped || !yield(e)
 			return e
 		})
 	}
 }
 
-// mapOperands returns the call with f applied to each operand: c itself, if f
+// Map returns the call with f applied to each operand: c itself, if f
 // changes none.
-func (c *Call) mapOperands(f func(Expr) Expr) *Call {
+func (c *Call) Map(f func(Expr) Expr) *Call {
 	mapped := *c
 	changed := false
 	one := func(e Expr) Expr {
@@ -80,18 +118,24 @@ func (c *Call) mapOperands(f func(Expr) Expr) *Call {
 		list := old
 		for i, e := range old {
 			if next := one(e); next != e {
-				list = slices.Clone(list)
+				if &list[0] == &old[0] {
+					list = slices.Clone(old)
+				}
 				list[i] = next
 			}
 		}
 		return list
 	}
-	mapped.Args, mapped.Filter = list(c.Args), one(c.Filter)
-	if c.Over != nil {
-		mapped.Over = &Over{Partition: list(c.Over.Partition), Range: c.Over.Range}
-		for _, o := range c.Over.Order {
-			mapped.Over.Order = append(mapped.Over.Order, Order{one(o.Expr), o.Descending})
+	orders := func(old []Order) []Order {
+		orders := slices.Clone(old)
+		for i, o := range old {
+			orders[i].Expr = one(o.Expr)
 		}
+		return orders
+	}
+	mapped.Args, mapped.Order, mapped.Filter = list(c.Args), orders(c.Order), one(c.Filter)
+	if c.Over != nil {
+		mapped.Over = &Over{list(c.Over.Partition), orders(c.Over.Order), c.Over.Frame}
 	}
 	if !changed {
 		return c
@@ -142,9 +186,24 @@ func Replace(e Expr, replace func(leaf Expr) Expr) Expr {
 	case nil:
 		return nil
 	case *Call:
-		return e.mapOperands(func(operand Expr) Expr { return Replace(operand, replace) })
+		return e.Map(func(operand Expr) Expr { return Replace(operand, replace) })
 	}
 	return replace(e)
+}
+
+// Rewrite returns e with each expression replaced for which change returns another. It
+// looks beneath those for which change returns nil.
+func Rewrite(e Expr, change func(Expr) Expr) Expr {
+	if e == nil {
+		return nil
+	}
+	if changed := change(e); changed != nil {
+		return changed
+	}
+	if call, ok := e.(*Call); ok {
+		return call.Map(func(operand Expr) Expr { return Rewrite(operand, change) })
+	}
+	return e
 }
 
 // Same reports whether two expressions are written alike. One that the agent wrote
@@ -154,15 +213,22 @@ func Same(a, b Expr) bool {
 		return true
 	}
 	switch a := a.(type) {
-	case *Literal:
-		b, ok := b.(*Literal)
-		return ok && a.same(b)
+	case Leaf:
+		return a.Same(b)
 	case *Call:
 		b, ok := b.(*Call)
 		return ok && a.Func == b.Func && a.typ == b.typ && a.Distinct == b.Distinct && a.Requested == b.Requested &&
-			a.Over == b.Over && Same(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, Same)
+			sameOver(a.Over, b.Over) && Same(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, Same) && slices.EqualFunc(a.Order, b.Order, sameOrder)
 	}
 	return false
+}
+
+func sameOver(a, b *Over) bool {
+	return a == b || a != nil && b != nil && a.Frame == b.Frame && slices.EqualFunc(a.Partition, b.Partition, Same) && slices.EqualFunc(a.Order, b.Order, sameOrder)
+}
+
+func sameOrder(a, b Order) bool {
+	return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && Same(a.Expr, b.Expr)
 }
 
 // Holds reports whether the list has an expression that is the [Same] as e.
@@ -188,15 +254,8 @@ func (c *Call) Where(conditions ...Expr) *Call {
 // OfDistinct returns an aggregate that sees each value once.
 func (c *Call) OfDistinct() *Call {
 	distinct := *c
-	distinct.Distinct, distinct.Args = true, []Expr{Comparable(c.Args[0])}
+	distinct.Distinct, distinct.Args = true, append([]Expr{Comparable(c.Args[0])}, c.Args[1:]...)
 	return &distinct
-}
-
-// OverWindow returns the call as a window function.
-func (c *Call) OverWindow(over *Over) *Call {
-	windowed := *c
-	windowed.Over = over
-	return &windowed
 }
 
 // IgnoresRepeats reports whether an aggregate is the same however often a row occurs.

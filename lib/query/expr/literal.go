@@ -1,8 +1,7 @@
 package expr
 
 import (
-	"errors"
-	"slices"
+	"cmp"
 	"strconv"
 	"time"
 
@@ -18,22 +17,21 @@ type Literal struct {
 	Constant bool
 	// Null is set on the constant NULL.
 	Null bool
-	// Until is set on a date that is compared with a timestamp. The literal then
-	// stands for the whole day, which ends there.
-	Until *Literal
 	// Given is the text as it was written, and Argument where in a request.
 	Given, Argument string
 
 	typ Type
-	// zone is set until the literal has been read by the type of what it is compared with.
+	// zone is set until the literal has been read by the type of what it stands beside.
 	zone *time.Location
 }
 
 // Type implements [Expr].
 func (l *Literal) Type() Type { return l.typ }
 
-func (l *Literal) same(m *Literal) bool {
-	return l.Param == m.Param && l.Constant == m.Constant && l.Null == m.Null && (l.Until == nil) == (m.Until == nil)
+// Same implements [Leaf].
+func (l *Literal) Same(e Expr) bool {
+	m, ok := e.(*Literal)
+	return ok && l.Param == m.Param && l.Constant == m.Constant && l.Null == m.Null && l.typ.Class == m.typ.Class
 }
 
 // Constant returns a value of the compiler's own.
@@ -56,23 +54,10 @@ func Param(t Type, p scalar.Param) *Literal { return &Literal{Param: p, typ: t} 
 // TextParam returns a bound text.
 func TextParam(text string) *Literal { return Param(Text, scalar.Param{Text: text, Cast: "text"}) }
 
-// Unread returns a text that takes its meaning from what it is compared with. A
-// time in it that has no offset is in zone.
+// Unread returns a text that takes its meaning from what it stands beside. A time in it
+// that has no offset is in zone.
 func Unread(text string, zone *time.Location) *Literal {
 	return &Literal{Param: scalar.Param{Text: text}, Given: text, typ: Text, zone: zone}
-}
-
-// readAs gives a literal its meaning beside a value of the type.
-func (l *Literal) readAs(t Type) (*Literal, error) {
-	value, until, err := scalar.Read(t.Class, t.Is("float4"), l.Given, l.zone)
-	if err != nil {
-		return nil, err
-	}
-	read := &Literal{Param: value, Given: l.Given, Argument: l.Argument, typ: t}
-	if until != nil {
-		read.Until = &Literal{Param: *until, Argument: l.Argument, typ: t}
-	}
-	return read, nil
 }
 
 // unread returns e if it is a literal that has not been read yet, and otherwise nil.
@@ -83,30 +68,66 @@ func unread(e Expr) *Literal {
 	return nil
 }
 
-// readOperands reads the literals among the operands of a comparison by the type
-// of the first, which it makes comparable.
-func readOperands(args []Expr, byOrder bool) error {
-	t := args[0].Type()
-	args[0] = Comparable(args[0])
-	for i, arg := range args[1:] {
-		l := unread(arg)
-		if l == nil {
-			args[i+1] = Comparable(arg)
-			continue
-		}
-		if t.Class == catalog.Enum && !slices.Contains(t.Declared.EnumLabels, l.Given) {
-			if byOrder {
-				return errors.New("the value must be one of the enum's labels")
-			}
-			if args[0].Type().Class == catalog.Enum {
-				args[0] = converted(args[0], Text) // the label may be newer than the catalog
-			}
-		}
-		read, err := l.readAs(t)
-		if err != nil {
-			return err
-		}
-		args[i+1] = read
+// Settled returns e, as text if it is a literal to which nothing has given a type.
+func Settled(e Expr) Expr {
+	l := unread(e)
+	if l == nil {
+		return e
 	}
-	return nil
+	text := *l
+	text.Cast, text.zone = "text", nil
+	return &text
+}
+
+// read gives a literal that has no type yet its meaning as a value of the type. It
+// returns any other expression as it is.
+func read(e Expr, t Type) (Expr, error) {
+	e, err := readBeside(e, t)
+	if day := CallOf(e, WholeDay); day != nil {
+		return day.Args[0], nil
+	}
+	return e, err
+}
+
+// readBeside is like read, for a comparison, in which a date can stand for its whole day.
+func readBeside(e Expr, t Type) (Expr, error) {
+	l := unread(e)
+	switch {
+	case l == nil:
+		return e, nil
+	case l.Null:
+		return Null(t), nil
+	}
+	value, until, err := scalar.Read(t.Class, t.Is("float4"), l.Given, l.zone)
+	if err != nil {
+		return nil, err
+	}
+	if t.Class == catalog.Integer && value.Cast != "bigint" {
+		t = Numeric
+	} else if t.Class == catalog.Integer {
+		t.Bits = Bigint.Bits
+	}
+	start := &Literal{Param: value, Given: l.Given, Argument: l.Argument, typ: t}
+	if until == nil {
+		return start, nil
+	}
+	return newCall(WholeDay, t, start, &Literal{Param: *until, Given: l.Given, Argument: l.Argument, typ: t}), nil
+}
+
+// IsConstant reports whether e is the same for all rows: it reads no column.
+func IsConstant(e Expr) bool {
+	for node := range Walk(e) {
+		call, isCall := node.(*Call)
+		if _, isLiteral := node.(*Literal); !isLiteral && (!isCall || call.Func.Kind != Scalar) {
+			return false
+		}
+	}
+	return true
+}
+
+// unreadAgain returns a literal as it was written, to be read by another type.
+func (l *Literal) unreadAgain(zone *time.Location) *Literal {
+	again := Unread(l.Given, cmp.Or(zone, time.UTC))
+	again.Argument = l.Argument
+	return again
 }

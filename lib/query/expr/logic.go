@@ -35,6 +35,15 @@ func Conjuncts(condition Expr) []Expr {
 // NotNull returns the condition that e is not NULL.
 func NotNull(e Expr) Expr { return Not.Of(IsNull.Of(e)) }
 
+// IsNotNull reports whether a condition is just that x is not NULL.
+func IsNotNull(condition, x Expr) bool {
+	not := CallOf(condition, Not)
+	return not != nil && CallOf(not.Args[0], IsNull) != nil && Pins(not.Args[0], x)
+}
+
+// If returns x where the condition holds, and otherwise NULL.
+func If(condition, x Expr) Expr { return newCall(Case, x.Type(), condition, x) }
+
 // An Outcome is what is known of a value before any row is read.
 type Outcome int
 
@@ -57,6 +66,8 @@ func OfNulls(e Expr) Outcome {
 		return Varies
 	case *Call:
 		return e.ofNulls()
+	case interface{ OfNulls() Outcome }:
+		return e.OfNulls()
 	}
 	return AlwaysNull
 }
@@ -68,12 +79,16 @@ func (c *Call) ofNulls() Outcome {
 	}
 	varies, nulls, trues, falses := seen[Varies] > 0, seen[AlwaysNull] > 0, seen[AlwaysTrue] > 0, seen[AlwaysFalse] > 0
 	switch {
-	case c.Func.Strict && nulls:
+	case c.Func.Kind != Scalar:
+		return Varies
+	case c.Func.Strict && nulls, c.Func == In && OfNulls(c.Args[0]) == AlwaysNull:
 		return AlwaysNull
-	case c.Func == IsDistinct && nulls && isValue(c.Args[1]), c.Func == Or && trues:
+	case c.Func == IsDistinct && nulls && IsValue(c.Args[1]), c.Func == Or && trues:
 		return AlwaysTrue
 	case c.Func == And && falses:
 		return AlwaysFalse
+	case c.Func == Case && len(c.Args) == 2 && OfNulls(c.Args[0]) == AlwaysFalse:
+		return AlwaysNull
 	case varies:
 		return Varies
 	case c.Func == IsNull:
@@ -88,7 +103,11 @@ func (c *Call) ofNulls() Outcome {
 	return Varies
 }
 
-func isValue(e Expr) bool {
+// IsValue reports whether e is written out, and is not NULL.
+func IsValue(e Expr) bool {
+	if day := CallOf(e, WholeDay); day != nil {
+		e = day.Args[0]
+	}
 	l, ok := e.(*Literal)
 	return ok && !l.Null
 }

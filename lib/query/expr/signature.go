@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"sb/lib/catalog"
 )
@@ -17,22 +18,88 @@ func like(argument int) func([]Expr) (Type, error) {
 	return func(args []Expr) (Type, error) { return args[argument].Type(), nil }
 }
 
-func equality(args []Expr) (Type, error) { return Boolean, readOperands(args, false) }
-func ordering(args []Expr) (Type, error) { return Boolean, readOperands(args, true) }
+// widest is the signature of a function whose result has the class of an argument.
+func widest(argument int) func([]Expr) (Type, error) {
+	return func(args []Expr) (Type, error) { return Type{Class: args[argument].Type().Class}, nil }
+}
 
-// bytewise is the collation under which any text can be matched with a pattern.
+func equality(args []Expr) (Type, error) { return compared(args, false) }
+func ordering(args []Expr) (Type, error) { return compared(args, true) }
+
+func membership(args []Expr) (t Type, err error) {
+	element := *args[1].Type().Declared
+	element.Array, element.DataType = false, element.BaseType
+	if args[0], err = read(args[0], TypeOf(&element)); err != nil {
+		return Boolean, err
+	}
+	x, y := args[0].Type(), TypeOf(&element)
+	common, ok := widerType(x, y)
+	asIs := func(t Type) bool { e := Null(t); return Comparable(asCommonText(e, common)) == e }
+	if !ok || !asIs(x) || !asIs(y) {
+		return Boolean, mismatch(x, y)
+	}
+	return Boolean, nil
+}
+
+// bytewise is the collation under which any text can be searched.
 var bytewise = &catalog.Collation{Schema: "pg_catalog", Name: "C"}
 
-func textMatch(args []Expr) (Type, error) {
+func searchable(e Expr) Expr {
+	if e.Type().Collation.IsExact() {
+		return e
+	}
+	return Collated(e, bytewise)
+}
+
+func textMatch(args []Expr) (t Type, err error) {
+	args[0] = Settled(args[0])
 	switch t := args[0].Type(); {
 	case !t.IsTextual():
-		return Type{}, errors.New("contains and starts_with work on text only")
+		return Type{}, errors.New("like, contains and starts_with work on text only")
 	case t.Class == catalog.Enum:
 		args[0] = converted(args[0], Text)
-	case !t.Collation.IsExact():
-		args[0] = Collated(args[0], bytewise)
 	}
-	return Boolean, readOperands(args, false)
+	args[0] = searchable(args[0])
+	pattern, ok := args[1].(*Literal)
+	if ok && pattern.Given != "" && pattern.typ.Class == catalog.Text {
+		args[1], err = read(pattern.unreadAgain(nil), args[0].Type())
+		return Boolean, err
+	}
+	if args[1], err = asText(args[1]); err != nil {
+		return Boolean, err
+	}
+	args[1] = searchable(args[1])
+	return Boolean, nil
+}
+
+func likeMatch(args []Expr) (Type, error) {
+	if pattern, ok := args[1].(*Literal); ok {
+		if escapes := len(pattern.Text) - len(strings.TrimRight(pattern.Text, `\`)); escapes%2 == 1 {
+			return Boolean, errors.New(`a pattern cannot end with \, which escapes the character after it`)
+		}
+		if len(pattern.Text) > MaxPattern {
+			return Boolean, fmt.Errorf("a pattern has at most %d bytes", MaxPattern)
+		}
+	}
+	return textMatch(args)
+}
+
+// caselessMatch folds the case of text that is searched bytewise, since only ASCII has a case there.
+func caselessMatch(args []Expr) (t Type, err error) {
+	if t := args[0].Type(); t.Class == catalog.Text && !t.Collation.IsExact() {
+		if _, err := likeMatch([]Expr{args[0], args[1]}); err != nil {
+			return Boolean, err
+		}
+		args[0], args[1] = Lower.Of(args[0]), Lower.Of(args[1])
+	}
+	return likeMatch(args)
+}
+
+func regexpMatch(args []Expr) (Type, error) {
+	if _, err := asTextConstant(args[1]); err != nil {
+		return Boolean, errors.New("a regular expression is a constant in single quotes")
+	}
+	return likeMatch(args)
 }
 
 func nullTest(args []Expr) (Type, error) {
@@ -42,103 +109,41 @@ func nullTest(args []Expr) (Type, error) {
 	return Boolean, nil
 }
 
+func oneOf(args []Expr) (Type, error) {
+	values := make([]*Expr, len(args))
+	for i := range args {
+		values[i] = &args[i]
+	}
+	return unify(values...)
+}
+
+// choice is the signature of case, whose arguments are each condition and its result, and
+// then any else.
+func choice(args []Expr) (t Type, err error) {
+	var results []*Expr
+	for i := range args {
+		if i%2 == 1 || i == len(args)-1 {
+			results = append(results, &args[i])
+		} else if args[i], err = AsCondition(args[i]); err != nil {
+			return t, fmt.Errorf("when: %w", err)
+		}
+	}
+	return unify(results...)
+}
+
+func neighbour(args []Expr) (Type, error) {
+	if len(args) < 3 {
+		args[0] = Settled(args[0])
+		return args[0].Type(), nil
+	}
+	return unify(&args[0], &args[2])
+}
+
 func zoneShift(args []Expr) (Type, error) {
 	if args[0].Type().Class == catalog.TimestampTZ {
 		return Timestamp, nil
 	}
 	return TimestampTZ, nil
-}
-
-// arithmetic is the signature of + - * and /, which neither overflow nor truncate.
-func arithmetic(op byte) func([]Expr) (Type, error) {
-	return func(args []Expr) (Type, error) {
-		t := arithmeticType(op, args[0].Type(), args[1].Type())
-		if t.Class == catalog.Other {
-			return t, fmt.Errorf("%c works on numbers and intervals, and - on two times of one type", op)
-		}
-		args[0] = widened(args[0], t)
-		if t.Class == catalog.Float || args[1].Type().Class == catalog.Money { // otherwise it follows the first
-			args[1] = widened(args[1], t)
-		}
-		return t, nil
-	}
-}
-
-func negation(args []Expr) (Type, error) {
-	x := args[0].Type()
-	if !x.Class.IsNumber() && x.Class != catalog.Interval {
-		return Type{}, errors.New("- works on numbers and intervals, and on two times of one type")
-	}
-	t := arithmeticType('-', x, x)
-	args[0] = widened(args[0], t)
-	return t, nil
-}
-
-// maxIntegerBits is the most bits for which arithmetic is done in bigint.
-const maxIntegerBits = 62
-
-// arithmeticType returns the type of x op y, whose class is Other if there is none.
-func arithmeticType(op byte, x, y Type) Type {
-	adds := op == '+' || op == '-'
-	numbers := x.Class.IsNumber() && y.Class.IsNumber()
-	rounded := op == '/' || x.Rounded || y.Rounded
-	bits := x.Bits + y.Bits
-	if adds {
-		bits = max(x.Bits, y.Bits) + 1
-	}
-	switch {
-	case numbers && (x.Class == catalog.Float || y.Class == catalog.Float):
-		return Type{Class: catalog.Float, Rounded: rounded}
-	case x.Class == catalog.Integer && y.Class == catalog.Integer && op != '/' && bits <= maxIntegerBits:
-		return Type{Class: catalog.Integer, Bits: bits}
-	case numbers:
-		return Type{Class: catalog.Decimal, Rounded: rounded}
-	case op == '-' && x.Class == catalog.Date && y.Class == catalog.Date:
-		return Type{Class: catalog.Integer, Bits: integer.Bits}
-	case adds && x.Class == catalog.Timestamp && y.Class == catalog.Interval:
-		return Timestamp
-	case op == '-' && x.Class.IsTime() && x.Class == y.Class,
-		x.Class == catalog.Interval && (adds && y.Class == catalog.Interval || !adds && y.Class.IsNumber()),
-		op == '*' && x.Class.IsNumber() && y.Class == catalog.Interval:
-		return Interval
-	}
-	return Type{}
-}
-
-// widened returns an operand in the type that its operator computes in.
-func widened(e Expr, result Type) Expr {
-	if e.Type().Class == catalog.Money {
-		e = CastTo(e, Numeric)
-	}
-	switch t := e.Type(); {
-	case !t.Class.IsNumber():
-	case result.Class == catalog.Float && (t.Class != catalog.Float || t.Is("float4")):
-		return CastTo(e, Double)
-	case result.Class == catalog.Decimal && t.Class == catalog.Integer:
-		return CastTo(e, Numeric)
-	case result.Class == catalog.Integer && t.Bits <= integer.Bits:
-		return CastTo(e, Bigint)
-	}
-	return e
-}
-
-// WithLongQuotients gives 40 decimals to each quotient in e that goes on into a
-// sum or a difference, since those can cancel its leading digits.
-func WithLongQuotients(e Expr) Expr { return longQuotients(e, false) }
-
-func longQuotients(e Expr, summed bool) Expr {
-	call, ok := e.(*Call)
-	if !ok || call.Func.Aggregate {
-		return e
-	}
-	summed = summed || call.Func == Add || call.Func == Subtract
-	call = call.mapOperands(func(operand Expr) Expr { return longQuotients(operand, summed) })
-	if !summed || call.Func != Divide || call.typ.Class != catalog.Decimal {
-		return call
-	}
-	long := *call
-	long.Args = []Expr{Add.Of(call.Args[0], Constant(Numeric, "0e-40")), call.Args[1]}
-	return &long
 }
 
 // ErrNoAggregate reports that an aggregate does not take values of that type.
@@ -147,8 +152,10 @@ var ErrNoAggregate = errors.New("the aggregate does not take values of that type
 // quantity prepares the argument of an aggregate that adds values up.
 func quantity(args []Expr) (Type, error) {
 	switch t := args[0].Type(); {
+	case t.Class == catalog.Boolean:
+		return Type{}, fmt.Errorf("%w: boolean. To count where it is true, write count(*) filter (where …), or cast it with ::int", ErrNoAggregate)
 	case !t.Class.IsNumber() && t.Class != catalog.Interval:
-		return Type{}, ErrNoAggregate
+		return Type{}, fmt.Errorf("%w: %s", ErrNoAggregate, t)
 	case t.Is("float4"):
 		args[0] = CastTo(args[0], Double) // a sum of reals keeps only seven digits
 	}
@@ -180,9 +187,17 @@ func interpolating(args []Expr) (Type, error) {
 
 func extreme(args []Expr) (Type, error) {
 	t := args[0].Type()
-	if !t.Class.IsNumber() && !t.Class.IsTime() && !t.IsTextual() && t.Class != catalog.Interval {
-		return Type{}, ErrNoAggregate
+	if !t.Class.IsNumber() && !t.Class.IsTime() && !t.IsTextual() && t.Class != catalog.Interval && !t.Is("time") {
+		return Type{}, fmt.Errorf("%w: %s", ErrNoAggregate, t)
 	}
-	args[0] = Comparable(args[0])
+	return picking(args)
+}
+
+// picking is the signature of an aggregate whose result is one of the values.
+func picking(args []Expr) (Type, error) {
+	if t := args[0].Type(); t.Class == catalog.Array {
+		return Type{}, fmt.Errorf("%w: %s", ErrNoAggregate, t)
+	}
+	args[0] = Comparable(Settled(args[0]))
 	return args[0].Type(), nil
 }

@@ -35,8 +35,14 @@ var (
 	TimestampTZ = Type{Class: catalog.TimestampTZ}
 	Interval    = Type{Class: catalog.Interval}
 
-	integer = Type{Class: catalog.Integer, Bits: 31}
+	integer       = Type{Class: catalog.Integer, Bits: 31}
+	int4          = builtin("int4", "integer")
+	wholeNumeric  = Type{Class: catalog.Integer, Bits: 200}
+	roundedDouble = Type{Class: catalog.Float, Rounded: true}
 )
+
+// builtin returns one of Postgres's types that is not the widest of its class.
+func builtin(base, name string) Type { return TypeOf(&catalog.Column{BaseType: base, DataType: name}) }
 
 var integerBits = map[string]int{"int2": 15, "int4": 31, "int8": 63}
 
@@ -61,6 +67,17 @@ func (t Type) String() string {
 	return classNames[t.Class]
 }
 
+// Column returns a column that holds values of the type.
+func (t Type) Column(name string) catalog.Column {
+	c := catalog.Column{Name: name, DataType: t.String(), BaseType: t.String(), Collation: t.Collation, Nullable: true}
+	if d := t.Declared; d != nil {
+		c.BaseType, c.TypeSchema, c.Array, c.EnumLabels = d.BaseType, d.TypeSchema, d.Array, d.EnumLabels
+	} else if base := map[string]string{"bigint": "int8", "boolean": "bool"}[c.BaseType]; base != "" {
+		c.BaseType = base
+	}
+	return c
+}
+
 // Is reports whether the values have that base type, such as "float4", and are not arrays of it.
 func (t Type) Is(baseType string) bool {
 	return t.Declared != nil && !t.Declared.Array && t.Declared.BaseType == baseType
@@ -72,30 +89,30 @@ func (t Type) IsTextual() bool { return t.Class == catalog.Text || t.Class == ca
 // CastTo returns e as a value of another type.
 func CastTo(e Expr, t Type) Expr {
 	from := e.Type()
-	t.Rounded, t.HoursApart = from.Rounded, from.HoursApart
+	t.Rounded, t.HoursApart = from.Rounded && (t.Class == catalog.Decimal || t.Class == catalog.Float), from.HoursApart
 	if t.Class == catalog.Text {
 		t.Collation = from.Collation
 	}
-	if l, ok := e.(*Literal); ok && !l.Constant && from.Class.IsNumber() && t.Class.IsNumber() {
+	if l, ok := e.(*Literal); ok && !l.Constant && from.Class.IsNumber() && t.Class.IsNumber() && (t.Class != catalog.Integer || from.Class == catalog.Integer) {
 		cast := *l
 		cast.Cast, cast.typ = t.String(), t
 		return &cast
 	}
-	return &Call{Func: Cast, Args: []Expr{e}, typ: t}
+	return newCall(Cast, t, e)
 }
 
 func converted(e Expr, t Type) Expr {
 	if t.Class == catalog.Text {
 		t.Collation = e.Type().Collation
 	}
-	return &Call{Func: Convert, Args: []Expr{e}, typ: t}
+	return newCall(Convert, t, e)
 }
 
 // Collated returns e as text that is compared by the collation.
 func Collated(e Expr, c *catalog.Collation) Expr {
 	t := e.Type()
 	t.Collation = c
-	return &Call{Func: Collate, Args: []Expr{e}, typ: t}
+	return newCall(Collate, t, e)
 }
 
 // Spaced marks a time bucket with how many hours lie between its values.
@@ -146,11 +163,13 @@ func Joinable(a, b *catalog.Column) bool {
 }
 
 // JoinKey returns one side of a join's equality. Both sides then agree on what is
-// equal, also when one of them is grouped first.
-func JoinKey(column Expr, other *catalog.Column, by *catalog.Collation) Expr {
+// equal, also when one of them is grouped first. With padded, spaces at the end do not count.
+func JoinKey(column Expr, other *catalog.Column, by *catalog.Collation, padded bool) Expr {
 	t := column.Type()
 	key := Comparable(column)
-	if t.Declared.BaseType != other.BaseType && (t.Is("citext") || t.Is("bpchar")) {
+	if padded && !t.Is("bpchar") {
+		key = CastTo(column, builtin("bpchar", "character"))
+	} else if !padded && (t.Is("citext") || t.Is("bpchar")) && t.Declared.BaseType != other.BaseType {
 		key = converted(column, Text)
 	}
 	// Postgres takes any collation over the default, and all exact ones agree on equality.

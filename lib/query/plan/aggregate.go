@@ -7,8 +7,8 @@ import (
 	"sb/lib/query/expr"
 )
 
-// An Anchor is a step whose rows an aggregate can count: a [Scan], a [Union] or
-// another [Aggregate].
+// An Anchor is a step whose rows an aggregate can count: a [Scan], a [Union], a
+// [Result] or another [Aggregate].
 type Anchor interface {
 	Step
 	// Row returns a column that stands for the identity of each row. It tells
@@ -24,6 +24,7 @@ type Aggregate struct {
 	groups, measures []Assignment
 	proof            Proof
 	row              *Column
+	byKeys           bool
 }
 
 // ErrRepeatedRows reports an aggregate over rows in which a join may have repeated
@@ -61,7 +62,7 @@ func MustAggregate(in Step, anchor Anchor, groups, measures []Assignment) *Aggre
 
 func countsRepeats(measure Assignment) bool {
 	for e := range expr.Walk(measure.Value) {
-		if call, ok := e.(*expr.Call); ok && call.Func.Aggregate && !call.IgnoresRepeats() {
+		if call, ok := e.(*expr.Call); ok && call.Func.IsAggregate() && !call.IgnoresRepeats() {
 			return true
 		}
 	}
@@ -71,20 +72,27 @@ func countsRepeats(measure Assignment) bool {
 // Measure aggregates the distinct anchor rows of each group, however often the joins
 // have repeated them. That is what a metric means.
 func Measure(joined Joined, groups, measures []Assignment) *Aggregate {
-	rows, key := joined.Rows, append([]expr.Expr{joined.Anchor.Row()}, Values(groups)...)
-	if _, unique := rows.UniqueOn(Key{Grouped: key}); !unique {
-		rows = &First{In: rows, Per: key}
-	}
-	return MustAggregate(rows, joined.Anchor, groups, measures)
+	return MustAggregate(joined.Once(append([]expr.Expr{joined.Anchor.Row()}, Values(groups)...)...), joined.Anchor, groups, measures)
 }
 
-// Joined returns what [Measure] made the aggregate of. It is false if the anchor is no scan.
+// ByKeys marks a new aggregate as one whose groups are only there to be joined on, and returns it.
+func (a *Aggregate) ByKeys() *Aggregate {
+	a.byKeys = true
+	return a
+}
+
+// IsByKeys reports whether the aggregate was marked by [Aggregate.ByKeys].
+func (a *Aggregate) IsByKeys() bool { return a.byKeys }
+
+// Joined returns what [Measure] made the aggregate of. It is false unless the anchor is the
+// scan that all else is joined to.
 func (a *Aggregate) Joined() (Joined, bool) {
 	anchor, ok := a.anchor.(*Scan)
+	ok = ok && anchor.Parent == nil
 	if first, is := a.in.(*First); is && first.Order == nil {
-		return Joined{anchor, first.In}, ok
+		return Joined{Anchor: anchor, Rows: first.In}, ok
 	}
-	return Joined{anchor, a.in}, ok
+	return Joined{Anchor: anchor, Rows: a.in}, ok
 }
 
 // In returns the rows that are aggregated.
@@ -104,7 +112,7 @@ func (a *Aggregate) WithMeasures(measures ...Assignment) *Aggregate { return a.w
 
 func (a *Aggregate) with(in Step, measures []Assignment) *Aggregate {
 	b := MustAggregate(in, a.anchor, a.groups, measures)
-	b.row = a.row
+	b.row, b.byKeys = a.row, a.byKeys
 	return b
 }
 

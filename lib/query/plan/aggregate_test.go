@@ -37,7 +37,7 @@ func one(value expr.Expr) []plan.Assignment { return []plan.Assignment{plan.Assi
 
 func TestAnAggregateOverRepeatedRowsCannotBeBuilt(t *testing.T) {
 	entity, toCustomer, toLabels := orders()
-	order := plan.NewScan(entity)
+	order := plan.NewScan(entity, nil)
 	labelled, bought := plan.Joined{Anchor: order, Rows: order}, plan.Joined{Anchor: order, Rows: order}
 	label, customer := labelled.Reach(toLabels), bought.Reach(toCustomer)
 	sum := one(expr.Sum.Of(column(order, "n")))
@@ -55,7 +55,7 @@ func TestAnAggregateOverRepeatedRowsCannotBeBuilt(t *testing.T) {
 		"a count of rows":                      {labelled.Rows, order, nil, one(expr.Count.Of())},
 		"within arithmetic":                    {labelled.Rows, order, nil, one(expr.Negate.Of(sum[0].Value))},
 		"a parent's value, once for each row":  {bought.Rows, customer, nil, one(expr.Sum.Of(column(customer, "n")))},
-		"a cross join":                         {&plan.Join{Left: order, Right: plan.NewScan(entity)}, order, nil, sum},
+		"a cross join":                         {&plan.Join{Left: order, Right: plan.NewScan(entity, nil)}, order, nil, sum},
 		"one table stacked on itself":          {twice, order, nil, sum},
 		"no anchor":                            {order, nil, nil, sum},
 	} {
@@ -74,7 +74,7 @@ func TestAnAggregateOverRepeatedRowsCannotBeBuilt(t *testing.T) {
 
 func TestAnAggregateNamesTheIndexesThatItRestsOn(t *testing.T) {
 	entity, toCustomer, toLabels := orders()
-	order := plan.NewScan(entity)
+	order := plan.NewScan(entity, nil)
 	joined := plan.Joined{Anchor: order, Rows: order}
 	groups, sum := one(column(joined.Reach(toCustomer), "n")), one(expr.Sum.Of(column(order, "n")))
 

@@ -98,6 +98,19 @@ func (m *Merge) WithParts(parts []Part) *Merge {
 	return &changed
 }
 
+// sources pairs each of the merge's columns with one of its parts' that it is taken from.
+func (m *Merge) sources() (sources []Assignment) {
+	for i, key := range m.Keys {
+		sources = append(sources, Assignment{key, m.Parts[0].Keys[i]})
+	}
+	for _, p := range m.Parts {
+		for _, v := range p.Values {
+			sources = append(sources, Assignment{v.Column, v.From})
+		}
+	}
+	return sources
+}
+
 // UniqueOn implements [Step].
 func (m *Merge) UniqueOn(key Key) (Proof, bool) { return nil, key.hasAll(Exprs(m.Keys...)) }
 
@@ -213,12 +226,12 @@ func (x *expansion) fill(stack *Union) *Union {
 }
 
 // regroup makes one row of each bucket and group. A value is set in one row of the
-// stack at most, which max picks out.
+// stack at most.
 func (x *expansion) regroup(stack *Union) Step {
 	keys := Carry(stack.Columns[:len(x.Keys)]...)
 	var measures []Assignment
 	for _, c := range stack.Columns[len(x.Keys):][:len(x.values)] {
-		measures = append(measures, Assign(c.Name, expr.Max.Of(c)))
+		measures = append(measures, Assign(c.Name, expr.OnlyValue(c)))
 	}
 	values := Columns(measures)
 	matched := Assign("matched", expr.BoolOr.Of(stack.Columns[len(stack.Columns)-1]))
@@ -249,7 +262,7 @@ func spread(total *Column, keys []*Column, p Part) expr.Expr {
 			over.Partition = append(over.Partition, key)
 		}
 	}
-	return expr.Max.Of(total).OverWindow(over)
+	return expr.OnlyValue(total).OverWindow(over)
 }
 
 // finish gives the merge's own columns their values.
@@ -259,11 +272,7 @@ func (x *expansion) finish(rows Step, keys, values []*Column, matched expr.Expr)
 		columns = append(columns, Assignment{key, keys[i]})
 	}
 	for i, v := range x.values {
-		var value expr.Expr = values[i]
-		if v.Default != nil {
-			value = expr.Coalesce.Of(value, v.Default)
-		}
-		columns = append(columns, Assignment{v.Column, value})
+		columns = append(columns, Assignment{v.Column, expr.WithDefault(values[i], v.Default)})
 	}
 	return &Project{rows, columns}
 }

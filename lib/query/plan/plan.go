@@ -4,7 +4,7 @@
 // Each step can say on which columns its rows are unique. An [Aggregate] can only
 // be made of rows that are unique at its anchor, so no plan counts a row twice.
 //
-// Steps do not change once they are made, and may be shared: a rewrite builds new
+// Steps do not change once a plan is made, and may be shared: a rewrite builds new
 // ones. A step offers the columns of its inputs and those that it adds, except that
 // an Aggregate, a [Union] and a [Merge] offer only their own.
 package plan
@@ -69,12 +69,26 @@ type Proof []catalog.Uniqueness
 // expressions, and is known by its address: its name is only a hint for the SQL.
 type Column struct {
 	Name string
-	// Scan is set on a column of a table. Stored is then that column, or nil for the
-	// scan's [Scan.Row].
+	// Scan is set on a column of a scan. Stored is then the table's, or nil for one that the
+	// scan computes, and for its [Scan.Row].
 	Scan   *Scan
 	Stored *catalog.Column
+	// Computed is the value of one that the scan computes.
+	Computed expr.Expr
 
-	typ expr.Type
+	typ    expr.Type
+	isTest bool
+}
+
+// NewTest returns a column that says whether a row was found, and so is never NULL.
+func NewTest(name string) *Column { return &Column{Name: name, typ: expr.Boolean, isTest: true} }
+
+// OfNulls returns what the column is in a row that a left join found no match for. See [expr.OfNulls].
+func (c *Column) OfNulls() expr.Outcome {
+	if c.isTest {
+		return expr.Varies
+	}
+	return expr.AlwaysNull
 }
 
 // NewColumn returns a column for a step to add.
@@ -130,13 +144,16 @@ func Carry(columns ...*Column) []Assignment {
 	return assignments
 }
 
-// Walk yields s and the steps beneath it, each before its inputs. A shared step is
-// yielded wherever it is used.
+// Walk yields s and the steps beneath it, each before its inputs, and also those within a
+// scan. A shared step is yielded wherever it is used.
 func Walk(s Step) iter.Seq[Step] {
 	return func(yield func(Step) bool) { walk(s, yield) }
 }
 
 func walk(s Step, yield func(Step) bool) bool {
+	if scan, ok := s.(*Scan); ok {
+		return yield(s) && walk(scan.Rows(), yield)
+	}
 	return yield(s) && !slices.ContainsFunc(s.Inputs(), func(in Step) bool { return !walk(in, yield) })
 }
 
@@ -167,4 +184,23 @@ func Transform(root Step, change func(Step) Step) Step {
 		return s
 	}
 	return visit(root)
+}
+
+// ValueOf returns what one of the steps beneath s has given a column, or nil if none has.
+func ValueOf(c *Column, s Step) expr.Expr {
+	for step := range Walk(s) {
+		var assignments []Assignment
+		switch step := step.(type) {
+		case *Project:
+			assignments = step.Columns
+		case *Aggregate:
+			assignments = slices.Concat(step.groups, step.measures)
+		case *Merge:
+			assignments = step.sources()
+		}
+		if i := slices.IndexFunc(assignments, func(a Assignment) bool { return a.Column == c }); i >= 0 {
+			return assignments[i].Value
+		}
+	}
+	return nil
 }

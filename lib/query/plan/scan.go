@@ -8,33 +8,62 @@ import (
 	"sb/lib/query/expr"
 )
 
-// A Scan reads the rows of an entity: those of its table that pass its filters.
+// A Scan reads the rows of an entity: those of its table that pass its conditions. Unlike
+// other steps it grows while a plan is being made, as more is asked of it.
 type Scan struct {
 	Entity *model.Entity
-	// Parent and Hop say how the scan was reached. They are nil at an anchor.
+	// Parent and Hop say how the scan was joined. They are nil at an anchor.
 	Parent *Scan
 	Hop    *model.Hop
-	// Where holds the entity's filters, or is nil.
-	Where expr.Expr
+	// Trusted is set once an expression relies on its hop being to-one, which is only declared.
+	// Whoever runs the plan must then run [Repeats] too.
+	Trusted bool
+
+	// own is its table, with what must be computed before any other step sees the rows: the
+	// entity's conditions, windows over all its rows, and computed keys. The joins that those
+	// need are its own, so that no condition of a call has a say in them.
+	own Joined
+	// sortable says which columns may settle the order of rows in a window.
+	sortable func(*catalog.Column) bool
+	// origin is the path to the anchor of a subquery.
+	origin model.Path
 
 	// These are filled in when they are first asked for.
-	row      *Column
-	columns  []*Column
-	children []*Scan
-	tests    map[*model.Exists]*SemiJoin
+	row        *Column
+	columns    []*Column
+	computed   map[*model.Column]*Column
+	children   []child
+	subqueries []*subquery
 }
 
-// NewScan returns a scan of an anchor.
-func NewScan(e *model.Entity) *Scan {
-	s := &Scan{Entity: e}
-	s.Where = expr.Replace(expr.AllOf(model.Conditions(e.Filters)...), func(leaf expr.Expr) expr.Expr {
-		if f, ok := leaf.(*model.Field); ok {
-			return s.Column(f.Column)
-		}
-		return leaf
-	})
+// A child is a scan that is joined to another, for that one's own rows or for a call's.
+type child struct {
+	*Scan
+	private bool
+}
+
+// A Table is all the rows of a scan's table. It is found only in [Scan.Rows].
+type Table struct{ Scan *Scan }
+
+// Inputs implements [Step].
+func (*Table) Inputs() []Step { return nil }
+
+// WithInputs implements [Step].
+func (s *Table) WithInputs([]Step) Step { return s }
+
+// UniqueOn implements [Step].
+func (s *Table) UniqueOn(key Key) (Proof, bool) { return s.Scan.UniqueOn(key) }
+
+// NewScan returns a scan of an anchor. Sortable may be nil.
+func NewScan(e *model.Entity, sortable func(*catalog.Column) bool) *Scan {
+	s := &Scan{Entity: e, sortable: sortable}
+	s.own = Joined{Anchor: s, Rows: &Table{s}, private: true}
+	s.own.Keep(s.own.PlaceSingle(e.Where))
 	return s
 }
+
+// Rows returns the steps that make the scan's rows. Rewrites leave those as they are.
+func (s *Scan) Rows() Step { return s.own.Rows }
 
 // Column returns the scan's column for one of its table's.
 func (s *Scan) Column(c *catalog.Column) *Column {
@@ -46,6 +75,51 @@ func (s *Scan) Column(c *catalog.Column) *Column {
 	return column
 }
 
+// ownColumn is like [Scan.Column], and has the scan compute a field that is not stored.
+func (s *Scan) ownColumn(f *model.Field) *Column {
+	c := f.Computed
+	if c == nil {
+		return s.Column(f.Column)
+	}
+	if s.computed[c] == nil {
+		column := &Column{Name: nameOf(c), Scan: s, typ: f.Type()}
+		value := s.own.PlaceSingle(expr.KeptApart(c.Value, nil))
+		var ties []expr.Order
+		if key := s.Entity.Key(); s.sortable != nil && expr.HasWindow(value) && !slices.ContainsFunc(key, func(c *catalog.Column) bool { return !s.sortable(c) }) {
+			ties = s.orderBy(key, false)
+		}
+		rows, values := LiftWindows(s.own.Rows, ties, value)
+		s.own.Rows = &Project{rows, []Assignment{{column, values[0]}}}
+		column.Computed = values[0]
+		if s.computed == nil {
+			s.computed = map[*model.Column]*Column{}
+		}
+		s.computed[c] = column
+	}
+	return s.computed[c]
+}
+
+// nameOf returns a computed column's name for the SQL, which is never the agent's text.
+func nameOf(c *model.Column) string {
+	if c.IsLet {
+		return "let"
+	}
+	return c.Name
+}
+
+func (s *Scan) orderBy(columns []*catalog.Column, descending bool) []expr.Order {
+	orders := make([]expr.Order, len(columns))
+	for i, c := range columns {
+		orders[i] = expr.Order{Expr: expr.Comparable(s.Column(c)), Descending: descending}
+	}
+	return orders
+}
+
+// Present returns the condition that a joined scan has a row for the one at hand.
+func (s *Scan) Present() expr.Expr {
+	return expr.NotNull(s.ownColumn(s.Entity.Field(s.Hop.Keys[0].To)))
+}
+
 // Row implements [Anchor].
 func (s *Scan) Row() *Column {
 	if s.row == nil {
@@ -54,10 +128,10 @@ func (s *Scan) Row() *Column {
 	return s.row
 }
 
-// Path returns the hops by which the scan was reached from its anchor.
+// Path returns the hops by which the scan was reached from the plan's anchor.
 func (s *Scan) Path() model.Path {
 	if s.Parent == nil {
-		return nil
+		return slices.Clone(s.origin)
 	}
 	return append(s.Parent.Path(), s.Hop)
 }
@@ -85,94 +159,26 @@ func (s *Scan) UniqueOn(key Key) (Proof, bool) {
 	return nil, false
 }
 
-// across returns a new scan of what lies across a hop.
-func (s *Scan) across(h *model.Hop) *Scan {
-	far := NewScan(h.To)
+// follow returns the scan across a hop: the same for the same hop, so that paths which begin
+// alike share their joins.
+func (s *Scan) follow(h *model.Hop, private bool) *Scan {
+	if i := slices.IndexFunc(s.children, func(c child) bool { return c.Hop == h && c.private == private }); i >= 0 {
+		return s.children[i].Scan
+	}
+	far := NewScan(h.To, s.sortable)
 	far.Parent, far.Hop = s, h
+	far.own.Keep(far.farConditions(h))
+	s.children = append(s.children, child{far, private})
 	return far
 }
 
-// follow is like across, but gives the same scan for the same hop, so that paths
-// which begin alike share their joins.
-func (s *Scan) follow(h *model.Hop) *Scan {
-	if i := slices.IndexFunc(s.children, func(child *Scan) bool { return child.Hop == h }); i >= 0 {
-		return s.children[i]
-	}
-	s.children = append(s.children, s.across(h))
-	return s.children[len(s.children)-1]
-}
-
-// link returns the keys by which the scan is joined to its parent.
-func (s *Scan) link() []Pair {
-	pairs := make([]Pair, len(s.Hop.Keys))
-	for i, k := range s.Hop.Keys {
-		pairs[i] = Pair{expr.JoinKey(s.Parent.Column(k.From), k.To, k.Collation), expr.JoinKey(s.Column(k.To), k.From, k.Collation)}
-	}
-	return pairs
-}
-
-// Joined is an anchor's rows, to which joins are added as expressions need them.
-type Joined struct {
-	Anchor *Scan
-	Rows   Step
-}
-
-// Reach LEFT JOINs along a path, as far as that has not been done, and returns the
-// scan at its end.
-func (j *Joined) Reach(path model.Path) *Scan {
-	at := j.Anchor
-	for _, h := range path {
-		at = at.follow(h)
-		if !j.reads(at) {
-			j.Rows = &Join{Left: j.Rows, Right: at, On: at.link(), KeepsUnmatched: true}
-		}
-	}
-	return at
-}
-
-func (j *Joined) reads(s Step) bool {
-	for step := range Walk(j.Rows) {
-		if step == s {
-			return true
-		}
-	}
-	return false
-}
-
-// Place returns a bound expression in terms of the rows' columns, having joined
-// what it names.
-func (j *Joined) Place(e expr.Expr) expr.Expr { return j.place(e, 0) }
-
-// place is like Place, for rows whose anchor lies that many hops along each path.
-func (j *Joined) place(e expr.Expr, skipped int) expr.Expr {
-	return expr.Replace(e, func(leaf expr.Expr) expr.Expr {
-		switch leaf := leaf.(type) {
-		case *model.Field:
-			return j.Reach(leaf.Path[skipped:]).Column(leaf.Column)
-		case *model.Exists:
-			test := *j.Anchor.test(leaf)
-			if !j.reads(test.Right) {
-				test.Left = j.Rows
-				j.Rows = &test
-			}
-			return test.Found
+// farConditions returns the parts of a hop's where that test only this scan, its far side.
+func (s *Scan) farConditions(h *model.Hop) expr.Expr {
+	own := slices.DeleteFunc(expr.Conjuncts(h.Where), func(c expr.Expr) bool { return model.Outer(c) != nil })
+	return expr.Replace(expr.AllOf(own...), func(leaf expr.Expr) expr.Expr {
+		if f, ok := leaf.(*model.Field); ok {
+			return s.ownColumn(f)
 		}
 		return leaf
 	})
-}
-
-// test returns a semi-join, short of its left side, that asks of each row of the
-// scan whether something exists. Its rows are its own, and no other join's.
-func (s *Scan) test(e *model.Exists) *SemiJoin {
-	if s.tests[e] == nil {
-		first := s.across(e.Path[0])
-		far := Joined{first, first}
-		far.Reach(e.Path[1:])
-		where := far.place(e.Where, 1)
-		if s.tests == nil {
-			s.tests = map[*model.Exists]*SemiJoin{}
-		}
-		s.tests[e] = &SemiJoin{Right: Where(far.Rows, where), On: first.link(), Found: NewColumn("found", expr.Boolean)}
-	}
-	return s.tests[e]
 }

@@ -24,8 +24,12 @@ type Slide struct {
 	In, Periods Step
 	// Bucket is the column of Periods.
 	Bucket *Column
-	// Cell is the row's time, cut to the unit on which the window's edges fall.
-	Cell     expr.Expr
+	// Cell is the row's time, cut to the unit on which the window's edges fall. Where it is
+	// nil, the row belongs to every period.
+	Cell expr.Expr
+	// Until is set for a row that is active for a while. It belongs to the periods that end
+	// after Cell, and no later than Until, which may be NULL.
+	Until    expr.Expr
 	Calendar *calendar.Calendar
 	Window   calendar.Window
 }
@@ -35,7 +39,7 @@ func (s *Slide) Inputs() []Step { return []Step{s.In, s.Periods} }
 
 // WithInputs implements [Step].
 func (s *Slide) WithInputs(in []Step) Step {
-	return &Slide{in[0], in[1], s.Bucket, s.Cell, s.Calendar, s.Window}
+	return &Slide{in[0], in[1], s.Bucket, s.Cell, s.Until, s.Calendar, s.Window}
 }
 
 // UniqueOn implements [Step].
@@ -52,16 +56,22 @@ func (s *Slide) Expand() Step {
 	c, w := s.Calendar, s.Window
 	end, last := c.WindowEnd(w, s.Bucket), c.LastCell(w, s.Bucket)
 	join := &Join{Left: s.In, Right: s.Periods}
-	if w.Kind != semantic.Running {
+	switch {
+	case s.Cell == nil:
+		return join
+	case s.Until != nil:
+		join.Where = expr.And.Of(expr.Less.Of(s.Cell, end), expr.Or.Of(expr.IsNull.Of(s.Until), expr.GreaterOrEqual.Of(s.Until, end)))
+		return join
+	case w.Kind != semantic.Running:
 		cell := NewColumn("cell", expr.Timestamp)
 		first := expr.Subtract.Of(end, c.WindowLength(w).Expr())
 		join.Right = &Series{s.Periods, cell, first, last, calendar.Length(1, c.Cell(w)).Expr()}
-		join.On = []Pair{{s.Cell, cell}}
+		join.On = []Pair{{Left: s.Cell, Right: cell}}
 		return join
 	}
 	join.Where = expr.Less.Of(s.Cell, end)
 	if w.Since != "" {
-		join.On = []Pair{{c.Restart(w, s.Cell), c.Restart(w, last)}}
+		join.On = []Pair{{Left: c.Restart(w, s.Cell), Right: c.Restart(w, last)}}
 	}
 	return join
 }

@@ -60,7 +60,11 @@ func (s *Window) WithInputs(in []Step) Step { return &Window{in[0], s.Columns} }
 func (s *Window) UniqueOn(key Key) (Proof, bool) { return s.In.UniqueOn(key) }
 
 // A Pair is a value of each side of a join, which must be equal.
-type Pair struct{ Left, Right expr.Expr }
+type Pair struct {
+	Left, Right expr.Expr
+	// NullsMatch is set if NULL is equal to NULL here.
+	NullsMatch bool
+}
 
 // A Join pairs each row on the left with those on the right that match it.
 type Join struct {
@@ -87,36 +91,49 @@ func (s *Join) UniqueOn(key Key) (Proof, bool) {
 	if !ok {
 		return nil, false
 	}
-	right, ok := s.Right.UniqueOn(s.matching(key))
+	right, ok := s.rightUniqueOn(key)
 	return append(left, right...), ok
 }
 
-// IsToOne reports whether each row on the left provably matches one row at most.
+// IsToOne reports whether each row on the left matches one row at most, as is proven or checked.
 func (s *Join) IsToOne() bool {
-	_, ok := s.Right.UniqueOn(s.matching(Key{}))
+	_, ok := s.rightUniqueOn(Key{})
 	return ok
 }
 
-func (s *Join) matching(key Key) Key {
-	key.Matched = slices.Clip(key.Matched)
-	for _, p := range s.On {
-		key.Matched = append(key.Matched, p.Right)
+func (s *Join) rightUniqueOn(key Key) (Proof, bool) {
+	if scan, ok := s.Right.(*Scan); ok && scan.Trusted {
+		return nil, true
 	}
-	return key
+	key = Key{slices.Clip(key.Grouped), slices.Clip(key.Matched)}
+	for _, p := range s.On {
+		if p.NullsMatch {
+			key.Grouped = append(key.Grouped, p.Right)
+		} else {
+			key.Matched = append(key.Matched, p.Right)
+		}
+	}
+	return s.Right.UniqueOn(key)
 }
 
 // A SemiJoin adds to each row on the left whether any row on the right matches it.
 type SemiJoin struct {
 	Left, Right Step
 	On          []Pair
-	Found       *Column
+	// Where is what else a pair of rows must pass, or nil. Outer lists the values on the left
+	// that conditions within Right read.
+	Where expr.Expr
+	Outer []expr.Expr
+	Found *Column
 }
 
 // Inputs implements [Step].
 func (s *SemiJoin) Inputs() []Step { return []Step{s.Left, s.Right} }
 
 // WithInputs implements [Step].
-func (s *SemiJoin) WithInputs(in []Step) Step { return &SemiJoin{in[0], in[1], s.On, s.Found} }
+func (s *SemiJoin) WithInputs(in []Step) Step {
+	return &SemiJoin{in[0], in[1], s.On, s.Where, s.Outer, s.Found}
+}
 
 // UniqueOn implements [Step].
 func (s *SemiJoin) UniqueOn(key Key) (Proof, bool) { return s.Left.UniqueOn(key) }
@@ -246,3 +263,24 @@ func (s *Shared) WithInputs(in []Step) Step { return &Shared{s.Name, in[0]} }
 
 // UniqueOn implements [Step].
 func (s *Shared) UniqueOn(key Key) (Proof, bool) { return s.In.UniqueOn(key) }
+
+// A Result is the rows of one stage of a call, as the next one counts them.
+type Result struct {
+	In  Step
+	row *Column
+}
+
+// NewResult returns the rows of a step as an [Anchor].
+func NewResult(in Step) *Result { return &Result{in, NewColumn("row", expr.Bigint)} }
+
+// Row implements [Anchor].
+func (s *Result) Row() *Column { return s.row }
+
+// Inputs implements [Step].
+func (s *Result) Inputs() []Step { return []Step{s.In} }
+
+// WithInputs implements [Step].
+func (s *Result) WithInputs(in []Step) Step { return &Result{in[0], s.row} }
+
+// UniqueOn implements [Step].
+func (s *Result) UniqueOn(key Key) (Proof, bool) { return nil, key.has(s.row) }

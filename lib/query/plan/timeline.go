@@ -89,7 +89,7 @@ func (t timeline) list(c *calendar.Calendar, bucket *Column) Step {
 	// found by looking at each quarter.
 	quarter := NewColumn("quarter", expr.Timestamp)
 	quarters := &Series{t.extent, quarter, t.first, expr.Add.Of(t.last, c.Step().Expr()), expr.Constant(expr.Interval, "15 minutes")}
-	hour := c.Bucket(semantic.Hour, calendar.InUTC(quarter))
+	hour := c.Bucket(semantic.Hour, expr.InUTC(quarter))
 	within := Where(quarters, expr.GreaterOrEqual.Of(hour, t.first), expr.LessOrEqual.Of(hour, t.last))
 	return MustAggregate(within, nil, []Assignment{{bucket, hour}}, nil)
 }

@@ -5,204 +5,198 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
+	"sb/lib/catalog"
 	"sb/lib/model"
-	"sb/lib/model/semantic"
 	"sb/lib/query/bind"
-	"sb/lib/query/calendar"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
 )
 
-// Plan returns the plan of a query. Its columns are the bucket, the groups, and the
-// outputs that are not hidden.
-func Plan(q *bind.Query) plan.Query {
-	p := &planner{Query: q, columns: map[bind.Reading]*plan.Column{}, periods: &plan.Periods{Bucket: plan.NewColumn(bind.TimeKey, expr.Timestamp)}}
-	merge := &plan.Merge{Parts: p.parts(), Matched: plan.NewColumn("matched", expr.Boolean), Calendar: q.Calendar, Periods: p.periods, Fill: q.Fill}
-	merge.Keys = plan.Columns(plan.Carry(merge.Parts[0].Keys...))
-
-	result := plan.Query{Columns: plan.Carry(merge.Keys...), Matched: merge.Matched}
-	firstGroup := len(merge.Keys) - len(q.Groups())
-	if firstGroup > 0 {
-		p.bucket = merge.Keys[0]
-		result.Columns[0] = plan.Assign(bind.TimeKey, q.Calendar.Shown(p.bucket))
+// Plan returns the plan of a query. Its columns are those that the last stage shows. Sortable
+// says which columns may settle the order of rows that the request leaves open.
+func Plan(m *model.Model, q *bind.Query, sortable func(*catalog.Column) bool) plan.Query {
+	p := &planner{Query: q, model: m, sortable: sortable, leaves: map[expr.Expr]expr.Expr{}}
+	if q.Listing != nil {
+		p.list()
+	} else {
+		p.merge()
 	}
-	for _, o := range q.Outputs {
-		if !o.Hidden {
-			result.Columns = append(result.Columns, plan.Assign(o.Alias, p.read(o.Value)))
+	for i, st := range q.Stages {
+		if i > 0 {
+			p.reread(st)
 		}
+		p.finish(st)
 	}
-	var having []expr.Expr
-	for _, f := range q.Having {
-		having = append(having, p.read(f.Condition))
+	result := plan.Query{In: &plan.Limit{In: p.rows, Order: p.order, Count: q.Limit, Offset: q.Offset}}
+	for _, o := range q.Last().Shown() {
+		result.Columns = append(result.Columns, plan.Assign(o.Alias, p.leaves[o]))
 	}
-	page := &plan.Limit{In: plan.Where(merge, having...), Count: q.Limit, Offset: q.Offset}
-	for _, o := range q.Order {
-		order := expr.Order{Descending: o.Descending}
-		if o.Output != nil {
-			order.Expr = p.read(o.Output.Value)
-		} else {
-			order.Expr = result.Columns[firstGroup+o.Group].Value
-		}
-		page.Order = append(page.Order, order)
+	if len(q.Stages) == 1 && !q.Last().Distinct {
+		result.Matched = p.matched
 	}
-	result.In = page
 	return result
 }
 
 type planner struct {
 	*bind.Query
-	periods *plan.Periods
+	model    *model.Model
+	sortable func(*catalog.Column) bool
 	// anchors has one scan for each entity, so that parts can be seen to read the same rows.
 	anchors []*plan.Scan
-	// columns and bucket are the merge's.
-	columns map[bind.Reading]*plan.Column
-	bucket  *plan.Column
-}
+	periods *plan.Periods
+	matched *plan.Column
 
-// read returns an expression over readings in terms of the merge's columns.
-func (p *planner) read(e expr.Expr) expr.Expr {
-	return expr.Replace(e, func(leaf expr.Expr) expr.Expr {
-		r, ok := leaf.(bind.Reading)
-		switch {
-		case !ok:
-			return leaf
-		case r.Window.InTime() && p.bucket != nil && !p.Calendar.Days.IsClosed():
-			return expr.Case.Of(expr.IsFinite.Of(p.bucket), p.columns[r]) // nothing comes before a time that is NULL or infinite
-		}
-		return p.columns[r]
-	})
-}
-
-// A pass is one aggregation of a measure, which serves some readings.
-type pass struct {
-	measure *bind.Measure
-	window  calendar.Window
-	// shifts runs parallel to readings. Whole buckets are moved after they are aggregated,
-	// which keeps the 31st of a month in its bucket.
-	readings []bind.Reading
-	shifts   []calendar.Span
-}
-
-func (p *planner) parts() []plan.Part {
-	c := p.Calendar
-	var passes []*pass
-	for _, r := range p.Readings {
-		w, shift := r.Window, calendar.Span{}
-		if c.Grain != "" && !c.Slides(w) {
-			w.Back, shift = calendar.Span{}, w.Back
-		}
-		i := slices.IndexFunc(passes, func(s *pass) bool { return s.measure == r.Measure && s.window == w && c.ReadsOnce(shift) })
-		if i < 0 {
-			i, passes = len(passes), append(passes, &pass{measure: r.Measure, window: w})
-		}
-		passes[i].readings, passes[i].shifts = append(passes[i].readings, r), append(passes[i].shifts, shift)
-	}
-	// An open range ends where the rows do, also for a measure that is only read through windows.
-	for _, m := range p.Measures {
-		if c.Grain != "" && !c.Days.IsClosed() && !slices.Contains(p.Readings, bind.Reading{Measure: m}) {
-			passes = append(passes, &pass{measure: m, window: calendar.Window{Total: true}, shifts: []calendar.Span{{}}})
-		}
-	}
-	parts := make([]plan.Part, len(passes))
-	for i, s := range passes {
-		parts[i] = p.part(s)
-	}
-	return parts
-}
-
-func (p *planner) part(s *pass) plan.Part {
-	m := s.measure
-	joined := plan.Joined{Anchor: p.anchor(m.Anchor)}
-	joined.Rows = joined.Anchor
-	part := plan.Part{Name: readingName(m, s.window), SetsEnds: s.readings == nil || slices.Contains(s.readings, bind.Reading{Measure: m})}
-
-	var groups []plan.Assignment
-	if bucket := p.keepTime(&joined, s); bucket != nil {
-		groups = append(groups, plan.Assign(bind.TimeKey, bucket))
-	}
-	part.Keys = plan.Columns(groups)
-	for i, f := range m.Groups {
-		if s.window.Total {
-			part.Keys = append(part.Keys, nil)
-			continue
-		}
-		group := plan.Assign(bind.GroupKey(i), expr.Comparable(joined.Place(f)))
-		groups, part.Keys = append(groups, group), append(part.Keys, group.Column)
-	}
-	where := joined.Place(expr.AllOf(model.Conditions(slices.Concat(m.Where, m.Filters))...))
-	joined.Rows = plan.Where(joined.Rows, where)
-
-	var measures []plan.Assignment
-	if s.readings == nil {
-		part.Name = m.Name + "_dates"
-	} else {
-		measures = append(measures, plan.Assign(part.Name, joined.Place(m.Measure)))
-	}
-	for i, r := range s.readings {
-		p.columns[r] = plan.NewColumn(readingName(m, r.Window), r.Type())
-		part.Values = append(part.Values, plan.Value{
-			Column: p.columns[r], From: measures[0].Column, Default: m.Measure.OfNoRows(), Shift: s.shifts[i], Metric: m.Name, Window: r.Window,
-		})
-	}
-	part.In = plan.Measure(joined, groups, measures)
-	return part
+	// rows is the plan so far, and order one that settles theirs, as far as they differ.
+	rows  plan.Step
+	order []expr.Order
+	// leaves gives those of the bound expressions in terms of the rows' columns.
+	leaves map[expr.Expr]expr.Expr
 }
 
 func (p *planner) anchor(e *model.Entity) *plan.Scan {
 	if i := slices.IndexFunc(p.anchors, func(s *plan.Scan) bool { return s.Entity == e }); i >= 0 {
 		return p.anchors[i]
 	}
-	p.anchors = append(p.anchors, plan.NewScan(e))
+	p.anchors = append(p.anchors, plan.NewScan(e, p.sortable))
 	return p.anchors[len(p.anchors)-1]
 }
 
-// keepTime keeps the rows that a pass needs by their time, and returns their bucket, or nil
-// if there is no grain. For a snapshot, that is each series' last or first row in a bucket.
-func (p *planner) keepTime(joined *plan.Joined, s *pass) (bucket expr.Expr) {
-	c, m := p.Calendar, s.measure
-	if m.Time == nil {
-		return nil
-	}
-	time := joined.Place(m.Time)
-	joined.Rows = plan.Where(joined.Rows, c.Within(time, c.Rows(s.window, s.shifts))...)
-	if c.Slides(s.window) {
-		bucket = p.periods.Bucket
-		joined.Rows = &plan.Slide{In: joined.Rows, Periods: p.periods, Bucket: p.periods.Bucket, Cell: c.Bucket(c.Cell(s.window), time), Calendar: c, Window: s.window}
-	} else if c.Grain != "" {
-		bucket = c.Bucket(c.Grain, time)
-	}
-	if m.Def.Snapshot == nil {
-		return bucket
-	}
-	latest := !m.Def.Snapshot.First
-	first := &plan.First{In: joined.Rows, Order: []expr.Order{{Expr: time, Descending: latest}}}
-	for _, column := range m.Per {
-		first.Per = append(first.Per, expr.Comparable(joined.Anchor.Column(column)))
-	}
-	if bucket != nil {
-		first.Per = append(first.Per, bucket)
-	}
-	for _, column := range m.Anchor.Key() {
-		first.TieBreak = append(first.TieBreak, expr.Order{Expr: expr.Comparable(joined.Anchor.Column(column)), Descending: latest})
-	}
-	joined.Rows = first
-	return bucket
+// read returns a bound expression in terms of the rows' columns.
+func (p *planner) read(e expr.Expr) expr.Expr {
+	return expr.Replace(e, func(leaf expr.Expr) expr.Expr { return cmp.Or(p.leaves[leaf], leaf) })
 }
 
-// readingName is a name for a reader of the SQL: revenue_prior.
-func readingName(m *bind.Measure, w calendar.Window) string {
-	words := []string{m.Name}
-	if w.Kind != "" {
-		words = append(words, string(w.Kind))
+// list joins the rows of a listing, each once.
+func (p *planner) list() {
+	m, st := p.Measures[0], p.First()
+	joined := plan.From(p.anchor(m.Anchor))
+	for _, e := range append(st.Exprs(), p.Listing.Key...) {
+		for leaf := range expr.Walk(e) {
+			switch leaf.(type) {
+			case *model.Field, *model.Exists:
+				p.leaves[leaf] = joined.PlaceSingle(leaf)
+			}
+		}
 	}
-	if !w.Back.IsZero() {
-		words = append(words, string(semantic.Prior))
+	if m.Time != nil {
+		time := p.model.Value(m.Time)
+		if st.Bucket != nil {
+			p.leaves[st.Bucket] = p.Calendar.Shown(p.Calendar.Bucket(p.Calendar.Grain, joined.PlaceSingle(time)))
+		}
+		joined.Keep(p.Calendar.Within(joined.Place(time), p.Calendar.Range())...)
 	}
-	if w.Total {
-		words = append(words, string(semantic.Total))
+	joined.Keep(joined.Place(m.View.Where))
+	listed := []expr.Expr{joined.Anchor.Row()}
+	for n, h := range p.Listing.Branch {
+		if !h.ToOne {
+			listed = append(listed, joined.Reach(p.Listing.Branch[:n+1]).Row())
+		}
 	}
-	return strings.Join(words, "_")
+	p.rows = joined.Once(listed...)
+	for _, key := range p.Listing.Key {
+		p.order = expr.ThenBy(p.order, expr.Order{Expr: p.read(key)})
+	}
+	for _, o := range st.Shown() {
+		if !p.Listing.IsTotal && !expr.HasWindow(o.Value) && !expr.IsConstant(o.Value) {
+			p.order = expr.ThenBy(p.order, expr.Order{Expr: expr.Comparable(p.read(o.Value))})
+		}
+	}
+}
+
+// reread filters the result of one stage for the next, and aggregates it if that one does.
+func (p *planner) reread(st *bind.Stage) {
+	result := plan.NewResult(p.rows)
+	if p.rows = plan.Where(result, p.read(st.Where)); !st.Groups {
+		return
+	}
+	var groups, measures []plan.Assignment
+	for _, k := range st.Keys {
+		groups = append(groups, plan.Assign("key", p.read(k.Value)))
+		p.leaves[k] = groups[len(groups)-1].Column
+	}
+	for _, e := range st.Exprs() {
+		for _, total := range expr.All[*bind.Total](e) {
+			measures = append(measures, plan.Assign(total.Call.Func.Name, p.read(total.Call)))
+			p.leaves[total] = total.Call.OrDefault(measures[len(measures)-1].Column)
+		}
+	}
+	p.rows, p.order = plan.MustAggregate(p.rows, result, groups, measures), expr.Ascending(plan.Exprs(plan.Columns(groups)...)...)
+}
+
+// finish makes a stage's result of its rows. The parts of having that use a window come after
+// the windows, and the others before.
+func (p *planner) finish(st *bind.Stage) {
+	var values, late []expr.Expr
+	for _, o := range st.Outputs {
+		values = append(values, p.read(o.Value))
+	}
+	for _, o := range st.Order {
+		values = append(values, p.read(o.Expr))
+	}
+	for _, condition := range expr.Conjuncts(p.read(st.Having)) {
+		if expr.HasWindow(condition) {
+			late = append(late, condition)
+		} else {
+			p.rows = plan.Where(p.rows, condition)
+		}
+	}
+	p.rows, values = plan.LiftWindows(p.rows, p.order, append(values, late...)...)
+	outputs, keys, late := values[:len(st.Outputs)], values[len(st.Outputs):][:len(st.Order)], values[len(st.Outputs)+len(st.Order):]
+	p.rows = plan.Where(p.rows, late...)
+	if st.Distinct {
+		p.dropRepeats(outputs, keys)
+	}
+	var order []expr.Order
+	for i, o := range st.Order {
+		if o.Expr = keys[i]; !expr.IsConstant(o.Expr) {
+			order = expr.ThenBy(order, o)
+		}
+	}
+	p.order = expr.ThenBy(order, p.order...)
+	p.name(st, outputs)
+	if st.Limit > 0 {
+		p.rows = &plan.Limit{In: p.rows, Order: p.order, Count: st.Limit}
+	}
+}
+
+// dropRepeats keeps each combination of outputs once. It puts the new columns in their place,
+// and in that of the keys of the sort, which are among them.
+func (p *planner) dropRepeats(outputs, keys []expr.Expr) {
+	groups := make([]plan.Assignment, len(outputs))
+	for i, value := range outputs {
+		groups[i] = plan.Assign("value", expr.Comparable(value))
+		outputs[i] = groups[i].Column
+	}
+	for i, key := range keys {
+		keys[i] = groups[slices.IndexFunc(groups, func(g plan.Assignment) bool { return expr.Same(g.Value, key) })].Column
+	}
+	p.rows, p.order = plan.MustAggregate(p.rows, nil, groups, nil), expr.Ascending(outputs...)
+}
+
+// name gives the outputs of a stage their values. For the next stage to read, those and the keys
+// of the order become columns.
+func (p *planner) name(st *bind.Stage, outputs []expr.Expr) {
+	if st == p.Last() {
+		for i, o := range st.Outputs {
+			p.leaves[o] = outputs[i]
+		}
+		return
+	}
+	project := &plan.Project{In: p.rows}
+	for i, o := range st.Outputs {
+		project.Columns = append(project.Columns, plan.Assign(o.Alias, outputs[i]))
+		p.leaves[o] = project.Columns[i].Column
+	}
+	p.order = slices.Clone(p.order)
+	for i, o := range p.order {
+		at := slices.IndexFunc(project.Columns, func(a plan.Assignment) bool { return expr.Same(a.Value, o.Expr) })
+		if at < 0 {
+			at, project.Columns = len(project.Columns), append(project.Columns, plan.Assign("place", o.Expr))
+		}
+		p.order[i].Expr = project.Columns[at].Column
+	}
+	p.rows = project
 }

@@ -17,9 +17,9 @@ type Error struct {
 	// Categories are those that a refusal by the policy protects.
 	Categories catalog.Categories
 
-	// The next call is the request as Mend changes it, or else a description of Entity,
-	// or else Tool with no arguments.
-	Mend   func(*GetMetric)
+	// The next call is what Mend makes of the request, unless that is nil, or else a description
+	// of Entity, or else Tool with no arguments.
+	Mend   func(Call) Call
 	Entity string
 	Tool   string
 }
@@ -34,10 +34,42 @@ func Errorf(kind envelope.Kind, format string, a ...any) *Error {
 // Invalid is like [Errorf], for an argument that is wrong.
 func Invalid(format string, a ...any) *Error { return Errorf(envelope.InvalidArgument, format, a...) }
 
-// MendedBy sets the change that puts the request right, and returns e.
-func (e *Error) MendedBy(mend func(*GetMetric)) *Error {
-	e.Mend = mend
+// MendInto adds a way to put the request right, and returns e. It gives nil where it does not apply.
+func (e *Error) MendInto(mend func(Call) Call) *Error {
+	before := e.Mend
+	e.Mend = func(call Call) Call {
+		if mended := mend(call); mended != nil || before == nil {
+			return mended
+		}
+		return before(call)
+	}
 	return e
+}
+
+// MendMetric is like [Error.MendInto], for a change to get_metric.
+func (e *Error) MendMetric(change func(*GetMetric)) *Error { return e.MendInto(changed(change)) }
+
+// MendQuery is like [Error.MendInto], for a change to query.
+func (e *Error) MendQuery(change func(*Query)) *Error { return e.MendInto(changed(change)) }
+
+// MendOptions is like [Error.MendInto], for a change to either.
+func (e *Error) MendOptions(change func(*Options)) *Error {
+	return e.MendMetric(func(r *GetMetric) { change(&r.Options) }).MendQuery(func(r *Query) { change(&r.Options) })
+}
+
+func changed[C interface {
+	Call
+	Clone() C
+}](change func(*C)) func(Call) Call {
+	return func(call Call) Call {
+		r, ok := call.(C)
+		if !ok {
+			return nil
+		}
+		r = r.Clone()
+		change(&r)
+		return r
+	}
 }
 
 // About sets the entity that the caller should look at, and returns e.

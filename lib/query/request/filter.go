@@ -3,6 +3,7 @@ package request
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -61,11 +62,20 @@ func (f Filter) Texts() ([]string, error) {
 	return values, nil
 }
 
-// LeavesOneValue reports whether all rows that pass have the same value.
-func (f Filter) LeavesOneValue() bool {
-	values, _ := f.items()
-	op := f.Operator()
-	return op == semantic.Eq || op == semantic.IsNull || op == semantic.In && len(values) == 1
+// conditions gives each op as a condition on a column and a list of values.
+var conditions = map[semantic.Op]string{
+	semantic.Eq: "%s = %s", semantic.Ne: "%s is distinct from %s", semantic.Lt: "%s < %s", semantic.Lte: "%s <= %s", semantic.Gt: "%s > %s", semantic.Gte: "%s >= %s",
+	semantic.In: "%s in (%s)", semantic.NotIn: "(%s in (%s)) is not true", semantic.IsNull: "%s is null%s", semantic.NotNull: "%s is not null%s",
+	semantic.Contains: "contains(%s, %s)", semantic.StartsWith: "starts_with(%s, %s)",
+}
+
+// condition writes a filter that is in order as an expression.
+func (f Filter) condition() string {
+	values, _ := f.Texts()
+	for i, v := range values {
+		values[i] = "'" + strings.ReplaceAll(v, "'", "''") + "'"
+	}
+	return fmt.Sprintf(conditions[f.Operator()], f.Column, strings.Join(values, ", "))
 }
 
 // Slip spots a filter that is wrong but whose intent is plain. It returns what is wrong,

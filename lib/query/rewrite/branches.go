@@ -11,18 +11,24 @@ import (
 // out again. What lies beyond each to-many hop shrinks to one row for each join key
 // and group before it is joined, or to EXISTS where it holds no group.
 func ShrinkBranches(s plan.Step) plan.Step {
-	a, ok := s.(*plan.Aggregate)
-	if !ok {
-		return s
+	switch s := s.(type) {
+	case *plan.First:
+		return shrinkUnlisted(s)
+	case *plan.Aggregate:
+		return shrinkGrouped(s)
 	}
+	return s
+}
+
+func shrinkGrouped(a *plan.Aggregate) plan.Step {
 	joined, ok := a.Joined()
 	if !ok || joined.Rows == a.In() {
-		return s
+		return a
 	}
 	flat, ok := flatten(joined.Rows)
 	groups := slices.Clone(a.Groups())
 	if !ok || !flat.onTrunk(plan.Values(a.Measures())...) || !flat.separates(groups) {
-		return s
+		return a
 	}
 	trunk := flat.part(nil)
 	for _, head := range flat.links {
@@ -31,6 +37,25 @@ func ShrinkBranches(s plan.Step) plan.Step {
 		}
 	}
 	return plan.MustAggregate(trunk.build(), joined.Anchor, groups, a.Measures())
+}
+
+// shrinkUnlisted deals with a listing of an entity's rows, whose branches only test them.
+func shrinkUnlisted(first *plan.First) plan.Step {
+	if first.Order != nil || len(first.Per) != 1 {
+		return first
+	}
+	flat, ok := flatten(first.In)
+	anchor, isScan := flat.root.(*plan.Scan)
+	if !ok || !isScan || first.Per[0] != anchor.Row() || flat.slide != nil || !flat.separates(nil) {
+		return first
+	}
+	trunk := flat.part(nil)
+	for _, head := range flat.links {
+		if head.branch == head {
+			flat.shrink(head, &trunk, nil, nil)
+		}
+	}
+	return trunk.build()
 }
 
 // separates reports whether each condition and group belongs to the trunk or to one
@@ -66,7 +91,7 @@ func (r *rows) part(head *link) rows {
 		}
 	}
 	if r.slide != nil {
-		if branch, _ := r.branchOf(r.slide.Cell); branch == head {
+		if branch, _ := r.branchOf(r.slideTimes()); branch == head {
 			part.slide = r.slide
 		}
 	}
@@ -77,7 +102,8 @@ func (r *rows) part(head *link) rows {
 // get their new values in moved.
 func (r *rows) shrink(head *link, trunk *rows, groups, moved []plan.Assignment) {
 	branch := r.part(head)
-	needsMatch := branch.slide != nil || slices.ContainsFunc(branch.where, func(c expr.Expr) bool { return expr.OfNulls(c) != expr.AlwaysTrue })
+	needsMatch := branch.slide != nil || head.requiresMatch() || slices.ContainsFunc(branch.links, (*link).requiresMatch) ||
+		slices.ContainsFunc(branch.where, func(c expr.Expr) bool { return expr.OfNulls(c) != expr.AlwaysTrue })
 	var keys []plan.Assignment
 	var on []plan.Pair
 	for _, p := range head.on {
@@ -92,7 +118,7 @@ func (r *rows) shrink(head *link, trunk *rows, groups, moved []plan.Assignment) 
 	}
 
 	if needsMatch && len(keys) == len(on) && branch.slide == nil {
-		exists := &plan.SemiJoin{On: head.on, Found: plan.NewColumn("found", expr.Boolean)}
+		exists := &plan.SemiJoin{On: head.on, Found: plan.NewTest("found")}
 		trunk.links, trunk.where = append(trunk.links, &link{step: exists, right: branch.build()}), append(trunk.where, exists.Found)
 		return
 	}

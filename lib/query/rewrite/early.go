@@ -67,12 +67,12 @@ type early struct {
 func (e *early) group(groups []plan.Assignment) ([]plan.Assignment, bool) {
 	for i, l := range e.flat.links {
 		join, ok := l.step.(*plan.Join)
-		if !ok || !join.KeepsUnmatched {
+		if !ok || !join.KeepsUnmatched || join.Where != nil {
 			return nil, false
 		}
-		if e.flat.onRoot(l.leftKeys()...) {
+		if e.flat.onRoot(l.reads()...) {
 			e.outer.links[i] = &link{step: &plan.Join{On: e.joinKeys(l), KeepsUnmatched: true}, right: l.right}
-		} else if slices.Contains(e.flat.sources(l.leftKeys()...), nil) {
+		} else if slices.Contains(e.flat.sources(l.reads()...), nil) {
 			return nil, false
 		}
 	}
@@ -90,7 +90,7 @@ func (e *early) group(groups []plan.Assignment) ([]plan.Assignment, bool) {
 func (e *early) joinKeys(l *link) []plan.Pair {
 	on, values := slices.Clone(l.on), 1.0
 	for i, p := range on {
-		on[i].Left, values = e.key(expr.All[*plan.Column](p.Left)[0].Name, p.Left), values*distinctValues(p.Left)
+		on[i].Left, values = e.key(nameOf(p.Left), p.Left), values*distinctValues(p.Left)
 	}
 	for s := range plan.Walk(l.right) {
 		if far, ok := s.(*plan.Scan); ok {
@@ -102,6 +102,14 @@ func (e *early) joinKeys(l *link) []plan.Pair {
 	}
 	e.cells *= values
 	return on
+}
+
+// nameOf returns the name of the first column in a key.
+func nameOf(key expr.Expr) string {
+	for _, c := range expr.All[*plan.Column](key) {
+		return c.Name
+	}
+	return "key"
 }
 
 func (e *early) key(name string, value expr.Expr) *plan.Column {

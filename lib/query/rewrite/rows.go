@@ -21,6 +21,8 @@ type link struct {
 	step  plan.Step
 	right plan.Step
 	on    []plan.Pair
+	// beside holds what else it reads of the rows before it, beside its keys.
+	beside []expr.Expr
 	// adds reports whether a column comes from it.
 	adds func(*plan.Column) bool
 	// branch is the first link that can repeat rows on the way to this one, or nil.
@@ -28,7 +30,7 @@ type link struct {
 }
 
 // flatten takes rows apart. It fails if a link joins two branches to each other, or
-// has a condition beside its keys.
+// begins a branch and has a condition beside its keys.
 func flatten(s plan.Step) (r rows, ok bool) {
 	switch s := s.(type) {
 	case *plan.Filter:
@@ -41,10 +43,17 @@ func flatten(s plan.Step) (r rows, ok bool) {
 		return r, ok
 	case *plan.Join:
 		r, ok = flatten(s.Left)
-		return r, ok && s.Where == nil && r.add(&link{step: s, right: s.Right, on: s.On, adds: offeredBy(s.Right)}, s.IsToOne())
+		l := &link{step: s, right: s.Right, on: s.On, adds: offeredBy(s.Right)}
+		for _, c := range expr.All[*plan.Column](s.Where) {
+			if !l.adds(c) {
+				l.beside = append(l.beside, c)
+			}
+		}
+		return r, ok && r.add(l, s.IsToOne()) && (l.branch != l || s.Where == nil)
 	case *plan.SemiJoin:
 		r, ok = flatten(s.Left)
-		return r, ok && r.add(&link{step: s, right: s.Right, on: s.On, adds: func(c *plan.Column) bool { return c == s.Found }}, true)
+		l := &link{step: s, right: s.Right, on: s.On, beside: s.Outer, adds: func(c *plan.Column) bool { return c == s.Found }}
+		return r, ok && s.Where == nil && r.add(l, true)
 	}
 	return rows{root: s}, true
 }
@@ -58,7 +67,7 @@ func offeredBy(s plan.Step) func(*plan.Column) bool {
 }
 
 func (r *rows) add(l *link, toOne bool) (ok bool) {
-	l.branch, ok = r.branchOf(l.leftKeys()...)
+	l.branch, ok = r.branchOf(l.reads()...)
 	if l.branch == nil && !toOne {
 		l.branch = l
 	}
@@ -66,12 +75,19 @@ func (r *rows) add(l *link, toOne bool) (ok bool) {
 	return ok
 }
 
-func (l *link) leftKeys() []expr.Expr {
-	keys := make([]expr.Expr, len(l.on))
-	for i, p := range l.on {
-		keys[i] = p.Left
+// reads returns all that the link reads of the rows before it.
+func (l *link) reads() []expr.Expr {
+	reads := slices.Clone(l.beside)
+	for _, p := range l.on {
+		reads = append(reads, p.Left)
 	}
-	return keys
+	return reads
+}
+
+// requiresMatch reports whether the link is a join that drops the rows that it finds no match for.
+func (l *link) requiresMatch() bool {
+	join, ok := l.step.(*plan.Join)
+	return ok && !join.KeepsUnmatched
 }
 
 // sources returns the links whose columns the expressions read, each once. Nil stands for the root.
@@ -79,7 +95,7 @@ func (r *rows) sources(exprs ...expr.Expr) []*link {
 	var sources []*link
 	for _, e := range exprs {
 		if r.slide != nil && e == r.slide.Bucket {
-			e = r.slide.Cell
+			e = r.slideTimes()
 		}
 		for _, c := range expr.All[*plan.Column](e) {
 			var source *link
@@ -92,6 +108,14 @@ func (r *rows) sources(exprs ...expr.Expr) []*link {
 		}
 	}
 	return sources
+}
+
+// slideTimes returns an expression that reads all that the sliding window does.
+func (r *rows) slideTimes() expr.Expr {
+	if r.slide.Until == nil {
+		return r.slide.Cell
+	}
+	return expr.Row.Of(r.slide.Cell, r.slide.Until)
 }
 
 // branchOf returns the branch that the expressions read, or nil if they read only

@@ -3,10 +3,12 @@ package rewrite
 import (
 	"slices"
 
+	"sb/lib/catalog"
 	"sb/lib/model/semantic"
 	"sb/lib/query/calendar"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
+	"sb/lib/query/syntax"
 )
 
 // SweepWindows computes a sliding window in one pass, however many buckets each row
@@ -20,11 +22,14 @@ func SweepWindows(s plan.Step) plan.Step {
 	}
 	joined, ofScan := a.Joined()
 	flat, ok := flatten(a.In())
-	if !ok || !ofScan || flat.slide == nil || a.Groups()[0].Value != flat.slide.Bucket {
+	if !ok || !ofScan || flat.slide == nil || flat.slide.Cell == nil || a.Groups()[0].Value != flat.slide.Bucket {
 		return s
 	}
 	slide := flat.build().(*plan.Slide)
 	w := sweep{Slide: slide, anchor: joined.Anchor, bucket: a.Groups()[0].Column, groups: a.Groups()[1:], measure: a.Measures()[0]}
+	if w.Until != nil {
+		return w.active(a)
+	}
 	if count := expr.CallOf(w.measure.Value, expr.Count); count != nil && count.Distinct && count.Filter == nil {
 		return w.addUp(w.distinctCells(count.Args[0]), split{combiners: []*expr.Function{expr.Sum}}, nil)
 	}
@@ -79,9 +84,31 @@ func (w sweep) distinctCells(counted expr.Expr) *plan.Aggregate {
 	until := plan.Assign("until", expr.Least.Of(next, lastEndToHold(cell, w.Calendar.WindowLength(w.Window))))
 	stays := plan.MustAggregate(&plan.Window{In: seen, Columns: []plan.Assignment{until}}, seen, plan.Carry(append(groups, cell, until.Column)...), counts(value))
 
+	return changes(stays)
+}
+
+// active sweeps a sum, a count or an average of rows that count for a while. It leaves any other
+// as it is, and so one of floats, from which what was added cannot be taken away exactly.
+func (w sweep) active(a *plan.Aggregate) plan.Step {
+	split, ok := splitOf(w.measure)
+	if !ok || split.combiners[0] != expr.Sum || w.measure.Value.Type().Class == catalog.Float {
+		return a
+	}
+	counting := plan.Where(w.In, expr.NotNull(w.Cell), expr.Or.Of(expr.IsNull.Of(w.Until), expr.Less.Of(w.Cell, w.Until)))
+	measures := append([]plan.Assignment{plan.Assign("row_count", expr.Count.Of())}, split.partials...)
+	stays := plan.MustAggregate(counting, w.anchor, append(w.innerGroups(), plan.Assign("cell", w.Cell), plan.Assign("until", w.Until)), measures)
+	return w.addUp(changes(stays), split, nil)
+}
+
+// changes adds the measures of each stay to the cell in which it begins, and takes them from that
+// in which it ends. Those two are the last of its groups.
+func changes(stays *plan.Aggregate) *plan.Aggregate {
 	shared, by, tallies := &plan.Shared{Name: "stays", In: stays}, plan.Columns(stays.Groups()), plan.Columns(stays.Measures())
-	begins := slices.Concat(by[:n+1], tallies)
-	ends := append(plan.Exprs(by[:n]...), by[n+1], expr.Negate.Of(tallies[0]), expr.Negate.Of(tallies[1]))
+	n := len(by) - 2
+	begins, ends := slices.Concat(by[:n+1], tallies), append(plan.Exprs(by[:n]...), by[n+1])
+	for _, tally := range tallies {
+		ends = append(ends, expr.Negate.Of(tally))
+	}
 	changes := plan.NewUnion("changes", plan.Columns(plan.Carry(begins...)), plan.Branch{In: shared, Values: plan.Exprs(begins...)}, plan.Branch{In: shared, Values: ends})
 	var sums []plan.Assignment
 	for _, c := range changes.Columns[n+1:] {
@@ -122,7 +149,9 @@ func (w sweep) addUp(cells *plan.Aggregate, split split, length expr.Expr) plan.
 	columns := slices.Concat([]*plan.Column{w.bucket}, plan.Columns(w.groups), []*plan.Column{cell})
 	over := &expr.Over{
 		Partition: plan.Exprs(plan.Columns(w.groups)...), Order: []expr.Order{{Expr: cell}},
-		Range: &[2]expr.Expr{length, expr.Constant(expr.Interval, "1 second")},
+		Frame: &expr.Frame{
+			Unit: expr.Range, Start: expr.Edge{Side: syntax.Preceding, Offset: length}, End: expr.Edge{Side: syntax.Preceding, Offset: expr.Constant(expr.Interval, "1 second")},
+		},
 	}
 	if w.Window.Since != "" {
 		restart := plan.NewColumn("restart", expr.Timestamp)

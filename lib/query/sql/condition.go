@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"strings"
 
 	"sb/lib/catalog"
@@ -28,10 +29,16 @@ func (p *printer) condition(c *expr.Call, in *scope) (phrase, bool) {
 		return is(p.expr(c.Args[0], in), isWords[c.Func]), true
 	case expr.Equal, expr.In:
 		return p.equalsAny(c.Args[0], c.Args[1:], in), true
-	case expr.IsDistinct: // from a value that is not NULL
-		return is(p.equalsAny(c.Args[0], c.Args[1:], in), "NOT TRUE"), true
-	case expr.Less, expr.LessOrEqual, expr.Greater, expr.GreaterOrEqual, expr.Matches:
-		operator, y := c.Func.Name, c.Args[1]
+	case expr.IsDistinct:
+		equal := p.equalsAny(c.Args[0], c.Args[1:], in)
+		if !expr.IsValue(c.Args[1]) {
+			equal = equalOrBothNull(equal, p.expr(c.Args[0], in), p.expr(c.Args[1], in))
+		}
+		return is(equal, "NOT TRUE"), true
+	case expr.Any:
+		return compare(p.expr(c.Args[0], in), "=", atom("ANY ("+p.sql(c.Args[1], in)+")"), c.Args[0].Type()), true
+	case expr.Less, expr.LessOrEqual, expr.Greater, expr.GreaterOrEqual, expr.Like, expr.ILike, expr.Matches, expr.IMatches:
+		operator, y := strings.ToUpper(c.Func.Name), c.Args[1]
 		if until := endOfDay(y); until != nil && afterDay[c.Func] != "" {
 			operator, y = afterDay[c.Func], until
 		}
@@ -51,16 +58,22 @@ func (p *printer) condition(c *expr.Call, in *scope) (phrase, bool) {
 var (
 	isWords = map[*expr.Function]string{expr.IsNull: "NULL", expr.IsTrue: "TRUE"}
 	// afterDay gives the test against the end of a day, for those that its start does not settle.
-	afterDay    = map[*expr.Function]string{expr.LessOrEqual: "<", expr.Greater: ">="}
-	likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+	afterDay      = map[*expr.Function]string{expr.LessOrEqual: "<", expr.Greater: ">="}
+	likeOperators = map[string]string{"LIKE": "~~", "ILIKE": "~~*"}
+	likeEscapes   = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 )
 
 func is(x phrase, what string) phrase { return phrase{x.at(sumLevel) + " IS " + what, isLevel} }
 
-// endOfDay returns where a literal ends if it stands for a whole day, and otherwise nil.
-func endOfDay(e expr.Expr) *expr.Literal {
-	if l, ok := e.(*expr.Literal); ok {
-		return l.Until
+// equalOrBothNull stands in for IS NOT DISTINCT FROM, which cannot be told whose = to use.
+func equalOrBothNull(equal, x, y phrase) phrase {
+	return connect("OR", orLevel, equal, connect("AND", andLevel, is(x, "NULL"), is(y, "NULL")))
+}
+
+// endOfDay returns where a date ends if it stands for a whole day, and otherwise nil.
+func endOfDay(e expr.Expr) expr.Expr {
+	if day := expr.CallOf(e, expr.WholeDay); day != nil {
+		return day.Args[1]
 	}
 	return nil
 }
@@ -78,7 +91,7 @@ func schemaOf(t expr.Type) string {
 // compare writes a comparison of two values of a type.
 func compare(x phrase, operator string, y phrase, t expr.Type) phrase {
 	if schema := schemaOf(t); schema != "" {
-		operator = "OPERATOR(" + schema + strings.Replace(operator, "LIKE", "~~", 1) + ")"
+		operator = "OPERATOR(" + schema + cmp.Or(likeOperators[operator], operator) + ")"
 	}
 	return phrase{x.at(sumLevel) + " " + operator + " " + y.at(sumLevel), comparisonLevel}
 }

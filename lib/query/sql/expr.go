@@ -26,6 +26,7 @@ const (
 	notLevel
 	isLevel
 	comparisonLevel
+	operatorLevel // || and ->
 	sumLevel
 	productLevel
 	zoneLevel // AT TIME ZONE, COLLATE and unary minus
@@ -79,11 +80,22 @@ func (p *printer) expr(e expr.Expr, in *scope) phrase {
 	panic(fmt.Errorf("the printer has no SQL for %T", e))
 }
 
+// key is like expr, for a value that may be grouped or sorted by. A bare constant would be
+// refused there, or taken for the number of a column.
+func (p *printer) key(e expr.Expr, in *scope) phrase {
+	if l, ok := e.(*expr.Literal); ok && l.Constant && !l.Null {
+		e = expr.CastTo(l, l.Type())
+	}
+	return p.expr(e, in)
+}
+
 // literal writes a constant, or binds a value in the literal's place.
 func (p *printer) literal(l *expr.Literal, value scalar.Param) phrase {
 	switch class := l.Type().Class; {
 	case l.Null:
 		return atom("NULL::" + typeName(l.Type()))
+	case l.Constant && class.IsNumber() && strings.HasPrefix(l.Text, "-"):
+		return phrase{l.Text, zoneLevel}
 	case l.Constant && (class.IsNumber() || class == catalog.Boolean):
 		return atom(l.Text)
 	case l.Constant && class == catalog.Text:
@@ -93,21 +105,32 @@ func (p *printer) literal(l *expr.Literal, value scalar.Param) phrase {
 	}
 	param := Param{Param: value, Masked: p.checked.Masks(l), Argument: l.Argument}
 	if value.Cast == "" {
-		param.untyped = l
+		param.untyped = typeName(l.Type())
 	}
 	return atom(p.statement.bind(param))
 }
 
-var arithmeticLevels = map[*expr.Function]level{expr.Add: sumLevel, expr.Subtract: sumLevel, expr.Multiply: productLevel}
+// infixLevels lists the functions that are written as their name between two operands.
+var infixLevels = map[*expr.Function]level{
+	expr.Add: sumLevel, expr.Subtract: sumLevel, expr.Multiply: productLevel,
+	expr.Append: operatorLevel, expr.Member: operatorLevel, expr.MemberText: operatorLevel,
+}
 
 // call writes a function as name(arguments), unless SQL has another form for it.
 func (p *printer) call(c *expr.Call, in *scope) phrase {
 	arg := func(i int) phrase { return p.expr(c.Args[i], in) }
+	if level, ok := infixLevels[c.Func]; ok {
+		return infix(arg(0), c.Func.Name, arg(1), level)
+	}
 	switch c.Func {
-	case expr.Add, expr.Subtract, expr.Multiply:
-		return infix(arg(0), c.Func.Name, arg(1), arithmeticLevels[c.Func])
 	case expr.Divide:
 		return infix(arg(0), "/", atom("nullif("+arg(1).sql+", 0)"), productLevel)
+	case expr.Remainder, expr.Div:
+		return atom(c.Func.Name + "(" + arg(0).sql + ", nullif(" + arg(1).sql + ", 0))")
+	case expr.WholeDay:
+		return arg(0)
+	case expr.Extract:
+		return atom("extract(" + c.Args[0].(*expr.Literal).Text + " FROM " + arg(1).sql + ")")
 	case expr.Negate:
 		return phrase{"-" + arg(0).at(atomLevel), zoneLevel}
 	case expr.Cast, expr.Convert, expr.Collate:
@@ -125,7 +148,10 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 	if condition, ok := p.condition(c, in); ok {
 		return condition
 	}
-	return p.function(c, in)
+	if c.Func.Kind != expr.Scalar {
+		return p.overRows(c, in)
+	}
+	return atom(c.Func.Name + "(" + p.list(in, c.Args...) + ")")
 }
 
 // AssertionMark begins the error of a failed [expr.Assertion], whose name follows it.
@@ -149,72 +175,16 @@ func (p *printer) choice(args []expr.Expr, in *scope) phrase {
 	return atom(strings.Join(append(words, "END"), " "))
 }
 
-// function writes an ordinary call, with what an aggregate or a window adds to it.
-func (p *printer) function(c *expr.Call, in *scope) phrase {
-	var sql string
-	interpolates := c.Func == expr.Median || c.Func == expr.Percentile
-	switch {
-	case c.Func == expr.Median:
-		sql = "percentile_cont(0.5) WITHIN GROUP (ORDER BY " + p.sql(c.Args[0], in) + ")"
-	case c.Func == expr.Percentile:
-		sql = "percentile_cont(" + p.sql(c.Args[1], in) + ") WITHIN GROUP (ORDER BY " + p.sql(c.Args[0], in) + ")"
-	case c.Func == expr.Count && len(c.Args) == 0:
-		sql = "count(*)"
-	case c.Distinct:
-		sql = c.Func.Name + "(DISTINCT " + p.list(in, c.Args...) + ")"
-	case c.Func == expr.Min, c.Func == expr.Max:
-		sql = schemaOf(c.Type()) + c.Func.Name + "(" + p.list(in, c.Args...) + ")"
-	default:
-		sql = c.Func.Name + "(" + p.list(in, c.Args...) + ")"
-	}
-	if c.Filter != nil {
-		sql += " FILTER (WHERE " + p.sql(c.Filter, in) + ")"
-	}
-	if c.Over != nil {
-		sql += " OVER (" + p.window(c.Over, in) + ")"
-	}
-	if interpolates && c.Type().Class.IsNumber() {
-		sql = "(" + sql + ")::numeric" // drops the noise of the doubles that it works in
-	}
-	return atom(sql)
-}
-
-func (p *printer) window(over *expr.Over, in *scope) string {
-	var clauses, orders []string
-	if len(over.Partition) > 0 {
-		clauses = append(clauses, "PARTITION BY "+p.list(in, over.Partition...))
-	}
-	for _, o := range over.Order {
-		orders = append(orders, p.sql(o.Expr, in)+direction(o))
-	}
-	if orders != nil {
-		clauses = append(clauses, "ORDER BY "+strings.Join(orders, ", "))
-	}
-	if r := over.Range; r != nil {
-		farthest := "UNBOUNDED"
-		if r[0] != nil {
-			farthest = p.sql(r[0], in)
-		}
-		clauses = append(clauses, "RANGE BETWEEN "+farthest+" PRECEDING AND "+p.sql(r[1], in)+" PRECEDING")
-	}
-	return strings.Join(clauses, " ")
-}
-
 // KeyEquality writes the test by which a join matches one pair of keys, for tables
 // that have those aliases.
 func KeyEquality(k model.KeyPair, fromAlias, toAlias string) string {
-	side := func(alias string, own, other *catalog.Column) (phrase, expr.Type) {
-		key := expr.JoinKey(expr.Null(expr.TypeOf(own)), other, k.Collation)
-		var write func(expr.Expr) phrase
-		write = func(e expr.Expr) phrase {
-			if c, ok := e.(*expr.Call); ok {
-				return convert(write(c.Args[0]), c)
-			}
-			return atom(alias + "." + Ident(own.Name))
+	var write func(key expr.Expr, column string) phrase
+	write = func(key expr.Expr, column string) phrase {
+		if c, ok := key.(*expr.Call); ok {
+			return convert(write(c.Args[0], column), c)
 		}
-		return write(key), key.Type()
+		return atom(column)
 	}
-	from, _ := side(fromAlias, k.From, k.To)
-	to, t := side(toAlias, k.To, k.From)
-	return compare(from, "=", to, t).sql
+	from, to := k.Sides(expr.Null(expr.TypeOf(k.From)), expr.Null(expr.TypeOf(k.To)))
+	return compare(write(from, fromAlias+"."+Ident(k.From.Name)), "=", write(to, toAlias+"."+Ident(k.To.Name)), to.Type()).sql
 }

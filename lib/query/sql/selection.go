@@ -143,19 +143,24 @@ func (q *selection) nestedUnless(ok bool) *selection {
 // define adds columns whose values are written in the given scope.
 func (q *selection) define(in *scope, columns ...plan.Assignment) {
 	for _, c := range columns {
-		q.scope.computed = append(q.scope.computed, computed{c.Column, func() phrase { return q.printer.expr(c.Value, in) }})
+		q.scope.computed = append(q.scope.computed, computed{c.Column, func() phrase { return q.printer.key(c.Value, in) }})
 	}
 }
 
 func (q *selection) sort(orders ...expr.Order) {
 	for _, o := range orders {
-		q.orderBy = append(q.orderBy, ordering{q.printer.sql(o.Expr, q.scope), direction(o)})
+		q.orderBy = append(q.orderBy, ordering{q.printer.key(o.Expr, q.scope).sql, direction(o)})
 	}
 }
 
 func direction(o expr.Order) string {
-	if o.Descending {
+	switch {
+	case o.Descending && o.NullsFirst:
+		return " DESC"
+	case o.Descending:
 		return " DESC NULLS LAST"
+	case o.NullsFirst:
+		return " NULLS FIRST"
 	}
 	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/policy"
 	"sb/lib/query/expr"
+	"sb/lib/query/plan"
 	"sb/lib/query/scalar"
 )
 
@@ -41,13 +42,16 @@ type Param struct {
 	// Argument names the part of the request that it comes from, if any.
 	Argument string
 
-	// untyped tells apart the values whose type Postgres infers from their place.
-	untyped *expr.Literal
+	// untyped tells apart the values whose type Postgres infers from their place, by that type.
+	untyped string
 }
 
 // Print writes a checked plan as one SELECT.
 func Print(checked policy.Checked) *Statement {
-	p := &printer{checked: checked, statement: new(Statement)}
+	p := &printer{
+		checked: checked, statement: new(Statement),
+		scans: map[*plan.Scan]string{}, shared: map[*plan.Shared]source{}, groups: map[*plan.Column]expr.Expr{},
+	}
 	query := checked.Query()
 	top := p.step(query.In, nil)
 	for _, c := range query.Columns {

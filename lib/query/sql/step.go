@@ -20,6 +20,8 @@ type printer struct {
 	// with lists the shared steps, each after those that it reads.
 	with   []source
 	shared map[*plan.Shared]source
+	// groups holds what each column that is a group was grouped by.
+	groups map[*plan.Column]expr.Expr
 	// numbered holds the scans whose rows must be told apart in the SQL.
 	numbered []*plan.Scan
 }
@@ -29,6 +31,10 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 	switch s := s.(type) {
 	case *plan.Scan:
 		return p.scan(s, outer)
+	case *plan.Table:
+		return p.newSelection(outer, p.table(s.Scan))
+	case *plan.Result:
+		return p.step(s.In, outer).nestedUnless(false)
 	case *plan.Filter:
 		return p.filter(p.step(s.In, outer), s.Condition)
 	case *plan.Project:
@@ -88,9 +94,6 @@ func (p *printer) share(s *plan.Shared) source {
 		return from
 	}
 	from := source{rows: p.relation(s.In), alias: p.aliases.fresh(s.Name), shared: true}
-	if p.shared == nil {
-		p.shared = map[*plan.Shared]source{}
-	}
 	p.shared[s], p.with = from, append(p.with, from)
 	return from
 }
@@ -104,27 +107,17 @@ func (p *printer) table(s *plan.Scan) source {
 	if !slices.Contains(st.Tables, s.Entity.Table) {
 		st.Tables = append(st.Tables, s.Entity.Table)
 	}
-	if h := s.Hop; h != nil {
-		if slices.Contains(p.aliases, name) && h.Join != nil && !slices.Contains(p.aliases, h.Join.Name) {
-			name = h.Join.Name // a second role
-		}
-		for _, k := range h.Keys {
-			if k.From.ElementClass() == catalog.Text && k.From.Collation.IsExact() && k.To.Collation.IsExact() {
-				st.ExactKeys = append(st.ExactKeys, [2]catalog.ColumnID{h.From.Table.ColumnID(k.From.Name), h.To.Table.ColumnID(k.To.Name)})
-			}
-		}
-	}
-	if p.scans == nil {
-		p.scans = map[*plan.Scan]string{}
+	if h := s.Hop; h != nil && slices.Contains(p.aliases, name) && h.Join != nil && !slices.Contains(p.aliases, h.Join.Name) {
+		name = h.Join.Name // a second role
 	}
 	p.scans[s] = p.aliases.fresh(name)
 	return source{alias: p.scans[s], scan: s}
 }
 
 func (p *printer) scan(s *plan.Scan, outer *scope) *selection {
-	q := p.filter(p.newSelection(outer, p.table(s)), s.Where)
+	q := p.step(s.Rows(), outer)
 	if !slices.Contains(p.numbered, s) {
-		return q
+		return q.nestedUnless(!q.windowed)
 	}
 	q.add(s.Row(), "row_number() OVER ()")
 	return q.nestedUnless(false)
@@ -152,26 +145,55 @@ func (p *printer) conditions(condition expr.Expr, in *scope) []string {
 func (p *printer) equalities(pairs []plan.Pair, left, right *scope) []string {
 	tests := make([]string, len(pairs))
 	for i, pair := range pairs {
-		tests[i] = compare(p.expr(pair.Right, right), "=", p.expr(pair.Left, left), pair.Right.Type()).sql
+		x, y := p.expr(pair.Right, right), p.expr(pair.Left, left)
+		test := compare(x, "=", y, pair.Right.Type())
+		if pair.NullsMatch {
+			test = equalOrBothNull(test, x, y)
+		}
+		tests[i] = test.at(andLevel)
+		p.noteExactKeys(pair)
 	}
 	return tests
+}
+
+// noteExactKeys records a pair of text columns that are joined as if only identical texts were equal.
+func (p *printer) noteExactKeys(pair plan.Pair) {
+	var ids [2]catalog.ColumnID
+	for i, side := range []expr.Expr{pair.Left, pair.Right} {
+		c := p.storedAs(side)
+		if c == nil || c.Stored.ElementClass() != catalog.Text || !c.Stored.Collation.IsExact() {
+			return
+		}
+		ids[i] = c.Scan.Entity.Table.ColumnID(c.Stored.Name)
+	}
+	if !slices.Contains(p.statement.ExactKeys, ids) {
+		p.statement.ExactKeys = append(p.statement.ExactKeys, ids)
+	}
+}
+
+// storedAs returns the stored column whose values a key has, also where it has been grouped by, or nil.
+func (p *printer) storedAs(key expr.Expr) *plan.Column {
+	columns := expr.All[*plan.Column](key)
+	switch {
+	case len(columns) != 1:
+		return nil
+	case columns[0].Stored == nil:
+		return p.storedAs(p.groups[columns[0]])
+	}
+	return columns[0]
 }
 
 func (p *printer) join(s *plan.Join, outer *scope) *selection {
 	q := p.step(s.Left, outer)
 	q = q.nestedUnless(q.isPlain())
-	var right source
-	var own expr.Expr
-	if scan, ok := s.Right.(*plan.Scan); ok {
-		right, own = p.table(scan), scan.Where
-	} else if sub := p.step(s.Right, nil); sub.isPlain() && len(sub.from.sources) == 1 && sub.where == nil && sub.from.computed == nil {
-		right = sub.from.sources[0]
-	} else {
-		right = sub.asSource()
+	sub := p.step(s.Right, nil)
+	right, own := sub.asSource(), []string(nil)
+	if sub.isPlain() && len(sub.from.sources) == 1 && sub.from.computed == nil {
+		right, own = sub.from.sources[0], sub.where
 	}
 	on := p.equalities(s.On, q.scope, &scope{sources: []source{right}})
 	q.from.sources = append(q.from.sources, right)
-	on = append(on, p.conditions(expr.AllOf(own, s.Where), q.scope)...)
+	on = slices.Concat(on, own, p.conditions(s.Where, q.scope))
 	joined := &q.from.sources[len(q.from.sources)-1]
 	switch {
 	case s.KeepsUnmatched:
@@ -189,7 +211,7 @@ func (p *printer) semiJoin(s *plan.SemiJoin, outer *scope) *selection {
 	q = q.nestedUnless(q.isPlain())
 	sub := p.step(s.Right, q.scope)
 	sub = sub.nestedUnless(sub.isPlain())
-	sub.where = append(p.equalities(s.On, q.scope, sub.scope), sub.where...)
+	sub.where = slices.Concat(p.equalities(s.On, q.scope, sub.scope), p.conditions(s.Where, sub.scope), sub.where)
 	exists := atom("EXISTS " + indented(sub.String()))
 	q.scope.computed = append(q.scope.computed, computed{s.Found, func() phrase { return exists }})
 	return q
@@ -201,7 +223,7 @@ func (p *printer) aggregate(s *plan.Aggregate, outer *scope) *selection {
 	q.grouped, q.scope = true, &scope{outer: outer}
 	q.define(q.from, s.Groups()...)
 	for _, g := range s.Groups() {
-		q.groupBy = append(q.groupBy, p.sql(g.Value, q.from))
+		q.groupBy, p.groups[g.Column] = append(q.groupBy, p.key(g.Value, q.from).sql), g.Value
 	}
 	for _, m := range s.Measures() {
 		q.scope.computed = append(q.scope.computed, computed{m.Column, func() phrase {
@@ -229,7 +251,7 @@ func (p *printer) first(s *plan.First, outer *scope) *selection {
 	q = q.nestedUnless(!q.windowed && !q.isCut())
 	var per []string
 	for _, e := range s.Per {
-		per = append(per, p.sql(e, q.scope))
+		per = append(per, p.key(e, q.scope).sql)
 		if s.Order != nil {
 			q.sort(expr.Order{Expr: e})
 		}

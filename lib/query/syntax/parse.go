@@ -1,43 +1,50 @@
 package syntax
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
 
 // The limits of an expression.
 const (
-	MaxLength = 2000
+	MaxLength = 10_000
 	MaxDepth  = 16
+	// MaxParts is the most names that dots may join.
+	MaxParts = 8
+
 	// Other programs' SQL was not written to our limits.
 	maxSQLLength, maxSQLDepth = 100_000, 100
 )
 
-// Parse reads one expression. Names keep their letter case.
-func Parse(text string) (Node, error) {
-	return parse(parser{scanner: scanner{rest: text}, maxDepth: MaxDepth}, MaxLength)
-}
+// Parse reads one expression. Names keep their letter case. Any error is an [*Error].
+func Parse(text string) (Node, error) { return parse(newParser(text), (*parser).expression) }
 
 // ParseSQL reads one expression that was written for Postgres. It passes over
 // comments, and folds bare names to lower case.
 func ParseSQL(text string) (Node, error) {
-	return parse(parser{scanner: scanner{rest: text, sql: true}, maxDepth: maxSQLDepth}, maxSQLLength)
+	p := &parser{scanner: scanner{rest: text, length: len(text), sql: true}, maxDepth: maxSQLDepth, maxLength: maxSQLLength}
+	return parse(p, (*parser).expression)
 }
 
-func parse(p parser, maxLength int) (Node, error) {
-	if len(p.rest) > maxLength {
-		return nil, fmt.Errorf("it is over the limit of %d bytes", maxLength)
+func newParser(text string) *parser {
+	return &parser{scanner: scanner{rest: text, length: len(text)}, maxDepth: MaxDepth, maxLength: MaxLength}
+}
+
+// parse reads the whole of a parser's text as one T.
+func parse[T any](p *parser, read func(*parser) T) (none T, err error) {
+	text := p.rest
+	if len(text) > p.maxLength {
+		return none, &Error{Err: fmt.Errorf("it is over the limit of %d bytes", p.maxLength)}
 	}
 	p.skip(0)
-	n := p.expression()
+	result := read(p)
 	if p.rest != "" {
 		p.expected("one of the operators, such as + or -,")
 	}
 	if p.err != nil {
-		return nil, p.err
+		return none, explain(text, p.err)
 	}
-	return n, nil
+	return result, nil
 }
 
 // A parser descends through the operators in Postgres's order, from the one that
@@ -49,14 +56,16 @@ func parse(p parser, maxLength int) (Node, error) {
 //	is [not] null, true, false, distinct from
 //	= <> != < <= > >=
 //	[not] between, in, like, ilike
-//	||
+//	|| -> ->> ~ ~* !~ !~*
 //	+ -
 //	* / %
+//	^
+//	at time zone
 //	unary -
 //	::
 type parser struct {
 	scanner
-	depth, maxDepth int
+	depth, maxDepth, maxLength int
 }
 
 // nested reads what stands one level deeper.
@@ -70,13 +79,18 @@ func (p *parser) nested(read func() Node) Node {
 	return n
 }
 
-func (p *parser) expression() Node { return p.connected(Or, p.conjunction) }
+// since places a node from start to the end of the last token.
+func (p *parser) since(start int, n Node) Node {
+	n.setPlace(Span{start, p.end})
+	return n
+}
 
+func (p *parser) expression() Node  { return p.connected(Or, p.conjunction) }
 func (p *parser) conjunction() Node { return p.connected(And, p.negation) }
 
 // connected reads operands with the word between them, as one call.
 func (p *parser) connected(word string, operand func() Node) Node {
-	first := operand()
+	start, first := p.start(), operand()
 	if !p.keywords(word) {
 		return first
 	}
@@ -84,12 +98,13 @@ func (p *parser) connected(word string, operand func() Node) Node {
 	for p.keywords(word) {
 		call.Args = append(call.Args, operand())
 	}
-	return call
+	return p.since(start, call)
 }
 
 func (p *parser) negation() Node {
+	start := p.start()
 	if p.opens(Not) {
-		return NewCall(Not, p.nested(p.negation))
+		return p.since(start, NewCall(Not, p.nested(p.negation)))
 	}
 	return p.test()
 }
@@ -105,206 +120,160 @@ func (p *parser) opens(word string) bool {
 	return true
 }
 
-func (p *parser) test() Node {
-	x := p.comparison()
-	for p.keywords("is") {
-		negated := p.keywords(Not)
-		switch {
-		case p.keywords("null"):
-			x = NewCall(IsNull, x)
-		case p.keywords("true"):
-			x = NewCall(IsTrue, x)
-		case p.keywords("false"):
-			x = NewCall(IsFalse, x)
-		case p.keywords("distinct", "from"):
-			x = NewCall(IsDistinct, x, p.comparison())
-		default:
-			p.expected("null, true, false or distinct from")
-		}
-		x = negateIf(negated, x)
+// operator returns an operator that began at start, with a Not around it if it is negated.
+func (p *parser) operator(start int, negated bool, name string, operands ...Node) Node {
+	x := p.since(start, NewCall(name, operands...))
+	if negated {
+		return p.since(start, NewCall(Not, x))
 	}
 	return x
 }
 
-func negateIf(negated bool, x Node) Node {
-	if negated {
-		return NewCall(Not, x)
+func (p *parser) test() Node {
+	start, x := p.start(), p.comparison()
+	for p.keywords("is") {
+		negated := p.keywords(Not)
+		switch {
+		case p.keywords("null"):
+			x = p.operator(start, negated, IsNull, x)
+		case p.keywords("true"):
+			x = p.operator(start, negated, IsTrue, x)
+		case p.keywords("false"):
+			x = p.operator(start, negated, IsFalse, x)
+		case p.keywords("distinct", "from"):
+			x = p.operator(start, negated, IsDistinct, x, p.comparison())
+		default:
+			p.expected("null, true, false or distinct from")
+		}
 	}
 	return x
 }
 
 func (p *parser) comparison() Node {
-	x := p.membership()
-	switch sign := p.sign("<>", "!=", "<=", ">=", "=", "<", ">"); sign {
-	case "":
-		return x
-	case "!=":
-		return NewCall("<>", x, p.membership())
-	default:
-		return NewCall(sign, x, p.membership())
+	start, x := p.start(), p.membership()
+	sign := p.sign("<>", "!=", "<=", ">=", "=", "<", ">")
+	if sign == "!=" {
+		sign = "<>"
 	}
+	switch {
+	case sign == "":
+		return x
+	case sign == "=" && p.keywordBefore("any", "("), sign == "<>" && p.keywordBefore("all", "("):
+		name, operands := Any, []Node{x}
+		if p.keywordBefore("array", "[") {
+			name, operands = In, append(operands, separated(p, p.argument)...)
+			p.needSign("]")
+		} else {
+			operands = append(operands, p.argument())
+		}
+		p.needSign(")")
+		return p.operator(start, sign == "<>", name, operands...)
+	}
+	return p.operator(start, false, sign, x, p.membership())
 }
 
 func (p *parser) membership() Node {
-	x := p.concatenation()
+	start, x := p.start(), p.concatenation()
 	negated := p.keywords(Not)
 	switch {
 	case p.keywords(Between):
 		low := p.concatenation()
 		p.needKeyword(And)
-		x = NewCall(Between, x, low, p.concatenation())
+		return p.operator(start, negated, Between, x, low, p.concatenation())
 	case p.keywords(In):
 		p.needSign("(")
-		x = NewCall(In, append([]Node{x}, p.list()...)...)
+		list := separated(p, p.argument)
 		p.needSign(")")
+		return p.operator(start, negated, In, append([]Node{x}, list...)...)
 	case p.keywords(Like):
-		x = NewCall(Like, x, p.concatenation())
+		return p.operator(start, negated, Like, x, p.concatenation())
 	case p.keywords(ILike):
-		x = NewCall(ILike, x, p.concatenation())
+		return p.operator(start, negated, ILike, x, p.concatenation())
 	case negated:
 		p.expected("between, in, like or ilike")
 	}
-	return negateIf(negated, x)
+	return x
 }
 
-// list reads one expression or more, with commas between.
-func (p *parser) list() []Node {
-	nodes := []Node{p.nested(p.expression)}
-	for p.sign(",") != "" {
-		nodes = append(nodes, p.nested(p.expression))
-	}
-	return nodes
+func (p *parser) concatenation() Node {
+	return p.chain(p.sum, "||", "->>", "->", "~*", "~", "!~*", "!~")
 }
-
-func (p *parser) concatenation() Node { return p.chain(p.sum, "||") }
-func (p *parser) sum() Node           { return p.chain(p.product, "+", "-") }
-func (p *parser) product() Node       { return p.chain(p.factor, "*", "/", "%") }
+func (p *parser) sum() Node     { return p.chain(p.product, "+", "-") }
+func (p *parser) product() Node { return p.chain(p.power, "*", "/", "%") }
+func (p *parser) power() Node   { return p.chain(p.zoned, "^") }
 
 // chain reads operands with any of the signs between them, from left to right.
 func (p *parser) chain(operand func() Node, signs ...string) Node {
-	x := operand()
+	start, x := p.start(), operand()
 	for sign := p.sign(signs...); sign != ""; sign = p.sign(signs...) {
-		x = NewCall(sign, x, operand())
+		name, negated := strings.CutPrefix(sign, "!")
+		x = p.operator(start, negated, name, x, operand())
+	}
+	return x
+}
+
+func (p *parser) zoned() Node {
+	start, x := p.start(), p.factor()
+	for p.keywords("at", "time", "zone") {
+		x = p.operator(start, false, AtTimeZone, x, p.factor())
 	}
 	return x
 }
 
 func (p *parser) factor() Node {
+	start := p.start()
 	if p.sign("-") != "" {
-		return NewCall(Negate, p.nested(p.factor))
+		return p.operator(start, false, Negate, p.nested(p.factor))
 	}
 	x := p.operand()
+	if filter := p.filter(); filter != nil {
+		x = p.since(start, &Call{Func: Filtered, Args: []Node{x}, Filter: filter})
+	}
 	for p.sign("::") != "" {
-		x = p.castOf(x)
+		x = p.since(start, p.castOf(x))
 	}
 	return x
 }
 
 func (p *parser) operand() Node {
+	start := p.start()
 	if p.sign("(") != "" {
-		x := p.nested(p.expression)
-		p.needSign(")")
-		return x
+		return p.closed(p.argument())
 	}
 	if literal := p.literal(); literal != nil {
 		return literal
 	}
 	if p.opens(Case) {
-		return p.nested(p.choice)
+		return p.since(start, p.nested(p.choice))
 	}
 	name := p.name()
 	word := strings.ToLower(Word(name))
 	switch {
 	case word == "" || name.Quoted:
 	case strings.HasPrefix(p.rest, "'"):
-		return &Cast{X: p.operand(), Type: cmp.Or(typeNames[word], word)}
+		return p.since(start, p.typedLiteral(word))
 	case p.sign("(") != "":
-		call := p.arguments(word)
-		p.needSign(")")
-		return call
+		return p.since(start, p.call(word))
 	}
 	return name
 }
 
 func (p *parser) name() *Name {
-	n := new(Name)
+	start, n := p.start(), new(Name)
 	for n.Parts == nil || p.sign(".") != "" {
+		if p.sign("*") != "" {
+			n.Star = true
+			break
+		}
 		part, quoted := p.identifier()
 		if part == "" {
 			p.expected("a name or a number")
 		}
 		n.Parts, n.Quoted = append(n.Parts, part), quoted
+		if len(n.Parts) > MaxParts {
+			p.fail("a name has at most %d parts", MaxParts)
+		}
 	}
+	p.since(start, n)
 	return n
-}
-
-// arguments reads what stands between a function's parentheses.
-func (p *parser) arguments(function string) Node {
-	switch {
-	case function == "cast":
-		x := p.nested(p.expression)
-		p.needKeyword("as")
-		return p.castOf(x)
-	case strings.HasPrefix(p.rest, ")"):
-		return NewCall(function)
-	}
-	distinct := p.opens("distinct")
-	return &Call{Func: function, Distinct: distinct, Args: p.list()}
-}
-
-// choice reads what follows the word case.
-func (p *parser) choice() Node {
-	call := NewCall(Case)
-	if !p.keywords("when") {
-		call = NewCall(CaseOf, p.expression())
-		p.needKeyword("when")
-	}
-	for more := true; more; more = p.keywords("when") {
-		when := p.expression()
-		p.needKeyword("then")
-		call.Args = append(call.Args, when, p.expression())
-	}
-	if p.keywords("else") {
-		call.Args = append(call.Args, p.expression())
-	}
-	p.needKeyword("end")
-	return call
-}
-
-// typeNames gives Postgres's own name for each standard spelling of a type.
-var typeNames = map[string]string{
-	"smallint": "int2", "int": "int4", "integer": "int4", "bigint": "int8", "decimal": "numeric", "real": "float4", "float": "float8",
-	"double precision": "float8", "boolean": "bool", "character varying": "varchar",
-	"timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz",
-}
-
-// castOf reads the type that x is cast to.
-func (p *parser) castOf(x Node) *Cast {
-	cast := &Cast{X: x}
-	for spelling, name := range typeNames {
-		if strings.Contains(spelling, " ") && p.keywords(strings.Fields(spelling)...) {
-			cast.Type = name
-			break
-		}
-	}
-	if cast.Type == "" {
-		word, _ := p.identifier()
-		if word == "" {
-			p.expected("a type")
-		}
-		cast.Type = cmp.Or(typeNames[strings.ToLower(word)], strings.ToLower(word))
-	}
-	if p.sign("(") == "" {
-		return cast
-	}
-	for cast.Modifiers == nil || p.sign(",") != "" {
-		modifier := p.literal()
-		if modifier == nil {
-			p.expected("a number")
-			return cast
-		}
-		cast.Modifiers = append(cast.Modifiers, modifier.Text)
-	}
-	p.needSign(")")
-	return cast
 }

@@ -4,40 +4,46 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
 )
 
 // A scanner hands out the tokens of a text. After the first error it has no
 // more, so the parser need not test for errors as it goes.
 type scanner struct {
 	rest string
+	// length is that of the whole text, and end where the last token ended.
+	length, end int
 	// sql is set for text that was written for Postgres, which folds bare names
 	// to lower case and may have comments.
 	sql bool
-	err error
+	err *Error
 }
 
 var (
-	numberToken  = regexp.MustCompile(`^(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,2})?`)
+	numberToken  = regexp.MustCompile(`^(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,3})?`)
 	stringToken  = regexp.MustCompile(`^'([^']|'')*'`)
 	commentToken = regexp.MustCompile(`^(?s:--[^\n]*|/\*.*?\*/)`)
 )
 
 // skip moves past n bytes, and any space after them.
 func (s *scanner) skip(n int) {
-	s.rest = strings.TrimSpace(s.rest[n:])
-	if s.sql {
-		if comment := commentToken.FindString(s.rest); comment != "" {
-			s.skip(len(comment))
+	s.end = s.start() + n
+	for more := true; more; more = n > 0 {
+		s.rest, n = strings.TrimLeftFunc(s.rest[n:], unicode.IsSpace), 0
+		if s.sql {
+			n = len(commentToken.FindString(s.rest))
 		}
 	}
 }
 
+// start returns where the next token begins.
+func (s *scanner) start() int { return s.length - len(s.rest) }
+
 func (s *scanner) fail(format string, a ...any) {
 	if s.err == nil {
-		s.rest, s.err = "", fmt.Errorf(format, a...)
+		s.rest, s.err = "", &Error{Span{s.start(), s.length}, fmt.Errorf(format, a...)}
 	}
 }
 
@@ -45,13 +51,13 @@ func (s *scanner) expected(what string) {
 	if s.rest == "" {
 		s.fail("expected %s at the end", what)
 	}
-	s.fail("expected %s at %q", what, text.Clip(s.rest, 20))
+	s.fail("expected %s at %q", what, Excerpt(s.rest, 20))
 }
 
 // sign takes the first of the signs that comes next, and returns it or "".
 func (s *scanner) sign(signs ...string) string {
 	for _, sign := range signs {
-		if strings.HasPrefix(s.rest, sign) {
+		if strings.HasPrefix(s.rest, sign) && (sign != "-" || !strings.HasPrefix(s.rest, "->")) {
 			s.skip(len(sign))
 			return sign
 		}
@@ -80,9 +86,19 @@ func (s *scanner) keywords(words ...string) bool {
 	return true
 }
 
-func (s *scanner) needKeyword(word string) {
-	if !s.keywords(word) {
-		s.expected(`"` + word + `"`)
+// keywordBefore takes a word and a sign, if both come next.
+func (s *scanner) keywordBefore(word, sign string) bool {
+	ahead := *s
+	if !ahead.keywords(word) || ahead.sign(sign) == "" {
+		return false
+	}
+	*s = ahead
+	return true
+}
+
+func (s *scanner) needKeyword(words ...string) {
+	if !s.keywords(words...) {
+		s.expected(`"` + strings.Join(words, " ") + `"`)
 	}
 }
 
@@ -109,13 +125,17 @@ func lowerASCII(r rune) rune {
 
 // literal takes a number or a string. It returns nil if neither comes next.
 func (s *scanner) literal() *Literal {
-	if !strings.HasPrefix(s.rest, "'") {
+	start := s.start()
+	if s.rest == "" || !strings.Contains("'.0123456789", s.rest[:1]) {
+		return nil
+	}
+	if s.rest[0] != '\'' {
 		number := numberToken.FindString(s.rest)
 		if number == "" {
 			return nil
 		}
 		s.skip(len(number))
-		return &Literal{Text: number}
+		return &Literal{Span: Span{start, s.end}, Text: number}
 	}
 	quoted := stringToken.FindString(s.rest)
 	if quoted == "" {
@@ -123,5 +143,5 @@ func (s *scanner) literal() *Literal {
 		return nil
 	}
 	s.skip(len(quoted))
-	return &Literal{Text: strings.ReplaceAll(quoted[1:len(quoted)-1], "''", "'"), IsString: true}
+	return &Literal{Span{start, s.end}, strings.ReplaceAll(quoted[1:len(quoted)-1], "''", "'"), true}
 }

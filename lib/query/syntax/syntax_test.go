@@ -78,7 +78,7 @@ func TestErrorsSayWhatWasExpected(t *testing.T) {
 		"a::(":                     `expected a type at "("`,
 		strings.Repeat("(", 99):    "it nests deeper than the limit of 16",
 		strings.Repeat("not ", 99): "it nests deeper than the limit of 16",
-		strings.Repeat("a+", 9999): "it is over the limit of 2000 bytes",
+		strings.Repeat("a+", 9999): "it is over the limit of 10000 bytes",
 	} {
 		if _, err := Parse(text); err == nil || err.Error() != want {
 			t.Errorf("%.30s: got %v, want %s", text, err, want)

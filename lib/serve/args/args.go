@@ -25,7 +25,7 @@ const (
 // Decode fills the struct that v points to from a JSON object, by its json
 // tags. It accepts a list, object, number or boolean that arrives inside a
 // string, one item for a list, and null for an absent argument. It refuses a
-// key that is unknown or repeated.
+// key that is unknown or repeated, and then lists the others, less those tagged args:"hidden".
 //
 // After an error, v holds every argument that was in order.
 func Decode(data []byte, v any) error {
@@ -165,7 +165,10 @@ func fieldsOf(t reflect.Type) *structFields {
 	fields := &structFields{byKey: map[string][]int{}}
 	for _, f := range reflect.VisibleFields(t) {
 		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
-			fields.keys, fields.byKey[key] = append(fields.keys, key), f.Index
+			fields.byKey[key] = f.Index
+			if f.Tag.Get("args") != "hidden" {
+				fields.keys = append(fields.keys, key)
+			}
 		}
 	}
 	fieldsByType.Store(t, fields)

@@ -11,7 +11,7 @@ import (
 )
 
 // MaxBytes is the most that one encoded envelope may take.
-const MaxBytes = 40_000
+const MaxBytes = 18_000
 
 // An Envelope is one answer.
 type Envelope struct {
@@ -72,6 +72,8 @@ type Provenance struct {
 	ObservedIn OrNull[string]             `json:"observed_in"`
 	Inference  OrNull[semantic.Inference] `json:"inference_method"`
 	Validation OrNull[string]             `json:"validation_state"`
+	// AdHoc is set if a figure in the answer is the agent's own, and no declared metric.
+	AdHoc bool `json:"ad_hoc,omitempty"`
 }
 
 // Applied is the validation state of every definition that is served.

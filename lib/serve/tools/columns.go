@@ -78,7 +78,7 @@ func (st *state) describeText(c *catalog.Column) description {
 // columnPage lists the columns of a table from an offset, and names those of
 // the page that are redacted.
 func (st *state) columnPage(t *catalog.Table, samples samples, offset, used int) (page, []string, error) {
-	const redactedRoom = 3000
+	const redactedRoom = 1400
 	p, err := paginate(len(t.Columns), offset, used+redactedRoom, func(i int) columnInfo { return st.columnInfo(t, t.Columns[i], samples) })
 	redacted, room := []string{}, redactedRoom
 	for i := range p.items {

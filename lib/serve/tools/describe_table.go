@@ -39,7 +39,7 @@ func outgoing(k catalog.ForeignKey) foreignKey {
 }
 
 // sideRoom is the most bytes for each list that stands beside a page of columns.
-const sideRoom = 8000
+const sideRoom = 3600
 
 func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 	t, err := c.table(a.QualifiedName)

@@ -1,15 +1,5 @@
 package tools
 
-import (
-	"errors"
-	"time"
-
-	"sb/lib/query"
-	"sb/lib/query/request"
-	"sb/lib/serve/envelope"
-	"sb/lib/source"
-)
-
 const getMetricSchema = `{"type":"object","properties":{
 "name":{"type":"string","description":"A metric. Give name, metrics or formulas, or several of them."},
 "metrics":{"type":"array","items":{"type":"string"},"description":"Several metrics side by side, even of different entities."},
@@ -22,7 +12,7 @@ const getMetricSchema = `{"type":"object","properties":{
   "op":{"type":"string","enum":["eq","ne","lt","lte","gt","gte","in","not_in","is_null","not_null","contains","starts_with"]},
   "value":{"type":"string"},
   "values":{"type":"array","items":{"type":"string"},"description":"For in and not_in."}},"required":["column","op"]}},
-"time_grain":{"type":"string","enum":["hour","day","week","month","quarter","year"],"description":"Gives a row for each period."},
+"time_grain":{"type":"string","enum":["hour","day","week","month","quarter","year","fiscal_quarter","fiscal_year"],"description":"Gives a row for each period."},
 "time_range":{"type":"object","description":"YYYY-MM-DD. Both days are included; either may be left out.","properties":{"start":{"type":"string"},"end":{"type":"string"}}},
 "time_dimension":{"type":"string","description":"entity.column to use for time, in place of the metric's own."},
 "time_zone":{"type":"string","description":"UTC (default) or Area/City."},
@@ -33,51 +23,3 @@ const getMetricSchema = `{"type":"object","properties":{
  "items":{"type":"object","properties":{"column":{"type":"string","description":"A metric, a group_by column or time_bucket."},"direction":{"type":"string","enum":["asc","desc"]}},"required":["column"]}},
 "limit":{"type":"integer","default":1000,"description":"1 to 10000 rows."},
 ` + offsetSchema + `}}`
-
-func getMetric(c *call, arguments []byte) (envelope.Envelope, error) {
-	req, err := query.Parse(arguments)
-	if err := c.load(); err != nil {
-		c.record(req.Mask(func(string) bool { return false }))
-		return envelope.Envelope{}, err
-	}
-	tooMany := len(req.Filters) > request.MaxFilters // which are refused, and not worth resolving
-	c.record(req.Mask(func(column string) bool { return !tooMany && c.Shows(column) }))
-	if err != nil {
-		return envelope.Envelope{}, err
-	}
-	compiled, err := c.Compile(req)
-	if err != nil {
-		return envelope.Envelope{}, err
-	}
-
-	q := compiled.Query()
-	c.entry.SQL, c.entry.Categories, c.entry.Anchor = q.SQL, compiled.Categories(), compiled.Anchor()
-	result, err := c.read(c.ctx, SourceQuery(q, c.service.Timeout))
-	if failure, ok := errors.AsType[*source.Error](err); ok {
-		c.service.Logf("get_metric: %v", source.Explain(err))
-		return envelope.Envelope{}, compiled.ExplainFailure(query.Failure{
-			Kind: failure.Kind, Text: failure.Error(), Param: failure.Param, Check: failure.Check, Assertion: failure.Assertion, InData: failure.InData,
-		})
-	} else if err != nil {
-		return envelope.Envelope{}, err
-	}
-
-	env, rows := compiled.Answer(query.Outcome{
-		Rows:        result.Rows,
-		RowSecurity: result.RowSecurity,
-		NearValues:  c.nearValues(compiled, len(result.Rows) == 0 || compiled.Empty(result.Rows)),
-		Fingerprint: c.entry.Fingerprint().String(),
-		Time:        time.Now(),
-	})
-	c.entry.Rows = &rows
-	return env, nil
-}
-
-// SourceQuery returns a compiled query as package source runs it.
-func SourceQuery(q query.Query, timeout time.Duration) source.Query {
-	run := source.Query{SQL: q.SQL, Params: q.Params, Timeout: timeout, Guarded: q.Tables, Indexes: q.Indexes, ExactKeys: q.ExactKeys}
-	for _, check := range q.Checks {
-		run.Checks = append(run.Checks, source.Statement{SQL: check.SQL, Params: check.Params})
-	}
-	return run
-}

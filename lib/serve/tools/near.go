@@ -1,15 +1,16 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
 	"time"
 
 	"sb/lib/cli/text"
-	"sb/lib/model/semantic"
 	"sb/lib/query"
 	"sb/lib/query/scalar"
+	"sb/lib/serve/envelope"
 )
 
 // The limits on looking for the values that a filter may have meant.
@@ -19,43 +20,44 @@ const (
 	nearKnown   = 1000
 	nearChecked = 10 // values of one filter
 	nearShown   = 6
+	nearBytes   = 3000 // of all that are shown
 )
 
-// nearValues finds real values like each filter value that matches no row. One
-// slip in a list, or in ne, still gives rows, so those are looked at always.
-func (c *call) nearValues(compiled *query.Compiled, nothing bool) map[string][]json.RawMessage {
+// nearValues finds real values like each value in the call that matches no row, and those that
+// would match too in another letter case. It reports whether any are of the first kind.
+func (c *call) nearValues(compiled *query.Compiled, nothing bool) (near map[string][]json.RawMessage, unmatched bool) {
 	ctx, cancel := context.WithTimeout(c.ctx, nearBudget)
 	defer cancel()
-	near := map[string][]json.RawMessage{}
+	near = map[string][]json.RawMessage{}
 	for _, s := range compiled.Suspects() {
-		masksSlip := s.Def.Op == semantic.Ne || s.Def.Op == semantic.NotIn || len(s.Def.Values) > 1
-		if !nothing && (!s.Textual() || !masksSlip) || ctx.Err() != nil {
+		if !nothing && !s.Textual() || ctx.Err() != nil {
 			continue
 		}
-		for _, v := range c.meant(ctx, s, nothing) {
-			if !s.Textual() || !looksPersonal(v) {
-				near[s.Ref.String()] = append(near[s.Ref.String()], scalar.AppendJSON(nil, s.Column.Class(), &v, time.UTC))
+		var known, meant []string
+		if s.Textual() {
+			known = cached(ctx, c, s.Distinct(nearKnown, nearRows), firstColumn)
+		}
+		if nothing || !s.Decides {
+			meant = c.meant(ctx, s, known, nothing)
+		}
+		unmatched = unmatched || meant != nil
+		for _, v := range append(meant, s.OtherCases(known)...) {
+			ref, encoded := s.Ref.String(), scalar.AppendJSON(nil, s.Column.Class(), &v, time.UTC)
+			listed := slices.ContainsFunc(near[ref], func(other json.RawMessage) bool { return bytes.Equal(other, encoded) })
+			if !listed && len(near[ref]) < 2*nearShown && len(envelope.Marshal(near)) < nearBytes && (!s.Textual() || !looksPersonal(v)) {
+				near[ref] = append(near[ref], encoded)
 			}
 		}
 	}
-	return near
+	return near, unmatched
 }
 
-// meant returns what the unmatched values of one filter may have meant.
-func (c *call) meant(ctx context.Context, s query.Suspect, nothing bool) []string {
-	var known, meant []string
-	if s.Textual() {
-		known = cached(ctx, c, s.Distinct(nearKnown, nearRows), firstColumn)
-	}
-	unknown := slices.DeleteFunc(slices.Clone(s.Def.Values), func(v string) bool { return slices.Contains(known, v) })
+// meant returns what the unmatched values of one test may have meant.
+func (c *call) meant(ctx context.Context, s query.Suspect, known []string, nothing bool) (meant []string) {
+	unknown := slices.DeleteFunc(slices.Clone(s.Values), func(v string) bool { return s.Matches(known, v) })
 	for _, v := range unknown[:min(len(unknown), nearChecked)] {
-		if !c.unmatched(ctx, s, v, known, nothing) {
-			continue
-		}
-		for _, candidate := range c.candidates(ctx, s, v, known, nothing) {
-			if !slices.Contains(meant, candidate) && len(meant) < 2*nearShown {
-				meant = append(meant, candidate)
-			}
+		if c.unmatched(ctx, s, v, known, nothing) {
+			meant = append(meant, c.candidates(ctx, s, v, known, nothing)...)
 		}
 	}
 	return meant

@@ -1,10 +1,11 @@
-// Package tools holds the twelve tools that an agent calls, one to a file, and
+// Package tools holds the thirteen tools that an agent calls, one to a file, and
 // the [Service] that runs each call under the policy and puts it on the record.
 package tools
 
 import (
 	"encoding/json"
 
+	"sb/lib/query/request"
 	"sb/lib/serve/args"
 	"sb/lib/serve/envelope"
 )
@@ -102,8 +103,9 @@ var All = []Tool{
 		"Compute metrics from list_metrics, exactly, grouped and filtered by columns of any related entity. Joins are found for you and never double-count. " +
 			"Rows have the keys time_bucket, group_col_0, group_col_1... and each metric's name; data.columns says what each is. A null group holds the rows with no match. " +
 			`Example: {"name":"revenue","group_by":["customer.country"],"time_range":{"start":"2025-01-01","end":"2025-12-31"},"order_by":[{"column":"revenue","direction":"desc"}],"limit":5}`,
-		json.RawMessage(getMetricSchema), getMetric,
+		json.RawMessage(getMetricSchema), compute[request.GetMetric],
 	},
+	{request.Query{}.Tool(), queryDescription, json.RawMessage(querySchema), compute[request.Query]},
 }
 
 // typed decodes a handler's arguments, and records them.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sb/lib/query/calendar"
+	"sb/lib/query/expr"
 	"sb/lib/query/request"
 	"sb/lib/query/syntax"
 	"sb/lib/serve/args"
@@ -68,7 +69,7 @@ func TestRefusalsNeverReachPostgres(t *testing.T) {
 		{"rows", request.MaxLimit, func(n int) string { return fmt.Sprintf(`{"name":"rev","limit":%d}`, n) }},
 		{"formula depth", syntax.MaxDepth, func(n int) string { return formula(strings.Repeat("(", n-1)+"rev"+strings.Repeat(")", n-1), "") }},
 		{"formula length", syntax.MaxLength, func(n int) string { return formula("rev +"+strings.Repeat(" ", n-6)+"1", "") }},
-		{"formula terms", request.MaxFormulaTerms / 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
+		{"formula terms", expr.MaxTerms/2 - 2, func(n int) string { return formula("rev"+strings.Repeat("+1", n-1), "") }},
 		{"windows", request.MaxReadings, windows},
 		{"years of a window", request.MaxWindowYears, func(n int) string { return formula(fmt.Sprintf("prior(rev, %d, year)", n), `,"time_grain":"year"`) }},
 		{"filled periods", calendar.MaxPeriods, func(n int) string {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"sb/lib/catalog"
 	"sb/lib/serve/tools"
 	"sb/lib/test/agenttest"
@@ -33,7 +35,7 @@ func TestNoPlantedMarkerGetsOut(t *testing.T) {
 func TestPlantedMarkersAreFoundOnceThePolicyFreesThem(t *testing.T) {
 	t.Parallel()
 	leaks := hunt(t, plant(0), true)
-	for _, place := range []string{"a reply of get_metric", "a reply of describe_table", "a reply of describe_entity", "the audit log", "the store"} {
+	for _, place := range []string{"a reply of get_metric", "a reply of query", "a reply of describe_table", "a reply of describe_entity", "the audit log", "the store"} {
 		if leaks[place] == "" {
 			t.Errorf("no marker was found in %s, only in %q", place, slices.Sorted(maps.Keys(leaks)))
 		}
@@ -95,7 +97,7 @@ func hunt(t *testing.T, p *planting, freed bool) leaks {
 func (p *planting) callAtRandom(t *testing.T, session *agenttest.Session, found leaks) {
 	t.Helper()
 	answered := map[string]bool{}
-	for range 400 {
+	for range 700 {
 		c := p.call()
 		reply := session.Call(t, c.tool, c.arguments)
 		answered[c.tool] = answered[c.tool] || !reply.Get("error").IsObject() && reply.Get("status").Str != "empty"
@@ -147,11 +149,13 @@ func (c *randomCall) value(personal bool) string {
 }
 
 func (p *planting) call() *randomCall {
-	c := &randomCall{planting: p, tool: pick(p.Rand, "get_metric", pick(p.Rand, tools.All...).Name)}
+	c := &randomCall{planting: p, tool: pick(p.Rand, "get_metric", "query", pick(p.Rand, tools.All...).Name)}
 	table, other := pick(p.Rand, p.tables...), pick(p.Rand, "t0", pick(p.Rand, p.tables...))
 	switch c.tool {
 	case "get_metric":
 		c.arguments = c.metricArguments(table)
+	case "query":
+		c.arguments = c.queryArguments(table)
 	case "find_relevant_tables", "find_relevant_entities":
 		c.arguments = `{"query":` + pick(p.Rand, `"stage amount"`, `"for example"`, quote(table), c.value(false)) + `}`
 	case "describe_table", "get_example_queries":
@@ -203,4 +207,23 @@ func (c *randomCall) metricArguments(table string) string {
 		}
 	}
 	return "{" + strings.Join(members, ",") + "}"
+}
+
+// queryArguments puts a marked column, or a marker beside one, wherever the language has room for it.
+func (c *randomCall) queryArguments(table string) string {
+	column := pick(c.Rand, c.columns...)
+	for !strings.HasPrefix(column, table+".") && c.IntN(200) > 0 {
+		column = pick(c.Rand, c.columns...)
+	}
+	marker := "'" + strings.ReplaceAll(gjson.Parse(c.value(true)).Str, "'", "''") + "'"
+	x := strings.ReplaceAll(pick(c.Rand, "#", "#::text", "left(#::text, 40)", "coalesce(#::text, 'a')", "concat(#)", "case when true then # end", "nullif(#::text, @)"), "#", column)
+	shape := pick(c.Rand,
+		`{"select":["T.*"]}`, `{"select":["X"],"distinct":true}`, `{"select":["X","count(T.*)"]}`, `{"select":["T.id"],"order_by":["X"]}`,
+		`{"select":["max(X)"]}`, `{"select":["string_agg(X::text, ',')"]}`, `{"select":["first(X order by T.id)"]}`, `{"select":["lag(X) over (order by T.id)"]}`,
+		`{"let":["T.copy = X"],"select":["T.copy"]}`, `{"let":["T.copy = max(X::text) over ()"],"select":["T.stage","count(T.*)"],"where":"T.copy = @"}`,
+		`{"select":["X as v"],"then":[{"select":["max(v::text)"],"where":"v::text <> @"}]}`, `{"select":["count(distinct X)"]}`,
+		`{"select":["T.stage"],"where":"X = @","explain":true}`, `{"select":["count(T.*) filter (where X in (@, 'a'))"]}`, `{"select":["T.stage"],"where":"X = = @"}`,
+		`{"from":"T","select":["stage"],"where":"exists(T as other where X like @)"}`)
+	inJSON := func(s string) string { return quote(s)[1 : len(quote(s))-1] }
+	return strings.ReplaceAll(strings.NewReplacer("T", table, "X", inJSON(x)).Replace(shape), "@", inJSON(marker))
 }

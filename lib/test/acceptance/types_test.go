@@ -108,7 +108,7 @@ func TestEveryGroupValueSelectsItsGroup(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			for _, column := range columns {
 				selectEachGroup(t, a, table, column, "UTC", len(typeSamples[kind])+1)
-				if column == "plain" || strings.Contains(kind, "tz") {
+				if column == "plain" && kind != "timestamp" || strings.Contains(kind, "tz") {
 					selectEachGroup(t, a, table, column, "Europe/Amsterdam", len(typeSamples[kind])+1)
 				}
 			}

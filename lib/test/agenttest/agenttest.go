@@ -107,13 +107,21 @@ func (a *Agent) Call(t testing.TB, tool, arguments string) gjson.Result {
 	return checked(t, string(reply.JSON))
 }
 
-// Rows calls get_metric and returns each row's values joined by "|", with NULL
+// ToolOf returns the tool that takes the arguments: query if they have select, and otherwise get_metric.
+func ToolOf(arguments string) string {
+	if gjson.Get(arguments, "select").Exists() {
+		return "query"
+	}
+	return "get_metric"
+}
+
+// Rows calls query or get_metric and returns each row's values joined by "|", with NULL
 // as "null". It fails the test unless the call gives data.
 func (a *Agent) Rows(t testing.TB, arguments string) []string {
 	t.Helper()
-	env := a.Call(t, "get_metric", arguments)
+	env := a.Call(t, ToolOf(arguments), arguments)
 	if !env.Get("data.rows").IsArray() {
-		t.Fatalf("get_metric %s gave no data: %s\n%s", arguments, env.Get("error"), a.Log())
+		t.Fatalf("%s gave no data: %s\n%s", arguments, env.Get("error"), a.Log())
 	}
 	var rows []string
 	for _, row := range env.Get("data.rows").Array() {

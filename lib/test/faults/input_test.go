@@ -126,7 +126,7 @@ func TestBadDefinitions(t *testing.T) {
 	const metric = "{version: 1, name: m, "
 	r.expectRefused("bad.yaml", []string{"sb-store apply bad.yaml"}, append(badYAML(),
 		input{"deep formula", metric + "formula: " + strings.Repeat("(", 900) + "takings" + strings.Repeat(")", 900) + "}", "16"},
-		input{"long formula", metric + "formula: " + fill("takings+", 1<<20) + "1}", "2000"},
+		input{"long formula", metric + "formula: " + fill("takings+", 1<<20) + "1}", "10000"},
 		input{"formula of itself", metric + "formula: m + 1}", "bad.yaml:1"},
 		input{"many faults", fill("--- x\n", 1<<20), "bad.yaml:1"},
 		input{"wide", "block: [" + fill("x,", defs.MaxFileBytes) + "]", "limit of 500000"},

@@ -174,16 +174,23 @@ func ask(ctx context.Context, src *source.DB, plan *query.Compiled) (gjson.Resul
 	return gjson.ParseBytes(env.JSON()), res.Rows, nil
 }
 
-// plan compiles the request. Where a path or a time column is in doubt, it
-// takes the one that the refusal suggests.
+// plan compiles the request. Where a path or a time column is in doubt, or
+// a timestamp has no zone, it takes what the refusal suggests.
 func (s *stage) plan(req *request) (plan *query.Compiled, refusal *envelope.Error) {
-	for range 3 {
+	for range 4 {
 		plan, refusal = compileJSON(s.compiler, req.arguments())
+		if refusal != nil && strings.Contains(refusal.Message, "stored_time_zone") {
+			req.timeZone = "UTC"
+			continue
+		}
 		if refusal == nil || !strings.HasPrefix(string(refusal.Kind), "ambiguous") {
 			break
 		}
-		suggested, _ := query.Parse(envelope.Marshal(refusal.Recovery.Args))
-		req.via, req.timeDimension = suggested.Via, suggested.TimeDimension
+		suggested := gjson.ParseBytes(envelope.Marshal(refusal.Recovery.Args))
+		req.via, req.timeDimension = nil, suggested.Get("time_dimension").Str
+		for _, join := range suggested.Get("via").Array() {
+			req.via = append(req.via, join.Str)
+		}
 	}
 	return plan, refusal
 }

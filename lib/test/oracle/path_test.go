@@ -276,7 +276,7 @@ func TestPathRule(t *testing.T) {
 			for _, j := range joins {
 				j.Default = slices.Contains(tc.defaults, j.Name)
 			}
-			req := getmetric.GetMetric{Metrics: strings.Fields(tc.metrics), GroupBy: strings.Fields(tc.groups), Via: strings.Fields(tc.via)}
+			req := getmetric.GetMetric{Metrics: strings.Fields(tc.metrics), GroupBy: strings.Fields(tc.groups), Options: getmetric.Options{Via: strings.Fields(tc.via)}}
 			if tc.metrics == "" {
 				req.Name = "payment_amount"
 			}

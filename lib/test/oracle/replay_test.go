@@ -33,7 +33,7 @@ func replay(c *query.Compiler, refusal *envelope.Error) (*query.Compiled, error)
 	}
 	recovery := gjson.GetBytes(raw, "error.recovery")
 	switch tool, args := recovery.Get("suggested_tool").Str, recovery.Get("suggested_args"); tool {
-	case "get_metric":
+	case "get_metric", "query":
 		plan, again := compileJSON(c, []byte(args.Raw))
 		if again != nil {
 			return nil, fmt.Errorf("the suggested call %s fails: %w", args.Raw, again)
@@ -75,7 +75,7 @@ var damages = map[string]damage{
 	}},
 	"no metric": {kind: envelope.InvalidArgument, do: func(v *vandal) { v.req.Name, v.req.Metrics, v.req.Formulas = "", nil, nil }},
 	"bad formula": {kind: envelope.InvalidArgument, do: func(v *vandal) {
-		bad := pick(v.dice, "", "1 + 2", "(a", "a +", "sum(a)", "prior(a, 0, day)", "trailing(a)", strings.Repeat("(", 99), strings.Repeat("a+", 9999))
+		bad := pick(v.dice, "", "1 + 2", "(a", "a +", "a.b", "prior(a, 0, day)", "trailing(a)", strings.Repeat("(", 99), strings.Repeat("a+", 9999))
 		v.req.Formulas = append(v.req.Formulas, getmetric.Formula{Name: "extra", Formula: bad})
 	}},
 	"bad name of a formula": {kind: envelope.InvalidArgument, do: func(v *vandal) {
@@ -204,7 +204,7 @@ func (s *stage) vandalize(seen *tally) error {
 	if first.kind() != numberKind {
 		return nil
 	}
-	v := &vandal{stage: s, req: new(sbtest.Must(query.Parse(req.arguments()))), anchor: s.compiler.Model.Entities.Get(first.anchor.name), number: first.name}
+	v := &vandal{stage: s, req: new(sbtest.Must(getmetric.Parse[getmetric.GetMetric](req.arguments()))), anchor: s.compiler.Model.Entities.Get(first.anchor.name), number: first.name}
 	names := some(s.dice, pick(s.dice, 0, 0, 1, 1, 1, 2, 4), slices.Sorted(maps.Keys(damages)))
 	if len(names) != 1 {
 		pick(s.dice, risks...)(v)

@@ -236,8 +236,8 @@ func (r *request) addPaging(d dice, metrics []*metric) {
 func (r *request) arguments() []byte {
 	args := getmetric.GetMetric{
 		GroupBy: each(r.groups, field.String), Filters: each(slices.Concat(r.filters, r.having), filter.argument),
-		TimeGrain: r.grain, TimeDimension: r.timeDimension, TimeZone: r.timeZone, WeekStart: r.weekStart,
-		Fill: r.fill, Via: r.via, Offset: r.offset,
+		Options: getmetric.Options{TimeGrain: r.grain, TimeDimension: r.timeDimension, TimeZone: r.timeZone, WeekStart: r.weekStart, Fill: r.fill, Via: r.via},
+		Offset:  r.offset,
 	}
 	args.Metrics = each(r.metrics, func(m *metric) string { return m.name })
 	if len(args.Metrics) == 1 {

@@ -1,0 +1,202 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/query/syntax"
+)
+
+// A Fault is one way in which a definition does not fit the catalog or the
+// other definitions. Its message holds names, and no values.
+type Fault struct {
+	Kind string // entity, join, metric, calendar or policy
+	Name string
+	// Key is the YAML path at fault, such as "filters.1.value".
+	Key     string
+	Message string
+}
+
+func (f Fault) Error() string { return f.Kind + " " + f.Name + ": " + f.Message }
+
+// Health is how one definition has been bound: with which faults, and to what.
+type Health struct {
+	// ID names the definition. That of a column is its entity's.
+	ID     ID
+	Faults []Fault
+	// Reads is what its expressions and references name.
+	Reads Reads
+
+	// pending binds the parts that may name other definitions. It is nil once that has
+	// begun, and binding is set until it has ended.
+	pending func()
+	binding bool
+}
+
+// An ID is a definition's kind, as in a [Fault], and its name.
+type ID struct{ Kind, Name string }
+
+// Reads lists what expressions name, with all that the computed columns among that name in turn.
+type Reads struct {
+	Fields []*Field
+	// Paths are those to the fields and to the rows of subqueries. Routed holds those that the
+	// text's own names, and its lets, have led along. Chosen holds the parts of those whose joins
+	// it did not spell out.
+	Paths, Routed, Chosen []Path
+	// Entities are those that are counted or tested for, with no column named.
+	Entities []*Entity
+	Metrics  []*Metric
+}
+
+// Definitions returns the metrics, the entities and the joins that are read, each once.
+func (r *Reads) Definitions() (ids []ID) {
+	for _, m := range r.Metrics {
+		ids = append(ids, m.ID)
+	}
+	for _, e := range r.Entities {
+		ids = append(ids, e.ID)
+	}
+	for _, p := range r.Paths {
+		for _, h := range p {
+			ids = addOnce(ids, h.Join.ID)
+		}
+	}
+	return ids
+}
+
+func (r *Reads) addField(f *Field) {
+	if slices.ContainsFunc(r.Fields, f.Is) {
+		return
+	}
+	r.Fields, r.Paths = append(r.Fields, f), addPaths(r.Paths, f.Path)
+	if f.Computed != nil {
+		r.add(f.Computed.Reads)
+	}
+	if f.Computed != nil && f.Computed.IsLet {
+		r.Routed, r.Chosen = addPaths(r.Routed, f.Computed.Reads.Routed...), addPaths(r.Chosen, f.Computed.Reads.Chosen...)
+	}
+}
+
+func (r *Reads) add(more Reads) {
+	for _, f := range more.Fields {
+		if !slices.ContainsFunc(r.Fields, f.Is) {
+			r.Fields = append(r.Fields, f)
+		}
+	}
+	r.Paths = addPaths(r.Paths, more.Paths...)
+	r.Entities, r.Metrics = addOnce(r.Entities, more.Entities...), addOnce(r.Metrics, more.Metrics...)
+}
+
+func addOnce[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// Broken returns the first fault, or nil.
+func (h *Health) Broken() error {
+	if len(h.Faults) == 0 {
+		return nil
+	}
+	return h.Faults[0]
+}
+
+// finish binds what is pending. Definitions are finished in the order in which they need
+// each other, so it is an error to meet one that is being bound.
+func (h *Health) finish() error {
+	if h.binding {
+		return fmt.Errorf("it depends on itself, through %s", h.ID.Name)
+	}
+	if bind := h.pending; bind != nil {
+		h.pending, h.binding = nil, true
+		bind()
+		h.binding = false
+	}
+	return nil
+}
+
+// need finishes a definition that another is about to use, and returns its first fault.
+func (h *Health) need() error {
+	if err := h.finish(); err != nil {
+		return err
+	}
+	return h.Broken()
+}
+
+func (h *Health) faultf(key, format string, a ...any) {
+	h.Faults = append(h.Faults, Fault{h.ID.Kind, h.ID.Name, key, fmt.Sprintf(format, a...)})
+}
+
+// fault records an error, unless it is nil, and reports whether it did.
+func (h *Health) fault(key string, err error) bool {
+	other, isFault := errors.AsType[Fault](err)
+	route, isRoute := errors.AsType[*RouteError](err)
+	switch {
+	case err == nil:
+		return false
+	case isFault:
+		h.faultf(key, "it needs the %s %s, which has a fault", other.Kind, other.Name)
+	case isRoute && len(route.Choices) > 0:
+		h.faultf(key, "%v; name the last join in place of the entity, or mark a join default: true", err)
+	default:
+		h.faultf(key, "%v", err)
+	}
+	return true
+}
+
+// parse reads an expression, or records that it cannot be read. It returns nil for "".
+func (h *Health) parse(key, text string) syntax.Node {
+	if text == "" {
+		return nil
+	}
+	tree, err := syntax.Parse(text)
+	h.fault(key, err)
+	return tree
+}
+
+// column finds a column of t, or records that there is none.
+func (h *Health) column(key string, t *catalog.Table, name string) *catalog.Column {
+	c := t.MatchColumn(name)
+	if c == nil {
+		h.faultf(key, "%s has no column %s%s", t.Relation, catalog.Spell(name), DidYouMean(NearColumns(t, name)))
+	}
+	return c
+}
+
+// anyColumn is like column, and finds an entity's computed columns too.
+func (h *Health) anyColumn(key string, e *Entity, name string) *catalog.Column {
+	if c := e.Column(name); c != nil {
+		return c
+	}
+	return h.column(key, e.Table, name)
+}
+
+// ownField finds one of an entity's columns, ready for use.
+func (h *Health) ownField(key string, e *Entity, name string) *Field {
+	c := h.anyColumn(key, e, name)
+	if c == nil {
+		return nil
+	}
+	f := e.Field(c)
+	if f.Computed != nil && h.fault(key, f.Computed.need()) {
+		return nil
+	}
+	h.Reads.addField(f)
+	return f
+}
+
+// entity finds an entity, or records that there is none.
+func (h *Health) entity(key string, m *Model, name string) *Entity {
+	e := m.Entities.Get(name)
+	if e == nil {
+		h.faultf(key, "there is no entity %s%s", catalog.Spell(name), DidYouMean(m.Entities.Near(name)))
+	} else {
+		h.Reads.Entities = addOnce(h.Reads.Entities, e)
+	}
+	return e
+}

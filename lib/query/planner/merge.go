@@ -1,0 +1,213 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/model/semantic"
+	"sb/lib/query/bind"
+	"sb/lib/query/calendar"
+	"sb/lib/query/expr"
+	"sb/lib/query/plan"
+)
+
+// merge aggregates each measure alone, and sets the results side by side.
+func (p *planner) merge() {
+	st := p.First()
+	p.periods, p.matched = &plan.Periods{Bucket: plan.NewColumn(bind.TimeKey, expr.Timestamp)}, plan.NewColumn("matched", expr.Boolean)
+	merge := &plan.Merge{Matched: p.matched, Calendar: p.Calendar, Periods: p.periods, Fill: p.Fill}
+	for _, s := range p.passes() {
+		merge.Parts = append(merge.Parts, p.part(s))
+	}
+	merge.Keys = plan.Columns(plan.Carry(merge.Parts[0].Keys...))
+	keys := plan.Exprs(merge.Keys...)
+	if st.Bucket != nil {
+		keys[0] = p.Calendar.Shown(keys[0])
+		p.leaves[st.Bucket] = keys[0]
+	}
+	for i, k := range st.Keys {
+		p.leaves[k] = keys[len(keys)-len(st.Keys)+i]
+	}
+	for _, r := range p.Readings {
+		if r.Window.InTime() && st.Bucket != nil && !p.Calendar.Days.IsClosed() {
+			p.leaves[r] = expr.If(expr.IsFinite.Of(merge.Keys[0]), p.leaves[r]) // nothing comes before a time that is NULL or infinite
+		}
+	}
+	p.rows, p.order = merge, expr.Ascending(keys...)
+}
+
+// A pass is one aggregation of a measure, which serves some readings.
+type pass struct {
+	measure *bind.Measure
+	window  calendar.Window
+	// shifts runs parallel to readings. Whole buckets are moved after they are aggregated,
+	// which keeps the 31st of a month in its bucket.
+	readings []bind.Reading
+	shifts   []calendar.Span
+	// dated is set on a pass that has no readings. It only finds the buckets of that time.
+	dated expr.Expr
+}
+
+// slides reports whether a row of a measure may count towards several buckets of a window.
+func (p *planner) slides(m *bind.Measure, w calendar.Window) bool {
+	return p.Calendar.Slides(w) || p.Calendar.Grain != "" && (m.Active != nil || m.Time == nil)
+}
+
+func (p *planner) passes() []*pass {
+	c := p.Calendar
+	var passes []*pass
+	for _, r := range p.Readings {
+		w, shift := r.Window, calendar.Span{}
+		if c.Grain != "" && !p.slides(r.Measure, w) {
+			w.Back, shift = calendar.Span{}, w.Back
+		}
+		i := slices.IndexFunc(passes, func(s *pass) bool { return s.measure == r.Measure && s.window == w && c.ReadsOnce(shift) })
+		if i < 0 {
+			i, passes = len(passes), append(passes, &pass{measure: r.Measure, window: w})
+		}
+		passes[i].readings, passes[i].shifts = append(passes[i].readings, r), append(passes[i].shifts, shift)
+	}
+	for _, m := range p.Measures {
+		for _, time := range p.ends(m) {
+			passes = append(passes, &pass{measure: m, window: calendar.Window{Total: true}, shifts: []calendar.Span{{}}, dated: time})
+		}
+	}
+	return passes
+}
+
+// ends returns the times of a measure's rows that say where an open range ends, unless its
+// readings do. What is active is so from when it begins, until it ends or else until now.
+func (p *planner) ends(m *bind.Measure) (times []expr.Expr) {
+	c := p.Calendar
+	if c.Grain == "" || c.Days.IsClosed() || m.Time == nil || m.Active == nil && slices.Contains(p.Readings, bind.Reading{Measure: m}) {
+		return nil
+	}
+	if m.Active == nil || c.Days.From == nil {
+		times = append(times, p.model.Value(m.Time))
+	}
+	if m.Active != nil && c.Days.Until == nil {
+		to := p.model.Value(m.Active.To)
+		times = append(times, expr.Least.Of(to, c.As(to.Type().Class, expr.Now.Of())))
+	}
+	return times
+}
+
+func (p *planner) part(s *pass) plan.Part {
+	m := s.measure
+	joined := plan.From(p.anchor(m.Anchor))
+	part := plan.Part{Name: readingName(m, s.window), SetsEnds: s.dated != nil || !p.slides(m, s.window) && slices.Contains(s.readings, bind.Reading{Measure: m})}
+	var groups, measures []plan.Assignment
+	if bucket := p.keepTime(&joined, s); bucket != nil {
+		groups = append(groups, plan.Assign(bind.TimeKey, bucket))
+	}
+	part.Keys = plan.Columns(groups)
+	for i, g := range m.View.Groups {
+		if !s.window.Keeps(i) {
+			part.Keys = append(part.Keys, nil)
+			continue
+		}
+		group := plan.Assign(bind.GroupKey(i), joined.Place(g))
+		groups, part.Keys = append(groups, group), append(part.Keys, group.Column)
+	}
+	where := joined.Place(m.Conditions())
+	if s.dated != nil {
+		part.Name = sqlName(m) + "_dates"
+	} else {
+		measures = append(measures, plan.Assign(part.Name, joined.PlaceSingle(m.Call)))
+	}
+	counted := joined.Reach(m.At)
+	if m.At != nil {
+		where = expr.AllOf(where, counted.Present())
+	}
+	for i, r := range s.readings {
+		column := plan.NewColumn(readingName(m, r.Window), r.Type())
+		p.leaves[r] = column
+		part.Values = append(part.Values, plan.Value{
+			Column: column, From: measures[0].Column, Default: m.Call.OfNoRows(), Shift: s.shifts[i], Metric: m.Name, Window: r.Window,
+		})
+	}
+	part.In = plan.Measure(plan.Joined{Anchor: counted, Rows: plan.Where(joined.Rows, where)}, groups, measures)
+	return part
+}
+
+// keepTime keeps the rows that a pass needs by their time, and returns their bucket, or nil
+// if there is no grain. For a snapshot, that is each series' last or first row in a bucket.
+func (p *planner) keepTime(joined *plan.Joined, s *pass) (bucket expr.Expr) {
+	c, m := p.Calendar, s.measure
+	switch {
+	case m.Active != nil && s.dated == nil:
+		return p.keepActive(joined, s)
+	case m.Time == nil && c.Grain != "":
+		return p.slide(joined, s.window, nil, nil)
+	case m.Time == nil:
+		return nil
+	}
+	time := joined.Place(cmp.Or(s.dated, p.model.Value(m.Time)))
+	joined.Keep(c.Within(time, c.Rows(s.window, s.shifts))...)
+	if c.Slides(s.window) {
+		bucket = p.slide(joined, s.window, c.Bucket(c.Cell(s.window), time), nil)
+	} else if c.Grain != "" {
+		bucket = c.Bucket(c.Grain, time)
+	}
+	if m.Snapshot != nil {
+		joined.Snapshot(m.Aggregate, time, bucket)
+	}
+	return bucket
+}
+
+func (p *planner) slide(joined *plan.Joined, w calendar.Window, cell, until expr.Expr) (bucket expr.Expr) {
+	joined.Rows = &plan.Slide{In: joined.Rows, Periods: p.periods, Bucket: p.periods.Bucket, Cell: cell, Until: until, Calendar: p.Calendar, Window: w}
+	return p.periods.Bucket
+}
+
+// keepActive is keepTime for rows that count while they are active: at the end of each bucket,
+// or of the range, or now.
+func (p *planner) keepActive(joined *plan.Joined, s *pass) (bucket expr.Expr) {
+	c, span, w := p.Calendar, s.measure.Active, s.window
+	if c.Grain == "" && c.Days.Until == nil {
+		now := expr.Expr(expr.Now.Of())
+		if !w.Back.IsZero() {
+			now = c.Shift(expr.Subtract.Of(c.As(catalog.Timestamp, now), w.Back.Expr()))
+		}
+		joined.Keep(joined.Place(span.At(p.model, c.Clock, now)))
+		return nil
+	}
+	from, to := joined.Place(p.model.Value(span.From)), joined.Place(p.model.Value(span.To))
+	ends := calendar.Bounds{From: c.Rows(w, nil).Until, Until: c.Rows(w, nil).Until}
+	if c.Grain != "" {
+		ends = c.Around(w)
+	}
+	joined.Keep(c.Within(from, calendar.Bounds{Until: ends.Until})...)
+	for _, notEnded := range c.Within(to, calendar.Bounds{From: ends.From}) {
+		joined.Keep(expr.Or.Of(expr.IsNull.Of(to), notEnded))
+	}
+	if c.Grain == "" {
+		return nil
+	}
+	return p.slide(joined, w, c.Bucket(c.Cell(w), from), c.Bucket(c.Cell(w), to))
+}
+
+// sqlName returns a name for a measure that is never the agent's text.
+func sqlName(m *bind.Measure) string {
+	if m.Metric != nil {
+		return m.Metric.Name
+	}
+	return m.Anchor.Name + "_" + m.Call.Func.Name
+}
+
+// readingName is a name for a reader of the SQL: revenue_prior.
+func readingName(m *bind.Measure, w calendar.Window) string {
+	words := []string{sqlName(m)}
+	if w.Kind != "" {
+		words = append(words, string(w.Kind))
+	}
+	if !w.Back.IsZero() {
+		words = append(words, string(semantic.Prior))
+	}
+	if w.Total {
+		words = append(words, string(semantic.Total))
+	}
+	return strings.Join(words, "_")
+}

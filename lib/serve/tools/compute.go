@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"errors"
+	"time"
+
+	"sb/lib/query"
+	"sb/lib/query/request"
+	"sb/lib/serve/envelope"
+	"sb/lib/source"
+)
+
+// compute answers a call of query or of get_metric.
+func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, error) {
+	req, err := query.Parse[C](arguments)
+	if err := c.load(); err != nil {
+		c.record((*query.Compiler)(nil).Mask(req))
+		return envelope.Envelope{}, err
+	}
+	c.record(c.Mask(req))
+	if err != nil {
+		return envelope.Envelope{}, err
+	}
+	compiled, err := c.Compile(req)
+	if err != nil {
+		return envelope.Envelope{}, err
+	}
+	q := compiled.Query()
+	c.entry.SQL, c.entry.Categories, c.entry.Anchor = q.SQL, compiled.Categories(), compiled.Anchor()
+	result, err := c.read(c.ctx, SourceQuery(q, c.service.Timeout))
+	if failure, ok := errors.AsType[*source.Error](err); ok {
+		c.service.Logf("%s: %v", req.Tool(), source.Explain(err))
+		return envelope.Envelope{}, compiled.ExplainFailure(query.Failure{
+			Kind: failure.Kind, Text: failure.Error(), Param: failure.Param, Check: failure.Check, Assertion: failure.Assertion,
+			InData: failure.InData, FromServer: failure.SQLState != "" && failure.Cause == "",
+		})
+	} else if err != nil {
+		return envelope.Envelope{}, err
+	}
+	out := query.Outcome{Rows: result.Rows, RowSecurity: result.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: time.Now()}
+	out.NearValues, out.Unmatched = c.nearValues(compiled, len(result.Rows) == 0 || compiled.Empty(result.Rows))
+	env, rows := compiled.Answer(out)
+	c.entry.Rows = &rows
+	return env, nil
+}
+
+// SourceQuery returns a compiled query as package source runs it.
+func SourceQuery(q query.Query, timeout time.Duration) source.Query {
+	run := source.Query{SQL: q.SQL, Params: q.Params, Timeout: timeout, Guarded: q.Tables, Indexes: q.Indexes, ExactKeys: q.ExactKeys}
+	for _, check := range q.Checks {
+		run.Checks = append(run.Checks, source.Statement{SQL: check.SQL, Params: check.Params})
+	}
+	return run
+}
