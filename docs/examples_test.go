@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"sb/lib/query/expr"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 )
@@ -35,7 +36,7 @@ func blocks(t *testing.T, page string) [][]string {
 // TestMetricExamples loads a page's SQL, applies its YAML, and expects each
 // call to give the table beneath it.
 func TestMetricExamples(t *testing.T) {
-	for _, page := range []string{"metrics.md", "policy.md"} {
+	for _, page := range []string{"metrics.md", "policy.md", "query.md"} {
 		t.Run(page, func(t *testing.T) {
 			db := pgtest.New(t)
 			var agent *agenttest.Agent
@@ -76,9 +77,16 @@ func tableRows(table string) []string {
 
 func answerRows(t *testing.T, agent *agenttest.Agent, request string) []string {
 	t.Helper()
-	var header []string
-	for _, key := range agent.Call(t, "get_metric", request).Get("data.columns.#.key").Array() {
-		header = append(header, key.Str)
-	}
+	answer := agent.Call(t, agenttest.ToolOf(request), request)
+	header := append(agenttest.Strings(answer.Get("data.columns.#.key")), agenttest.Strings(answer.Get("data.columns.#.name"))...)
 	return append([]string{strings.Join(header, "|")}, agent.Rows(t, request)...)
+}
+
+func TestEveryFunctionIsListed(t *testing.T) {
+	page := read(t, "expressions.md")
+	for _, name := range expr.Names() {
+		if !strings.Contains(page, "`"+name+"`") {
+			t.Errorf("expressions.md does not list %s", name)
+		}
+	}
 }
