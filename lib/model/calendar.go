@@ -19,7 +19,7 @@ type Calendar struct {
 
 func bindCalendar(def *semantic.Calendar) Calendar {
 	def = cmp.Or(def, new(semantic.Calendar))
-	c := Calendar{Health: Health{ID: ID{"calendar", "calendar"}}}
+	c := Calendar{Health: Health{ID: ID{Kind: "calendar"}}}
 	zone := func(key, name string) *time.Location {
 		zone, err := scalar.Zone(name)
 		c.fault(key, err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/query/syntax"
@@ -17,9 +18,11 @@ type Fault struct {
 	// Key is the YAML path at fault, such as "filters.1.value".
 	Key     string
 	Message string
+	// Cause is the error that the message words, or nil.
+	Cause error
 }
 
-func (f Fault) Error() string { return f.Kind + " " + f.Name + ": " + f.Message }
+func (f Fault) Error() string { return strings.TrimSpace(f.Kind+" "+f.Name) + ": " + f.Message }
 
 // Health is how one definition has been bound: with which faults, and to what.
 type Health struct {
@@ -129,7 +132,7 @@ func (h *Health) need() error {
 }
 
 func (h *Health) faultf(key, format string, a ...any) {
-	h.Faults = append(h.Faults, Fault{h.ID.Kind, h.ID.Name, key, fmt.Sprintf(format, a...)})
+	h.Faults = append(h.Faults, Fault{Kind: h.ID.Kind, Name: h.ID.Name, Key: key, Message: fmt.Sprintf(format, a...)})
 }
 
 // fault records an error, unless it is nil, and reports whether it did.
@@ -146,6 +149,7 @@ func (h *Health) fault(key string, err error) bool {
 	default:
 		h.faultf(key, "%v", err)
 	}
+	h.Faults[len(h.Faults)-1].Cause = err
 	return true
 }
 
@@ -195,6 +199,7 @@ func (h *Health) entity(key string, m *Model, name string) *Entity {
 	e := m.Entities.Get(name)
 	if e == nil {
 		h.faultf(key, "there is no entity %s%s", catalog.Spell(name), DidYouMean(m.Entities.Near(name)))
+		h.Faults[len(h.Faults)-1].Cause = &UnknownOwnerError{Name: name}
 	} else {
 		h.Reads.Entities = addOnce(h.Reads.Entities, e)
 	}

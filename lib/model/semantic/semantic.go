@@ -161,4 +161,10 @@ func ParseRef(s string) (Ref, error) {
 	return Ref{parts[0], parts[1]}, nil
 }
 
-func (r Ref) String() string { return catalog.Spell(r.Owner) + "." + catalog.Spell(r.Column) }
+// String leaves out an owner that is empty, as in a formula that names no entity.
+func (r Ref) String() string {
+	if r.Owner == "" {
+		return catalog.Spell(r.Column)
+	}
+	return catalog.Spell(r.Owner) + "." + catalog.Spell(r.Column)
+}
