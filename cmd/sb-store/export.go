@@ -22,9 +22,10 @@ var exportCommand = &cli.Command{
 	Name:    "export",
 	Args:    "[NAME...]",
 	Summary: "Write stored definitions as YAML.",
-	Help: `A NAME is a definition's, or one of entities, joins, metrics and policy, or both,
-as in metrics/revenue. Named definitions go to stdout, and with no NAME everything
-goes to ./schemabrain, unless --dir or --out says where. No file is ever overwritten.`,
+	Help: `A NAME is a definition's, or one of entities, joins, metrics, calendar and policy,
+or both, as in metrics/revenue. Named definitions go to stdout, and with no NAME
+everything goes to ./schemabrain, unless --dir or --out says where. No file is ever
+overwritten.`,
 	Examples: []string{"sb-store export --dir backup", "sb-store export total_revenue", "sb-store export metrics --dir backup"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path := storeFlags(fs)
@@ -59,7 +60,7 @@ func pick(files []defs.File, names []string) ([]defs.File, error) {
 	var candidates []string
 	picked := slices.DeleteFunc(files, func(f defs.File) bool {
 		own, group := f.Name, f.Kind.Folder()
-		if f.Kind == defs.Policy {
+		if f.Kind.IsSingle() {
 			own, group = string(f.Kind), string(f.Kind)
 		}
 		spellings := []string{own, group, group + "/" + own}

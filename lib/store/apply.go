@@ -38,7 +38,7 @@ type ApplyReport struct {
 }
 
 // Apply adds the set's definitions to the stored ones, replacing those of the
-// same names, and replaces the policy if the set has one.
+// same names, and replaces the calendar and the policy if the set has them.
 //
 // If a definition of the set is invalid, or the change would break a stored
 // one, nothing is changed and the error is a [defs.Faults]. For a set that
@@ -77,10 +77,7 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 		return nil, ApplyReport{}, err
 	}
 	report.Changes = defs.Diff(snap.Definitions, next.Definitions)
-	report.Warnings = slices.Concat(old, next.HeldBack())
-	if set.Project && set.Policy == nil && len(snap.overrides()) > 0 {
-		report.Warnings = append(report.Warnings, "the folder that was applied has no policy file, so the stored overrides stay in force; to drop them, apply a policy without them")
-	}
+	report.Warnings = slices.Concat(old, next.HeldBack(), snap.keptWithoutFile(set))
 	if report.Changes == nil && maps.Equal(next.waivers, snap.waivers) {
 		return nil, report, nil
 	}
@@ -90,6 +87,20 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 		return err
 	}
 	return &update{next: &next, write: write, tool: "apply", caller: opts.Caller, arguments: report.forAudit()}, report, nil
+}
+
+// keptWithoutFile tells of what stays in force though a whole project is applied without it.
+func (s *Snapshot) keptWithoutFile(set *defs.Set) (notes []string) {
+	if !set.Project {
+		return nil
+	}
+	if set.Policy == nil && len(s.overrides()) > 0 {
+		notes = append(notes, "the folder that was applied has no policy file, so the stored overrides stay in force; to drop them, apply a policy without them")
+	}
+	if set.Calendar == nil && s.Definitions.Calendar != nil {
+		notes = append(notes, "the folder that was applied has no calendar, so the stored one stays in force; to drop it, apply one that has only a version and a name")
+	}
+	return notes
 }
 
 // Diff returns what applying the set with pruning would change. Where the set
@@ -112,12 +123,21 @@ func merge(stored *semantic.Definitions, set *defs.Set, pruned func(defs.Kind) b
 		Entities: overlay(stored.Entities, set.Entities, pruned(defs.Entity), func(e *semantic.Entity) string { return e.Name }),
 		Joins:    overlay(stored.Joins, set.Joins, pruned(defs.Join), func(j *semantic.Join) string { return j.Name }),
 		Metrics:  overlay(stored.Metrics, set.Metrics, pruned(defs.Metric), func(m *semantic.Metric) string { return m.Name }),
-		Policy:   set.Policy,
+		Calendar: replace(stored.Calendar, set.Calendar, pruned(defs.Calendar)),
+		Policy:   replace(stored.Policy, set.Policy, pruned(defs.Policy)),
 	}
-	if set.Policy == nil && !pruned(defs.Policy) {
-		merged.Policy = stored.Policy
+	if c := merged.Calendar; c != nil && *c == (semantic.Calendar{}) { // it says no more than having none
+		merged.Calendar = nil
 	}
 	return merged
+}
+
+// replace is overlay for a kind of which there is at most one.
+func replace[T any](stored, given *T, prune bool) *T {
+	if given == nil && !prune {
+		return stored
+	}
+	return given
 }
 
 // overlay returns its result sorted by name.
@@ -163,7 +183,7 @@ func planWaivers(snap *Snapshot, set *defs.Set, force bool) (next waivers, downg
 }
 
 // forAudit gives the changed lines of the policy alone. Those of other kinds
-// can hold filter values, which stay out of the log.
+// can hold the values of filters and expressions, which stay out of the log.
 func (r ApplyReport) forAudit() any {
 	changes := slices.Clone(r.Changes)
 	for i, c := range changes {

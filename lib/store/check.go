@@ -20,23 +20,21 @@ func describe(f model.Fault) string {
 // splitFaults sorts the faults of the store as it would be into those that stop an
 // apply, and those which stored definitions that are not in the set had before.
 func splitFaults(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
-	now := model.Check(after.Catalog, after.Definitions)
-	if len(set.Unparsed) > 0 {
-		now = slices.DeleteFunc(now, gap{model.New(after.Catalog, after.Definitions), set}.explains)
-	}
+	now := slices.DeleteFunc(model.Check(after.Catalog, after.Definitions), func(f model.Fault) bool { return followsFromUnparsed(set, f) })
 	if len(now) == 0 {
 		return nil, nil
 	}
-	had := map[model.Fault]bool{}
+	// A fault is known by its place, since the suggestions in its message depend on what else is defined.
+	type place struct{ kind, name, key string }
+	had := map[place]bool{}
 	for _, f := range model.Check(before.Catalog, before.Definitions) {
-		f.Message = "" // its suggestions depend on what else is defined
-		had[f] = true
+		had[place{f.Kind, f.Name, f.Key}] = true
 	}
 	for _, f := range now {
 		switch at := set.Locate(idOf(f), f.Key); {
 		case at.File != "":
 			faults = append(faults, defs.Fault{Position: at, Message: describe(f)})
-		case had[model.Fault{Kind: f.Kind, Name: f.Name, Key: f.Key}]:
+		case had[place{f.Kind, f.Name, f.Key}]:
 			old = append(old, "the stored "+describe(f))
 		default:
 			faults = append(faults, defs.Fault{Message: "this would break the stored " + describe(f)})

@@ -34,7 +34,7 @@ func (s *Snapshot) guard(rules policy.Rules) *policy.Guard {
 		return policy.NewGuard(s.Catalog, rules)
 	}
 	file := new(semantic.Policy)
-	rules.Stored = &semantic.Policy{Block: stored.Block}
+	rules.Stored = &semantic.Policy{Block: stored.Block, DeclaredOnly: stored.DeclaredOnly}
 	for _, o := range stored.Overrides {
 		if s.unforcedDowngrade(o) == 0 {
 			rules.Stored.Overrides = append(rules.Stored.Overrides, o)
@@ -43,7 +43,8 @@ func (s *Snapshot) guard(rules policy.Rules) *policy.Guard {
 		}
 	}
 	if rules.File != nil {
-		file.Block, file.Overrides = rules.File.Block, append(file.Overrides, rules.File.Overrides...)
+		file.Block, file.DeclaredOnly = rules.File.Block, rules.File.DeclaredOnly
+		file.Overrides = append(file.Overrides, rules.File.Overrides...)
 	}
 	rules.File = file
 	return policy.NewGuard(s.Catalog, rules)

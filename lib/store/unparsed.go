@@ -1,66 +1,28 @@
 package store
 
 import (
-	"fmt"
-	"slices"
+	"errors"
 
 	"sb/lib/model"
 	"sb/lib/model/defs"
-	"sb/lib/model/semantic"
 )
 
-// A gap is a model that lacks the definitions of a set which did not parse.
-type gap struct {
-	*model.Model
-	set *defs.Set
-}
-
-// explains reports whether the fault may go once those definitions are mended.
-func (g gap) explains(f model.Fault) bool {
-	switch defs.Kind(f.Kind) {
-	case defs.Join:
-		def := g.Joins.Get(f.Name).Def
-		return f.Key == "source_entity" && g.set.MayLack(defs.Entity, def.Source) ||
-			f.Key == "target_entity" && g.set.MayLack(defs.Entity, def.Target)
-	case defs.Metric:
-		return g.explainsMetric(g.Metrics.Get(f.Name), f.Key)
-	default:
-		return false
+// followsFromUnparsed reports whether a fault may go once those definitions of the set
+// that did not parse are mended.
+func followsFromUnparsed(set *defs.Set, f model.Fault) bool {
+	if needed, ok := errors.AsType[model.Fault](f.Cause); ok {
+		return followsFromUnparsed(set, needed)
 	}
-}
-
-func (g gap) explainsMetric(m *model.Metric, key string) bool {
-	switch {
-	case key == "entity":
-		return m.Anchor == nil && g.set.MayLack(defs.Entity, m.Def.Entity)
-	case key == "time_dimension":
-		return m.Time == nil && g.cutsOff(m.Def.TimeDimension)
-	case key == "formula" && m.Formula != nil:
-		return slices.ContainsFunc(slices.Collect(semantic.Names(m.Formula)), func(name string) bool {
-			return g.Metrics.Get(name) == nil && g.set.MayLack(defs.Metric, name)
-		})
+	if owner, ok := errors.AsType[*model.UnknownOwnerError](f.Cause); ok {
+		mayBeJoin := f.Key != "entity" && f.Key != "source_entity" && f.Key != "target_entity"
+		return set.MayLack(defs.Entity, owner.Name) || mayBeJoin && set.MayLack(defs.Join, owner.Name)
 	}
-	for i, ref := range m.Def.SplitBy {
-		if key == fmt.Sprintf("split_by.%d", i) {
-			return g.cutsOff(ref)
-		}
+	if metric, ok := errors.AsType[*model.UnknownMetricError](f.Cause); ok {
+		return set.MayLack(defs.Metric, metric.Name)
 	}
-	for i, f := range m.Def.Filters {
-		if key == fmt.Sprintf("filters.%d.column", i) {
-			return g.cutsOff(f.Column)
-		}
+	if column, ok := errors.AsType[*model.UnknownColumnError](f.Cause); ok { // in a computed column, a bare name may be a metric
+		return f.Kind == string(defs.Entity) && set.MayLack(defs.Metric, column.Name)
 	}
-	return false
-}
-
-// cutsOff reports whether the column's owner, or the way to it, may be in the gap.
-func (g gap) cutsOff(ref semantic.Ref) bool {
-	owner := ""
-	switch _, err := g.Target(ref); err.(type) { //nolint:errorlint // Target wraps neither
-	case *model.UnknownColumnError:
-		return false
-	case *model.UnknownOwnerError:
-		owner = ref.Owner
-	}
-	return g.set.MayLack(defs.Entity, owner) || g.set.MayLack(defs.Join, owner)
+	_, isRoute := errors.AsType[*model.RouteError](f.Cause)
+	return isRoute && (set.MayLack(defs.Entity, "") || set.MayLack(defs.Join, ""))
 }

@@ -110,7 +110,6 @@ func TestFaults(t *testing.T) {
 		{metric + "measure: {agg: percentile, column: c}", "measure.percentile: this key is required"},
 		{metric + "measure: {agg: sum, column: c, percentile: 0.5}", "only agg: percentile"},
 		{metric + "formula: a / b", ":3: metric m: entity: a formula takes this"},
-		{sum + "time_grains: [day]", "grains need a time_dimension"},
 		{sum + "snapshot: {take: last}", "snapshot.per: this key is required"},
 		{sum + "filters:\n- {column: c, op: eq, value: null}", ":6: metric m: filters.0.value: eq needs a value"},
 		{sum + "filters: [{column: c, op: eq, value: [a, b]}]", "eq takes one value"},
@@ -259,11 +258,18 @@ func TestFilesReadBackEqual(t *testing.T) {
 		if i%2 == 0 {
 			measure.Column, measure.Expression = "", catalog.Spell(name())+" * 2"
 		}
+		label, where := strings.TrimSpace(name()), catalog.Spell(name())+" = '"+strings.ReplaceAll(value(), "'", "''")+"'"
+		columns := []semantic.Column{{
+			Name: name(), Expr: where, Description: h.Description, Unit: label, Synonyms: []string{label}, SplitBy: []semantic.Ref{filters[0].Column},
+		}}
 		want := semantic.Definitions{
-			Entities: []*semantic.Entity{{Header: h, Table: table, Identity: []string{name()}, Group: "billing", Filters: filters}},
-			Joins:    []*semantic.Join{{Header: h, Source: h.Name, Target: h.Name, On: []semantic.JoinKey{{Source: name(), Target: name()}}, Default: true}},
+			Entities: []*semantic.Entity{{
+				Header: h, Table: table, Identity: []string{name()}, Group: "billing", Filters: filters, Where: where, Time: name(), Columns: columns,
+			}},
+			Joins: []*semantic.Join{{Header: h, Source: h.Name, Target: h.Name, On: []semantic.JoinKey{{Source: name(), Target: name()}}, Default: true}},
 			Metrics: []*semantic.Metric{
 				{Header: semantic.Header{Name: "f", Origin: semantic.Manual, Inference: semantic.ManuallyAuthored}, Formula: "prior(" + catalog.Spell(name()) + ", 1, year)"},
+				{Header: named("g"), Formula: "count(x.*)", Where: where, Active: &semantic.Active{From: name(), To: name()}, SplitBy: []semantic.Ref{{Column: name()}}},
 				{Header: h, Entity: h.Name, Measure: measure, Filters: filters, Snapshot: &semantic.Snapshot{Per: []string{name()}}, TimeDimension: filters[0].Column},
 			},
 			Policy: &semantic.Policy{Overrides: []semantic.Override{{Column: table.ColumnID(name()), Tag: catalog.Tag{Sensitivity: catalog.PII, Categories: catalog.Floor}}}},
@@ -300,7 +306,7 @@ func FuzzParse(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	for document := range strings.SplitSeq(string(shop)+"---\n"+cleanMetric, "---\n") {
+	for document := range strings.SplitSeq(string(shop)+"---\n"+cleanMetric+"---\n"+everyKey, "---\n") {
 		f.Add(document)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -27,7 +27,10 @@ var (
 )
 
 func (id ID) path() string {
-	if id.Kind == Policy {
+	switch id.Kind {
+	case Calendar:
+		return CalendarFile
+	case Policy:
 		return PolicyFile
 	}
 	base := unsafeInPath.ReplaceAllString(id.Name, "-")
@@ -37,7 +40,7 @@ func (id ID) path() string {
 	return filepath.Join(id.Kind.Folder(), base+".yaml")
 }
 
-// Files writes the entities, joins, metrics and policy, in that order. No two
+// Files writes the entities, joins, metrics, calendar and policy, in that order. No two
 // paths are alike, even where letter case is ignored.
 func Files(d *semantic.Definitions) []File {
 	var files []File
@@ -49,6 +52,9 @@ func Files(d *semantic.Definitions) []File {
 	}
 	for _, m := range d.Metrics {
 		files = append(files, MetricFile(m, ""))
+	}
+	if d.Calendar != nil {
+		files = append(files, calendarFile(d.Calendar))
 	}
 	if d.Policy != nil {
 		files = append(files, policyFile(d.Policy))

@@ -2,15 +2,12 @@ package defs
 
 import (
 	"cmp"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
-	"sb/lib/query/syntax"
 )
 
 // version is the version of the grammar.
@@ -104,133 +101,63 @@ func readRef(v value, owner string) semantic.Ref {
 	return semantic.Ref{Owner: owner, Column: unquote(s)}
 }
 
-func readEntity(o object) *semantic.Entity {
-	e := &semantic.Entity{
-		Header:   readHeader(o),
-		Identity: readColumns(o.need("identity").nonEmptyItems()),
-		Group:    oneOf(o.get("group"), "identity", "billing", "activity", "other"),
-	}
-	binding := o.need("binding").object("single_table", "multi_table")
-	if multi := binding.get("multi_table"); multi.given() {
-		multi.failf("an entity stands on one table: make a view of these, and give it as single_table")
-	} else if s, ok := binding.need("single_table").word(); ok {
-		var err error
-		if e.Table, err = catalog.ParseRelation(s); err != nil {
-			binding.get("single_table").failf("%v", err)
-		}
-	}
-	for _, item := range o.get("filters").items() {
-		e.Filters = append(e.Filters, readFilter(item, e.Name))
-	}
-	return e
-}
-
-func readJoin(o object) *semantic.Join {
-	j := &semantic.Join{
-		Header: readHeader(o),
-		Source: readName(o.need("source_entity")),
-		Target: readName(o.need("target_entity")),
-		Cardinality: oneOf(o.get("cardinality"),
-			semantic.OneToOne, semantic.OneToMany, semantic.ManyToOne, semantic.ManyToMany),
-	}
-	switch oneOf(o.get("default"), "true", "false", "yes", "no") {
-	case "true", "yes":
-		j.Default = true
-	}
-	for _, item := range o.need("on").nonEmptyItems() {
-		key := item.object("source", "target")
-		j.On = append(j.On, semantic.JoinKey{Source: readColumn(key.need("source")), Target: readColumn(key.need("target"))})
-	}
-	return j
-}
-
-func readMetric(o object) *semantic.Metric {
-	m := &semantic.Metric{Header: readHeader(o)}
-	if formula := o.get("formula"); formula.given() {
-		m.Formula = readArithmetic(formula, syntax.Parse)
-		for _, key := range []string{"entity", "measure", "filters", "snapshot", "split_by", "time_dimension", "time_grains"} {
-			if v := o.get(key); v.given() {
-				v.failf("a formula takes this from the metrics that it names: remove one of the two keys")
-			}
-		}
-		return m
-	}
-	m.Entity = readName(o.need("entity"))
-	m.Measure = readMeasure(o.need("measure").object("agg", "column", "expression", "percentile"))
-	for _, item := range o.get("filters").items() {
-		m.Filters = append(m.Filters, readFilter(item, m.Entity))
-	}
-	if v := o.get("snapshot"); v.given() {
-		s := v.object("take", "per")
-		m.Snapshot = &semantic.Snapshot{
-			First: oneOf(s.need("take"), "last", "first") == "first",
-			Per:   readColumns(s.need("per").items()),
-		}
-	}
-	for _, item := range o.get("split_by").items() {
-		m.SplitBy = append(m.SplitBy, readRef(item, m.Entity))
-	}
-	if v := o.get("time_dimension"); v.given() {
-		m.TimeDimension = readRef(v, m.Entity)
-	}
-	m.TimeGrains = readGrains(o.get("time_grains"))
-	if m.TimeGrains != nil && o.lacks("time_dimension") {
-		o.get("time_grains").failf("grains need a time_dimension")
-	}
-	return m
-}
-
-func readArithmetic(v value, parse func(string) (syntax.Node, error)) string {
-	s, ok := v.word()
-	if ok {
-		if _, err := parse(s); err != nil {
-			v.failf("%v", err)
-		}
-	}
-	return strings.TrimSpace(s)
-}
-
-func readMeasure(o object) semantic.Measure {
-	column, expression, percentile := o.get("column"), o.get("expression"), o.get("percentile")
-	m := semantic.Measure{
-		Agg:        oneOf(o.need("agg"), semantic.Aggs...),
-		Column:     readColumn(column),
-		Expression: readArithmetic(expression, syntax.Parse),
-	}
-	if o.lacks("column", "expression") || column.given() && expression.given() {
-		o.failf("give either a column or an expression")
-	}
-	if column.given() && column.node.Value == "*" {
-		column.failf("to count rows, name a column that is never NULL, such as the key")
-	}
-	if m.Agg == semantic.Percentile {
-		m.Percentile = readFraction(o.need("percentile"))
-	} else if m.Agg != "" && percentile.given() {
-		percentile.failf("only agg: percentile takes this key")
-	}
-	return m
-}
-
-func readFraction(v value) float64 {
-	s, ok := v.word()
-	f, err := strconv.ParseFloat(s, 64)
-	if inRange := f >= 0 && f <= 1; ok && (err != nil || !inRange) {
-		v.failf("%q is not a number from 0 to 1: the 90th percentile is 0.9", text.Clip(s, 20))
-	}
-	return f
-}
-
-func readGrains(v value) []semantic.Grain {
-	var written, ascending []semantic.Grain
+func readRefs(v value, owner string) (refs []semantic.Ref) {
 	for _, item := range v.items() {
-		written = append(written, oneOf(item, semantic.Grains...))
+		refs = append(refs, readRef(item, owner))
 	}
-	for _, g := range semantic.Grains {
-		if slices.Contains(written, g) {
-			ascending = append(ascending, g)
-		}
+	return refs
+}
+
+// readOwnColumn reads a column that may have its entity's name before it, and no other's.
+func readOwnColumn(v value, entity string) string {
+	ref := readRef(v, entity)
+	if !strings.EqualFold(ref.Owner, entity) {
+		v.failf("name a column of the entity itself, as %s; a computed column can stand for one of another", catalog.Spell(text.Clip(ref.Column, 64)))
 	}
-	return ascending
+	return ref.Column
+}
+
+// readLabel reads a unit or a synonym.
+func readLabel(v value) string {
+	s, _ := v.word()
+	s = strings.TrimSpace(s)
+	if utf8.RuneCountInString(s) > maxLabel {
+		v.failf("it is over the limit of %d characters", maxLabel)
+	}
+	return s
+}
+
+func readSynonyms(v value) (synonyms []string) {
+	items := v.items()
+	switch {
+	case v.isUnbracketedList():
+		v.failf("write a list in brackets: [a, b]")
+	case len(items) > maxSynonyms:
+		v.failf("the list is over the limit of %d items", maxSynonyms)
+	}
+	for _, item := range items {
+		synonyms = append(synonyms, readLabel(item))
+	}
+	return synonyms
+}
+
+// readBool returns nil where nothing is said.
+func readBool(v value) *bool {
+	word := oneOf(v, "true", "false", "yes", "no")
+	if word == "" {
+		return nil
+	}
+	return new(word == "true" || word == "yes")
+}
+
+func isTrue(b *bool) bool  { return b != nil && *b }
+func isFalse(b *bool) bool { return b != nil && !*b }
+
+func readFilters(v value, owner string) (filters []semantic.Filter) {
+	for _, item := range v.items() {
+		filters = append(filters, readFilter(item, owner))
+	}
+	return filters
 }
 
 func readFilter(v value, owner string) semantic.Filter {
@@ -255,7 +182,7 @@ func readFilter(v value, owner string) semantic.Filter {
 		}
 	case o.lacks("value", "values"):
 		values.failf("%s needs a value; to test for NULL use is_null or not_null", f.Op)
-	case f.Op.TakesList() && values.given() && strings.Contains(values.node.Value, ","):
+	case f.Op.TakesList() && values.isUnbracketedList():
 		values.failf("write a list in brackets: [a, b]")
 	case len(f.Values) > 1 && !f.Op.TakesList():
 		values.failf("%s takes one value; for a list use in or not_in", f.Op)

@@ -20,6 +20,8 @@ const (
 	MaxFileBytes   = 4 << 20
 	MaxNameBytes   = 63   // as in Postgres, where a name becomes an alias
 	MaxDescription = 2000 // characters
+	maxLabel       = 63   // characters of a unit or a synonym
+	maxSynonyms    = 50
 	maxDepth       = 16
 	maxAliasGrowth = 10      // times the file's size
 	maxFaults      = 1000    // of one document, and of all files
@@ -131,7 +133,7 @@ func (p *parser) define(file string, root *yaml.Node) {
 	v := doc.value("", root.Line, root)
 	kind, ok := kindOf(v)
 	if !ok {
-		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, and a policy a block list")
+		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, a policy a block list, and the calendar is named calendar")
 		p.set.Unparsed[ID{}] = true
 		return
 	}
@@ -145,9 +147,12 @@ func (p *parser) define(file string, root *yaml.Node) {
 	case Join:
 		j := readJoin(o)
 		with.Joins, id.Name = append(with.Joins, j), j.Name
+		p.set.reverses[strings.ToLower(j.Reverse)] = j.Name
 	case Metric:
 		m := readMetric(o)
 		with.Metrics, id.Name = append(with.Metrics, m), m.Name
+	case Calendar:
+		with.Calendar = readCalendar(o)
 	case Policy:
 		with.Policy = readPolicy(o, p.set.places)
 	}
@@ -155,7 +160,7 @@ func (p *parser) define(file string, root *yaml.Node) {
 		p.failf(f.Position, "%s: %s", id, f.Message)
 	}
 	p.set.Kinds[kind] = true
-	if _, taken := p.set.places[id]; taken && (id.Name != "" || kind == Policy) {
+	if _, taken := p.set.places[id]; taken && (id.Name != "" || kind.IsSingle()) {
 		p.failf(Position{file, max(doc.lines["name"], root.Line)}, "%s is already defined at %s", id, p.set.Locate(id, "name"))
 		return
 	}
@@ -169,17 +174,20 @@ func (p *parser) define(file string, root *yaml.Node) {
 
 // keys lists the top-level keys of each kind.
 var keys = map[Kind][]string{
-	Entity: withHeader("binding", "identity", "group", "filters"),
-	Join:   withHeader("source_entity", "target_entity", "on", "cardinality", "default"),
-	Metric: withHeader("entity", "measure", "filters", "snapshot", "split_by", "time_dimension", "time_grains", "formula"),
-	Policy: {"version", "description", "block", "column_overrides"},
+	Entity: withHeader("binding", "identity", "group", "filters", "where", "time", "synonyms", "columns"),
+	Join:   withHeader("source_entity", "target_entity", "on", "cardinality", "default", "where", "reverse"),
+	Metric: withHeader("entity", "measure", "formula", "filters", "where", "snapshot", "active",
+		"split_by", "time_dimension", "time_grains", "unit", "synonyms"),
+	Calendar: {"version", "name", "description", "time_zone", "week_start", "fiscal_year_start", "stored_time_zone"},
+	Policy:   {"version", "description", "block", "column_overrides", "ad_hoc"},
 }
 
 func withHeader(keys ...string) []string {
 	return append([]string{"version", "name", "description", "origin", "inference_method"}, keys...)
 }
 
-// kindOf returns the one kind that knows the most of a document's keys.
+// kindOf returns the one kind that knows the most of a document's keys. The name of the
+// document, or of its file, may settle a tie.
 func kindOf(v value) (Kind, bool) {
 	if v.node == nil || v.node.Kind != yaml.MappingNode {
 		return "", false
@@ -200,8 +208,12 @@ func kindOf(v value) (Kind, bool) {
 			best = append(best, kind)
 		}
 	}
-	if isPolicyFile(v.doc.file) && slices.Contains(best, Policy) {
+	namesCalendar := func(p pair) bool { return strings.EqualFold(p.key.Value, "name") && isCalendarName(p.value.Value) }
+	switch {
+	case slices.Contains(best, Policy) && isPolicyFile(v.doc.file):
 		return Policy, true
+	case slices.Contains(best, Calendar) && slices.ContainsFunc(written, namesCalendar):
+		return Calendar, true
 	}
 	return best[0], len(best) == 1
 }

@@ -55,9 +55,9 @@ func OverrideID(o semantic.Override) ID { return ID{Policy, o.Column.String()} }
 func readPolicy(o object, places map[ID]place) *semantic.Policy {
 	checkVersion(o)
 	readDescription(o.get("description"))
-	policy := &semantic.Policy{Block: readCategories(o.get("block"))}
+	policy := &semantic.Policy{Block: readCategories(o.get("block")), DeclaredOnly: isFalse(readBool(o.get("ad_hoc")))}
 	overrides := o.get("column_overrides")
-	pairs, _ := overrides.pairs()
+	pairs, _ := overrides.pairs("schema.table.column: {sensitivity: pii}")
 	lines := map[catalog.ColumnID]int{}
 	for _, p := range pairs {
 		v := o.doc.value(overrides.pathTo(p.key.Value), p.key.Line, p.value)
@@ -113,7 +113,8 @@ func (s *Set) Resolve(cat *catalog.Catalog) (*Set, error) {
 	if s.Policy == nil {
 		return &out, faults.Err()
 	}
-	out.Policy = &semantic.Policy{Block: s.Policy.Block}
+	out.Policy = new(*s.Policy)
+	out.Policy.Overrides = nil
 	out.places = map[ID]place{}
 	maps.Copy(out.places, s.places)
 	seen := map[ID]bool{}

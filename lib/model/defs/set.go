@@ -1,5 +1,5 @@
 // Package defs reads and writes the YAML files in which an operator keeps
-// entities, joins, metrics and the policy. It knows their grammar; whether
+// entities, joins, metrics, the calendar and the policy. It knows their grammar; whether
 // their names exist in a database is for package model to say. Begin with
 // [Read] and [Files].
 package defs
@@ -20,6 +20,8 @@ const (
 	Dir = "schemabrain"
 	// PolicyFile is the policy's file in that folder.
 	PolicyFile = "pii_policy.yaml"
+	// CalendarFile is the calendar's.
+	CalendarFile = "calendar.yaml"
 	// SuggestedDir is the name of any folder that holds drafts. [Read] enters
 	// one only when it is named.
 	SuggestedDir = "suggested"
@@ -30,14 +32,17 @@ type Kind string
 
 // The kinds.
 const (
-	Entity Kind = "entity"
-	Join   Kind = "join"
-	Metric Kind = "metric"
-	Policy Kind = "policy"
+	Entity   Kind = "entity"
+	Join     Kind = "join"
+	Metric   Kind = "metric"
+	Calendar Kind = "calendar"
+	Policy   Kind = "policy"
 )
 
-// Folder returns the folder in which the kind's files are kept by convention.
-// The policy has none.
+// IsSingle reports whether a project has at most one of the kind, which then has no name and no folder.
+func (k Kind) IsSingle() bool { return k == Calendar || k == Policy }
+
+// Folder returns the folder in which the kind's files are kept by convention, or "".
 func (k Kind) Folder() string {
 	return map[Kind]string{Entity: "entities", Join: "joins", Metric: "metrics"}[k]
 }
@@ -52,8 +57,7 @@ func kindOfFolder(name string) (Kind, bool) {
 	return "", false
 }
 
-// An ID names a definition. The policy has no name, and an override goes by
-// the name of its column.
+// An ID names a definition. An override of the policy goes by the name of its column.
 type ID struct {
 	Kind Kind   `json:"kind"`
 	Name string `json:"name,omitempty"`
@@ -81,6 +85,8 @@ type Set struct {
 
 	faults Faults
 	places map[ID]place
+	// reverses gives the join of each reverse name, in lower case.
+	reverses map[string]string
 }
 
 // A place is where one definition is written.
@@ -92,12 +98,15 @@ type place struct {
 }
 
 func newSet() *Set {
-	return &Set{Kinds: map[Kind]bool{}, Unparsed: map[ID]bool{}, places: map[ID]place{}}
+	return &Set{Kinds: map[Kind]bool{}, Unparsed: map[ID]bool{}, places: map[ID]place{}, reverses: map[string]string{}}
 }
 
 // MayLack reports whether a definition may be among the unparsed ones. An empty
-// name stands for any of the kind.
+// name stands for any of the kind, and a join's reverse for that join.
 func (s *Set) MayLack(kind Kind, name string) bool {
+	if kind == Join && name != "" {
+		name = cmp.Or(s.reverses[strings.ToLower(name)], name)
+	}
 	for id := range s.Unparsed {
 		if id.Kind == "" || id.Kind == kind && (id.Name == "" || name == "" || strings.EqualFold(id.Name, name)) {
 			return true

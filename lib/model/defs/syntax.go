@@ -24,8 +24,11 @@ var hints = []struct {
 	{regexp.MustCompile("^```"), "remove the Markdown fence"},
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "resolve the merge conflict"},
 	{regexp.MustCompile(`: +"[^"]*" *[^\s,}#]`), "put a value that begins with a quoted name in single quotes"},
-	{regexp.MustCompile(`: +[*&%@` + "`]"), "put a value that begins with a sign in quotes"},
-	{regexp.MustCompile(`^[^{\[]*: [^{\[]*:\s`), `put text that holds ": " in quotes`},
+	{regexp.MustCompile(`: +'[^']*' *[^\s,}#]`), "put a value that begins with a single quote in double quotes"},
+	{regexp.MustCompile(`: +([*&%@` + "`]|- )"), "put a value that begins with a sign in quotes"},
+	{regexp.MustCompile(`^[^{\[]*: [^{\[]*:\s|'[^']*: [^']*'`), `put text that holds ": " in quotes`},
+	{regexp.MustCompile(`{[^}]* #`), `put text that holds " #" in quotes`},
+	{regexp.MustCompile(`{.*: [^"'\[{][^,]*[\[{?]`), "within braces, put text that holds a bracket or a question mark in quotes"},
 }
 
 // syntaxFault words the error that the YAML library gave for data.

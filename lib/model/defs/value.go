@@ -130,6 +130,9 @@ func (v value) items() []value {
 	return items
 }
 
+// isUnbracketedList reports whether the value is one text with commas in it.
+func (v value) isUnbracketedList() bool { return v.given() && strings.Contains(v.node.Value, ",") }
+
 // nonEmptyItems is like items, for a list that may not be empty.
 func (v value) nonEmptyItems() []value {
 	if v.given() && v.node.Kind == yaml.SequenceNode && len(v.node.Content) == 0 {
@@ -166,12 +169,13 @@ func pairsOf(n *yaml.Node) []pair {
 	return append(own, merged...)
 }
 
-func (v value) pairs() ([]pair, bool) {
+// pairs returns those of a mapping. The example is one of them, for a fault.
+func (v value) pairs(example string) ([]pair, bool) {
 	if !v.given() {
 		return nil, false
 	}
 	if v.node.Kind != yaml.MappingNode {
-		v.failf(`expected keys, each written as "key: value"`)
+		v.failf("expected keys, each written as %q", example)
 		return nil, false
 	}
 	return pairsOf(v.node), true
@@ -181,34 +185,50 @@ func (v value) pairs() ([]pair, bool) {
 type object struct {
 	value
 	fields map[string]value // nil when the value is no mapping
-	// misspelt holds the keys that a fault has already suggested.
-	misspelt []string
+	// reported holds the keys that a fault has already told of.
+	reported []string
 }
 
 func (v value) object(known ...string) object {
-	pairs, ok := v.pairs()
+	pairs, ok := v.pairs(known[0] + ": …")
 	if !ok {
 		return object{value: v}
 	}
 	o := object{value: v, fields: map[string]value{}}
+	var last string // the last key that had a value
 	for _, p := range pairs {
 		key, at := strings.ToLower(p.key.Value), value{doc: v.doc, path: v.path, line: p.key.Line}
 		first, repeated := o.fields[key]
+		isBare := v.node.Style == yaml.FlowStyle && isNull(p.value) && p.value.Value == ""
+		if !isBare {
+			last = key
+		}
 		switch {
 		case repeated && p.merged:
 		case repeated:
 			at.failf("the key %s is repeated from line %d", key, first.line)
 		case slices.Contains(known, key):
 			o.fields[key] = v.doc.value(v.pathTo(key), p.key.Line, p.value)
+		case isBare && slices.Contains(known, last):
+			o.reject(last, "within braces a comma ends a value: put text that has one in double quotes, and a list in brackets")
 		default:
 			advice := "use " + strings.Join(known, ", ")
 			if near := text.Nearest(key, known, 1); len(near) > 0 {
-				advice, o.misspelt = "did you mean "+near[0]+"?", append(o.misspelt, near[0])
+				advice, o.reported = "did you mean "+near[0]+"?", append(o.reported, near[0])
 			}
 			at.failf("unknown key %q: %s", text.Clip(p.key.Value, 64), advice)
 		}
 	}
 	return o
+}
+
+// reject records one fault of a key, and takes its value away so that no other follows from it.
+func (o *object) reject(key, why string) {
+	if !slices.Contains(o.reported, key) {
+		o.get(key).failf("%s", why)
+	}
+	delete(o.fields, key)
+	o.reported = append(o.reported, key)
 }
 
 // get returns the value of a key that may be absent.
@@ -222,7 +242,7 @@ func (o object) get(key string) value {
 // lacks reports whether none of the keys is given, and no fault says so yet.
 func (o object) lacks(keys ...string) bool {
 	return o.fields != nil && !slices.ContainsFunc(keys, func(key string) bool {
-		return o.get(key).given() || slices.Contains(o.misspelt, key)
+		return o.get(key).given() || slices.Contains(o.reported, key)
 	})
 }
 

@@ -22,8 +22,29 @@ func EntityFile(e *semantic.Entity, comment string) File {
 		w.key("identity", list(e.Identity, column))
 	}
 	w.key("group", e.Group)
+	w.key("synonyms", listOfAny(e.Synonyms))
 	w.filters(e.Filters)
+	w.key("where", optional(e.Where, prose))
+	w.key("time", optional(e.Time, ownColumn))
+	if len(e.Columns) > 0 {
+		w.WriteString("columns:\n")
+	}
+	for _, c := range e.Columns {
+		w.key("  "+column(c.Name), columnDefinition(c))
+	}
 	return w.file(Entity, e.Name)
+}
+
+func columnDefinition(c semantic.Column) string {
+	var splits, additive string
+	if c.SplitBy != nil {
+		splits = list(semantic.Spell(c.SplitBy), scalar)
+	}
+	if c.Additive != nil {
+		additive = strconv.FormatBool(*c.Additive)
+	}
+	return flow("expr", optional(c.Expr, scalar), "description", optional(c.Description, scalar), "unit", optional(c.Unit, scalar),
+		"synonyms", listOfAny(c.Synonyms), "split_by", splits, "additive", additive)
 }
 
 // JoinFile writes a join, under a comment if there is one.
@@ -35,23 +56,31 @@ func JoinFile(j *semantic.Join, comment string) File {
 	for _, k := range j.On {
 		w.item(flow("source", column(k.Source), "target", column(k.Target)))
 	}
+	w.key("where", optional(j.Where, prose))
 	w.key("cardinality", string(j.Cardinality))
 	if j.Default {
 		w.key("default", "true")
 	}
+	w.key("reverse", optional(j.Reverse, scalar))
 	return w.file(Join, j.Name)
 }
 
 // MetricFile writes a metric, under a comment if there is one.
 func MetricFile(m *semantic.Metric, comment string) File {
 	w := begin(m.Header, comment)
+	w.key("synonyms", listOfAny(m.Synonyms))
+	w.key("entity", optional(m.Entity, scalar))
 	if m.Formula != "" {
 		w.key("formula", prose(m.Formula))
-		return w.file(Metric, m.Name)
+	} else {
+		w.key("measure", measure(m.Measure))
 	}
-	w.key("entity", scalar(m.Entity))
-	w.key("measure", measure(m.Measure))
+	w.key("unit", optional(m.Unit, scalar))
 	w.filters(m.Filters)
+	w.key("where", optional(m.Where, prose))
+	if a := m.Active; a != nil {
+		w.key("active", flow("from", ownColumn(a.From), "to", ownColumn(a.To)))
+	}
 	if s := m.Snapshot; s != nil {
 		take := "last"
 		if s.First {
@@ -59,22 +88,31 @@ func MetricFile(m *semantic.Metric, comment string) File {
 		}
 		w.key("snapshot", flow("take", take, "per", list(s.Per, column)))
 	}
-	if len(m.SplitBy) > 0 {
-		w.key("split_by", list(semantic.Spell(m.SplitBy), scalar))
-	}
+	w.key("split_by", listOfAny(semantic.Spell(m.SplitBy)))
 	if m.TimeDimension != (semantic.Ref{}) {
 		w.key("time_dimension", scalar(m.TimeDimension.String()))
 	}
-	if len(m.TimeGrains) > 0 {
-		w.key("time_grains", list(toStrings(m.TimeGrains), scalar))
-	}
+	w.key("time_grains", listOfAny(toStrings(m.TimeGrains)))
 	return w.file(Metric, m.Name)
 }
 
-// policyFile writes a policy.
+func calendarFile(c *semantic.Calendar) File {
+	w := begin(semantic.Header{Name: string(Calendar)}, "")
+	w.key("time_zone", optional(c.TimeZone, scalar))
+	w.key("week_start", c.WeekStart)
+	if c.FiscalYearStart != 0 {
+		w.key("fiscal_year_start", strings.ToLower(c.FiscalYearStart.String()))
+	}
+	w.key("stored_time_zone", optional(c.StoredTimeZone, scalar))
+	return w.file(Calendar, "")
+}
+
 func policyFile(p *semantic.Policy) File {
 	w := begin(semantic.Header{}, "")
 	w.key("block", list(p.Block.Names(), scalar))
+	if p.DeclaredOnly {
+		w.key("ad_hoc", "false")
+	}
 	if len(p.Overrides) > 0 {
 		w.WriteString("column_overrides:\n")
 	}
@@ -99,7 +137,7 @@ func measure(m semantic.Measure) string {
 	return flow(pairs...)
 }
 
-// A writer gives each key, filter, join key and override one line that can be
+// A writer gives each key, filter, column, join key and override one line that can be
 // read alone, so that the lines which differ say what changed.
 type writer struct{ strings.Builder }
 
@@ -153,11 +191,13 @@ func (w *writer) file(kind Kind, name string) File {
 	return File{ID: id, Path: id.path(), YAML: w.String()}
 }
 
-// flow writes keys and their values, which alternate, on one line.
+// flow writes keys and their values, which alternate, on one line. It leaves out a key that has no value.
 func flow(pairs ...string) string {
 	var parts []string
 	for i := 0; i < len(pairs); i += 2 {
-		parts = append(parts, pairs[i]+": "+pairs[i+1])
+		if pairs[i+1] != "" {
+			parts = append(parts, pairs[i]+": "+pairs[i+1])
+		}
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
 }
@@ -169,6 +209,25 @@ func list(items []string, format func(string) string) string {
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
 }
+
+// listOfAny writes nothing for an empty list.
+func listOfAny(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return list(items, scalar)
+}
+
+// optional writes nothing for an empty text.
+func optional(s string, format func(string) string) string {
+	if s == "" {
+		return ""
+	}
+	return format(s)
+}
+
+// ownColumn writes a name where a dot would set it apart from its entity's.
+func ownColumn(name string) string { return scalar(catalog.Spell(name)) }
 
 // column quotes a name only if reading it back would take its own quotes off.
 func column(name string) string {
