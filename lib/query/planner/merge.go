@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/query/bind"
 	"sb/lib/query/calendar"
@@ -84,14 +85,20 @@ func (p *planner) ends(m *bind.Measure) (times []expr.Expr) {
 	if c.Grain == "" || c.Days.IsClosed() || m.Time == nil || m.Active == nil && slices.Contains(p.Readings, bind.Reading{Measure: m}) {
 		return nil
 	}
-	if m.Active == nil || c.Days.From == nil {
-		times = append(times, p.model.Value(m.Time))
+	if m.Active == nil {
+		return []expr.Expr{p.model.Value(m.Time)}
 	}
-	if m.Active != nil && c.Days.Until == nil {
-		to := p.model.Value(m.Active.To)
-		times = append(times, expr.Least.Of(to, c.As(to.Type().Class, expr.Now.Of())))
+	if c.Days.Until != nil {
+		return []expr.Expr{p.model.Value(m.Active.From)}
 	}
-	return times
+	untilNow := func(f *model.Field) expr.Expr {
+		time := p.model.Value(f)
+		return expr.Least.Of(time, c.As(time.Type().Class, expr.Now.Of()))
+	}
+	if c.Days.From == nil {
+		times = append(times, untilNow(m.Active.From))
+	}
+	return append(times, untilNow(m.Active.To))
 }
 
 func (p *planner) part(s *pass) plan.Part {
