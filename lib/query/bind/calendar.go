@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,8 @@ func readCalendar(o request.Options, clock expr.Clock) (*calendar.Calendar, erro
 	var err error
 	if name := strings.TrimSpace(o.TimeZone); name != "" {
 		if clock.Zone, err = scalar.Zone(name); err != nil {
-			return nil, request.Invalid("%v. The suggested call uses UTC.", err).MendOptions(useUTC)
+			instead := cmp.Or(scalar.NearZone(name), "UTC")
+			return nil, request.Invalid("time_zone: %v. The suggested call uses %s.", err, instead).MendOptions(func(o *request.Options) { o.TimeZone = instead })
 		}
 	}
 	if o.WeekStart != "" {

@@ -28,7 +28,25 @@ func Zone(name string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, errors.New("time_zone is UTC or an Area/City name such as Europe/Paris, and not an offset or abbreviation")
+	if near := NearZone(name); near != "" {
+		return nil, fmt.Errorf("a zone's name has capitals, and _ for a space (did you mean %s?)", near)
+	}
+	return nil, errors.New("a time zone is UTC or an Area/City name such as Europe/Paris, and not an offset or abbreviation")
+}
+
+var wordInZone = regexp.MustCompile(`[a-z]+`)
+
+// NearZone returns the zone that a name spells in another letter case or with spaces, or "".
+func NearZone(name string) string {
+	name = strings.ReplaceAll(strings.ToLower(name), " ", "_")
+	name = wordInZone.ReplaceAllStringFunc(name, func(word string) string { return strings.ToUpper(word[:1]) + word[1:] })
+	if !zoneName.MatchString(name) {
+		return ""
+	}
+	if _, err := time.LoadLocation(name); err != nil {
+		return ""
+	}
+	return name
 }
 
 // Instant returns the first instant at which the zone's clocks show clock or
