@@ -13,13 +13,19 @@ import (
 // A Fault is one way in which a definition does not fit the catalog or the
 // other definitions. Its message holds names, and no values.
 type Fault struct {
-	Kind string // entity, join, metric, calendar or policy
-	Name string
-	// Key is the YAML path at fault, such as "filters.1.value".
-	Key     string
+	Location
 	Message string
 	// Cause is the error that the message words, or nil.
 	Cause error
+}
+
+// A Location is a key of a definition. It tells a fault from others better than the message
+// does, whose suggestions depend on all else.
+type Location struct {
+	Kind string // entity, join, metric, calendar or policy
+	Name string
+	// Key is a YAML path, such as "filters.1.value".
+	Key string
 }
 
 func (f Fault) Error() string { return strings.TrimSpace(f.Kind+" "+f.Name) + ": " + f.Message }
@@ -132,7 +138,7 @@ func (h *Health) need() error {
 }
 
 func (h *Health) faultf(key, format string, a ...any) {
-	h.Faults = append(h.Faults, Fault{Kind: h.ID.Kind, Name: h.ID.Name, Key: key, Message: fmt.Sprintf(format, a...)})
+	h.Faults = append(h.Faults, Fault{Location: Location{h.ID.Kind, h.ID.Name, key}, Message: fmt.Sprintf(format, a...)})
 }
 
 // fault records an error, unless it is nil, and reports whether it did.

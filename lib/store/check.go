@@ -24,17 +24,15 @@ func splitFaults(before, after *Snapshot, set *defs.Set) (faults defs.Faults, ol
 	if len(now) == 0 {
 		return nil, nil
 	}
-	// A fault is known by its place, since the suggestions in its message depend on what else is defined.
-	type place struct{ kind, name, key string }
-	had := map[place]bool{}
+	had := map[model.Location]bool{}
 	for _, f := range model.Check(before.Catalog, before.Definitions) {
-		had[place{f.Kind, f.Name, f.Key}] = true
+		had[f.Location] = true
 	}
 	for _, f := range now {
 		switch at := set.Locate(idOf(f), f.Key); {
 		case at.File != "":
 			faults = append(faults, defs.Fault{Position: at, Message: describe(f)})
-		case had[place{f.Kind, f.Name, f.Key}]:
+		case had[f.Location]:
 			old = append(old, "the stored "+describe(f))
 		default:
 			faults = append(faults, defs.Fault{Message: "this would break the stored " + describe(f)})

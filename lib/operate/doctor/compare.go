@@ -63,10 +63,9 @@ func (d *comparison) addForEach(ids []defs.ID, outcome Outcome, kind, fix, detai
 
 // faults records the definitions that the live catalog alone breaks.
 func (d *comparison) faults(before, after []model.Fault) {
-	known, mistyped := map[model.Fault]bool{}, map[[2]string]bool{}
+	known, mistyped := map[model.Location]bool{}, map[[2]string]bool{}
 	for _, f := range before {
-		f.Message = "" // its suggestions depend on the catalog
-		known[f] = true
+		known[f.Location] = true
 	}
 	for _, c := range d.changes {
 		if c.Kind == "type_mismatch" {
@@ -76,8 +75,7 @@ func (d *comparison) faults(before, after []model.Fault) {
 	for _, f := range after {
 		c := broken(f, "undo the change in the database, or mend the definition's file and "+reindexFix)
 		told := c.Kind == "definition_broken" && mistyped[[2]string{f.Kind, f.Name}]
-		f.Message = ""
-		if !known[f] && !told {
+		if !known[f.Location] && !told {
 			d.changes = append(d.changes, c)
 		}
 	}
