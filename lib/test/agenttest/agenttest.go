@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/catalog"
 	"sb/lib/cli/sibling"
 	"sb/lib/index"
 	"sb/lib/model/defs"
@@ -91,11 +92,30 @@ func (a *Agent) pipeline(t testing.TB) *index.Pipeline {
 // Apply applies the documents of yaml, as sb-store apply would.
 func (a *Agent) Apply(t testing.TB, yaml string) error {
 	t.Helper()
+	return a.apply(t, yaml, store.ApplyOptions{})
+}
+
+// OpenAll applies the documents of yaml with a policy that makes every column public.
+func (a *Agent) OpenAll(t testing.TB, yaml string) {
+	t.Helper()
+	snapshot, err := a.store.Snapshot(t.Context())
+	must(t, "read the store", err)
+	yaml += "\n---\nversion: 1\nblock: []\ncolumn_overrides:\n"
+	for _, table := range snapshot.Catalog.Tables {
+		for _, c := range table.Columns {
+			yaml += "  " + policy.OverrideLine(table.ColumnID(c.Name), catalog.Public, 0) + "\n"
+		}
+	}
+	must(t, "apply the definitions", a.apply(t, yaml, store.ApplyOptions{ForceDowngrade: true}))
+}
+
+func (a *Agent) apply(t testing.TB, yaml string, options store.ApplyOptions) error {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "definitions.yaml")
 	must(t, "write the definitions", os.WriteFile(path, []byte(yaml), 0o600))
 	set, err := defs.Read(path)
 	if err == nil {
-		_, err = a.store.Apply(t.Context(), set, store.ApplyOptions{})
+		_, err = a.store.Apply(t.Context(), set, options)
 	}
 	return err
 }
