@@ -11,7 +11,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
 NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build install dist demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql clean
+.PHONY: build install dist demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql bench-tpch clean
 
 # -trimpath is given to `go run` too, so that it shares what this has compiled.
 build:
@@ -73,13 +73,17 @@ bench-scale: build
 bench-sql: build
 	go run -trimpath ./scripts/bench-sql
 
+# TPCH_SQL is a folder with the specification's queries, as 1.sql to 22.sql.
+bench-tpch: $(PYTHON_TOOLS)
+	go test -timeout 0 ./lib/test/reach -run - -bench TPCH -benchtime 1x -tpch-sql '$(abspath $(TPCH_SQL))'
+
 clean:
 	rm -rf bin dist .tools testdata/clients/node_modules
 
 .tools/golangci-lint:
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
-$(PYTHON_TOOLS): testdata/clients/requirements.txt scripts/requirements-lint.txt
+$(PYTHON_TOOLS): testdata/clients/requirements.txt lib/test/reach/testdata/requirements.txt scripts/requirements-lint.txt
 	python3 -m venv .tools/python
 	.tools/python/bin/pip install --quiet $(addprefix -r ,$^)
 	touch $@

@@ -22,6 +22,7 @@ func TestEachRewriteAlone(t *testing.T) {
 	plain := query.Compiler{
 		Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), Rewrites: []rewrite.Rule{},
 	}
+	const lets = `"let":["customer.n = count(order.*)","customer.paid = count(order.*) filter (where order.state = 'paid')"]`
 	for _, c := range []struct {
 		rule          rewrite.Rule
 		request, mark string
@@ -33,6 +34,13 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.SweepWindows, `{"formulas":[{"name":"f","formula":"trailing(buyers, 40, day)"}],"time_grain":"week"}`, "lead("},
 		{rewrite.SweepWindows, `{"formulas":[{"name":"f","formula":"running(paid, month)"}],"time_grain":"day"}`, "UNBOUNDED PRECEDING"},
 		{rewrite.AggregateBeforeJoins, `{"name":"dwell","group_by":["customer.country"]}`, `GROUP BY "click"."customer_id"`},
+		{rewrite.ShrinkBranches, `{"from":"customer","select":["id"],"where":"order.state = 'paid'"}`, "EXISTS"},
+		{rewrite.ShareRollups, `{` + lets + `,"select":["customer.id","customer.n","customer.paid"]}`, "FILTER (WHERE"},
+		{rewrite.NarrowRollups, `{` + lets + `,"select":["customer.id","customer.n"],"where":"customer.country = 'FR'"}`, "EXISTS"},
+		{rewrite.NarrowTests, `{"let":["order.labels = count(label.*)"],"from":"customer","select":["id"],"where":"country = 'FR' and exists(order where labels > 0)"}`, `    FROM "public"."customers"`},
+		{rewrite.FilterRollups, `{` + lets + `,"select":["count(order.*)"],"where":"customer.n > 1"}`, "HAVING count(*) >"},
+		{rewrite.MaterializeRollups, `{"let":["customer.clicks = count(click.*)"],"select":["avg(customer.clicks)"]}`, "MATERIALIZED"},
+		{rewrite.FenceGroups, `{"select":["customer.country","order.id % 2","count(order.*)"]}`, "FROM (\n"},
 	} {
 		fast := plain
 		fast.Rewrites = []rewrite.Rule{c.rule}

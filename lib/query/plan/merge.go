@@ -160,7 +160,7 @@ func (x *expansion) share() {
 		if p.readsPeriods() {
 			sliding = append(sliding, i)
 		} else {
-			x.parts[i].In = &Shared{p.Name, p.In}
+			x.parts[i].In = &Shared{Name: p.Name, In: p.In}
 		}
 	}
 	if x.Calendar.Grain == "" {
@@ -168,7 +168,7 @@ func (x *expansion) share() {
 	}
 	x.timeline = x.newTimeline(x.Fill || sliding != nil)
 	for _, i := range sliding {
-		x.parts[i].In = &Shared{x.parts[i].Name, Transform(x.parts[i].In, func(s Step) Step {
+		x.parts[i].In = &Shared{Name: x.parts[i].Name, In: Transform(x.parts[i].In, func(s Step) Step {
 			if s == x.Periods {
 				return x.periods
 			}
@@ -215,7 +215,7 @@ func (x *expansion) fill(stack *Union) *Union {
 	if !x.Fill {
 		return stack
 	}
-	parts, matched := &Shared{stack.Name, stack}, stack.Columns[len(stack.Columns)-1]
+	parts, matched := &Shared{Name: stack.Name, In: stack}, stack.Columns[len(stack.Columns)-1]
 	empty := Branch{x.periods, make([]expr.Expr, len(stack.Columns))}
 	empty.Values[0], empty.Values[len(empty.Values)-1] = x.Periods.Bucket, expr.Bool(false)
 	if groups := Carry(stack.Columns[1:len(x.Keys)]...); len(groups) > 0 {

@@ -83,7 +83,7 @@ func (s *Scan) ownColumn(f *model.Field) *Column {
 	}
 	if s.computed[c] == nil {
 		column := &Column{Name: nameOf(c), Scan: s, typ: f.Type()}
-		value := s.own.PlaceSingle(expr.KeptApart(c.Value, nil))
+		value := s.own.PlaceSingle(expr.Rewrite(expr.KeptApart(c.Value, nil), s.ofAllRows))
 		var ties []expr.Order
 		if key := s.Entity.Key(); s.sortable != nil && expr.HasWindow(value) && !slices.ContainsFunc(key, func(c *catalog.Column) bool { return !s.sortable(c) }) {
 			ties = s.orderBy(key, false)
@@ -97,6 +97,23 @@ func (s *Scan) ownColumn(f *model.Field) *Column {
 		s.computed[c] = column
 	}
 	return s.computed[c]
+}
+
+// ofAllRows computes an aggregate over () from a second scan, and returns its column. A window
+// would have to hold all the rows, whatever a call goes on to keep. For anything else it returns nil.
+func (s *Scan) ofAllRows(e expr.Expr) expr.Expr {
+	call, ok := e.(*expr.Call)
+	if !ok || !call.Func.IsAggregate() || call.Over == nil || call.Over.Partition != nil || call.Over.Order != nil || call.Over.Frame != nil {
+		return nil
+	}
+	call = call.OverWindow(nil)
+	if expr.HasWindow(call) {
+		return nil
+	}
+	all := From(NewScan(s.Entity, s.sortable))
+	figure := Assign(call.Func.Name, all.PlaceSingle(call))
+	s.own.Rows = &Join{Left: s.own.Rows, Right: Measure(all, nil, []Assignment{figure}).ByKeys()}
+	return figure.Column
 }
 
 // nameOf returns a computed column's name for the SQL, which is never the agent's text.

@@ -253,13 +253,15 @@ func (s *Series) UniqueOn(key Key) (Proof, bool) {
 type Shared struct {
 	Name string
 	In   Step
+	// Materialized is set if that matters even where only one step reads it.
+	Materialized bool
 }
 
 // Inputs implements [Step].
 func (s *Shared) Inputs() []Step { return []Step{s.In} }
 
 // WithInputs implements [Step].
-func (s *Shared) WithInputs(in []Step) Step { return &Shared{s.Name, in[0]} }
+func (s *Shared) WithInputs(in []Step) Step { return &Shared{s.Name, in[0], s.Materialized} }
 
 // UniqueOn implements [Step].
 func (s *Shared) UniqueOn(key Key) (Proof, bool) { return s.In.UniqueOn(key) }

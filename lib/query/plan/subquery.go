@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"sb/lib/model"
 	"sb/lib/query/expr"
 )
@@ -11,8 +13,8 @@ type subquery struct {
 	leaf    expr.Expr
 	private bool
 	// rows has its own scans. Of those, first is the one that is linked to the row outside.
-	rows  Step
-	first *Scan
+	rows          Step
+	anchor, first *Scan
 	// result is whether a row was found, or the aggregate.
 	result *Column
 }
@@ -35,6 +37,16 @@ func open(q *model.Subquery, start *Scan) view {
 	anchor := NewScan(q.Entity, start.sortable)
 	anchor.origin = append(start.Path(), q.Back.Reversed()...)
 	return new(From(anchor)).view()
+}
+
+// openRollup is like open. Rollups of the same rows get the same scans, so that they can be seen to read the same.
+func (v view) openRollup(r *model.Rollup) view {
+	for _, q := range v.at.subqueries {
+		if other, ok := q.leaf.(*model.Rollup); ok && q.private == v.rows.private && slices.Equal(other.Back, r.Back) {
+			return new(From(q.anchor)).view()
+		}
+	}
+	return open(&r.Subquery, v.at)
 }
 
 // require joins along a path, and keeps only the rows that reach its end.
@@ -90,7 +102,8 @@ func (v view) rollup(r *model.Rollup) expr.Expr {
 		outer = nil
 	}
 	q := v.subquery(r, func(q *subquery) {
-		inner := open(&r.Subquery, v.at)
+		inner := v.openRollup(r)
+		q.anchor = inner.at
 		if r.Of.Snapshot != nil {
 			inner.rows.Snapshot(r.Of, inner.place(r.Of.Time), nil)
 		}

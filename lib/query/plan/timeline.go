@@ -45,11 +45,11 @@ func (x *expansion) newTimeline(listed bool) timeline {
 		assertions := x.assertions(t, listed, last.Column)
 		if assertions != nil || x.isShifted() && c.Days.Until == nil {
 			ends := MustAggregate(Where(buckets, expr.IsFinite.Of(bucket)), nil, nil, []Assignment{first, last})
-			t.extent = &Shared{"extent", Where(ends, assertions...)}
+			t.extent = &Shared{Name: "extent", In: Where(ends, assertions...)}
 		}
 	}
 	if listed {
-		t.periods = &Shared{"periods", t.list(c, x.Periods.Bucket)}
+		t.periods = &Shared{Name: "periods", In: t.list(c, x.Periods.Bucket)}
 	}
 	return t
 }

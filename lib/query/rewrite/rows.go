@@ -59,8 +59,11 @@ func flatten(s plan.Step) (r rows, ok bool) {
 }
 
 func offeredBy(s plan.Step) func(*plan.Column) bool {
-	if a, ok := s.(*plan.Aggregate); ok {
-		columns := plan.Columns(slices.Concat(a.Groups(), a.Measures()))
+	switch s := s.(type) {
+	case *plan.Filter, *plan.Shared:
+		return offeredBy(s.Inputs()[0])
+	case *plan.Aggregate:
+		columns := plan.Columns(slices.Concat(s.Groups(), s.Measures()))
 		return func(c *plan.Column) bool { return slices.Contains(columns, c) }
 	}
 	return func(c *plan.Column) bool { return c.Scan == s }
@@ -82,6 +85,12 @@ func (l *link) reads() []expr.Expr {
 		reads = append(reads, p.Left)
 	}
 	return reads
+}
+
+// isToOne reports whether the link is a join that repeats no row.
+func (l *link) isToOne() bool {
+	join, ok := l.step.(*plan.Join)
+	return ok && join.IsToOne()
 }
 
 // requiresMatch reports whether the link is a join that drops the rows that it finds no match for.

@@ -26,7 +26,7 @@ type source struct {
 	scan *plan.Scan
 	rows relation
 	// shared is set if rows is defined in the WITH clause, under the alias.
-	shared bool
+	shared, materialized bool
 	// join and on are empty for the first source.
 	join, on string
 }

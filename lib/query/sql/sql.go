@@ -63,7 +63,11 @@ func Print(checked policy.Checked) *Statement {
 	}
 	var b strings.Builder
 	for i, shared := range p.with {
-		b.WriteString([]string{"WITH ", ",\n"}[min(i, 1)] + shared.alias + " AS " + indented(shared.rows.String()))
+		b.WriteString([]string{"WITH ", ",\n"}[min(i, 1)] + shared.alias + " AS ")
+		if shared.materialized {
+			b.WriteString("MATERIALIZED ")
+		}
+		b.WriteString(indented(shared.rows.String()))
 	}
 	if p.with != nil {
 		b.WriteString("\n")

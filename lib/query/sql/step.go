@@ -93,7 +93,7 @@ func (p *printer) share(s *plan.Shared) source {
 	if from, ok := p.shared[s]; ok {
 		return from
 	}
-	from := source{rows: p.relation(s.In), alias: p.aliases.fresh(s.Name), shared: true}
+	from := source{rows: p.relation(s.In), alias: p.aliases.fresh(s.Name), shared: true, materialized: s.Materialized}
 	p.shared[s], p.with = from, append(p.with, from)
 	return from
 }
@@ -186,10 +186,16 @@ func (p *printer) storedAs(key expr.Expr) *plan.Column {
 func (p *printer) join(s *plan.Join, outer *scope) *selection {
 	q := p.step(s.Left, outer)
 	q = q.nestedUnless(q.isPlain())
+	if one, ok := s.Right.(*plan.Aggregate); ok && one.IsByKeys() && len(one.Groups()) == 0 {
+		return p.withFigures(q, one)
+	}
 	sub := p.step(s.Right, nil)
 	right, own := sub.asSource(), []string(nil)
 	if sub.isPlain() && len(sub.from.sources) == 1 && sub.from.computed == nil {
 		right, own = sub.from.sources[0], sub.where
+	}
+	if slices.ContainsFunc(q.from.sources, func(from source) bool { return from.alias == right.alias }) { // a second rollup of one scan
+		right.alias = p.aliases.fresh("figures")
 	}
 	on := p.equalities(s.On, q.scope, &scope{sources: []source{right}})
 	q.from.sources = append(q.from.sources, right)
@@ -202,6 +208,19 @@ func (p *printer) join(s *plan.Join, outer *scope) *selection {
 		joined.join, joined.on = "JOIN ", " ON "+strings.Join(on, " AND ")
 	default:
 		joined.join = "CROSS JOIN "
+	}
+	return q
+}
+
+// withFigures gives a selection the measures of one row as subqueries, which Postgres computes
+// first and can then filter a scan by.
+func (p *printer) withFigures(q *selection, one *plan.Aggregate) *selection {
+	shared := &plan.Shared{Name: "figures", In: one}
+	for _, m := range one.Measures() {
+		q.scope.computed = append(q.scope.computed, computed{m.Column, func() phrase {
+			from := p.share(shared)
+			return atom("(SELECT " + from.rows.export(m.Column) + " FROM " + from.alias + ")")
+		}})
 	}
 	return q
 }

@@ -63,7 +63,7 @@ func sameRows(t *testing.T, a *agenttest.Agent, call string, want [][]string) er
 	return nil
 }
 
-func lines(t *testing.T, path string) []string {
+func lines(t testing.TB, path string) []string {
 	t.Helper()
 	return strings.Split(strings.TrimSpace(string(sbtest.Must(os.ReadFile(path)))), "\n")
 }

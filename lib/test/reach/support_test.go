@@ -16,7 +16,7 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // serve gives an agent the tables of one schema, each as an entity of its name, with all columns open.
-func serve(t *testing.T, db *pgtest.DB, schema string, definitions ...string) *agenttest.Agent {
+func serve(t testing.TB, db *pgtest.DB, schema string, definitions ...string) *agenttest.Agent {
 	t.Helper()
 	a := agenttest.New(t, db, "")
 	a.Reindex(t, schema)
@@ -25,7 +25,7 @@ func serve(t *testing.T, db *pgtest.DB, schema string, definitions ...string) *a
 }
 
 // allRows returns the rows of a call, page by page.
-func allRows(t *testing.T, a *agenttest.Agent, call string) (rows [][]string, err error) {
+func allRows(t testing.TB, a *agenttest.Agent, call string) (rows [][]string, err error) {
 	t.Helper()
 	for page := call; ; {
 		answer := a.Call(t, "query", page)
@@ -67,6 +67,7 @@ func normalized(rows [][]string, digits int) []string {
 		row = slices.Clone(row)
 		for k, cell := range row {
 			if n, err := strconv.ParseFloat(cell, 64); err == nil {
+				n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 15, 64), 64) // as an answer shows a quotient
 				row[k] = strconv.FormatFloat(n, 'g', digits, 64)
 			} else if len(cell) > 18 && cell[4] == '-' && cell[13] == ':' {
 				clock := strings.TrimSuffix(strings.TrimSuffix(cell[11:], "Z"), "+00")

@@ -1,0 +1,113 @@
+package rewrite
+
+import (
+	"slices"
+
+	"sb/lib/query/expr"
+	"sb/lib/query/plan"
+)
+
+// NarrowRollups computes a rollup only for the rows that a filter keeps, as far as that can be
+// told without it: the average of one brand's parts needs no other's sales.
+func NarrowRollups(s plan.Step) plan.Step {
+	return narrowLinks(s, func(l *link, wanted func(plan.Step, []expr.Expr) plan.Step) plan.Step {
+		a := rollupOf(l)
+		if a == nil {
+			return l.right
+		}
+		joined, ok := a.Joined()
+		if !ok {
+			return a
+		}
+		rows := wanted(joined.Rows, plan.Values(a.Groups()))
+		if rows == joined.Rows {
+			return a
+		}
+		return plan.Measure(plan.Joined{Anchor: joined.Anchor, Rows: rows}, a.Groups(), a.Measures()).ByKeys()
+	})
+}
+
+// NarrowTests likewise hands a filter down into an exists that has a rollup, for [NarrowRollups] to find there.
+func NarrowTests(s plan.Step) plan.Step {
+	return narrowLinks(s, func(l *link, wanted func(plan.Step, []expr.Expr) plan.Step) plan.Step {
+		filter, isFilter := l.right.(*plan.Filter)
+		inner, ok := flatten(l.right)
+		if _, isTest := l.step.(*plan.SemiJoin); !isTest || !isFilter || !ok || !slices.ContainsFunc(inner.links, func(l *link) bool { return rollupOf(l) != nil }) {
+			return l.right
+		}
+		var keys []expr.Expr
+		for _, pair := range l.on {
+			keys = append(keys, pair.Right)
+		}
+		if narrowed, ok := wanted(filter.In, keys).(*plan.Filter); ok && narrowed != filter.In {
+			return plan.Where(narrowed.In, filter.Condition, narrowed.Condition)
+		}
+		return l.right
+	})
+}
+
+// narrowLinks gives each link beneath a filter the right side that change returns for it. Change is
+// given a function which keeps, of some rows with a value for each of the link's keys, those
+// that a row which passes the filter can meet.
+func narrowLinks(s plan.Step, change func(l *link, wanted func(rows plan.Step, keys []expr.Expr) plan.Step) plan.Step) plan.Step {
+	filter, ok := s.(*plan.Filter)
+	if !ok {
+		return s
+	}
+	flat, ok := flatten(filter)
+	if !ok {
+		return s
+	}
+	changed := false
+	for _, l := range flat.links {
+		right := change(l, func(rows plan.Step, keys []expr.Expr) plan.Step {
+			return flat.wanted(l, expr.Conjuncts(filter.Condition), rows, keys)
+		})
+		l.right, changed = right, changed || right != l.right
+	}
+	if !changed {
+		return s
+	}
+	return flat.build()
+}
+
+// wanted tests rows against a second reading of the scan that a link starts from. It takes those of
+// the conditions that read only that scan and what it has one of.
+func (r *rows) wanted(of *link, conditions []expr.Expr, far plan.Step, keys []expr.Expr) plan.Step {
+	if of.on == nil {
+		return far
+	}
+	start := expr.All[*plan.Column](of.on[0].Left)
+	if len(start) == 0 || start[0].Scan == nil {
+		return far
+	}
+	near := rows{root: start[0].Scan}
+	within := func(exprs ...expr.Expr) bool {
+		columns := expr.All[*plan.Column](expr.Row.Of(append(exprs, expr.Bool(true))...))
+		return len(columns) > 0 && !slices.ContainsFunc(columns, func(c *plan.Column) bool {
+			return c.Scan != near.root && !slices.ContainsFunc(near.links, func(l *link) bool { return l.adds(c) })
+		})
+	}
+	for _, l := range r.links {
+		_, isScan := l.right.(*plan.Scan)
+		test, isTest := l.step.(*plan.SemiJoin)
+		if l != of && within(l.reads()...) && (isScan && l.isToOne() || isTest && test.Found.Name == wantedName) {
+			near.links = append(near.links, l)
+		}
+	}
+	test := &plan.SemiJoin{Left: far, Found: plan.NewTest(wantedName)}
+	for i, pair := range of.on {
+		if !pair.NullsMatch && within(pair.Left) {
+			test.On = append(test.On, plan.Pair{Left: keys[i], Right: pair.Left})
+		}
+	}
+	near.where = slices.DeleteFunc(slices.Clone(conditions), func(c expr.Expr) bool { return !within(c) })
+	if len(near.where) == 0 || test.On == nil {
+		return far
+	}
+	test.Right = near.build()
+	return plan.Where(test, test.Found)
+}
+
+// wantedName is that of the tests which these rules add. No other test is worth making twice.
+const wantedName = "wanted"
