@@ -108,7 +108,7 @@ func (c *Compiler) check(req request.Call) (*Compiled, error) {
 	if denial, ok := errors.AsType[*policy.Denial](err); ok {
 		return nil, bind.Denied(denial, bound.Anchor())
 	}
-	return q, cmp.Or(err, bound.CheckHaving())
+	return q, cmp.Or(err, bound.CheckHaving(c.Guard.DeclaredOnly))
 }
 
 func (c *Compiler) binder() bind.Binder {

@@ -52,7 +52,7 @@ func (q *Query) ResultTests() (tests []ResultTest) {
 // CheckHaving refuses a test of a figure that can only have been meant to pick rows of an
 // entity: "orgs with two documents or more". With nothing to group by, it would test the
 // total of all documents, and keep or drop the count of all orgs.
-func (q *Query) CheckHaving() error {
+func (q *Query) CheckHaving(declaredOnly bool) error {
 	if st := q.First(); len(st.Keys) > len(st.Splits) || st.Bucket != nil {
 		return nil
 	}
@@ -67,7 +67,7 @@ func (q *Query) CheckHaving() error {
 		}
 		err := request.Invalid("A filter on %s keeps or drops rows of the result. With no groups it would test the total, and not each %s. To test each, group by %s.",
 			test.Name, counted.Name, strings.Join(key, " and ")).About(counted.Name)
-		if test.Other == nil {
+		if test.Other == nil || declaredOnly {
 			return err
 		}
 		err.Message += " To count those that pass, give each its figure in a let of query, and test that in where."
