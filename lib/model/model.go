@@ -19,6 +19,7 @@ import (
 // sorted by name.
 type Model struct {
 	Catalog  *catalog.Catalog
+	Def      *semantic.Definitions
 	Entities Named[*Entity]
 	Joins    Named[*Join]
 	Bridges  Named[*Bridge]
@@ -32,7 +33,7 @@ type Model struct {
 
 // New binds the definitions to the catalog.
 func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
-	m := &Model{Catalog: cat, Calendar: bindCalendar(defs.Calendar), byTable: map[*catalog.Table][]*Entity{}}
+	m := &Model{Catalog: cat, Def: defs, Calendar: bindCalendar(defs.Calendar), byTable: map[*catalog.Table][]*Entity{}}
 	for _, def := range defs.Entities {
 		e := m.declareEntity(def)
 		m.Entities.add(def.Name, e)

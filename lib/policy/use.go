@@ -57,6 +57,9 @@ func (g *Guard) Decide(c *catalog.Column, use Use) Verdict {
 
 // Shows reports whether a field's values may be shown: for a computed one, those of all its parts.
 func (g *Guard) Shows(f *model.Field) bool {
+	if f.Computed != nil && f.Computed.Broken() != nil { // so not all its parts are known
+		return false
+	}
 	return !slices.ContainsFunc(f.Stored(), func(c *catalog.Column) bool { return g.Decide(c, Show) != Allow })
 }
 
@@ -81,13 +84,17 @@ func decide(s catalog.Sensitivity, c *catalog.Column, use Use) Verdict {
 
 // Allowed says in words what the column may be used for.
 func (g *Guard) Allowed(c *catalog.Column) string {
-	if g.Decide(c, Show) == Allow {
+	return g.allowed(func(use Use) Verdict { return g.Decide(c, use) })
+}
+
+func (g *Guard) allowed(decide func(Use) Verdict) string {
+	if decide(Show) == Allow {
 		return "anything"
 	}
 	var uses []string
 	suffix := ""
 	for use := Join; use < Show; use++ {
-		switch g.Decide(c, use) {
+		switch decide(use) {
 		case LargeGroups:
 			suffix = fmt.Sprintf(", in groups of %d people or more", g.MinGroupSize)
 			fallthrough
