@@ -1,4 +1,4 @@
-// Command sb-mcp serves the twelve tools to an MCP host over stdio.
+// Command sb-mcp serves the tools to an MCP host over stdio.
 package main
 
 import (

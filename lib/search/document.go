@@ -2,10 +2,12 @@ package search
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 )
 
@@ -13,9 +15,9 @@ import (
 type field uint8
 
 const (
-	titleField  field = iota // the name of a table or entity
-	metricField              // a metric's name
-	columnField              // a column's name
+	titleField  field = iota // the name of a table or entity, or a synonym
+	metricField              // a metric's, likewise
+	columnField              // a column's, likewise
 	schemaField
 	aboutField  // what is written about the table, an entity or a metric
 	detailField // what is written about a column, and its enum labels
@@ -25,7 +27,7 @@ const (
 // A document is what can be found: a table, or an entity with its table.
 type document struct {
 	table      *catalog.Table
-	entity     *semantic.Entity
+	entity     *model.Entity
 	popularity float32 // from 0 to 1
 	isCopy     bool
 	labels     []label
@@ -42,29 +44,30 @@ type label struct {
 }
 
 // documents describes each table and each entity. A table also goes by the
-// names of its entities and their metrics.
-func documents(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*catalog.Column) bool) (tables, entities []*document) {
+// names of its entities, their columns and their metrics.
+func documents(m *model.Model, hidden func(*catalog.Column) bool) (tables, entities []*document) {
+	cat := m.Catalog
 	popular := popularity(cat.Queries)
 	describe := func(t *catalog.Table) *document {
 		d := &document{table: t, popularity: popular[t.Relation]}
 		d.addTable(hidden)
 		return d
 	}
-	byTable := make(map[catalog.Relation]*document, len(cat.Tables))
+	byTable := make(map[*catalog.Table]*document, len(cat.Tables))
 	for _, t := range cat.Tables {
-		byTable[t.Relation] = describe(t)
-		tables = append(tables, byTable[t.Relation])
+		byTable[t] = describe(t)
+		tables = append(tables, byTable[t])
 	}
-	metrics := metricsByEntity(defs)
-	for _, e := range defs.Entities {
+	metrics := metricsByEntity(m.Def)
+	for _, e := range m.Entities.All {
 		table := byTable[e.Table]
 		if table == nil {
 			continue
 		}
 		d := describe(table.table)
 		d.entity = e
-		d.addEntity(e, metrics[e.Name])
-		table.addEntity(e, metrics[e.Name])
+		d.addEntity(e, metrics[e.Name], hidden)
+		table.addEntity(e, metrics[e.Name], hidden)
 		entities = append(entities, d)
 	}
 	return tables, entities
@@ -105,12 +108,34 @@ func title(name string) string {
 	return name
 }
 
-func (d *document) addEntity(e *semantic.Entity, metrics []*semantic.Metric) {
+func (d *document) addEntity(e *model.Entity, metrics []*semantic.Metric, hidden func(*catalog.Column) bool) {
 	d.add(label{field: titleField}, e.Name)
-	d.add(label{field: aboutField}, e.Description)
+	d.add(label{field: titleField}, e.Def.Synonyms...)
+	d.add(label{field: aboutField}, e.Def.Description)
+	for _, c := range e.Columns {
+		if c.Broken() == nil {
+			d.addDefinedColumn(c, slices.ContainsFunc(e.Field(c.Column).Stored(), hidden))
+		}
+	}
 	for _, m := range metrics {
 		d.add(label{field: metricField, metric: m}, m.Name)
+		d.add(label{field: metricField, metric: m}, m.Synonyms...)
 		d.add(label{field: aboutField, metric: m}, m.Description)
+	}
+}
+
+// addDefinedColumn adds what an entity says of a column, beyond what its table does.
+func (d *document) addDefinedColumn(c *model.Column, isHidden bool) {
+	column := c.Column
+	if isHidden || c.IsComputed() && d.entity == nil { // a table has no such column to name
+		column = nil
+	}
+	if c.IsComputed() {
+		d.add(label{field: columnField, column: column}, c.Name)
+	}
+	if !isHidden {
+		d.add(label{field: columnField, column: column}, c.Def.Synonyms...)
+		d.add(label{field: detailField, column: column}, c.Def.Description)
 	}
 }
 

@@ -6,12 +6,11 @@
 package search
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
 	"sb/lib/catalog"
-	"sb/lib/model/semantic"
+	"sb/lib/model"
 )
 
 // An Index searches one catalog. It is safe for concurrent use.
@@ -24,10 +23,11 @@ type Index struct {
 type Hit struct {
 	Table *catalog.Table
 	// Entity is set by [Index.Entities] only.
-	Entity *semantic.Entity
+	Entity *model.Entity
 	// Score is from 0 to 1. The first hit's is the result's confidence.
 	Score float64
-	// BestColumn is the column that shares most with the question, or nil.
+	// BestColumn is the column that shares most with the question, or nil. That of an
+	// entity may be computed.
 	BestColumn *catalog.Column
 	// Metrics names the entity's metrics that matched, the best first.
 	Metrics []string
@@ -42,13 +42,11 @@ type Result struct {
 	Confidence float64
 }
 
-// NewIndex indexes a catalog and its definitions, which may be nil. Neither may
-// change afterwards. A column that hidden reports counts by its name alone, and
-// is never a hit's best column.
-func NewIndex(cat *catalog.Catalog, defs *semantic.Definitions, hidden func(*catalog.Column) bool) *Index {
-	defs = cmp.Or(defs, new(semantic.Definitions))
-	tables, entities := documents(cat, defs, hidden)
-	layout := sync.OnceValue(func() *layout { return newLayout(cat, defs) })
+// NewIndex indexes a catalog and its definitions. A column that hidden reports, or that is
+// computed from one, counts by its name alone, and is never a hit's best column.
+func NewIndex(m *model.Model, hidden func(*catalog.Column) bool) *Index {
+	tables, entities := documents(m, hidden)
+	layout := sync.OnceValue(func() *layout { return newLayout(m.Catalog, m.Def) })
 	return &Index{
 		tables:     sync.OnceValue(func() *corpus { return newCorpus(tables, layout) }),
 		entities:   sync.OnceValue(func() *corpus { return newCorpus(entities, layout) }),

@@ -12,6 +12,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 )
 
@@ -55,9 +56,17 @@ func hitNames(r Result) []string {
 	return list
 }
 
+// indexOf indexes a catalog with definitions, which may be nil.
+func indexOf(cat *catalog.Catalog, defs *semantic.Definitions) *Index {
+	if defs == nil {
+		defs = new(semantic.Definitions)
+	}
+	return NewIndex(model.New(cat, defs), isSecret)
+}
+
 func wantTop(t *testing.T, cat *catalog.Catalog, defs *semantic.Definitions, question string, want ...string) {
 	t.Helper()
-	got := hitNames(NewIndex(cat, defs, isSecret).Tables(question, nil, len(want)))
+	got := hitNames(indexOf(cat, defs).Tables(question, nil, len(want)))
 	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("%q finds %v, want %v", question, got, want)
 	}
@@ -173,7 +182,7 @@ func TestATableComesBeforeItsCopies(t *testing.T) {
 	}
 	cat = build("raw.customers: id name", "raw.dim_customer: id name", "dim_customer: id name")
 	for question, want := range map[string]string{"customers": "public", "raw customers": "raw"} {
-		if got := NewIndex(cat, nil, isSecret).Tables(question, nil, 1).Hits[0].Table; got.Schema != want {
+		if got := indexOf(cat, nil).Tables(question, nil, 1).Hits[0].Table; got.Schema != want {
 			t.Errorf("%q finds %s", question, got)
 		}
 	}
@@ -206,7 +215,7 @@ func TestTieGoesToTheTableInUse(t *testing.T) {
 func TestBestColumn(t *testing.T) {
 	cat := build("users: id password_hash last_name name signup_date")
 	cat.Tables[0].Columns[1].Comment = "bcrypt"
-	ix := NewIndex(cat, nil, isSecret)
+	ix := indexOf(cat, nil)
 	for question, want := range map[string]string{"name": "name", "last name": "last_name", "users": "", "password hash": ""} {
 		var got string
 		if c := ix.Tables(question, nil, 1).Hits[0].BestColumn; c != nil {
@@ -229,7 +238,7 @@ func TestEntities(t *testing.T) {
 	metric := func(name, description, entity, formula string) *semantic.Metric {
 		return &semantic.Metric{Header: semantic.Header{Name: name, Description: description}, Entity: entity, Formula: formula}
 	}
-	ix := NewIndex(build("t1: id", "t2: id", "t3: id"), &semantic.Definitions{
+	ix := indexOf(build("t1: id", "t2: id", "t3: id"), &semantic.Definitions{
 		Entities: []*semantic.Entity{
 			entity("dropped", "gone", ""), entity("invoice", "t1", ""), entity("lead", "t2", "A prospect"),
 			entity("person", "t2", ""), entity("seat", "t3", ""),
@@ -239,7 +248,7 @@ func TestEntities(t *testing.T) {
 			metric("licensed", "Paid turnover units", "seat", ""), metric("loop", "", "", "loop + unknown"),
 			metric("turnover", "Gross takings", "invoice", ""),
 		},
-	}, isSecret)
+	})
 	for question, want := range map[string]string{
 		"person":    "person[]",
 		"prospects": "lead[]",
@@ -262,22 +271,22 @@ func TestEntities(t *testing.T) {
 }
 
 func TestVectors(t *testing.T) {
-	if NewIndex(build("t1: id"), nil, isSecret).HasVectors() {
+	if indexOf(build("t1: id"), nil).HasVectors() {
 		t.Error("vectors in a catalog with none")
 	}
 	cat := build("t1: id", "t2: id", "t3: id", "t4: id")
 	cat.Tables[0].Vector, cat.Tables[1].Vector, cat.Tables[2].Vector = []byte{127, 0}, []byte{0, 0x81}, []byte{1, 2, 3}
-	ix := NewIndex(cat, nil, isSecret)
+	ix := indexOf(cat, nil)
 	if got := hitNames(ix.Tables("anything", []float32{0.6, -0.8}, 2)); !ix.HasVectors() || !slices.Equal(got, []string{"t2", "t1"}) {
 		t.Errorf("found %v", got)
 	}
 }
 
 func TestNothingToFind(t *testing.T) {
-	ix := NewIndex(build("orders: id total"), nil, isSecret)
+	ix := indexOf(build("orders: id total"), nil)
 	for _, r := range []Result{
 		ix.Tables("", nil, 5), ix.Tables("what is the", nil, 5), ix.Tables("how do bees make honey", nil, 5),
-		ix.Tables("orders", nil, 0), ix.Entities("orders", nil, 5), NewIndex(build(), nil, isSecret).Tables("orders", nil, 5),
+		ix.Tables("orders", nil, 0), ix.Entities("orders", nil, 5), indexOf(build(), nil).Tables("orders", nil, 5),
 	} {
 		if len(r.Hits) > 0 || r.Confidence >= minConfidence {
 			t.Errorf("result %+v", r)
@@ -317,7 +326,7 @@ func warehouse(tables int) (cat *catalog.Catalog, question func() string, vector
 
 func TestRankingIsStable(t *testing.T) {
 	cat, question, vector := warehouse(200)
-	ix, again := NewIndex(cat, nil, isSecret), NewIndex(cat, nil, isSecret)
+	ix, again := indexOf(cat, nil), indexOf(cat, nil)
 	var callers sync.WaitGroup
 	for range 50 {
 		q := question()
@@ -347,7 +356,7 @@ func FuzzSearch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, question string) {
 		cat := build("orders: id")
 		cat.Tables = append(cat.Tables, &catalog.Table{Relation: relation(name), Comment: name, Columns: []*catalog.Column{{Name: name}}})
-		for _, h := range NewIndex(cat, nil, isSecret).Tables(question, nil, 5).Hits {
+		for _, h := range indexOf(cat, nil).Tables(question, nil, 5).Hits {
 			if !(h.Score > 0 && h.Score <= 1) {
 				t.Errorf("score %v", h.Score)
 			}
@@ -358,7 +367,7 @@ func FuzzSearch(f *testing.F) {
 func BenchmarkSearch(b *testing.B) {
 	for _, tables := range []int{600, 10000} {
 		cat, question, vector := warehouse(tables)
-		ix, q := NewIndex(cat, nil, isSecret), question()
+		ix, q := indexOf(cat, nil), question()
 		run := func(name string, search func()) {
 			b.Run(fmt.Sprintf("%s/%d", name, tables), func(b *testing.B) {
 				search()
@@ -367,7 +376,7 @@ func BenchmarkSearch(b *testing.B) {
 				}
 			})
 		}
-		run("first", func() { NewIndex(cat, nil, isSecret).Tables(q, nil, 10) })
+		run("first", func() { indexOf(cat, nil).Tables(q, nil, 10) })
 		run("keywords", func() { ix.Tables(q, nil, 10) })
 		run("vectors", func() { ix.Tables(q, vector, 10) })
 	}

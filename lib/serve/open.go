@@ -21,7 +21,7 @@ import (
 type Options struct {
 	StorePath string
 	store.PolicyOptions
-	// Connection is the connection string. Without one, all but get_metric works.
+	// Connection is the connection string. Without one, all but get_metric and query works.
 	Connection string
 	Timeout    time.Duration
 	MaxRows    int

@@ -21,11 +21,10 @@ const Name = "schemabrain"
 // Serve answers the messages on in until it ends and all are answered.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: Name, Version: cli.Version()}, &mcp.ServerOptions{
-		Instructions: tools.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.callTool)
-	server.AddReceivingMiddleware(route)
+	server.AddReceivingMiddleware(route, s.offer)
 	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "") })
 	stop := context.AfterFunc(ctx, conn.cancelAll)
 	defer stop()
@@ -46,18 +45,33 @@ func route(next mcp.MethodHandler) mcp.MethodHandler {
 		if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
 			ctx, call.Params.Name = context.WithValue(ctx, toolNameKey{}, call.Params.Name), anyTool
 		}
-		result, err := next(ctx, method, req)
-		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			list.Tools = toolList()
-		}
-		return result, err
+		return next(ctx, method, req)
 	}
 }
 
-func toolList() []*mcp.Tool {
+// offer fills in the instructions and the tools, as the policy has them at the time of asking.
+func (s *Server) offer(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, req)
+		if err != nil {
+			return result, err
+		}
+		switch result := result.(type) {
+		case *mcp.InitializeResult:
+			result.Instructions = s.Offer(ctx).Instructions
+		case *mcp.DiscoverResult:
+			result.Instructions = s.Offer(ctx).Instructions
+		case *mcp.ListToolsResult:
+			result.Tools = toolList(s.Offer(ctx).Tools)
+		}
+		return result, nil
+	}
+}
+
+func toolList(offered []tools.Tool) []*mcp.Tool {
 	hints := &mcp.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)}
-	list := make([]*mcp.Tool, len(tools.All))
-	for i, t := range tools.All {
+	list := make([]*mcp.Tool, len(offered))
+	for i, t := range offered {
 		list[i] = &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints}
 	}
 	return list

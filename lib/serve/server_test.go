@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
+	"sb/lib/model/defs"
 	"sb/lib/serve/tools"
+	"sb/lib/store"
 	"sb/lib/store/sqlite"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
@@ -125,7 +128,7 @@ func TestRevisionsWithAHandshake(t *testing.T) {
 	for asked, want := range map[string]string{"2024-11-05": "2024-11-05", "2025-03-26": "2025-03-26", "2025-06-18": "2025-06-18", "2025-11-25": "2025-11-25", "1999-01-01": "2025-11-25"} {
 		s := agenttest.Start(t, r.env)
 		hello := s.Request(t, "initialize", `{"protocolVersion":"`+asked+`","capabilities":{},"clientInfo":{"name":"host","version":"1"}}`).Get("result")
-		if hello.Get("protocolVersion").Str != want || hello.Get("serverInfo.name").Str != "schemabrain" || hello.Get("instructions").Str != tools.Instructions {
+		if hello.Get("protocolVersion").Str != want || hello.Get("serverInfo.name").Str != "schemabrain" || hello.Get("instructions").Str != tools.NewOffer(false).Instructions {
 			t.Errorf("%s: %s", asked, hello)
 		}
 		list := s.Request(t, "tools/list", "{}")
@@ -138,6 +141,30 @@ func TestRevisionsWithAHandshake(t *testing.T) {
 		expectClean(t, s.Close())
 	}
 	r.expectRows(t, 5)
+}
+
+var namesQuery = regexp.MustCompile(`(?i)\bquery\b[^"]`) // and not a search's argument
+
+func TestDeclaredMetricsOnly(t *testing.T) {
+	r := newRig(t)
+	sbtest.Check(t, defs.File{Path: store.PolicyPath(r.store), YAML: "version: 1\nad_hoc: false\n"}.Create(""))
+	// With a store to be made, the handshake comes before there is a catalog.
+	for _, args := range [][]string{nil, {"--index", "--store-path", filepath.Join(filepath.Dir(r.store), "new.db")}} {
+		s := agenttest.Start(t, r.env, args...)
+		hello := s.Request(t, "initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"host","version":"1"}}`)
+		list := s.Request(t, "tools/list", "{}")
+		if !strings.Contains(hello.Raw, "get_metric") || namesQuery.MatchString(hello.Raw+list.Raw) || list.Get("result.tools.#").Int() != 12 {
+			t.Errorf("%v: %s\n%s", args, hello, list)
+		}
+	}
+	s := agenttest.Start(t, r.env)
+	if got := s.Request(t, "server/discover", "{"+newMeta+"}").Get("result.instructions").Str; got != tools.NewOffer(true).Instructions {
+		t.Errorf("server/discover gives the instructions %q", got)
+	}
+	sbtest.Check(t, os.Remove(store.PolicyPath(r.store)))
+	if got := s.Request(t, "tools/list", "{"+newMeta+"}").Get("result.tools.12.name").Str; got != "query" {
+		t.Errorf("with the file gone, the last tool is %q", got)
+	}
 }
 
 func TestRevisionWithNoHandshake(t *testing.T) {

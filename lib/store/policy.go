@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"fmt"
 
 	"sb/lib/catalog"
@@ -8,6 +9,18 @@ import (
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 )
+
+// DeclaredOnly reports whether the stored policy or the policy file has ad_hoc: false. It needs
+// no catalog, and costs far less than a view. A file with faults has no say.
+func (s *Store) DeclaredOnly(ctx context.Context, opts PolicyOptions) (bool, error) {
+	file := opts.readFile(s.path)
+	if set, _ := defs.Parse(file.path, file.data); set.Policy != nil && set.Policy.DeclaredOnly {
+		return true, nil
+	}
+	var stored bool
+	err := s.db.QueryRowContext(ctx, "SELECT applied ->> '$.policy.declared_only' IS TRUE FROM definitions").Scan(&stored)
+	return stored, s.unreadable(err)
+}
 
 // guardWithFile returns the policy in force.
 func (s *Snapshot) guardWithFile(file policyFile, rules policy.Rules) (*policy.Guard, error) {

@@ -18,11 +18,7 @@ import (
 	"sb/lib/model/semantic"
 )
 
-func parseText(text string) (*Set, error) {
-	p := parser{set: newSet()}
-	p.parse("f.yaml", []byte(text))
-	return p.finish()
-}
+func parseText(text string) (*Set, error) { return Parse("f.yaml", []byte(text)) }
 
 func mustParse(t *testing.T, text string) semantic.Definitions {
 	t.Helper()

@@ -34,6 +34,13 @@ type parser struct {
 	faults Faults
 }
 
+// Parse is like [Read], for the contents of one file.
+func Parse(file string, data []byte) (*Set, error) {
+	p := parser{set: newSet()}
+	p.parse(file, data)
+	return p.finish()
+}
+
 func (p *parser) finish() (*Set, error) {
 	Sort(&p.set.Definitions)
 	p.set.faults = slices.Clone(p.faults)

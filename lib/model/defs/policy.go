@@ -15,18 +15,17 @@ import (
 // column open, unless it is among those that were applied while the column
 // still existed. Every error is a [Faults].
 func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...semantic.Override) (*semantic.Policy, error) {
-	p := parser{set: newSet()}
-	p.parse(name, data)
-	if p.set.Policy == nil && p.faults == nil {
-		p.failf(Position{name, 1}, "the file holds no policy")
-	}
-	set, err := p.finish()
+	set, err := Parse(name, data)
 	if err == nil {
 		set, err = set.Resolve(cat)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case set.Policy == nil:
+		return nil, Faults{{Position{name, 1}, "the file holds no policy"}}
 	}
+	var p parser
 	for _, o := range set.Policy.Overrides {
 		dropped := func(a semantic.Override) bool {
 			return matchesIgnoringCase(o.Column, a.Column) && cat.Column(a.Column) == nil

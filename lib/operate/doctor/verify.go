@@ -52,8 +52,8 @@ func (e *checkup) verify(ctx context.Context) {
 	}
 	defer session.Close()
 	listed, err := session.ListTools(ctx, nil)
-	if err != nil || len(listed.Tools) != len(tools.All) {
-		e.add(name, Fail, fmt.Sprintf("the server does not list its %d tools", len(tools.All)), "install sb-mcp and sb-doctor from one release")
+	if offered := len(tools.NewOffer(e.view.Guard.DeclaredOnly).Tools); err != nil || len(listed.Tools) != offered {
+		e.add(name, Fail, fmt.Sprintf("the server does not list its %d tools", offered), "install sb-mcp and sb-doctor from one release")
 		return
 	}
 	e.pass(name, "sb-mcp lists its %d tools", len(listed.Tools))

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/search"
 )
 
@@ -50,7 +52,7 @@ func TestTables(t *testing.T) {
 		}
 	}
 	// No word of the question is in the catalog.
-	hits := search.NewIndex(cat, nil, func(*catalog.Column) bool { return false }).Tables("clients", e.Question("clients"), 1).Hits
+	hits := search.NewIndex(model.New(cat, new(semantic.Definitions)), func(*catalog.Column) bool { return false }).Tables("clients", e.Question("clients"), 1).Hits
 	if len(hits) != 1 || hits[0].Table.Name != "customers" {
 		t.Errorf("hits %v, want customers", hits)
 	}

@@ -7,13 +7,14 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model"
-	"sb/lib/model/semantic"
 	"sb/lib/policy"
 	"sb/lib/serve/envelope"
 )
 
 // maxProse is the most characters of a comment or description in an answer.
 const maxProse = 600
+
+func prose(s string) string { return clipBytes(text.Clip(s, maxProse), 3*maxProse) }
 
 // A description is text about a table or column, and who wrote it.
 type description struct {
@@ -26,7 +27,7 @@ type description struct {
 func described(comment, operator, llm string) description {
 	for i, s := range []string{comment, operator, llm} {
 		if s != "" {
-			return description{text.Clip(s, maxProse), envelope.Some([]string{"comment", "operator", "llm"}[i])}
+			return description{prose(s), envelope.Some([]string{"comment", "operator", "llm"}[i])}
 		}
 	}
 	return description{}
@@ -47,43 +48,73 @@ type columnInfo struct {
 	AllowedUses string            `json:"allowed_uses,omitempty"`
 	EnumLabels  []string          `json:"enum_labels,omitempty"`
 	Samples     []json.RawMessage `json:"sample_values,omitempty"`
+
+	// The rest is what an entity says of the column.
+	Expression string   `json:"expression,omitempty"`
+	Unit       string   `json:"unit,omitempty"`
+	Synonyms   []string `json:"synonyms,omitempty"`
+	SplitBy    []string `json:"split_by,omitempty"`
+	// Additive is left out unless it is false.
+	Additive *bool `json:"additive,omitempty"`
 }
 
 const maxEnumLabels = 40
 
-func (st *state) columnInfo(t *catalog.Table, c *catalog.Column, samples samples) columnInfo {
-	tag := st.Guard.Tag(c)
+// plainEntity returns a table as an entity that says nothing of its columns.
+func plainEntity(t *catalog.Table) *model.Entity { return &model.Entity{Name: t.Name, Table: t} }
+
+func (st *state) allows(f *model.Field, use policy.Use) bool {
+	return st.Guard.DecideField(st.Model, f, use) != policy.Deny
+}
+
+func (st *state) columnInfo(f *model.Field, samples samples) columnInfo {
+	c, tag := f.Column, st.Guard.FieldTag(f)
 	info := columnInfo{
-		Name: c.Name, DataType: c.DataType, Nullable: c.Nullable, PrimaryKey: slices.Contains(t.PrimaryKey(), c.Name),
-		description: st.describeText(c), Sensitivity: tag.Sensitivity, Categories: tag.Categories, Redacted: st.redacted(c),
+		Name: c.Name, DataType: c.DataType, Nullable: c.Nullable, PrimaryKey: slices.Contains(f.Entity.Table.PrimaryKey(), c.Name),
+		description: st.describeText(f), Sensitivity: tag.Sensitivity, Categories: tag.Categories, Redacted: !st.allows(f, policy.Describe),
 	}
-	if st.Guard.Decide(c, policy.Group) != policy.Deny && len(c.EnumLabels) <= maxEnumLabels {
+	if st.allows(f, policy.Group) && len(c.EnumLabels) <= maxEnumLabels {
 		info.EnumLabels = c.EnumLabels
 	}
-	if st.Guard.Decide(c, policy.Show) == policy.Allow {
+	if st.allows(f, policy.Show) {
 		info.Default, info.Samples = envelope.Some(text.Clip(c.Default, 200)), samples[c]
 	} else {
-		info.AllowedUses = st.Guard.Allowed(c)
+		info.AllowedUses = st.Guard.AllowedOfField(st.Model, f)
+	}
+	defined := f.Entity.Defined(c)
+	if defined == nil || info.Redacted {
+		return info
+	}
+	facts := f.Facts()
+	info.Expression, info.Synonyms = st.expression(f.Entity, defined.Def.Expr), synonyms(defined.Def.Synonyms)
+	info.Unit, info.SplitBy = facts.Unit, refs(model.SplitsOf(f))
+	if facts.NotAdditive != nil {
+		info.Additive = new(false)
 	}
 	return info
 }
 
-func (st *state) describeText(c *catalog.Column) description {
-	if st.Guard.Decide(c, policy.Describe) == policy.Deny {
+// describeText puts what the entity says of a column before what its table does.
+func (st *state) describeText(f *model.Field) description {
+	if !st.allows(f, policy.Describe) {
 		return description{}
 	}
-	return described(c.Comment, "", c.Description)
+	if defined := f.Entity.Defined(f.Column); defined != nil && defined.Def.Description != "" {
+		return described("", defined.Def.Description, "")
+	}
+	return described(f.Column.Comment, "", f.Column.Description)
 }
 
-// columnPage lists the columns of a table from an offset, and names those of
-// the page that are redacted.
-func (st *state) columnPage(t *catalog.Table, samples samples, offset, used int) (page, []string, error) {
+// columnPage lists an entity's columns from an offset, and names those of the page that
+// are redacted.
+func (st *state) columnPage(e *model.Entity, samples samples, offset, used int) (page, []string, error) {
 	const redactedRoom = 1400
-	p, err := paginate(len(t.Columns), offset, used+redactedRoom, func(i int) columnInfo { return st.columnInfo(t, t.Columns[i], samples) })
+	columns := e.AllColumns()
+	p, err := paginate(len(columns), offset, used+redactedRoom, func(i int) columnInfo { return st.columnInfo(e.Field(columns[i]), samples) })
 	redacted, room := []string{}, redactedRoom
 	for i := range p.items {
-		c := t.Columns[offset+i]
-		if !st.redacted(c) {
+		c := columns[offset+i]
+		if st.allows(e.Field(c), policy.Describe) {
 			continue
 		}
 		room -= len(envelope.Marshal(c.Name)) + 1
@@ -96,38 +127,7 @@ func (st *state) columnPage(t *catalog.Table, samples samples, offset, used int)
 	return p, redacted, err
 }
 
-// trust says what a definition rests on.
-type trust struct {
-	Inference  semantic.Inference `json:"inference_method"`
-	Validation string             `json:"validation_state"`
-}
-
-func trustOf(method semantic.Inference) trust { return trust{method, envelope.Applied} }
-
 // fromSchema marks an answer that comes straight from the catalog.
 func fromSchema(env *envelope.Envelope) {
 	env.Confidence, env.Provenance = envelope.Some(envelope.High), &envelope.Provenance{Source: "schema"}
-}
-
-// filterInfo is a definition's filter, as an agent is told of it.
-type filterInfo struct {
-	Column string      `json:"column"`
-	Op     semantic.Op `json:"op"`
-	// Values is left out where the column's values may not be shown.
-	Values []string `json:"values,omitempty"`
-}
-
-const maxShownValues = 20
-
-func (st *state) filterInfo(f model.Filter) filterInfo {
-	info, values := filterInfo{Column: f.Ref.String(), Op: f.Def.Op}, f.Def.Values
-	if st.Guard.Decide(f.Column, policy.Show) == policy.Allow {
-		for _, v := range values[:min(len(values), maxShownValues)] {
-			info.Values = append(info.Values, text.Clip(v, 80))
-		}
-		if len(values) > maxShownValues {
-			info.Values = append(info.Values, "…")
-		}
-	}
-	return info
 }

@@ -42,7 +42,7 @@ func describeColumn(c *call, a tableArgs) (envelope.Envelope, error) {
 	if c.Guard.Decide(column, policy.Show) == policy.Allow {
 		values = c.samples(t, c.Model.EntitiesOf(t)...)
 	}
-	d := &columnDetail{QualifiedName: id.String(), Schema: t.Schema, Table: t.Name, columnInfo: c.columnInfo(t, column, values)}
+	d := &columnDetail{QualifiedName: id.String(), Schema: t.Schema, Table: t.Name, columnInfo: c.columnInfo(plainEntity(t).Field(column), values)}
 	for _, k := range t.ForeignKeys {
 		if slices.Contains(k.Columns, column.Name) {
 			d.Outgoing = append(d.Outgoing, outgoing(k))
@@ -84,9 +84,20 @@ func (st *state) column(name string) (*catalog.Table, *catalog.Column, error) {
 	}
 	column := t.MatchColumn(id.Column)
 	if column == nil {
-		near := model.NearColumns(t, id.Column)
-		return nil, nil, envelope.Errorf(envelope.UnknownName, "%s has no column %s%s.", t.Relation, catalog.Spell(id.Column), model.DidYouMean(near)).
-			Near(near...).Try("describe_table", tableArgs{t.String()})
+		return nil, nil, st.notStored(t, id.Column)
 	}
 	return t, column, nil
+}
+
+// notStored reports a name that is none of a table's columns.
+func (st *state) notStored(t *catalog.Table, name string) error {
+	for _, e := range st.Model.EntitiesOf(t) {
+		if c := e.Column(name); c != nil {
+			return envelope.Errorf(envelope.UnknownName, "%s is computed, and not a column of %s. describe_entity tells of it.", e.Field(c).Ref, t.Relation).
+				Try("describe_entity", envelope.NameArgs{Name: e.Name})
+		}
+	}
+	near := model.NearColumns(t, name)
+	return envelope.Errorf(envelope.UnknownName, "%s has no column %s%s.", t.Relation, catalog.Spell(name), model.DidYouMean(near)).
+		Near(near...).Try("describe_table", tableArgs{t.String()})
 }

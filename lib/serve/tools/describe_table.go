@@ -38,9 +38,6 @@ func outgoing(k catalog.ForeignKey) foreignKey {
 	return foreignKey{k.Name, k.Columns, k.Target.String(), k.TargetColumns}
 }
 
-// sideRoom is the most bytes for each list that stands beside a page of columns.
-const sideRoom = 3600
-
 func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 	t, err := c.table(a.QualifiedName)
 	if err != nil {
@@ -65,7 +62,7 @@ func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 	d.ForeignKeys = firstFew(&env, d.ForeignKeys, sideRoom, "foreign keys")
 
 	used := len(envelope.Marshal(d))
-	columns, redacted, err := c.columnPage(t, c.samples(t, entities...), a.Offset, used)
+	columns, redacted, err := c.columnPage(plainEntity(t), c.samples(t, entities...), a.Offset, used)
 	d.Columns, d.Redacted, d.Tokens = columns.items, redacted, envelope.Tokens(used+columns.size)
 	d.cut = columns.mark(&env, "columns")
 	return env, err

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -29,7 +30,8 @@ func (st *state) bestColumn(h search.Hit) bestColumn {
 	if h.BestColumn == nil {
 		return bestColumn{}
 	}
-	return bestColumn{h.BestColumn.Name, st.describeText(h.BestColumn).Text}
+	e := cmp.Or(h.Entity, plainEntity(h.Table))
+	return bestColumn{h.BestColumn.Name, st.describeText(e.Field(h.BestColumn)).Text}
 }
 
 func score(h search.Hit) float64 { return math.Round(h.Score*1e4) / 1e4 }

@@ -14,11 +14,12 @@ type link struct {
 	name                   string
 	from, to               *catalog.Table
 	fromColumns, toColumns []string
-	defined                bool // by a join, and no foreign key
-	incoming               bool // the foreign key is on the far table
+	join                   *model.Join // nil for a foreign key
+	incoming               bool        // the foreign key is on the far table
 }
 
-// findLinks returns the links that leave each table, in the order of their targets.
+// findLinks returns the links that leave each table, in the order of their targets. A join by a
+// computed key is none, since the tables have no such column.
 func findLinks(m *model.Model) map[*catalog.Table][]link {
 	links := map[*catalog.Table][]link{}
 	for _, t := range m.Catalog.Tables {
@@ -31,8 +32,8 @@ func findLinks(m *model.Model) map[*catalog.Table][]link {
 	}
 	for _, e := range m.Entities.All {
 		for _, h := range e.Hops {
-			if len(h.Keys) > 0 && h.Join.Broken() == nil {
-				l := link{name: h.Join.Name, from: e.Table, to: h.To.Table, fromColumns: h.FromNames(), toColumns: h.Back.FromNames(), defined: true}
+			if len(h.Keys) > 0 && h.Join.Broken() == nil && !hasComputedKey(h) {
+				l := link{name: h.Join.Name, from: e.Table, to: h.To.Table, fromColumns: h.FromNames(), toColumns: h.Back.FromNames(), join: h.Join}
 				links[l.from] = append(links[l.from], l)
 			}
 		}

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/serve/envelope"
@@ -16,6 +15,7 @@ type entitySummary struct {
 	Identity    identity        `json:"identity"`
 	Origin      semantic.Origin `json:"origin"`
 	trust
+	Synonyms []string `json:"synonyms,omitempty"`
 }
 
 // identity is one column's name in JSON, or a list of several.
@@ -30,7 +30,7 @@ func (id identity) MarshalJSON() ([]byte, error) {
 
 func summarizeEntity(e *model.Entity) entitySummary {
 	d := e.Def
-	s := entitySummary{d.Name, text.Clip(d.Description, maxProse), d.Table.String(), d.Identity, d.Origin, trustOf(d.Inference)}
+	s := entitySummary{d.Name, prose(d.Description), d.Table.String(), d.Identity, d.Origin, trustOf(d.Inference), synonyms(d.Synonyms)}
 	if s.Description == "" && e.Table != nil {
 		s.Description = described(e.Table.Comment, "", e.Table.Description).Text
 	}

@@ -3,7 +3,6 @@ package tools
 import (
 	"slices"
 
-	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/serve/envelope"
@@ -17,17 +16,20 @@ type joinHead struct {
 	Target      string                                `json:"target_entity"`
 	Cardinality envelope.OrNull[semantic.Cardinality] `json:"cardinality"`
 	Default     bool                                  `json:"default,omitempty"`
+	Where       string                                `json:"where,omitempty"`
+	Reverse     string                                `json:"reverse,omitempty"`
 	Origin      semantic.Origin                       `json:"origin"`
 	trust
 	Junction envelope.OrNull[string] `json:"via_junction"`
 	Joins    []string                `json:"via_joins"`
 }
 
-func summarizeJoin(j *model.Join) joinHead {
+func (st *state) summarizeJoin(j *model.Join) joinHead {
 	d := j.Def
 	return joinHead{
-		Name: d.Name, Description: text.Clip(d.Description, maxProse), Source: d.Source, Target: d.Target,
+		Name: d.Name, Description: prose(d.Description), Source: d.Source, Target: d.Target,
 		Cardinality: envelope.Some(j.Cardinality()), Default: d.Default, Origin: d.Origin, trust: trustOf(d.Inference), Joins: []string{},
+		Where: st.expression(nil, d.Where), Reverse: d.Reverse,
 	}
 }
 
@@ -49,7 +51,7 @@ func listJoins(c *call, a pageArgs) (envelope.Envelope, error) {
 	slices.Sort(names)
 	return list("joins", len(names), a.Offset, func(i int) joinHead {
 		if j := m.Joins.Get(names[i]); j != nil {
-			return summarizeJoin(j)
+			return c.summarizeJoin(j)
 		}
 		return summarizeBridge(m.Bridges.Get(names[i]))
 	}, "resolve_join")

@@ -1,17 +1,21 @@
 package tools
 
 import (
+	"cmp"
+	"slices"
+	"time"
+
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
+	"sb/lib/query/expr"
 	"sb/lib/serve/envelope"
 )
 
 type metricSummary struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
-	// Entity is, for a formula, that of the first metric in it.
+	// Entity is, for a formula, the first beneath it.
 	Entity        string                  `json:"entity"`
 	Aggregation   semantic.Agg            `json:"aggregation"`
 	Column        envelope.OrNull[string] `json:"measure_column"`
@@ -23,9 +27,15 @@ type metricSummary struct {
 
 	Percentile *float64     `json:"percentile,omitempty"`
 	Filters    []filterInfo `json:"filters,omitempty"`
-	Snapshot   *snapshot    `json:"snapshot,omitempty"`
-	SplitBy    []string     `json:"split_by,omitempty"`
-	Formula    string       `json:"formula,omitempty"`
+	// MoreFilters counts those for which there was no room.
+	MoreFilters int              `json:"filters_not_shown,omitempty"`
+	Where       string           `json:"where,omitempty"`
+	Snapshot    *snapshot        `json:"snapshot,omitempty"`
+	Active      *semantic.Active `json:"active,omitempty"`
+	SplitBy     []string         `json:"split_by,omitempty"`
+	Formula     string           `json:"formula,omitempty"`
+	Unit        string           `json:"unit,omitempty"`
+	Synonyms    []string         `json:"synonyms,omitempty"`
 }
 
 type snapshot struct {
@@ -34,35 +44,33 @@ type snapshot struct {
 }
 
 func (st *state) summarizeMetric(m *model.Metric) metricSummary {
-	d := m.Def
+	d, filters := m.Def, st.filterInfos(m.Filters)
+	owner := st.Model.Entities.Get(d.Entity)
 	s := metricSummary{
-		Name: d.Name, Description: text.Clip(d.Description, maxProse), Entity: d.Entity, Aggregation: d.Measure.Agg,
-		Column: envelope.Some(d.Measure.Column), Expression: envelope.Some(d.Measure.Expression),
-		TimeGrains: append([]semantic.Grain{}, d.TimeGrains...), Origin: d.Origin, trust: trustOf(d.Inference), Formula: d.Formula,
-		SplitBy: semantic.Spell(d.SplitBy),
+		Name: d.Name, Description: prose(d.Description), Entity: d.Entity, Aggregation: d.Measure.Agg,
+		Column: envelope.Some(d.Measure.Column), Expression: envelope.Some(st.expression(owner, d.Measure.Expression)),
+		TimeGrains: append([]semantic.Grain{}, d.TimeGrains...), Origin: d.Origin, trust: trustOf(d.Inference),
+		Filters: fitting(filters, sideRoom), Where: st.expression(owner, d.Where), Active: d.Active, SplitBy: splitsOf(m),
+		Formula: st.expression(owner, d.Formula), Unit: d.Unit, Synonyms: synonyms(d.Synonyms),
 	}
+	s.MoreFilters = len(filters) - len(s.Filters)
 	if d.Formula != "" {
 		s.Aggregation = "formula"
 		if len(st.anchors()[m.Name]) > 0 {
 			s.Entity = st.anchors()[m.Name][0]
 		}
 	}
-	if d.TimeDimension != (semantic.Ref{}) {
-		s.TimeDimension = envelope.Some(d.TimeDimension.String())
+	if r, ok := m.Value.(*model.Reading); ok {
+		s.Unit = cmp.Or(s.Unit, r.Of.Unit())
 	}
-	if m.Time != nil && len(d.TimeGrains) == 0 {
-		s.TimeGrains = semantic.Grains
-		if m.Time.Column.Class() == catalog.Date {
-			s.TimeGrains = semantic.Grains[1:]
+	if column := timeOf(m); column != nil {
+		s.TimeGrains = st.grains(column, d.TimeGrains)
+		if d.Active == nil {
+			s.TimeDimension = envelope.Some(column.Ref.String())
 		}
 	}
 	if d.Measure.Agg == semantic.Percentile {
 		s.Percentile = &d.Measure.Percentile
-	}
-	for _, f := range m.Filters {
-		if f.Condition != nil {
-			s.Filters = append(s.Filters, st.filterInfo(f))
-		}
 	}
 	if d.Snapshot != nil {
 		s.Snapshot = &snapshot{"last", d.Snapshot.Per}
@@ -73,10 +81,59 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 	return s
 }
 
-func listMetrics(c *call, a pageArgs) (envelope.Envelope, error) {
-	all := c.Model.Metrics.All
-	if len(all) == 0 {
-		return empty([]metricSummary{}, "The operator has defined no metrics yet.", "list_entities"), nil
+// splitsOf names the columns that the metric is grouped by unasked: its own, and those of its columns.
+func splitsOf(m *model.Metric) (names []string) {
+	for _, r := range expr.All[*model.Reading](m.Value) {
+		for _, name := range refs(r.Of.Splits()) {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
 	}
-	return list("metrics", len(all), a.Offset, func(i int) metricSummary { return c.summarizeMetric(all[i]) }, "get_metric", "describe_entity")
+	return names
+}
+
+// timeOf returns the column that the metric, or else its entity, declares to date the first
+// of its own aggregates. It returns nil if there is none.
+func timeOf(m *model.Metric) *model.Field {
+	for _, r := range expr.All[*model.Reading](m.Value) {
+		switch a := r.Of; {
+		case a.Metric != m:
+		case a.Active != nil:
+			return a.Active.From
+		default:
+			return cmp.Or(a.Time, a.Anchor.Time)
+		}
+	}
+	return nil
+}
+
+// grains returns the declared ones, or else all that suit the column. The fiscal ones are
+// added where they differ from the others.
+func (st *state) grains(column *model.Field, declared []semantic.Grain) []semantic.Grain {
+	grains := slices.Clone(declared)
+	if grains == nil {
+		grains = slices.DeleteFunc(slices.Clone(semantic.Grains), func(g semantic.Grain) bool {
+			return g == semantic.Hour && column.Column.Class() == catalog.Date
+		})
+	}
+	for _, g := range []semantic.Grain{semantic.FiscalQuarter, semantic.FiscalYear} {
+		if st.Model.Calendar.FiscalStart > time.January && !g.Finer(grains[0]) && !slices.Contains(grains, g) {
+			grains = append(grains, g)
+		}
+	}
+	return grains
+}
+
+func listMetrics(c *call, a pageArgs) (env envelope.Envelope, err error) {
+	switch all := c.Model.Metrics.All; {
+	case len(all) > 0:
+		env, err = list("metrics", len(all), a.Offset, func(i int) metricSummary { return c.summarizeMetric(all[i]) }, "get_metric", "describe_entity")
+	case c.Guard.DeclaredOnly || len(c.Model.Entities.All) == 0:
+		env = empty([]metricSummary{}, "The operator has defined no metrics yet.", "list_entities")
+	default:
+		env = empty([]metricSummary{}, "The operator has defined no metrics yet. query can aggregate the columns of any entity.", "list_entities", "query")
+	}
+	c.noteCalendar(&env)
+	return env, err
 }

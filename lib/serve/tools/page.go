@@ -56,15 +56,26 @@ func (p page) mark(env *envelope.Envelope, what string) cut {
 	return cut{true, next}
 }
 
+// sideRoom is the most bytes for a list that stands beside a page of columns.
+const sideRoom = envelope.MaxBytes / 6
+
 // firstFew cuts a list that is shown for orientation, and has no paging of its
-// own, to about the given bytes. It notes a cut, and is never nil.
+// own, to the given bytes. It notes a cut, and is never nil.
 func firstFew[T any](env *envelope.Envelope, items []T, bytes int, what string) []T {
+	shown := fitting(items, bytes)
+	if len(shown) < len(items) {
+		env.Notes = append(env.Notes, fmt.Sprintf("Only %d of the %d %s are shown.", len(shown), len(items), what))
+	}
+	return append([]T{}, shown...)
+}
+
+// fitting returns the first items of a list, as many as fit in the given bytes.
+func fitting[T any](items []T, bytes int) []T {
 	for i, item := range items {
-		bytes -= len(envelope.Marshal(item))
+		bytes -= len(envelope.Marshal(item)) + len(",")
 		if bytes < 0 {
-			env.Notes = append(env.Notes, fmt.Sprintf("Only %d of the %d %s are shown.", i, len(items), what))
 			return items[:i]
 		}
 	}
-	return append([]T{}, items...)
+	return items
 }

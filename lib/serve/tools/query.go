@@ -1,6 +1,6 @@
 package tools
 
-const queryDescription = `Answer any question in one call, with Postgres expressions over entity.column. Never write SQL clauses, JOINs or table names: joins are found for you, and never double-count. ` +
+const queryDescription = `Answer in one call what get_metric cannot, with Postgres expressions over entity.column. Where a declared metric fits, name it and do not rebuild it. Never write SQL clauses, JOINs or table names: joins are found for you, and never double-count. ` +
 	`With aggregates or metrics in select, every other item is a group; with none, rows are listed. / never truncates, and NULLs sort last. Examples:
 {"select":["product.category","sum(line.quantity * line.price) as sales","count(order.*) filter (where order.status = 'refunded') as refunds"],"where":"order.placed_at >= current_date - 30","order_by":["sales desc"]}
 {"from":"customer","select":["count(*)"],"where":"exists(order) and not exists(order where order.total > 100)"}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/policy"
 	"sb/lib/query/sql"
 	"sb/lib/serve/envelope"
 )
@@ -19,14 +21,18 @@ type resolveJoinArgs struct {
 type joinInfo struct {
 	joinHead
 	// On is empty for a bridge, whose keys are those of its two joins.
-	On     []keyPair `json:"on"`
-	SQL    string    `json:"sql_skeleton"`
-	Tokens int       `json:"token_estimate"`
+	On []keyPair `json:"on"`
+	// SQL is null unless equal stored columns are all that the join asks for.
+	SQL    envelope.OrNull[string] `json:"sql_skeleton"`
+	Tokens int                     `json:"token_estimate"`
 }
 
 type keyPair struct {
 	Source string `json:"source_column"`
 	Target string `json:"target_column"`
+	// Each of these is set if its column is computed.
+	SourceExpression string `json:"source_expression,omitempty"`
+	TargetExpression string `json:"target_expression,omitempty"`
 }
 
 func resolveJoin(c *call, args resolveJoinArgs) (envelope.Envelope, error) {
@@ -48,9 +54,9 @@ func resolveJoin(c *call, args resolveJoinArgs) (envelope.Envelope, error) {
 		if err != nil {
 			return envelope.Envelope{}, err
 		}
-		d.joinHead, path = summarizeJoin(j), model.Path{j.Forward}
+		d.joinHead, path = c.summarizeJoin(j), model.Path{j.Forward}
 		for _, k := range j.Forward.Keys {
-			d.On = append(d.On, keyPair{k.From.Name, k.To.Name})
+			d.On = append(d.On, keyPair{k.From.Name, k.To.Name, c.computation(j.Forward.From, k.From), c.computation(j.Forward.To, k.To)})
 		}
 	}
 	var clauses []string
@@ -60,11 +66,30 @@ func resolveJoin(c *call, args resolveJoinArgs) (envelope.Envelope, error) {
 		}
 		clauses = append(clauses, joinClause(h))
 	}
-	d.SQL = strings.Join(clauses, "\n")
-	d.Tokens = tokens(d)
 	env := success(d, "describe_entity")
 	env.Trust(d.Inference)
+	if slices.ContainsFunc(path, func(h *model.Hop) bool { return h.Where != nil || hasComputedKey(h) }) {
+		env.Notes = append(env.Notes, "There is no sql_skeleton, since a join here has a where or a computed key. Every call that takes the join applies those.")
+	} else {
+		d.SQL = envelope.Some(strings.Join(clauses, "\n"))
+	}
+	d.On = firstFew(&env, d.On, 3*sideRoom, "keys")
+	d.Tokens = tokens(d)
 	return env, nil
+}
+
+// computation returns the expression of one of an entity's columns, or "" if it is stored or redacted.
+func (st *state) computation(e *model.Entity, c *catalog.Column) string {
+	if f := e.Field(c); f.Computed != nil && st.allows(f, policy.Describe) {
+		return st.expression(e, f.Computed.Def.Expr)
+	}
+	return ""
+}
+
+func hasComputedKey(h *model.Hop) bool {
+	return slices.ContainsFunc(h.Keys, func(k model.KeyPair) bool {
+		return h.From.Field(k.From).Computed != nil || h.To.Field(k.To).Computed != nil
+	})
 }
 
 func bridges(bridge *model.Bridge, a, b *model.Entity) bool {
@@ -80,13 +105,16 @@ func joinBetween(a, b *model.Entity, name string) (*model.Join, error) {
 			joins, names = append(joins, h.Join), append(names, h.Join.Name)
 		}
 	}
-	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); i >= 0 {
+	isNamed := func(j *model.Join) bool {
+		return strings.EqualFold(j.Name, name) || name != "" && strings.EqualFold(j.Def.Reverse, name)
+	}
+	if i := slices.IndexFunc(joins, isNamed); i >= 0 {
 		return joins[i], nil
 	}
 	var err *envelope.Error
 	switch choices := strings.Join(names, ", "); {
 	case len(joins) == 0:
-		err = envelope.Errorf(envelope.NoCanonicalJoin, "No join leads straight from %s to %s. get_metric finds longer paths by itself.", a.Name, b.Name)
+		err = envelope.Errorf(envelope.NoCanonicalJoin, "No join leads straight from %s to %s. A call finds longer paths by itself.", a.Name, b.Name)
 		if a.Table == b.Table {
 			return nil, err.Try("list_joins", envelope.NoArgs{})
 		}

@@ -153,7 +153,7 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 
 	tool := Lookup(req.Tool)
 	if tool == nil {
-		fail(unknownTool(req.Tool))
+		fail(unknownTool(req.Tool, c.service.Offer(c.ctx).Tools))
 		return env, encoded
 	}
 	env, err := tool.handle(c, req.Arguments)
@@ -168,9 +168,9 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 	return env, encoded
 }
 
-func unknownTool(name string) error {
-	names := make([]string, len(All))
-	for i, t := range All {
+func unknownTool(name string, offered []Tool) error {
+	names := make([]string, len(offered))
+	for i, t := range offered {
 		names[i] = t.Name
 	}
 	return envelope.Errorf(envelope.UnknownName, "There is no tool %.80q.", name).

@@ -49,7 +49,7 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 		return s.state, nil
 	}
 	st := &state{view: view, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows}}
-	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(view.Catalog, view.Definitions, st.redacted) })
+	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(st.Model, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
 	st.anchors = sync.OnceValue(view.Definitions.Anchors)
 	s.state = st

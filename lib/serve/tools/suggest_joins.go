@@ -41,6 +41,8 @@ type joinEdge struct {
 	RightColumns []string `json:"right_columns"`
 	Confidence   float64  `json:"confidence"`
 	Via          string   `json:"via"`
+	// Where is what else a defined join asks of a pair of rows.
+	Where string `json:"where,omitempty"`
 }
 
 const (
@@ -66,7 +68,7 @@ func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
 		paths := c.explore(start, tables[i+1:], hops)
 		for _, end := range tables[i+1:] {
 			if paths[end] != nil {
-				d.Paths = append(d.Paths, describePath(paths[end]))
+				d.Paths = append(d.Paths, c.describePath(paths[end]))
 			} else {
 				a, b := start.String(), end.String()
 				d.Unreachable = append(d.Unreachable, [2]string{min(a, b), max(a, b)})
@@ -78,13 +80,14 @@ func suggestJoins(c *call, a suggestJoinsArgs) (envelope.Envelope, error) {
 	})
 	slices.SortFunc(d.Unreachable, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
 
-	env, found := success(d, "describe_table"), len(d.Paths)
+	env, found := success(d, "describe_table"), len(d.Paths)+len(d.Unreachable)
 	env.Trust(semantic.FromConstraint)
 	if slices.ContainsFunc(d.Paths, func(p joinPath) bool { return p.SharedParent != "" }) {
 		env.Notes = append(env.Notes, "A path with a shared_parent pairs up all rows that have the same parent, which is rarely what is meant.")
 	}
+	d.Unreachable = firstFew(&env, d.Unreachable, 2*sideRoom, "unreachable pairs")
 	d.Paths = firstFew(&env, d.Paths, envelope.MaxBytes-2*envelopeRoom-len(envelope.Marshal(d.Unreachable)), "paths")
-	if len(d.Paths) < found {
+	if len(d.Paths)+len(d.Unreachable) < found {
 		env.Status = envelope.Partial
 	}
 	d.Tokens = tokens(d)
@@ -132,14 +135,14 @@ func (st *state) explore(start *catalog.Table, ends []*catalog.Table, hops int) 
 	return paths
 }
 
-func describePath(path []link) joinPath {
+func (st *state) describePath(path []link) joinPath {
 	p := joinPath{Start: path[0].from.String(), End: path[len(path)-1].to.String(), Hops: len(path), Confidence: 1}
 	for i, l := range path {
-		edge := joinEdge{l.name, l.from.String(), l.fromColumns, l.to.String(), l.toColumns, 1, "foreign_key"}
-		if l.defined {
-			edge.Via = "defined_join"
+		edge := joinEdge{l.name, l.from.String(), l.fromColumns, l.to.String(), l.toColumns, 1, "foreign_key", ""}
+		if l.join != nil {
+			edge.Via, edge.Where = "defined_join", st.expression(nil, l.join.Def.Where)
 		}
-		if i > 0 && l.incoming && !path[i-1].incoming && !path[i-1].defined && p.SharedParent == "" {
+		if i > 0 && l.incoming && !path[i-1].incoming && path[i-1].join == nil && p.SharedParent == "" {
 			p.SharedParent = edge.Left
 		}
 		p.Edges = append(p.Edges, edge)

@@ -57,7 +57,7 @@ func TestWhereAndTimeOfAnEntity(t *testing.T) {
 		{"time dates a formula", `{"formulas":[{"name":"f","formula":"prior(revenue)"}],"time_grain":"month","time_range":{"start":"2026-02-01","end":"2026-02-28"}}`,
 			`SELECT '2026-02-01', sum(total) FROM kept WHERE status = 'paid' AND placed_at < '2026-02-01 00:00Z'`},
 	})
-	wantFields(t, a.Call(t, "describe_entity", `{"name":"order"}`), `data.columns.#(name=="deleted_at").sample_values`, "")
+	wantFields(t, a.Call(t, "describe_entity", `{"name":"order"}`), `data.columns.#(name=="deleted_at").sample_values`, "", `data.columns.#(name=="status").sample_values.#`, "2")
 }
 
 func TestExpressionsInMetrics(t *testing.T) {
