@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/defs"
 )
@@ -39,6 +41,32 @@ func splitFaults(before, after *Snapshot, set *defs.Set) (faults defs.Faults, ol
 		}
 	}
 	return faults, old
+}
+
+// retyped tells of each column that definitions name, and that holds another kind of value in
+// the next catalog. They may still fit it, and mean something else.
+func (s *Snapshot) retyped(next *catalog.Catalog) (notes []string) {
+	users := model.New(s.Catalog, s.Definitions).Users()
+	for _, t := range s.Catalog.Tables {
+		for _, was := range t.Columns {
+			if users[was] == nil {
+				continue
+			}
+			id := t.ColumnID(was.Name)
+			if now := next.Column(id); now != nil && now.Class() != was.Class() {
+				notes = append(notes, fmt.Sprintf("%s was %s and is now %s; check what that means for %s", id, was.DataType, now.DataType, listIDs(users[was])))
+			}
+		}
+	}
+	return notes
+}
+
+func listIDs(ids []model.ID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = id.Kind + " " + id.Name
+	}
+	return text.Few(names, 3)
 }
 
 // broken tells of each definition that the catalog does not bear out.

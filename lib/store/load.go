@@ -29,8 +29,8 @@ type LoadReport struct {
 	NewVectors int `json:"new_vectors,omitempty"`
 	// Loosened lists the columns that are tagged less strictly than they were.
 	Loosened []string `json:"loosened_tags,omitempty"`
-	// Warnings tells of what needs the operator: broken definitions, overrides
-	// that are held back, looser tags.
+	// Warnings tells of what needs the operator: broken definitions, changed types,
+	// overrides that are held back, looser tags.
 	Warnings []string `json:"-"`
 }
 
@@ -110,6 +110,7 @@ func (s *Store) load(ctx context.Context, cat *catalog.Catalog, records []record
 			if err := report.compare(snap.Catalog, cat); err != nil {
 				return nil, err
 			}
+			report.Warnings = append(report.Warnings, snap.retyped(cat)...)
 			records = report.carryOver(snap, cat, records)
 		}
 		next := snap.WithCatalog(cat)

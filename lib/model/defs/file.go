@@ -26,6 +26,9 @@ var (
 	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)\d)$`)
 )
 
+// Label returns the definition's name or, if its kind has none, that of its file.
+func (id ID) Label() string { return cmp.Or(id.Name, id.path()) }
+
 func (id ID) path() string {
 	switch id.Kind {
 	case Calendar:

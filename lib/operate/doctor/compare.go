@@ -9,7 +9,6 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model"
-	"sb/lib/model/defs"
 	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/store"
@@ -24,7 +23,7 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 	if err != nil {
 		return nil, err
 	}
-	d := &comparison{model: view.Model, uses: findUses(view.Model), guard: view.Guard, live: live}
+	d := &comparison{model: view.Model, users: view.Model.Users(), guard: view.Guard, live: live}
 	if was, now := stored.Source.Database, live.Source.Database; was != now {
 		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindexFix,
 			"the connection leads to the database %q", now)
@@ -44,7 +43,7 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 
 type comparison struct {
 	model   *model.Model // of the stored catalog
-	uses    uses
+	users   map[*catalog.Column][]model.ID
 	guard   *policy.Guard
 	live    *catalog.Catalog
 	changes []Change
@@ -55,9 +54,9 @@ func (d *comparison) warn(defKind, name, kind, fix, format string, a ...any) {
 }
 
 // addForEach records a change once for each of the definitions.
-func (d *comparison) addForEach(ids []defs.ID, outcome Outcome, kind, fix, detail string) {
+func (d *comparison) addForEach(ids []model.ID, outcome Outcome, kind, fix, detail string) {
 	for _, id := range ids {
-		d.changes = append(d.changes, Change{string(id.Kind), id.Name, kind, detail, fix, outcome})
+		d.changes = append(d.changes, Change{id.Kind, id.Name, kind, detail, fix, outcome})
 	}
 }
 
@@ -119,7 +118,7 @@ func (d *comparison) newTable(t *catalog.Table) {
 }
 
 func (d *comparison) column(name string, was, now *catalog.Column) {
-	users := d.uses[was]
+	users := d.users[was]
 	if now == nil {
 		if users == nil {
 			d.warn("column", name, "column_missing", reindexFix, "it is gone, and agents are still told of it")

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"sb/lib/catalog"
+	"sb/lib/serve"
 	"sb/lib/store"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
@@ -280,5 +281,60 @@ func TestHostChecks(t *testing.T) {
 	} {
 		sbtest.Check(t, os.WriteFile(path, []byte(strings.Replace(good, c.old, c.edit, 1)), 0o644))
 		check(t, opts, c.name, c.outcome, c.mention)
+	}
+}
+
+func TestDriftBeneathExpressions(t *testing.T) {
+	for change, want := range map[string][]string{
+		"DROP units":                  {"fail order defined_column_missing", "fail bulk definition_broken"},
+		"ALTER units TYPE numeric":    {"fail order type_mismatch", "fail bulk type_mismatch"},
+		"DROP currency":               {"fail order defined_column_missing", "fail revenue definition_broken"},
+		"DROP fee":                    {"fail order defined_column_missing"},
+		"ADD is_bulk boolean":         {"fail order definition_broken"},
+		"DROP closed":                 {"fail open time_dimension_column_missing"},
+		"ALTER closed TYPE timestamp": {"fail open type_mismatch"},
+		"DROP kind":                   {"fail buyer definition_broken"},
+		"ALTER kind TYPE int USING 0": {"fail buyer type_mismatch"},
+		"RENAME weight TO grams":      {"fail heaviest measure_column_missing"},
+	} {
+		t.Run(change, func(t *testing.T) {
+			db, agent, opts := openShop(t, "ALTER TABLE orders ADD currency text, ADD fee int, ADD closed date, ADD kind text, ADD weight int")
+			sbtest.Check(t, agent.Apply(t, `
+{version: 1, name: order, binding: {single_table: orders}, identity: id, columns: {is_bulk: {expr: units > 9}, total: {split_by: currency}, fee: {unit: cents}}}
+--- {version: 1, name: buyer, source_entity: order, target_entity: user, on: {source: user_id, target: id}, where: kind = 'user'}
+--- {version: 1, name: bulk, entity: order, measure: {agg: count, column: id}, where: is_bulk}
+--- {version: 1, name: open, entity: order, measure: {agg: count, column: id}, active: {from: placed, to: closed}}
+--- {version: 1, name: heaviest, formula: max(order.weight)}`))
+			db.Exec(t, "ALTER TABLE orders "+change)
+			if diff := cmp.Diff(want, drifts(t, opts)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestTypesInAClosedSchema(t *testing.T) {
+	db, agent, opts := openShop(t, `
+		CREATE SCHEMA extensions; CREATE EXTENSION citext SCHEMA extensions; CREATE SCHEMA kinds; CREATE TYPE kinds.size AS ENUM ('small');
+		ALTER TABLE orders ADD label extensions.citext, ADD size kinds.size;`)
+	roleSQL := sqlOf(check(t, opts, "source_session_read_only", Warn, "superuser"))
+	for _, schema := range []string{"extensions", "kinds"} {
+		if !strings.Contains(roleSQL, `GRANT USAGE ON SCHEMA "`+schema+`"`) {
+			t.Errorf("the role may not use %s:\n%s", schema, roleSQL)
+		}
+	}
+	opts.Connection = db.Role(t, db.Name+"_reader")
+	db.Exec(t, "GRANT SELECT ON orders TO "+db.Name+"_reader")
+	reader := agenttest.New(t, db, shopYAML, func(o *serve.Options) { o.Connection = opts.Connection })
+	const compares = `{"select":["count(order.*)"],"where":"order.label = 'x' and order.size = 'small'"}`
+	if kind := reader.Call(t, "query", compares).Get("error.kind").Str; kind != "permission_denied" {
+		t.Errorf("before the grant the error is %q", kind)
+	}
+	check(t, opts, "source_types", Warn, "public.orders.label (citext), public.orders.size (size)")
+	sbtest.Check(t, agent.Apply(t, "{version: 1, name: labelled, formula: count(order.*), where: label = 'x'}"))
+	db.Exec(t, sqlOf(check(t, opts, "source_types", Fail, "citext")))
+	check(t, opts, "source_types", Pass, "")
+	if rows := reader.Rows(t, compares); !slices.Equal(rows, []string{"0"}) {
+		t.Errorf("after the grant the rows are %v", rows)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // A Change is one piece of drift. Its JSON begins as in SchemaBrain's check.
 type Change struct {
-	// DefKind is entity, join, metric or policy; or, where no definition is
+	// DefKind is entity, join, metric, calendar or policy; or, where no definition is
 	// at stake, database, table or column.
 	DefKind string `json:"def_kind"`
 	DefName string `json:"def_name"`
@@ -60,10 +60,7 @@ func unapplied(snapshot *store.Snapshot, dir string) []Change {
 	}
 	var changes []Change
 	for _, d := range diff {
-		c := Change{DefKind: string(d.Kind), DefName: d.Name, Fix: "see sb-store diff, then run sb-store apply", Outcome: Warn}
-		if d.Kind == defs.Policy {
-			c.DefName = defs.PolicyFile
-		}
+		c := Change{DefKind: string(d.Kind), DefName: d.Label(), Fix: "see sb-store diff, then run sb-store apply", Outcome: Warn}
 		switch d.Action {
 		case defs.Added:
 			c.Kind, c.Detail = "only_on_disk", "its file has not been applied"
@@ -72,6 +69,9 @@ func unapplied(snapshot *store.Snapshot, dir string) []Change {
 		case defs.Removed:
 			c.Kind, c.Detail = "only_in_store", fmt.Sprintf("it is served, and has no file in %s", dir)
 			c.Fix = "run sb-store export to keep it, or sb-store apply --prune to drop it"
+			if d.Kind.IsSingle() {
+				c.Fix = "run sb-store export to keep it, or apply one that says nothing to clear it"
+			}
 		}
 		changes = append(changes, c)
 	}
@@ -87,7 +87,10 @@ func broken(f model.Fault, fix string) Change {
 }
 
 // roles gives, by the first part of a YAML key, what its column is for.
-var roles = map[string]string{"on": "join", "filters": "filter"}
+var roles = map[string]string{
+	"on": "join", "filters": "filter", "where": "filter", "formula": "measure",
+	"time": "time_dimension", "active": "time_dimension", "columns": "defined",
+}
 
 func kindOf(f model.Fault) string {
 	key, _, _ := strings.Cut(f.Key, ".")

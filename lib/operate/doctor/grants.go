@@ -83,7 +83,7 @@ func readOnlyRole(s *Session, owners [][]string, revokes []string) string {
 	for i, row := range owners {
 		schema, owner := ident(row[0]), ident(row[1])
 		if i == 0 || owners[i-1][0] != row[0] {
-			lines = append(lines, fmt.Sprintf("GRANT USAGE ON SCHEMA %s TO %s;", schema, role))
+			lines = append(lines, grantUsage(row[0], role))
 		}
 		if owner == "" {
 			continue

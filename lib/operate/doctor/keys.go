@@ -7,7 +7,6 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
-	"sb/lib/model/defs"
 )
 
 const lostKeyFix = "restore the key, or " + reindexFix + " to answer without it"
@@ -20,10 +19,10 @@ func (d *comparison) keys(was, now *catalog.Table) {
 			continue
 		}
 		detail := fmt.Sprintf("nothing keeps %s unique any more", columnList(was, k.Columns))
-		var entities []defs.ID
+		var entities []model.ID
 		for _, e := range d.model.EntitiesOf(was) {
 			if slices.Equal(slices.Sorted(slices.Values(names(e.Key()))), slices.Sorted(slices.Values(k.Columns))) {
-				entities = append(entities, defs.ID{Kind: defs.Entity, Name: e.Name})
+				entities = append(entities, e.ID)
 			}
 		}
 		d.addForEach(entities, Fail, "key_lost", lostKeyFix, detail)
@@ -60,7 +59,7 @@ func (d *comparison) proofs() {
 				return k.Index == hop.Proof.Index && slices.Equal(k.Columns, hop.Proof.Columns)
 			}
 			if now.HasChildren || !slices.ContainsFunc(now.UniqueKeys, same) {
-				d.addForEach([]defs.ID{{Kind: defs.Join, Name: j.Name}}, Fail, "key_lost", lostKeyFix, fmt.Sprintf(
+				d.addForEach([]model.ID{j.ID}, Fail, "key_lost", lostKeyFix, fmt.Sprintf(
 					"it relies on the index %s, which no longer keeps %s unique", catalog.Spell(hop.Proof.Index), columnList(now, hop.Proof.Columns)))
 			}
 		}

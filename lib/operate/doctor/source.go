@@ -90,6 +90,7 @@ func (e *checkup) checkSource(ctx context.Context) {
 	run("source_session_read_only", e.checkWrites)
 	if e.view != nil {
 		run("source_select", e.checkSelect)
+		run("source_types", e.checkTypes)
 		run("source_row_security", e.checkRowSecurity)
 	}
 	run("source_pg_stat_statements", e.checkStatements)
@@ -98,7 +99,7 @@ func (e *checkup) checkSource(ctx context.Context) {
 // checkSelect has Postgres itself decide, which also covers what views read.
 // The queries touch no row.
 func (e *checkup) checkSelect(ctx context.Context, s *Session, name string) error {
-	used := findUses(e.view.Model)
+	used := e.view.Model.Users()
 	var tables []*catalog.Table
 	var probes []source.Statement
 	for _, t := range e.view.Catalog.Tables {
@@ -120,7 +121,7 @@ func (e *checkup) checkSelect(ctx context.Context, s *Session, name string) erro
 		t := tables[i]
 		if err != nil && err.SQLState == insufficientPrivilege {
 			denied = append(denied, t.String())
-			if usage := fmt.Sprintf("GRANT USAGE ON SCHEMA %s TO %s;", ident(t.Schema), ident(s.Role)); !slices.Contains(grants, usage) {
+			if usage := grantUsage(t.Schema, ident(s.Role)); !slices.Contains(grants, usage) {
 				grants = append(grants, usage)
 			}
 			grants = append(grants, fmt.Sprintf("GRANT SELECT ON %s TO %s;", ident(t.Schema, t.Name), ident(s.Role)))
