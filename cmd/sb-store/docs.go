@@ -41,7 +41,7 @@ var docsCommand = &cli.Command{
 			if err != nil {
 				return err
 			}
-			d := dictionary.New(view.Catalog, view.Definitions, view.Guard)
+			d := dictionary.New(view.Model, view.Guard)
 			if *out == "" {
 				return write(d, std.Out)
 			}

@@ -22,21 +22,24 @@ import (
 
 var listCommand = &cli.Command{
 	Name:     "list",
-	Args:     "[entities|joins|metrics|tables]",
+	Args:     "[entities|joins|metrics|calendar|tables]",
 	Summary:  "List the stored definitions, or the tables.",
 	Examples: []string{"sb-store list", "sb-store list metrics --json"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path, asJSON := storeFlags(fs), jsonFlag(fs)
 		return func(ctx context.Context, std cli.Streams, kinds []string) error {
 			if slices.ContainsFunc(kinds, func(kind string) bool { return listings[kind] == nil }) {
-				return errors.New("list takes entities, joins, metrics or tables\ntry: sb-store list metrics")
-			}
-			if len(kinds) == 0 {
-				kinds = []string{"entities", "joins", "metrics"}
+				return errors.New("list takes entities, joins, metrics, calendar or tables\ntry: sb-store list metrics")
 			}
 			snap, err := snapshot(ctx, *path)
 			if err != nil {
 				return err
+			}
+			if len(kinds) == 0 {
+				kinds = []string{"entities", "joins", "metrics"}
+				if snap.Definitions.Calendar != nil {
+					kinds = append(kinds, "calendar")
+				}
 			}
 			return list(std, snap, kinds, *asJSON)
 		}
@@ -73,6 +76,17 @@ var listings = map[string]func(*store.Snapshot) listing{
 				*semantic.Metric
 			}{defs.Metric, m}
 		})
+	},
+	"calendar": func(s *store.Snapshot) listing {
+		type record struct {
+			Kind defs.Kind `json:"kind"`
+			*semantic.Calendar
+		}
+		var records []record
+		if c := s.Definitions.Calendar; c != nil {
+			records = append(records, record{defs.Calendar, c})
+		}
+		return listing{dictionary.Calendar(s.Definitions.Calendar), func(w io.Writer) error { return cli.WriteJSONLines(w, records) }}
 	},
 	"tables": func(s *store.Snapshot) listing {
 		return listingOf(s.Catalog.Tables, dictionary.Tables, func(t *catalog.Table) any {

@@ -11,7 +11,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
-	"sb/lib/model/semantic"
+	"sb/lib/model"
 	"sb/lib/policy"
 )
 
@@ -37,7 +37,8 @@ type Grid struct {
 }
 
 // New describes a database under the policy in force.
-func New(cat *catalog.Catalog, defs *semantic.Definitions, guard *policy.Guard) *Dictionary {
+func New(m *model.Model, guard *policy.Guard) *Dictionary {
+	cat, defs := m.Catalog, m.Def
 	tables := Section{ID: "tables", Title: "Tables"}
 	for i, t := range cat.Tables {
 		tables.Sections = append(tables.Sections, Section{
@@ -50,57 +51,20 @@ func New(cat *catalog.Catalog, defs *semantic.Definitions, guard *policy.Guard) 
 	sections := []Section{
 		{ID: "metrics", Title: "Metrics", Grid: Metrics(defs.Metrics)},
 		{ID: "entities", Title: "Entities", Grid: Entities(defs.Entities)},
+		{ID: "columns", Title: "Defined columns", Grid: DefinedColumns(m, guard, m.Entities.All...)},
 		{ID: "joins", Title: "Joins", Grid: Joins(defs.Joins)},
+		{ID: "calendar", Title: "Calendar", Grid: Calendar(defs.Calendar)},
 		tables,
 	}
+	rules := "Blocked categories: " + strings.Join(guard.Block.Names(), ", ") + "."
+	if guard.DeclaredOnly {
+		rules += " Agents may ask only for the declared metrics."
+	}
 	return &Dictionary{
-		Title: "Data dictionary of " + cat.Source.Database,
-		Summary: text.Count(len(cat.Tables), "table") + " and " + text.Count(len(defs.Metrics), "metric") +
-			". Blocked categories: " + strings.Join(guard.Block.Names(), ", ") + ".",
+		Title:    "Data dictionary of " + cat.Source.Database,
+		Summary:  text.Count(len(cat.Tables), "table") + " and " + text.Count(len(defs.Metrics), "metric") + ". " + rules,
 		Sections: slices.DeleteFunc(sections, func(s Section) bool { return s.Rows == nil && s.Sections == nil }),
 	}
-}
-
-// Entities gives each entity a row, which ends with its description.
-func Entities(entities []*semantic.Entity) Grid {
-	g := Grid{Header: []string{"Entity", "Table", "Identity", "Filters", "Description"}}
-	for _, e := range entities {
-		g.Rows = append(g.Rows, []string{e.Name, e.Table.String(), names(e.Identity), filters(e.Filters), e.Description})
-	}
-	return g
-}
-
-// Joins gives each join a row, which ends with its description.
-func Joins(joins []*semantic.Join) Grid {
-	g := Grid{Header: []string{"Join", "On", "Cardinality", "Description"}}
-	for _, j := range joins {
-		var on []string
-		for _, k := range j.On {
-			on = append(on, semantic.Ref{Owner: j.Source, Column: k.Source}.String()+" = "+semantic.Ref{Owner: j.Target, Column: k.Target}.String())
-		}
-		cardinality := string(j.Cardinality)
-		if j.Default {
-			cardinality = join(", ", cardinality, "default")
-		}
-		g.Rows = append(g.Rows, []string{j.Name, strings.Join(on, " and "), cardinality, j.Description})
-	}
-	return g
-}
-
-// Metrics gives each metric a row, which ends with its description.
-func Metrics(metrics []*semantic.Metric) Grid {
-	g := Grid{Header: []string{"Metric", "Entity", "Value", "Time", "Description"}}
-	for _, m := range metrics {
-		time := ""
-		if m.TimeDimension != (semantic.Ref{}) {
-			time = m.TimeDimension.String()
-		}
-		if len(m.TimeGrains) > 0 {
-			time += ", by " + string(m.TimeGrains[0]) + " or longer"
-		}
-		g.Rows = append(g.Rows, []string{m.Name, m.Entity, value(m), time, m.Description})
-	}
-	return g
 }
 
 // Tables gives each table a row, which ends with its description.
@@ -110,37 +74,6 @@ func Tables(tables []*catalog.Table) Grid {
 		g.Rows = append(g.Rows, []string{t.String(), string(t.Type), strconv.Itoa(len(t.Columns)), cmp.Or(t.Comment, t.Description)})
 	}
 	return g
-}
-
-func value(m *semantic.Metric) string {
-	if m.Formula != "" {
-		return m.Formula
-	}
-	operand := cmp.Or(m.Measure.Expression, catalog.Spell(m.Measure.Column))
-	if m.Measure.Agg == semantic.Percentile {
-		operand += ", " + strconv.FormatFloat(m.Measure.Percentile, 'f', -1, 64)
-	}
-	value := string(m.Measure.Agg) + "(" + operand + ")"
-	if s := m.Snapshot; s != nil {
-		row := " of the last row"
-		if s.First {
-			row = " of the first row"
-		}
-		value += join(" per ", row, names(s.Per))
-	}
-	return join(", split by ", join(" where ", value, filters(m.Filters)), strings.Join(semantic.Spell(m.SplitBy), ", "))
-}
-
-func filters(list []semantic.Filter) string {
-	var tests []string
-	for _, f := range list {
-		values := strings.Join(f.Values, ", ")
-		if f.Op.TakesList() {
-			values = "(" + values + ")"
-		}
-		tests = append(tests, join(" ", f.Column.String(), string(f.Op), values))
-	}
-	return strings.Join(tests, " and ")
 }
 
 func aboutTable(t *catalog.Table) string {

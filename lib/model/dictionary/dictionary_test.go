@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
 )
@@ -18,7 +19,7 @@ func TestTextStaysText(t *testing.T) {
 	}}
 	cat := &catalog.Catalog{Source: catalog.Source{Database: "<script>"}, Tables: []*catalog.Table{table}}
 	defs := &semantic.Definitions{Metrics: []*semantic.Metric{{Header: semantic.Header{Name: "m", Description: odd}, Formula: "a"}}}
-	d := New(cat, defs, policy.NewGuard(cat, policy.Rules{}))
+	d := New(model.New(cat, defs), policy.NewGuard(cat, policy.Rules{}))
 
 	for want, write := range map[string]func(io.Writer) error{
 		`| &lt;script&gt;x&lt;/script&gt; \| \[a\](b) \*c\* \_d\_ e_f \# g �\[2J |`: d.Markdown,

@@ -196,7 +196,7 @@ func TestFollowsThePolicy(t *testing.T) {
 		}
 	}
 	s.writePolicy("version: 1\nblock: []\n")
-	s.shows("pii", "pii contact join", "!broken")
+	s.shows("pii", "pii contact join")
 }
 
 func TestFollowsTheStore(t *testing.T) {
@@ -264,4 +264,16 @@ func TestSlowDatabaseHoldsUpNoPage(t *testing.T) {
 	s.shows("", "intact through row 2")
 	close(proceed)
 	s.shows("drift", "The comparison failed", "!hunter2")
+}
+
+func TestComputedColumns(t *testing.T) {
+	s, agent, db := newShop(t)
+	sbtest.Check(t, agent.Apply(t, `
+{version: 1, name: customer, binding: {single_table: customers}, identity: id, where: id > 0, synonyms: [client], columns: {domain: {expr: "right(email, 3)"}, pay: {expr: salary}}}
+--- {version: 1, name: buyers, formula: count(distinct order.customer_id)}`))
+	s.shows("entity?name=customer", "id > 0", "Also called client", "customer.domain text right(email, 3) join, count, null test, eq", "!broken")
+	s.shows("entity?name=order", "count(distinct order.customer_id)")
+	db.Exec(t, "ALTER TABLE customers DROP salary")
+	agent.Reindex(t)
+	s.shows("entities", "broken customer has no column salary")
 }

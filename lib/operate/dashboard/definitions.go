@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/model"
 	"sb/lib/model/dictionary"
+	"sb/lib/query/expr"
 	"sb/lib/store"
 )
 
@@ -27,40 +28,55 @@ type definitions struct {
 	rows   []*definition
 }
 
-func listDefinitions(g dictionary.Grid, about func(i int) ([]string, model.Health)) definitions {
+func listDefinitions(g dictionary.Grid, about func(i int) ([]string, []model.Fault)) definitions {
 	last := len(g.Header) - 1
 	list := definitions{header: g.Header[:last]}
 	for i, row := range g.Rows {
-		entities, health := about(i)
-		list.rows = append(list.rows, &definition{row[0], row[last], row[1:last], entities, health.Faults, strings.ToLower(strings.Join(row, " "))})
+		entities, faults := about(i)
+		list.rows = append(list.rows, &definition{row[0], row[last], row[1:last], entities, faults, strings.ToLower(strings.Join(row, " "))})
 	}
 	return list
 }
 
 func listEntities(v *store.View) definitions {
-	return listDefinitions(dictionary.Entities(v.Definitions.Entities), func(i int) ([]string, model.Health) {
+	return listDefinitions(dictionary.Entities(v.Definitions.Entities), func(i int) ([]string, []model.Fault) {
 		e := v.Model.Entities.All[i]
-		return []string{e.Name}, e.Health
+		return []string{e.Name}, faultsOf(e)
 	})
 }
 
+// faultsOf returns the entity's own faults, and those of its columns.
+func faultsOf(e *model.Entity) []model.Fault {
+	faults := slices.Clone(e.Faults)
+	for _, c := range e.Columns {
+		faults = append(faults, c.Faults...)
+	}
+	return faults
+}
+
 func listJoins(v *store.View) definitions {
-	return listDefinitions(dictionary.Joins(v.Definitions.Joins), func(i int) ([]string, model.Health) {
+	return listDefinitions(dictionary.Joins(v.Definitions.Joins), func(i int) ([]string, []model.Fault) {
 		j := v.Model.Joins.All[i]
 		if j.Forward == nil {
-			return nil, j.Health
+			return nil, j.Faults
 		}
-		return []string{j.Forward.From.Name, j.Forward.To.Name}, j.Health
+		return []string{j.Forward.From.Name, j.Forward.To.Name}, j.Faults
 	})
 }
 
 func listMetrics(v *store.View) definitions {
-	return listDefinitions(dictionary.Metrics(v.Definitions.Metrics), func(i int) ([]string, model.Health) {
+	return listDefinitions(dictionary.Metrics(v.Definitions.Metrics), func(i int) ([]string, []model.Fault) {
 		m := v.Model.Metrics.All[i]
-		if m.Anchor == nil {
-			return nil, m.Health
+		if m.Anchor != nil {
+			return []string{m.Anchor.Name}, m.Faults
 		}
-		return []string{m.Anchor.Name}, m.Health
+		var aggregated []string
+		for _, r := range expr.All[*model.Reading](m.Value) {
+			if r.Of.Metric == m {
+				aggregated = append(aggregated, r.Of.Anchor.Name)
+			}
+		}
+		return aggregated, m.Faults
 	})
 }
 
@@ -99,8 +115,10 @@ type entityData struct {
 	*model.Entity
 	Picture                    *picture
 	Definition, Joins, Metrics definitionTable
-	// Columns is nil without a table or a policy.
+	AllFaults                  []model.Fault
+	// These two are nil without a table or a policy.
 	Columns *paged[*column]
+	Defined *definitionTable
 }
 
 func entityPage(r *request) (any, error) {
@@ -111,6 +129,7 @@ func entityPage(r *request) (any, error) {
 	about := func(d *definition) bool { return slices.Contains(d.Entities, e.Name) }
 	data := entityData{
 		Entity:     e,
+		AllFaults:  faultsOf(e),
 		Picture:    r.neighbourhood(e, "entity?name="),
 		Definition: r.entities.table(r, "entity", about),
 		Joins:      r.joins.table(r, "joins", about),
@@ -118,6 +137,8 @@ func entityPage(r *request) (any, error) {
 	}
 	if e.Table != nil && r.Policy != nil {
 		data.Columns = new(paginate(r, "columns", r.Policy.byTable[e.Table], pageRows))
+		defined := listDefinitions(dictionary.DefinedColumns(r.Model, r.Policy.Guard, e), func(int) ([]string, []model.Fault) { return nil, nil })
+		data.Defined = new(defined.table(r, "defined", func(*definition) bool { return true }))
 	}
 	return data, nil
 }
