@@ -36,9 +36,10 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Dr
 	if err != nil {
 		return nil, err
 	}
+	existing := new(*cmp.Or(opts.Existing, new(semantic.Definitions)))
 	im := &importer{
-		cat: cat, opts: opts, existing: new(*cmp.Or(opts.Existing, new(semantic.Definitions))), deletion: suggest.Deletion(cat, opts),
-		draft: &suggest.Draft{Comments: map[defs.ID]string{}}, notes: map[defs.ID]string{},
+		cat: cat, opts: opts, existing: existing, deletion: suggest.Deletion(cat, opts),
+		draft: suggest.NewDraft(cat, existing), notes: map[defs.ID]string{},
 		nodes: map[string]*node{}, semanticModels: map[string]*semanticModel{}, taken: map[string]bool{},
 	}
 	if err := im.readNodes(m); err != nil {
@@ -53,6 +54,7 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Dr
 		Entities: slices.Concat(im.existing.Entities, base.Entities),
 		Joins:    slices.Concat(im.existing.Joins, base.Joins),
 		Metrics:  im.existing.Metrics,
+		Calendar: im.existing.Calendar,
 	}
 	im.model = model.New(cat, known)
 	newTranslator(im, m.metrics).translateAll()

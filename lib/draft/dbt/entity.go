@@ -18,17 +18,17 @@ func (im *importer) makeEntities() {
 	whole, live := map[catalog.Relation]string{}, map[catalog.Relation]*semantic.Entity{}
 	for _, e := range im.existing.Entities {
 		im.taken[strings.ToLower(e.Name)] = true
-		// One with filters has other rows than the model, unless the operator
+		// One with conditions has other rows than the model, unless the operator
 		// has given them to an earlier import.
 		deleted, _ := im.deletion(e)
-		if e.Origin == semantic.DBTImport && e.Inference != semantic.FromNames || len(e.Filters) == 0 && whole[e.Table] == "" {
+		if e.Origin == semantic.DBTImport && e.Inference != semantic.FromNames || len(e.Filters) == 0 && e.Where == "" && whole[e.Table] == "" {
 			whole[e.Table] = e.Name
-		} else if len(e.Filters) > 0 && (e.Origin != semantic.Manual || reflect.DeepEqual(e.Filters, deleted)) {
+		} else if len(e.Filters) > 0 && e.Where == "" && (e.Origin != semantic.Manual || reflect.DeepEqual(e.Filters, deleted)) {
 			live[e.Table] = cmp.Or(live[e.Table], e)
 		}
 	}
 	for _, j := range im.existing.Joins {
-		im.taken[strings.ToLower(j.Name)] = true
+		im.taken[strings.ToLower(j.Name)], im.taken[strings.ToLower(j.Reverse)] = true, true
 	}
 	// Semantic models have the first choice of names.
 	nodes := slices.DeleteFunc(slices.Clone(im.ordered), func(n *node) bool { return n.semantic == nil })

@@ -108,6 +108,7 @@ func newEditor(cat *catalog.Catalog, draft *suggest.Draft, opts suggest.Options)
 			Entities: slices.Concat(existing.Entities, drafted.Entities),
 			Joins:    slices.Concat(existing.Joins, drafted.Joins),
 			Metrics:  slices.Concat(existing.Metrics, drafted.Metrics),
+			Calendar: existing.Calendar,
 		},
 		entities: map[string]*semantic.Entity{}, byWord: map[string][]string{},
 		metrics: map[string][]*semantic.Metric{}, names: map[string]*semantic.Metric{}, joined: map[semantic.Ref]bool{},
@@ -154,7 +155,7 @@ func (e *editor) briefs() []*brief {
 			for _, m := range e.metrics[entity.Name] {
 				// The model's own metrics are left out, or each run would be a new request.
 				if m.Inference != semantic.FromLLM && b.column(m.Measure.Column) != nil {
-					b.Metrics = append(b.Metrics, briefMetric{m.Name, m.Measure.Agg, m.Measure.Column, len(m.Filters) > 0})
+					b.Metrics = append(b.Metrics, briefMetric{m.Name, m.Measure.Agg, m.Measure.Column, len(m.Filters) > 0 || m.Where != ""})
 				}
 			}
 			briefs = append(briefs, b)

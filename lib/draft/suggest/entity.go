@@ -10,9 +10,11 @@ import (
 	"sb/lib/catalog/names"
 	"sb/lib/catalog/nouns"
 	"sb/lib/cli/text"
+	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
+	"sb/lib/query/syntax"
 )
 
 // A node is a table with its entity, which is new or exists already.
@@ -42,6 +44,33 @@ func (n *node) words(column string) names.Phrase { return names.PhraseOf(n.witho
 
 // mainNoun is the noun of the node's rows: order, for sales_order_header too.
 func (n *node) mainNoun() string { return n.one.Without(names.Tables().Headers).Last() }
+
+// declared returns what the entity says of a column, which is zero if nothing.
+func (n *node) declared(column string) semantic.Column {
+	if i := slices.IndexFunc(n.Columns, func(c semantic.Column) bool { return strings.EqualFold(c.Name, column) }); i >= 0 {
+		return n.Columns[i]
+	}
+	return semantic.Column{}
+}
+
+// hidesDeleted reports whether the entity's conditions test a column that marks deleted rows.
+func (n *node) hidesDeleted() bool {
+	var tested []string
+	for _, f := range n.Filters {
+		tested = append(tested, f.Column.Column)
+	}
+	if where, err := syntax.Parse(n.Where); err == nil {
+		for _, name := range model.NamesIn(where) {
+			if !name.Star {
+				tested = append(tested, name.Parts[len(name.Parts)-1])
+			}
+		}
+	}
+	return slices.ContainsFunc(tested, func(name string) bool {
+		c := n.table.MatchColumn(name)
+		return c != nil && marksDeletion(n, c)
+	})
+}
 
 func (b *builder) addEntities() {
 	existing := b.existingByTable()
@@ -79,8 +108,9 @@ func entitySubject(t *catalog.Table) string { return t.String() }
 // existingByTable returns the entity that leaves out the fewest of each table's rows.
 func (b *builder) existingByTable() map[*catalog.Table]*semantic.Entity {
 	found := map[*catalog.Table]*semantic.Entity{}
+	conditions := func(e *semantic.Entity) int { return len(e.Filters) + btoi(e.Where != "") }
 	for _, e := range b.existing.Entities {
-		if t := tableOf(b.cat, e); t != nil && (found[t] == nil || len(e.Filters) < len(found[t].Filters)) {
+		if t := tableOf(b.cat, e); t != nil && (found[t] == nil || conditions(e) < conditions(found[t])) {
 			found[t] = e
 		}
 	}

@@ -71,7 +71,7 @@ func withDeletionFilters(cat *catalog.Catalog, opts Options, existing *semantic.
 		}
 	}
 	deletion, lent := Deletion(cat, opts), map[string][]semantic.Filter{}
-	seen := &semantic.Definitions{Joins: existing.Joins}
+	seen := &semantic.Definitions{Joins: existing.Joins, Calendar: existing.Calendar}
 	for _, e := range existing.Entities {
 		if e.Origin == semantic.DBTImport && cmp.Or(suggested[e.Table], e.Name) != e.Name {
 			continue

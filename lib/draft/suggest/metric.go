@@ -36,10 +36,7 @@ func (b *builder) addMetrics(n *node) {
 			a.times = append(a.times, c.Name)
 		}
 	}
-	if document != nil && slices.ContainsFunc(document.to.Filters, func(f semantic.Filter) bool {
-		c := document.to.table.MatchColumn(f.Column.Column)
-		return c != nil && marksDeletion(document.to, c)
-	}) {
+	if document != nil && document.to.hidesDeleted() {
 		// An entity's filter hides the deleted document, but not its lines.
 		a.filters = []semantic.Filter{{Column: document.ref(document.On[0].Target), Op: semantic.NotNull}}
 		a.scope = fmt.Sprintf("Those of deleted %s are left out.", document.to.many)
@@ -86,8 +83,13 @@ func (a *anchor) add(p proposal) {
 		}
 	}
 	name := strings.ToLower(p.name.Snake())
-	if a.past.settled[subject] || a.exists(name, m) {
+	declared := a.declared(m.Column)
+	sumsLevel := m.Agg == semantic.Sum && p.snapshot == nil && declared.Additive != nil && !*declared.Additive
+	if a.past.settled[subject] || a.exists(name, m) || sumsLevel {
 		return
+	}
+	if declared.SplitBy != nil { // which holds for every metric of the column
+		p.split = splitPlan{}
 	}
 	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot, SplitBy: p.split.columns}
 	var check string
@@ -105,13 +107,15 @@ func (a *anchor) add(p proposal) {
 func (a *anchor) exists(name string, m semantic.Measure) bool {
 	return slices.ContainsFunc(a.existingMetrics[strings.ToLower(a.Name)], func(old *semantic.Metric) bool {
 		same := old.Measure == m || m.Agg == semantic.Count && old.Measure.Agg == m.Agg && slices.Contains(a.Identity, old.Measure.Column)
-		return strings.EqualFold(old.Name, name) || same && (old.Filters == nil || old.Origin == semantic.Suggested)
+		ofAllRows := old.Filters == nil && old.Where == "" && old.Active == nil
+		return strings.EqualFold(old.Name, name) || same && (ofAllRows || old.Origin == semantic.Suggested)
 	})
 }
 
 // timeColumnNote tells the operator of any doubt about the time column.
 func (a *anchor) timeColumnNote() string {
 	switch dated := a.time.column != nil; {
+	case a.Time != "":
 	case dated && (len(a.times) > 1 || a.time.ref.Owner != a.Name):
 		return "The time column was chosen by its name."
 	case !dated && a.times != nil:
@@ -204,7 +208,7 @@ func (a *anchor) addDistinctPeople() {
 	}
 	for _, l := range a.parents {
 		c := a.table.MatchColumn(l.On[0].Source)
-		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Cardinality != semantic.OneToOne && c != nil && a.mayUse(a.table, c, policy.Count) {
+		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Where == "" && l.Cardinality != semantic.OneToOne && c != nil && a.mayUse(a.table, c, policy.Count) {
 			a.add(proposal{
 				name: append(a.nameWords(), "distinct", l.to.Name, "count"), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
 				what:  fmt.Sprintf("Number of different %s with at least one %s.", l.to.many, a.one),

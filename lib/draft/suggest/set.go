@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -22,9 +23,9 @@ func headers(d *semantic.Definitions) iter.Seq2[defs.ID, semantic.Header] {
 }
 
 // keep returns the entities, joins and metrics that pass a test, which sees
-// them in that order.
+// them in that order. The calendar stays.
 func keep(d *semantic.Definitions, passes func(defs.ID, semantic.Header) bool) *semantic.Definitions {
-	kept := new(semantic.Definitions)
+	kept := &semantic.Definitions{Calendar: d.Calendar}
 	for _, e := range d.Entities {
 		if passes(defs.ID{Kind: defs.Entity, Name: e.Name}, e.Header) {
 			kept.Entities = append(kept.Entities, e)
@@ -43,12 +44,13 @@ func keep(d *semantic.Definitions, passes func(defs.ID, semantic.Header) bool) *
 	return kept
 }
 
-// merge returns the entities, joins and metrics of both sets.
+// merge returns the entities, joins and metrics of both sets, and the first calendar.
 func merge(a, b *semantic.Definitions) *semantic.Definitions {
 	both := &semantic.Definitions{
 		Entities: slices.Concat(a.Entities, b.Entities),
 		Joins:    slices.Concat(a.Joins, b.Joins),
 		Metrics:  slices.Concat(a.Metrics, b.Metrics),
+		Calendar: cmp.Or(a.Calendar, b.Calendar),
 	}
 	defs.Sort(both)
 	return both

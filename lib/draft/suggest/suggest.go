@@ -28,9 +28,18 @@ type Draft struct {
 	Comments map[defs.ID]string
 	Skipped  []Skip
 
+	cat          *catalog.Catalog
 	existing     *semantic.Definitions
 	made         map[defs.ID]provenance
 	checkResults map[*semantic.Join]checkResult
+}
+
+// NewDraft returns an empty draft, to stand beside the existing definitions, which may be nil.
+func NewDraft(cat *catalog.Catalog, existing *semantic.Definitions) *Draft {
+	return &Draft{
+		Definitions: new(semantic.Definitions), Comments: map[defs.ID]string{},
+		cat: cat, existing: cmp.Or(existing, new(semantic.Definitions)), made: map[defs.ID]provenance{},
+	}
 }
 
 // A provenance is what FromCatalog made a definition for, and how it described it.
@@ -75,7 +84,6 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 
 type builder struct {
 	*Draft
-	cat   *catalog.Catalog
 	guard *policy.Guard
 	past  history
 	nouns *nouns.Nouns
@@ -97,16 +105,15 @@ type builder struct {
 
 func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	b := &builder{
-		Draft: &Draft{
-			Definitions: new(semantic.Definitions), Comments: map[defs.ID]string{},
-			existing: cmp.Or(opts.Existing, new(semantic.Definitions)), made: map[defs.ID]provenance{},
-		},
-		cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
+		Draft: NewDraft(cat, opts.Existing), guard: orDefault(opts.Guard, cat), past: opts.past,
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
 		mainNounCounts: map[string]int{}, linked: map[string]bool{}, existingMetrics: map[string][]*semantic.Metric{},
 	}
 	for id := range headers(b.existing) {
 		b.namesOf(id.Kind).reserve(id.Name)
+	}
+	for _, j := range b.existing.Joins {
+		b.owners.reserve(j.Reverse)
 	}
 	for _, e := range b.past.entries {
 		b.namesOf(e.Kind).reserve(e.Name)

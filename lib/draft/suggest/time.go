@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,8 +87,13 @@ func (b *builder) usableTime(t *catalog.Table, c *catalog.Column) bool {
 	return c.Class().IsTime() && b.mayUse(t, c, policy.Range)
 }
 
-// ownTimeColumn looks among a node's columns, and its keys to a calendar table.
+// ownTimeColumn looks among a node's columns, and its keys to a calendar table, unless its entity
+// declares one.
 func (b *builder) ownTimeColumn(n *node) timeColumn {
+	if n.Time != "" {
+		c := cmp.Or(n.table.MatchColumn(n.Time), &catalog.Column{Name: n.Time}) // it may be computed
+		return timeColumn{semantic.Ref{Owner: n.Name, Column: c.Name}, c, rankNamedForRow}
+	}
 	var candidates []timeColumn
 	for _, c := range n.table.Columns {
 		if b.datesRows(n, c) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -21,8 +22,8 @@ import (
 // Vet returns those of the proposed definitions that can be applied beside the
 // existing ones and then work, sorted, and says why it dropped the others. It
 // drops a name that is taken, whatever does not fit the catalog, whatever the
-// guard would always refuse, a join that would change what an existing metric
-// means, and all that depends on those. The guard and existing may be nil.
+// guard would always refuse, whatever would break an existing definition or change
+// what it means, and all that depends on those. The guard and existing may be nil.
 func Vet(cat *catalog.Catalog, guard *policy.Guard, existing, proposed *semantic.Definitions) (*semantic.Definitions, []Skip) {
 	existing = cmp.Or(existing, new(semantic.Definitions))
 	return vet(cat, orDefault(guard, cat), existing, existing, proposed)
@@ -44,7 +45,7 @@ func vet(cat *catalog.Catalog, guard *policy.Guard, existing, inForce, proposed 
 	// strand other definitions.
 	for {
 		m := model.New(cat, merge(v.existing, v.kept))
-		if !v.drop(v.catalogFaults(m)) && !v.drop(reroutingJoins(before, m)) && !v.drop(v.refusals(m)) {
+		if !v.drop(v.catalogFaults(m)) && !v.drop(reroutingJoins(before, m)) && !v.drop(v.breaker(before, m)) && !v.drop(v.refusals(m)) {
 			defs.Sort(v.kept)
 			return v.kept, v.skipped
 		}
@@ -137,19 +138,10 @@ func malformed(d *semantic.Definitions) reasons {
 // catalogFaults finds what does not fit the catalog, and joins that the guard forbids.
 func (v *vetter) catalogFaults(m *model.Model) reasons {
 	faults := reasons{}
-	note := func(h model.Health) {
-		for _, f := range h.Faults {
-			faults.add(defs.Kind(f.Kind), f.Name, f.Message)
-		}
-	}
-	for _, e := range m.Entities.All {
-		note(e.Health)
-	}
-	for _, mt := range m.Metrics.All {
-		note(mt.Health)
+	for _, f := range faultsOf(m) {
+		faults.add(defs.Kind(f.Kind), f.Name, f.Message)
 	}
 	for _, j := range m.Joins.All {
-		note(j.Health)
 		if j.Broken() != nil {
 			continue
 		}
@@ -160,6 +152,47 @@ func (v *vetter) catalogFaults(m *model.Model) reasons {
 		}
 	}
 	return faults
+}
+
+func faultsOf(m *model.Model) (faults []model.Fault) {
+	for _, h := range m.Definitions() {
+		faults = append(faults, h.Faults...)
+	}
+	return faults
+}
+
+// breaker finds one proposal that gives an existing definition a fault. A metric that splits
+// a column does so to a computed column that adds it up.
+func (v *vetter) breaker(before, after *model.Model) reasons {
+	var proposed []defs.ID
+	place := map[defs.ID]int{}
+	for id := range headers(v.kept) {
+		place[id], proposed = len(proposed), append(proposed, id)
+	}
+	// faultWith returns the message at a location, or "", with only the first n proposals.
+	faultWith := func(n int, at model.Location) string {
+		first := keep(v.kept, func(id defs.ID, _ semantic.Header) bool { return place[id] < n })
+		return faultAt(model.New(after.Catalog, merge(v.existing, first)), at)
+	}
+	for _, f := range faultsOf(after) {
+		if faultAt(before, f.Location) != "" {
+			continue
+		}
+		n := sort.Search(len(proposed), func(n int) bool { return faultWith(n, f.Location) == f.Message })
+		if n > 0 && faultWith(n-1, f.Location) == "" {
+			return reasons{proposed[n-1]: "it would break the " + f.Error()}
+		}
+	}
+	return nil
+}
+
+func faultAt(m *model.Model, at model.Location) string {
+	for _, f := range faultsOf(m) {
+		if f.Location == at {
+			return f.Message
+		}
+	}
+	return ""
 }
 
 // reroutingJoins finds the joins that give an existing definition another way to a column
@@ -201,7 +234,7 @@ func (v *vetter) refusals(m *model.Model) reasons {
 		_, err := c.Compile(request.GetMetric{Name: mt.Name})
 		for _, grain := range semantic.Grains {
 			if err != nil && mt.Formula != "" { // one that compares periods needs a grain that suits it
-				_, err = c.Compile(request.GetMetric{Name: mt.Name, Options: request.Options{TimeGrain: string(grain)}})
+				_, err = c.Compile(request.GetMetric{Name: mt.Name, Options: request.Options{TimeGrain: string(grain), TimeZone: "UTC"}})
 			}
 		}
 		if refusal, ok := errors.AsType[*envelope.Error](err); ok {

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"sb/lib/query/syntax"
-
 	"github.com/natefinch/atomic"
 
+	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 )
@@ -114,33 +113,18 @@ func (w *writer) prepare(files []defs.File) {
 		e, written := w.ledger[filepath.ToSlash(f.Path)]
 		w.gone[f.ID] = written && w.found[f.Path] == "" && (e.Renew == semantic.DBTImport || w.renew[f.ID] != semantic.DBTImport)
 	}
-	strand(all, w.gone)
+	if slices.Contains(slices.Collect(maps.Values(w.gone)), true) {
+		Settle(w.dependencies(), w.gone, func(d Dependency) { w.gone[d.By] = true })
+	}
 }
 
-// strand adds to gone the definitions that name one which is.
-func strand(d *semantic.Definitions, gone map[defs.ID]bool) {
-	lost := func(kind defs.Kind, name string) bool { return gone[defs.ID{Kind: kind, Name: name}] }
-	lostOwner := func(r semantic.Ref) bool { return lost(defs.Entity, r.Owner) || lost(defs.Join, r.Owner) }
-	for _, j := range d.Joins {
-		if lost(defs.Entity, j.Source) || lost(defs.Entity, j.Target) {
-			gone[defs.ID{Kind: defs.Join, Name: j.Name}] = true
-		}
-	}
-	for again := true; again; { // formulas build on each other
-		again = false
-		for _, m := range d.Metrics {
-			needs := lost(defs.Entity, m.Entity) || lostOwner(m.TimeDimension) || slices.ContainsFunc(m.SplitBy, lostOwner) ||
-				slices.ContainsFunc(m.Filters, func(f semantic.Filter) bool { return lostOwner(f.Column) })
-			if formula, err := syntax.Parse(m.Formula); err == nil {
-				for name := range semantic.Names(formula) {
-					needs = needs || lost(defs.Metric, name)
-				}
-			}
-			if needs && !lost(defs.Metric, m.Name) {
-				gone[defs.ID{Kind: defs.Metric, Name: m.Name}], again = true, true
-			}
-		}
-	}
+// dependencies lists those among the draft and what exists. The guesses are bound apart, since
+// they are not served, and so lie on no path.
+func (d *Draft) dependencies() []Dependency {
+	drafted := maps.Collect(headers(d.Definitions))
+	served := merge(d.Definitions, keep(d.existing, func(id defs.ID, _ semantic.Header) bool { return drafted[id].Name == "" }))
+	guessed := &semantic.Definitions{Entities: served.Entities, Joins: d.Guesses}
+	return slices.Concat(Dependencies(model.New(d.cat, served)), Dependencies(model.New(d.cat, guessed)))
 }
 
 func (w *writer) put(f defs.File) error {

@@ -175,3 +175,41 @@ func TestDamagedLedger(t *testing.T) {
 		t.Error("without a ledger, a file was overwritten")
 	}
 }
+
+func TestExpressionsOfTheOperatorAreHonoured(t *testing.T) {
+	f := folder{load(t, `
+		CREATE TABLE customers (id int PRIMARY KEY, referrer_id int, code text);
+		CREATE TABLE invoices (id int PRIMARY KEY, customer_id int REFERENCES customers, code text, currency text, total numeric(8,2),
+			tax_amount numeric(8,2), issued_on date, booked_on date, deleted_at timestamptz);
+		CREATE TABLE invoice_lines (id int PRIMARY KEY, invoice_id int REFERENCES invoices, quantity int, fee_amount numeric(8,2));
+		INSERT INTO invoices (id, currency) VALUES (1, 'EUR'), (2, 'JPY')`), t, t.TempDir()}
+	f.must(os.WriteFile(f.path("mine.yaml"), []byte(`
+{version: 1, name: customer, binding: {single_table: customers}, identity: id, columns: {spend: {expr: sum(billed.total)}}}
+---
+{version: 1, name: invoice, binding: {single_table: invoices}, identity: id, where: deleted_at is null, time: booked_on, columns: {short: {expr: lower(code)}}}
+---
+{version: 1, name: invoice_line, binding: {single_table: invoice_lines}, identity: id, columns: {fee_amount: {additive: false}}}
+---
+{version: 1, name: billed, source_entity: customer, target_entity: invoice, on: {source: id, target: customer_id}}
+---
+{version: 1, name: coded, source_entity: invoice, target_entity: customer, on: {source: short, target: code}, cardinality: many_to_one}
+---
+{version: 1, name: referrer, source_entity: customer, target_entity: customer, on: {source: referrer_id, target: id}, reverse: invoice_line_invoice}
+---
+{version: 1, name: big_invoices, entity: invoice, measure: {agg: count, column: id}, where: total > 100}`), 0o666))
+	var drafted, dropped []string
+	f.run(func(d *suggest.Draft) {
+		drafted, dropped = slices.Concat(joins(d.Definitions.Joins), metrics(d, true), metrics(d, false)), skipped(d)
+	})
+	f.applies()
+	expect(t, drafted, `
+		invoice_line_to_invoice invoice_line>invoice [{invoice_id id}]
+		customer_count count(id)
+		invoice_count count(id) at invoice.booked_on
+		total_invoice_tax_amount sum(tax_amount) at invoice.booked_on split [invoice.currency]
+		avg_invoice_tax_amount avg(tax_amount) at invoice.booked_on split [invoice.currency]
+		invoice_line_count count(id) at invoice.booked_on where invoice.id not_null
+		total_invoice_line_quantity sum(quantity) at invoice.booked_on where invoice.id not_null
+		avg_invoice_line_fee_amount avg(fee_amount) at invoice.booked_on split [invoice.currency] where invoice.id not_null`)
+	expect(t, dropped, "metric invoice_total\nmetric avg_invoice_total") // their splits would break customer.spend
+}

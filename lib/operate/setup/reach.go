@@ -86,7 +86,7 @@ func (r *run) showKept(m *model.Model) {
 func (r *run) showChanges(changes []defs.Change) {
 	names := map[defs.Action][]string{}
 	for _, c := range changes {
-		names[c.Action] = append(names[c.Action], cmp.Or(c.Name, defs.PolicyFile))
+		names[c.Action] = append(names[c.Action], c.Label())
 	}
 	if len(changes) > 0 {
 		r.say("Definitions, since the last run")
