@@ -1,4 +1,4 @@
-// Command sb-compile turns get_metric requests into SQL, without a database.
+// Command sb-compile turns calls of query and get_metric into SQL, without a database.
 package main
 
 import (
@@ -13,12 +13,14 @@ import (
 func main() {
 	cli.Main(&cli.Command{
 		Name:    "sb-compile",
-		Summary: "Compile get_metric requests to SQL, without connecting to the database.",
-		Help: `Reads the arguments of get_metric from stdin, as one JSON object or many, and
-writes one envelope a line. The exit status is 1 if any is refused or wrong.`,
+		Summary: "Compile calls of query and get_metric to SQL, without connecting to the database.",
+		Help: `Reads the arguments of calls from stdin, as one JSON object or many, and writes
+one envelope a line. An object with select is a call of query, and any other one
+of get_metric. The exit status is 1 if any is refused or wrong.`,
 		Examples: []string{
 			"sb-compile < request.json",
 			`echo '{"name":"total_revenue","time_grain":"month"}' | sb-compile --sql | psql "$DATABASE_URL"`,
+			`echo '{"select":["invoice.status","count(invoice.*)"]}' | sb-compile --sql`,
 		},
 		Setup: setup,
 	})
