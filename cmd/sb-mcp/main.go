@@ -37,7 +37,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 			return err
 		}
 		if opts.Connection == "" && !opts.Demo {
-			std.Notef("DATABASE_URL is not set, so get_metric will fail")
+			std.Notef("DATABASE_URL is not set, so get_metric and query will fail")
 		}
 		// A host that goes away must not kill the calls that are not yet on the record.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"sb/lib/catalog"
@@ -45,7 +46,7 @@ func vet(cat *catalog.Catalog, guard *policy.Guard, existing, inForce, proposed 
 	// strand other definitions.
 	for {
 		m := model.New(cat, merge(v.existing, v.kept))
-		if !v.drop(v.catalogFaults(m)) && !v.drop(reroutingJoins(before, m)) && !v.drop(v.breaker(before, m)) && !v.drop(v.refusals(m)) {
+		if !v.drop(v.catalogFaults(m)) && !v.drop(reroutingJoins(before, m)) && !v.drop(v.breakingMetric(m)) && !v.drop(v.refusals(m)) {
 			defs.Sort(v.kept)
 			return v.kept, v.skipped
 		}
@@ -161,38 +162,23 @@ func faultsOf(m *model.Model) (faults []model.Fault) {
 	return faults
 }
 
-// breaker finds one proposal that gives an existing definition a fault. A metric that splits
-// a column does so to a computed column that adds it up.
-func (v *vetter) breaker(before, after *model.Model) reasons {
-	var proposed []defs.ID
-	place := map[defs.ID]int{}
-	for id := range headers(v.kept) {
-		place[id], proposed = len(proposed), append(proposed, id)
+// breakingMetric finds the first proposed metric that gives an existing definition a fault. One
+// that splits a column does so to a computed column that adds it up.
+func (v *vetter) breakingMetric(m *model.Model) reasons {
+	metrics := v.kept.Metrics
+	faultsWith := func(n int) []model.Fault {
+		first := &semantic.Definitions{Entities: v.kept.Entities, Joins: v.kept.Joins, Metrics: metrics[:n]}
+		return faultsOf(model.New(m.Catalog, merge(v.existing, first)))
 	}
-	// faultWith returns the message at a location, or "", with only the first n proposals.
-	faultWith := func(n int, at model.Location) string {
-		first := keep(v.kept, func(id defs.ID, _ semantic.Header) bool { return place[id] < n })
-		return faultAt(model.New(after.Catalog, merge(v.existing, first)), at)
-	}
-	for _, f := range faultsOf(after) {
-		if faultAt(before, f.Location) != "" {
-			continue
-		}
-		n := sort.Search(len(proposed), func(n int) bool { return faultWith(n, f.Location) == f.Message })
-		if n > 0 && faultWith(n-1, f.Location) == "" {
-			return reasons{proposed[n-1]: "it would break the " + f.Error()}
+	without := sync.OnceValue(func() []model.Fault { return faultsWith(0) })
+	for _, f := range faultsOf(m) {
+		isSame := func(g model.Fault) bool { return g.Location == f.Location }
+		if !slices.ContainsFunc(without(), isSame) {
+			i := sort.Search(len(metrics)-1, func(i int) bool { return slices.ContainsFunc(faultsWith(i+1), isSame) })
+			return reasons{{Kind: defs.Metric, Name: metrics[i].Name}: "it would break the " + f.Error()}
 		}
 	}
 	return nil
-}
-
-func faultAt(m *model.Model, at model.Location) string {
-	for _, f := range faultsOf(m) {
-		if f.Location == at {
-			return f.Message
-		}
-	}
-	return ""
 }
 
 // reroutingJoins finds the joins that give an existing definition another way to a column
