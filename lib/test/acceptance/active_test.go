@@ -3,6 +3,8 @@ package acceptance
 import (
 	"fmt"
 	"testing"
+
+	"sb/lib/serve/envelope"
 )
 
 func TestActiveMetrics(t *testing.T) {
@@ -39,6 +41,7 @@ func TestActiveMetrics(t *testing.T) {
 		{"in another zone", `{"name":"mrr","time_zone":"Asia/Tokyo",` + byMonth + `}`,
 			"SELECT m::date, " + at(mrr, "(m + interval '1 month') AT TIME ZONE 'Asia/Tokyo'") + months},
 		{"prior", `{"select":["mrr - prior(mrr)"],` + byMonth + `}`, "SELECT m::date, " + at(mrr, monthEnd) + " - " + at(mrr, "m AT TIME ZONE 'UTC'") + months},
+		{"total", `{"select":["subscription.plan","total(accounts)"],"limit":1}`, "SELECT 'free', " + at(accounts, "now()")},
 		{"now", `{"metrics":["mrr","accounts"]}`, "SELECT " + at(mrr, "now()") + ", " + at(accounts, "now()")},
 		{"at the range's end", `{"name":"mrr","time_range":{"start":"2024-03-10","end":"2024-03-31"}}`, "SELECT " + at(mrr, "'2024-04-01 00:00Z'")},
 		{"prior of a range", `{"select":["prior(mrr, 1, month)"],"time_range":{"start":"2024-03-01","end":"2024-03-31"}}`, "SELECT " + at(mrr, "'2024-03-01 00:00Z'")},
@@ -51,6 +54,7 @@ func TestActiveMetrics(t *testing.T) {
 			`SELECT plan, count(DISTINCT account_id) FROM subscription
 			 WHERE started_at < '2024-05-01 00:00Z' AND (ended_at IS NULL OR ended_at >= '2024-05-01 00:00Z') GROUP BY 1 ORDER BY 1`},
 	})
+	wantMessage(t, a, `{"select":["running(mrr)"],`+byMonth+`}`, envelope.InvalidArgument, "has no meaning")
 	wantFault(t, a, metric("bad", "sum", "subscription.price", "active:", "  from: started_at", "  to: price"),
 		":5: metric bad: active.to: subscription.price is integer, not a date or timestamp")
 }

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"strings"
 	"testing"
 
 	"sb/lib/serve/envelope"
@@ -52,6 +53,9 @@ func TestTimestampsWithNoZone(t *testing.T) {
 	failure, replay := wantError(t, a, inTokyo, envelope.InvalidArgument)
 	wantText(t, failure.Get("error.message").Str, "stored_time_zone")
 	wantFields(t, replay, "data.rows.#.stored_seats", "[3]")
+
+	apply(t, a, entity("booking", "booking", "id", "columns:", "  in_utc: {expr: stored_at at time zone 'UTC'}"))
+	wantRows(t, a, strings.Replace(inTokyo, "{", `{"time_dimension":"booking.in_utc",`, 1), "2026-01-01|2; 2026-02-01|1")
 
 	apply(t, a, calendarOf("stored_time_zone: UTC"))
 	answers(t, a, []answer{

@@ -146,6 +146,7 @@ func TestComputedColumnIsAsGuardedAsItsParts(t *testing.T) {
 		`{"select":["employee.domain"]}`, `{"select":["employee.same","count(employee.*)"]}`, `{"select":["max(employee.domain)"]}`,
 		`{"select":["count(employee.*)"],"where":"employee.domain like 'e%'"}`,
 		`{"select":["count(employee.locked)"]}`, `{"select":["employee.id","employee.monthly"]}`, `{"select":["max(employee.monthly)"]}`,
+		`{"select":["avg(employee.salary * 12)"]}`, `{"select":["count(employee.*)"],"where":"employee.email = 'a' or employee.email = 'b'"}`,
 		`{"select":["employee.id","employee.place"]}`, `{"select":["team.contact"]}`, `{"select":["team.title","team.payroll"]}`,
 	} {
 		wantMessage(t, a, request, envelope.PIIBlocked)
@@ -153,6 +154,7 @@ func TestComputedColumnIsAsGuardedAsItsParts(t *testing.T) {
 	answers(t, a, []answer{
 		{"a count of personal values", `{"select":["count(distinct employee.domain)"]}`, "1"},
 		{"a test for NULL", `{"select":["count(employee.*)"],"where":"employee.has_email"}`, "8"},
+		{"which may be shown", `{"select":["employee.has_email"],"distinct":true}`, "true"},
 		{"large groups only", `{"select":["team.title","avg(employee.monthly)"]}`, "large|350"},
 		{"a star leaves the guarded out", `{"select":["team.*"]}`, "1|large|6; 2|small|2"},
 	})
