@@ -3,8 +3,6 @@ package acceptance
 import (
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"sb/lib/serve/envelope"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
@@ -28,15 +26,14 @@ func likeSQL(t *testing.T, a *agenttest.Agent, db *pgtest.DB, cases []answer) {
 }
 
 // wantMessage checks that a call of query or get_metric fails with the kind, and with a message that has the pieces.
-func wantMessage(t *testing.T, a *agenttest.Agent, request string, kind envelope.Kind, pieces ...string) gjson.Result {
+func wantMessage(t *testing.T, a *agenttest.Agent, request string, kind envelope.Kind, pieces ...string) {
 	t.Helper()
 	env := a.Call(t, agenttest.ToolOf(request), request)
 	if env.Get("error.kind").Str != string(kind) {
 		t.Errorf("%s\n got %.700s\nwant %s", request, env.Get("[error,data.rows]").Raw, kind)
-		return env
+		return
 	}
 	wantText(t, env.Get("error.message").Str, pieces...)
-	return env
 }
 
 // wantFault checks that the documents cannot be applied, for a reason that has the pieces.
