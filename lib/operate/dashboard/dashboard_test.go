@@ -196,7 +196,7 @@ func TestFollowsThePolicy(t *testing.T) {
 		}
 	}
 	s.writePolicy("version: 1\nblock: []\n")
-	s.shows("pii", "pii contact join")
+	s.shows("pii", "pii contact join", "!broken")
 }
 
 func TestFollowsTheStore(t *testing.T) {
@@ -271,7 +271,7 @@ func TestComputedColumns(t *testing.T) {
 	sbtest.Check(t, agent.Apply(t, `
 {version: 1, name: customer, binding: {single_table: customers}, identity: id, where: id > 0, synonyms: [client], columns: {domain: {expr: "right(email, 3)"}, pay: {expr: salary}}}
 --- {version: 1, name: buyers, formula: count(distinct order.customer_id)}`))
-	s.shows("entity?name=customer", "id > 0", "Also called client", "customer.domain text right(email, 3) join, count, null test, eq", "!broken")
+	s.shows("entity?name=customer", "id > 0", "Also called client", "customer.domain text right(email, 3) join, count, null test, eq")
 	s.shows("entity?name=order", "count(distinct order.customer_id)")
 	db.Exec(t, "ALTER TABLE customers DROP salary")
 	agent.Reindex(t)
