@@ -152,7 +152,11 @@ func (p *planner) keepTime(joined *plan.Joined, s *pass) (bucket expr.Expr) {
 		return nil
 	}
 	time := joined.Place(cmp.Or(s.dated, p.model.Value(m.Time)))
-	joined.Keep(c.Within(time, c.Rows(s.window, s.shifts))...)
+	rows := c.Rows(s.window, s.shifts)
+	joined.Keep(c.Within(time, rows)...)
+	if c.Grain == "" && c.Days.IsSet() && !rows.IsSet() { // no range holds a row that has no time
+		joined.Keep(expr.NotNull(time))
+	}
 	if c.Slides(s.window) {
 		bucket = p.slide(joined, s.window, c.Bucket(c.Cell(s.window), time), nil)
 	} else if c.Grain != "" {
