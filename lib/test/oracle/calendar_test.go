@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,8 @@ func isInfinite(v value) bool {
 	return ok && (t.Equal(beforeAll) || t.Equal(afterAll))
 }
 
+func isFinite(v value) bool { return v != nil && !isInfinite(v) }
+
 // clockAt returns what the zone's clocks show at an instant.
 func clockAt(instant time.Time, zone *time.Location) time.Time {
 	if isInfinite(instant) {
@@ -50,11 +53,25 @@ func instantOf(clock time.Time, zone *time.Location) time.Time {
 	return t.Truncate(offsetStep)
 }
 
+// shifted is like instantOf, by the rule of Postgres's AT TIME ZONE: a repeated clock is the
+// later instant, and a skipped one has the offset from before.
+func shifted(clock time.Time, zone *time.Location) time.Time {
+	if isInfinite(clock) {
+		return clock
+	}
+	byOffsetAt := func(t time.Time) time.Time { return clock.Add(t.Sub(clockAt(t, zone))) }
+	if t := byOffsetAt(clock.Add(day)); clockAt(t, zone).Equal(clock) {
+		return t
+	}
+	return byOffsetAt(clock.Add(-day))
+}
+
 // A length is a stretch of the calendar.
 type length struct{ months, hours int }
 
 var units = map[string]length{
 	"hour": {0, 1}, "day": {0, 24}, "week": {0, 168}, "month": {1, 0}, "quarter": {3, 0}, "year": {12, 0},
+	"fiscal_quarter": {3, 0}, "fiscal_year": {12, 0},
 }
 
 func (l length) times(n int) length   { return length{l.months * n, l.hours * n} }
@@ -74,7 +91,9 @@ func (l length) after(clock time.Time) time.Time {
 type calendar struct {
 	zone      *time.Location
 	weekStart time.Weekday
-	instants  bool
+	// fiscalShift is how many months after January the fiscal year begins.
+	fiscalShift int
+	instants    bool
 }
 
 func (c calendar) place(t value, k kind) value {
@@ -111,8 +130,12 @@ func (c calendar) floor(t time.Time, unit string) time.Time {
 	for unit == "week" && clock.Weekday() != c.weekStart {
 		clock = clock.Add(-day)
 	}
+	first := time.January
+	if strings.HasPrefix(unit, "fiscal_") {
+		first += time.Month(c.fiscalShift)
+	}
 	if months := units[unit].months; months > 0 {
-		clock = time.Date(clock.Year(), time.Month((int(clock.Month())-1)/months*months+1), 1, 0, 0, 0, 0, time.UTC)
+		clock = clock.AddDate(0, -(int(clock.Month()-first)+12)%months, 1-clock.Day())
 	}
 	return c.fromClock(clock)
 }

@@ -63,13 +63,8 @@ type entry struct {
 }
 
 func (ev *evaluation) entries(l line) (entries []entry) {
-	switch {
-	case ev.instants:
-		entries = append(entries, entry{"time_bucket", l.bucket, instantKind})
-	case ev.grain == "hour":
-		entries = append(entries, entry{"time_bucket", l.bucket, clockKind})
-	case ev.grain != "":
-		entries = append(entries, entry{"time_bucket", l.bucket, dateKind})
+	if ev.grid.grain != "" {
+		entries = append(entries, entry{"time_bucket", l.bucket, bucketKind(ev.grid.grain, ev.instants)})
 	}
 	for i, g := range ev.groups {
 		entries = append(entries, entry{fmt.Sprint("group_col_", i), l.group[i], g.column.kind})
@@ -80,20 +75,20 @@ func (ev *evaluation) entries(l line) (entries []entry) {
 	return entries
 }
 
-func (ev *evaluation) describe(l line) string {
-	return list(ev.entries(l), func(e entry) string {
-		if n, ok := e.value.(number); ok {
-			return fmt.Sprintf("%s=%s", e.key, new(big.Float).SetPrec(200).SetRat(n.Rat).Text('g', 40))
-		}
-		return fmt.Sprintf("%s=%s", e.key, spell(e.value, e.kind))
-	})
+func (e entry) String() string {
+	if n, ok := e.value.(number); ok {
+		return fmt.Sprintf("%s=%s", e.key, new(big.Float).SetPrec(200).SetRat(n.Rat).Text('g', 40))
+	}
+	return fmt.Sprintf("%s=%s", e.key, spell(e.value, e.kind))
 }
+
+func (ev *evaluation) describe(l line) string { return list(ev.entries(l), entry.String) }
 
 // mismatch returns the first key in which a row is not the line, or "".
 func (ev *evaluation) mismatch(row gjson.Result, l line) string {
 	got, want := row.Map(), ev.entries(l)
 	for _, e := range want {
-		if !got[e.key].Exists() || !ev.matches(got[e.key], e) {
+		if !got[e.key].Exists() || !matches(got[e.key], e, ev.zone) {
 			return e.key
 		}
 	}
@@ -103,7 +98,7 @@ func (ev *evaluation) mismatch(row gjson.Result, l line) string {
 	return ""
 }
 
-func (ev *evaluation) matches(got gjson.Result, want entry) bool {
+func matches(got gjson.Result, want entry, zone *time.Location) bool {
 	switch v := want.value.(type) {
 	case nil:
 		return got.Type == gjson.Null
@@ -115,9 +110,9 @@ func (ev *evaluation) matches(got gjson.Result, want entry) bool {
 		return got.Type == gjson.String && strings.EqualFold(got.Str, v.text)
 	case time.Time:
 		if want.kind == instantKind {
-			want.value = v.In(ev.zone)
-			if want.key == "time_bucket" && v.In(ev.zone).Minute() != 0 { // it began as the clocks moved by half an hour
-				want.value = v.In(time.FixedZone(v.Add(time.Hour).In(ev.zone).Zone()))
+			want.value = v.In(zone)
+			if want.key == "time_bucket" && v.In(zone).Minute() != 0 { // it began as the clocks moved by half an hour
+				want.value = v.In(time.FixedZone(v.Add(time.Hour).In(zone).Zone()))
 			}
 			got.Str = strings.Replace(got.Str, "+00:00", "Z", 1)
 		}
@@ -138,7 +133,7 @@ func matchesNumber(got gjson.Result, want number) bool {
 	if f, _ := r.Float64(); (want.double || parseNumber(fmt.Sprint(f)).Cmp(r) == 0) != (got.Type == gjson.Number) {
 		return false
 	}
-	if !want.rounded {
+	if !want.rounded && want.slack == 0 {
 		return r.Cmp(want.Rat) == 0
 	}
 	return distance(number{Rat: r}, want) <= 2*want.slack+want.size()*1e-14

@@ -51,11 +51,11 @@ func (t *tally) judge(tb testing.TB) {
 		tb.Errorf("of %d cases, %d were refused, %d undecided, and only %d had rows", all, t.counts["refused"], t.counts["undecided"], t.counts["with rows"])
 	}
 	var blank evaluation
-	blank.request, blank.world = &request{}, &world{}
+	blank.request, blank.grid = &request{}, &grid{scope: &scope{world: &world{}}}
 	required := slices.Concat([]string{gathered, swept, withoutRewrites}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
 		slices.Collect(maps.Keys(blank.requestFeatures(nil, false))),
-		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{measure: &expr{}, anchor: &entity{}}}, route{}))),
-		slices.Collect(maps.Keys(joinFeatures(&join{}, &entity{table: &table{}}, nil))))
+		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{fold: fold{argument: &term{}}, anchor: &entity{}}}, route{}))),
+		slices.Collect(maps.Keys(joinFeatures(hop{join: &join{target: &entity{table: &table{}}}}))))
 	for _, name := range required {
 		if t.counts[name] == 0 {
 			tb.Errorf("no case with rows had this feature: %s", name)
@@ -75,16 +75,13 @@ func (ev *evaluation) features(routes map[*metric]route, lines []line, again boo
 	for _, f := range ev.filters {
 		has[f.op] = true
 	}
-	for _, r := range ev.readings {
+	for _, r := range ev.grid.readings {
 		rt := routes[r.metric]
-		has[r.metric.agg], has[string(r.metric.anchor.table.form)] = true, true
+		has[r.metric.agg()], has[string(r.metric.anchor.table.form)] = true, true
 		note(ev.readingFeatures(r, rt))
 		for _, path := range slices.Concat(slices.Collect(maps.Values(rt.request)), rt.filters) {
-			at := r.metric.anchor
-			for _, name := range path {
-				next, _, far := ev.world.step(at, name)
-				note(joinFeatures(ev.world.join(name), next, far))
-				at = next
+			for _, h := range ev.world.along(r.metric.anchor, path) {
+				note(joinFeatures(h))
 			}
 		}
 	}
@@ -139,24 +136,25 @@ func (ev *evaluation) movesUnevenly(lines []line) bool {
 }
 
 func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
-	m, shifted, fn := r.metric, r.shift != length{}, ""
+	m, shifted, fn := r.metric, r.isShifted(), ""
 	if r.window != nil {
-		fn = r.window.fn
+		fn = r.window.function
 	}
 	return map[string]bool{
-		"expression":                           m.measure.column == nil,
+		"expression":                           m.column() == nil,
 		"anchor's filter":                      m.anchor.filters != nil,
 		"metric's filter, joined":              slices.ContainsFunc(rt.filters, func(path []string) bool { return len(path) > 0 }),
 		"joined time column":                   len(rt.timePath) > 0,
+		"time in the stored zone":              rt.time != nil && rt.time.column.storedIn != nil && rt.time.column.storedIn.String() != ev.zone.String(),
 		"inferred time column":                 rt.time != nil && m.time == nil && ev.timeDimension == "",
-		"split, left one value":                slices.ContainsFunc(m.splits, ev.leavesOneValue),
+		"split, left one value":                !all(m.splits, func(f field) bool { return slices.Contains(ev.groups, f) }),
 		"split snapshot":                       m.per != nil && m.splits != nil,
 		"snapshot, last":                       m.per != nil && !m.first,
 		"snapshot, first":                      m.per != nil && m.first,
 		"snapshot in a window":                 m.per != nil && !r.plain(),
 		"prior":                                shifted,
 		"prior with no grain":                  shifted && ev.grain == "",
-		"prior of part of a month, to its end": r.shift.months > 0 && ev.grain == "" && ev.days.start.Day() != 1 && ev.days.end.Day() == 1 && !ev.days.end.Equal(dusk),
+		"prior of part of a month, to its end": r.back.months > 0 && ev.grain == "" && ev.days.start.Day() != 1 && ev.days.end.Day() == 1 && !ev.days.end.Equal(dusk),
 		"window over infinite times":           fn != "" && ev.world.endless,
 		"prior of small groups":                shifted && ev.smallGroups,
 		"prior of a window":                    shifted && fn != "",
@@ -164,30 +162,31 @@ func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
 		"running within a unit":                fn == "running" && r.window.unit != "",
 		"trailing":                             fn == "trailing",
 		"window with no grain":                 fn != "" && ev.grain == "",
-		"window of distinct count":             fn != "" && m.agg == "count_distinct",
+		"window of distinct count":             fn != "" && m.distinct,
 		"total":                                r.total && len(ev.groups) > 0,
 		"total of a window":                    r.total && len(ev.groups) > 0 && !r.plain(),
 	}
 }
 
-// joinFeatures describes a step along j to an entity, which is matched on far.
-func joinFeatures(j *join, to *entity, far []*column) map[string]bool {
+func joinFeatures(h hop) map[string]bool {
+	j, to, far := h.join, h.far(), h.farKeys()
 	t, repeats := to.table, false
 	for i, r := range t.rows {
 		repeats = repeats || slices.ContainsFunc(t.rows[:i], func(o row) bool { return slices.EqualFunc(o.values(far), r.values(far), equal) })
 	}
 	return map[string]bool{
-		"join to one":             !repeats,
-		"join to many":            repeats,
-		"join wrongly declared":   repeats && to == j.target && strings.HasSuffix(j.cardinality, "to_one"),
-		"join of two collations":  slices.ContainsFunc(j.to, func(c *column) bool { return c.collation() != j.from[slices.Index(j.to, c)].collation() }),
-		"join of citext":          slices.ContainsFunc(j.to, func(c *column) bool { return c.sqlType == citext && j.from[slices.Index(j.to, c)].sqlType == citext }),
-		"join on two columns":     len(far) > 1,
-		"join to itself":          j.source == j.target,
-		"join to a junction":      len(t.key) == 2 && len(far) == 1 && t.key[0].sqlType != "smallint",
-		"join to a view":          t.form == view,
-		"join to an inheritance":  t.form == inherited,
-		"join to an empty table":  len(t.rows) == 0,
-		"join to filtered entity": to.filters != nil,
+		"join to one":                 !repeats,
+		"join to many":                repeats,
+		"join wrongly declared":       repeats && h.isToOne(),
+		"join of two collations":      slices.ContainsFunc(j.to, func(c *column) bool { return c.collation() != j.from[slices.Index(j.to, c)].collation() }),
+		"join of citext":              slices.ContainsFunc(j.to, func(c *column) bool { return c.sqlType == citext && j.from[slices.Index(j.to, c)].sqlType == citext }),
+		"join of char(n) and varchar": slices.ContainsFunc(j.to, func(c *column) bool { return c.isPadded() != j.from[slices.Index(j.to, c)].isPadded() }),
+		"join on two columns":         len(far) > 1,
+		"join to itself":              j.source == j.target,
+		"join to a junction":          len(t.key) == 2 && len(far) == 1 && t.key[0].sqlType != "smallint",
+		"join to a view":              t.form == view,
+		"join to an inheritance":      t.form == inherited,
+		"join to an empty table":      len(t.rows) == 0,
+		"join to filtered entity":     to.filters != nil,
 	}
 }

@@ -124,8 +124,11 @@ func (t *table) insert(into string, rows []row) string {
 	}
 	return "INSERT INTO " + into + " VALUES" + list(rows, func(r row) string {
 		return "\n  (" + list(t.columns, func(c *column) string {
-			if r[c] == nil {
+			switch {
+			case r[c] == nil:
 				return "NULL"
+			case c.storedIn != nil:
+				return quoteText(spell(clockAt(r[c].(time.Time), c.storedIn), clockKind))
 			}
 			return quoteText(spell(r[c], c.kind))
 		}) + ")"

@@ -21,26 +21,24 @@ var (
 	metricNames = slices.DeleteFunc(slices.Clone(awkward), func(s string) bool { return s == "time_bucket" || s == "group_col_0" })
 )
 
-func (t *table) columnsWhere(keep func(*column) bool) []*column {
-	return slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !keep(c) })
-}
+func (t *table) columnsWhere(holds func(*column) bool) []*column { return keep(t.columns, holds) }
 
 // fieldNear wanders from the entity, and names a column where it ends.
-func (w *world) fieldNear(d dice, e *entity, hops int, keep func(*column) bool) (field, bool) {
+func (w *world) fieldNear(d dice, e *entity, hops int, holds func(*column) bool) (field, bool) {
 	owner := e.name
 	for range hops {
-		ways := slices.DeleteFunc(slices.Clone(w.joins), func(j *join) bool { return j.source != e && j.target != e })
+		ways := w.hopsFrom(e)
 		if len(ways) == 0 {
 			break
 		}
 		j := pick(d, ways...)
-		e, _, _ = w.step(e, j.name)
+		e = j.far()
 		owner = e.name
 		if j.source == j.target || d.chance(12) {
 			owner = j.name
 		}
 	}
-	columns := e.table.columnsWhere(keep)
+	columns := e.table.columnsWhere(holds)
 	if len(columns) == 0 {
 		return field{}, false
 	}
@@ -128,26 +126,29 @@ func (b *builder) addMetrics() {
 }
 
 func (b *builder) newMeasure(e *entity) *metric {
-	m := &metric{anchor: e, agg: pick(b.dice, append(aggs, "sum", "sum", "count")...)}
+	agg := pick(b.dice, append(aggs, "sum", "sum", "count")...)
 	if b.monthEnds && b.chance(30) {
-		m.agg = "count_distinct" // whose windows are the hardest
+		agg = "count_distinct" // whose windows are the hardest
 	}
 	if b.personal && b.chance(95) {
-		m.agg = pick(b.dice, aggs[:4]...) // the small-group rule refuses the others
+		agg = pick(b.dice, aggs[:4]...) // the small-group rule refuses the others
 	}
-	numeric := e.table.columnsWhere(func(c *column) bool { return c.kind == numberKind })
-	leaf := func() *expr { return &expr{column: pick(b.dice, numeric...)} }
-	m.measure = leaf()
+	m := &metric{anchor: e}
+	m.function, m.distinct = strings.CutSuffix(agg, "_distinct")
+	own := func(holds func(*column) bool) *term { return e.own(pick(b.dice, e.table.columnsWhere(holds)...)) }
+	leaf := func() *term { return own(func(c *column) bool { return c.kind == numberKind }) }
 	switch {
 	case b.chance(25):
-		m.measure = newArithmetic(b.dice, 2, leaf)
-	case strings.HasPrefix(m.agg, "count"):
-		m.measure.column = pick(b.dice, e.table.columns...)
-	case (m.agg == "min" || m.agg == "max") && b.chance(40):
-		m.measure.column = pick(b.dice, e.table.columnsWhere(func(c *column) bool { return c.kind != boolKind })...)
+		m.argument = newArithmetic(b.dice, 2, leaf)
+	case m.function == "count":
+		m.argument = own(anyColumn)
+	case (agg == "min" || agg == "max") && b.chance(40):
+		m.argument = own(func(c *column) bool { return c.kind != boolKind })
+	default:
+		m.argument = leaf()
 	}
-	if m.agg == "percentile" {
-		m.percentile = pick(b.dice, "0", "0.25", "0.9", "0.99", "1")
+	if agg == "percentile" {
+		m.fraction = pick(b.dice, "0", "0.25", "0.9", "0.99", "1")
 	}
 	for b.chance(25) {
 		f, _ := b.fieldNear(b.dice, e, pick(b.dice, 0, 0, 1, 1, 2), anyColumn)
@@ -172,62 +173,59 @@ func (b *builder) newMeasure(e *entity) *metric {
 }
 
 // newArithmetic makes an expression that has at least one leaf.
-func newArithmetic(d dice, depth int, leaf func() *expr) *expr {
+func newArithmetic(d dice, depth int, leaf func() *term) *term {
 	if depth == 0 {
 		return leaf()
 	}
-	e := &expr{op: pick[byte](d, '+', '-', '*', '/'), x: newArithmetic(d, d.IntN(depth), leaf)}
+	op, x := pick[byte](d, '+', '-', '*', '/'), newArithmetic(d, d.IntN(depth), leaf)
 	switch d.IntN(8) {
 	case 0:
-		e.op = '-'
+		return negated(x)
 	case 1:
-		e.y = &expr{number: pick(d, "2", "100", "0.5", "0", "1e3", "3000000000")}
+		return calculate(x, op, numeral(pick(d, "2", "100", "0.5", "0", "1e3", "3000000000")))
 	case 2:
-		e.x, e.y = &expr{number: pick(d, "1", "7", "0.1")}, e.x
-	default:
-		e.y = newArithmetic(d, d.IntN(depth), leaf)
+		return calculate(numeral(pick(d, "1", "7", "0.1")), op, x)
 	}
-	return e
+	return calculate(x, op, newArithmetic(d, d.IntN(depth), leaf))
 }
 
 // newFormula makes one over those of the metrics that are numbers. With timed,
 // it may have windows, mostly of lengths that suit the grain.
-func (w *world) newFormula(d dice, metrics []*metric, grain string, timed bool) *expr {
+func (w *world) newFormula(d dice, metrics []*metric, grain string, timed bool) *term {
 	metrics = slices.DeleteFunc(slices.Clone(metrics), func(m *metric) bool { return m.kind() != numberKind })
 	if len(metrics) == 0 {
 		return nil
 	}
 	metrics = some(d, 2, metrics)
-	var term func(depth int, windowed bool) *expr
-	term = func(depth int, windowed bool) *expr {
-		call := &expr{fn: "total"}
+	var part func(depth int, windowed bool) *term
+	part = func(depth int, windowed bool) *term {
+		call := &widening{function: "total"}
 		switch {
 		case depth == 0, d.chance(20), w.personal && !timed, windowed && d.chance(70):
-			return &expr{metric: pick(d, metrics...)}
+			return pick(d, metrics...).figure()
 		case w.personal && d.chance(95):
 			call = w.newWindow(d, grain, "prior")
 		case timed && !windowed && d.chance(85):
 			call = w.newWindow(d, grain, pick(d, "prior", "running", "trailing"))
 		}
-		windowed = windowed || call.fn == "running" || call.fn == "trailing"
-		call.x = newArithmetic(d, d.IntN(5)/4, func() *expr { return term(d.IntN(depth), windowed) })
-		return call
+		windowed = windowed || call.function == "running" || call.function == "trailing"
+		return call.around(newArithmetic(d, d.IntN(5)/4, func() *term { return part(d.IntN(depth), windowed) }))
 	}
-	return newArithmetic(d, pick(d, 0, 0, 1, 1, 2), func() *expr { return term(3, false) })
+	return newArithmetic(d, pick(d, 0, 0, 1, 1, 2), func() *term { return part(3, false) })
 }
 
-func (w *world) newWindow(d dice, grain, fn string) *expr {
-	call := &expr{fn: fn, n: pick(d, 1, 1, 2, 3, 7), unit: pick(d, grains...)}
+func (w *world) newWindow(d dice, grain, fn string) *widening {
+	call := &widening{function: fn, n: pick(d, 1, 1, 2, 3, 7), unit: pick(d, grains...)}
 	if i := slices.Index(grains, grain); i >= 0 && d.chance(85) {
 		call.unit = grains[min(i+pick(d, 0, 0, 1, 1, 2), len(grains)-1)]
 	}
 	if w.monthEnds && !w.personal && d.chance(80) {
-		return &expr{fn: pick(d, "prior", "trailing"), n: 1, unit: "month"}
+		return &widening{function: pick(d, "prior", "trailing"), n: 1, unit: "month"}
 	}
-	if call.fn == "running" {
+	if call.function == "running" {
 		call.n = 0
 	}
-	if call.fn != "trailing" && grain != "" && d.chance(45) {
+	if call.function != "trailing" && grain != "" && d.chance(45) {
 		call.n, call.unit = 0, ""
 	}
 	return call
@@ -244,6 +242,9 @@ func (f filter) definition() semantic.Filter {
 // definitions writes the world's entities, joins and metrics for the product.
 func (w *world) definitions() *semantic.Definitions {
 	defs := &semantic.Definitions{Metrics: each(w.metrics, (*metric).definition)}
+	if w.storedZone != nil {
+		defs.Calendar = &semantic.Calendar{StoredTimeZone: w.storedZone.String()}
+	}
 	for _, e := range w.entities {
 		defs.Entities = append(defs.Entities, &semantic.Entity{
 			Header: header(e.name), Table: catalog.Relation{Schema: w.schema, Name: e.table.name},
@@ -274,21 +275,37 @@ func header(name string) semantic.Header {
 	return semantic.Header{Name: name, Origin: semantic.Manual, Inference: semantic.ManuallyAuthored}
 }
 
+// agg returns the measure's function as the definitions name it.
+func (m *metric) agg() string {
+	if m.distinct {
+		return m.function + "_distinct"
+	}
+	return m.function
+}
+
+// column returns the measure's argument if that is just one of its anchor's, and otherwise nil.
+func (m *metric) column() *column {
+	if r, ok := m.argument.meaning.(reference); ok && r.goal == m.anchor && r.steps == nil {
+		return r.column
+	}
+	return nil
+}
+
 func (m *metric) definition() *semantic.Metric {
 	def := &semantic.Metric{Header: header(m.name)}
 	if m.formula != nil {
 		def.Formula = m.formula.String()
 		return def
 	}
-	def.Entity, def.Filters, def.Measure.Agg = m.anchor.name, each(m.filters, filter.definition), semantic.Agg(m.agg)
-	if m.measure.column != nil {
-		def.Measure.Column = m.measure.column.name
+	def.Entity, def.Filters, def.Measure.Agg = m.anchor.name, each(m.filters, filter.definition), semantic.Agg(m.agg())
+	if c := m.column(); c != nil {
+		def.Measure.Column = c.name
 	} else {
-		def.Measure.Expression = m.measure.String()
+		def.Measure.Expression = m.argument.text
 	}
 	def.SplitBy = each(m.splits, field.ref)
-	if m.percentile != "" {
-		def.Measure.Percentile = sbtest.Must(strconv.ParseFloat(m.percentile, 64))
+	if m.fraction != "" {
+		def.Measure.Percentile = sbtest.Must(strconv.ParseFloat(m.fraction, 64))
 	}
 	if m.time != nil {
 		def.TimeDimension = m.time.ref()

@@ -11,107 +11,160 @@ const maxJoined = 20_000
 // A joined is an anchor LEFT JOINed along some paths. Paths that begin alike
 // share those joins.
 type joined struct {
-	world *world
-	nodes []node // the first is the anchor
-	// Each tuple has a row for each node, nil where nothing matched.
-	tuples []tuple
+	// outer is the scope around it. Subquery is nil unless the rows are those of one.
+	outer    *scope
+	subquery *subquery
+	nodes    []node // the first is the anchor
+	tuples   []tuple
+	nodeAt   map[*place]int
 }
 
 type node struct {
-	path   []string
+	path   path
 	entity *entity
+	// repeats is set if some row met several here.
+	repeats bool
 }
 
-type tuple struct {
-	anchor int // tells apart anchor rows, even equal ones
-	rows   []row
-}
+// A tuple has a row for each node, nil where nothing matched.
+type tuple []row
 
-func (w *world) from(anchor *entity) *joined {
-	j := &joined{world: w, nodes: []node{{nil, anchor}}}
-	for i, r := range anchor.rows() {
-		j.tuples = append(j.tuples, tuple{i, []row{r}})
-	}
-	return j
+// repeatedKey is the panic of a value that relies on a hop being to-one, which it is not.
+type repeatedKey struct{ hop }
+
+func (s *scope) from(anchor *entity, rows []row) *joined {
+	return &joined{outer: s, nodes: []node{{entity: anchor}}, tuples: each(rows, func(r row) tuple { return tuple{r} }), nodeAt: map[*place]int{}}
 }
 
 // reach joins along the path, and returns the node at its end.
-func (j *joined) reach(path []string) int {
-	if i := slices.IndexFunc(j.nodes, func(n node) bool { return slices.Equal(n.path, path) }); i >= 0 {
+func (j *joined) reach(p path) int {
+	if i := slices.IndexFunc(j.nodes, func(n node) bool { return slices.Equal(n.path, p) }); i >= 0 {
 		return i
 	}
-	parent := j.reach(path[:len(path)-1])
-	next, near, far := j.world.step(j.nodes[parent].entity, path[len(path)-1])
-	candidates, match := next.rows(), j.world.join(path[len(path)-1]).matches
+	w, parent, h := j.outer.world, j.reach(p[:len(p)-1]), p[len(p)-1]
+	next := node{path: p, entity: h.far()}
 	var tuples []tuple
 	for _, t := range j.tuples {
-		before := len(tuples)
-		for _, r := range candidates {
-			if slices.EqualFunc(near, far, func(a, b *column) bool { return match(a, b, t.rows[parent][a], r[b]) }) {
-				tuples = append(tuples, tuple{t.anchor, append(slices.Clip(t.rows), r)})
-			}
+		met := w.meets(h, t[parent])
+		if len(met) == 0 {
+			met = []row{nil}
 		}
-		if len(tuples) == before {
-			tuples = append(tuples, tuple{t.anchor, append(slices.Clip(t.rows), nil)})
+		for _, r := range met {
+			tuples = append(tuples, append(slices.Clip(t), r))
 		}
 		if len(tuples) > maxJoined {
 			panic(undecided("the naive join is too large"))
 		}
+		next.repeats = next.repeats || len(met) > 1
 	}
-	j.nodes, j.tuples = append(j.nodes, node{path, next}), tuples
+	j.nodes, j.tuples = append(j.nodes, next), tuples
 	return len(j.nodes) - 1
+}
+
+// meets returns the rows across a hop that one row matches.
+func (w *world) meets(h hop, near row) []row {
+	return keep(w.rowsOf(h.far()), func(far row) bool {
+		source, target := near, far
+		if h.back {
+			source, target = far, near
+		}
+		return w.pairs(h.join, source, target)
+	})
+}
+
+func (w *world) pairs(j *join, source, target row) bool {
+	for i := range j.from {
+		if !j.matches(i, source[j.from[i]], target[j.to[i]]) {
+			return false
+		}
+	}
+	s := w.scope()
+	s.rowAt = func(p *place) row {
+		if p.role != nil {
+			return target
+		}
+		return source
+	}
+	return s.passes(j.where)
 }
 
 func equal(a, b value) bool { return a != nil && b != nil && compare(a, b) == 0 }
 
-func (w *world) join(name string) *join {
-	return w.joins[slices.IndexFunc(w.joins, func(j *join) bool { return j.name == name })]
+// include joins all that some terms name, and returns the paths.
+func (j *joined) include(terms ...*term) (paths []path) {
+	for _, r := range meanings[reference](terms...) {
+		if r.within != j.subquery {
+			continue
+		}
+		p, ok := j.outer.world.pathTo(j.nodes[0].entity, r.place)
+		if !ok {
+			panic(fmt.Errorf("no clear path leads from %s to %s", j.nodes[0].entity.name, r.column.name))
+		}
+		j.outer.compute(r.column)
+		j.nodeAt[r.place], paths = j.reach(p), append(paths, p)
+	}
+	return paths
 }
 
-// step walks a join from an entity, and returns the key columns of both sides.
-func (w *world) step(from *entity, name string) (to *entity, near, far []*column) {
-	for _, j := range w.joins {
-		switch {
-		case j.name == name && j.source == from:
-			return j.target, j.from, j.to
-		case j.name == name && j.target == from:
-			return j.source, j.to, j.from
+// includeSingle is like include, for terms that rely on the hops past a path being as they are declared.
+func (j *joined) includeSingle(past path, terms ...*term) []path {
+	paths := j.include(terms...)
+	for _, n := range j.nodes[1:] {
+		last := n.path[len(n.path)-1]
+		if n.repeats && last.isToOne() && !past.startsWith(n.path) && slices.ContainsFunc(paths, func(p path) bool { return p.startsWith(n.path) }) {
+			panic(repeatedKey{last})
 		}
 	}
-	panic(fmt.Errorf("the join %q does not leave %q", name, from.name))
+	return paths
 }
 
-// A slot is where a field lies in each tuple.
+// scope returns that of one joined row.
+func (j *joined) scope(t tuple) *scope {
+	return &scope{world: j.outer.world, calendar: j.outer.calendar, rowAt: func(p *place) row {
+		if p.within != j.subquery {
+			return j.outer.rowAt(p)
+		}
+		return t[j.nodeAt[p]]
+	}}
+}
+
+// A slot is where a column lies in each tuple.
 type slot struct {
 	node   int
 	column *column
 }
 
-func (t tuple) at(s slot) value { return t.rows[s.node][s.column] }
+func (t tuple) at(s slot) value { return t[s.node][s.column] }
+
+// slots returns those that some terms read.
+func (j *joined) slots(terms ...*term) []slot {
+	return each(meanings[reference](terms...), func(r reference) slot { return slot{j.nodeAt[r.place], r.column} })
+}
 
 // isKey reports whether a column at the end of a path is one of the last join's, or of its
 // entity's identity.
 func (j *joined) isKey(s slot) bool {
 	n := j.nodes[s.node]
-	if len(n.path) == 0 {
-		return false
-	}
-	_, _, far := j.world.step(j.nodes[j.reach(n.path[:len(n.path)-1])].entity, n.path[len(n.path)-1])
-	return slices.Contains(far, s.column) || slices.Contains(n.entity.table.key, s.column)
+	return len(n.path) > 0 && (slices.Contains(n.path[len(n.path)-1].farKeys(), s.column) || slices.Contains(n.entity.table.key, s.column))
 }
 
 // reachesNone reports whether no joined row of an anchor row has a value in the slot.
-func (j *joined) reachesNone(anchor int, s slot) bool {
-	return !slices.ContainsFunc(j.tuples, func(t tuple) bool { return t.anchor == anchor && t.at(s) != nil })
+func (j *joined) reachesNone(anchor row, s slot) bool {
+	return !slices.ContainsFunc(j.tuples, func(t tuple) bool { return t[0].id() == anchor.id() && t.at(s) != nil })
 }
 
-// locate joins along the path, which must lead to the field.
-func (j *joined) locate(f field, path []string) slot {
-	i := j.reach(path)
-	end := j.nodes[i].entity
-	byRole := len(path) > 0 && path[len(path)-1] == f.owner
-	if end.name != f.owner && !byRole || !slices.Contains(end.table.columns, f.column) {
-		panic(fmt.Errorf("the path %q does not lead to %s", path, f))
+// rowsOf returns those that the entity's filters and its where leave.
+func (w *world) rowsOf(e *entity) []row {
+	if e.rows != nil {
+		return e.rows
 	}
-	return slot{i, f.column}
+	j := w.scope().from(e, e.table.rows)
+	j.includeSingle(nil, e.where)
+	e.rows = []row{}
+	for _, t := range j.tuples {
+		if j.scope(t).passes(e.where) && all(e.filters, func(f filter) bool { return f.passes(t[0][f.column], w.calendar.zone) }) {
+			e.rows = append(e.rows, t[0])
+		}
+	}
+	return e.rows
 }

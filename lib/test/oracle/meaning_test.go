@@ -1,40 +1,50 @@
 package oracle
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
 
-// A route gives the paths that the compiler chose for one measure. The oracle
-// takes them on trust; path_test.go tests the choice.
-type route struct {
-	request  map[string][]string // by the owner of a request's field
-	filters  [][]string          // of the metric's own filters
-	time     *field              // nil if the request needs none
-	timePath []string
-	// people gives the ways from an entity to its nearest tables of persons.
+// A perspective is what a call asks of one measure, as seen from its anchor.
+type perspective struct {
+	groups []*term
+	where  *term
+	tests  []fieldTest
+	// time is nil if the call needs none.
+	time *term
+	// people gives the ways from an entity to its nearest tables of persons. It may be nil.
 	people func(*entity) []persons
 }
 
-// A fact is an anchor row, joined and filtered, in one group at one time.
+// A fieldTest is a filter with the way to its field.
+type fieldTest struct {
+	filter
+	subject *term
+	zone    *time.Location
+}
+
+// A fact is a counted row, joined and filtered, in one group at one time.
 type fact struct {
-	anchor  int
-	measure value
-	time    value
+	row    row
+	sample sample
+	time   value
+	// A fact that a narrowing leaves out has no part in a value, and still makes its group appear.
+	leftOut bool
 	// people has one key for each way of counting persons, or "" for nobody.
 	people []string
 }
 
-// A population is all that can be read of one measure in one request.
+// A population is all that can be read of one measure in one call.
 type population struct {
 	*metric
 	facts  map[string][]fact // by the fingerprint of the group
 	groups map[string][]value
-	// These are by anchor, before any filter but the entity's. The times are on
-	// the axis, where a repeated hour is out of order, and the stamps as stored.
+	// timeless is set if its rows are in every period.
+	timeless bool
+	// These are before any filter but the entity's, and the last two by the row's id. The times are
+	// on the axis, where a repeated hour is out of order, and the stamps as stored.
 	rows          []row
-	times, stamps []value
+	times, stamps map[int]value
 	// headcounts is how many ways of counting persons must each find enough.
 	headcounts int
 	// hopsToNone is the length of the longest path along which a row had to reach none.
@@ -42,145 +52,91 @@ type population struct {
 }
 
 // populate starts from the anchor, LEFT JOINs all that is named, and filters.
-func (ev *evaluation) populate(m *metric, rt route) *population {
-	p := &population{metric: m, facts: map[string][]fact{}, groups: map[string][]value{}, rows: m.anchor.rows()}
-	j := ev.world.from(m.anchor)
-	var groups, filters, touched []slot
-	for _, g := range ev.groups {
-		groups = append(groups, j.locate(g, rt.request[g.owner]))
+func (s *scope) populate(m *metric, v perspective) *population {
+	p := &population{
+		metric: m, facts: map[string][]fact{}, groups: map[string][]value{}, timeless: v.time == nil,
+		rows: s.world.rowsOf(m.anchor), times: map[int]value{}, stamps: map[int]value{},
 	}
-	for i, f := range m.filters {
-		filters = append(filters, j.locate(f.field, rt.filters[i]))
-	}
-	for _, f := range ev.filters {
-		filters = append(filters, j.locate(f.field, rt.request[f.owner]))
-	}
-	for _, leaf := range m.measure.leaves() {
-		touched = append(touched, slot{0, leaf.column})
-	}
+	j := s.from(m.anchor, p.rows)
+	named := slices.Concat(v.groups, each(v.tests, func(t fieldTest) *term { return t.subject }))
+	j.include(append(named, v.where, v.time, m.where, m.narrowing)...)
+	j.includeSingle(m.counted, m.terms()...)
+	counted := j.reach(m.counted)
+	touched := j.slots(append(named, m.argument)...)
 	if m.per != nil {
 		touched = append(touched, each(m.series(), func(c *column) slot { return slot{0, c} })...)
 	}
-	people := j.reachPeople(slices.Concat(touched, groups, filters), rt)
+	people := j.reachPeople(touched, v)
 	p.headcounts = len(people)
-	var when slot
-	if rt.time != nil {
-		when = j.locate(*rt.time, rt.timePath)
-	}
-	p.times, p.stamps = make([]value, len(p.rows)), make([]value, len(p.rows))
 	for _, t := range j.tuples {
-		f := fact{anchor: t.anchor, measure: m.measure.eval(func(e *expr) value { return t.rows[0][e.column] })}
-		if rt.time != nil {
-			f.time = ev.place(t.at(when), when.column.kind)
-			p.times[t.anchor], p.stamps[t.anchor] = f.time, t.at(when)
+		asked := j.scope(t)
+		defined := asked.ofDefinition(m.name != "")
+		f := fact{row: t[counted]}
+		if v.time != nil {
+			stamp := asked.value(v.time)
+			f.time = s.place(stamp, v.time.kind)
+			p.times[t[0].id()], p.stamps[t[0].id()] = f.time, stamp
 		}
-		if !ev.keeps(p, j, t, filters) {
+		if f.row == nil || !p.passes(j, t, v.tests) || !asked.passes(v.where) || !defined.passes(m.where) {
 			continue
 		}
+		f.sample, f.leftOut = defined.values(m.terms()), !asked.passes(m.narrowing)
 		for _, key := range people {
 			f.people = append(f.people, personKey(each(key, t.at)))
 		}
-		var group []value
-		for _, s := range groups {
-			group = append(group, t.at(s))
-		}
+		group := asked.values(v.groups)
 		key := fingerprint(group...)
-		p.facts[key], p.groups[key] = append(p.facts[key], f), group
+		p.facts[key], p.groups[key] = append(p.facts[key], f), each(group, anySpelling)
 	}
 	return p
 }
 
-// keeps applies the metric's filters, whose times are UTC, and the request's. Is_null on a
-// key across a join asks whether the anchor row reaches none at all.
-func (ev *evaluation) keeps(p *population, j *joined, t tuple, slots []slot) bool {
-	for i, f := range slices.Concat(p.filters, ev.filters) {
-		zone := ev.zone
-		if i < len(p.filters) {
-			zone = time.UTC
-		}
-		passes := f.passes(t.at(slots[i]), zone)
-		if passes && f.op == "is_null" && j.isKey(slots[i]) {
-			passes, p.hopsToNone = j.reachesNone(t.anchor, slots[i]), max(p.hopsToNone, len(j.nodes[slots[i].node].path))
-		}
-		if !passes {
+// ofDefinition returns the scope with the definitions' calendar, if that is so.
+func (s scope) ofDefinition(is bool) *scope {
+	if is {
+		s.calendar = s.world.calendar
+	}
+	return &s
+}
+
+// passes applies filters. Is_null on a key across a join asks whether the anchor row reaches none at all.
+func (p *population) passes(j *joined, t tuple, tests []fieldTest) bool {
+	return all(tests, func(test fieldTest) bool {
+		at := j.slots(test.subject)[0]
+		if !test.passes(t.at(at), test.zone) {
 			return false
 		}
-	}
-	return true
-}
-
-// persons is a path of joins, and the columns at its end that tell people apart.
-type persons struct{ path, key []string }
-
-// reachPeople returns the keys of the persons behind each confidential slot.
-func (j *joined) reachPeople(slots []slot, rt route) (keys [][]slot) {
-	for _, s := range slots {
-		if n := j.nodes[s.node]; slices.Contains(n.entity.table.confidential, s.column) {
-			for _, p := range rt.people(n.entity) {
-				at := j.reachBack(n.path, p.path)
-				columns := j.nodes[at].entity.table.columnsWhere(func(c *column) bool { return slices.Contains(p.key, c.name) })
-				keys = append(keys, each(columns, func(c *column) slot { return slot{at, c} }))
-			}
+		if test.op != "is_null" || !j.isKey(at) {
+			return true
 		}
-	}
-	return keys
-}
-
-// reachBack is like reach, but where onward leads straight back to a row that
-// the path came from, that row counts even if it had no match: persons with no
-// diagnosis are persons too.
-func (j *joined) reachBack(path, onward []string) int {
-	for len(path) > 0 && len(onward) > 0 && path[len(path)-1] == onward[0] {
-		here := j.nodes[j.reach(path)].entity
-		back, _, far := j.world.step(here, onward[0])
-		if back == here || !back.table.provesUnique(j.world.join(onward[0]).matchedOnce(far)) {
-			break
-		}
-		path, onward = path[:len(path)-1], onward[1:]
-	}
-	return j.reach(slices.Concat(path, onward))
-}
-
-func personKey(key []value) string {
-	if slices.Contains(key, nil) {
-		return ""
-	}
-	return fingerprint(key...)
+		p.hopsToNone = max(p.hopsToNone, len(j.nodes[at.node].path))
+		return j.reachesNone(t[0], at)
+	})
 }
 
 // A period says which times count: nil is NULL.
 type period func(value) bool
 
-// in returns the facts of a group, or of all groups, in a period.
-func (p *population) in(during period, group string, allGroups bool) []fact {
-	facts := p.facts[group]
-	if allGroups {
-		facts = slices.Concat(slices.Collect(maps.Values(p.facts))...)
-	}
-	var kept []fact
-	for _, f := range facts {
-		if during(f.time) && (p.per == nil || p.inSnapshot(f.anchor, during)) {
-			kept = append(kept, f)
-		}
-	}
-	return kept
+// during returns those of some facts that lie in a period.
+func (p *population) during(holds period, facts []fact) []fact {
+	return keep(facts, func(f fact) bool { return holds(f.time) && (p.per == nil || p.inSnapshot(f.row, holds)) })
 }
 
 // inSnapshot reports whether no other row of the period beats this one for its key.
-func (p *population) inSnapshot(i int, during period) bool {
-	mine, tied := p.rows[i], false
-	for k, other := range p.rows {
-		if k == i || !during(p.times[k]) || !same(mine.values(p.series()), other.values(p.series())) {
+func (p *population) inSnapshot(mine row, during period) bool {
+	tied := false
+	for _, other := range p.rows {
+		if other.id() == mine.id() || !during(p.times[other.id()]) || !same(mine.values(p.series()), other.values(p.series())) {
 			continue
 		}
-		c := order(p.stamps[k], p.stamps[i], !p.first)
+		c := order(p.stamps[other.id()], p.stamps[mine.id()], !p.first)
 		for _, col := range p.anchor.table.key {
 			if c == 0 {
 				c = order(other[col], mine[col], !p.first)
 			}
 		}
 		twins := c == 0 && same(mine.values(p.anchor.table.columns), other.values(p.anchor.table.columns)) && spelledAlike(mine, other)
-		if c < 0 || twins && k < i {
+		if c < 0 || twins && other.id() < mine.id() {
 			return false
 		}
 		tied = tied || c == 0 && !twins
@@ -195,40 +151,14 @@ func same(a, b []value) bool {
 	return slices.EqualFunc(a, b, func(x, y value) bool { return order(x, y, false) == 0 })
 }
 
-// measureOf aggregates the distinct anchor rows among the facts.
-func (p *population) measureOf(facts []fact) value {
-	var values []value
+// measureOf aggregates the distinct counted rows among the facts.
+func (m *metric) measureOf(facts []fact) value {
+	var samples []sample
 	seen := map[int]bool{}
 	for _, f := range facts {
-		if !seen[f.anchor] && f.measure != nil {
-			values = append(values, f.measure)
-		}
-		seen[f.anchor] = true
-	}
-	result := aggregate(p.agg, p.percentile, values)
-	double := slices.ContainsFunc(p.measure.leaves(), func(e *expr) bool { return e.column.isDouble() })
-	if n, ok := result.(number); ok && p.agg == "sum" { // even the 0 of no rows has the measure's type
-		n.rounded = p.measure.divides()
-		if double {
-			return n.asDouble()
-		}
-		return n
-	}
-	return result
-}
-
-// tooFew reports whether the small-group rule hides the facts.
-func (p *population) tooFew(facts []fact, least int) bool {
-	for i := range p.headcounts {
-		people := map[string]bool{}
-		for _, f := range facts {
-			if f.measure != nil && f.people[i] != "" {
-				people[f.people[i]] = true
-			}
-		}
-		if len(people) < least {
-			return true
+		if !f.leftOut && !seen[f.row.id()] {
+			samples, seen[f.row.id()] = append(samples, f.sample), true
 		}
 	}
-	return false
+	return m.of(samples)
 }

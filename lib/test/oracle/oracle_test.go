@@ -179,7 +179,7 @@ func ask(ctx context.Context, src *source.DB, plan *query.Compiled) (gjson.Resul
 func (s *stage) plan(req *request) (plan *query.Compiled, refusal *envelope.Error) {
 	for range 4 {
 		plan, refusal = compileJSON(s.compiler, req.arguments())
-		if refusal != nil && strings.Contains(refusal.Message, "stored_time_zone") {
+		if refusal != nil && s.storedZone == nil && strings.Contains(refusal.Message, "stored_time_zone") {
 			req.timeZone = "UTC"
 			continue
 		}
@@ -204,7 +204,7 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 		return nil
 	}
 	answer, rows, err := ask(s.t.Context(), s.source, plan)
-	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Assertion == "uneven_hours" && req.grain == "hour" && req.isUneven() {
+	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Assertion == "uneven_hours" && req.grain == "hour" && isUneven(req.timeZone) {
 		seen.add("refused", "refused: a window over uneven hours")
 		return nil
 	}
@@ -292,20 +292,16 @@ func (s *stage) route(req *request, m *metric, src query.Source) route {
 	rt := route{
 		request: src.Paths,
 		filters: each(bound.Filters, func(f model.Filter) []string { return f.Path.Joins() }),
+		splits:  each(bound.Splits, func(f *model.Field) []string { return f.Path.Joins() }),
 		people: func(e *entity) []persons {
 			return each(s.compiler.Model.PeopleOf(s.compiler.Model.Entities.Get(e.name)), func(p model.People) persons {
-				return persons{p.Path.Joins(), each(p.Key, func(c *catalog.Column) string { return c.Name })}
+				return persons{s.along(e, p.Path.Joins()), each(p.Key, func(c *catalog.Column) string { return c.Name })}
 			})
 		},
 	}
-	for i, f := range m.splits {
-		if own := bound.Splits[i].Path.Joins(); !slices.Equal(own, src.Paths[f.owner]) {
-			panic(fmt.Errorf("%s is split along %q, and not along its own %q", m.name, src.Paths[f.owner], own))
-		}
-	}
 	want := req.timeDimension
 	switch own := m.anchor.table.columnsWhere(timeColumn); {
-	case src.TimeColumn == "" && req.grain == "" && !req.ranged() && m.per == nil:
+	case src.TimeColumn == "" && req.grain == "" && req.days == allTime && m.per == nil:
 		return rt
 	case want != "":
 	case m.time != nil:

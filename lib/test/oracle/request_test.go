@@ -1,12 +1,10 @@
 package oracle
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	getmetric "sb/lib/query/request"
 
@@ -19,16 +17,10 @@ type request struct {
 	groups            []field
 	splitGroups       int      // how many of them, at the end, only a split asks for
 	filters, having   []filter // on fields, and on metrics
-	grain             string
-	timeDimension     string
-	days              window
-	timeZone          string
-	weekStart         string
-	fill              bool
-	via               []string
-	orderBy           []sortKey
-	limit, offset     int
-	degraded          bool // it asked for a grain, and has no time column
+	options
+	orderBy       []sortKey
+	limit, offset int
+	degraded      bool // it asked for a grain, and has no time column
 }
 
 // A sortKey is a metric, or else the index of a group.
@@ -42,7 +34,6 @@ type sortKey struct {
 const byTime = -1
 
 func (r *request) outputs() []*metric { return slices.Concat(r.metrics, r.formulas) }
-func (r *request) ranged() bool       { return r.days != window{dawn, dusk} }
 
 // named returns the outputs, then the metrics that only filter or sort.
 func (r *request) named() []*metric {
@@ -58,7 +49,7 @@ func (r *request) named() []*metric {
 // untimed returns what is answered when no metric has a time column.
 func (r request) untimed() *request {
 	for _, read := range r.readings() {
-		if m := read.metric; m.time != nil || len(m.anchor.table.columnsWhere(timeColumn)) > 0 || !read.plain() || r.ranged() {
+		if m := read.metric; m.time != nil || len(m.anchor.table.columnsWhere(timeColumn)) > 0 || !read.plain() || r.days != allTime {
 			panic(fmt.Errorf("%s was answered without time", m.name))
 		}
 	}
@@ -66,26 +57,15 @@ func (r request) untimed() *request {
 	return &r
 }
 
-func (r *request) location() *time.Location { return sbtest.Must(time.LoadLocation(r.timeZone)) }
-
-// isUneven reports whether the request's zone is one whose clocks have moved by half an hour.
-func (r *request) isUneven() bool {
-	return slices.Contains([]string{"America/Caracas", "Australia/Lord_Howe", "Asia/Pyongyang"}, r.timeZone)
-}
-
-func (r *request) firstDay() (d time.Weekday) {
-	for !strings.EqualFold(d.String(), cmp.Or(r.weekStart, "monday")) {
-		d++
-	}
-	return d
-}
+// readings lists those of every metric that the request names anywhere.
+func (r *request) readings() []reading { return readingsIn(each(r.named(), (*metric).figure)...) }
 
 // newRequest makes a request over the metrics, which most often is valid.
 func (w *world) newRequest(d dice, metrics []*metric) *request {
-	r := &request{days: window{dawn, dusk}, limit: getmetric.DefaultLimit}
+	r := &request{options: options{days: allTime}, limit: getmetric.DefaultLimit}
 	timed := w.monthEnds || d.chance(60)
 	if timed {
-		w.addTime(d, r)
+		w.addTime(d, &r.options)
 		metrics = keepMostly(d, metrics, func(read reading) bool {
 			t := read.metric.time
 			return t != nil && (r.grain != "hour" || t.column.kind == instantKind)
@@ -108,16 +88,12 @@ func (w *world) newRequest(d dice, metrics []*metric) *request {
 	w.addFields(d, r)
 	r.addPaging(d, metrics)
 	if d.chance(50) {
-		r.timeZone = pick(d, w.zone.String(), w.zone.String(), w.zone.String(), pick(d, moments...).zone)
+		r.timeZone = w.anyZone(d)
 	}
 	if len(w.joins) > 0 && len(r.groups) > 0 && d.chance(10) {
 		r.via = []string{pick(d, w.joins...).name}
 	}
 	return r
-}
-
-func (m *metric) readings() []reading {
-	return (&request{metrics: []*metric{m}, grain: "day"}).readings()
 }
 
 // keepMostly most often returns only the metrics all of whose readings pass.
@@ -129,51 +105,6 @@ func keepMostly(d dice, metrics []*metric, passes func(reading) bool) []*metric 
 		return metrics
 	}
 	return kept
-}
-
-// addTime picks a grain and a range that make at most some hundreds of buckets.
-func (w *world) addTime(d dice, r *request) {
-	suited := grains[3:]
-	switch {
-	case w.monthEnds:
-		suited = []string{"day", "day", "day", "week", "month"}
-	case w.spread < 2*day:
-		suited = append([]string{"hour", "hour", "hour", "day"}, grains...)
-	case w.spread < 20*day:
-		suited = append([]string{"day", "day"}, grains[1:]...)
-	case w.spread < 100*day:
-		suited = append([]string{"week", "month"}, grains[1:]...)
-	}
-	if d.chance(82) {
-		r.grain, r.fill = pick(d, suited...), d.chance(25)
-	}
-	if d.chance(30) {
-		r.weekStart = pick(d, "monday", "sunday", "saturday", "wednesday")
-	}
-	if r.grain != "" && d.chance(45) {
-		return
-	}
-	edge := func() time.Time {
-		t := w.focus.Add(time.Duration(d.Int64N(int64(2*w.spread))) - w.spread).Truncate(day)
-		if w.monthEnds {
-			return w.monthEnd(d)
-		}
-		if w.spread > 20*day && d.chance(40) {
-			return t.AddDate(0, 0, 1-t.Day()-pick(d, 0, 0, 1, 2))
-		}
-		return t
-	}
-	a, b := edge(), edge()
-	r.days = window{earlier(a, b), later(a.Add(day), b)}
-	if !w.monthEnds && d.chance(50) { // most rows lie near the focus
-		r.days = window{earlier(r.days.start, w.focus.Truncate(day).Add(-day)), later(r.days.end, w.focus.Truncate(day).Add(day))}
-	}
-	switch d.IntN(6) {
-	case 0:
-		r.days.start = dawn
-	case 1:
-		r.days.end = dusk
-	}
 }
 
 func (w *world) addFields(d dice, r *request) {
@@ -196,7 +127,7 @@ func (w *world) addFields(d dice, r *request) {
 			r.filters = append(r.filters, filter{field: f, op: op, operands: operands(d, op, f.column)})
 		}
 	}
-	if f, ok := w.fieldNear(d, anchor, d.IntN(2), timeColumn); ok && (r.grain != "" || r.ranged()) && d.chance(12) {
+	if f, ok := w.fieldNear(d, anchor, d.IntN(2), timeColumn); ok && (r.grain != "" || r.days != allTime) && d.chance(12) {
 		r.timeDimension = f.String()
 	}
 }
@@ -213,7 +144,7 @@ func (r *request) addPaging(d dice, metrics []*metric) {
 	for d.chance(13) && (len(r.groups) > 0 || r.grain != "" || d.chance(30)) {
 		m, op, like := anyMetric(), pick(d, ops...), thresholds
 		if m.kind() != numberKind {
-			like = m.measure.column
+			like = m.column()
 		}
 		r.having = append(r.having, filter{metric: m, op: op, operands: operands(d, op, like)})
 	}
@@ -236,8 +167,7 @@ func (r *request) addPaging(d dice, metrics []*metric) {
 func (r *request) arguments() []byte {
 	args := getmetric.GetMetric{
 		GroupBy: each(r.groups, field.String), Filters: each(slices.Concat(r.filters, r.having), filter.argument),
-		Options: getmetric.Options{TimeGrain: r.grain, TimeDimension: r.timeDimension, TimeZone: r.timeZone, WeekStart: r.weekStart, Fill: r.fill, Via: r.via},
-		Offset:  r.offset,
+		Options: r.argument(), Offset: r.offset,
 	}
 	args.Metrics = each(r.metrics, func(m *metric) string { return m.name })
 	if len(args.Metrics) == 1 {
@@ -245,15 +175,6 @@ func (r *request) arguments() []byte {
 	}
 	for _, m := range r.formulas {
 		args.Formulas = append(args.Formulas, getmetric.Formula{Name: m.name, Formula: m.formula.String()})
-	}
-	if r.ranged() {
-		args.TimeRange = &getmetric.TimeRange{}
-	}
-	if !r.days.start.Equal(dawn) {
-		args.TimeRange.Start = r.days.start.Format(time.DateOnly)
-	}
-	if !r.days.end.Equal(dusk) {
-		args.TimeRange.End = r.days.end.Add(-day).Format(time.DateOnly)
 	}
 	for _, k := range r.orderBy {
 		o := getmetric.Order{Column: "time_bucket"}

@@ -95,6 +95,10 @@ func newWorld(d dice, schema string) *world {
 		split:    d.chance(20),
 		minGroup: pick(d, 2, 2, 3, 5),
 	}}
+	b.calendar, b.padded = calendar{zone: time.UTC, weekStart: time.Monday}, !b.collated && d.chance(12)
+	if d.chance(35) {
+		b.storedZone = sbtest.Must(time.LoadLocation(b.anyZone(d)))
+	}
 	b.monthEnds = d.chance(15)
 	if b.monthEnds {
 		b.focus, b.spread = time.Date(pick(d, 2023, 2024), time.March, 1, 0, 0, 0, 0, time.UTC), 36*day
@@ -137,12 +141,12 @@ func numbers(double bool, texts ...string) (pool []value) {
 }
 
 func (b *builder) column(name, sqlType string, k kind, pool []value) *column {
-	return &column{b.columnNames.name(name), sqlType, k, pool}
+	return &column{name: b.columnNames.name(name), sqlType: sqlType, kind: k, pool: pool}
 }
 
 func (b *builder) makeColumns() {
 	b.id = b.column("id", pick(b.dice, "integer", "bigint", "numeric"), numberKind, nil)
-	if b.chance(15) || b.collated {
+	if b.chance(15) || b.collated || b.padded {
 		b.id.sqlType, b.id.kind = "text", textKind
 	}
 	for i := range b.size + 2 {
@@ -153,8 +157,12 @@ func (b *builder) makeColumns() {
 		if b.collated {
 			b.id.pool[i] = fmt.Sprint(pick(b.dice, "k", "K"), (i*2+1)/3)
 		}
+		if b.padded {
+			b.id.pool[i] = fmt.Sprint("k", (i*3+1)/4)
+		}
 	}
 	b.collate(b.id)
+	b.pad(b.id)
 	b.tenant = b.column("tenant", "smallint", numberKind, numbers(false, "1", "2"))
 	words := []value{"a", "ab", "Ab", "b", "", "50%", "a_c", `a\b`, "it's", "é", "NULL", `{"a",b}`, " a"}
 	b.attributes = []*column{
@@ -168,7 +176,7 @@ func (b *builder) makeColumns() {
 		b.column("state", "state", labelKind, []value{label(0), label(1), label(2), label(3)}),
 		b.column("flag", "boolean", boolKind, []value{true, false}),
 		b.column("day", "date", dateKind, b.times(dateKind)),
-		b.column("clock", "timestamp", clockKind, b.times(clockKind)),
+		b.clockColumn(),
 		b.column("at", "timestamptz", instantKind, b.times(instantKind)),
 		b.column("until", "timestamptz", instantKind, b.times(instantKind)),
 	}
@@ -178,11 +186,23 @@ func (b *builder) makeColumns() {
 	}
 }
 
+// clockColumn returns a timestamp with no zone. It holds instants if the calendar says where they were written.
+func (b *builder) clockColumn() *column {
+	if b.storedZone == nil {
+		return b.column("clock", "timestamp", clockKind, b.times(clockKind))
+	}
+	c := b.column("clock", "timestamp", instantKind, each(b.times(instantKind), func(v value) value {
+		return shifted(clockAt(v.(time.Time), b.storedZone), b.storedZone)
+	}))
+	c.storedIn = b.storedZone
+	return c
+}
+
 // times returns values that crowd around the focus and the edges of periods.
 func (b *builder) times(k kind) (pool []value) {
 	for range 14 {
 		t := b.focus.Add(time.Duration(b.Int64N(int64(2*b.spread))) - b.spread).Truncate(time.Second)
-		switch c := (calendar{b.zone, time.Monday, true}); b.IntN(5) {
+		switch c := (calendar{zone: b.zone, instants: true}); b.IntN(5) {
 		case 0:
 			t = b.focus.Add(time.Duration(b.IntN(9)-4) * 30 * time.Minute)
 		case 1:
@@ -275,6 +295,7 @@ func (b *builder) reference() *column {
 		ref.pool = each(ref.pool, func(v value) value { return pick(b.dice, strings.ToLower, strings.ToUpper)(spell(v, textKind)) })
 		b.collate(ref)
 	}
+	b.pad(ref)
 	return ref
 }
 
@@ -345,7 +366,7 @@ func (b *builder) fill(t *table) {
 			return key != nil && slices.ContainsFunc(t.rows, func(o row) bool { return slices.EqualFunc(o.values(key), r.values(key), equal) })
 		}
 		if (!t.form.forbidsRepeats() || !repeats(t.key)) && !repeats(t.unique) {
-			t.rows = append(t.rows, r)
+			r[rowID], t.rows = i, append(t.rows, r)
 		}
 	}
 }

@@ -9,16 +9,23 @@ import (
 func (r request) split(routes map[*metric]route) *request {
 	r.groups = slices.Clone(r.groups)
 	for _, read := range r.readings() {
-		for _, f := range read.metric.splits {
-			if r.leavesOneValue(f) {
+		m, rt := read.metric, routes[read.metric]
+		for i, f := range m.splits {
+			pins := func(test filter, joins []string) bool { // a join's name can stand for the entity
+				return test.column == f.column && slices.Equal(joins, rt.splits[i]) && test.leavesOneValue()
+			}
+			if slices.ContainsFunc(r.filters, func(test filter) bool { return pins(test, rt.request[test.owner]) }) {
 				continue
 			}
-			paths := routes[read.metric].request
-			renamed := slices.ContainsFunc(r.filters, func(test filter) bool { // a join's name can stand for the entity
-				return test.column == f.column && slices.Equal(paths[test.owner], paths[f.owner]) && r.leavesOneValue(test.field)
-			})
-			if read.total && !renamed {
-				panic(fmt.Errorf("total() added %s across values of %s", read.metric.name, f))
+			if !slices.Equal(rt.request[f.owner], rt.splits[i]) {
+				panic(fmt.Errorf("%s is split along %q, and not along its own %q", m.name, rt.request[f.owner], rt.splits[i]))
+			}
+			mixes := read.total
+			for k, test := range m.filters {
+				mixes = mixes && !pins(test, rt.filters[k])
+			}
+			if mixes {
+				panic(fmt.Errorf("total() added %s across values of %s", m.name, f))
 			}
 			if !slices.Contains(r.groups, f) {
 				r.groups, r.splitGroups = append(r.groups, f), r.splitGroups+1
@@ -28,17 +35,18 @@ func (r request) split(routes map[*metric]route) *request {
 	return &r
 }
 
-// leavesOneValue reports whether a filter keeps only one value of the field.
-func (r *request) leavesOneValue(f field) bool {
-	return slices.ContainsFunc(r.filters, func(test filter) bool {
-		return test.field == f && (test.op == "is_null" || len(test.operands) == 1 && (test.op == "eq" || test.op == "in"))
-	})
+// leavesOneValue reports whether the filter keeps only one value of its field.
+func (f filter) leavesOneValue() bool {
+	return f.op == "is_null" || len(f.operands) == 1 && (f.op == "eq" || f.op == "in")
 }
 
 // series returns the columns that tell a snapshot's series apart: its own key,
 // and the splits that are columns of its anchor.
 func (m *metric) series() []*column {
 	columns := slices.Clone(m.per)
+	if m.facts().isSplit {
+		columns = append(columns, m.anchor.splitter)
+	}
 	for _, f := range m.splits {
 		if f.owner == m.anchor.name {
 			columns = append(columns, f.column)

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"strings"
 	"time"
 )
 
-// A value is nil for NULL, or a number, string, caseless, label, bool or time.Time. A
+// A value is nil for NULL, or a number, string, caseless, padded, label, bool or time.Time. A
 // date or zoneless timestamp is held as if its clock were UTC's.
 type value any
 
@@ -116,7 +115,9 @@ func compare(a, b value) int {
 	case string:
 		return strings.Compare(a, b.(string))
 	case caseless:
-		return strings.Compare(a.folded(), b.(caseless).folded())
+		return a.compare(b.(caseless))
+	case padded:
+		return strings.Compare(textOf(a), textOf(b))
 	case label:
 		return cmp.Compare(a, b.(label))
 	case time.Time:
@@ -144,59 +145,15 @@ func order(a, b value, descending bool) int {
 func fingerprint(values ...value) string {
 	var b strings.Builder
 	for _, v := range values {
-		if c, ok := v.(caseless); ok {
-			v = c.folded()
+		switch held := v.(type) {
+		case caseless:
+			v = held.folded()
+		case number:
+			if held.slack > 0 {
+				panic(undecided("rounding decides a group"))
+			}
 		}
 		fmt.Fprintf(&b, "%T %v|", v, v)
 	}
 	return b.String()
-}
-
-// aggregate folds values, of which none is NULL.
-func aggregate(agg string, percentile string, values []value) value {
-	switch {
-	case agg == "count":
-		return integer(len(values))
-	case agg == "sum":
-		var sum value = integer(0)
-		for _, v := range values {
-			sum = arithmetic('+', sum, v)
-		}
-		return sum
-	case agg == "avg":
-		return arithmetic('/', aggregate("sum", "", values), integer(len(values)))
-	case agg == "count_distinct":
-		slices.SortFunc(values, compare)
-		return integer(len(slices.CompactFunc(values, func(a, b value) bool { return compare(a, b) == 0 })))
-	case len(values) == 0:
-		return nil
-	}
-	slices.SortFunc(values, func(a, b value) int {
-		if a, ok := a.(number); ok {
-			return a.Cmp(b.(number).Rat) // near ties give near results
-		}
-		return compare(a, b)
-	})
-	switch agg {
-	case "min":
-		return values[0]
-	case "max":
-		return values[len(values)-1]
-	case "median":
-		percentile = "0.5"
-	}
-	return interpolate(values, parseNumber(percentile))
-}
-
-func interpolate(sorted []value, percentile number) value {
-	rank := arithmetic('*', percentile, integer(len(sorted)-1)).(number)
-	below := int(rank.size())
-	lo, hi := sorted[below].(number).asDouble(), sorted[min(below+1, len(sorted)-1)].(number).asDouble()
-	share := arithmetic('-', rank, integer(below)).(number)
-	result := arithmetic('+', lo, arithmetic('*', share, arithmetic('-', hi, lo))).(number)
-	result.slack *= 5                   // it has 15 digits, where a double has 16
-	if percentile.blurred().slack > 0 { // so the rank itself is inexact
-		result.slack += 1e-14 * distance(sorted[0].(number), sorted[len(sorted)-1].(number))
-	}
-	return result
 }

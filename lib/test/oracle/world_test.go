@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,10 +19,15 @@ type world struct {
 	zone   *time.Location
 	focus  time.Time
 	spread time.Duration
+	// calendar is that of the definitions. StoredZone is nil unless they give one.
+	calendar   calendar
+	storedZone *time.Location
 	// With monthEnds, times and requests dwell on the days that February lacks.
 	monthEnds bool
 	// With endless, some times are infinite. With collated, text is not all compared alike.
 	endless, collated bool
+	// In a padded world, some keys are char(n).
+	padded bool
 	// In a split world, many metrics have split_by.
 	split bool
 	// A personal world has confidential columns.
@@ -31,30 +35,23 @@ type world struct {
 	minGroup int
 }
 
-type kind int
-
-const (
-	numberKind kind = iota
-	textKind
-	labelKind
-	boolKind
-	dateKind
-	clockKind
-	instantKind
-)
-
-func (k kind) isTime() bool { return k >= dateKind }
-
 // A column may be in several tables.
 type column struct {
 	name, sqlType string
 	kind          kind
 	pool          []value // what its values are drawn from
+	// storedIn is the zone in which instants are written, if the type has none.
+	storedIn *time.Location
+	// computed is nil for a stored column.
+	computed *computation
 }
 
-func (c *column) isDouble() bool { return c.sqlType == "real" || c.sqlType == "double precision" }
-
 type row map[*column]value
+
+// rowID is in every row, and in no table. It tells apart a table's rows, even equal ones.
+var rowID = &column{name: "*", kind: jsonKind}
+
+func (r row) id() int { return r[rowID].(int) }
 
 func (r row) values(columns []*column) []value {
 	values := make([]value, len(columns))
@@ -76,9 +73,12 @@ type table struct {
 }
 
 type entity struct {
-	name    string
-	table   *table
-	filters []filter
+	name     string
+	table    *table
+	filters  []filter
+	where    *term
+	splitter *column
+	rows     []row // those that pass, once they are known
 }
 
 type join struct {
@@ -87,6 +87,9 @@ type join struct {
 	from, to       []*column
 	cardinality    string
 	isDefault      bool
+	reverse        string
+	// where reads the target by the join's role, and the source by any other place.
+	where *term
 }
 
 // A field is a column named through an entity or a join.
@@ -96,86 +99,6 @@ type field struct {
 }
 
 func (f field) String() string { return catalog.Spell(f.owner) + "." + catalog.Spell(f.column.name) }
-
-// A metric is a measure over an anchor, or else a formula.
-type metric struct {
-	name       string
-	anchor     *entity
-	agg        string
-	percentile string
-	measure    *expr
-	filters    []filter
-	splits     []field
-	time       *field
-	per        []*column // the key of a snapshot
-	first      bool
-	formula    *expr
-}
-
-func (m *metric) kind() kind {
-	if m.agg != "min" && m.agg != "max" || m.measure.column == nil {
-		return numberKind
-	}
-	return m.measure.column.kind
-}
-
-// An expr is a column, metric or number; x op y; minus x; or a function of x.
-type expr struct {
-	column *column
-	metric *metric
-	number string
-	op     byte
-	x, y   *expr
-	fn     string
-	n      int
-	unit   string
-}
-
-func (e *expr) String() string {
-	switch {
-	case e.column != nil:
-		return catalog.Spell(e.column.name)
-	case e.metric != nil:
-		return catalog.Spell(e.metric.name)
-	case e.number != "":
-		return e.number
-	case e.fn != "" && e.n > 0:
-		return fmt.Sprintf("%s(%s, %d, %s)", e.fn, e.x, e.n, e.unit)
-	case e.fn != "" && e.unit != "":
-		return fmt.Sprintf("%s(%s, %s)", e.fn, e.x, e.unit)
-	case e.fn != "":
-		return fmt.Sprintf("%s(%s)", e.fn, e.x)
-	case e.y == nil:
-		return "-" + e.x.String()
-	}
-	return fmt.Sprintf("(%s %c %s)", e.x, e.op, e.y)
-}
-
-// eval does the arithmetic, and leaves the rest to leaf.
-func (e *expr) eval(leaf func(*expr) value) value {
-	switch {
-	case e.number != "":
-		return parseNumber(e.number)
-	case e.op == 0:
-		return leaf(e)
-	case e.y == nil:
-		return arithmetic('-', integer(0), e.x.eval(leaf))
-	}
-	return arithmetic(e.op, e.x.eval(leaf), e.y.eval(leaf))
-}
-
-func (e *expr) divides() bool { return e != nil && (e.op == '/' || e.x.divides() || e.y.divides()) }
-
-// leaves returns the parts of e that are not arithmetic.
-func (e *expr) leaves() []*expr {
-	switch {
-	case e == nil || e.number != "":
-		return nil
-	case e.op == 0:
-		return []*expr{e}
-	}
-	return append(e.x.leaves(), e.y.leaves()...)
-}
 
 // A filter tests a field or, in a request, a metric.
 type filter struct {
@@ -231,11 +154,4 @@ func (f filter) passes(v value, zone *time.Location) bool {
 	}
 	c := f.operands[0].against(v, k, zone)
 	return c < 0 && f.op[0] == 'l' || c > 0 && f.op[0] == 'g' || c == 0 && strings.HasSuffix(f.op, "e")
-}
-
-// rows returns those that the entity's filters leave.
-func (e *entity) rows() []row {
-	return slices.DeleteFunc(slices.Clone(e.table.rows), func(r row) bool {
-		return slices.ContainsFunc(e.filters, func(f filter) bool { return !f.passes(r[f.column], time.UTC) })
-	})
 }
