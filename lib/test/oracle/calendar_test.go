@@ -117,6 +117,25 @@ func (c calendar) toClock(t time.Time) time.Time {
 	return t
 }
 
+// onAxis returns a range of days as a stretch of the axis.
+func (c calendar) onAxis(days window) window {
+	if !days.start.Equal(dawn) {
+		days.start = c.fromClock(days.start)
+	}
+	if !days.end.Equal(dusk) {
+		days.end = c.fromClock(days.end)
+	}
+	return days
+}
+
+// bucketOf is like floor, for a time that may be NULL.
+func (c calendar) bucketOf(t value, grain string) value {
+	if t == nil {
+		return nil
+	}
+	return c.floor(t.(time.Time), grain)
+}
+
 // floor returns the start of the unit that holds t.
 func (c calendar) floor(t time.Time, unit string) time.Time {
 	if isInfinite(t) {

@@ -21,10 +21,7 @@ func (ev *evaluation) check(answer gjson.Result, lines []line) ([]line, error) {
 	data := answer.Get("data")
 	rows := data.Get("rows").Array()
 	rest := lines[min(ev.offset, len(lines)):]
-	page := rest[:min(ev.limit, len(rest))]
-	if len(answer.Raw) > envelope.MaxBytes*9/10 && len(rows) < len(page) {
-		page = page[:len(rows)]
-	}
+	page := onePage(answer, rest, ev.limit)
 	for i, l := range page[:min(len(page), len(rows))] {
 		if key := ev.mismatch(rows[i], l); key != "" {
 			return nil, fmt.Errorf("row %d differs in %q: got %s, want %s", i, key, rows[i].Raw, ev.describe(l))
@@ -53,6 +50,14 @@ func (ev *evaluation) check(answer gjson.Result, lines []line) ([]line, error) {
 		return nil, fmt.Errorf("a row counts in two groups, and groups_overlap is false")
 	}
 	return page, nil
+}
+
+// onePage returns the rows that an answer should hold: as many as the limit, unless it is full.
+func onePage[T any](answer gjson.Result, rows []T, limit int) []T {
+	if len(answer.Raw) > envelope.MaxBytes*9/10 {
+		limit = min(limit, int(answer.Get("data.rows.#").Int()))
+	}
+	return rows[:min(limit, len(rows))]
 }
 
 // An entry is one key of a row.

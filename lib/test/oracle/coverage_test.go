@@ -46,17 +46,22 @@ func (t *tally) String() string {
 
 // judge fails a run that proved too little.
 func (t *tally) judge(tb testing.TB) {
-	all := t.counts["right"] + t.counts["refused"] + t.counts["undecided"]
-	if t.counts["refused"] > all/4 || t.counts["undecided"] > all/20 || t.counts["with rows"] < all*2/5 {
-		tb.Errorf("of %d cases, %d were refused, %d undecided, and only %d had rows", all, t.counts["refused"], t.counts["undecided"], t.counts["with rows"])
-	}
 	var blank evaluation
 	blank.request, blank.grid = &request{}, &grid{scope: &scope{world: &world{}}}
 	required := slices.Concat([]string{gathered, swept, withoutRewrites}, aggs, grains, ops, textOps, each(forms, func(f form) string { return string(f) }),
 		slices.Collect(maps.Keys(blank.requestFeatures(nil, false))),
 		slices.Collect(maps.Keys(blank.readingFeatures(reading{metric: &metric{fold: fold{argument: &term{}}, anchor: &entity{}}}, route{}))),
 		slices.Collect(maps.Keys(joinFeatures(hop{join: &join{target: &entity{table: &table{}}}}))))
-	for _, name := range required {
+	t.require(tb, required)
+}
+
+// require fails a run in which too few cases had rows, or none had one of the features.
+func (t *tally) require(tb testing.TB, features []string) {
+	all := t.counts["right"] + t.counts["refused"] + t.counts["undecided"]
+	if t.counts["refused"] > all/4 || t.counts["undecided"] > all/20 || t.counts["with rows"] < all*2/5 {
+		tb.Errorf("of %d cases, %d were refused, %d undecided, and only %d had rows", all, t.counts["refused"], t.counts["undecided"], t.counts["with rows"])
+	}
+	for _, name := range features {
 		if t.counts[name] == 0 {
 			tb.Errorf("no case with rows had this feature: %s", name)
 		}
@@ -85,6 +90,10 @@ func (ev *evaluation) features(routes map[*metric]route, lines []line, again boo
 			}
 		}
 	}
+	return present(has)
+}
+
+func present(has map[string]bool) []string {
 	maps.DeleteFunc(has, func(_ string, present bool) bool { return !present })
 	return slices.Collect(maps.Keys(has))
 }

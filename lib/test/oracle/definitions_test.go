@@ -241,20 +241,22 @@ func (f filter) definition() semantic.Filter {
 
 // definitions writes the world's entities, joins and metrics for the product.
 func (w *world) definitions() *semantic.Definitions {
-	defs := &semantic.Definitions{Metrics: each(w.metrics, (*metric).definition)}
-	if w.storedZone != nil {
-		defs.Calendar = &semantic.Calendar{StoredTimeZone: w.storedZone.String()}
-	}
+	defs := &semantic.Definitions{Metrics: each(w.metrics, (*metric).definition), Calendar: w.calendarDefinition()}
 	for _, e := range w.entities {
-		defs.Entities = append(defs.Entities, &semantic.Entity{
+		def := &semantic.Entity{
 			Header: header(e.name), Table: catalog.Relation{Schema: w.schema, Name: e.table.name},
 			Identity: each(e.table.key, columnName), Filters: each(e.filters, filter.definition),
-		})
+			Where: textOfTerm(e.where), Columns: w.columnDefinitions(e),
+		}
+		if e.time != nil {
+			def.Time = e.time.name
+		}
+		defs.Entities = append(defs.Entities, def)
 	}
 	for _, j := range w.joins {
 		def := &semantic.Join{
 			Header: header(j.name), Source: j.source.name, Target: j.target.name,
-			Cardinality: semantic.Cardinality(j.cardinality), Default: j.isDefault,
+			Cardinality: semantic.Cardinality(j.cardinality), Default: j.isDefault, Where: textOfTerm(j.where), Reverse: j.reverse,
 		}
 		for i := range j.from {
 			def.On = append(def.On, semantic.JoinKey{Source: j.from[i].name, Target: j.to[i].name})
@@ -292,12 +294,20 @@ func (m *metric) column() *column {
 }
 
 func (m *metric) definition() *semantic.Metric {
-	def := &semantic.Metric{Header: header(m.name)}
+	def := &semantic.Metric{Header: header(m.name), Where: textOfTerm(m.where), Formula: textOfTerm(m.formula)}
+	if m.anchor != nil {
+		def.Entity = m.anchor.name
+	}
+	if m.time != nil {
+		def.TimeDimension = m.time.ref()
+	}
+	if m.active != nil {
+		def.Active = &semantic.Active{From: m.active.from.name, To: m.active.to.name}
+	}
 	if m.formula != nil {
-		def.Formula = m.formula.String()
 		return def
 	}
-	def.Entity, def.Filters, def.Measure.Agg = m.anchor.name, each(m.filters, filter.definition), semantic.Agg(m.agg())
+	def.Filters, def.Measure.Agg = each(m.filters, filter.definition), semantic.Agg(m.agg())
 	if c := m.column(); c != nil {
 		def.Measure.Column = c.name
 	} else {
@@ -306,9 +316,6 @@ func (m *metric) definition() *semantic.Metric {
 	def.SplitBy = each(m.splits, field.ref)
 	if m.fraction != "" {
 		def.Measure.Percentile = sbtest.Must(strconv.ParseFloat(m.fraction, 64))
-	}
-	if m.time != nil {
-		def.TimeDimension = m.time.ref()
 	}
 	if m.per != nil {
 		def.Snapshot = &semantic.Snapshot{First: m.first, Per: each(m.per, columnName)}

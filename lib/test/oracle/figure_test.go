@@ -15,15 +15,17 @@ type metric struct {
 	fold
 	// counted leads from the anchor to the rows that are counted, if those are others.
 	counted path
-	// The filters and where remove groups too, and narrowing removes none.
-	filters          []filter
-	where, narrowing *term
-	splits           []field
-	time             *field
-	per              []*column // the key of a snapshot
-	first            bool
-	active           *activity
-	formula          *term
+	// The filters and where remove groups too.
+	filters []filter
+	where   *term
+	// A narrowing removes none. The first is written in the call, and the second in the definition.
+	narrowing, definedNarrowing *term
+	splits                      []field
+	time                        *field
+	per                         []*column // the key of a snapshot
+	first                       bool
+	active                      *activity
+	formula                     *term
 }
 
 // An activity names the columns between which a row counts.

@@ -18,18 +18,13 @@ type grid struct {
 }
 
 func (w *world) newGrid(o *options, readings []reading, views map[*metric]perspective) *grid {
-	g := &grid{scope: w.scopeOf(o), grain: o.grain, fill: o.fill, span: o.days, readings: readings, populations: map[*metric]*population{}}
+	g := &grid{scope: w.scopeOf(o), grain: o.grain, fill: o.fill, readings: readings, populations: map[*metric]*population{}}
 	g.instants = o.grain == "hour"
 	for _, v := range views {
 		g.instants = g.instants && (v.time == nil || v.time.kind == instantKind)
 		g.grouped = len(v.groups) > 0
 	}
-	if !g.span.start.Equal(dawn) {
-		g.span.start = g.fromClock(g.span.start)
-	}
-	if !g.span.end.Equal(dusk) {
-		g.span.end = g.fromClock(g.span.end)
-	}
+	g.span = g.onAxis(o.days)
 	for m, v := range views {
 		g.populations[m] = g.populate(m, v)
 		g.smallGroups = g.smallGroups || g.populations[m].headcounts > 0
@@ -37,7 +32,7 @@ func (w *world) newGrid(o *options, readings []reading, views map[*metric]perspe
 	return g
 }
 
-func (g *grid) ranged() bool { return g.span != window{dawn, dusk} }
+func (g *grid) ranged() bool { return g.span != allTime }
 
 // period returns the times that a reading covers in a bucket, which is nil with
 // no grain, and for NULL times. It returns nil if the reading has no value there.

@@ -120,7 +120,7 @@ func (j *joined) includeSingle(past path, terms ...*term) []path {
 
 // scope returns that of one joined row.
 func (j *joined) scope(t tuple) *scope {
-	return &scope{world: j.outer.world, calendar: j.outer.calendar, rowAt: func(p *place) row {
+	return &scope{world: j.outer.world, calendar: j.outer.calendar, known: map[*term]value{}, rowAt: func(p *place) row {
 		if p.within != j.subquery {
 			return j.outer.rowAt(p)
 		}

@@ -59,7 +59,7 @@ func (s *scope) populate(m *metric, v perspective) *population {
 	}
 	j := s.from(m.anchor, p.rows)
 	named := slices.Concat(v.groups, each(v.tests, func(t fieldTest) *term { return t.subject }))
-	j.include(append(named, v.where, v.time, m.where, m.narrowing)...)
+	j.include(append(named, v.where, v.time, m.where, m.narrowing, m.definedNarrowing)...)
 	j.includeSingle(m.counted, m.terms()...)
 	counted := j.reach(m.counted)
 	touched := j.slots(append(named, m.argument)...)
@@ -80,7 +80,7 @@ func (s *scope) populate(m *metric, v perspective) *population {
 		if f.row == nil || !p.passes(j, t, v.tests) || !asked.passes(v.where) || !defined.passes(m.where) {
 			continue
 		}
-		f.sample, f.leftOut = defined.values(m.terms()), !asked.passes(m.narrowing)
+		f.sample, f.leftOut = defined.values(m.terms()), !asked.passes(m.narrowing) || !defined.passes(m.definedNarrowing)
 		for _, key := range people {
 			f.people = append(f.people, personKey(each(key, t.at)))
 		}

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -44,7 +45,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 func TestOracle(t *testing.T) {
 	seen := newTally()
 	var failures atomic.Int32
-	eachWorld(t, *cases, func(s *stage) bool {
+	eachWorld(t, *cases, newWorld, func(s *stage) bool {
 		for range casesPerWorld {
 			req := s.newRequest(s.dice, s.usable)
 			if err := s.try(req, seen); err != nil {
@@ -73,7 +74,7 @@ type stage struct {
 }
 
 // eachWorld stages enough worlds for n cases, until play returns false.
-func eachWorld(t *testing.T, n int, play func(*stage) bool) {
+func eachWorld(t *testing.T, n int, newWorld func(dice, string) *world, play func(*stage) bool) {
 	var workers sync.WaitGroup
 	var next atomic.Int64
 	var stop atomic.Bool
@@ -84,7 +85,7 @@ func eachWorld(t *testing.T, n int, play func(*stage) bool) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; int(i)*casesPerWorld < n && !stop.Load(); i = next.Add(1) - 1 {
 				s := &stage{t: t, seed: *seed + uint64(i), db: db, source: src}
-				if err := s.run(play); err != nil {
+				if err := s.run(newWorld, play); err != nil {
 					t.Errorf("-seed %d: %v", s.seed, err)
 					stop.Store(true)
 				}
@@ -117,7 +118,7 @@ func describe(ctx context.Context, src *source.DB) (*catalog.Catalog, error) {
 	return cat, nil
 }
 
-func (s *stage) run(play func(*stage) bool) error {
+func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) error {
 	ctx := s.t.Context()
 	s.dice = dice{rand.New(rand.NewPCG(s.seed, 0))}
 	s.world = newWorld(s.dice, fmt.Sprint("world", s.seed))
@@ -179,7 +180,7 @@ func ask(ctx context.Context, src *source.DB, plan *query.Compiled) (gjson.Resul
 func (s *stage) plan(req *request) (plan *query.Compiled, refusal *envelope.Error) {
 	for range 4 {
 		plan, refusal = compileJSON(s.compiler, req.arguments())
-		if refusal != nil && s.storedZone == nil && strings.Contains(refusal.Message, "stored_time_zone") {
+		if s.wantsUTC(refusal) {
 			req.timeZone = "UTC"
 			continue
 		}
@@ -193,6 +194,24 @@ func (s *stage) plan(req *request) (plan *query.Compiled, refusal *envelope.Erro
 		}
 	}
 	return plan, refusal
+}
+
+// wantsUTC reports whether a call was refused since nothing says where timestamps with no zone were written.
+func (w *world) wantsUTC(refusal *envelope.Error) bool {
+	return refusal != nil && w.storedZone == nil && strings.Contains(refusal.Message, "stored_time_zone")
+}
+
+// settle is deferred. It counts a case that is undecided, and turns any other panic into an error.
+func settle(seen *tally, err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case undecided:
+		seen.add("undecided", "undecided: "+string(cause))
+	case repeatedKey:
+		*err = fmt.Errorf("it was answered, though a row meets several across %s", cause.name)
+	default:
+		*err = fmt.Errorf("%v\n%.3000s", cause, debug.Stack())
+	}
 }
 
 // try returns an error unless the request is refused or rightly answered.
@@ -211,15 +230,7 @@ func (s *stage) try(req *request, seen *tally) (err error) {
 	if err != nil {
 		return errors.Join(err, s.db.Server.Exec(s.t.Context(), s.db.Name, plan.SQL())) // for Postgres's own message
 	}
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case undecided:
-			seen.add("undecided", "undecided: "+string(cause))
-		default:
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
+	defer settle(seen, &err)
 	if answer.Get("degradation_reason").Str == string(envelope.NoTimeDimension) {
 		req = req.untimed()
 	}
@@ -332,13 +343,18 @@ func (s *stage) evidence(req *request) string {
 			fmt.Fprintf(&b, "%s\n", envelope.Marshal(m.definition()))
 		}
 	}
+	return b.String() + s.background(req.arguments())
+}
+
+// background gives the SQL of a call and all of the world, in a run of one world.
+func (s *stage) background(arguments []byte) string {
 	if *cases > casesPerWorld {
-		return b.String() + "add -cases 1 to see the SQL and the rows"
+		return "add -cases 1 to see the SQL and the rows"
 	}
-	if plan, refusal := compileJSON(s.compiler, req.arguments()); refusal == nil {
+	var b strings.Builder
+	if plan, refusal := compileJSON(s.compiler, arguments); refusal == nil {
 		fmt.Fprintf(&b, "%s\n%s\n", gjson.GetBytes(plan.Explain().JSON(), "data.columns").Raw, plan.SQL())
 	}
-	defs := s.definitions()
-	fmt.Fprintf(&b, "%s\n%s\n%s", envelope.Marshal(defs.Entities), envelope.Marshal(defs.Joins), s.ddl())
+	fmt.Fprintf(&b, "%s\n%s", envelope.Marshal(s.definitions()), s.ddl())
 	return b.String()
 }

@@ -175,7 +175,7 @@ var spareColumns = []catalog.Column{
 func TestEveryRecoveryReplays(t *testing.T) {
 	const requestsPerWorld = 400
 	seen := newTally()
-	eachWorld(t, *cases/4, func(s *stage) bool {
+	eachWorld(t, *cases/4, newWorld, func(s *stage) bool {
 		for _, table := range s.compiler.Model.Catalog.Tables {
 			table.Columns = append(table.Columns, each(spareColumns, func(c catalog.Column) *catalog.Column { return &c })...)
 		}

@@ -37,7 +37,7 @@ func (w *world) perspective(req *request, m *metric, rt route) perspective {
 		if end.name != f.owner && !byRole || !slices.Contains(end.table.columns, f.column) {
 			panic(fmt.Errorf("the path %q does not lead to %s", joins, f))
 		}
-		return refer("", &place{goal: m.anchor, steps: p}, f.column)
+		return end.refer("", &place{goal: m.anchor, steps: p}, f.column)
 	}
 	v := perspective{people: rt.people, groups: each(req.groups, func(f field) *term { return locate(f, rt.request[f.owner]) })}
 	for i, f := range m.filters {

@@ -181,9 +181,10 @@ type reference struct {
 
 func (r reference) valueIn(s *scope, _ *term) value { return s.rowAt(r.place)[r.column] }
 
-// refer makes a term of a reference. The prefix is empty, or ends with a dot.
-func refer(prefix string, p *place, c *column) *term {
+// refer makes a term of one of the entity's columns at a place. The prefix is empty, or ends with a dot.
+func (e *entity) refer(prefix string, p *place, c *column) *term {
 	t := &term{text: prefix + catalog.Spell(c.name), valueType: c.valueType(), meaning: reference{p, c}}
+	t.facts = facts{isSplit: c == e.split, isLevel: c == e.level, isSplitter: c == e.splitter}
 	if c.computed != nil {
 		t.facts = factsOf(t.valueType, c.computed.term)
 	}
@@ -191,4 +192,4 @@ func refer(prefix string, p *place, c *column) *term {
 }
 
 // own returns one of the entity's columns by its bare name.
-func (e *entity) own(c *column) *term { return refer("", &place{goal: e}, c) }
+func (e *entity) own(c *column) *term { return e.refer("", &place{goal: e}, c) }

@@ -83,8 +83,17 @@ type builder struct {
 }
 
 func newWorld(d dice, schema string) *world {
+	b := newBuilder(d, schema)
+	b.addTables()
+	b.addEntityFilters()
+	b.addMetrics()
+	return b.world
+}
+
+// newBuilder settles what kind of world it will be.
+func newBuilder(d dice, schema string) *builder {
 	moment := pick(d, moments...)
-	b := builder{dice: d, size: pick(d, 5, 9, 14), world: &world{
+	b := &builder{dice: d, size: pick(d, 5, 9, 14), world: &world{
 		schema:   schema + pick(d, "", "", ` "S".x`),
 		zone:     sbtest.Must(time.LoadLocation(moment.zone)),
 		focus:    sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
@@ -110,11 +119,16 @@ func newWorld(d dice, schema string) *world {
 	if b.personal {
 		b.size = 30
 	}
+	return b
+}
+
+// addTables adds them with their rows, entities and joins.
+func (b *builder) addTables() {
 	b.makeColumns()
-	for i := range 1 + d.IntN(3) + d.IntN(3) {
+	for i := range 1 + b.IntN(3) + b.IntN(3) {
 		b.addTable(i)
 	}
-	if len(b.tables) > 1 && d.chance(35) {
+	if len(b.tables) > 1 && b.chance(35) {
 		b.addJunction()
 	}
 	b.addLooseJoin()
@@ -124,9 +138,6 @@ func newWorld(d dice, schema string) *world {
 			b.makePersonal(t)
 		}
 	}
-	b.addEntityFilters()
-	b.addMetrics()
-	return b.world
 }
 
 func numbers(double bool, texts ...string) (pool []value) {

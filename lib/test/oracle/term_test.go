@@ -98,6 +98,8 @@ type scope struct {
 	rowAt func(*place) row
 	// known holds the groups, the windows and the columns of the stage before.
 	known map[*term]value
+	// members are the rows of the stage before that make up a group.
+	members []*scope
 	// read gives the value of a measure, under the calls such as prior that enclose it.
 	read      func(reading) value
 	enclosing reading

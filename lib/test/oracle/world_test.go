@@ -22,6 +22,8 @@ type world struct {
 	// calendar is that of the definitions. StoredZone is nil unless they give one.
 	calendar   calendar
 	storedZone *time.Location
+	// samples has a column of each kind to draw literals from. It is nil unless the world is made for query.
+	samples map[kind]*column
 	// With monthEnds, times and requests dwell on the days that February lacks.
 	monthEnds bool
 	// With endless, some times are infinite. With collated, text is not all compared alike.
@@ -77,8 +79,12 @@ type entity struct {
 	table    *table
 	filters  []filter
 	where    *term
-	splitter *column
-	rows     []row // those that pass, once they are known
+	computed []*column
+	// Each of these may be nil. Level does not add up, and split only within one value of splitter,
+	// as the YAML says or as a metric teaches.
+	time, level, split, splitter *column
+	isSplitTaught                bool
+	rows                         []row // those that pass, once they are known
 }
 
 type join struct {
