@@ -189,12 +189,13 @@ func (b Binder) operands(nodes []syntax.Node) ([]Expr, error) {
 
 // apply calls a function that reads one row.
 func (c Clock) apply(f *Function, args []Expr) (Expr, error) {
-	args, err := f.prepare(args)
 	switch {
-	case err != nil:
-		return nil, err
 	case f.expand != nil:
-		return f.expand(c, args)
+		prepared, err := f.prepare(args)
+		if err != nil {
+			return nil, err
+		}
+		return f.expand(c, prepared)
 	case f.IsComparison():
 		return c.Compare(f, args...)
 	case f == Add, f == Subtract:
