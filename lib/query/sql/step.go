@@ -43,7 +43,7 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 		return q
 	case *plan.Window:
 		q := p.step(s.In, outer)
-		q = q.nestedUnless(!q.windowed && !q.isCut())
+		q = q.nestedUnless(!q.windowed && !q.isCut() && (!q.grouped || !hasFilter(s)))
 		q.windowed = true
 		q.define(q.scope, s.Columns...)
 		return q
@@ -71,6 +71,13 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 		return p.step(s.Expand(), outer)
 	}
 	panic(fmt.Errorf("the printer has no SQL for %T", s))
+}
+
+// hasFilter reports whether one of a step's windows has a FILTER, in which SQL allows no aggregate.
+func hasFilter(s *plan.Window) bool {
+	return slices.ContainsFunc(s.Columns, func(a plan.Assignment) bool {
+		return slices.ContainsFunc(expr.All[*expr.Call](a.Value), func(c *expr.Call) bool { return c.Over != nil && c.Filter != nil })
+	})
 }
 
 // relation returns a step as a query of its own.
