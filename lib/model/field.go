@@ -6,6 +6,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
+	"sb/lib/query/syntax"
 )
 
 // A Place is a row as seen from an anchor.
@@ -39,6 +40,16 @@ type Field struct {
 	Column *catalog.Column
 	// Computed is nil for a stored column.
 	Computed *Column
+	// Chain holds the names that lead to its row, if the text gives several.
+	Chain []string
+}
+
+// Name returns one by which any anchor finds the field.
+func (f *Field) Name() *syntax.Name {
+	if f.Chain != nil {
+		return syntax.NewName(append(slices.Clip(f.Chain), f.Ref.Column)...)
+	}
+	return syntax.NewName(f.Ref.Owner, f.Ref.Column)
 }
 
 // Field returns one of the entity's own columns, as seen from the entity.

@@ -207,7 +207,7 @@ func (h *Health) field(key string, m *Model, anchor *Entity, ref semantic.Ref) *
 	if h.fault(key, err) || end.Computed != nil && h.fault(key, end.Computed.need()) {
 		return nil
 	}
-	f := &Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, place, end.Column, end.Computed}
+	f := end.field(t.Owner, place)
 	h.Reads.addField(f)
 	return f
 }

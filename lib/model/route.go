@@ -81,7 +81,7 @@ func (r *Router) Field(t Target) (*Field, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Field{semantic.Ref{Owner: t.Owner, Column: end.Column.Name}, Place{Path: path, Entity: end.Entity}, end.Column, end.Computed}, nil
+	return end.field(t.Owner, Place{Path: path, Entity: end.Entity}), nil
 }
 
 // Route returns the end that a target means, and the path to it. Its error is a [*RouteError].

@@ -97,7 +97,10 @@ func (s Scope) Field(n *syntax.Name) (*Field, error) {
 			return nil, err
 		}
 	}
-	f := &Field{semantic.Ref{Owner: owner, Column: end.Column.Name}, place, end.Column, end.Computed}
+	f := end.field(owner, place)
+	if len(rows) > 1 {
+		f.Chain = rows
+	}
 	s.Reads.addField(f)
 	return f, nil
 }

@@ -172,6 +172,11 @@ func (m *Model) UnknownEntity(name string) *UnknownOwnerError {
 // Start returns the entity that the target's name starts from. For a join's name that is its near side.
 func (t Target) Start() *Entity { return t.Ends[0].goal() }
 
+// field returns the end's column at a place, by the name of an entity or a join.
+func (e End) field(owner string, p Place) *Field {
+	return &Field{Ref: semantic.Ref{Owner: owner, Column: e.Column.Name}, Place: p, Column: e.Column, Computed: e.Computed}
+}
+
 // goal returns the entity to find a path to: for a role, the near side of its join.
 func (e End) goal() *Entity {
 	if e.Role == nil {

@@ -190,7 +190,7 @@ func (c *call) addGroup(own *View, field *model.Field, fault func(*View, error) 
 		f := field
 		if v != own {
 			var err error
-			if f, err = v.scope.Field(syntax.NewName(field.Ref.Owner, field.Ref.Column)); err != nil {
+			if f, err = v.scope.Field(field.Name()); err != nil {
 				return nil, fault(v, err)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"sb/lib/query/calendar"
 	"sb/lib/query/expr"
 	"sb/lib/query/request"
-	"sb/lib/query/syntax"
 )
 
 // read gives each figure of the first stage its measure and its window, and lists the readings.
@@ -139,7 +138,7 @@ func (c *call) timeOfFrom(v *View) *model.Field {
 		if m.View == v && m.Time.Path.ToOne() {
 			return m.Time
 		}
-		if f, err := v.scope.Field(syntax.NewName(m.Time.Ref.Owner, m.Time.Ref.Column)); err == nil && f.Path.ToOne() {
+		if f, err := v.scope.Field(m.Time.Name()); err == nil && f.Path.ToOne() {
 			return f
 		}
 	}

@@ -207,6 +207,7 @@ func (c *call) checkSameColumns(views []*View) error {
 		for _, e := range append(slices.Clip(v.Groups), v.Where) {
 			fields = append(fields, model.ReachedIn(e)...)
 		}
+		fields = slices.DeleteFunc(fields, func(f *model.Field) bool { return f.Chain != nil }) // which says from which side
 		if v.timeDimension != nil {
 			fields = append(fields, v.timeDimension)
 		}

@@ -8,7 +8,6 @@ import (
 	"sb/lib/model"
 	"sb/lib/query/expr"
 	"sb/lib/query/request"
-	"sb/lib/query/syntax"
 	"sb/lib/serve/envelope"
 )
 
@@ -73,7 +72,7 @@ func (c *call) splitKeys(s *stageBinder, m *Measure, of string, splits []*model.
 			keys = append(keys, s.stage.Keys[i])
 			continue
 		}
-		byName, err := m.View.scope.Field(syntax.NewName(split.Ref.Owner, split.Ref.Column))
+		byName, err := m.View.scope.Field(split.Name())
 		if (err != nil || !byName.Is(split)) && (m.Metric != nil || len(c.usedViews()) > 1) {
 			return nil, request.Invalid("%s is kept apart by %s, and via or a join's name leads to another. Leave via out, or ask for it alone.", of, split.Ref)
 		}
