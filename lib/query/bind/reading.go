@@ -132,7 +132,7 @@ func (c *call) addCompanion(rows *Measure, w calendar.Window) {
 // it, and otherwise nil: a customer who bought nothing in March is a customer all the same.
 func (c *call) timeOfFrom(v *View) *model.Field {
 	for _, m := range c.q.Measures {
-		if m.Time == nil || m.Active != nil {
+		if m.Time == nil || m.Active != nil || !m.At.ToOne() && m.View.timeDimension == nil {
 			continue
 		}
 		if m.View == v && m.Time.Path.ToOne() {

@@ -86,7 +86,13 @@ func (c *call) chooseTime(m *Measure) error {
 		m.Time = m.Active.From
 		return nil
 	}
-	if m.Time = cmp.Or(m.View.timeDimension, m.Aggregate.Time, m.Anchor.Time); m.Time != nil {
+	if m.Time = cmp.Or(m.View.timeDimension, m.Aggregate.Time); m.Time != nil {
+		return nil
+	}
+	if !m.At.ToOne() {
+		return c.chooseFarTime(m)
+	}
+	if m.Time = m.Anchor.Time; m.Time != nil {
 		return nil
 	}
 	candidates := c.timeCandidates(m)
@@ -114,6 +120,18 @@ func (c *call) chooseTime(m *Measure) error {
 		return c.ambiguousTime(m, candidates) // naming it lets via choose the path
 	}
 	m.Time = f
+	return nil
+}
+
+// chooseFarTime dates the rows across a to-many join by their own time: a customer's orders
+// are not of the month in which the customer signed up.
+func (c *call) chooseFarTime(m *Measure) error {
+	far := &Measure{Aggregate: model.CountOf(m.Counted()), View: c.view(m.Counted()), inFormula: m.inFormula}
+	far.Name = m.Name
+	if err := c.chooseTime(far); err != nil || far.Time == nil {
+		return err
+	}
+	m.Time, m.TimeIsInferred = far.Time.Along(m.At), far.TimeIsInferred && len(far.Time.Path) > 0
 	return nil
 }
 
