@@ -32,7 +32,7 @@ import (
 const (
 	defaultCases  = 4000
 	casesPerWorld = 40
-	maxFailures   = 5
+	maxFailures   = 12
 )
 
 var (

@@ -1,13 +1,12 @@
 package oracle
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"sb/lib/catalog"
 	tool "sb/lib/query/request"
-	"sb/lib/test/sbtest"
+	"sb/lib/serve/envelope"
 )
 
 // A queryCall is a call of query, as the oracle knows it.
@@ -87,7 +86,7 @@ func (q *queryCall) arguments() []byte {
 	if q.from != nil {
 		args.From = q.from.name
 	}
-	return sbtest.Must(json.Marshal(args))
+	return envelope.Marshal(args)
 }
 
 func (c *clauses) argument() tool.Stage {

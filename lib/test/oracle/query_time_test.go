@@ -83,7 +83,7 @@ func (w *world) timeOfFrom(q *queryCall) (found *term) {
 	for _, read := range q.readings() {
 		m := read.metric
 		t := w.timeOf(q, m)
-		if t == nil || m.active != nil {
+		if t == nil || m.active != nil || !m.counted.isToOne() && q.dimension == nil {
 			continue
 		}
 		r := t.meaning.(reference)
