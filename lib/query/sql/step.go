@@ -222,10 +222,9 @@ func (p *printer) join(s *plan.Join, outer *scope) *selection {
 // withFigures gives a selection the measures of one row as subqueries, which Postgres computes
 // first and can then filter a scan by.
 func (p *printer) withFigures(q *selection, one *plan.Aggregate) *selection {
-	shared := &plan.Shared{Name: "figures", In: one}
+	from := p.share(&plan.Shared{Name: "figures", In: one}) // now, so that it comes before any step that reads it
 	for _, m := range one.Measures() {
 		q.scope.computed = append(q.scope.computed, computed{m.Column, func() phrase {
-			from := p.share(shared)
 			return atom("(SELECT " + from.rows.export(m.Column) + " FROM " + from.alias + ")")
 		}})
 	}
