@@ -246,8 +246,8 @@ func (p *printer) aggregate(s *plan.Aggregate, outer *scope) *selection {
 	q := p.step(s.In(), outer)
 	q = q.nestedUnless(q.isPlain())
 	q.grouped, q.scope = true, &scope{outer: outer}
-	q.define(q.from, s.Groups()...)
 	for _, g := range s.Groups() {
+		q.scope.computed = append(q.scope.computed, computed{g.Column, func() phrase { return keptWhole(p.key(g.Value, q.from)) }})
 		q.groupBy, p.groups[g.Column] = append(q.groupBy, p.key(g.Value, q.from).sql), g.Value
 	}
 	for _, m := range s.Measures() {
@@ -262,6 +262,15 @@ func (p *printer) aggregate(s *plan.Aggregate, outer *scope) *selection {
 		}
 	}
 	return q
+}
+
+// keptWhole returns a group as it can be read beside aggregates. Postgres merges an AND with one
+// around it, parentheses or not, and would then not find the group.
+func keptWhole(group phrase) phrase {
+	if group.level > andLevel {
+		return group
+	}
+	return atom(group.at(atomLevel) + "::boolean")
 }
 
 func (p *printer) first(s *plan.First, outer *scope) *selection {
