@@ -110,10 +110,14 @@ func (p *parser) negation() Node {
 }
 
 // opens takes a keyword that begins an operand, unless what follows shows that
-// it is a name: "case * 2" multiplies a column.
+// it is a name: "case * 2" multiplies a column. A minus that clings to what follows it begins an operand.
 func (p *parser) opens(word string) bool {
 	ahead := p.scanner
-	if !ahead.keywords(word) || ahead.rest == "" || strings.ContainsAny(ahead.rest[:1], "+-*/%<>=!|:.,)") {
+	if !ahead.keywords(word) || ahead.rest == "" {
+		return false
+	}
+	isSign := len(ahead.rest) > 1 && ahead.rest[0] == '-' && !strings.ContainsAny(ahead.rest[1:2], " >") && ahead.start() > ahead.end
+	if !isSign && strings.ContainsAny(ahead.rest[:1], "+-*/%<>=!|:.,)") {
 		return false
 	}
 	p.scanner = ahead
