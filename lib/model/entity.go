@@ -114,6 +114,10 @@ func (e *Entity) Key() []*catalog.Column {
 	return e.Identity
 }
 
+// KeyIsProven reports whether a primary key keeps all the entity's rows apart. That of a table
+// with children does not cover theirs.
+func (e *Entity) KeyIsProven() bool { return e.Table.UniqueOn(e.Table.PrimaryKey()) != nil }
+
 func columnsOf(t *catalog.Table, names []string) []*catalog.Column {
 	var columns []*catalog.Column
 	for _, name := range names {

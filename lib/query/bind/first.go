@@ -219,7 +219,7 @@ func (c *call) dependent(leaf expr.Expr) (*Key, error) {
 				return key != nil && key.Column == column && slices.Equal(key.Path, f.Path[:n])
 			})
 		}
-		if e.Table.PrimaryKey() != nil && !slices.ContainsFunc(e.Key(), ungrouped) {
+		if e.KeyIsProven() && !slices.ContainsFunc(e.Key(), ungrouped) {
 			k, err := c.addGroup(v, f, func(v *View, err error) error { return c.viewFault(v, source{}, err) })
 			if err != nil {
 				return nil, err
@@ -284,6 +284,6 @@ func (c *call) keyListing(l *Listing) {
 			}
 			key = append(key, expr.Comparable(f))
 		}
-		l.Key, l.IsTotal = append(l.Key, key...), l.IsTotal && at.Entity.Table.PrimaryKey() != nil
+		l.Key, l.IsTotal = append(l.Key, key...), l.IsTotal && at.Entity.KeyIsProven()
 	}
 }
