@@ -98,6 +98,9 @@ func CastTo(e Expr, t Type) Expr {
 		cast.Cast, cast.typ = t.String(), t
 		return &cast
 	}
+	if from.Is("float4") && t.Class == catalog.Decimal {
+		e = newCall(Cast, Text, e) // or Postgres would keep six digits, and make 123457 of 123456.79
+	}
 	return newCall(Cast, t, e)
 }
 
