@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
@@ -198,6 +199,9 @@ func (s *stageBinder) results() (err error) {
 		}
 		if value == st.Bucket && !it.isNamed { // which is shown anyway
 			continue
+		}
+		if value.Type().Class == catalog.Money { // whose text has a currency's sign
+			value = expr.Comparable(value)
 		}
 		o := &Output{Name: it.name, Alias: it.alias, Value: value, Hidden: it.hidden, Written: it.written(), shortName: shortName(it.tree)}
 		if word := syntax.Word(it.tree); s.in.isFigure(it.tree) && s.meant(it.tree, slices.Index(s.items, it)) == nil {
