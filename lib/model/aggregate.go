@@ -210,7 +210,7 @@ func (s Scope) candidates(n *syntax.Call) ([]candidate, error) {
 		default:
 			rows.Parts = []string{s.Owner.Name}
 		}
-		if slices.ContainsFunc(all, func(c candidate) bool { return slices.EqualFunc(c.rows.Parts, rows.Parts, strings.EqualFold) }) {
+		if slices.ContainsFunc(all, func(c candidate) bool { return slices.EqualFunc(c.rows.Parts, rows.Parts, s.Model.sameName) }) {
 			continue
 		}
 		root, place, err := s.Root(rows)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
@@ -116,10 +115,10 @@ func (j *Join) resolve(m *Model, h *Hop, n syntax.Node) (expr.Expr, error) {
 		switch {
 		case len(owner) == 0:
 			return !s.HasColumn(side.To, column)
-		case strings.EqualFold(owner[0], side.To.Name):
+		case m.sameName(owner[0], side.To.Name):
 			return side == j.Forward && side.To == side.From
 		}
-		return side != j.Forward || !strings.EqualFold(owner[0], j.Name)
+		return side != j.Forward || !m.sameName(owner[0], j.Name)
 	})
 	if len(sides) != 1 {
 		return nil, fmt.Errorf("%s must be a column of the source, as %s.x, or of the target, as %s.x", name, j.Forward.From.Name, j.Name)

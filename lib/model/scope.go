@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
@@ -196,7 +195,7 @@ func (m *Model) hopNamed(e *Entity, name string) *Hop {
 	if back := m.Reverses.Get(name); back != nil && back.From == e {
 		return back
 	}
-	if i := slices.IndexFunc(e.Hops, func(h *Hop) bool { return strings.EqualFold(h.Join.Name, name) }); i >= 0 {
+	if i := slices.IndexFunc(e.Hops, func(h *Hop) bool { return m.sameName(h.Join.Name, name) }); i >= 0 {
 		return e.Hops[i]
 	}
 	return nil

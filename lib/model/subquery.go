@@ -191,7 +191,7 @@ func (s Scope) comparedEntity(n *syntax.Exists, start Place, named []*Entity) *E
 func (s Scope) innerPlace(parts []string, column string) (Place, error) {
 	e := s.Model.Entities.Get(parts[0])
 	for in, up := s.inner, 0; in != nil; in, up = in.outer.inner, up+1 {
-		if n := len(in.name); n <= len(parts) && slices.EqualFunc(in.name, parts[:n], strings.EqualFold) {
+		if n := len(in.name); n <= len(parts) && slices.EqualFunc(in.name, parts[:n], s.Model.sameName) {
 			return s.follow(Place{Up: up, Entity: in.Entity}, parts[n:])
 		}
 		if e == in.Start.Entity {

@@ -147,6 +147,12 @@ func (m *Model) ownerName(name, fallback string) string {
 	return cmp.Or(t.Owner, fallback)
 }
 
+// sameName reports whether two names of rows mean the same. Letter case counts only where it
+// tells two definitions apart.
+func (m *Model) sameName(a, b string) bool {
+	return a == b || strings.EqualFold(a, b) && m.ownerName(a, "") == m.ownerName(b, "")
+}
+
 // UnknownEntity suggests the entities of a table called name, or else entities and joins that
 // are called something like it.
 func (m *Model) UnknownEntity(name string) *UnknownOwnerError {
