@@ -175,6 +175,9 @@ func (s *stageBinder) conditions(list []condition, binder func(source) expr.Bind
 		}
 		all = append(all, e)
 	}
+	if len(all) == 1 { // as it was written, since a part of it may be a group
+		return all[0], nil
+	}
 	return expr.AllOf(all...), nil
 }
 
