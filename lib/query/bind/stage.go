@@ -371,7 +371,8 @@ func (s *stageBinder) finish(where expr.Expr, isLast bool) error {
 	st.Having = expr.Rewrite(st.Having, testedAsShown)
 	for i, o := range st.Order {
 		st.Order[i].Expr = expr.Comparable(o.Expr)
-		if st.Distinct && !slices.ContainsFunc(st.Shown(), func(shown *Output) bool { return expr.Same(shown.Value, o.Expr) }) {
+		isKey := func(shown *Output) bool { return expr.Same(expr.Comparable(shown.Value), st.Order[i].Expr) }
+		if st.Distinct && !slices.ContainsFunc(st.Shown(), isKey) {
 			return request.Invalid("With distinct, order_by takes only what select shows.").See("list_entities")
 		}
 	}
