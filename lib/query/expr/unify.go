@@ -103,6 +103,9 @@ func compared(args []Expr, byOrder bool) (Type, error) {
 		if err != nil {
 			return Boolean, err
 		}
+		if l, ok := args[i].(*Literal); ok && l.Null {
+			args[i] = Comparable(l)
+		}
 	}
 	return Boolean, nil
 }
