@@ -46,7 +46,7 @@ func (w writer) ofCondition(x *term) *term {
 }
 
 func not(x *term) *term {
-	return apply("not", "not %s", negation, primary, boolean, unary(func(b bool) value { return !b }), x)
+	return apply("not", "not %s", negation, negation, boolean, unary(func(b bool) value { return !b }), x)
 }
 
 // connect joins two conditions by and, or by or.

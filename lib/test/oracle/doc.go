@@ -3,8 +3,12 @@
 // naive evaluation in Go that shares no code with the compiler.
 //
 // Begin with meaning_test.go, which is the definition of a metric written as a
-// program. For a longer run, or to see one failure again:
+// program, and query_result_test.go, which is that of a query. An expression is a
+// typed tree, a term, that is made together with its text and its meaning.
+// signature_test.go runs every function on every type, without judging the values.
+//
+// For a longer run of both tools, or to see one failure again:
 //
 //	go test ./lib/test/oracle -run Oracle -v -timeout 0 -cases 100000 -seed 7
-//	go test ./lib/test/oracle -run Oracle -v -cases 1 -seed SEED_OF_THE_FAILURE
+//	go test ./lib/test/oracle -run QueryOracle -v -cases 1 -seed SEED_OF_THE_FAILURE
 package oracle

@@ -160,11 +160,12 @@ func (w *world) rowsOf(e *entity) []row {
 	}
 	j := w.scope().from(e, e.table.rows)
 	j.includeSingle(nil, e.where)
-	e.rows = []row{}
+	rows := []row{}
 	for _, t := range j.tuples {
 		if j.scope(t).passes(e.where) && all(e.filters, func(f filter) bool { return f.passes(t[0][f.column], w.calendar.zone) }) {
-			e.rows = append(e.rows, t[0])
+			rows = append(rows, t[0])
 		}
 	}
-	return e.rows
+	e.rows = rows
+	return rows
 }

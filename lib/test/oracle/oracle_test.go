@@ -42,7 +42,7 @@ var (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func TestOracle(t *testing.T) {
+func TestMetricOracle(t *testing.T) {
 	seen := newTally()
 	var failures atomic.Int32
 	eachWorld(t, *cases, newWorld, func(s *stage) bool {
@@ -210,7 +210,7 @@ func settle(seen *tally, err *error) {
 	case repeatedKey:
 		*err = fmt.Errorf("it was answered, though a row meets several across %s", cause.name)
 	default:
-		*err = fmt.Errorf("%v\n%.3000s", cause, debug.Stack())
+		*err = fmt.Errorf("%v\n%.1500s", cause, debug.Stack())
 	}
 }
 

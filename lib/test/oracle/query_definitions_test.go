@@ -62,9 +62,15 @@ func (b *builder) addCalendar() {
 	b.samples[clockKind] = &column{kind: clockKind, pool: b.times(clockKind)}
 }
 
+// reverseNames leaves out those that differ from another only in letter case.
+var reverseNames = keep(awkward, func(name string) bool { return !strings.EqualFold(name, "user") })
+
 func (b *builder) extendJoin(j *join) {
+	if (repeatsKey(hop{j, false}, j.target.table.rows) || repeatsKey(hop{j, true}, j.source.table.rows)) && b.chance(70) {
+		j.cardinality = "" // or too many calls would be refused for it
+	}
 	if b.chance(45) {
-		j.reverse = b.names.name("back_" + fmt.Sprint(slices.Index(b.joins, j)))
+		j.reverse = b.names.name(fmt.Sprint("back", slices.Index(b.joins, j)), reverseNames...)
 	}
 	if last := len(j.from) - 1; j.from[last].kind == numberKind && j.from[last].valueType().whole && b.chance(12) {
 		j.from = append(slices.Clone(j.from[:last]), b.computedKey(j.source, j.from[last]))
@@ -201,7 +207,9 @@ func textOfTerm(t *term) string {
 func (w *world) columnDefinitions(e *entity) (columns []semantic.Column) {
 	for _, c := range e.table.columns {
 		def := semantic.Column{Name: c.name}
-		isSnapshot := slices.ContainsFunc(w.metrics, func(m *metric) bool { return m.anchor == e && m.per != nil && m.function != "count" && m.column() == c })
+		isSnapshot := slices.ContainsFunc(w.metrics, func(m *metric) bool {
+			return m.anchor == e && m.per != nil && m.function != "count" && m.column() == c && w.hasClearPaths(m)
+		})
 		if w.samples != nil && c.kind == numberKind && (c != e.level || !isSnapshot) {
 			def.Additive = new(c != e.level)
 		}

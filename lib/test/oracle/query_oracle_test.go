@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -22,7 +23,10 @@ func TestQueryOracle(t *testing.T) {
 	seen := newTally()
 	var failures atomic.Int32
 	eachWorld(t, *cases, newQueryWorld, func(s *stage) bool {
-		if err := s.checkDefinitions(); err != nil {
+		switch err := s.checkDefinitions(); {
+		case err != nil && tooManyTerms.MatchString(err.Error()):
+			return true
+		case err != nil:
 			t.Errorf("-seed %d: %v\n%s", s.seed, err, s.background(nil))
 			return failures.Add(1) < maxFailures
 		}
@@ -75,6 +79,9 @@ func (s *stage) tryQuery(q *queryCall, seen *tally) (err error) {
 	case mustRefuse && strings.Contains(refusal.Message, "plain sum"):
 		seen.add("refused", "refused: "+sumOfLevel)
 		return nil
+	case refusal != nil && tooManyTerms.MatchString(refusal.Message):
+		seen.add("refused", "refused: past the limit on terms")
+		return nil
 	case refusal != nil:
 		return fmt.Errorf("refused: %w", refusal)
 	}
@@ -100,6 +107,8 @@ func (s *stage) tryQuery(q *queryCall, seen *tally) (err error) {
 	return err
 }
 
+var tooManyTerms = regexp.MustCompile(`has at most \d+ terms`)
+
 const repeatedKeyRefusal = "a key that is declared unique repeats"
 
 // checkDrift fails unless a refusal blames a join that is declared to be to-one, and is not.
@@ -113,10 +122,15 @@ func (s *stage) checkDrift(refusal *envelope.Error) error {
 	return fmt.Errorf("no key repeats, and yet: %w", refusal)
 }
 
-// mayRepeat reports whether a hop that is only declared to-one has a key that repeats on its far side.
+// mayRepeat is like repeatsKey, for the rows of the far entity.
 func (s *stage) mayRepeat(h hop) (repeats bool) {
 	defer func() { repeats = recover() != nil || repeats }() // the far rows themselves rest on a key that repeats
-	keys, rows := h.farKeys(), s.rowsOf(h.far())
+	return repeatsKey(h, s.rowsOf(h.far()))
+}
+
+// repeatsKey reports whether a hop is said to be to-one, though two of its far rows have one key.
+func repeatsKey(h hop, rows []row) bool {
+	keys := h.farKeys()
 	agree := func(a, b row) bool {
 		return a.id() != b.id() && all(keys, func(c *column) bool { return h.matches(slices.Index(keys, c), a[c], b[c]) })
 	}

@@ -52,7 +52,7 @@ func (c *clauses) itemTerms() []*term { return each(c.items, func(it item) *term
 
 // results returns all that the stage computes for each row of its result.
 func (c *clauses) results() []*term {
-	return slices.Concat(c.itemTerms(), termsOf(c.order), conjuncts(c.having))
+	return append(slices.Concat(c.itemTerms(), termsOf(c.order)), c.having)
 }
 
 func (q *queryCall) first() *clauses { return q.stages[0] }

@@ -129,7 +129,7 @@ func (c *clauses) reread(call *scope, before []record) (records []record) {
 // finish applies having around the windows, and then distinct, the order and any limit that a later stage sees.
 func (c *clauses) finish(records []record, isLast bool) (result []record) {
 	passing := func(afterWindows bool) []record {
-		parts := keep(conjuncts(c.having), func(t *term) bool { return hasWindow(t) == afterWindows })
+		parts := keep(aroundWindows(c.having), func(t *term) bool { return hasWindow(t) == afterWindows })
 		return keep(records, func(r record) bool { return all(parts, r.passes) })
 	}
 	records = passing(false)
@@ -167,6 +167,15 @@ func (c *clauses) finish(records []record, isLast bool) (result []record) {
 		return result[:min(c.limit, len(result))]
 	}
 	return result
+}
+
+// aroundWindows takes a condition apart, as far as it has both windows and an and.
+func aroundWindows(condition *term) []*term {
+	if !hasWindow(condition) || condition.unaliased().construct != "and" {
+		return []*term{condition}
+	}
+	parts := condition.unaliased().operands
+	return slices.Concat(aroundWindows(parts[0]), aroundWindows(parts[1]))
 }
 
 func (c *clauses) outputs() []*term { return each(c.items, func(it item) *term { return it.output }) }

@@ -93,7 +93,8 @@ func (q *drafter) group(t *term) {
 func (q *drafter) ofGroups(figure func() *term) writer {
 	return q.orAlias(func() *term {
 		if groups := q.last().groups; len(groups) > 0 && q.chance(45) {
-			return pick(q.dice, groups...)
+			g := pick(q.dice, groups...)
+			return g.spelled(g.within(primary))
 		}
 		return figure()
 	})
@@ -136,11 +137,11 @@ func (q *drafter) anyFigure() *term {
 			t = q.narrowed(t, q.owner)
 		}
 	}
-	if q.isTimed() && q.chance(25) && all(readingsIn(t), reading.plain) {
-		t = q.newWindow(q.dice, q.grain, pick(q.dice, "running", "trailing")).around(t)
-	}
-	if q.isTimed() && q.chance(22) {
-		t = q.newWindow(q.dice, q.grain, "prior").around(t)
+	for _, function := range []string{pick(q.dice, "running", "trailing"), "prior"} {
+		call := q.newWindow(q.dice, q.grain, function)
+		if q.isTimed() && q.chance(24) && (call.function == "prior" || all(readingsIn(t), reading.plain)) {
+			t = call.around(t)
+		}
 	}
 	if q.chance(12) {
 		return q.total(t)

@@ -119,10 +119,12 @@ func (q *drafter) fits(r reading) bool {
 		trailing = units[call.unit]
 	}
 	step := units[q.grain]
-	if q.grain == "" {
+	switch endsOnHour := q.grain == "hour" || r.back.hours%24 != 0; {
+	case trailing.months > 0 && endsOnHour:
+		return false
+	case q.grain == "":
 		return r.buckets == 0 && q.isTimed() && (!q.days.end.Equal(dusk) || since == length{} && trailing == length{})
 	}
 	restartsWithin := since != length{} && (since.months < step.months || since.months == 0 && since.hours < step.hours)
-	endsOnHour := q.grain == "hour" || r.back.hours%24 != 0
-	return !restartsWithin && (step.months == 0 || r.back.hours == 0) && (trailing.months == 0 || !endsOnHour)
+	return !restartsWithin && (step.months == 0 || r.back.hours == 0)
 }

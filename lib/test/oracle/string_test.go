@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -40,9 +41,9 @@ func (w writer) ofText(x *term) *term {
 	}
 	switch y := w.like(w.unpadded(x)); w.IntN(13) {
 	case 0:
-		return call("lower", t, recased(strings.ToLower), x)
+		return call("lower", t, recased(t, unicode.ToLower), x)
 	case 1:
-		return call("upper", t, recased(strings.ToUpper), x)
+		return call("upper", t, recased(t, unicode.ToUpper), x)
 	case 2:
 		return edit("length", "length(%s)", wholeNumber, func(s []rune) value { return integer(len(s)) })
 	case 3:
@@ -54,7 +55,7 @@ func (w writer) ofText(x *term) *term {
 			return string(s[min(max(n-1, 0), len(s)):min(n+1, len(s))])
 		})
 	case 6:
-		return edit("trim", "trim(%s)", t, func(s []rune) value { return strings.Trim(string(s), " ") })
+		return edit("trim", pick(w.dice, "trim(both from %s)", "btrim(%s)"), t, func(s []rune) value { return strings.Trim(string(s), " ") })
 	case 7:
 		return edit("replace", "replace(%s, '"+part+"', 'b')", t, func(s []rune) value { return strings.ReplaceAll(string(s), part, "b") })
 	case 8:
@@ -86,15 +87,19 @@ func fromEnd(n, letters int) int {
 	return min(n, letters)
 }
 
-func recased(change func(string) string) function {
-	return unary(func(v value) value { return change(ascii(spell(asText(v), textKind))) })
-}
-
-func ascii(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r > 127 }) {
-		panic(undecided("a locale decides the case of a letter"))
-	}
-	return text
+// recased changes the case of each letter. A collation that goes by bytes knows only those of ASCII.
+func recased(t valueType, change func(rune) rune) function {
+	return unary(func(v value) value {
+		if c, ok := v.(caseless); ok {
+			v = c.text // in whichever spelling
+		}
+		return strings.Map(func(r rune) rune {
+			if t.textType == bytewiseText && r > unicode.MaxASCII {
+				return r
+			}
+			return change(r)
+		}, textOf(v))
+	})
 }
 
 // likePatterns gives the regular expression of each.

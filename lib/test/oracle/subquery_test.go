@@ -61,7 +61,8 @@ func (w writer) open() (*subquery, namedRow) {
 func (w writer) inside(q *subquery, inner namedRow) writer {
 	start, entered := *w.start, append(each(q.path, hop.far), w.start.entity)
 	outer := keep(w.fixed, func(r namedRow) bool {
-		return !slices.Contains(entered, r.entity) && r.entity != q.entity && !strings.HasPrefix(r.name+".", inner.name+".")
+		begins := func(name string) bool { return strings.HasPrefix(r.name+".", name+".") }
+		return !begins(inner.name) && all(entered, func(e *entity) bool { return e != r.entity && !begins(e.row().name) })
 	})
 	start.isBare, start.isPlain = false, false
 	if !strings.HasPrefix(start.name, aliasPrefix) {

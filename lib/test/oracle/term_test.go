@@ -201,7 +201,7 @@ func numeral(text string) *term {
 func quoted(text string) *term { return literal(operand{text: text, value: text}, plainText) }
 
 func (o operand) valueIn(s *scope, t *term) value {
-	if t.kind == instantKind && !o.hasOffset && !isInfinite(o.value) {
+	if t.kind == instantKind && !o.hasOffset && isFinite(o.value) {
 		return instantOf(o.value.(time.Time), s.zone)
 	}
 	return o.value
