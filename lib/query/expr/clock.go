@@ -83,10 +83,13 @@ func (c Clock) wholeDay(date Expr, class catalog.Class) Expr {
 // hours as they pass.
 func (c Clock) add(f *Function, args []Expr) (Expr, error) {
 	sum, err := f.Call(c.align(args)...)
-	if err != nil || c.Zone == time.UTC || sum.typ.Class != catalog.TimestampTZ {
+	if err != nil || sum.typ.Class != catalog.TimestampTZ {
 		return sum, err
 	}
 	instant, length := sum.Args[0], sum.Args[1]
+	if c.Zone == time.UTC {
+		return InUTC(f.Of(InUTC(instant), length)), nil
+	}
 	days := DateTrunc.Of(Constant(Text, "day"), length)
 	moved := f.Of(c.Shift(f.Of(c.Shift(instant), days)), Subtract.Of(length, days))
 	return Case.Of(Equal.Of(days, noOffset), sum, moved), nil
