@@ -23,9 +23,10 @@ type Clock struct {
 }
 
 // InUTC turns an instant into what a clock in UTC shows then, or the reverse. The
-// zone is given as an offset, since a name would be looked up for each row.
+// zone is given as an offset, since a name would be looked up for each row. It undoes a
+// shift of the compiler's own, and leaves whole what the agent wrote, which may be a group.
 func InUTC(t Expr) Expr {
-	if shifted := CallOf(t, AtTimeZone); shifted != nil && Same(shifted.Args[1], noOffset) {
+	if shifted := CallOf(t, AtTimeZone); shifted != nil && !shifted.Requested && Same(shifted.Args[1], noOffset) {
 		return shifted.Args[0]
 	}
 	return AtTimeZone.Of(t, noOffset)
