@@ -90,6 +90,9 @@ func (w *world) newRequest(d dice, metrics []*metric) *request {
 	if d.chance(50) {
 		r.timeZone = w.anyZone(d)
 	}
+	if r.grain == "hour" && isUneven(w.zone.String()) && d.chance(50) {
+		r.timeZone, r.fill = w.zone.String(), true
+	}
 	if len(w.joins) > 0 && len(r.groups) > 0 && d.chance(10) {
 		r.via = []string{pick(d, w.joins...).name}
 	}
