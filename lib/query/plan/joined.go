@@ -144,7 +144,7 @@ func (v view) value(s *Scan, f *model.Field) expr.Expr {
 		return s.ownColumn(f)
 	}
 	value := view{rows: v.rows, at: s, trusts: true}.place(f.Computed.Value)
-	if s == v.rows.Anchor || s == v.at && len(f.Path) == 0 && v.trusts || expr.OfNulls(value) == expr.AlwaysNull {
+	if s == v.rows.Anchor || expr.OfNulls(value) == expr.AlwaysNull {
 		return value
 	}
 	return expr.If(s.Present(), value)
