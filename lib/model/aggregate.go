@@ -62,13 +62,6 @@ func (a *Aggregate) Counted() *Entity { return Place{Entity: a.Anchor}.then(a.At
 
 func (a *Aggregate) isMeasure() bool { return a.Metric != nil && a.Metric.Measure != nil }
 
-func (a *Aggregate) declaredSplits() []*Field {
-	if a.isMeasure() {
-		return a.Metric.Splits
-	}
-	return a.splits
-}
-
 // Splits returns the fields across whose values it does not add up.
 func (a *Aggregate) Splits() []*Field {
 	if a.isMeasure() {

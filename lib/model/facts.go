@@ -114,7 +114,7 @@ func (mt *Metric) teachColumns() {
 			}
 			c.IsLevel = c.IsLevel || mt.Def.Snapshot != nil
 			if c.Def.SplitBy == nil {
-				c.Splits = addFields(c.Splits, slices.DeleteFunc(slices.Clone(r.Of.declaredSplits()), f.Is)...)
+				c.Splits = addFields(c.Splits, slices.DeleteFunc(slices.Clone(r.Of.splits), f.Is)...)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func (c *call) addSplits(s *stageBinder) (err error) {
 			continue
 		}
 		splits = slices.DeleteFunc(splits, func(f *model.Field) bool { return expr.Pins(c.firstView().Where, c.Model.Value(f)) })
-		if k.facts.Splits, err = c.splitKeys(s, c.q.Measures[0], columnName(k), splits); err != nil {
+		if k.facts.Splits, err = c.splitKeys(s, c.q.Measures[0], cmp.Or(columnName(k), "A group"), splits); err != nil {
 			return err
 		}
 	}
