@@ -157,6 +157,15 @@ func Comparable(e Expr) Expr {
 	return e
 }
 
+// Identical is like [Comparable], and tells apart values that are equal but can be seen to differ:
+// 'a' and 'A' where letter case is ignored, or a day and 24 hours.
+func Identical(e Expr) Expr {
+	if t := e.Type(); t.Is("citext") || t.Class == catalog.Interval {
+		e = CastTo(e, Text)
+	}
+	return searchable(Comparable(e))
+}
+
 // Joinable reports whether two columns can be equated exactly.
 func Joinable(a, b *catalog.Column) bool {
 	exact := func(c catalog.Class) bool { return c == catalog.Integer || c == catalog.Decimal }

@@ -182,7 +182,7 @@ func (v view) linked(h *model.Hop, fields []*model.Field) []Assignment {
 		values = append(values, Assign("key", key))
 	}
 	for _, f := range fields {
-		values = append(values, Assign("key", expr.Comparable(v.place(f))))
+		values = append(values, Assign("key", expr.Identical(v.place(f))))
 	}
 	return values
 }
