@@ -77,7 +77,16 @@ func (c Clock) wholeDay(date Expr, class catalog.Class) Expr {
 	if l, ok := date.(*Literal); ok && l.Given != "" {
 		return l.unreadAgain(c.Zone)
 	}
-	return newCall(WholeDay, Type{Class: class}, c.As(class, date), c.As(class, Add.Of(date, Int(1))))
+	return newCall(WholeDay, Type{Class: class}, c.startOf(date, class), c.startOf(Add.Of(date, Int(1)), class))
+}
+
+// startOf returns the first moment of a date. Of two midnights, Postgres would take the second.
+func (c Clock) startOf(date Expr, class catalog.Class) Expr {
+	if class != catalog.TimestampTZ || c.Zone == time.UTC {
+		return c.As(class, date)
+	}
+	second := Constant(Interval, "1 second")
+	return Least.Of(c.As(class, date), Add.Of(c.Shift(Subtract.Of(date, second)), second))
 }
 
 // add applies + or -. To an instant, days and months are added on the clock, and then
