@@ -20,10 +20,14 @@ func (w writer) condition() *term {
 	return c
 }
 
-// maybeCondition returns one by that chance, and otherwise nil.
+// maybeCondition returns one by that chance, and otherwise nil. Many let most rows through, or too
+// many answers would have none.
 func (w writer) maybeCondition(percent int) *term {
-	if !w.chance(percent) {
+	switch {
+	case !w.chance(percent):
 		return nil
+	case w.chance(35):
+		return isTrue(w.condition(), true, true)
 	}
 	return w.condition()
 }
@@ -37,12 +41,16 @@ func (w writer) ofCondition(x *term) *term {
 	case 5:
 		return not(x)
 	case 6:
-		want, negated := w.chance(50), w.chance(50)
-		words := "is " + map[bool]string{true: "not "}[negated] + spell(want, boolKind)
-		return apply("is true or false", "%s "+words, isTest, comparison, boolean, func(_ calendar, args []value) value { return (args[0] == want) != negated }, x)
+		return isTrue(x, w.chance(50), w.chance(50))
 	}
 	digit := w.cast(x, "int", wholeNumber, unary(func(b bool) value { return integer(map[bool]int{true: 1}[b]) }))
 	return w.test(digit)
+}
+
+// isTrue returns x is true, is false, is not true or is not false.
+func isTrue(x *term, want, negated bool) *term {
+	words := "is " + map[bool]string{true: "not "}[negated] + spell(want, boolKind)
+	return apply("is true or false", "%s "+words, isTest, comparison, boolean, func(_ calendar, args []value) value { return (args[0] == want) != negated }, x)
 }
 
 func not(x *term) *term {
@@ -202,21 +210,26 @@ func (w writer) choice(x *term) *term {
 		nullIf.facts = factsOf(x.valueType, x)
 		return nullIf
 	case 5:
-		return enclosed("case", "case when %s then %s end", x.valueType, func(_ calendar, args []value) value {
-			return map[value]value{true: args[1]}[args[0]]
-		}, w.condition(), x)
+		return when(w.condition(), x)
 	case 6:
 		subject := w.leaf()
-		when := w.comparand(subject)
+		match := w.comparand(subject)
 		simple := enclosed("simple case", "case %s when %s then %s else %s end", t, func(c calendar, args []value) value {
-			return oneOf(either(compared(subject, "=", when)(c, args[:2])))(c, args[2:])
-		}, subject, when, x, y)
+			return oneOf(either(compared(subject, "=", match)(c, args[:2])))(c, args[2:])
+		}, subject, match, x, y)
 		simple.facts = factsOf(t, x, y)
 		return simple
 	}
 	return enclosed("case", "case when %s then %s else %s end", t, func(c calendar, args []value) value {
 		return oneOf(either(args[0]))(c, args[1:])
 	}, w.condition(), x, y)
+}
+
+// when returns x where a condition holds, and NULL elsewhere.
+func when(condition, x *term) *term {
+	return enclosed("case", "case when %s then %s end", x.valueType, func(c calendar, args []value) value {
+		return either(args[0])(c, []value{args[1], nil})
+	}, condition, x)
 }
 
 // either returns a function that gives its first argument if the truth is true, and else its second.

@@ -83,9 +83,12 @@ type reading struct {
 	window  *widening // running or trailing
 	total   bool
 	kept    []int
+	// isNested is set if it is moved or widened within running or trailing, which has no meaning.
+	isNested bool
 }
 
 func (r reading) under(call *widening) reading {
+	r.isNested = r.isNested || r.window != nil && call.function != "total"
 	switch {
 	case call.function == "total" && r.total:
 		r.kept = keep(r.kept, func(group int) bool { return slices.Contains(call.kept, group) })

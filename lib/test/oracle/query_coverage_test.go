@@ -32,6 +32,9 @@ func (t *tally) judgeQueries(tb testing.TB) {
 	blank := &stage{world: &world{}, compiler: &query.Compiler{}}
 	required := strings.Split(strings.ReplaceAll(constructs, "\n", " "), ", ")
 	required = slices.AppendSeq(required, maps.Keys(blank.callFeatures(&queryCall{stages: []*clauses{{}}}, nil)))
+	if n := t.counts["refused: "+tooLarge]; n > t.counts["right"]/30 {
+		tb.Errorf("%d calls were too large", n)
+	}
 	t.require(tb, append(required, "refused: "+sumOfLevel, "refused: "+repeatedKeyRefusal))
 }
 

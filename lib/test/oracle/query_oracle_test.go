@@ -80,7 +80,7 @@ func (s *stage) tryQuery(q *queryCall, seen *tally) (err error) {
 		seen.add("refused", "refused: "+sumOfLevel)
 		return nil
 	case refusal != nil && tooManyTerms.MatchString(refusal.Message):
-		seen.add("refused", "refused: past the limit on terms")
+		seen.add("refused", "refused: "+tooLarge)
 		return nil
 	case refusal != nil:
 		return fmt.Errorf("refused: %w", refusal)
@@ -109,7 +109,10 @@ func (s *stage) tryQuery(q *queryCall, seen *tally) (err error) {
 
 var tooManyTerms = regexp.MustCompile(`has at most \d+ terms`)
 
-const repeatedKeyRefusal = "a key that is declared unique repeats"
+const (
+	repeatedKeyRefusal = "a key that is declared unique repeats"
+	tooLarge           = "past the limit on terms"
+)
 
 // checkDrift fails unless a refusal blames a join that is declared to be to-one, and is not.
 func (s *stage) checkDrift(refusal *envelope.Error) error {

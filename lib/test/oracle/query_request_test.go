@@ -111,7 +111,7 @@ type drafter struct {
 }
 
 func (w *world) newQuery(d dice) *queryCall {
-	isListing, isTimed, stages := d.chance(28), d.chance(35), pick(d, 1, 1, 1, 1, 1, 2, 2, 3)
+	isListing, isTimed, stages := d.chance(28), d.chance(33), pick(d, 1, 1, 1, 1, 1, 2, 2, 3)
 	lets := w.newLets(d)
 	return retry(func() *queryCall {
 		q := &drafter{writer: writer{dice: d, world: w, lets: lets}, queryCall: &queryCall{options: options{days: allTime}, lets: lets}}
@@ -119,7 +119,7 @@ func (w *world) newQuery(d dice) *queryCall {
 		if d.chance(50) {
 			q.timeZone = w.anyZone(d)
 		}
-		if isTimed && d.chance(95) {
+		if isTimed && d.chance(99) {
 			q.addTime(isListing)
 		}
 		if isListing {

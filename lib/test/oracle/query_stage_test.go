@@ -72,16 +72,22 @@ func (q *drafter) addGrouping() {
 			q.group(rows.key())
 		}
 	}
-	if r := rows.row(); r.isPlain && (r.entity.table.form == keyed || r.entity.table.form == partitioned) && q.chance(12) {
-		for _, key := range r.entity.table.key {
-			q.group(rows.column(r, key))
-		}
-		t := rows.column(r, pick(q.dice, r.entity.table.columns...))
-		require(t.kind != jsonKind && t.facts == facts{}, "the column is no plain one")
-		c.groups = append(c.groups, t.as("column that a key settles"))
-	}
 	q.addFigures(q.figure)
+	if r := rows.row(); (r.entity.table.form == keyed || r.entity.table.form == partitioned) && q.chance(8) {
+		q.groupByKey(rows, r)
+	}
 	q.finish(q.ofGroups(q.figure), true, len(c.groups) > 0 || q.bucket != nil)
+}
+
+// groupByKey groups by a row's primary key, and sets one of its other columns beside an aggregate.
+func (q *drafter) groupByKey(rows writer, r namedRow) {
+	figure, settled := q.figure(), rows.column(r, pick(q.dice, r.entity.table.columns...)).as("column that a key settles")
+	require(settled.kind != jsonKind && settled.facts == facts{}, "the column is no plain one")
+	for _, key := range r.entity.table.key {
+		q.group(rows.column(r, key))
+	}
+	q.last().groups = append(q.last().groups, settled)
+	q.show(when(q.over(func() *term { return figure }).test(figure), settled))
 }
 
 func (q *drafter) group(t *term) {
@@ -126,21 +132,23 @@ func (q *drafter) figure() *term {
 
 func (q *drafter) anyFigure() *term {
 	var t *term
-	if q.chance(70) {
+	metrics := keep(q.nameable(), func(m *metric) bool {
+		return all(m.readings(), func(r reading) bool { return slices.Contains(q.anchors, r.metric.anchor) })
+	})
+	if active := keep(metrics, func(m *metric) bool { return m.active != nil }); len(active) > 0 && q.chance(50) {
+		metrics = active
+	}
+	if q.chance(68) {
 		t = q.aggregate(pick(q.dice, q.anchors...), q.owner)
 	} else {
-		t = choose(q.dice, keep(q.nameable(), func(m *metric) bool {
-			isNewer := m.where != nil || m.active != nil
-			return (isNewer || q.chance(50)) && all(m.readings(), func(r reading) bool { return slices.Contains(q.anchors, r.metric.anchor) })
-		})).figure()
+		t = choose(q.dice, metrics).figure()
 		if q.chance(20) {
 			t = q.narrowed(t, q.owner)
 		}
 	}
 	for _, function := range []string{pick(q.dice, "running", "trailing"), "prior"} {
-		call := q.newWindow(q.dice, q.grain, function)
-		if q.isTimed() && q.chance(24) && (call.function == "prior" || all(readingsIn(t), reading.plain)) {
-			t = call.around(t)
+		if q.isTimed() && q.chance(24) {
+			t = q.newWindow(q.dice, q.grain, function).around(t)
 		}
 	}
 	if q.chance(12) {
@@ -203,7 +211,7 @@ func (q *drafter) finish(result writer, isKeyed, mayTest bool) {
 		q.show(t)
 	}
 	for mayTest && q.chance(18) {
-		c.having = both(c.having, result.condition())
+		c.having = both(c.having, result.maybeCondition(100))
 	}
 	if mayTest && q.chance(4) {
 		c.having = both(c.having, result.test(result.deeper().window(isKeyed)))

@@ -101,7 +101,7 @@ func (w *world) timeOfFrom(q *queryCall) (found *term) {
 func (q *drafter) fits(r reading) bool {
 	m, t := r.metric, q.timeOf(q.queryCall, r.metric)
 	switch {
-	case t == nil && (q.isTimed() || m.per != nil):
+	case r.isNested, t == nil && (q.isTimed() || m.per != nil):
 		return false
 	case m.per != nil && !q.allReach([]*entity{m.anchor}, t.meaning.(reference).place, path.isProven):
 		return false

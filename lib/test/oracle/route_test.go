@@ -106,8 +106,18 @@ func keep[T any](items []T, holds func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !holds(item) })
 }
 
+type pathEnds struct {
+	from, to *entity
+	avoided  *join
+}
+
 // paths returns all that enter no entity twice and avoid a join, which may be nil.
-func (w *world) paths(from, to *entity, avoided *join) (found []path) {
+func (w *world) paths(from, to *entity, avoided *join) []path {
+	ends := pathEnds{from, to, avoided}
+	found, isKnown := w.knownPaths[ends]
+	if isKnown {
+		return found
+	}
 	var extend func(p path)
 	extend = func(p path) {
 		if p.end(from) == to {
@@ -121,6 +131,7 @@ func (w *world) paths(from, to *entity, avoided *join) (found []path) {
 		}
 	}
 	extend(nil)
+	w.knownPaths[ends] = found
 	return found
 }
 

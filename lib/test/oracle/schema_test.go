@@ -94,15 +94,16 @@ func newWorld(d dice, schema string) *world {
 func newBuilder(d dice, schema string) *builder {
 	moment := pick(d, moments...)
 	b := &builder{dice: d, size: pick(d, 5, 9, 14), world: &world{
-		schema:   schema + pick(d, "", "", ` "S".x`),
-		zone:     sbtest.Must(time.LoadLocation(moment.zone)),
-		focus:    sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
-		spread:   pick(d, 30*time.Hour, 30*time.Hour, 12*day, 70*day, 70*day, 500*day),
-		personal: d.chance(18),
-		endless:  d.chance(20),
-		collated: d.chance(25),
-		split:    d.chance(20),
-		minGroup: pick(d, 2, 2, 3, 5),
+		schema:     schema + pick(d, "", "", ` "S".x`),
+		zone:       sbtest.Must(time.LoadLocation(moment.zone)),
+		focus:      sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
+		spread:     pick(d, 30*time.Hour, 30*time.Hour, 12*day, 70*day, 70*day, 500*day),
+		personal:   d.chance(18),
+		endless:    d.chance(20),
+		collated:   d.chance(25),
+		split:      d.chance(20),
+		knownPaths: map[pathEnds][]path{},
+		minGroup:   pick(d, 2, 2, 3, 5),
 	}}
 	b.calendar, b.padded = calendar{zone: time.UTC, weekStart: time.Monday}, !b.collated && d.chance(12)
 	if d.chance(35) {

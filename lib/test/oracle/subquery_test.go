@@ -79,20 +79,33 @@ func (w writer) inside(q *subquery, inner namedRow) writer {
 	}
 	w.fixed, w.taken, w.start = append(outer, inner), slices.Concat(w.taken, entered, []*entity{q.entity}), &inner
 	w.row = func() namedRow {
+		from, passes := inner, anyHop
 		if len(outer) > 0 && w.chance(25) {
-			if r := w.onward(pick(w.dice, outer...), pick(w.dice, 0, 0, 1), hop.isToOne); !strings.HasPrefix(r.name+".", inner.name+".") {
-				return r
-			}
+			from, passes = pick(w.dice, outer...), hop.isToOne
 		}
-		r := w.onward(inner, pick(w.dice, 0, 0, 0, 1, 1, 2), anyHop)
-		p, ok := w.route(q.entity, r.entity, nil)
-		isFree := func(h hop) bool { return !slices.Contains(w.taken, h.far()) }
-		if q.start != nil && ok && len(p) > 0 && slices.Equal(q.path.then(p...), r.steps) && all(p, isFree) {
-			r.name = catalog.Spell(r.entity.name)
+		r := w.onward(from, pick(w.dice, 0, 0, 0, 1, 1, 2), passes)
+		switch {
+		case from.place != inner.place && strings.HasPrefix(r.name+".", inner.name+"."):
+			return inner
+		case q.start != nil && from.within == q:
+			return w.byEntity(q, r, from.steps, r.steps[len(from.steps):])
+		case q.start != nil && from.place == q.start:
+			return w.byEntity(q, r, nil, r.steps[len(from.steps):])
 		}
 		return r
 	}
 	return w
+}
+
+// byEntity names a row by its entity alone, if that leads from the subquery's row back to a
+// point on its path, and then along the same steps.
+func (w writer) byEntity(q *subquery, r namedRow, point, steps path) namedRow {
+	p, ok := w.route(q.entity, r.entity, nil)
+	isFree := func(h hop) bool { return !slices.Contains(w.taken, h.far()) }
+	if ok && len(steps) > 0 && slices.Equal(p, q.path[len(point):].reversed().then(steps...)) && all(steps, isFree) {
+		r.name = catalog.Spell(r.entity.name)
+	}
+	return r
 }
 
 const aliasPrefix = "other"
@@ -122,14 +135,21 @@ func (w writer) exists() *term {
 	return test
 }
 
-// existsCompared compares the start with the rows of its own entity.
+// existsCompared compares a row with all those of its entity: the start, or another that the call names.
 func (w writer) existsCompared(name string) *term {
-	e := w.start.entity
+	partner := w.row()
+	if !partner.isPlain || w.taken != nil {
+		partner = *w.start
+	}
+	e := partner.entity
 	q := &subquery{entity: e}
 	inner := namedRow{place: &place{within: q}, entity: e, name: name}
 	in := w.inside(q, inner)
+	if partner.isBare = false; e == w.start.entity {
+		partner = in.fixed[len(in.fixed)-2]
+	}
 	c := pick(w.dice, e.table.columnsWhere(func(c *column) bool { return c.kind != jsonKind })...)
-	x, op, y := in.column(inner, c), pick(w.dice, "=", "=", "<", ">"), in.column(in.fixed[len(in.fixed)-2], c)
+	x, op, y := in.column(inner, c), pick(w.dice, "=", "=", "<", ">"), in.column(partner, c)
 	if q.where = infix(x, op, y, comparison, boolean, compared(x, op, y)); w.chance(70) {
 		q.where = connect(q.where, "and", in.condition())
 	}

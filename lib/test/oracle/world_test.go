@@ -10,11 +10,12 @@ import (
 
 // A world is a schema with its rows and definitions, as the oracle knows it.
 type world struct {
-	schema   string
-	tables   []*table
-	entities []*entity
-	joins    []*join
-	metrics  []*metric
+	schema     string
+	tables     []*table
+	entities   []*entity
+	joins      []*join
+	metrics    []*metric
+	knownPaths map[pathEnds][]path
 	// Its times lie within spread of focus, where the zone's calendar is awkward.
 	zone   *time.Location
 	focus  time.Time
