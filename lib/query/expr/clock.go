@@ -23,13 +23,15 @@ type Clock struct {
 }
 
 // InUTC turns an instant into what a clock in UTC shows then, or the reverse. The
-// zone is given as an offset, since a name would be looked up for each row. It undoes a
-// shift of the compiler's own, and leaves whole what the agent wrote, which may be a group.
-func InUTC(t Expr) Expr {
-	if shifted := CallOf(t, AtTimeZone); shifted != nil && !shifted.Requested && Same(shifted.Args[1], noOffset) {
+// zone is given as an offset, since a name would be looked up for each row.
+func InUTC(t Expr) Expr { return AtTimeZone.Of(t, noOffset) }
+
+// BeforeInUTC returns the time of which e is [InUTC], or nil.
+func BeforeInUTC(e Expr) Expr {
+	if shifted := CallOf(e, AtTimeZone); shifted != nil && Same(shifted.Args[1], noOffset) {
 		return shifted.Args[0]
 	}
-	return AtTimeZone.Of(t, noOffset)
+	return nil
 }
 
 var noOffset = Constant(Interval, "0")

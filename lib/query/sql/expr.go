@@ -136,6 +136,9 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 	case expr.Cast, expr.Convert, expr.Collate:
 		return convert(arg(0), c)
 	case expr.AtTimeZone:
+		if t := expr.BeforeInUTC(expr.BeforeInUTC(c)); t != nil { // there and back
+			return p.expr(t, in)
+		}
 		return phrase{arg(0).at(atomLevel) + " AT TIME ZONE " + arg(1).at(atomLevel), zoneLevel}
 	case expr.Case:
 		return p.choice(c.Args, in)
