@@ -302,7 +302,7 @@ func (st *Stage) keyOf(value expr.Expr) *Key {
 // useKeys writes the result in terms of the keys. A leaf that is a row's and no key goes to
 // loose, which returns its key or nil.
 func (s *stageBinder) useKeys(loose func(leaf expr.Expr) *Key) (err error) {
-	s.stage.Map(func(e expr.Expr) expr.Expr {
+	inKeys := func(e expr.Expr) expr.Expr {
 		return expr.Rewrite(e, func(x expr.Expr) expr.Expr {
 			if k := s.stage.keyOf(x); k != nil {
 				return k
@@ -320,7 +320,13 @@ func (s *stageBinder) useKeys(loose func(leaf expr.Expr) *Key) (err error) {
 			}
 			return nil
 		})
-	})
+	}
+	if s.distinct { // an item and the sort by it must come out alike, so all keys are found first
+		for _, e := range s.stage.Exprs() {
+			inKeys(e)
+		}
+	}
+	s.stage.Map(inKeys)
 	return err
 }
 
