@@ -3,7 +3,6 @@ package oracle
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // foldsOf lists the aggregates that take a term, or those of them that can run over a window.
@@ -57,9 +56,10 @@ func (w writer) anyFold() (fold, string) {
 	arguments := f.argument.text
 	switch f.function {
 	case "count", "sum", "avg":
-		f.distinct = !f.argument.rounded && w.chance(map[bool]int{true: 50, false: 10}[f.function == "count"])
+		f.distinct = !f.argument.rounded && w.chance(ifElse(f.function == "count", 50, 10))
 	case "percentile":
-		if f.fraction = pick(w.dice, "0", "0.25", "0.9", "1"); w.chance(50) {
+		f.fraction = pick(w.dice, "0", "0.25", "0.9", "1")
+		if w.chance(50) {
 			return f, fmt.Sprintf("percentile_cont(%s) within group (order by %s)", f.fraction, f.argument)
 		}
 		arguments += ", " + f.fraction
@@ -183,7 +183,8 @@ func both(x, y *term) *term {
 func (w writer) ofAnchors(figure *term, owner *entity) writer {
 	measures := each(readingsIn(figure), func(r reading) *metric { return r.metric })
 	w = w.seenFrom(each(measures, func(m *metric) *entity { return m.anchor }), owner, anyPath)
-	if w.start = nil; all(measures, func(m *metric) bool { return m.anchor == measures[0].anchor && m.counted == nil }) {
+	w.start = nil
+	if all(measures, func(m *metric) bool { return m.anchor == measures[0].anchor && m.counted == nil }) {
 		return w.startingAt(measures[0].anchor.row())
 	}
 	return w
@@ -194,51 +195,6 @@ func (w writer) narrowed(figure *term, owner *entity) *term {
 	condition := w.ofAnchors(figure, owner).narrowing(100)
 	narrowed := figure.withMeasures(func(m *metric) { m.narrowing = both(m.narrowing, condition) })
 	return narrowed.spelled(figure.text + filterClause(condition)).as("metric with a filter")
-}
-
-// nameable returns the metrics whose paths are clear, and whose names are no column's.
-func (w *world) nameable() []*metric {
-	return keep(w.metrics, func(m *metric) bool {
-		isAlike := func(c *column) bool { return strings.EqualFold(c.name, m.name) }
-		return all(w.tables, func(t *table) bool { return !slices.ContainsFunc(t.columns, isAlike) }) &&
-			all(m.readings(), func(r reading) bool { return w.hasClearPaths(r.metric) })
-	})
-}
-
-func (w *world) hasClearPaths(m *metric) bool {
-	if m.time != nil {
-		t := w.fieldTerm(m.anchor, *m.time)
-		if t == nil || m.per != nil && !w.allReach([]*entity{m.anchor}, t.meaning.(reference).place, path.isProven) {
-			return false
-		}
-	}
-	return all(m.filters, func(f filter) bool { return w.fieldTerm(m.anchor, f.field) != nil })
-}
-
-// fieldTerm returns a field of a definition as seen from its anchor, or nil if there is no clear path.
-func (w *world) fieldTerm(anchor *entity, f field) *term {
-	for _, e := range w.entities {
-		rows := []namedRow{e.row()}
-		if e.name != f.owner {
-			rows = nil
-		}
-		for _, h := range w.hopsFrom(e) {
-			if h.name == f.owner && !(h.back && h.source == h.target) {
-				rows = append(rows, namedRow{place: &place{role: &h}, entity: h.far()})
-			}
-		}
-		for _, r := range rows {
-			if _, ok := w.pathTo(anchor, r.place); ok && slices.Contains(r.entity.table.columns, f.column) {
-				return r.entity.refer("", r.place, f.column)
-			}
-		}
-	}
-	return nil
-}
-
-// ownPerspective returns that of a call which asks nothing of a measure.
-func (w *world) ownPerspective(m *metric) perspective {
-	return perspective{tests: each(m.filters, func(f filter) fieldTest { return fieldTest{f, w.fieldTerm(m.anchor, f.field), w.calendar.zone} })}
 }
 
 // A summary is an aggregate of the rows of the stage before.

@@ -75,7 +75,8 @@ func (w writer) ofTime(x *term) *term {
 func (w writer) truncation(x *term) *term {
 	unit := pick(w.dice, "hour", "day", "week", "week", "month", "quarter", "year", "fiscal_quarter", "fiscal_year")
 	return enclosed("date_trunc to "+unit, "date_trunc('"+unit+"', %s)", x.valueType, ofFinite(func(c calendar, t time.Time) time.Time {
-		if c.instants = unit == "hour" && x.kind == instantKind; c.instants {
+		c.instants = unit == "hour" && x.kind == instantKind
+		if c.instants {
 			return c.floor(t, unit)
 		}
 		return c.convert(c.floor(c.convert(t, x.kind, clockKind), unit), clockKind, x.kind)
@@ -125,7 +126,7 @@ var intervals = []interval{
 
 func (w writer) moved(x *term) *term {
 	by, sign := pick(w.dice, intervals...), pick(w.dice, 1, -1)
-	op := map[int]string{1: " + ", -1: " - "}[sign]
+	op := ifElse(sign > 0, " + ", " - ")
 	if x.kind == dateKind && w.chance(50) {
 		return apply("date plus days", "%s"+op+"30", sum, sum, x.valueType, ofFinite(func(_ calendar, t time.Time) time.Time { return t.AddDate(0, 0, 30*sign) }), x)
 	}

@@ -43,13 +43,13 @@ func (w writer) ofCondition(x *term) *term {
 	case 6:
 		return isTrue(x, w.chance(50), w.chance(50))
 	}
-	digit := w.cast(x, "int", wholeNumber, unary(func(b bool) value { return integer(map[bool]int{true: 1}[b]) }))
+	digit := w.cast(x, "int", wholeNumber, unary(func(b bool) value { return integer(ifElse(b, 1, 0)) }))
 	return w.test(digit)
 }
 
 // isTrue returns x is true, is false, is not true or is not false.
 func isTrue(x *term, want, negated bool) *term {
-	words := "is " + map[bool]string{true: "not "}[negated] + spell(want, boolKind)
+	words := "is " + ifElse(negated, "not ", "") + spell(want, boolKind)
 	return apply("is true or false", "%s "+words, isTest, comparison, boolean, func(_ calendar, args []value) value { return (args[0] == want) != negated }, x)
 }
 
@@ -59,7 +59,7 @@ func not(x *term) *term {
 
 // connect joins two conditions by and, or by or.
 func connect(x *term, op string, y *term) *term {
-	p := map[string]precedence{"and": conjunction, "or": disjunction}[op]
+	p := ifElse(op == "and", conjunction, disjunction)
 	return infix(x, op, y, p, boolean, func(_ calendar, args []value) value { return settledBy(op == "or", args...) })
 }
 
@@ -72,18 +72,6 @@ func settledBy(decisive bool, truths ...value) value {
 		return nil
 	}
 	return !decisive
-}
-
-// conjuncts returns the parts of a condition that and joins. Nil has none.
-func conjuncts(condition *term) []*term {
-	switch {
-	case condition == nil:
-		return nil
-	case condition.unaliased().construct == "and":
-		parts := condition.unaliased().operands
-		return slices.Concat(conjuncts(parts[0]), conjuncts(parts[1]))
-	}
-	return []*term{condition}
 }
 
 // comparisons gives the outcomes of compare for which each holds.
@@ -124,7 +112,7 @@ func (w writer) test(x *term) *term {
 			x, y = w.pair(x)
 		}
 		negated := w.chance(25)
-		return infix(x, "is "+map[bool]string{true: "not "}[negated]+"distinct from", y, isTest, boolean, func(c calendar, args []value) value {
+		return infix(x, "is "+ifElse(negated, "not ", "")+"distinct from", y, isTest, boolean, func(c calendar, args []value) value {
 			return (compared(x, "=", y)(c, args) == true || args[0] == nil && args[1] == nil) == negated
 		})
 	case 7, 8:
@@ -177,15 +165,6 @@ func (w writer) membership(x *term) *term {
 	}, terms...)
 }
 
-// pins reports whether a condition leaves one value of the column that splits.
-func pins(condition *term) bool {
-	return slices.ContainsFunc(conjuncts(condition), func(test *term) bool {
-		isSplitter := slices.ContainsFunc(test.operands, func(x *term) bool { return x.isSplitter })
-		literals := keep(test.operands, func(x *term) bool { _, is := x.meaning.(operand); return is })
-		return isSplitter && (test.construct == "is null" || len(literals) == 1 && (test.construct == "=" || test.construct == "in"))
-	})
-}
-
 // choice returns a term that is one of x and some others.
 func (w writer) choice(x *term) *term {
 	x, y := w.pair(x)
@@ -197,9 +176,9 @@ func (w writer) choice(x *term) *term {
 	case 0, 1:
 		return call("coalesce", t, oneOf(func(_ calendar, args []value) value { return cmp.Or(args...) }), x, y)
 	case 2:
-		return call("greatest", t, oneOf(extreme(1)), x, y)
+		return call("greatest", t, oneOf(extreme("max")), x, y)
 	case 3:
-		return call("least", t, oneOf(extreme(-1)), x, y)
+		return call("least", t, oneOf(extreme("min")), x, y)
 	case 4:
 		nullIf := call("nullif", x.valueType, func(c calendar, args []value) value {
 			if compared(x, "=", y)(c, args) == true {
@@ -215,40 +194,26 @@ func (w writer) choice(x *term) *term {
 		subject := w.leaf()
 		match := w.comparand(subject)
 		simple := enclosed("simple case", "case %s when %s then %s else %s end", t, func(c calendar, args []value) value {
-			return oneOf(either(compared(subject, "=", match)(c, args[:2])))(c, args[2:])
+			return c.aligned([]*term{x, y}, args[2:])[ifElse(compared(subject, "=", match)(c, args[:2]) == true, 0, 1)]
 		}, subject, match, x, y)
 		simple.facts = factsOf(t, x, y)
 		return simple
 	}
 	return enclosed("case", "case when %s then %s else %s end", t, func(c calendar, args []value) value {
-		return oneOf(either(args[0]))(c, args[1:])
+		return c.aligned([]*term{x, y}, args[1:])[ifElse(args[0] == true, 0, 1)]
 	}, w.condition(), x, y)
 }
 
 // when returns x where a condition holds, and NULL elsewhere.
 func when(condition, x *term) *term {
-	return enclosed("case", "case when %s then %s end", x.valueType, func(c calendar, args []value) value {
-		return either(args[0])(c, []value{args[1], nil})
+	return enclosed("case", "case when %s then %s end", x.valueType, func(_ calendar, args []value) value {
+		return ifElse(args[0] == true, args[1], nil)
 	}, condition, x)
 }
 
-// either returns a function that gives its first argument if the truth is true, and else its second.
-func either(truth value) function {
+// extreme returns greatest for "max", and least for "min".
+func extreme(aggregate string) function {
 	return func(_ calendar, args []value) value {
-		if truth == true {
-			return args[0]
-		}
-		return args[1]
-	}
-}
-
-// extreme returns greatest for the sign 1, and least for -1.
-func extreme(sign int) function {
-	return func(_ calendar, args []value) value {
-		values := keep(args, func(v value) bool { return v != nil })
-		if len(values) == 0 {
-			return nil
-		}
-		return fold{function: map[int]string{1: "max", -1: "min"}[sign], argument: &term{}}.of(each(values, func(v value) sample { return sample{v} }))
+		return fold{function: aggregate}.of(each(args, func(v value) sample { return sample{v} }))
 	}
 }

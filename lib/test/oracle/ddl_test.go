@@ -39,19 +39,6 @@ func quoteText(s string) string {
 	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(s) + "'"
 }
 
-// list writes each item, with commas between.
-func list[T any](items []T, write func(T) string) string {
-	return strings.Join(each(items, write), ", ")
-}
-
-func each[T, U any](items []T, f func(T) U) []U {
-	var results []U
-	for _, item := range items {
-		results = append(results, f(item))
-	}
-	return results
-}
-
 // spell writes a value as both Postgres and a filter read it.
 func spell(v value, k kind) string {
 	switch v := v.(type) {
@@ -64,7 +51,7 @@ func spell(v value, k kind) string {
 		return v.text
 	case time.Time:
 		if isInfinite(v) {
-			return map[bool]string{true: "-infinity", false: "infinity"}[v.Equal(beforeAll)]
+			return ifElse(v.Equal(beforeAll), "-infinity", "infinity")
 		}
 		return v.Format(map[kind]string{dateKind: time.DateOnly, clockKind: "2006-01-02T15:04:05.999999", instantKind: time.RFC3339Nano}[k])
 	}

@@ -43,7 +43,7 @@ func (w writer) ofNumber(x *term) *term {
 		if x.whole {
 			return w.toText(x)
 		}
-		small := call("least", x.valueType, strict(extreme(-1)), call("greatest", x.valueType, extreme(1), x, numeral("-99")), numeral("99"))
+		small := call("least", x.valueType, extreme("min"), call("greatest", x.valueType, extreme("max"), x, numeral("-99")), numeral("99"))
 		return w.cast(small, "int", wholeNumber, unary(func(n number) value { return roundTo(n, 0, x.double) }))
 	default:
 		op := pick[byte](w.dice, '+', '-', '*', '/')

@@ -21,7 +21,8 @@ type record struct {
 func rank(records []record, orders []ordering) {
 	slices.SortStableFunc(records, func(a, b record) int { return compareBy(orders, a.keys, b.keys) })
 	for i := range records {
-		if records[i].rank = i; i > 0 && compareBy(orders, records[i-1].keys, records[i].keys) == 0 {
+		records[i].rank = i
+		if i > 0 && compareBy(orders, records[i-1].keys, records[i].keys) == 0 {
 			records[i].rank = records[i-1].rank
 		}
 	}
@@ -108,11 +109,11 @@ func (p partition) valueAt(i int) value {
 	case "cume_dist":
 		return arithmetic('/', integer(len(keep(p.peers, func(run int) bool { return run <= p.peers[i] }))), integer(size))
 	case "ntile": // the first tiles have one more
-		each, larger := size/p.n, size%p.n
-		if i < larger*(each+1) {
-			return integer(i/(each+1) + 1)
+		least, larger := size/p.n, size%p.n
+		if i < larger*(least+1) {
+			return integer(i/(least+1) + 1)
 		}
-		return integer((i-larger)/each + 1)
+		return integer((i-larger)/least + 1)
 	case "lag", "lead":
 		return p.neighbour(i)
 	}
@@ -210,12 +211,13 @@ func (w writer) windowCall(o *over) *term {
 	t := &term{text: x.text, valueType: x.valueType, facts: factsOf(x.valueType, x), construct: o.function + " over", meaning: o}
 	switch o.function {
 	case "row_number", "rank", "dense_rank", "ntile", "percent_rank", "cume_dist":
-		t.text, t.valueType, t.facts, o.argument = map[string]string{"ntile": fmt.Sprint(o.n)}[o.function], wholeNumber, facts{}, numeral("1")
+		t.text, t.valueType, t.facts, o.argument = ifElse(o.function == "ntile", fmt.Sprint(o.n), ""), wholeNumber, facts{}, numeral("1")
 		if o.function == "percent_rank" || o.function == "cume_dist" {
 			t.valueType = valueType{kind: numberKind, double: true, rounded: true}
 		}
 	case "lag", "lead":
-		if t.text += fmt.Sprint(", ", o.n); w.chance(30) {
+		t.text += fmt.Sprint(", ", o.n)
+		if w.chance(30) {
 			o.fallback = w.literalLike(x)
 			t.text, t.valueType = t.text+", "+o.fallback.text, commonType(x, o.fallback)
 		}
@@ -275,7 +277,7 @@ func (o *over) clauses() string {
 }
 
 func (o *over) edge(offset int) string {
-	n, side := max(offset, -offset), map[bool]string{true: " preceding", false: " following"}[offset < 0]
+	n, side := max(offset, -offset), ifElse(offset < 0, " preceding", " following")
 	switch {
 	case n == 0:
 		return "current row"

@@ -15,7 +15,7 @@ import (
 // newQueryWorld is like newWorld, with all the kinds of definition and no confidential column.
 func newQueryWorld(d dice, schema string) *world {
 	b := newBuilder(d, schema)
-	b.personal, b.split, b.size = false, false, min(b.size, 14)
+	b.isForQuery, b.personal, b.split, b.size = true, false, false, min(b.size, 14)
 	b.addTables()
 	b.addCalendar()
 	for _, j := range b.joins {
@@ -25,17 +25,13 @@ func newQueryWorld(d dice, schema string) *world {
 	for i, e := range b.entities {
 		b.extendEntity(e, b.entities[:i])
 	}
-	split, isTaught := pick(d, b.entities...), d.chance(40)
-	addSplit := func() {}
-	if d.chance(30) {
-		addSplit = func() { b.splitQuantity(split, isTaught) }
-	}
-	if !isTaught {
-		addSplit()
+	isSplit, isTaught := d.chance(30), d.chance(40)
+	if isSplit && !isTaught {
+		b.splitQuantity(pick(d, b.entities...), false)
 	}
 	b.addMetrics()
-	if isTaught { // a measure has only the splits that the YAML gives its columns
-		addSplit()
+	if isSplit && isTaught { // which the other measures do not learn
+		b.splitQuantity(pick(d, b.entities...), true)
 	}
 	b.addDocuments()
 	for i := range pick(d, 0, 2, 3, 5) {
@@ -72,7 +68,7 @@ func (b *builder) extendJoin(j *join) {
 	if b.chance(45) {
 		j.reverse = b.names.name(fmt.Sprint("back", slices.Index(b.joins, j)), reverseNames...)
 	}
-	if last := len(j.from) - 1; j.from[last].kind == numberKind && j.from[last].valueType().whole && b.chance(12) {
+	if last := len(j.from) - 1; j.from[last].valueType().whole && !slices.Contains(b.attributes, j.from[last]) && b.chance(12) {
 		j.from = append(slices.Clone(j.from[:last]), b.computedKey(j.source, j.from[last]))
 	}
 	if b.chance(12) {
@@ -137,7 +133,8 @@ func (b *builder) addDocuments() {
 	for _, t := range keep(b.tables, func(*table) bool { return b.chance(30) }) {
 		for _, r := range t.rows {
 			twin := t.rows[slices.IndexFunc(t.rows, func(o row) bool { return same(o.values(t.columns), r.values(t.columns)) })]
-			if r[c] = twin[c]; twin.id() == r.id() && b.chance(90) {
+			r[c] = twin[c]
+			if twin.id() == r.id() && b.chance(90) {
 				r[c] = pick(b.dice, documents...)
 			}
 		}
@@ -152,16 +149,6 @@ func (b *builder) addComputed(name string) {
 		return c
 	})
 	c.computed.entity.computed = append(c.computed.entity.computed, c)
-}
-
-// sumsLevel reports whether some terms have a sum of what is not additive.
-func sumsLevel(terms ...*term) bool {
-	for t := range walk(terms...) {
-		if r, ok := t.meaning.(*rollup); t.construct == sumOfLevel || ok && r.measure.name == "" && r.measure.sumsLevel() {
-			return true
-		}
-	}
-	return false
 }
 
 // newMetric returns a measure with a where or an active, or a formula with aggregates.
@@ -210,7 +197,7 @@ func (w *world) columnDefinitions(e *entity) (columns []semantic.Column) {
 		isSnapshot := slices.ContainsFunc(w.metrics, func(m *metric) bool {
 			return m.anchor == e && m.per != nil && m.function != "count" && m.column() == c && w.hasClearPaths(m)
 		})
-		if w.samples != nil && c.kind == numberKind && (c != e.level || !isSnapshot) {
+		if w.isForQuery && c.kind == numberKind && (c != e.level || !isSnapshot) {
 			def.Additive = new(c != e.level)
 		}
 		if c == e.split && !e.isSplitTaught {
@@ -227,6 +214,9 @@ func (w *world) columnDefinitions(e *entity) (columns []semantic.Column) {
 }
 
 func (w *world) calendarDefinition() *semantic.Calendar {
+	if !w.isForQuery && w.storedZone == nil {
+		return nil
+	}
 	c := w.calendar
 	def := &semantic.Calendar{TimeZone: c.zone.String(), WeekStart: strings.ToLower(c.weekStart.String()), FiscalYearStart: time.January + time.Month(c.fiscalShift)}
 	if w.storedZone != nil {

@@ -66,7 +66,8 @@ func (q *queryCall) terms() (terms []*term) {
 		terms = append(append(terms, c.where), c.results()...)
 	}
 	for _, r := range q.readings() {
-		if terms = append(terms, r.metric.narrowing); r.metric.name == "" {
+		terms = append(terms, r.metric.narrowing)
+		if r.metric.name == "" {
 			terms = append(terms, r.metric.terms()...)
 		}
 	}
@@ -216,52 +217,3 @@ func (q *drafter) impliesOwner() bool {
 
 // implied is the construct of a reference that the text does not have.
 const implied = "implied column"
-
-// keepApart settles how each stage deals with a quantity that is split.
-func (q *drafter) keepApart() {
-	i := slices.IndexFunc(q.entities, func(e *entity) bool { return e.split != nil })
-	if i < 0 {
-		return
-	}
-	e := q.entities[i]
-	splitter := e.refer("", e.row().place, e.splitter).as(implied)
-	for n, c := range q.stages {
-		isSplit := func(t *term) bool { return t.isSplit }
-		needs := slices.ContainsFunc(slices.Collect(walk(c.results()...)), isSplit)
-		if c.aggregates {
-			figures := slices.Concat(withMeaning[*metric](c.results()...), withMeaning[*summary](c.results()...))
-			needs = slices.ContainsFunc(figures, isSplit) || len(q.stages) > 1 && slices.ContainsFunc(c.groups, isSplit)
-			require(needs || !slices.ContainsFunc(meanings[*over](c.results()...), (*over).readsSplit), "a window reads a group that is split")
-		}
-		require(len(keep(c.itemTerms(), func(t *term) bool { return t.isSplitter })) < 2, "two columns could be the split")
-		if !needs || pins(c.where) {
-			return
-		}
-		c.splitter, c.carried = splitter, &term{valueType: splitter.valueType}
-		if splitter = c.carried; c.aggregates {
-			q.groupBySplitter(c, n == 0)
-		}
-	}
-}
-
-func (q *drafter) groupBySplitter(c *clauses, isFirst bool) {
-	at := slices.IndexFunc(c.groups, func(t *term) bool { return t.isSplitter })
-	if isFirst {
-		require(q.allReach(q.viewers, c.splitter.meaning.(reference).place, path.isToOne), "a row can meet several values of the split")
-		require(all(q.readings(), func(r reading) bool { return r.metric.counted == nil }), "the far side of a join may meet several")
-		require(all(q.readings(), func(r reading) bool { return !r.total || !r.metric.facts().isSplit || slices.Contains(r.kept, at) }), "a total mixes a split")
-	}
-	if at >= 0 {
-		c.splitter = c.groups[at]
-		return
-	}
-	require(c == q.last() || !q.stages[slices.Index(q.stages, c)+1].keepsAll, "the next stage would show it too")
-	after := 0
-	for i, it := range c.items {
-		if t := it.unaliased(); t == q.bucket && isFirst || slices.ContainsFunc(c.groups, func(g *term) bool { return g.unaliased() == t }) {
-			after = i + 1
-		}
-	}
-	c.groups, c.isSplitAdded = append(c.groups, c.splitter), true
-	c.items = slices.Insert(c.items, after, item{term: c.splitter, output: &term{valueType: c.splitter.valueType}})
-}

@@ -9,7 +9,8 @@ import (
 // newClauses begins the next stage.
 func (q *drafter) newClauses() *clauses {
 	c := new(clauses)
-	if q.stages = append(q.stages, c); len(q.stages) == 1 && q.bucket != nil {
+	q.stages = append(q.stages, c)
+	if len(q.stages) == 1 && q.bucket != nil {
 		c.items = []item{{term: q.bucket, output: &term{text: q.bucket.text, valueType: q.bucket.valueType}}}
 	}
 	return c
@@ -217,7 +218,7 @@ func (q *drafter) finish(result writer, isKeyed, mayTest bool) {
 		c.having = both(c.having, result.test(result.deeper().window(isKeyed)))
 	}
 	isExact := all(c.items, func(it item) bool { return !it.rounded && !it.double })
-	c.distinct = isExact && q.chance(map[bool]int{true: 4, false: 25}[c.aggregates])
+	c.distinct = isExact && q.chance(ifElse(c.aggregates, 4, 25))
 	q.addOrder(result)
 }
 

@@ -98,14 +98,6 @@ func (p path) branch() path {
 	return p
 }
 
-func all[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
-}
-
-func keep[T any](items []T, holds func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !holds(item) })
-}
-
 type pathEnds struct {
 	from, to *entity
 	avoided  *join

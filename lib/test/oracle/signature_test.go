@@ -156,7 +156,8 @@ func (f fixture) runEach(t *testing.T, texts []string, compile func([]string) (*
 	plan, err := compile(texts)
 	if err == nil {
 		var answer gjson.Result
-		if answer, _, err = ask(t.Context(), f.source, plan); err == nil && !gjson.Valid(answer.Raw) {
+		answer, _, err = ask(t.Context(), f.source, plan)
+		if err == nil && !gjson.Valid(answer.Raw) {
 			err = fmt.Errorf("the answer is no JSON: %s", answer.Raw)
 		}
 	}

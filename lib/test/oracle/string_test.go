@@ -148,7 +148,7 @@ func (w writer) member(document *term) *term {
 	keys := pick(w.dice, []string{"tag"}, []string{"n"}, []string{"in", "tag"}, []string{"list", "0"})
 	format := "%s"
 	for i, key := range keys {
-		format += map[bool]string{false: "->", true: "->>"}[i == len(keys)-1] + map[bool]string{false: "'" + key + "'", true: key}[key == "0"]
+		format += ifElse(i == len(keys)-1, "->>", "->") + ifElse(key == "0", key, "'"+key+"'")
 	}
 	text := apply("JSON key", format, symbolic, primary, plainText, unary(func(text string) value {
 		if found := gjson.Get(text, strings.Join(keys, ".")); found.Type != gjson.Null {

@@ -124,7 +124,8 @@ func (w writer) exists() *term {
 	if w.chance(12) && !slices.Contains(w.taken, q.entity) && q.entity != w.start.entity && len(keep(q.path, func(h hop) bool { return h.far() == q.entity })) == 1 {
 		text, inner.name, construct = text+" as "+name, name, "exists with an alias"
 	}
-	if q.where = w.inside(q, inner).maybeCondition(75); q.where != nil {
+	q.where = w.inside(q, inner).maybeCondition(75)
+	if q.where != nil {
 		text += " where " + q.where.text
 		require(inner.name != name || !strings.Contains(q.where.text, catalog.Spell(q.entity.name)+"."), "the entity's own name would unlink it")
 	}
@@ -145,12 +146,14 @@ func (w writer) existsCompared(name string) *term {
 	q := &subquery{entity: e}
 	inner := namedRow{place: &place{within: q}, entity: e, name: name}
 	in := w.inside(q, inner)
-	if partner.isBare = false; e == w.start.entity {
+	partner.isBare = false
+	if e == w.start.entity {
 		partner = in.fixed[len(in.fixed)-2]
 	}
 	c := pick(w.dice, e.table.columnsWhere(func(c *column) bool { return c.kind != jsonKind })...)
 	x, op, y := in.column(inner, c), pick(w.dice, "=", "=", "<", ">"), in.column(partner, c)
-	if q.where = infix(x, op, y, comparison, boolean, compared(x, op, y)); w.chance(70) {
+	q.where = infix(x, op, y, comparison, boolean, compared(x, op, y))
+	if w.chance(70) {
 		q.where = connect(q.where, "and", in.condition())
 	}
 	return q.term("exists among an entity's rows", fmt.Sprintf("exists(%s as %s where %s)", catalog.Spell(e.name), name, q.where), boolean, q)
@@ -195,7 +198,8 @@ func (w writer) rollup() *term {
 		argument = in.only(rows...)
 	}
 	f, text := argument.fold(inner)
-	if q.where = in.maybeCondition(45); q.where != nil {
+	q.where = in.maybeCondition(45)
+	if q.where != nil {
 		text += " filter (where " + q.where.text + ")"
 	}
 	t := q.term("aggregate in a column", text, f.valueType(), &rollup{q, &metric{fold: f}}, f.terms()...)

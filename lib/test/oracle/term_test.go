@@ -65,7 +65,8 @@ func walk(terms ...*term) iter.Seq[*term] {
 	return func(yield func(*term) bool) {
 		for stack := slices.Clone(terms); len(stack) > 0; {
 			t := stack[0]
-			if stack = stack[1:]; t == nil {
+			stack = stack[1:]
+			if t == nil {
 				continue
 			}
 			if !yield(t) {

@@ -121,22 +121,3 @@ func (t valueType) hold(v value) value {
 	}
 	return v
 }
-
-// facts are what the definitions say of a quantity. A world has one column with a split at most.
-type facts struct {
-	// isSplit is set on what does not add up across that split, and isLevel on what does not add up at all.
-	isSplit, isLevel bool
-	// isSplitter is set on the very column by which it is split.
-	isSplitter bool
-}
-
-// factsOf returns those of a value of the type that is computed from the operands.
-func factsOf(t valueType, operands ...*term) (all facts) {
-	for _, x := range operands {
-		all.isSplit, all.isLevel = all.isSplit || x.isSplit, all.isLevel || x.isLevel
-	}
-	if t.kind == boolKind {
-		return facts{}
-	}
-	return all
-}

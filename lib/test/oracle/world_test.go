@@ -23,8 +23,9 @@ type world struct {
 	// calendar is that of the definitions. StoredZone is nil unless they give one.
 	calendar   calendar
 	storedZone *time.Location
-	// samples has a column of each kind to draw literals from. It is nil unless the world is made for query.
-	samples map[kind]*column
+	// A world that is made for query has all the kinds of definition, and a column of each kind to draw literals from.
+	isForQuery bool
+	samples    map[kind]*column
 	// With monthEnds, times and requests dwell on the days that February lacks.
 	monthEnds bool
 	// With endless, some times are infinite. With collated, text is not all compared alike.

@@ -10,23 +10,24 @@ import (
 // unfit is the panic of a random choice that the specification forbids, or leaves open.
 type unfit string
 
-// retry calls make until it does not panic with an unfit.
-func retry[T any](make func() T) T {
-	for {
-		if result, ok := attempt(make); ok {
+// retry calls draft until it does not panic with an unfit.
+func retry[T any](draft func() T) T {
+	for range 100_000 {
+		if result, ok := attempt(draft); ok {
 			return result
 		}
 	}
+	panic("nothing fits")
 }
 
-func attempt[T any](make func() T) (result T, ok bool) {
+func attempt[T any](draft func() T) (result T, ok bool) {
 	defer func() {
 		cause := recover()
 		if _, isUnfit := cause.(unfit); cause != nil && !isUnfit {
 			panic(cause)
 		}
 	}()
-	return make(), true
+	return draft(), true
 }
 
 func require(holds bool, what unfit) {
@@ -114,7 +115,8 @@ func (w writer) seenFrom(anchors []*entity, owner *entity, passes func(path) boo
 				r = pick(w.dice, w.entities...).row()
 			}
 			r.isBare = r.goal == owner && owner != nil
-			if r = w.onward(r, pick(w.dice, 0, 0, 0, 0, 0, 1, 1, 2), anyHop); w.allReach(anchors, r.place, passes) {
+			r = w.onward(r, pick(w.dice, 0, 0, 0, 0, 0, 1, 1, 2), anyHop)
+			if w.allReach(anchors, r.place, passes) {
 				return r
 			}
 		}
