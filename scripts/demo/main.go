@@ -1,5 +1,5 @@
 // Demo indexes the demo's database with the built binaries, plays an agent's
-// first five steps against sb-mcp, and checks each of them.
+// first six steps against sb-mcp, and checks each of them.
 package main
 
 import (
@@ -24,7 +24,7 @@ func main() { cli.Main(command) }
 
 var command = &cli.Command{
 	Name:    "demo",
-	Summary: "Play an agent's first five steps on the demo's database.",
+	Summary: "Play an agent's first six steps on the demo's database.",
 	Help:    "The exit status is 1 if a step does not go as it should.",
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		bin := fs.String("bin", "bin", "the `folder` with sb's binaries")

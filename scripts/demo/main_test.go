@@ -40,7 +40,7 @@ func TestTour(t *testing.T) {
 	for range 2 {
 		out, _ := play(0)
 		wiring := "\nclaude mcp add schemabrain -e " + quote("SB_CACHE_DIR="+cache) + " -- " + quote(sbtest.Bin(t, "sb-mcp")) + " --demo\n"
-		if strings.Count(out, "✓") != 11 || !strings.HasSuffix(out, wiring) {
+		if strings.Count(out, "✓") != 12 || !strings.HasSuffix(out, wiring) {
 			t.Fatalf("the tour printed\n%s", out)
 		}
 	}

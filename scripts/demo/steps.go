@@ -23,6 +23,7 @@ var steps = []struct {
 	{"The agent connects over MCP, and asks what there is", (*tour).listEntities},
 	{"It looks at users, and learns which columns are personal", (*tour).describeUser},
 	{"It asks for revenue by month, and writes no SQL", (*tour).revenueByMonth},
+	{"It asks what no metric declares: how long each region takes to pay", (*tour).daysToPay},
 	{"It asks for revenue by card number, is refused, and finds another way", (*tour).revenueByCard},
 	{"Every call is on the record, and an edit to the record shows", (*tour).verifyLog},
 }
@@ -56,7 +57,7 @@ func (t *tour) sql(query string, params ...string) ([][]string, error) {
 	return rows, nil
 }
 
-// cells picks fields from each object of a list.
+// cells picks fields from each item of a list.
 func cells(list gjson.Result, fields ...string) [][]string {
 	var rows [][]string
 	for _, item := range list.Array() {
@@ -120,6 +121,21 @@ func (t *tour) revenueByMonth() error {
 	t.say("\n  %s", strings.ReplaceAll(env.Get("data.sql_skeleton").Str, "\n", "\n  "))
 	t.table([]string{"month", "total_revenue (cents)"}, rows)
 	return t.check(equal(rows, plain), "%d months, in order, and equal to plain SQL run beside it", len(rows))
+}
+
+func (t *tour) daysToPay() error {
+	env, err := t.call("query", `{"select":["workspace.region","round(avg(invoice.days_to_pay), 1) as days","count(workspace.*) as customers"]}`, envelope.Success)
+	if err != nil {
+		return err
+	}
+	plain, err := t.sql(`SELECT region, trim_scale(round(avg(extract(epoch FROM paid_at - issued_at) / 86400), 1)), count(DISTINCT w.id)
+		FROM workspaces w LEFT JOIN invoices i ON i.workspace_id = w.id GROUP BY 1 ORDER BY 1`)
+	if err != nil {
+		return err
+	}
+	rows := cells(env.Get("data.rows"), "0", "1", "2")
+	t.table([]string{"region", "days", "customers"}, rows)
+	return t.check(equal(rows, plain), "an average of invoices beside a count of workspaces, each equal to plain SQL")
 }
 
 // lastQueries tells when each of the server's connections last sent anything.

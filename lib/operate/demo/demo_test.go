@@ -104,7 +104,7 @@ func TestDefinitionsAreValid(t *testing.T) {
 	sbtest.Check(t, demo.WriteDefinitions(dir))
 	set, err := defs.Read(dir)
 	sbtest.Check(t, err)
-	if len(set.Entities) != 12 || len(set.Joins) != 12 || len(set.Metrics) != 9 || set.Policy == nil {
+	if len(set.Entities) != 12 || len(set.Joins) != 12 || len(set.Metrics) != 10 || set.Policy == nil {
 		t.Errorf("got %d entities, %d joins, %d metrics and policy %v", len(set.Entities), len(set.Joins), len(set.Metrics), set.Policy)
 	}
 }

@@ -4,3 +4,5 @@ description: A workspace's time on one plan. An upgrade cancels one and starts a
 binding: {single_table: public.subscriptions}
 identity: id
 group: billing
+columns:
+  mrr_cents: {unit: cents}
