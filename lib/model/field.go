@@ -112,7 +112,7 @@ func (f *Field) Stored() []*catalog.Column {
 
 // MayBeNull reports whether the field's column can be NULL, or a key on the way to it.
 func (f *Field) MayBeNull() bool {
-	return f.Column.Nullable || !f.Path.ToOne() || f.Path.optionalHops() > 0
+	return f.Column.Nullable || f.Path.optionalHops() > 0
 }
 
 // isAlwaysSet reports whether the field is NULL only where its path finds no row:

@@ -112,7 +112,8 @@ func (q *Compiled) noteOtherPath(n *notes) {
 			continue
 		}
 		if taken, other := q.compiler.Model.OtherPath(path); other != nil {
-			n.add("This takes %s. For %s, set via.", taken, other)
+			last, instead := taken[len(taken)-1], other[len(other)-1]
+			n.add("%s is reached from %s, by %s; via can choose %s.", last.To.Name, last.From.Name, last.Join.Name, instead.Join.Name)
 			return
 		}
 	}

@@ -42,6 +42,7 @@ type tableForm struct {
 
 func (f *tableForm) data(env *envelope.Envelope, rows *Rows, _ Outcome) any {
 	t := &Table{Rows: rows}
+	env.Provenance.Constant = nil
 	for _, o := range f.bound.Last().Shown() {
 		t.Columns = append(t.Columns, TableColumn{o.Name, cmp.Or(typeNames[o.Type().Class], o.Type().String()), o.Facts().Unit})
 	}

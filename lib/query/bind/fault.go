@@ -76,14 +76,15 @@ func (s source) classify(err error, place syntax.Span) *request.Error {
 	}
 	if e, ok := errors.AsType[*model.RouteError](err); ok {
 		return unroutable(e.From.Name, e)
+	} else if value, ok := s.doubleQuoted(place); ok && isUnknownName(err) {
+		fault.Message = "there is no such column. Double quotes hold a name, and a text goes in single quotes"
+		meant(envelope.UnknownName, []string{"'" + strings.ReplaceAll(value, "'", "''") + "'"}, place.End)
+		fault.Near = nil
 	} else if e, ok := errors.AsType[*model.UnknownOwnerError](err); ok {
 		meant(envelope.UnknownName, e.Near, s.endOfWord(place, e.Name))
 	} else if e, ok := errors.AsType[*model.UnknownColumnError](err); ok {
 		meant(envelope.UnknownName, e.Near, place.End)
 		fault.Entity = e.Entity.Name
-		if strings.HasSuffix(s.text[:min(place.End, len(s.text))], `"`) && len(e.Near) == 0 {
-			fault.Message += ". Double quotes hold a name; a text goes in single quotes"
-		}
 	} else if e, ok := errors.AsType[*model.UnknownMetricError](err); ok {
 		meant(envelope.UnknownMetric, e.Near, place.End)
 		fault.Tool = "list_metrics"
@@ -97,6 +98,19 @@ func (s source) classify(err error, place syntax.Span) *request.Error {
 		fault.Message += ". To test the result, use having. To give each row a figure, use let, as in customer.spend = sum(order.total). To aggregate a result again, use then"
 	}
 	return fault
+}
+
+// doubleQuoted returns what stands at a place, if that is one name in double quotes.
+func (s source) doubleQuoted(place syntax.Span) (string, bool) {
+	written := s.text[min(place.Start, len(s.text)):min(place.End, len(s.text))]
+	name, rest, err := catalog.CutIdentifier(written)
+	return name, err == nil && rest == "" && written[0] == '"'
+}
+
+func isUnknownName(err error) bool {
+	_, column := errors.AsType[*model.UnknownColumnError](err)
+	_, metric := errors.AsType[*model.UnknownMetricError](err)
+	return column || metric
 }
 
 // endOfWord returns where a name that stands first at a place ends, or 0 if it does not stand there.

@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"sb/lib/catalog"
@@ -43,8 +42,10 @@ func (in entityRows) column(argument string, n syntax.Node) (expr.Expr, error) {
 	case word == "" || in.hasColumn(word):
 	case word == TimeKey:
 		return nil, errors.New("time_bucket is a column of the result, where the call has a time_grain. To keep some periods, use time_range or having")
-	case in.Model.Metrics.Get(word) != nil, in.stages[0].itemNamed(word, len(in.stages[0].items), false) != nil:
-		return nil, fmt.Errorf("%w, and so can a name from select", model.ErrAggregateHere)
+	case in.stages[0].itemNamed(word, len(in.stages[0].items), false) != nil:
+		return nil, errors.New("this names a column of the result, and here a bare name is a column of from. To test the result use having, and to aggregate it again use then")
+	case in.Model.Metrics.Get(word) != nil:
+		return nil, model.ErrAggregateHere
 	default:
 		return nil, in.scope.UnknownWord(word, []*model.Entity{in.scope.Owner})
 	}

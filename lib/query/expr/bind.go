@@ -141,7 +141,7 @@ type UnknownFunctionError struct {
 }
 
 func (e *UnknownFunctionError) Error() string {
-	message := fmt.Sprintf("there is no function %q", text.Clip(e.Name, 40))
+	message := fmt.Sprintf("there is no function %q among those of Postgres that can be used", text.Clip(e.Name, 40))
 	if len(e.Near) > 0 {
 		message += " (did you mean " + strings.Join(e.Near, " or ") + "?)"
 	}
