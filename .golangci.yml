@@ -19,6 +19,9 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      # These change an error, and return it so that calls can be chained.
+      exclude-functions: ["(*sb/lib/query/request.Error).MendQuery", "(*sb/lib/query/request.Error).MendOptions"]
     forbidigo:
       forbid:
         - pattern: \.Skip(f|Now)?$

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
+	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
@@ -32,7 +33,7 @@ func TestGolden(t *testing.T) {
 			var cases []string
 			for line := range strings.Lines(want) {
 				if request, ok := strings.CutPrefix(line, requestMark); ok {
-					cases = append(cases, line+transcript(agent.Call(t, "get_metric", request)))
+					cases = append(cases, line+transcript(agent.Call(t, agenttest.ToolOf(request), request)))
 				}
 			}
 			got := strings.Join(cases, "\n")
@@ -58,7 +59,7 @@ func transcript(answer gjson.Result) string {
 			fmt.Fprintf(&b, "-- %s: %s\n", field[0], value)
 		}
 	}
-	if sql := answer.Get("data.sql_skeleton").Str; sql != "" {
+	if sql := answer.Get("data.sql_skeleton").Str + answer.Get("data.sql").Str; sql != "" {
 		b.WriteString(sql + ";\n")
 	}
 	return b.String()

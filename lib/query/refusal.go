@@ -100,7 +100,7 @@ func (q *Compiled) fault(f Failure) *request.Error {
 	case f.Kind == envelope.QueryTimeout:
 		fault.Message += " Ask for less: a time_range, a filter or fewer groups."
 	case f.Param > 0 && f.Param <= len(params) && params[f.Param-1].Argument != "":
-		fault.Message = fmt.Sprintf("%s: Postgres cannot read the value as the type of its column.", params[f.Param-1].Argument)
+		fault.Message = fmt.Sprintf("%s: Postgres cannot read the value as the type that it must have there.", params[f.Param-1].Argument)
 	case f.InData:
 		fault.Message += q.blameData()
 	case f.Kind != envelope.InvalidArgument:
@@ -127,7 +127,7 @@ func (q *Compiled) views() (views []string) {
 func (q *Compiled) blameData() string {
 	switch views := q.views(); {
 	case q.checked.CanFail():
-		return " A cast or a function in the call fails on some row, or a pattern or format is not valid. Guard it with case, as in case when x ~ '^[0-9]+$' then x::int end."
+		return " A cast or a function in the call fails on some row, or a format is not valid. Guard it with case, as in case when x ~ '^[0-9]+$' then x::int end."
 	case views != nil:
 		return fmt.Sprintf(" The cause is in the data, and not in the call: most likely %s computes a column that fails on some row, as a cast can. The operator must mend that.", text.Few(views, 3))
 	}

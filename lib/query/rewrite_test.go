@@ -40,6 +40,8 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.NarrowTests, `{"let":["order.labels = count(label.*)"],"from":"customer","select":["id"],"where":"country = 'FR' and exists(order where labels > 0)"}`, `    FROM "public"."customers"`},
 		{rewrite.FilterRollups, `{` + lets + `,"select":["count(order.*)"],"where":"customer.n > 1"}`, "HAVING count(*) >"},
 		{rewrite.MaterializeRollups, `{"let":["customer.clicks = count(click.*)"],"select":["avg(customer.clicks)"]}`, "MATERIALIZED"},
+		{rewrite.BareBounds, `{"select":["order.id"],"where":"date(placed_at) = '2026-01-05'","time_zone":"Pacific/Kiritimati"}`, `"order"."placed_at" >=`},
+		{rewrite.BareBounds, `{"select":["stock.units"],"where":"timestamptz '2026-01-31 00:00Z' >= day"}`, `"stock"."day" <=`},
 		{rewrite.FenceGroups, `{"select":["customer.country","order.id % 2","count(order.*)"]}`, "FROM (\n"},
 	} {
 		fast := plain

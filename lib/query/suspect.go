@@ -92,17 +92,17 @@ func (q *Compiled) tests() (tests []*expr.Call) {
 func (s Suspect) IsExact() bool { return s.test.IsComparison() }
 
 // OtherCases returns those of some real values that only their letter case keeps from passing the test.
-func (s Suspect) OtherCases(real []string) []string {
+func (s Suspect) OtherCases(stored []string) []string {
 	if s.test == expr.ILike || s.Type().Is("citext") || s.IsExact() && !s.Type().Collation.IsExact() {
 		return nil
 	}
 	exact, caseless := s.matcher(s.Values, false), s.matcher(s.Values, true)
-	return slices.DeleteFunc(slices.Clone(real), func(v string) bool { return !caseless(v) || exact(v) })
+	return slices.DeleteFunc(slices.Clone(stored), func(v string) bool { return !caseless(v) || exact(v) })
 }
 
 // Matches reports whether any of some real values is seen to pass the test for one of its values.
-func (s Suspect) Matches(real []string, given string) bool {
-	return slices.ContainsFunc(real, s.matcher([]string{given}, s.test == expr.ILike))
+func (s Suspect) Matches(stored []string, given string) bool {
+	return slices.ContainsFunc(stored, s.matcher([]string{given}, s.test == expr.ILike))
 }
 
 var likeAsRegexp = strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
@@ -110,11 +110,11 @@ var likeAsRegexp = strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", "
 // matcher returns the test as a function of a text.
 func (s Suspect) matcher(values []string, caseless bool) func(string) bool {
 	if s.IsExact() {
-		return func(real string) bool {
+		return func(stored string) bool {
 			if s.Type().Is("bpchar") {
-				real = strings.TrimRight(real, " ")
+				stored = strings.TrimRight(stored, " ")
 			}
-			return slices.ContainsFunc(values, func(v string) bool { return v == real || caseless && strings.EqualFold(v, real) })
+			return slices.ContainsFunc(values, func(v string) bool { return v == stored || caseless && strings.EqualFold(v, stored) })
 		}
 	}
 	pattern := regexp.QuoteMeta(values[0])
@@ -128,7 +128,7 @@ func (s Suspect) matcher(values []string, caseless bool) func(string) bool {
 		pattern = "(?i)" + pattern
 	}
 	compiled, err := regexp.Compile("(?s)" + pattern)
-	return func(real string) bool { return err == nil && compiled.MatchString(real) }
+	return func(stored string) bool { return err == nil && compiled.MatchString(stored) }
 }
 
 // Textual reports whether the column's values are near by spelling, not by order.

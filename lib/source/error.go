@@ -74,6 +74,7 @@ var meanings = []struct {
 	{"42P01 42703 42704 42809 3F000", envelope.SchemaDrift, "a table, column or index is no longer as it was indexed"},
 	{"42883 42804 42846 42725", envelope.SchemaDrift, "a column's type no longer fits the query"},
 	{"42P21 42P22 0A000", envelope.SchemaDrift, "a column's collation or type is not as it was indexed, or a view uses what this server cannot run"},
+	{"2201B", envelope.InvalidArgument, "a regular expression is not valid"},
 	{"22", envelope.InvalidArgument, "a value does not fit its type"},
 	{"54", envelope.InvalidArgument, "the query is past one of Postgres's own limits"},
 	{"40001 40P01", envelope.SourceUnavailable, "the query kept conflicting with other work on the database"},

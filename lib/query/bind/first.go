@@ -21,7 +21,7 @@ type entityRows struct {
 }
 
 func (in entityRows) scopeOf(argument string) model.Scope {
-	scope := in.call.scope
+	scope := in.scope
 	if v := cmp.Or(in.view, in.firstView()); v != nil {
 		scope = v.scope
 	}
@@ -66,7 +66,7 @@ func (in entityRows) figure(b expr.Binder, n syntax.Node) (expr.Expr, error) {
 	if bound := in.figures[n]; bound != nil {
 		return bound, nil
 	}
-	scope := in.call.scope
+	scope := in.scope
 	scope.Argument = b.Argument
 	figures := model.Figures{Scope: scope, Rows: scope.Within(func(anchor *model.Entity) model.Scope {
 		return entityRows{in.call, in.call.view(anchor)}.scopeOf(b.Argument)

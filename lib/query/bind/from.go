@@ -109,8 +109,10 @@ func (s *survey) row(p phrase, tree syntax.Node, fromStarts bool) error {
 		}
 	}
 	for _, name := range model.NamesIn(tree) {
-		if syntax.Word(name) != "" {
-			s.bare = append(s.bare, phrase{p.source, name})
+		if word := syntax.Word(name); word != "" {
+			if s.stages[0].itemNamed(word, len(s.stages[0].items), false) == nil || s.isColumn(word) {
+				s.bare = append(s.bare, phrase{p.source, name})
+			}
 		} else if name.Parts != nil {
 			t, err := s.scope.Target(name)
 			if err != nil {
@@ -147,7 +149,7 @@ func (st *statement) inferFrom() error {
 	if st.listed = cmp.Or(st.from, root(s.named)); st.listed == nil && s.named == nil {
 		return request.Invalid("The call names no column. Say whose rows to list, with from.").See("list_entities")
 	} else if st.listed == nil {
-		return s.sayFrom(phrase{}, fmt.Errorf("None of %s reaches the others to-one, so it is not clear whose rows to list", spell(s.named)))
+		return s.sayFrom(phrase{}, fmt.Errorf("none of %s reaches the others to-one, so it is not clear whose rows to list", spell(s.named)))
 	}
 	return nil
 }
@@ -197,11 +199,16 @@ func (s *survey) ownerOfBare() (*model.Entity, error) {
 	}
 	for _, p := range s.bare {
 		word := syntax.Word(p.tree)
-		if !slices.ContainsFunc(s.scope.Model.Entities.All, func(e *model.Entity) bool { return s.scope.HasColumn(e, word) }) {
+		if !s.isColumn(word) {
 			return nil, p.fault(syntax.At(p.tree, s.scope.UnknownWord(word, s.named)))
 		}
 	}
 	return nil, s.bare[0].fault(syntax.At(s.bare[0].tree, fmt.Errorf("the names with no dot are not all of one entity. Write each as entity.column")))
+}
+
+// isColumn reports whether any entity has a column of that name.
+func (s *survey) isColumn(word string) bool {
+	return slices.ContainsFunc(s.scope.Model.Entities.All, func(e *model.Entity) bool { return s.scope.HasColumn(e, word) })
 }
 
 // onlyAnchor returns the anchor of all the other aggregates and metrics, or nil if they have none or several.

@@ -46,7 +46,7 @@ func (b Binder) readGetMetric(req request.GetMetric) (*statement, error) {
 			return nil, err
 		}
 	}
-	stage.items = append(r.groupItems, r.figures...)
+	stage.items = slices.Concat(r.groupItems, r.figures)
 	return st, nil
 }
 

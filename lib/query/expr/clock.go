@@ -65,11 +65,16 @@ func (c Clock) align(args []Expr) []Expr {
 			finest = max(finest, class)
 		}
 	}
+	return c.Align(finest, args)
+}
+
+// Align brings the times among some values to one class, in place.
+func (c Clock) Align(class catalog.Class, args []Expr) []Expr {
 	for i, arg := range args {
-		if day := CallOf(arg, WholeDay); day != nil && day.typ.Class != finest {
-			args[i] = newCall(WholeDay, Type{Class: finest}, c.As(finest, day.Args[0]), c.As(finest, day.Args[1]))
+		if day := CallOf(arg, WholeDay); day != nil && day.typ.Class != class {
+			args[i] = newCall(WholeDay, Type{Class: class}, c.As(class, day.Args[0]), c.As(class, day.Args[1]))
 		} else if arg.Type().Class.IsTime() {
-			args[i] = c.As(finest, arg)
+			args[i] = c.As(class, arg)
 		}
 	}
 	return args

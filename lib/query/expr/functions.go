@@ -83,7 +83,7 @@ var (
 
 // JSON and arrays.
 var (
-	Member     = named(Function{Usage: "->(json, key)", Strict: true, signature: like(0)})
+	Member     = named(Function{Usage: "->(json, key)", Strict: true, signature: likeFirst})
 	MemberText = named(Function{Usage: "->>(json, key)", Strict: true, signature: returns(Text)})
 
 	_ = named(Function{Usage: "jsonb_array_length(jsonb)", Strict: true, signature: returns(integer)})
@@ -129,10 +129,10 @@ var (
 	Ntile      = named(Function{Usage: "ntile(positive)", Kind: WindowOnly, Keeps: KeepsNothing, signature: returns(integer)})
 	Lag        = named(Function{Usage: "lag(x, [integer], [default])", Kind: WindowOnly, Keeps: KeepsAll, signature: neighbour})
 	Lead       = named(Function{Usage: "lead(x, [integer], [default])", Kind: WindowOnly, Keeps: KeepsAll, signature: neighbour})
-	FirstValue = named(Function{Usage: "first_value(value)", Kind: WindowOnly, Keeps: KeepsAll, signature: like(0)})
+	FirstValue = named(Function{Usage: "first_value(value)", Kind: WindowOnly, Keeps: KeepsAll, signature: likeFirst})
 
-	_ = named(Function{Usage: "last_value(value)", Kind: WindowOnly, Keeps: KeepsAll, signature: like(0)})
-	_ = named(Function{Usage: "nth_value(value, positive)", Kind: WindowOnly, Keeps: KeepsAll, signature: like(0)})
+	_ = named(Function{Usage: "last_value(value)", Kind: WindowOnly, Keeps: KeepsAll, signature: likeFirst})
+	_ = named(Function{Usage: "nth_value(value, positive)", Kind: WindowOnly, Keeps: KeepsAll, signature: likeFirst})
 	_ = named(Function{Usage: "rank()", Kind: WindowOnly, signature: returns(Bigint)})
 	_ = named(Function{Usage: "dense_rank()", Kind: WindowOnly, signature: returns(Bigint)})
 	_ = named(Function{Usage: "percent_rank()", Kind: WindowOnly, signature: returns(roundedDouble)})

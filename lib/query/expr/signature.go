@@ -13,10 +13,8 @@ func returns(t Type) func([]Expr) (Type, error) {
 	return func([]Expr) (Type, error) { return t, nil }
 }
 
-// like is the signature of a function whose result has the type of an argument.
-func like(argument int) func([]Expr) (Type, error) {
-	return func(args []Expr) (Type, error) { return args[argument].Type(), nil }
-}
+// likeFirst is the signature of a function whose result has the type of its first argument.
+func likeFirst(args []Expr) (Type, error) { return args[0].Type(), nil }
 
 // widest is the signature of a function whose result has the class of an argument.
 func widest(argument int) func([]Expr) (Type, error) {

@@ -48,7 +48,7 @@ func (GetMetric) Tool() string { return "get_metric" }
 func (r GetMetric) Clone() GetMetric {
 	r.Metrics, r.Formulas = slices.Clone(r.Metrics), slices.Clone(r.Formulas)
 	r.GroupBy, r.Filters = slices.Clone(r.GroupBy), slices.Clone(r.Filters)
-	r.Options, r.OrderBy = r.Options.clone(), slices.Clone(r.OrderBy)
+	r.Options, r.OrderBy = r.clone(), slices.Clone(r.OrderBy)
 	return r
 }
 
@@ -88,7 +88,7 @@ func (r GetMetric) Check() error {
 
 // AsQuery returns the query that a request which has no groups is shorthand for. Its filters must be in order.
 func (r GetMetric) AsQuery() Query {
-	q := Query{Stage: Stage{Select: slices.Clone(r.MetricNames())}, Options: r.Options.clone()}
+	q := Query{Stage: Stage{Select: slices.Clone(r.MetricNames())}, Options: r.clone()}
 	for _, f := range r.Formulas {
 		q.Select = append(q.Select, f.Formula+" as "+f.Name)
 	}

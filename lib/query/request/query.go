@@ -56,7 +56,7 @@ func (r *Query) Stages() []*Stage {
 
 // Clone returns a copy that can be changed.
 func (r Query) Clone() Query {
-	r.Let, r.Then, r.Options = slices.Clone(r.Let), slices.Clone(r.Then), r.Options.clone()
+	r.Let, r.Then, r.Options = slices.Clone(r.Let), slices.Clone(r.Then), r.clone()
 	for _, s := range r.Stages() {
 		s.Select, s.OrderBy = slices.Clone(s.Select), slices.Clone(s.OrderBy)
 	}

@@ -36,6 +36,9 @@ func (s *scanner) skip(n int) {
 			n = len(commentToken.FindString(s.rest))
 		}
 	}
+	if strings.HasPrefix(s.rest, "-- ") || strings.HasPrefix(s.rest, "/*") {
+		s.fail("an expression holds no comment")
+	}
 }
 
 // start returns where the next token begins.
@@ -126,7 +129,7 @@ func lowerASCII(r rune) rune {
 // literal takes a number or a string. It returns nil if neither comes next.
 func (s *scanner) literal() *Literal {
 	start := s.start()
-	if s.rest == "" || !strings.Contains("'.0123456789", s.rest[:1]) {
+	if s.rest == "" || strings.IndexByte("'.0123456789", s.rest[0]) < 0 {
 		return nil
 	}
 	if s.rest[0] != '\'' {

@@ -73,6 +73,7 @@ func TestErrorsSayWhatWasExpected(t *testing.T) {
 		"a; DROP":                  `expected one of the operators, such as + or -, at "; DROP"`,
 		"(a":                       `expected ")" at the end`,
 		"a = 'b":                   "a single quote is not closed",
+		"total -- less tax":        "an expression holds no comment",
 		"a is 3":                   `expected null, true, false or distinct from at "3"`,
 		"case when a then b":       `expected "end" at the end`,
 		"a::(":                     `expected a type at "("`,

@@ -120,7 +120,7 @@ func serveKeys(t *testing.T, db *pgtest.DB, more string) *agenttest.Agent {
 	return a
 }
 
-// An answer is a get_metric request with its right rows: "|" stands between
+// An answer is a request with its right rows: "|" stands between
 // values, and "; " between rows.
 type answer struct{ behaviour, request, rows string }
 
@@ -170,11 +170,11 @@ func wantText(t *testing.T, text string, pieces ...string) {
 	}
 }
 
-// wantError checks that get_metric fails with the kind, and that the call which
+// wantError checks that a call of query or get_metric fails with the kind, and that the call which
 // it suggests works as it is. It returns both envelopes.
 func wantError(t *testing.T, a *agenttest.Agent, request string, kind envelope.Kind) (failure, replay gjson.Result) {
 	t.Helper()
-	failure = a.Call(t, "get_metric", request)
+	failure = a.Call(t, agenttest.ToolOf(request), request)
 	if got := failure.Get("error.kind").Str; got != string(kind) || failure.Get("data").Type != gjson.Null {
 		t.Errorf("%.300s\n got %.700s\nwant %s", request, cmp.Or(failure.Get("data.rows").Raw, failure.Get("error").Raw), kind)
 		return failure, replay

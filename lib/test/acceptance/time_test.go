@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 )
 
@@ -58,36 +60,36 @@ func explain(t *testing.T, db *pgtest.DB, env gjson.Result) string {
 	for _, v := range env.Get("data.sql_params").ForEach {
 		values = append(values, "'"+v.Str+"'")
 	}
-	return bySQL(t, db, "SET enable_seqscan = off; PREPARE q AS "+env.Get("data.sql_skeleton").Str+"; EXPLAIN EXECUTE q("+strings.Join(values, ", ")+")")
+	return bySQL(t, db, "SET enable_seqscan = off; PREPARE q AS "+cmp.Or(env.Get("data.sql_skeleton").Str, env.Get("data.sql").Str)+"; EXPLAIN EXECUTE q("+strings.Join(values, ", ")+")")
 }
 
 func TestTimeFiltersUseAnIndexAndPrunePartitions(t *testing.T) {
 	t.Parallel()
 	const march = `"time_range":{"start":"2026-03-10","end":"2026-03-12"}`
 	partition := regexp.MustCompile(`on (fact_[a-z]{3})\b`)
-	for _, kind := range []string{"timestamptz", "timestamp", "date"} {
-		t.Run(kind, func(t *testing.T) {
+	for _, column := range []string{"timestamptz UTC", "timestamp UTC", "timestamp America/Lima", "date UTC"} {
+		kind, zone, _ := strings.Cut(column, " ")
+		t.Run(column, func(t *testing.T) {
 			db := database(t, `CREATE TABLE fact (id int, at `+kind+`, PRIMARY KEY (id, at)) PARTITION BY RANGE (at);
 				CREATE TABLE fact_jan PARTITION OF fact FOR VALUES FROM ('2026-01-01') TO ('2026-02-01');
 				CREATE TABLE fact_feb PARTITION OF fact FOR VALUES FROM ('2026-02-01') TO ('2026-03-01');
 				CREATE TABLE fact_mar PARTITION OF fact FOR VALUES FROM ('2026-03-01') TO ('2026-04-01');
 				CREATE TABLE fact_apr PARTITION OF fact FOR VALUES FROM ('2026-04-01') TO ('2026-05-01');
 				CREATE INDEX ON fact (at)`)
-			a := serveKeys(t, db, metric("facts", "count", "fact.id", "time_dimension: fact.at"))
+			a := serveKeys(t, db, metric("facts", "count", "fact.id", "time_dimension: fact.at")+calendarOf("stored_time_zone: "+zone))
 			for request, want := range map[string]string{
 				`{"name":"facts",` + march + `}`: "fact_mar",
-				`{"name":"facts","time_grain":"week","time_zone":"Asia/Tokyo","fill":true,` + march + `}`:                   "fact_mar",
-				`{"formulas":[{"name":"f","formula":"trailing(facts, 7, day)"}],"time_grain":"day",` + march + `}`:          "fact_mar",
-				`{"formulas":[{"name":"f","formula":"facts - prior(facts, 2, month)"}],` + march + `}`:                      "fact_jan fact_mar",
-				`{"formulas":[{"name":"f","formula":"facts - prior(facts)"}],"time_grain":"day",` + march + `}`:             "fact_mar",
-				filtered("facts", "fact.at", "eq", `"2026-02-10"`):                                                          "fact_feb",
-				filtered("facts", "fact.at", "in", `["2026-02-10","2026-04-10"]`):                                           "fact_apr fact_feb",
-				`{"name":"facts","time_zone":"Asia/Tokyo","filters":[{"column":"fact.at","op":"gt","value":"2026-04-10"}]}`: "fact_apr",
+				`{"name":"facts","time_grain":"week","time_zone":"Asia/Tokyo","fill":true,` + march + `}`:                     "fact_mar",
+				`{"formulas":[{"name":"f","formula":"trailing(facts, 7, day)"}],"time_grain":"day",` + march + `}`:            "fact_mar",
+				`{"formulas":[{"name":"f","formula":"facts - prior(facts, 2, month)"}],` + march + `}`:                        "fact_jan fact_mar",
+				`{"formulas":[{"name":"f","formula":"facts - prior(facts)"}],"time_grain":"day",` + march + `}`:               "fact_mar",
+				filtered("facts", "fact.at", "eq", `"2026-02-10"`):                                                            "fact_feb",
+				filtered("facts", "fact.at", "in", `["2026-02-10","2026-04-10"]`):                                             "fact_apr fact_feb",
+				`{"name":"facts","time_zone":"Asia/Tokyo","filters":[{"column":"fact.at","op":"gt","value":"2026-04-10"}]}`:   "fact_apr",
+				`{"select":["facts"],"where":"date(fact.at) = '2026-02-10'","time_zone":"Asia/Tokyo","explain":true}`:         "fact_feb",
+				`{"select":["facts"],"where":"timestamptz '2026-04-20 12:00Z' - interval '7 days' < fact.at","explain":true}`: "fact_apr",
 			} {
-				if kind == "timestamp" { // which another zone needs the calendar for
-					request = strings.ReplaceAll(request, "Asia/Tokyo", "UTC")
-				}
-				plan := explain(t, db, a.Call(t, "get_metric", request))
+				plan := explain(t, db, a.Call(t, agenttest.ToolOf(request), request))
 				var read []string
 				for _, m := range partition.FindAllStringSubmatch(plan, -1) {
 					read = append(read, m[1])

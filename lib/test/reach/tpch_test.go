@@ -47,7 +47,7 @@ func TestTPCH(t *testing.T) {
 		}
 		got = append(got, digest(i+1, rows))
 		if *update {
-			want = append(want, digest(i+1, db.Rows(t, specified(t, i+1))))
+			want = append(want, digest(i+1, db.Rows(t, specified(i+1))))
 		}
 	}
 	if *update {
@@ -62,7 +62,7 @@ func digest(question int, rows [][]string) string {
 	return fmt.Sprintf("%d: %d rows, %.8x", question, len(rows), sha256.Sum256([]byte(strings.Join(normalized(rows, tpchDigits), "\n"))))
 }
 
-func specified(t testing.TB, question int) string {
+func specified(question int) string {
 	return string(sbtest.Must(os.ReadFile(filepath.Join(*specification, strconv.Itoa(question)+".sql"))))
 }
 
@@ -75,7 +75,7 @@ func BenchmarkTPCH(b *testing.B) {
 	calls := lines(b, "testdata/tpch/calls.jsonl")
 	var logs, worst float64
 	for i, call := range calls {
-		sql := specified(b, i+1)
+		sql := specified(i + 1)
 		rows, err := allRows(b, agent, call)
 		if err != nil || !slices.Equal(normalized(rows, tpchDigits), normalized(db.Rows(b, sql), tpchDigits)) {
 			b.Errorf("question %d has other rows than the specification's: %v", i+1, err)
