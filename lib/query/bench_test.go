@@ -50,6 +50,10 @@ func BenchmarkCompile(b *testing.B) {
 			{"joins", `{"name":"e%d_sum","group_by":["e1.status"],"filters":[{"column":"e2.status","op":"eq","value":"paid"}]}`},
 			{"fan-out", `{"name":"e2_sum","group_by":["e%d.status"]}`},
 			{"growth", `{"formulas":[{"name":"g","formula":"e%d_sum / prior(e%[1]d_sum) - 1"}],"time_grain":"month","group_by":["e%[1]d_a.status"]}`},
+			{"listing", `{"select":["e%d.id","e%[1]d_a.status"],"where":"e%[1]d.at >= current_date - 30","order_by":["e%[1]d.at desc"]}`},
+			{"own aggregates", `{"select":["e1.status","sum(e%d.cents * 2) filter (where e%[1]d.status = 'paid') as s","count(e2.*)","rank() over (order by s)"]}`},
+			{"exists", `{"from":"e2","select":["count(*)"],"where":"not exists(e%d where e%[1]d.cents > 100)"}`},
+			{"cohort", `{"let":["e2.cohort = date_trunc('month', min(e%d.at))"],"select":["e2.cohort","count(e2.*) as n"],"then":[{"select":["avg(n)"]}]}`},
 		} {
 			arguments := fmt.Appendf(nil, r[1], min(n-1, 11<<6))
 			if _, err := c.CompileJSON(arguments); err != nil { // a tie, which the suggested via settles

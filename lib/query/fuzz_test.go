@@ -32,6 +32,13 @@ var fuzzRequests = []string{
 	`{"formulas":[{"name":"zq9","formula":"trailing(skus, 7, day) + running(balance, year)"}],"time_grain":"hour","time_range":{"start":"2024-02-29","end":"2024-03-31"}}`,
 	`{"formulas":[{"name":"zq9\"","formula":"prior(running(revenue), 2, quarter)"}],"time_range":{"start":"0001-01-01","end":"9999-12-31"}}`,
 	`{"name":"balance","group_by":"[\"buyer.gender\"]","via":"sale_buyer","limit":"3","fill":"true"}`,
+	`{"select":["buyer.city as zq9","sum(sale.total * 73.19) filter (where line.sku ilike '%zq9') as \"zq9 b\"","count(*)"],"from":"sale","having":"zq9 <> 'zq9'","order_by":["2 desc nulls first"]}`,
+	`{"let":["buyer.zq9 = date_trunc('month', min(sale.at))","sale.n = row_number() over (partition by buyer_id order by at)"],"select":["buyer.zq9","median(sale.n)"],"explain":true}`,
+	`{"from":"buyer","select":["buyer.*"],"where":"not exists(sale as zq9 where zq9.buyer_id = buyer.id and zq9.at > now() - interval '73.19 days' and 'zq9' = any(zq9.tags))","distinct":true}`,
+	`{"select":["case when line.weight between 1 and 73.19 then 'zq9' else lpad(sku, 9, 'zq9') end as k","string_agg(distinct sku, 'zq9')","percentile(weight, 0.5)"]}`,
+	`{"select":["to_char(sale.at at time zone 'Asia/Tokyo', 'zq9')","extract(dow from sale.at)","cast(total as numeric(9, 2)) % 73.19","first(state order by at)"],"where":"sku ~ 'zq9' or gift is not true"}`,
+	`{"select":["buyer.id","revenue as zq9","prior(revenue) as b","total(revenue, buyer.id)"],"time_grain":"month","fill":true,"then":[` +
+		`{"select":["time_bucket","sum(zq9) filter (where b = 73.19) as w"]},{"select":["lag(w, 1, 73.19) over (order by time_bucket)","avg(w) over (order by w rows between 2 preceding and current row)"],"limit":3}]}`,
 }
 
 // FuzzCompile checks that any arguments give a refusal that can be followed,

@@ -60,6 +60,24 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestItemsOrdersAndLets(t *testing.T) {
+	items, err := ParseItems(`rank() over (partition by a order by b desc rows between 2 preceding and current row) as "My place", order.*`)
+	if err != nil || len(items) != 2 || items[0].Alias != "My place" || !items[1].X.(*Name).Star {
+		t.Fatalf("got %+v, %v", items, err)
+	}
+	if over := items[0].X.(*Call).Over; len(over.Partition) != 1 || !over.Order[0].Descending || over.Frame.Start.Side != Preceding || over.Frame.End.Side != CurrentRow {
+		t.Errorf("got %+v", over)
+	}
+	orders, err := ParseOrders("a desc nulls first, b + 1")
+	if err != nil || len(orders) != 2 || !orders[0].Descending || !orders[0].NullsFirst || orders[1].Descending {
+		t.Errorf("got %+v, %v", orders, err)
+	}
+	let, err := ParseLet("user.loyal = exists(order as o where o.total = 1)")
+	if err != nil || let.Name.String() != "user.loyal" || let.X.(*Exists).Alias != "o" || write(let.X.(*Exists).Where) != "=[o.total 1]" {
+		t.Errorf("got %+v, %v", let, err)
+	}
+}
+
 func TestParseSQLReadsAsPostgresDoes(t *testing.T) {
 	n, err := ParseSQL("/* net */ Price --\"Tax\"\n + \"Fee\" -- last")
 	if err != nil || write(n) != "+[price Fee]" {

@@ -117,6 +117,18 @@ func TestAuditRows(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	last("get_metric", `{"name":"orders","filters":[{"column":"customer.emial","op":"eq","value":"hidden"}],"email":"hidden"}`)
+	r = last("query", `{"select":["count(order.*)"],"where":"customer.email = 'hidden' and order.status = 'paid'"}`)
+	if r.Rows == nil || r.Categories != "contact" || !strings.Contains(string(r.Arguments), "'paid'") || strings.Contains(r.SQL.Value, "hidden") {
+		t.Errorf("%+v", r)
+	}
+	for _, rest := range []string{
+		`"where":"lower(customer.email) in ('hidden', 'x')"`, `"where":"customer.emial = 'hidden'"`, `"where":"customer.email = \"hidden\""`,
+		`"where":"customer.email = 'hidden"`, `"where":"exists(customer as c where c.email like 'hidden%')"`,
+		`"let":["order.e = customer.email"],"where":"e = 'hidden'"`, `"order_by":["customer.email = 'hidden'"]`,
+		`"then":[{"where":"email = 'hidden'"}]`, `"having":"max(customer.email) = 'hidden'"`,
+	} {
+		last("query", `{"select":["order.id"],`+rest+`}`)
+	}
 	last("find_relevant_tables", `{"query":"orders of hidden@example.com"}`)
 	r = last("find_relevant_tables", `{"query":"ssn\n123-45-6789"}`)
 	if r.Arguments != `{"query":"ssn\n[national_id]"}` {

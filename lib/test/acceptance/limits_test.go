@@ -14,6 +14,7 @@ import (
 	"sb/lib/serve/args"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
+	"sb/lib/test/agenttest"
 )
 
 // items makes a JSON list of n items, in which # stands for the item's number.
@@ -41,7 +42,7 @@ func TestRefusalsNeverReachPostgres(t *testing.T) {
 	refused := func(t *testing.T, request string, kind envelope.Kind) {
 		t.Helper()
 		before := reads.Load()
-		wantFields(t, a.Call(t, "get_metric", request), "error.kind", string(kind))
+		wantFields(t, a.Call(t, agenttest.ToolOf(request), request), "error.kind", string(kind))
 		if reads.Load() != before {
 			t.Errorf("%.200s reached the database", request)
 		}
@@ -75,6 +76,20 @@ func TestRefusalsNeverReachPostgres(t *testing.T) {
 		{"filled periods", calendar.MaxPeriods, func(n int) string {
 			end := time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 			return `{"name":"rev","time_grain":"day","fill":true,"limit":1,"time_range":{"start":"2000-01-01","end":"` + end + `"}}`
+		}},
+		{"items", request.MaxSelect, func(n int) string { return `{"select":` + items(n, `"order.id + #"`) + `}` }},
+		{"lets", request.MaxLets, func(n int) string { return `{"select":["order.c1"],"let":` + items(n, `"order.c# = id + #"`) + `}` }},
+		{"stages", request.MaxThen, func(n int) string { return `{"select":["order.id"],"then":` + items(n, `{"limit":#}`) + `}` }},
+		{"bytes of a pattern", expr.MaxPattern, func(n int) string {
+			return `{"select":["order.id"],"where":"order.id::text not like '` + strings.Repeat("x", n) + `'"}`
+		}},
+		{"characters of padding", expr.MaxPad, func(n int) string { return fmt.Sprintf(`{"select":["lpad(order.id::text, %d)"],"limit":1}`, n) }},
+		{"lets that double", 10, func(n int) string {
+			lets := []string{"order.c0 = id"}
+			for i := range n {
+				lets = append(lets, fmt.Sprintf("order.c%d = c%d + c%[2]d", i+1, i))
+			}
+			return fmt.Sprintf(`{"select":["order.c%d"],"let":%s}`, n, quote(lets))
 		}},
 		{"bytes", args.MaxBytes, func(n int) string { return `{"name":"rev"` + strings.Repeat(" ", n-14) + `}` }},
 	} {

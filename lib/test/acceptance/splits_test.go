@@ -74,4 +74,5 @@ func TestTotalSpansTheGroupsThatASplitAdds(t *testing.T) {
 	wantRows(t, a, `{"name":"sales","formulas":[{"name":"share","formula":"lines / total(lines)"}]}`, "EUR|4|0.666666666666667; JPY|500|0.333333333333333")
 	failure, _ := wantError(t, a, `{"formulas":[{"name":"all","formula":"total(sales)"}]}`, envelope.InvalidArgument)
 	wantText(t, failure.Get("error.message").Str, "total() would add sales across values of order.currency")
+	wantRows(t, a, `{"select":["total(sales filter (where order.currency = 'JPY'))"]}`, "EUR|500; JPY|500")
 }

@@ -37,6 +37,16 @@ func TestKeysAreComparedAsTheirForeignKeyDoes(t *testing.T) {
 	wantFields(t, missed, `data.near_values.brand\.code`, `["Acme"]`)
 }
 
+func TestAPaddedKeyIsComparedAsItsForeignKeyDoes(t *testing.T) {
+	t.Parallel()
+	a := serveKeys(t, database(t, `
+		CREATE TABLE depot (code char(4) PRIMARY KEY, size int);
+		CREATE TABLE sale (id int PRIMARY KEY, depot text REFERENCES depot);
+		INSERT INTO depot VALUES ('n', 7);
+		INSERT INTO sale VALUES (1, 'n'), (2, 'n ')`), "")
+	wantRows(t, a, `{"select":["depot.size","count(sale.*)"]}`, "7|2")
+}
+
 func TestACollationThatTheCatalogLacksIsDrift(t *testing.T) {
 	t.Parallel()
 	db := database(t, caseless+`
@@ -91,10 +101,14 @@ func TestARangeOverDatesOrNumbersKeptAsText(t *testing.T) {
 		filtered("entries", "entry.dmy", "gte", `"2026-02-01"`): "entry.dmy is text",
 		filtered("entries", "entry.dmy", "gte", `"01/02/2026"`): "entry.dmy is text",
 		`{"name":"recent"}`: "31/01/2026 comes after 2026-02-01",
-		filtered("entries", "entry.mixed", "gte", `"2026-02-01"`): "entry.mixed is text",
-		filtered("entries", "entry.iso", "lt", `"2026-02-01"`):    "entry.iso is text",   // the blank would count as early
-		filtered("entries", "entry.stamp", "lte", `"2026-02-01"`): "entry.stamp is text", // the day's own rows would not count
-		filtered("entries", "entry.size", "gte", `"10"`):          "9 comes after 10",
+		filtered("entries", "entry.mixed", "gte", `"2026-02-01"`):                          "entry.mixed is text",
+		filtered("entries", "entry.iso", "lt", `"2026-02-01"`):                             "entry.iso is text",   // the blank would count as early
+		filtered("entries", "entry.stamp", "lte", `"2026-02-01"`):                          "entry.stamp is text", // the day's own rows would not count
+		`{"select":["entries"],"where":"entry.dmy between '01/01/2026' and '31/01/2026'"}`: "entry.dmy is text",
+		`{"select":["entry.kind","max(entry.size) as most"],"having":"most > '9'"}`:        "9 comes after 10",
+		filtered("entries", "entry.dmy", "gte", `"Feb 1, 2026"`):                           "entry.dmy is text",
+		filtered("entries", "entry.stamp", "gte", `"2026-02-01T00:00:00+09:00"`):           "entry.stamp is text",
+		filtered("entries", "entry.size", "gte", `"10"`):                                   "9 comes after 10",
 	} {
 		failure, _ := wantError(t, a, request, envelope.InvalidArgument)
 		wantText(t, failure.Get("error.message").Str, cause)

@@ -1,0 +1,10 @@
+CREATE TABLE nation (id int PRIMARY KEY, code text);
+CREATE TABLE buyer (id int PRIMARY KEY, nation_id int REFERENCES nation, segment text, email text, password text, salary int);
+CREATE TABLE maker (id int PRIMARY KEY, nation_id int REFERENCES nation, trade text);
+CREATE TABLE sale (id int PRIMARY KEY, buyer_id int REFERENCES buyer, status text, freight int NOT NULL, placed_at timestamptz);
+CREATE TABLE item (id int PRIMARY KEY, sale_id int REFERENCES sale, maker_id int REFERENCES maker, quantity int);
+INSERT INTO nation VALUES (1, 'FR'), (2, 'JP');
+INSERT INTO buyer SELECT i, 1 + i % 2, (ARRAY['home', 'trade', NULL])[1 + i % 3], i || '@example.com', 'secret' || i, 1000 * i FROM generate_series(1, 30) i;
+INSERT INTO maker VALUES (1, 1, 'Retail'), (2, 2, 'retail (hardware)');
+INSERT INTO sale VALUES (1, 1, 'paid', 5, '2026-01-10 12:00Z'), (2, 1, 'open', 7, '2026-03-05 12:00Z'), (3, 2, 'paid', 9, '2026-03-20 12:00Z');
+INSERT INTO item VALUES (1, 1, 1, 10), (2, 1, 2, 1), (3, 2, 1, 5), (4, 3, 2, 2);
