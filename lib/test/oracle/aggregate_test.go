@@ -8,10 +8,10 @@ import (
 // foldsOf lists the aggregates that take a term, or those of them that can run over a window.
 func foldsOf(x *term, overWindow bool) []string {
 	folds := []string{"count", "min", "max"}
-	switch {
-	case x.kind == boolKind:
+	switch x.kind {
+	case boolKind:
 		folds = []string{"count", "bool_and", "bool_or"}
-	case x.kind == numberKind:
+	case numberKind:
 		folds = append(folds, "sum", "sum", "sum", "sum", "avg")
 	}
 	if x.isExact() {

@@ -68,8 +68,8 @@ type entry struct {
 }
 
 func (ev *evaluation) entries(l line) (entries []entry) {
-	if ev.grid.grain != "" {
-		entries = append(entries, entry{"time_bucket", l.bucket, bucketKind(ev.grid.grain, ev.instants)})
+	if ev.grain != "" {
+		entries = append(entries, entry{"time_bucket", l.bucket, bucketKind(ev.grain, ev.instants)})
 	}
 	for i, g := range ev.groups {
 		entries = append(entries, entry{fmt.Sprint("group_col_", i), l.group[i], g.column.kind})

@@ -77,7 +77,8 @@ func (w writer) inside(q *subquery, inner namedRow) writer {
 			outer = append(outer, way)
 		}
 	}
-	w.fixed, w.taken, w.start = append(outer, inner), slices.Concat(w.taken, entered, []*entity{q.entity}), &inner
+	outer = append(outer, inner)
+	w.fixed, w.taken, w.start = outer, slices.Concat(w.taken, entered, []*entity{q.entity}), &inner
 	w.row = func() namedRow {
 		from, passes := inner, anyHop
 		if len(outer) > 0 && w.chance(25) {

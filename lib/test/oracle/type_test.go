@@ -43,7 +43,6 @@ var (
 	numeric     = valueType{kind: numberKind}
 	wholeNumber = valueType{kind: numberKind, whole: true}
 	quotient    = valueType{kind: numberKind, rounded: true}
-	double      = valueType{kind: numberKind, double: true}
 	plainText   = valueType{kind: textKind}
 	boolean     = valueType{kind: boolKind}
 )
