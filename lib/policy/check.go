@@ -19,6 +19,7 @@ type Checked struct {
 	canFail     bool
 	// read holds the columns whose uses were put to the guard.
 	read   []*catalog.Column
+	ids    []catalog.ColumnID
 	masked []*expr.Literal
 }
 
@@ -37,6 +38,9 @@ func (c Checked) CanFail() bool { return c.canFail }
 // Reads reports whether the column was in the plan when it was checked. The printer
 // names no other, so a rewrite cannot bring one in.
 func (c Checked) Reads(column *catalog.Column) bool { return slices.Contains(c.read, column) }
+
+// Columns lists the stored columns that the plan reads, with those that choose a view's rows.
+func (c Checked) Columns() []catalog.ColumnID { return c.ids }
 
 // Masks reports whether a value comes from a definition, and is of a column whose
 // values the agent may not see.
@@ -97,7 +101,7 @@ func (c *checker) decide(uses []columnUse) (confidential []columnUse, err error)
 	for _, u := range uses {
 		c.result.categories |= c.Tag(u.column).Categories
 		if !c.result.Reads(u.column) {
-			c.result.read = append(c.result.read, u.column)
+			c.result.read, c.result.ids = append(c.result.read, u.column), append(c.result.ids, u.id())
 		}
 		switch verdict := c.Decide(u.column, u.use); {
 		case u.membership != nil && (u.membership.blocked || u.perRow), u.membership == nil && verdict == Deny, verdict == LargeGroups && u.perRow:
@@ -113,5 +117,5 @@ func (c *checker) deny(u columnUse) *Denial {
 	if u.membership == nil {
 		return c.Denial(c.model.Catalog, u.field(), u.use)
 	}
-	return &Denial{fmt.Sprintf("The rows of %s cannot be used. %s", u.scan.Entity.Name, c.explain(u)), c.Blocked(u.column)}
+	return &Denial{fmt.Sprintf("The rows of %s cannot be used. %s", u.scan.Entity.Name, c.explain(u)), c.Blocked(u.column), u.id()}
 }

@@ -24,6 +24,13 @@ type columnUse struct {
 
 func (u columnUse) field() *model.Field { return u.scan.Entity.Field(u.column) }
 
+func (u columnUse) id() catalog.ColumnID {
+	if u.membership != nil {
+		return u.membership.ColumnID
+	}
+	return u.scan.Entity.Table.ColumnID(u.column.Name)
+}
+
 // A collector lists the uses that steps make of stored columns. What a step computes
 // counts as shown, or as grouped by, so later steps are free to use it.
 type collector struct {

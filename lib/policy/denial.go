@@ -13,6 +13,8 @@ import (
 type Denial struct {
 	Message    string
 	Categories catalog.Categories
+	// Column is the one at fault, if there is one.
+	Column catalog.ColumnID
 }
 
 func (d *Denial) Error() string { return d.Message }
@@ -25,7 +27,7 @@ var deniedUses = map[Use]string{
 
 // Denial says why a field may not be put to a use, and what would allow it.
 func (g *Guard) Denial(cat *catalog.Catalog, f *model.Field, use Use) *Denial {
-	d := &Denial{fmt.Sprintf("%s cannot be %s. %s", f.Ref, deniedUses[use], g.explainTag(f.Entity.Table, f.Column, Describe)), g.Blocked(f.Column)}
+	d := &Denial{fmt.Sprintf("%s cannot be %s. %s", f.Ref, deniedUses[use], g.explainTag(f.Entity.Table, f.Column, Describe)), g.Blocked(f.Column), f.Entity.Table.ColumnID(f.Column.Name)}
 	if d.Categories == 0 {
 		d.Categories = g.Tag(f.Column).Categories
 	}

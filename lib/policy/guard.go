@@ -33,7 +33,10 @@ type Guard struct {
 	MinGroupSize int
 	// DeclaredOnly is set if agents may ask only for the declared metrics.
 	DeclaredOnly bool
+	// Lookup and Allow are what the applied policy grants.
+	Lookup, Allow semantic.Grant
 
+	forPerson  bool
 	tags       map[*catalog.Column]catalog.Tag // where they differ from the tagger's
 	overridden map[*catalog.Column]bool
 	hash       string
@@ -59,6 +62,9 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 			g.override(cat.Column(o.Column), o.Tag, i == 0)
 		}
 	}
+	if r.Stored != nil {
+		g.Lookup, g.Allow = r.Stored.Lookup, r.Stored.Allow
+	}
 	g.spread(cat)
 	g.hash = g.digest(cat)
 	return g
@@ -71,6 +77,9 @@ func (g *Guard) digest(cat *catalog.Catalog) string {
 	fmt.Fprintln(h, g.Block, g.MinGroupSize)
 	if g.DeclaredOnly {
 		fmt.Fprintln(h, "declared only")
+	}
+	if granted := g.Lookup.Join(g.Allow); granted != (semantic.Grant{}) {
+		fmt.Fprintln(h, g.Lookup.Names(), g.Allow.Names())
 	}
 	for _, t := range cat.Tables {
 		for _, c := range t.Columns {
@@ -130,6 +139,32 @@ func (g *Guard) Tag(c *catalog.Column) catalog.Tag {
 // Blocked returns the column's categories that are blocked. A column with any
 // is redacted.
 func (g *Guard) Blocked(c *catalog.Column) catalog.Categories { return g.Tag(c).Categories & g.Block }
+
+// ForPerson returns the policy for an answer that only a person sees. Under it all is open
+// that is not blocked.
+func (g *Guard) ForPerson() *Guard {
+	person := *g
+	person.forPerson = true
+	return &person
+}
+
+// IsForPerson reports whether the guard was made by [Guard.ForPerson].
+func (g *Guard) IsForPerson() bool { return g.forPerson }
+
+// sensitivity returns the one by which a column is treated: its tag's, unless it is granted.
+func (g *Guard) sensitivity(c *catalog.Column) catalog.Sensitivity {
+	tag := g.Tag(c)
+	if g.Blocked(c) == 0 && (g.forPerson || g.Allow.Covers(tag)) {
+		return catalog.Public
+	}
+	return tag.Sensitivity
+}
+
+// IsOpened reports whether a column's values may be shown because the operator said so, by an
+// override or with allow, and not only because the tagger found nothing in it.
+func (g *Guard) IsOpened(c *catalog.Column) bool {
+	return g.Decide(c, Show) == Allow && (g.overridden[c] || g.Allow.Covers(g.Tag(c)))
+}
 
 // Hash identifies the policy in force, for the audit log.
 func (g *Guard) Hash() string { return g.hash }

@@ -26,7 +26,8 @@ func (g *Guard) memberships(cat *catalog.Catalog, t *catalog.Table) []membership
 	add := func(cond catalog.Condition, column *catalog.Column) {
 		tag, blocked := g.Tag(column), g.Blocked(column) != 0
 		read := cond.By != catalog.ByPresence // anyone may ask whether a pii column is set
-		tells := tag.Sensitivity == catalog.Confidential || tag.Sensitivity == catalog.PII && tag.Categories&facts != 0 && (read || column.Member)
+		sensitivity := g.sensitivity(column)
+		tells := sensitivity == catalog.Confidential || sensitivity == catalog.PII && tag.Categories&facts != 0 && (read || column.Member)
 		if (tells || blocked && cond.By == catalog.ByValue) && (cond.By != catalog.ByKey || column.Member) {
 			all = append(all, membership{cond.ColumnID, column, blocked, cond.By == catalog.ByOrder})
 		}

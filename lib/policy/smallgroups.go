@@ -31,7 +31,7 @@ func (c *checker) guardMerge(m *plan.Merge) (plan.Step, error) {
 			subject = "The rows of " + u.scan.Entity.Name
 		}
 		message := fmt.Sprintf("%s cannot be used together with %s, which could single a person out. %s", subject, what, c.explain(u))
-		return m, &Denial{message, c.Tag(u.column).Categories}
+		return m, &Denial{message, c.Tag(u.column).Categories, u.id()}
 	}
 	c.result.smallGroups = true
 	rule := smallGroupRule{checker: c}

@@ -52,7 +52,7 @@ func (g *Guard) Decide(c *catalog.Column, use Use) Verdict {
 	if g.Blocked(c) != 0 {
 		return Deny
 	}
-	return decide(g.Tag(c).Sensitivity, c, use)
+	return decide(g.sensitivity(c), c, use)
 }
 
 // Shows reports whether a field's values may be shown: for a computed one, those of all its parts.

@@ -47,7 +47,8 @@ func (s *Snapshot) guard(rules policy.Rules) *policy.Guard {
 		return policy.NewGuard(s.Catalog, rules)
 	}
 	file := new(semantic.Policy)
-	rules.Stored = &semantic.Policy{Block: stored.Block, DeclaredOnly: stored.DeclaredOnly}
+	rules.Stored = new(*stored)
+	rules.Stored.Overrides = nil
 	for _, o := range stored.Overrides {
 		if s.unforcedDowngrade(o) == 0 {
 			rules.Stored.Overrides = append(rules.Stored.Overrides, o)

@@ -54,7 +54,10 @@ func OverrideID(o semantic.Override) ID { return ID{Policy, o.Column.String()} }
 func readPolicy(o object, places map[ID]place) *semantic.Policy {
 	checkVersion(o)
 	readDescription(o.get("description"))
-	policy := &semantic.Policy{Block: readCategories(o.get("block")), DeclaredOnly: isFalse(readBool(o.get("ad_hoc")))}
+	policy := &semantic.Policy{
+		Block: readCategories(o.get("block")), Lookup: readGrant(o.get("lookup")), Allow: readGrant(o.get("allow")),
+		DeclaredOnly: isFalse(readBool(o.get("ad_hoc"))),
+	}
 	overrides := o.get("column_overrides")
 	pairs, _ := overrides.pairs("schema.table.column: {sensitivity: pii}")
 	lines := map[catalog.ColumnID]int{}
@@ -91,6 +94,18 @@ func readCategories(v value) catalog.Categories {
 		_ = set.Set(oneOf(item, catalog.AllCategories.Names()...)) // oneOf has checked the name
 	}
 	return set
+}
+
+func readGrant(v value) semantic.Grant {
+	var grant semantic.Grant
+	for _, item := range v.items() {
+		kind, _ := semantic.ParseGrant(oneOf(item, append(catalog.AllCategories.Names(), semantic.FreeText)...)) // oneOf has checked the name
+		if kind.Categories&catalog.Floor != 0 {
+			item.failf("%s is always blocked; to free one column that was tagged wrongly, override it", kind.Categories)
+		}
+		grant = grant.Join(kind)
+	}
+	return grant
 }
 
 // Resolve returns a copy of the set in which each entity's table and each

@@ -110,6 +110,12 @@ func calendarFile(c *semantic.Calendar) File {
 func policyFile(p *semantic.Policy) File {
 	w := begin(semantic.Header{}, "")
 	w.key("block", list(p.Block.Names(), scalar))
+	if names := p.Lookup.Names(); len(names) > 0 {
+		w.key("lookup", list(names, scalar))
+	}
+	if names := p.Allow.Names(); len(names) > 0 {
+		w.key("allow", list(names, scalar))
+	}
 	if p.DeclaredOnly {
 		w.key("ad_hoc", "false")
 	}

@@ -127,21 +127,6 @@ type Calendar struct {
 	FiscalYearStart time.Month `json:"fiscal_year_start,omitempty"`
 }
 
-// A Policy says what is blocked beyond the floor, and corrects the tagger.
-type Policy struct {
-	Block catalog.Categories `json:"block"`
-	// Overrides is sorted by column.
-	Overrides []Override `json:"column_overrides,omitempty"`
-	// DeclaredOnly is ad_hoc: false. It keeps agents to the declared metrics.
-	DeclaredOnly bool `json:"declared_only,omitempty"`
-}
-
-// An Override replaces the tag of one column.
-type Override struct {
-	Column catalog.ColumnID `json:"column"`
-	catalog.Tag
-}
-
 // A Ref names a column through an entity, or through a join for one role of an
 // entity: invoice.status.
 type Ref struct {
