@@ -155,6 +155,12 @@ func (p Path) optionalHops() (n int) {
 	return n
 }
 
+// MayMiss reports whether a row may find none at the end of a to-one path: a key on the way can
+// be NULL, or a condition leaves rows out.
+func (p Path) MayMiss() bool {
+	return p.optionalHops() > 0 || slices.ContainsFunc(p, func(h *Hop) bool { return h.Where != nil || h.To.Where != nil })
+}
+
 // maxChoices is the most tied paths that a search spells out.
 const maxChoices = 6
 

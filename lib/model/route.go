@@ -84,6 +84,12 @@ func (r *Router) Field(t Target) (*Field, error) {
 	return end.field(t.Owner, Place{Path: path, Entity: end.Entity}), nil
 }
 
+// PathTo returns the path to an entity. Its error is a [*RouteError].
+func (r *Router) PathTo(e *Entity) (Path, error) {
+	_, path, err := r.Route(Target{Ends: []End{{Entity: e}}})
+	return path, err
+}
+
 // Route returns the end that a target means, and the path to it. Its error is a [*RouteError].
 func (r *Router) Route(t Target) (End, Path, error) {
 	end, path, err := r.choose(t)

@@ -15,7 +15,7 @@ import (
 // not be what was meant. Each kind gets one note at most.
 
 func (q *Compiled) noteIntent(n *notes) {
-	for _, find := range []func() string{q.coarserRows, q.repeatedParent, q.someJoinedRow, q.lostNulls, q.filteredMetric, q.missingPeriods, q.overlappingSum} {
+	for _, find := range []func() string{q.coarserRows, q.rowsBeyondFrom, q.repeatedParent, q.someJoinedRow, q.lostNulls, q.filteredMetric, q.missingPeriods, q.overlappingSum} {
 		if note := find(); note != "" {
 			n.add("%s", note)
 		}
@@ -28,9 +28,33 @@ func (q *Compiled) noteIntent(n *notes) {
 func (q *Compiled) coarserRows() string {
 	from := q.bound.From
 	for _, m := range q.figures() {
-		e := m.Counted()
-		if from != nil && m.Metric == nil && !m.Call.IgnoresRepeats() && from.Reaches(e, true) && !e.Reaches(from, true) {
-			return fmt.Sprintf("%s counts each %s once, not once for each %s.", m.Name, e.Name, from.Name)
+		switch {
+		case !q.isCoarserThanFrom(m):
+		case m.At == nil && !slices.ContainsFunc(m.Fields(), func(f *model.Field) bool { return f.Entity == from }):
+			return fmt.Sprintf("%s counts each %s once, not once for each %s, and even one with no %[3]s. To leave those out, add filter (where exists(%[3]s)).", m.Name, m.Anchor.Name, from.Name)
+		case !m.Call.IgnoresRepeats():
+			return fmt.Sprintf("%s counts each %s once, not once for each %s.", m.Name, m.Counted().Name, from.Name)
+		}
+	}
+	return ""
+}
+
+// isCoarserThanFrom reports whether the agent aggregates rows that several of from may share.
+func (q *Compiled) isCoarserThanFrom(m *bind.Measure) bool {
+	from, e := q.bound.From, m.Counted()
+	return from != nil && m.Metric == nil && from.Reaches(e, true) && !e.Reaches(from, true)
+}
+
+// rowsBeyondFrom finds an aggregate that counts rows which belong to no row of from, as those of a deleted customer.
+func (q *Compiled) rowsBeyondFrom() string {
+	from := q.bound.From
+	for _, m := range q.figures() {
+		if from == nil || m.Anchor == from || m.At != nil || slices.ContainsFunc(model.FieldsIn(m.Conditions()), func(f *model.Field) bool { return f.Entity == from }) {
+			continue
+		}
+		path, err := q.compiler.Model.Router(m.Anchor, nil, q.bound.Via).PathTo(from)
+		if err == nil && path.ToOne() && path.MayMiss() {
+			return fmt.Sprintf("%s also counts each %s that has no %s. To leave those out, add where %s is not null.", m.Name, m.Anchor.Name, from.Name, from.Field(from.Key()[0]).Ref)
 		}
 	}
 	return ""

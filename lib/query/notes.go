@@ -132,6 +132,8 @@ func (q *Compiled) noteTime(n *notes, m *bind.Measure) {
 	case named && len(q.figures()) > 1 && declared != nil && declared.Column != m.Time.Column:
 		n.add("time_dimension holds for every metric, so %s goes by %s, not by its own %s.", m.Name, m.Time.Ref, declared.Ref)
 	case named || m.Active != nil || declared != nil && len(declared.Path) == 0:
+	case q.isCoarserThanFrom(m) && m.Time.Entity != q.bound.From:
+		n.add("%s goes by %s, not by the time of %s. For that, give time_dimension.", m.Name, m.Time.Ref, q.bound.From.Name)
 	case m.TimeIsInferred && len(m.Time.Path) > 0, len(q.compiler.binder().OtherTimes(m)) > 0:
 		n.add("The time of %s is taken from %s. For another, give time_dimension.", m.Anchor.Name, m.Time.Ref)
 	}
@@ -140,6 +142,9 @@ func (q *Compiled) noteTime(n *notes, m *bind.Measure) {
 	}
 	if (m.Snapshot != nil || m.Active != nil) && q.bound.Calendar.Grain != "" && len(q.bound.Stages) == 1 {
 		n.add("%s is a snapshot, so do not add it up over time.", m.Name)
+	}
+	if m.HidesSnapshots() {
+		n.add("%s is taken before groups and filters, so those on %s only pick among its last rows. For its value on a date use time_range, and for periods time_grain.", m.Name, m.Time.Ref)
 	}
 	if m.Active == nil && slices.ContainsFunc(model.FieldsIn(m.View.Where), func(f *model.Field) bool { return f.Column == m.Time.Column }) &&
 		slices.ContainsFunc(q.bound.Readings, func(r bind.Reading) bool { return r.Measure == m && r.Window.InTime() }) {

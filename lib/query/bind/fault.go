@@ -96,6 +96,11 @@ func (s source) classify(err error, place syntax.Span) *request.Error {
 		fault.MendQuery(e.mend)
 	} else if errors.Is(err, model.ErrAggregateHere) {
 		fault.Message += ". To test the result, use having. To give each row a figure, use let, as in customer.spend = sum(order.total). To aggregate a result again, use then"
+		if s.argument == "where" && !strings.Contains(strings.ToLower(s.text), " and ") { // or only a part may be meant
+			fault.MendQuery(func(r *request.Query) {
+				r.Having, r.Where = strings.TrimPrefix(r.Having+" and ("+r.Where+")", " and "), ""
+			})
+		}
 	}
 	return fault
 }

@@ -198,8 +198,11 @@ func (s *survey) ownerOfBare() (*model.Entity, error) {
 		return s.named[0], nil // whose columns the error will suggest
 	}
 	for _, p := range s.bare {
-		word := syntax.Word(p.tree)
-		if !s.isColumn(word) {
+		switch word := syntax.Word(p.tree); {
+		case s.isColumn(word):
+		case s.scope.Model.Metrics.Get(word) != nil:
+			return nil, p.fault(syntax.At(p.tree, model.ErrAggregateHere))
+		default:
 			return nil, p.fault(syntax.At(p.tree, s.scope.UnknownWord(word, s.named)))
 		}
 	}

@@ -89,6 +89,14 @@ type View struct {
 // Conditions returns all that the measure's rows must pass in this request.
 func (m *Measure) Conditions() expr.Expr { return expr.AllOf(m.View.Where, m.Where, m.Filter) }
 
+// HidesSnapshots reports whether the measure is a snapshot, and the request groups or filters by its
+// time. That picks among the last rows, where it may have been meant to say which rows are last.
+func (m *Measure) HidesSnapshots() bool {
+	return m.Snapshot != nil && slices.ContainsFunc(append(slices.Clip(m.View.Groups), m.View.Where, m.Filter), func(e expr.Expr) bool {
+		return slices.ContainsFunc(model.FieldsIn(e), m.Time.Is)
+	})
+}
+
 // Fields returns all that the measure reaches by a path in this request.
 func (m *Measure) Fields() []*model.Field {
 	var fields []*model.Field

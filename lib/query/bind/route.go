@@ -141,12 +141,13 @@ func (c *call) view(anchor *model.Entity) *View {
 // better use for the join.
 func (c *call) follow(j *model.Join, targets []model.Target) error {
 	detours := make([][]model.Path, len(c.views))
-	used := false
+	uses := func(v *View) bool { return v.scope.Router.Uses(j, targets) }
+	used := slices.ContainsFunc(c.views, uses)
 	var best model.Path
 	for i, v := range c.views {
 		router := v.scope.Router
-		if router.Uses(j, targets) {
-			used = true
+		crosses := func(h *model.Hop) bool { return h.ToOne && v.scope.Anchor().Reaches(h.From, true) }
+		if uses(v) || used && !crosses(j.Forward) && !crosses(j.Forward.Back) {
 			continue
 		}
 		detours[i] = router.Detour(j, targets)

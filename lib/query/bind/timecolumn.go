@@ -232,6 +232,10 @@ func (c *call) checkTime(m *Measure) error {
 	if m.Snapshot != nil && !m.Time.Path.Proven() {
 		return request.Invalid("%s is a snapshot, which needs one time for each row, and a row can meet several of %s.", m.Name, m.Time.Ref).About(m.Anchor.Name)
 	}
+	if c.stages[0].groupName == nil && m.HidesSnapshots() { // get_metric has always answered this, and gives a note
+		return request.Invalid("%s is a snapshot, which is taken before groups and conditions, so those on %s would hide it. Use time_range for a date, and time_grain for periods.",
+			m.Name, m.Time.Ref).About(m.Anchor.Name)
+	}
 	return nil
 }
 

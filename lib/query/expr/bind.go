@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"sb/lib/cli/text"
 	"sb/lib/query/syntax"
 )
 
@@ -134,25 +132,11 @@ func IsWindow(n syntax.Node) bool {
 	return ok && call.Over != nil
 }
 
-// An UnknownFunctionError reports a call of what is not in the table of functions.
-type UnknownFunctionError struct {
-	Name string
-	Near []string
-}
-
-func (e *UnknownFunctionError) Error() string {
-	message := fmt.Sprintf("there is no function %q among those of Postgres that can be used", text.Clip(e.Name, 40))
-	if len(e.Near) > 0 {
-		message += " (did you mean " + strings.Join(e.Near, " or ") + "?)"
-	}
-	return message
-}
-
 // Call binds a call, without asking Resolve for the meaning of the call itself.
 func (b Binder) Call(n *syntax.Call) (Expr, error) {
 	f := byName[n.Func]
 	if f == nil {
-		return nil, &UnknownFunctionError{n.Func, text.Nearest(n.Func, Names(), 2)}
+		return nil, unknownFunction(n.Func)
 	}
 	if f.Kind != Scalar {
 		return b.overRows(f, n)
@@ -173,7 +157,23 @@ func (b Binder) Call(n *syntax.Call) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, ofColumn := firstOf(n.Args).(*syntax.Name); ofColumn && isShiftedBack(e, args[0]) {
+		return args[0], nil // it has been given the zone that it was stored in already
+	}
 	return b.written(e, args), nil
+}
+
+func firstOf(nodes []syntax.Node) syntax.Node {
+	if len(nodes) == 0 {
+		return nil
+	}
+	return nodes[0]
+}
+
+// isShiftedBack reports whether e only undoes the change of zone that its operand is.
+func isShiftedBack(e, operand Expr) bool {
+	outer, inner := CallOf(e, AtTimeZone), CallOf(operand, AtTimeZone)
+	return outer != nil && inner != nil && !inner.Requested && outer.Args[0] == operand && Same(outer.Args[1], inner.Args[1])
 }
 
 func (b Binder) operands(nodes []syntax.Node) ([]Expr, error) {

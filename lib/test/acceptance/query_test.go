@@ -30,6 +30,7 @@ func TestMistakesAreMended(t *testing.T) {
 		{`{"select":["sale.id"],"where":"sale.status = \"open\""}`, envelope.UnknownName, "single quotes", "[[2]]"},
 		{`{"select":["sum(sale.freight) as freight"],"then":[{"select":["frieght * 2"]}]}`, envelope.UnknownName, "the stage before has no column", "[[42]]"},
 		{`{"select":["count(sale.*)"],"group_by":["sale.status"]}`, envelope.InvalidArgument, "group_by", `[["open",1],["paid",2]]`},
+		{`{"select":["buyer.id","sales"],"where":"sales > 1"}`, envelope.InvalidArgument, "use having", "[[1,2]]"},
 		{`{"select":["count(*)"],"from":"public.sale"}`, envelope.UnknownName, "sale", "[[3]]"},
 		{`{"name":"buyers","filters":[{"column":"sales","op":"gte","value":2}]}`, envelope.InvalidArgument, "not each buyer", "[[1]]"},
 	} {
@@ -55,6 +56,7 @@ func TestMistakesShowOurWay(t *testing.T) {
 		`{"let":["sale.all = sum(freight)"],"select":["sale.all"]}`:                "over ()",
 		`{"select":["sale.id"],"where":"sale.status ~ '('"}`:                       "regular expression is not valid",
 		`{"select":["sale.status::int"]}`:                                          "Guard it with case",
+		`{"select":["year(sale.placed_at)"]}`:                                      "extract(year from x)",
 		`{"select":["sale.freight -- less tax"]}`:                                  "no comment",
 	} {
 		failure, _ := wantError(t, a, request, envelope.InvalidArgument)
@@ -139,4 +141,30 @@ func TestExpressionsCannotGetAtGuardedColumns(t *testing.T) {
 	all := a.Call(t, "query", `{"select":["buyer.*"],"limit":1}`)
 	wantFields(t, all, "data.columns.#.name", `["id","nation_id","segment"]`)
 	wantText(t, all.Get("notes").Raw, "may not be shown")
+}
+
+func TestHabitsOfSQLGetNoWrongNumber(t *testing.T) {
+	t.Parallel()
+	a := serveKeys(t, database(t, `
+		CREATE TABLE shipper (id int PRIMARY KEY, opened_on date);
+		CREATE TABLE load (id int PRIMARY KEY, shipper_id int REFERENCES shipper, done_at timestamp);
+		CREATE TABLE yard (port text, day date, boxes int, PRIMARY KEY (port, day));
+		INSERT INTO shipper VALUES (1, '2024-01-01'), (2, '2024-01-01');
+		INSERT INTO load VALUES (1, 1, '2026-01-05 12:00'), (2, NULL, NULL);
+		INSERT INTO yard VALUES ('A', '2026-01-31', 5), ('A', '2026-02-28', 7)`),
+		metric("stock", "sum", "yard.boxes", "snapshot: {take: last, per: [port]}")+"---\n{version: 1, name: calendar, time_zone: America/New_York, stored_time_zone: UTC}\n")
+
+	wantRows(t, a, `{"select":["load.done_at at time zone 'UTC' at time zone 'Asia/Tokyo'"],"where":"load.id = 1"}`, "2026-01-05T21:00:00")
+	for _, request := range []string{`{"select":["stock"],"where":"yard.day = '2026-01-31'"}`, `{"select":["yard.day","stock"]}`} {
+		failure, _ := wantError(t, a, request, envelope.InvalidArgument)
+		wantText(t, failure.Get("error.message").Str, "Use time_range")
+	}
+	wantText(t, a.Call(t, "get_metric", `{"name":"stock","group_by":["yard.day"]}`).Get("notes").Raw, "only pick among its last rows")
+	for request, note := range map[string]string{
+		`{"from":"load","select":["count(distinct shipper.id)"]}`:                      "even one with no load",
+		`{"from":"load","select":["count(distinct shipper.id)"],"time_grain":"month"}`: "goes by shipper.opened_on, not by the time of load",
+		`{"from":"shipper","select":["id","count(load.*)"]}`:                           "each load that has no shipper",
+	} {
+		wantText(t, a.Call(t, "query", request).Get("notes").Raw, note)
+	}
 }

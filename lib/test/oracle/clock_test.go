@@ -58,7 +58,7 @@ func (w writer) ofTime(x *term) *term {
 		to := pick(w.dice, dateKind, dateKind, clockKind, instantKind)
 		return w.cast(x, kindNames[to], valueType{kind: to}, ofFinite(func(c calendar, t time.Time) time.Time { return c.convert(t, x.kind, to) }))
 	case 7:
-		if x.kind == dateKind {
+		if x.kind == dateKind || w.storedZone != nil && w.storedZone.String() == w.zone.String() { // in which a column stays as it is
 			return w.toText(x)
 		}
 		there, to := calendar{zone: w.zone}, clockKind+instantKind-x.kind
