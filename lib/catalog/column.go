@@ -3,6 +3,8 @@ package catalog
 // A Column is one column of a table or view.
 type Column struct {
 	Name string `json:"name"`
+	// Number is Postgres's attnum, which a column keeps when it is renamed.
+	Number int `json:"number,omitempty"`
 	// DataType is the type as Postgres spells it: "character varying(40)".
 	DataType string `json:"data_type"`
 	// BaseType is the pg_type name beneath any domains and arrays: "varchar".

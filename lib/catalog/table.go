@@ -23,6 +23,9 @@ type Table struct {
 	Relation
 	Type    TableType `json:"type"`
 	Comment string    `json:"comment,omitempty"`
+	// OID is Postgres's number for the table. A copy of the table has another, and a stream
+	// of an earlier version has none.
+	OID uint32 `json:"oid,omitempty"`
 	// RowEstimate is the planner's figure, 0 when it has none.
 	RowEstimate int64 `json:"row_estimate,omitempty"`
 	// Unreadable is set when the indexing role may select no column.
@@ -41,6 +44,9 @@ type Table struct {
 	// LeftOut holds the tables that a view draws on and that are not indexed,
 	// each with only the columns drawn on.
 	LeftOut []*Table `json:"left_out,omitempty"`
+	// Beneath holds the tables and views that a view reads and that are not indexed, at any
+	// depth short of an indexed view. A view among them has no columns.
+	Beneath []Layout `json:"beneath,omitempty"`
 	// DefinitionHash changes when a view's query does. The query itself can
 	// hold row values, and is never kept.
 	DefinitionHash string `json:"definition_hash,omitempty"`

@@ -40,6 +40,7 @@ func (rel *relation) addColumns(types map[string]catalog.Column, rows []row) {
 		var granted, generated bool
 		var expr string
 		scan(values[4:], &c.DataType, &c.Nullable, &c.Comment, &granted, &generated, &expr, &c.Collation)
+		scan(values[1:], &c.Number)
 		c.Name, c.Comment = str(values[2]), cleanComment(c.Comment)
 		if generated {
 			c.Lineage = rel.generatedFrom(expr, rows)

@@ -151,6 +151,11 @@ func scan(values row, into ...any) {
 			*to = value == "t"
 		case *int64:
 			*to, _ = strconv.ParseInt(value, 10, 64) // Postgres printed an integer
+		case *int:
+			*to, _ = strconv.Atoi(value) // likewise
+		case *uint32:
+			oid, _ := strconv.ParseUint(value, 10, 32) // likewise
+			*to = uint32(oid)
 		case *[]string:
 			for _, element := range gjson.Parse(value).Array() {
 				*to = append(*to, element.Str)

@@ -1,13 +1,12 @@
 package introspect
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"slices"
 
 	"sb/lib/catalog"
 	"sb/lib/index/sqlparse"
+	"sb/lib/source"
 )
 
 // viewJobs reads each view's text, and keeps only its hash and its lineage.
@@ -20,10 +19,9 @@ func (r *reader) viewJobs() []job {
 	}
 	lost := func(view *relation, err error) { r.lose(view, "views judged by all that they read", err) }
 	return probe{
-		expr: "pg_get_viewdef(oid, true)", // pretty, for fewer parentheses
+		expr: source.DefinitionSQL("oid.oid"),
 		use: func(view *relation, definition string) {
-			sum := sha256.Sum256([]byte(definition))
-			view.DefinitionHash = hex.EncodeToString(sum[:16])
+			view.DefinitionHash = source.DefinitionHash(definition)
 			if err := r.trace(view, definition); err != nil {
 				lost(view, err)
 			}
@@ -91,6 +89,7 @@ func (r *reader) finishViews() {
 		}
 		r.gatherConditions(view, gathered, done)
 		r.describeLeftOut(view)
+		view.describeBeneath()
 		for _, rel := range inOrder(view.visibleReads(map[*relation]bool{})) {
 			view.Reads = append(view.Reads, rel.Relation)
 		}
@@ -112,6 +111,25 @@ func (rel *relation) visibleReads(seen map[*relation]bool) []*relation {
 		}
 	}
 	return reads
+}
+
+// describeBeneath gives a view the layouts of what it reads and the stream leaves out.
+func (rel *relation) describeBeneath() {
+	found, seen := []*relation{rel}, map[*relation]bool{}
+	for i := 0; i < len(found); i++ {
+		for _, next := range slices.Concat(found[i].reads, found[i].callsRead) {
+			if !next.listed && !seen[next] {
+				seen[next], found = true, append(found, next)
+			}
+		}
+	}
+	for _, next := range inOrder(found[1:]) {
+		layout := next.Layout()
+		if next.IsView() {
+			layout.Columns = nil // its definition names them
+		}
+		rel.Beneath = append(rel.Beneath, layout)
+	}
 }
 
 // maxSources bounds the untraced sources in one view's record.

@@ -1,0 +1,125 @@
+package source
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/hex"
+	"slices"
+	"strings"
+)
+
+//go:embed definition.sql
+var definitionSQL string
+
+// DefinitionSQL returns an expression for the definition of the view with an oid: its query,
+// then a comment that stands for the functions that it calls. It needs [Limits.Qualified].
+func DefinitionSQL(oid string) string {
+	return strings.ReplaceAll(strings.TrimSpace(definitionSQL), ":view", oid)
+}
+
+// DefinitionHash hashes what [DefinitionSQL] gives. It passes over what changes in the text
+// when a view is dumped and restored, or printed by another version of Postgres.
+func DefinitionHash(definition string) string {
+	tokens := tokenize(definition)
+	qualifier := firstTableAlias(tokens)
+	var kept []string
+	for i := 0; i < len(tokens); i++ {
+		switch rest := tokens[i:]; {
+		case len(rest) > 2 && rest[0] == qualifier && rest[1] == "." && isName(rest[2]) && (i == 0 || tokens[i-1] != "."):
+			i++ // from version 16, the columns of a query's only table lack its name
+		case hasPrefix(rest, ":", ":", "text", "[", "]"):
+			i += 4 // a restore moves the cast of a list to its elements
+		case hasPrefix(rest, ":", ":", "text"):
+			i += 2
+		case len(rest) > 1 && rest[0] == "AS" && namesCast(tokens[:i], rest[1]):
+			i++ // a restore names a constant after its type
+		default:
+			kept = append(kept, rest[0])
+		}
+	}
+	return hash(strings.Join(kept, " "))
+}
+
+// definitionHasHash reports whether a definition is the one that was hashed, by this version or
+// by an earlier one, which hashed the query's text as it came.
+func definitionHasHash(definition, stored string) bool {
+	query := definition[:strings.LastIndexByte(definition, ';')+1]
+	return DefinitionHash(definition) == stored || hash(query) == stored
+}
+
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// tokenize splits Postgres's own spelling of a query into words, quoted texts and single marks.
+// A doubled quote gives two quoted texts in a row, which nothing else does.
+func tokenize(sql string) (tokens []string) {
+	for start, end := 0, 0; start < len(sql); start = end {
+		end = start + 1
+		switch c := sql[start]; {
+		case c == ' ' || c == '\n':
+			continue
+		case c == '\'' || c == '"':
+			end += strings.IndexByte(sql[end:], c) + 1
+		case inWord(c):
+			for end < len(sql) && inWord(sql[end]) {
+				end++
+			}
+		}
+		tokens = append(tokens, sql[start:end])
+	}
+	return tokens
+}
+
+func inWord(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+// Postgres prints keywords in capitals, and quotes any name that has one.
+func isName(token string) bool {
+	return token[0] == '"' || token[0] == '_' || 'a' <= token[0] && token[0] <= 'z'
+}
+
+func isKeyword(token string) bool { return 'A' <= token[0] && token[0] <= 'Z' }
+
+func hasPrefix(tokens []string, prefix ...string) bool {
+	return len(tokens) >= len(prefix) && slices.Equal(tokens[:len(prefix)], prefix)
+}
+
+// firstTableAlias returns the name by which the outermost query knows the first item of its FROM.
+// Postgres prints no other item's columns without their qualifier, so none can be taken for these.
+func firstTableAlias(tokens []string) (alias string) {
+	depth, inFrom := 0, false
+	for i, token := range tokens {
+		switch {
+		case token == "(":
+			depth++
+		case token == ")":
+			depth--
+		case depth > 0:
+		case !inFrom:
+			inFrom = token == "FROM" && i > 0 && tokens[i-1] != "DISTINCT"
+		case isName(token):
+			alias = token
+		case token == "," || token == ";" || isKeyword(token) && alias != "":
+			return alias
+		}
+	}
+	return alias
+}
+
+// internalTypeNames are Postgres's own names of the types that it prints in the standard's words.
+var internalTypeNames = strings.Fields(`bool int2 int4 int8 float4 float8 "varchar" "bit" varbit "time" timetz "timestamp" timestamptz "interval" "numeric"`)
+
+// namesCast reports whether an alias is only the name of a type, after a constant of some type.
+func namesCast(before []string, alias string) bool {
+	cast := len(before)
+	for cast > 0 && before[cast-1] != ":" && before[cast-1] != "," && !isKeyword(before[cast-1]) {
+		cast--
+	}
+	if cast < 3 || before[cast-1] != ":" || before[cast-3] != "NULL" && before[cast-3][0] != '\'' {
+		return false
+	}
+	return slices.Contains(before[cast:], alias) || slices.Contains(internalTypeNames, alias)
+}
