@@ -17,7 +17,7 @@ func FenceGroups(s plan.Step) plan.Step {
 		return s
 	}
 	merge, ok := limit.In.(*plan.Merge)
-	if !ok || len(merge.Parts) > 1 || len(merge.Keys) < 2 {
+	if !ok || len(merge.Parts) > 1 {
 		return s
 	}
 	var groups []expr.Expr
@@ -26,10 +26,23 @@ func FenceGroups(s plan.Step) plan.Step {
 	}
 	isExpression := func(e expr.Expr) bool { _, ok := expr.Unwrapped(e).(*expr.Call); return ok }
 	first := slices.IndexFunc(merge.Keys, func(key *plan.Column) bool { return limit.Order[0].Expr == key })
-	if first < 0 || isExpression(groups[first]) || isKey(groups[first]) || !slices.ContainsFunc(groups, isExpression) {
+	if first < 0 || isKey(groups[first]) || !slices.ContainsFunc(groups, isExpression) {
+		return s
+	}
+	if isExpression(groups[first]) && !hasJoin(merge) { // one table has to be read whole in any case
 		return s
 	}
 	return limit.WithInputs([]plan.Step{plan.NewResult(merge)})
+}
+
+func hasJoin(s plan.Step) bool {
+	for step := range plan.Walk(s) {
+		switch step.(type) {
+		case *plan.Join, *plan.SemiJoin:
+			return true
+		}
+	}
+	return false
 }
 
 // isKey reports whether a group is the first column of a key, along whose index the first groups may well be found sooner.

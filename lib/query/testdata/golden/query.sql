@@ -41,6 +41,7 @@ LIMIT 100;
 
 -- request: {"from":"customer","select":["id","count(order.*) filter (where order.total > 250) as large"],"order_by":["large desc"],"limit":3,"explain":true}
 -- status: success
+-- notes: ["count(order.*) also counts each order that has no customer. To leave those out, add where customer.id is not null."]
 -- rows: [[2,1],[3,1],[4,1]]
 -- values: {"$1":"250"}
 WITH "order_count" AS (
@@ -109,17 +110,22 @@ LIMIT 100;
 -- request: {"let":["customer.orders = count(order.*)"],"select":["customer.orders","count(customer.*)"],"explain":true}
 -- status: success
 -- rows: [[0,1],[2,7],[3,4]]
-SELECT coalesce("order"."count", 0) AS "column_1",
-       coalesce(count(*), 0) AS "column_2"
-FROM "public"."customers" AS "customer"
-LEFT JOIN (
-  SELECT "order"."customer_id" AS "key",
-         count(*) AS "count"
-  FROM "public"."orders" AS "order"
-  GROUP BY "order"."customer_id"
-) AS "order" ON "order"."key" = "customer"."id"
-WHERE "customer"."deleted_at" IS NULL
-GROUP BY coalesce("order"."count", 0)
+SELECT "customer"."group_col_0" AS "column_1",
+       "customer"."customer_count" AS "column_2"
+FROM (
+  SELECT coalesce("order"."count", 0) AS "group_col_0",
+         coalesce(count(*), 0) AS "customer_count",
+         true::boolean AS "matched"
+  FROM "public"."customers" AS "customer"
+  LEFT JOIN (
+    SELECT "order"."customer_id" AS "key",
+           count(*) AS "count"
+    FROM "public"."orders" AS "order"
+    GROUP BY "order"."customer_id"
+  ) AS "order" ON "order"."key" = "customer"."id"
+  WHERE "customer"."deleted_at" IS NULL
+  GROUP BY coalesce("order"."count", 0)
+) AS "customer"
 ORDER BY "column_1"
 LIMIT 100;
 
