@@ -22,8 +22,9 @@ import (
 )
 
 var (
-	answer  = audit.Entry{Tool: "get_metric", Status: envelope.Success, Arguments: `{"name":"revenue"}`, SQL: "SELECT 1", Rows: new(12)}
-	refusal = audit.Entry{Tool: "evil\x1b[2J\n", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Credential}
+	answer  = audit.Entry{Tool: "get_metric", Status: envelope.Success, Arguments: `{"name":"revenue"}`, SQL: "SELECT 1", Rows: new(12), Person: "ada", Role: "finance", LinkID: "0123456789ab"}
+	refusal = audit.Entry{Tool: "evil\x1b[2J\n", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Credential,
+		Columns: []catalog.ColumnID{{Schema: "public", Table: "users", Column: "password"}}}
 )
 
 // newStore moves to a new folder whose store holds n answers, then a refusal.
@@ -57,9 +58,10 @@ func expect(t *testing.T, line string, code int, pattern string) string {
 
 func TestList(t *testing.T) {
 	newStore(t, 2)
-	expect(t, "list", 0, `^id .*chain_hash +detail\n3 .*evil\\x1b\[2J\\n +refused +[0-9a-f]{16} +pii_blocked \[credential\].*\n2 .*12 rows.*revenue.*\n1 `)
+	expect(t, "list", 0, `^id .*chain_hash +detail\n3 .*evil\\x1b\[2J\\n +refused +[0-9a-f]{16} +pii_blocked public.users.password \[credential\].*\n2 .* ada .*12 rows.* link 01234567 .*revenue.*\n1 `)
 	expect(t, "list --json --tool get_metric --limit 1 --since 1h", 0, `^\{"id":2,"occurred_at":"[^"]+","tool_name":"get_metric","status":"success",`+
-		`"cost_class":"small","pii_categories":"","fingerprint":"\w{64}","fingerprint_version":"fp-v2","chain_hash":"\w{64}",[^\n]*"arguments":\{"name":"revenue"\},"sql":"SELECT 1",[^\n]*\n\|$`)
+		`"cost_class":"small","pii_categories":"","fingerprint":"\w{64}","fingerprint_version":"fp-v2","chain_hash":"\w{64}",[^\n]*"arguments":\{"name":"revenue"\},"sql":"SELECT 1",[^\n]*`+
+		`"person":"ada","role":"finance","columns_touched":null,"link_id":"0123456789ab"\}\n\|$`)
 	expect(t, "list --status empty", 0, `^\|sb-audit: no rows match`)
 	expect(t, "list --limit 0", 0, `^\|$`)
 	expect(t, "list --limit -1", 2, `--limit`)

@@ -1,5 +1,5 @@
 // Package audit keeps the store's tamper-evident log: one row for each tool
-// call and each change to definitions, chained by SHA-256.
+// call, each viewing of a link and each change to definitions, chained by SHA-256.
 //
 // A server writes with [Log.Append], and a change to the store with [AppendTx].
 // A [Reader] lists and verifies a log. The format is
@@ -11,6 +11,12 @@ package audit
 import (
 	"crypto/sha256"
 	"database/sql/driver"
+	"os"
+	"os/user"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	"sb/lib/catalog"
@@ -33,8 +39,10 @@ const (
 // required.
 type Entry struct {
 	// Source is the database's name.
-	Source     string
-	Caller     string
+	Source string
+	// Caller is the program that asks, and Person whom it asks for, in which Role.
+	Caller, Person, Role string
+
 	Tool       string
 	Status     envelope.Status
 	ErrorKind  envelope.Kind
@@ -46,7 +54,21 @@ type Entry struct {
 	Rows       *int
 	Duration   time.Duration
 	PolicyHash string
+	// Columns are those that the call reads or, if it is refused, the one at fault.
+	Columns []catalog.ColumnID
+	// LinkID names the link that the call was given, or that was opened. SealedCall is set only in
+	// the first case: it holds the call, which only that link can decrypt.
+	LinkID     string
+	SealedCall []byte
 }
+
+// LocalUser returns the name of the user who runs this process.
+var LocalUser = sync.OnceValue(func() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+})
 
 // Fingerprint identifies the shape of the call: its tool, SQL and categories.
 // Calls that differ only in bound values share one.
@@ -78,6 +100,13 @@ func (e Entry) record(id int64, at time.Time) record {
 		colPolicyHash:         optional(e.PolicyHash, maxName),
 		colArguments:          optional(e.Arguments, maxText),
 		colSQL:                optional(e.SQL, maxText),
+		colPerson:             optional(e.Person, maxName),
+		colRole:               optional(e.Role, maxName),
+		colColumns:            columnList(e.Columns),
+		colLinkID:             optional(e.LinkID, maxName),
+	}
+	if len(e.SealedCall) > 0 {
+		r[colSealedCall] = e.SealedCall
 	}
 	if e.Status == envelope.Refused {
 		r[colCostClass], r[colRefusalReason] = "refused", r[colErrorKind]
@@ -90,7 +119,22 @@ func (e Entry) record(id int64, at time.Time) record {
 
 func formatTime(t time.Time) string { return t.UTC().Format(timeLayout) }
 
+// columnList returns a JSON list of the names, in order and each once, or NULL for none.
+func columnList(columns []catalog.ColumnID) driver.Value {
+	if len(columns) == 0 {
+		return nil
+	}
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.String()
+	}
+	slices.Sort(names)
+	return string(envelope.Marshal(slices.Compact(names)))
+}
+
+// clip bounds a text. It also replaces NUL and invalid UTF-8, which SQLite would keep and other databases would not.
 func clip(s string, n int) string {
+	s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 	if len(s) <= n {
 		return s
 	}

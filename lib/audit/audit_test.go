@@ -60,6 +60,8 @@ func sample(i int) Entry {
 	}
 	if i%2 == 1 {
 		e.Tool, e.Rows, e.Categories = "get_metric", new(12), catalog.Location
+		e.Person, e.Role, e.LinkID, e.SealedCall = "ada", "finance", "5f1c", []byte("sealed")
+		e.Columns = []catalog.ColumnID{{Schema: "public", Table: "invoices", Column: "total"}}
 		e.Arguments = `{"name":"total_revenue","time_grain":"month","group_by":["workspace.region"]}`
 		e.SQL = `SELECT date_trunc('month', "invoice"."issued_at" AT TIME ZONE 'UTC') AS time_bucket,
   "workspace"."region" AS group_col_0, coalesce(sum("invoice"."total"), 0) AS "total_revenue"
@@ -82,9 +84,15 @@ func (s testStore) add(n int) {
 // addAt adds a row as if the clock showed the given time.
 func (s testStore) addAt(at time.Time, e Entry) {
 	s.Helper()
+	s.addRecord(e.record(0, at))
+}
+
+// addRecord chains a row as it is.
+func (s testStore) addRecord(r record) {
+	s.Helper()
 	head, err := s.reader().Head(s.Context())
 	sbtest.Check(s, err)
-	r := e.record(head.Rows+1, at)
+	r[colID] = head.Rows + 1
 	hash, _ := (&hasher{layout: ourLayout}).next(head.Hash, &r)
 	r[colChainHash] = hash[:]
 	s.exec(insertSQL, r.args()...)

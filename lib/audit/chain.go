@@ -24,6 +24,9 @@ func (h *hasher) next(prev Hash, r *record) (sum Hash, ok bool) {
 func (l *layout) appendCanonical(b []byte, r *record) (_ []byte, ok bool) {
 	ok = true
 	for _, m := range l.hashed {
+		if m.omitNull && r[m.col] == nil {
+			continue
+		}
 		b = append(b, m.lead...)
 		switch v := r[m.col].(type) {
 		case nil:

@@ -1,8 +1,10 @@
 package audit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +15,7 @@ import (
 )
 
 // docBlock returns the first code block of a language in the format's page.
-func docBlock(t *testing.T, language string) string {
+func docBlock(t testing.TB, language string) string {
 	t.Helper()
 	page, err := os.ReadFile("../../docs/audit-log.md")
 	sbtest.Check(t, err)
@@ -34,6 +36,10 @@ func TestDocumentedVector(t *testing.T) {
 			Source: "shop", Tool: "get_metric", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked,
 			Categories: catalog.Credential | catalog.PaymentCard, Anchor: "invoice", Duration: 80 * time.Microsecond,
 		},
+		{
+			Source: "shop", Person: "ada", Role: "support", Tool: "query", Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Contact,
+			Columns: []catalog.ColumnID{{Schema: "public", Table: "users", Column: "email"}}, LinkID: "5f1c", SealedCall: []byte{0xca, 0x11},
+		},
 	}
 	h, head, got := hasher{layout: ourLayout}, Hash{}, ""
 	for i, e := range entries {
@@ -53,18 +59,34 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 		every = append(every, byte(c))
 	}
 	for i, odd := range []string{string(every), "\x00", "a\x00b", "\xff\xfe", "\xed\xa0\x80", "\u2028<&>/é", "007", `\u0000"`} {
-		sbtest.Check(t, s.log.Append(t.Context(), Entry{Tool: odd, Caller: odd, Arguments: odd, SQL: odd, Status: envelope.Failed}))
+		r := sample(0).record(0, time.Now())
+		r[colTool], r[colCaller], r[colArguments], r[colSQL] = odd, odd, odd, odd // as format 1 kept them
+		s.addRecord(r)
 		row, err := s.reader().Get(t.Context(), int64(i+3))
 		sbtest.Check(t, err)
 		if row.Tool != odd || row.Caller.Value != odd || string(row.Arguments) != odd || row.SQL.Value != odd {
 			t.Errorf("%q came back as %+v", odd, row)
 		}
 	}
-	res := s.wantFaults(VerifyOptions{}, "")
+	s.wantDocumentedVerifierAgrees()
+}
 
-	out, err := exec.Command(sbtest.Program(t, "python3"), "-c", docBlock(t, "python"), s.path).CombinedOutput()
-	if want := "10 " + res.Head.Hash.String(); err != nil || strings.TrimSpace(string(out)) != want {
-		t.Errorf("the documented verifier printed %s (%v), want %s", out, err, want)
+func (s testStore) wantDocumentedVerifierAgrees() {
+	s.Helper()
+	head := s.wantFaults(full, "").Head
+	out, err := exec.Command(sbtest.Program(s, "python3"), "-c", docBlock(s, "python"), s.path).CombinedOutput()
+	if want := fmt.Sprint(head.Rows, " ", head.Hash); err != nil || strings.TrimSpace(string(out)) != want {
+		s.Errorf("the documented verifier printed %s (%v), want %s", out, err, want)
+	}
+}
+
+func TestNewRowsHoldOnlyPortableText(t *testing.T) {
+	s := newStore(t, 0)
+	columns := []catalog.ColumnID{{Schema: "s", Table: "t", Column: "b, c"}, {Schema: "s", Table: "t", Column: "a"}, {Schema: "s", Table: "t", Column: "a"}}
+	sbtest.Check(t, s.log.Append(t.Context(), Entry{Tool: "a\x00b\xff", Columns: columns, Status: envelope.Failed}))
+	row := sbtest.Must(s.reader().Get(t.Context(), 1))
+	if row.Tool != "a\uFFFDb\uFFFD" || !slices.Equal(row.Columns, []string{`s.t."b, c"`, "s.t.a"}) {
+		t.Errorf("the row is %+v", row)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A Format is what a [Reader] must know of the program that wrote a log. It goes
@@ -29,11 +30,11 @@ type Format struct {
 //go:embed matching.sql
 var matchingSQL string
 
-// CurrentFormat returns the format that this package writes.
-func CurrentFormat() Format {
+// ourFormat returns that of a log of ours which has so many columns.
+func ourFormat(columns int) Format {
 	return Format{
-		Columns:       numColumns,
-		HashedColumns: numColumns,
+		Columns:       columns,
+		HashedColumns: columns,
 		Guards:        slices.Collect(maps.Keys(ourSchema())),
 		IssuedSQL:     issuedSQL,
 		ClockStepsSQL: "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id",
@@ -41,8 +42,15 @@ func CurrentFormat() Format {
 	}
 }
 
+func (f Format) isCurrent() bool { return f.Columns == numColumns }
+
 func (f Format) schema() schema {
 	s := ourSchema()
+	if !f.isCurrent() {
+		const table = "table mcp_audit"
+		kept, _, _ := strings.Cut(s[table], ", "+columnNames[f.Columns]+" ")
+		s[table] = kept + ")"
+	}
 	maps.DeleteFunc(s, func(name, _ string) bool { return !slices.Contains(f.Guards, name) })
 	return s
 }

@@ -73,21 +73,34 @@ func (l *Log) Check(ctx context.Context) error {
 	return writeError(l.commit(ctx, nil))
 }
 
-func (l *Log) commit(ctx context.Context, entries []Entry) (err error) {
-	if l.writer == nil {
-		if l.writer, err = newWriter(ctx, l.db); err != nil {
-			return err
-		}
+func (l *Log) commit(ctx context.Context, entries []Entry) error {
+	write, err := l.prepare(ctx)
+	if err != nil {
+		return err
 	}
 	tx, err := l.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	if err := l.writer.append(ctx, tx, entries); err != nil {
+	if err := write(ctx, tx, entries); err != nil || len(entries) == 0 {
 		_ = tx.Rollback() // SQLite has often done so already
 		return err
 	}
 	return tx.Commit()
+}
+
+// prepare returns the function that appends. Its statements can be kept only once the table is upgraded.
+func (l *Log) prepare(ctx context.Context) (func(context.Context, *sql.Tx, []Entry) error, error) {
+	if l.writer == nil {
+		format, err := tableFormat(ctx, l.db)
+		if err != nil || !format.isCurrent() {
+			return upgradeAndAppend, err
+		}
+		if l.writer, err = newWriter(ctx, l.db); err != nil {
+			return nil, err
+		}
+	}
+	return l.writer.append, nil
 }
 
 // AppendTx adds a row in the transaction of the change that it records, so
@@ -96,11 +109,18 @@ func AppendTx(ctx context.Context, tx *sql.Tx, e Entry) error {
 	if err := e.validate(); err != nil {
 		return err
 	}
-	w, err := newWriter(ctx, tx)
-	if err == nil {
-		err = w.append(ctx, tx, []Entry{e})
+	return writeError(upgradeAndAppend(ctx, tx, []Entry{e}))
+}
+
+func upgradeAndAppend(ctx context.Context, tx *sql.Tx, entries []Entry) error {
+	if err := upgrade(ctx, tx); err != nil {
+		return err
 	}
-	return writeError(err)
+	w, err := newWriter(ctx, tx)
+	if err != nil {
+		return err
+	}
+	return w.append(ctx, tx, entries)
 }
 
 func (e Entry) validate() error {
@@ -139,7 +159,7 @@ type preparer interface {
 
 func newWriter(ctx context.Context, p preparer) (*writer, error) {
 	// Checked first, because a missing table would fail less clearly below.
-	if err := checkGuards(ctx, p); err != nil {
+	if err := checkGuards(ctx, p, ourSchema()); err != nil {
 		return nil, err
 	}
 	w := &writer{hasher: hasher{layout: ourLayout}, guarded: -1}
@@ -157,8 +177,8 @@ func newWriter(ctx context.Context, p preparer) (*writer, error) {
 	return w, nil
 }
 
-func checkGuards(ctx context.Context, q querier) error {
-	faults, err := ourSchema().check(ctx, q)
+func checkGuards(ctx context.Context, q querier, want schema) error {
+	faults, err := want.check(ctx, q)
 	if len(faults) > 0 {
 		return tamperedError(faults[0])
 	}
@@ -173,7 +193,7 @@ func (w *writer) append(ctx context.Context, tx *sql.Tx, entries []Entry) error 
 		return err
 	}
 	if version != w.guarded {
-		if err := checkGuards(ctx, tx); err != nil {
+		if err := checkGuards(ctx, tx, ourSchema()); err != nil {
 			return err
 		}
 		w.guarded = version

@@ -13,7 +13,7 @@ import (
 	"sb/lib/store/sqlite"
 )
 
-// ErrNoRow means that the log has no row with the id asked for.
+// ErrNoRow means that the log has no such row as was asked for.
 var ErrNoRow = errors.New("the audit log has no such row")
 
 // A Reader reads a store's log. It never writes, is safe for concurrent use, and
@@ -34,7 +34,24 @@ func NewReader(db *sql.DB) (*Reader, error) {
 	case format != sqlite.Ours:
 		return nil, errors.New("the file is not a store: it holds no audit log\ncheck --store-path")
 	}
-	return NewFormatReader(db, CurrentFormat()), nil
+	return NewTableReader(context.Background(), db)
+}
+
+// NewTableReader is like [NewReader], for a table that is ours whatever the file's header says.
+func NewTableReader(ctx context.Context, db *sql.DB) (*Reader, error) {
+	format, err := tableFormat(ctx, db)
+	if err != nil {
+		return nil, fmt.Errorf("read the audit log: %w", err)
+	}
+	return NewFormatReader(db, format), nil
+}
+
+// upToDate returns a reader of the log as it is now: a server may have upgraded it since r was made.
+func (r *Reader) upToDate(ctx context.Context) (*Reader, error) {
+	if r.format.Columns != format1Columns {
+		return r, nil
+	}
+	return NewTableReader(ctx, r.db)
 }
 
 // NewFormatReader is like [NewReader], for a caller that knows the log's format.
@@ -71,7 +88,11 @@ func (r *Reader) linkAtOrBefore(ctx context.Context, id int64) (link, error) {
 
 // Get returns one row, or [ErrNoRow].
 func (r *Reader) Get(ctx context.Context, id int64) (Row, error) {
-	rows, err := r.rows(ctx, "id = ?", id)
+	return r.one(ctx, "id = ?", id)
+}
+
+func (r *Reader) one(ctx context.Context, where string, args ...any) (Row, error) {
+	rows, err := r.rows(ctx, where, args...)
 	if len(rows) == 0 {
 		return Row{}, cmp.Or(err, ErrNoRow)
 	}
@@ -127,6 +148,10 @@ func (r *Reader) List(ctx context.Context, f Filter) ([]Row, error) {
 }
 
 func (r *Reader) rows(ctx context.Context, where string, args ...any) ([]Row, error) {
+	r, err := r.upToDate(ctx)
+	if err != nil {
+		return nil, err
+	}
 	records, err := r.records(ctx, where, args...)
 	rows := make([]Row, len(records))
 	for i := range records {

@@ -30,13 +30,22 @@ const (
 	colPolicyHash
 	colArguments
 	colSQL
+	colPerson
+	colRole
+	colColumns
+	colLinkID
+	colSealedCall
 	numColumns
 )
+
+// format1Columns is how many of those the table had in format 1.
+const format1Columns = colPerson
 
 var columnNames = [numColumns]string{
 	"id", "occurred_at", "source_connection_id", "caller_id", "tool_name", "status", "refusal_reason",
 	"cost_class", "pii_categories", "ast_shape_hash", "rule_id", "fingerprint", "fingerprint_version",
 	"chain_hash", "anchor_entity", "error_kind", "row_count", "duration_us", "policy_hash", "arguments", "sql",
+	"person", "role", "columns_touched", "link_id", "sealed_call",
 }
 
 // A record is a row as SQLite holds it. SQLite lets any column hold any type,
@@ -106,6 +115,8 @@ type member struct {
 	col  int
 	lead string // the text before the value
 	blob bool
+	// omitNull leaves out a NULL. So a row of format 1 keeps its hash when its table gains columns.
+	omitNull bool
 }
 
 var ourLayout = newLayout(numColumns, numColumns)
@@ -116,7 +127,8 @@ func newLayout(n, hashed int) *layout {
 	lead := "{"
 	for _, name := range slices.Sorted(slices.Values(columnNames[:hashed])) {
 		if col := slices.Index(columnNames[:], name); col != colChainHash {
-			l.hashed = append(l.hashed, member{col, lead + `"` + name + `":`, col == colASTShapeHash || col == colFingerprint})
+			blob := col == colASTShapeHash || col == colFingerprint || col == colSealedCall
+			l.hashed = append(l.hashed, member{col, lead + `"` + name + `":`, blob, col >= format1Columns})
 			lead = ","
 		}
 	}

@@ -31,6 +31,13 @@ type Row struct {
 	Rows       *int64                         `json:"row_count"`
 	DurationMS *float64                       `json:"duration_ms"`
 	PolicyHash envelope.OrNull[string]        `json:"policy_hash"`
+
+	Person envelope.OrNull[string] `json:"person"`
+	Role   envelope.OrNull[string] `json:"role"`
+	// Columns holds qualified names.
+	Columns    []string                `json:"columns_touched"`
+	LinkID     envelope.OrNull[string] `json:"link_id"`
+	SealedCall []byte                  `json:"-"`
 }
 
 // Arguments is the JSON of a call's arguments. It may have been clipped, or
@@ -85,7 +92,14 @@ func (r *record) row() Row {
 		Arguments:          Arguments(r.text(colArguments)),
 		SQL:                envelope.Some(r.text(colSQL)),
 		PolicyHash:         envelope.Some(r.text(colPolicyHash)),
+		Person:             envelope.Some(r.text(colPerson)),
+		Role:               envelope.Some(r.text(colRole)),
+		LinkID:             envelope.Some(r.text(colLinkID)),
 	}
+	if json.Unmarshal([]byte(r.text(colColumns)), &row.Columns) != nil {
+		row.Columns = nil
+	}
+	row.SealedCall, _ = r[colSealedCall].([]byte)
 	row.Fingerprint, _ = r.hash(colFingerprint)
 	row.ChainHash, _ = r.hash(colChainHash)
 	if n, ok := r[colRowCount].(int64); ok {

@@ -36,9 +36,12 @@ type schema map[string]string
 func (s schema) add(statement string) {
 	words := strings.Fields(strings.TrimSuffix(strings.TrimSpace(statement), ";"))
 	if len(words) > 2 && words[0] == "CREATE" && words[1] != "INDEX" {
-		s[strings.ToLower(words[1])+" "+strings.Trim(words[2], `"`)] = strings.Join(words, " ")
+		s[strings.ToLower(words[1])+" "+strings.Trim(words[2], `"`)] = tighten.Replace(strings.Join(words, " "))
 	}
 }
+
+// tighten drops the spaces by which a table differs if its last columns were added later.
+var tighten = strings.NewReplacer(" ,", ",", " )", ")")
 
 func ourSchema() schema {
 	s := schema{}

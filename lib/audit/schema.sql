@@ -22,7 +22,12 @@ CREATE TABLE mcp_audit (
     duration_us          INTEGER NOT NULL,
     policy_hash          TEXT,
     arguments            TEXT,
-    sql                  TEXT
+    sql                  TEXT,
+    person               TEXT,
+    role                 TEXT,
+    columns_touched      TEXT,
+    link_id              TEXT,
+    sealed_call          BLOB
 );
 
 CREATE TRIGGER mcp_audit_no_update BEFORE UPDATE ON mcp_audit

@@ -45,6 +45,10 @@ func (r *Result) Intact() bool { return r.Found == 0 }
 // Verify recomputes the chain, and checks that no row or trigger is missing.
 // Servers may write meanwhile. An error means that it could not tell.
 func (r *Reader) Verify(ctx context.Context, opts VerifyOptions) (*Result, error) {
+	r, err := r.upToDate(ctx)
+	if err != nil {
+		return nil, err
+	}
 	faults, err := r.format.schema().check(ctx, r.db)
 	if err != nil {
 		return nil, err

@@ -199,6 +199,9 @@ func (q *Compiled) SQL() string { return q.statement.Script() }
 // Categories returns those of all the columns that the query reads.
 func (q *Compiled) Categories() catalog.Categories { return q.checked.Categories() }
 
+// Columns returns the stored columns that the query reads.
+func (q *Compiled) Columns() []catalog.ColumnID { return q.checked.Columns() }
+
 func (q *Compiled) options() request.Options {
 	if req, ok := q.request.(request.Query); ok {
 		return req.Options

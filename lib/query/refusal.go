@@ -18,7 +18,7 @@ func envelopeError(req request.Call, err error) *envelope.Error {
 	fault, _ := errors.AsType[*request.Error](err)
 	e := envelope.Errorf(fault.Kind, "%s", fault.Message).Near(fault.Near...)
 	if fault.Kind == envelope.PIIBlocked {
-		e.Categories, e.Anchor = fault.Categories, envelope.Some(fault.Entity)
+		e.Categories, e.Anchor, e.Column = fault.Categories, envelope.Some(fault.Entity), fault.Column
 	}
 	if fault.Mend != nil {
 		if mended := fault.Mend(req); mended != nil {

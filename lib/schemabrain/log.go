@@ -1,6 +1,7 @@
 package schemabrain
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 
@@ -39,7 +40,7 @@ func NewReader(db *sql.DB) (*audit.Reader, error) {
 	case err != nil:
 		return nil, err
 	case columns > allColumns: // one of ours, whatever its header says
-		return audit.NewFormatReader(db, audit.CurrentFormat()), nil
+		return audit.NewTableReader(context.Background(), db)
 	case columns < hashedColumns:
 		return nil, errors.New("this SchemaBrain store has no audit log")
 	}

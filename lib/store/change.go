@@ -5,9 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"os"
-	"os/user"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"sb/lib/audit"
@@ -74,6 +72,7 @@ func (u *update) commit(ctx context.Context, tx *sql.Tx, start time.Time) error 
 	err := audit.AppendTx(ctx, tx, audit.Entry{
 		Source:     u.next.Catalog.Source.Database,
 		Caller:     cmp.Or(u.caller, thisProcess()),
+		Person:     audit.LocalUser(),
 		Tool:       u.tool,
 		Status:     envelope.Success,
 		Arguments:  string(envelope.Marshal(u.arguments)),
@@ -87,10 +86,4 @@ func (u *update) commit(ctx context.Context, tx *sql.Tx, start time.Time) error 
 }
 
 // thisProcess names the program and who runs it: "sb-store (ada)".
-func thisProcess() string {
-	who := "uid " + strconv.Itoa(os.Getuid())
-	if u, err := user.Current(); err == nil {
-		who = u.Username
-	}
-	return filepath.Base(os.Args[0]) + " (" + who + ")"
-}
+func thisProcess() string { return filepath.Base(os.Args[0]) + " (" + audit.LocalUser() + ")" }

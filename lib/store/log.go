@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"sb/lib/audit"
 	"sb/lib/store/sqlite"
@@ -17,6 +18,16 @@ func (s *Store) Log() Log { return Log{s} }
 // Append is [audit.Log.Append].
 func (l Log) Append(ctx context.Context, e audit.Entry) error {
 	return sqlite.Explain(l.store.path, l.store.log.Append(ctx, e))
+}
+
+// FindLink is [audit.Reader.FindLink].
+func (l Log) FindLink(ctx context.Context, id string, since time.Time) (audit.Row, error) {
+	reader, err := audit.NewReader(l.store.db)
+	if err != nil {
+		return audit.Row{}, sqlite.Explain(l.store.path, err)
+	}
+	row, err := reader.FindLink(ctx, id, since)
+	return row, sqlite.Explain(l.store.path, err)
 }
 
 // Check is [audit.Log.Check].

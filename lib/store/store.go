@@ -33,7 +33,8 @@ type Store struct {
 }
 
 // Open opens a store for writing. If there is none, the error is an
-// [fs.ErrNotExist]. A file that is no store of this version is left untouched.
+// [fs.ErrNotExist]. A file that this version cannot read is left untouched. A store
+// of an earlier format is upgraded by the first row that is added to its log.
 func Open(path string) (*Store, error) {
 	db, err := sqlite.Open(path)
 	if err != nil {

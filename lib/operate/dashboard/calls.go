@@ -164,8 +164,8 @@ func (d *Dashboard) callPage(r *request) (any, error) {
 type refusalsData struct {
 	callList
 	// Sampled counts the newest refusals, which the shares are of.
-	Sampled                       int
-	Reasons, Categories, Entities []share
+	Sampled                                int
+	Reasons, Columns, Categories, Entities []share
 }
 
 func refusalsPage(r *request) (any, error) {
@@ -174,11 +174,12 @@ func refusalsPage(r *request) (any, error) {
 		return nil, err
 	}
 	sample, err := r.log.List(r.ctx, audit.Filter{Status: envelope.Refused, Limit: sampleRows})
-	var reasons, categories, entities []string
+	var reasons, columns, categories, entities []string
 	for _, c := range calls(sample) {
 		reasons = append(reasons, string(c.ErrorKind.Value))
+		columns = append(columns, c.Columns...)
 		categories = append(categories, c.CategoryNames()...)
 		entities = append(entities, c.Anchor.Value)
 	}
-	return refusalsData{list, len(sample), commonest(reasons), commonest(categories), commonest(entities)}, err
+	return refusalsData{list, len(sample), commonest(reasons), commonest(columns), commonest(categories), commonest(entities)}, err
 }

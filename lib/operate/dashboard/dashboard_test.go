@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"sb/lib/audit"
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
 	"sb/lib/policy"
@@ -101,10 +102,13 @@ func TestPages(t *testing.T) {
 	s.shows("pii", "blocked credential nothing the name means a password", "--force-catastrophic-downgrade", "in groups of 5", "!total")
 	s.shows("pii?q=orders+total", "1 column ", "public.orders.total: {sensitivity: pii}", "!--force")
 	s.shows("pii?category=contact&table=public.customers", "1 column ", "public.customers.email: {sensitivity: public}")
-	s.shows("refusals", "pii_blocked 1", "contact 1", "customer.email", "!order.status")
+	s.shows("refusals", "pii_blocked 1", "public.customers.email 1", "contact 1", "customer.email", "!order.status")
 	s.shows("audit?status=success&tool=get_metric&since=1h", "order.status", "verified", "!unverified", "!customer.email")
 	s.shows("audit?since=2999-01-01", "No rows.")
-	s.shows("call?id=3", `"name": "revenue"`, "SELECT", "Rows returned 1", "Chain verified")
+	s.shows("call?id=3", `"name": "revenue"`, "SELECT", "Rows returned 1", "Chain verified",
+		"Person "+audit.LocalUser(), "Role (local)", "Columns public.orders.")
+	s.shows("call?id=4", "Column at fault public.customers.email")
+	s.shows("pii?q=public.customers.email", "column_overrides")
 	s.shows("call?id=5", htmlInjection)
 	s.shows("entity?name=custmer", "did you mean customer")
 

@@ -26,7 +26,7 @@ func (e *checkup) checkStore(ctx context.Context) {
 		return
 	}
 	e.view = view
-	e.pass("store_schema_version", "%s has format %d", e.StorePath, sqlite.Version)
+	e.pass("store_schema_version", "%s has format %d or an earlier one", e.StorePath, sqlite.Version)
 	checkPrivate(&e.Report, "store_mode", e.StorePath, "which holds the audit log")
 	e.checkLog(ctx)
 

@@ -195,6 +195,6 @@ func drift(faults ...error) error {
 // Denied returns the policy's denial of a call about an entity as a fault of the request.
 func Denied(d *policy.Denial, anchor *model.Entity) *request.Error {
 	err := request.Errorf(envelope.PIIBlocked, "%s", d.Message).About(anchor.Name)
-	err.Categories = d.Categories
+	err.Categories, err.Column = d.Categories, d.Column
 	return err
 }

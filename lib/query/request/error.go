@@ -16,6 +16,8 @@ type Error struct {
 	Near []string
 	// Categories are those that a refusal by the policy protects.
 	Categories catalog.Categories
+	// Column is the one at fault in such a refusal, if there is one.
+	Column catalog.ColumnID
 
 	// The next call is what Mend makes of the request, unless that is nil, or else a description
 	// of Entity, or else Tool with no arguments.

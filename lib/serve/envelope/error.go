@@ -48,6 +48,8 @@ type Error struct {
 	Recovery   Recovery           `json:"recovery"`
 	Categories catalog.Categories `json:"pii_categories"`
 	Anchor     OrNull[string]     `json:"anchor_entity"`
+	// Column is the one at fault in a refusal, if there is one. It is for the audit log.
+	Column catalog.ColumnID `json:"-"`
 }
 
 // Recovery is what to do next. Args is a complete, valid call of Tool.

@@ -26,7 +26,7 @@ func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, erro
 		return envelope.Envelope{}, err
 	}
 	q := compiled.Query()
-	c.entry.SQL, c.entry.Categories, c.entry.Anchor = q.SQL, compiled.Categories(), compiled.Anchor()
+	c.entry.SQL, c.entry.Categories, c.entry.Anchor, c.entry.Columns = q.SQL, compiled.Categories(), compiled.Anchor(), compiled.Columns()
 	result, err := c.read(c.ctx, SourceQuery(q, c.service.Timeout))
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		c.service.Logf("%s: %v", req.Tool(), source.Explain(err))

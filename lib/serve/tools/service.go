@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/index/shape"
 	"sb/lib/search/embed"
@@ -75,6 +77,7 @@ type call struct {
 	ctx     context.Context
 	service *Service
 	*state  // once load has succeeded
+	began   time.Time
 	entry   audit.Entry
 }
 
@@ -89,46 +92,50 @@ func Lookup(name string) *Tool {
 // Call answers a request. Its row in the audit log is durable before Call
 // returns; if there can be no row, the reply holds no data.
 func (s *Service) Call(ctx context.Context, req Request) Reply {
-	began := time.Now()
-	c := &call{ctx: ctx, service: s, entry: audit.Entry{Tool: shape.Scrub(text.Clip(req.Tool, 80)), Caller: req.Caller}}
+	c := s.begin(ctx, req.Tool, req.Caller)
 	env, encoded := c.answer(req)
-
-	e := &c.entry
-	e.Status, e.Duration = env.Status, time.Since(began)
-	if env.Error != nil {
-		e.ErrorKind, e.Categories = env.Error.Kind, e.Categories|env.Error.Categories
-		if env.Error.Anchor.Value != "" {
-			e.Anchor = env.Error.Anchor.Value
-		}
-	}
-	if err := s.append(ctx, *e); err != nil {
-		env = envelope.FromError(envelope.Errorf(envelope.AuditUnavailable,
-			"The call could not be written to the audit log, so it has no answer. The operator can find the cause in the server's log."))
+	if err := c.finish(env); err != nil {
+		env = envelope.FromError(err)
 		return Reply{env.JSON(), env.Status, envelope.AuditUnavailable}
 	}
-	return Reply{encoded, env.Status, e.ErrorKind}
+	return Reply{encoded, env.Status, c.entry.ErrorKind}
+}
+
+// localRole is the one role that there is over stdio.
+const localRole = "(local)"
+
+func (s *Service) begin(ctx context.Context, tool, caller string) *call {
+	entry := audit.Entry{Tool: cmp.Or(shape.Scrub(text.Clip(tool, 80)), "(none)"), Caller: caller, Person: audit.LocalUser(), Role: localRole}
+	return &call{ctx: ctx, service: s, began: time.Now(), entry: entry}
+}
+
+// finish writes the call's row. After an error, no data may leave.
+func (c *call) finish(env envelope.Envelope) error {
+	e := &c.entry
+	e.Status, e.Duration = env.Status, time.Since(c.began)
+	if fault := env.Error; fault != nil {
+		e.ErrorKind, e.Categories, e.Anchor = fault.Kind, e.Categories|fault.Categories, cmp.Or(fault.Anchor.Value, e.Anchor)
+		if fault.Column != (catalog.ColumnID{}) {
+			e.Columns = []catalog.ColumnID{fault.Column}
+		}
+	}
+	if e.PolicyHash == "" { // the call ended before it needed the store
+		if st, err := c.service.current(c.ctx); err == nil {
+			st.stamp(e)
+		}
+	}
+	if err := c.service.Store.Log().Append(c.ctx, *e); err != nil {
+		c.service.Logf("cannot write the audit log: %v", err)
+		return envelope.Errorf(envelope.AuditUnavailable,
+			"The call could not be written to the audit log, so it has no answer. The operator can find the cause in the server's log.")
+	}
+	return nil
 }
 
 // Reject records a call that was too malformed to reach a tool.
 func (s *Service) Reject(ctx context.Context, tool, caller string) {
-	entry := audit.Entry{Tool: shape.Scrub(text.Clip(tool, 80)), Caller: caller, Status: envelope.Failed, ErrorKind: envelope.InvalidArgument}
-	_ = s.append(ctx, entry) // append has told the operator, and the caller gets no data anyway
-}
-
-func (s *Service) append(ctx context.Context, e audit.Entry) error {
-	if e.Tool == "" {
-		e.Tool = "(none)"
-	}
-	if e.PolicyHash == "" { // the call ended before it needed the store
-		if st, err := s.current(ctx); err == nil {
-			st.stamp(&e)
-		}
-	}
-	err := s.Store.Log().Append(ctx, e)
-	if err != nil {
-		s.Logf("cannot write the audit log: %v", err)
-	}
-	return err
+	// finish tells the operator of a failure, and the caller gets no data anyway.
+	_ = s.begin(ctx, tool, caller).finish(envelope.FromError(invalid("The call is malformed.")))
 }
 
 // answer runs the tool, and makes sure that what comes out is an envelope that fits.

@@ -116,6 +116,17 @@ func TestAuditRows(t *testing.T) {
 	if r.Status != "refused" || r.ErrorKind.Value != "pii_blocked" || r.Categories != "credential" {
 		t.Errorf("%+v", r)
 	}
+	for call, want := range map[[2]string]string{
+		{"query", `{"select":["order.id"],"where":"order.status = 'paid'"}`}: "public.orders.id public.orders.status",
+		{"query", `{"select":["order.status","customer.email"]}`}:            "public.customers.email",
+		{"get_metric", `{"name":"orders","group_by":["customer.email"]}`}:    "public.customers.email",
+		{"describe_column", `{"qualified_name":"customers.password_hash"}`}:  "public.customers.password_hash",
+		{"list_entities", `{}`}: "",
+	} {
+		if r := last(call[0], call[1]); strings.Join(r.Columns, " ") != want || r.Person.Value != audit.LocalUser() || r.Role.Value != "(local)" {
+			t.Errorf("%s: %+v", call, r)
+		}
+	}
 	last("get_metric", `{"name":"orders","filters":[{"column":"customer.emial","op":"eq","value":"hidden"}],"email":"hidden"}`)
 	r = last("query", `{"select":["count(order.*)"],"where":"customer.email = 'hidden' and order.status = 'paid'"}`)
 	if r.Rows == nil || r.Categories != "contact" || !strings.Contains(string(r.Arguments), "'paid'") || strings.Contains(r.SQL.Value, "hidden") {

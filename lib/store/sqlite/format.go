@@ -9,8 +9,8 @@ import (
 const (
 	// ApplicationID is PRAGMA application_id: "sbdb" in ASCII.
 	ApplicationID = 0x73626462
-	// Version is PRAGMA user_version: the format that this build reads and writes.
-	Version = 1
+	// Version is PRAGMA user_version: the format that this build writes. It reads the earlier ones too.
+	Version = 2
 )
 
 // A Format says what wrote a SQLite file.
@@ -20,12 +20,12 @@ type Format int
 const (
 	Foreign Format = iota // some other program's database
 	Empty                 // no tables yet, as after Create
-	Ours                  // marked with ApplicationID and Version
+	Ours                  // marked with ApplicationID, and Version or an earlier one
 	Newer                 // marked with ApplicationID and a later version
 )
 
-// Mark makes a new store [Ours]. It belongs in the transaction that creates
-// the tables, so that a file is either [Empty] or whole.
+// Mark makes a store [Ours], of this Version. It belongs in the transaction that creates
+// or upgrades the tables, so that a file is either as it was or whole.
 func Mark(tx *sql.Tx) error {
 	_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", ApplicationID, Version))
 	return err
@@ -40,7 +40,7 @@ func Identify(db *sql.DB) (Format, error) {
 	switch {
 	case err != nil:
 		return Foreign, err
-	case id == ApplicationID && version == Version:
+	case id == ApplicationID && version >= 1 && version <= Version:
 		return Ours, nil
 	case id == ApplicationID && version > Version:
 		return Newer, nil
