@@ -7,10 +7,9 @@ import (
 	"flag"
 	"fmt"
 
-	"github.com/pkg/browser"
-
 	"sb/lib/cli"
 	"sb/lib/cli/cachedir"
+	"sb/lib/cli/web"
 	"sb/lib/operate/dashboard"
 	"sb/lib/operate/demo"
 )
@@ -55,9 +54,9 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 		return err
 	}
 	if !c.noOpen {
-		browser.Stdout, browser.Stderr = nil, nil
-		go func() { // some openers last as long as the browser
-			if browser.OpenURL(d.OneTimeURL()) != nil {
+		connection, _ := c.source.Read() // there may be none
+		go func() {                      // some openers last as long as the browser
+			if web.OpenBrowser(d.OneTimeURL(), connection) != nil {
 				fmt.Fprintln(std.Err, "sb-dashboard: cannot start a browser; open the link yourself")
 			}
 		}()

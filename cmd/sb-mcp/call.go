@@ -68,12 +68,18 @@ func report(out io.Writer, reply tools.Reply) error {
 	if _, err := fmt.Fprintf(out, "%s\n", reply.JSON); err != nil {
 		return err
 	}
-	switch reply.Kind {
-	case "":
+	if reply.Kind == "" {
 		return nil
+	}
+	return &cli.ExitError{Code: exitCode(reply.Kind)}
+}
+
+// exitCode tells a call that could not be answered from one that is refused or wrong.
+func exitCode(kind envelope.Kind) int {
+	switch kind {
 	case envelope.AuditUnavailable, envelope.SourceUnavailable, envelope.MissingCredential, envelope.PermissionDenied,
 		envelope.QueryTimeout, envelope.IndexNotReady, envelope.InternalError:
-		return &cli.ExitError{Code: 2}
+		return 2
 	}
-	return cli.ErrFound
+	return 1
 }

@@ -25,7 +25,7 @@ policy file by the next call, and logs every call before it replies.`,
 			"sb-mcp --demo",
 		},
 		Setup:       setup,
-		Subcommands: []*cli.Command{callCommand},
+		Subcommands: []*cli.Command{callCommand, viewCommand},
 	})
 }
 

@@ -26,6 +26,8 @@ type Rows struct {
 	Offset int `json:"offset,omitempty"`
 	// NearValues holds, for each filtered column, real values that are like one in the call.
 	NearValues map[string][]json.RawMessage `json:"near_values,omitempty"`
+	// View is a link at which the person who asked can see the answer.
+	View string `json:"view,omitempty"`
 }
 
 // An Outcome is what running a plan brought back.
@@ -38,6 +40,7 @@ type Outcome struct {
 	// match in another letter case.
 	Unmatched   bool
 	Fingerprint string
+	View        string
 	// Time is when the query ran.
 	Time time.Time
 }
@@ -120,7 +123,7 @@ func (q *Compiled) Empty(rows [][]*string) bool {
 // what fits in an envelope. It also returns how many it kept.
 func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
 	env, form := q.envelope(), q.form()
-	rows := &Rows{Rows: []json.RawMessage{}, NearValues: out.NearValues}
+	rows := &Rows{Rows: []json.RawMessage{}, NearValues: out.NearValues, View: out.View}
 	env.Data = form.data(&env, rows, out)
 	q.noteOutcome(&env, out)
 	const reserve = 400 // for the counts, and the note on cut rows

@@ -38,6 +38,8 @@ type Compiler struct {
 	Guard *policy.Guard
 	// MaxRows caps every request's limit, unless it is 0.
 	MaxRows int
+	// DefaultRows, unless it is 0, is the limit of a request that gives none.
+	DefaultRows int
 	// Rewrites, unless it is nil, stands in for [rewrite.All].
 	Rewrites []rewrite.Rule
 }
@@ -67,6 +69,13 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 	}
 	q.statement = sql.Print(fast)
 	return q, nil
+}
+
+// Fault returns the first reason why a request does not compile, or nil.
+func (c *Compiler) Fault(req request.Call) *request.Error {
+	_, err := c.check(req)
+	fault, _ := errors.AsType[*request.Error](err)
+	return fault
 }
 
 // CompileJSON is like [Compiler.Compile], for the arguments of a call of either tool. Those of
@@ -112,7 +121,7 @@ func (c *Compiler) check(req request.Call) (*Compiled, error) {
 }
 
 func (c *Compiler) binder() bind.Binder {
-	return bind.Binder{Model: c.Model, Guard: c.Guard, MaxRows: c.MaxRows}
+	return bind.Binder{Model: c.Model, Guard: c.Guard, MaxRows: c.MaxRows, DefaultRows: c.DefaultRows}
 }
 
 // Shows reports whether a reference names a column whose values may be shown.

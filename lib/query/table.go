@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/query/bind"
 	"sb/lib/serve/envelope"
 )
 
@@ -34,6 +35,10 @@ var typeNames = map[catalog.Class]string{
 	catalog.Text: "text", catalog.Enum: "text", catalog.Timestamp: "timestamp", catalog.TimestampTZ: "timestamptz",
 }
 
+func tableColumn(o *bind.Output) TableColumn {
+	return TableColumn{o.Name, cmp.Or(typeNames[o.Type().Class], o.Type().String()), o.Facts().Unit}
+}
+
 // tableForm is that of query.
 type tableForm struct {
 	*Compiled
@@ -42,9 +47,9 @@ type tableForm struct {
 
 func (f *tableForm) data(env *envelope.Envelope, rows *Rows, _ Outcome) any {
 	t := &Table{Rows: rows}
-	env.Provenance.Constant = nil
+	env.Provenance.Details = nil
 	for _, o := range f.bound.Last().Shown() {
-		t.Columns = append(t.Columns, TableColumn{o.Name, cmp.Or(typeNames[o.Type().Class], o.Type().String()), o.Facts().Unit})
+		t.Columns = append(t.Columns, tableColumn(o))
 	}
 	if !f.explain && rows != nil {
 		return t

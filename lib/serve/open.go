@@ -10,7 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/cli/sibling"
+	"sb/lib/cli/web"
 	"sb/lib/search/embed"
+	"sb/lib/serve/answers"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/source"
@@ -45,6 +47,7 @@ type Server struct {
 	connection func() (string, error)
 	source     func() (*source.DB, error)
 	indexing   errgroup.Group
+	answers    *answers.Local
 }
 
 // Open opens the store, and refuses one that cannot be served. It connects to
@@ -71,6 +74,8 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 		Store: st, Policy: opts.PolicyOptions, Source: s.source,
 		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
 	})
+	s.answers = answers.NewLocal(s.Service, func(url string) error { return web.OpenBrowser(url, opts.Connection) }, opts.Logf)
+	s.LinkPrefix = s.answers.Prefix
 	err = st.Log().Check(ctx)
 	if err == nil && !opts.Index {
 		err = s.Check(ctx)
@@ -112,9 +117,10 @@ func (s *Server) chooseSource(ctx context.Context) error {
 	return err
 }
 
-// Close closes the database and the store, once any indexing has ended. End
+// Close closes the pages, the database and the store, once any indexing has ended. End
 // the context of Open to cut that short.
 func (s *Server) Close() error {
+	s.answers.Close()
 	s.Indexed()
 	if db, err := s.source(); err == nil {
 		db.Close()

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"time"
 
+	"sb/lib/cli/web"
 	"sb/lib/store"
 )
 
@@ -76,7 +77,7 @@ func (d *Dashboard) link(secret string) string {
 // Serve answers requests until the context of [Listen] ends.
 func (d *Dashboard) Serve() error {
 	server := &http.Server{
-		Handler:           d.gate,
+		Handler:           web.Local(d.gate),
 		BaseContext:       func(net.Listener) context.Context { return d.ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       time.Minute,
@@ -130,9 +131,7 @@ func (d *Dashboard) routes() http.Handler {
 	}
 	mux.HandleFunc("/compare", d.compare)
 	mux.HandleFunc("/verify", d.verifyAgain)
-	mux.HandleFunc("/assets/{file}", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeFileFS(w, r, embedded, r.URL.Path)
-	})
+	mux.Handle("/assets/{file}", web.Assets(embedded))
 	return mux
 }
 

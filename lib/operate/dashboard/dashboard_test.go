@@ -16,6 +16,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
+	"sb/lib/cli/web"
 	"sb/lib/model/defs"
 	"sb/lib/policy"
 	"sb/lib/store"
@@ -78,7 +79,7 @@ func TestGate(t *testing.T) {
 		r := httptest.NewRequest(c.method, strings.NewReplacer("TOKEN", g.token, "TICKET", g.ticket).Replace(c.path), nil)
 		r.Host = c.host
 		w := httptest.NewRecorder()
-		g.ServeHTTP(w, r)
+		web.Local(g).ServeHTTP(w, r)
 		if w.Code != c.want || strings.HasPrefix(w.Body.String(), "page /") != (c.want == 200) {
 			t.Errorf("%v: got %d, %q", c, w.Code, w.Body)
 		}

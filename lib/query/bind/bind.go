@@ -24,6 +24,8 @@ type Binder struct {
 	Guard *policy.Guard
 	// MaxRows caps every request's limit, unless it is 0.
 	MaxRows int
+	// DefaultRows, unless it is 0, is the limit of a request that gives none.
+	DefaultRows int
 }
 
 // Bind binds a request. Its error is a [*request.Error].
@@ -155,7 +157,7 @@ func (b Binder) bind(st *statement, cal *calendar.Calendar) (*Query, error) {
 		return nil, request.TooMany("different paths", n, request.MaxPaths)
 	}
 	c.q.Asked, c.q.Last().Limit = c.q.Last().Limit, 0
-	c.q.Limit = cmp.Or(c.q.Asked, st.defaultLimit)
+	c.q.Limit = cmp.Or(c.q.Asked, b.DefaultRows, st.defaultLimit)
 	if b.MaxRows > 0 {
 		c.q.Limit = min(c.q.Limit, b.MaxRows)
 	}

@@ -68,18 +68,18 @@ const (
 // Provenance says where an answer's definitions came from.
 type Provenance struct {
 	Source string `json:"source"`
-	// Constant is nil in an answer to query, which is kept short.
-	*Constant
-	Inference OrNull[semantic.Inference] `json:"inference_method"`
+	// Details is nil in an answer to query, which is kept short.
+	*Details
 	// AdHoc is set if a figure in the answer is the agent's own, and no declared metric.
 	AdHoc bool `json:"ad_hoc,omitempty"`
 }
 
-// Constant holds the fields of a provenance that say the same in every answer.
-type Constant struct {
-	Model      OrNull[string] `json:"model"`
-	ObservedIn OrNull[string] `json:"observed_in"`
-	Validation OrNull[string] `json:"validation_state"`
+// Details holds the fields of a provenance that add little to its source.
+type Details struct {
+	Model      OrNull[string]             `json:"model"`
+	ObservedIn OrNull[string]             `json:"observed_in"`
+	Validation OrNull[string]             `json:"validation_state"`
+	Inference  OrNull[semantic.Inference] `json:"inference_method"`
 }
 
 // Applied is the validation state of every definition that is served.
@@ -112,7 +112,7 @@ func sourceOf(m semantic.Inference) string {
 // definitions made by the given methods.
 func (e *Envelope) Trust(methods ...semantic.Inference) {
 	m := Weakest(methods...)
-	e.Provenance = &Provenance{Source: sourceOf(m), Inference: Some(m), Constant: &Constant{Validation: Some(Applied)}}
+	e.Provenance = &Provenance{Source: sourceOf(m), Details: &Details{Validation: Some(Applied), Inference: Some(m)}}
 	e.Confidence = Some(High)
 	if e.Provenance.Source != "schema" {
 		e.Confidence = Some(Medium)

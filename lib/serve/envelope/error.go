@@ -59,6 +59,8 @@ type Recovery struct {
 	FuzzyMatches []string       `json:"fuzzy_matches"`
 	Rewrite      OrNull[string] `json:"suggested_rewrite"`
 	Widening     OrNull[string] `json:"widening_hint"`
+	// View is a link at which the person who asked can see the answer to a refused call.
+	View string `json:"view,omitempty"`
 }
 
 // NoArgs is the call of a tool that needs no arguments.

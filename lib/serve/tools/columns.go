@@ -129,5 +129,5 @@ func (st *state) columnPage(e *model.Entity, samples samples, offset, used int) 
 
 // fromSchema marks an answer that comes straight from the catalog.
 func fromSchema(env *envelope.Envelope) {
-	env.Confidence, env.Provenance = envelope.Some(envelope.High), &envelope.Provenance{Source: "schema", Constant: new(envelope.Constant)}
+	env.Confidence, env.Provenance = envelope.Some(envelope.High), &envelope.Provenance{Source: "schema", Details: new(envelope.Details)}
 }

@@ -23,25 +23,34 @@ func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, erro
 	}
 	compiled, err := c.Compile(req)
 	if err != nil {
+		return envelope.Envelope{}, c.offerView(req, err)
+	}
+	out, err := c.run(compiled)
+	if err != nil {
 		return envelope.Envelope{}, err
 	}
+	out.NearValues, out.Unmatched = c.nearValues(compiled, len(out.Rows) == 0 || compiled.Empty(out.Rows))
+	out.View = c.newLink(req)
+	env, rows := compiled.Answer(out)
+	c.entry.Rows = &rows
+	return env, nil
+}
+
+// run puts a compiled call to the database, and its query in the audit row.
+func (c *call) run(compiled *query.Compiled) (query.Outcome, error) {
 	q := compiled.Query()
 	c.entry.SQL, c.entry.Categories, c.entry.Anchor, c.entry.Columns = q.SQL, compiled.Categories(), compiled.Anchor(), compiled.Columns()
 	result, err := c.read(c.ctx, SourceQuery(q, c.service.Timeout))
 	if failure, ok := errors.AsType[*source.Error](err); ok {
-		c.service.Logf("%s: %v", req.Tool(), source.Explain(err))
-		return envelope.Envelope{}, compiled.ExplainFailure(query.Failure{
+		c.service.Logf("%s: %v", c.entry.Tool, source.Explain(err))
+		return query.Outcome{}, compiled.ExplainFailure(query.Failure{
 			Kind: failure.Kind, Text: failure.Error(), Param: failure.Param, Check: failure.Check, Assertion: failure.Assertion,
 			InData: failure.InData, FromServer: failure.SQLState != "" && failure.Cause == "",
 		})
 	} else if err != nil {
-		return envelope.Envelope{}, err
+		return query.Outcome{}, err
 	}
-	out := query.Outcome{Rows: result.Rows, RowSecurity: result.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: time.Now()}
-	out.NearValues, out.Unmatched = c.nearValues(compiled, len(result.Rows) == 0 || compiled.Empty(result.Rows))
-	env, rows := compiled.Answer(out)
-	c.entry.Rows = &rows
-	return env, nil
+	return query.Outcome{Rows: result.Rows, RowSecurity: result.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: time.Now()}, nil
 }
 
 // SourceQuery returns a compiled query as package source runs it.

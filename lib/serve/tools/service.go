@@ -34,6 +34,10 @@ type Config struct {
 	Timeout time.Duration
 	MaxRows int
 
+	// LinkPrefix, if set, returns what stands before the secret in a link to an answer. It is called
+	// each time that one is needed. If it returns "", the answer has no link.
+	LinkPrefix func() string
+
 	// Encoder returns the model for searching, or nil if there is none.
 	Encoder func() (*embed.Encoder, error)
 	// Indexing, if set, is the progress of an index that runs meanwhile.

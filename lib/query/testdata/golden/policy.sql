@@ -109,12 +109,12 @@ LIMIT 1000;
 
 -- request: {"name":"revenue","group_by":["customer.email"]}
 -- status: refused
--- error: customer.email cannot be grouped by. It is pii (contact), and may be used for: join, count, null test, eq. Only the operator can change that, with `public.customers.email: {sensitivity: public}` under column_overrides in pii_policy.yaml. To rank people without naming them, group by customer.id.
+-- error: customer.email cannot be grouped by. It is pii (contact), and may be used for: join, count, null test, eq. Only the operator can change that, with `public.customers.email: {sensitivity: public}` under column_overrides in pii_policy.yaml. To rank people without naming them, group by customer.id. The user may see this answer: give them the link in recovery.view.
 
 -- request: {"name":"typical","group_by":["customer.gender"]}
 -- status: refused
--- error: customer.gender cannot be used together with typical (a median), which could single a person out. It is confidential (demographic_protected), and may be used for: join, count, null test, eq, ne, in, group, sum, avg, in groups of 5 people or more. Only the operator can change that, with `public.customers.gender: {sensitivity: public}` under column_overrides in pii_policy.yaml.
+-- error: customer.gender cannot be used together with typical (a median), which could single a person out. It is confidential (demographic_protected), and may be used for: join, count, null test, eq, ne, in, group, sum, avg, in groups of 5 people or more. Only the operator can change that, with `public.customers.gender: {sensitivity: public}` under column_overrides in pii_policy.yaml. The user may see this answer: give them the link in recovery.view.
 
 -- request: {"name":"revenue","group_by":["customer.gender","customer.id"]}
 -- status: refused
--- error: customer.gender cannot be used together with a group or filter on customer.id, which could single a person out. It is confidential (demographic_protected), and may be used for: join, count, null test, eq, ne, in, group, sum, avg, in groups of 5 people or more. Only the operator can change that, with `public.customers.gender: {sensitivity: public}` under column_overrides in pii_policy.yaml.
+-- error: customer.gender cannot be used together with a group or filter on customer.id, which could single a person out. It is confidential (demographic_protected), and may be used for: join, count, null test, eq, ne, in, group, sum, avg, in groups of 5 people or more. Only the operator can change that, with `public.customers.gender: {sensitivity: public}` under column_overrides in pii_policy.yaml. The user may see this answer: give them the link in recovery.view.

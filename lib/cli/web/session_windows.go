@@ -1,0 +1,5 @@
+package web
+
+import "syscall"
+
+func ownSession() *syscall.SysProcAttr { return nil }

@@ -1,0 +1,167 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"sb/lib/audit"
+	"sb/lib/query"
+	"sb/lib/query/request"
+	"sb/lib/serve/envelope"
+	"sb/lib/serve/viewlink"
+)
+
+// ViewTool is what the audit log calls a viewing. It is no tool of the agent's.
+const ViewTool = "view"
+
+// maxLinkedBytes bounds the arguments of a call that gets a link, since the log keeps them whole.
+const maxLinkedBytes = 64 << 10
+
+// newLink returns a link to the call's answer, or "", and seals the call in its audit row.
+func (c *call) newLink(req request.Call) string {
+	arguments := envelope.Marshal(req)
+	if c.service.LinkPrefix == nil || len(arguments) > maxLinkedBytes {
+		return ""
+	}
+	prefix := c.service.LinkPrefix()
+	if prefix == "" {
+		return ""
+	}
+	secret := viewlink.New()
+	c.entry.LinkID, c.entry.SealedCall = secret.ID(), secret.Seal(req.Tool(), arguments)
+	return prefix + string(secret)
+}
+
+// offerView adds a link to a refusal by the policy, if the person may see the answer. That is told
+// by compiling alone, so the link says nothing of the data. Any other error is returned as it is.
+func (c *call) offerView(req request.Call, err error) error {
+	refusal, ok := errors.AsType[*envelope.Error](err)
+	if !ok || refusal.Kind != envelope.PIIBlocked || refusal.Categories&c.Guard.Block != 0 {
+		return err
+	}
+	if fault := c.compilerForPerson(0).Fault(req); fault != nil {
+		refusal.Message += " The user could be given a link to the answer, but for this: " + fault.Message
+		return refusal
+	}
+	refusal.Recovery.View = c.newLink(req)
+	if refusal.Recovery.View != "" {
+		refusal.Message += " The user may see this answer: give them the link in recovery.view."
+	}
+	return refusal
+}
+
+func (st *state) compilerForPerson(rows int) *query.Compiler {
+	return &query.Compiler{Model: st.Model, Guard: st.Guard.ForPerson(), MaxRows: rows, DefaultRows: rows}
+}
+
+// A Viewing is a person's request for the answer behind a link. Whoever passes it to
+// [Service.View] vouches that the answer goes to that person, and not to an agent.
+type Viewing struct {
+	Link viewlink.Secret
+	// Caller says by what means they look.
+	Caller  string
+	MaxRows int
+	// AllRows sets aside the call's own limit and offset.
+	AllRows bool
+}
+
+// An Answer is what a person is shown.
+type Answer struct {
+	*query.Sheet
+	Database string    `json:"database"`
+	AskedAt  time.Time `json:"asked_at"`
+	// Private is set if the agent was refused this answer.
+	Private bool `json:"private"`
+}
+
+// ErrNoSuchLink is the error for a link that the log does not have, or not any longer.
+var ErrNoSuchLink = errors.New("no such link")
+
+// CheckLink returns [ErrNoSuchLink] unless a link can be opened.
+func (s *Service) CheckLink(ctx context.Context, link viewlink.Secret) error {
+	_, err := s.findLink(ctx, link)
+	return err
+}
+
+func (s *Service) findLink(ctx context.Context, link viewlink.Secret) (audit.Row, error) {
+	row, err := s.Store.Log().FindLink(ctx, link.ID(), time.Now().Add(-viewlink.Lifetime))
+	if errors.Is(err, audit.ErrNoRow) {
+		return row, ErrNoSuchLink
+	}
+	return row, err
+}
+
+// View runs the call behind a link, under the policy that holds now for a person. Its row in the
+// audit log is durable before View returns. An error is [ErrNoSuchLink] or an [*envelope.Error].
+func (s *Service) View(ctx context.Context, v Viewing) (*Answer, error) {
+	c := s.begin(ctx, ViewTool, v.Caller)
+	c.entry.LinkID = v.Link.ID()
+	answer, err := c.view(v)
+	_, explained := errors.AsType[*envelope.Error](err)
+	env := envelope.FromError(err)
+	switch {
+	case err == nil:
+		env = envelope.Envelope{Status: answer.Status}
+	case errors.Is(err, ErrNoSuchLink):
+		env.Error.Kind = envelope.UnknownName
+	case !explained:
+		s.Logf("%s: %v", ViewTool, err)
+		err = env.Error
+	}
+	if err := c.finish(env); err != nil {
+		return nil, err
+	}
+	return answer, err
+}
+
+func (c *call) view(v Viewing) (_ *Answer, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	if err := c.load(); err != nil {
+		return nil, err
+	}
+	asked, err := c.service.findLink(c.ctx, v.Link)
+	if err != nil {
+		return nil, err
+	}
+	if asked.Source != c.entry.Source {
+		return nil, envelope.Errorf(envelope.SchemaDrift, "The question was put to the database %s, and this is %s.", asked.Source, c.entry.Source)
+	}
+	req, err := unseal(v.Link, asked)
+	if err != nil {
+		return nil, err
+	}
+	if v.AllRows {
+		req = query.AllRows(req)
+	}
+	c.record(c.Mask(req)) // by the agent's policy, as in every other row
+	compiled, err := c.compilerForPerson(v.MaxRows).Compile(req)
+	if err != nil {
+		return nil, err
+	}
+	out, err := c.run(compiled)
+	if err != nil {
+		return nil, err
+	}
+	answer := &Answer{Sheet: compiled.Sheet(out), Database: asked.Source, Private: asked.Status == envelope.Refused}
+	answer.AskedAt, _ = time.Parse(time.RFC3339, asked.OccurredAt) // it only dates the page
+	c.entry.Rows = new(len(answer.Rows))
+	return answer, nil
+}
+
+func unseal(link viewlink.Secret, asked audit.Row) (request.Call, error) {
+	arguments, err := link.Open(asked.Tool, asked.SealedCall)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("row %d of the audit log has been changed: %w", asked.ID, err)
+	case asked.Tool == request.Query{}.Tool():
+		return query.Parse[request.Query](arguments)
+	}
+	return query.Parse[request.GetMetric](arguments)
+}
