@@ -55,8 +55,9 @@ func hash(text string) string {
 // tokenize splits Postgres's own spelling of a query into words, quoted texts and single marks.
 // A doubled quote gives two quoted texts in a row, which nothing else does.
 func tokenize(sql string) (tokens []string) {
-	for start, end := 0, 0; start < len(sql); start = end {
-		end = start + 1
+	for end := 0; end < len(sql); {
+		start := end
+		end++
 		switch c := sql[start]; {
 		case c == ' ' || c == '\n':
 			continue
