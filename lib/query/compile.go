@@ -138,17 +138,28 @@ func (c *Compiler) shows(column *catalog.Column) bool {
 type Query struct {
 	SQL    string
 	Params []string
-	// Tables are those that it reads, through any views.
-	Tables []catalog.Relation
+	// Catalog and Guard are those that it was compiled under.
+	Catalog *catalog.Catalog
+	Guard   *policy.Guard
+	// Tables and Columns are those that it names. They must still be the ones that were tagged.
+	Tables  []*catalog.Table
+	Columns []catalog.ColumnID
+	// BaseTables are those that it reads, through any views.
+	BaseTables []catalog.Relation
 	// Indexes and ExactKeys are as in [sql.Statement].
 	Indexes   []catalog.Uniqueness
 	ExactKeys [][2]catalog.ColumnID
 	// Checks are further queries, which must each find no row.
 	Checks []Query
+
+	// screened holds, for each place in a row, the screened columns that its text is made from.
+	screened [][]catalog.ColumnID
 }
 
-func textQuery(text string, params []sql.Param) Query {
-	q := Query{SQL: text}
+// newQuery returns one of the forms of a plan's statement.
+func (c *Compiler) newQuery(checked policy.Checked, statement *sql.Statement, form func(*sql.Statement) (string, []sql.Param)) Query {
+	text, params := form(statement)
+	q := Query{SQL: text, Catalog: c.Model.Catalog, Guard: c.Guard, Tables: statement.Tables, Columns: checked.Columns()}
 	for _, p := range params {
 		q.Params = append(q.Params, p.Text)
 	}
@@ -161,14 +172,17 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 	if err != nil {
 		return Query{}, err
 	}
-	return textQuery(sql.Print(checked).Text()), nil
+	return c.newQuery(checked, sql.Print(checked), (*sql.Statement).Text), nil
 }
 
 // Query returns the query to run. It asks for one row past the limit, to tell whether
 // there are more, and may end with a column that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
-	run := textQuery(q.statement.Probe())
-	run.Tables, run.Indexes, run.ExactKeys = baseTables(q.compiler.Model.Catalog, q.statement.Tables), q.statement.Indexes, q.statement.ExactKeys
+	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
+	run.BaseTables, run.Indexes, run.ExactKeys = baseTables(run.Catalog, run.Tables), q.statement.Indexes, q.statement.ExactKeys
+	for _, o := range q.bound.Last().Shown() {
+		run.screened = append(run.screened, q.screenedSources(nil, o))
+	}
 	for _, check := range q.checks {
 		run.Checks = append(run.Checks, check.Query)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/policy/screen"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
 )
@@ -37,10 +38,17 @@ func (c *Compiler) Peek(t *catalog.Table, entities ...*model.Entity) *Peek {
 func (k *Peek) Shows(c *catalog.Column) bool { return k != nil && k.compiler.shows(c) }
 
 // query prints a plan over columns that the peek shows, which the policy therefore allows.
+// Each of the columns has the name of the table's column whose values it holds.
 func (k *Peek) query(rows plan.Step, columns ...*plan.Column) Query {
 	q, err := k.compiler.print(plan.Query{In: rows, Columns: plan.Carry(columns...)})
 	if err != nil {
 		panic(err)
+	}
+	q.screened = make([][]catalog.ColumnID, len(columns))
+	for i, c := range columns {
+		if screen.Covers(q.Guard, k.rows.Table.Column(c.Name)) {
+			q.screened[i] = []catalog.ColumnID{k.rows.Table.ColumnID(c.Name)}
+		}
 	}
 	return q
 }

@@ -28,8 +28,8 @@ type Error struct {
 	Assertion string
 	// InData is set if a stored value, or a view's own query, was at fault.
 	InData bool
-	// Cause says why no connection could be made. It names hosts and roles,
-	// so it is for the operator alone. It holds no password.
+	// Cause says why no connection could be made, or what has drifted. It names hosts, roles and
+	// tables that are not indexed, so it is for the operator alone. It holds no password.
 	Cause string
 
 	text    string
@@ -44,7 +44,7 @@ func (e *Error) Unwrap() error { return e.context }
 // Locked reports whether the read gave up waiting for a lock.
 func (e *Error) Locked() bool { return e.SQLState == "55P03" }
 
-// Explain adds the cause of a failed connection to err, for the operator.
+// Explain adds the [Error.Cause] to err, for the operator.
 func Explain(err error) error {
 	if e, ok := errors.AsType[*Error](err); ok && e.Cause != "" {
 		return fmt.Errorf("%w\n%s", err, e.Cause)
@@ -52,12 +52,15 @@ func Explain(err error) error {
 	return err
 }
 
+// indexAgain ends the text of a drift that indexing mends.
+const indexAgain = ", and the operator must index the database again"
+
 // The failures that have no SQLSTATE.
 var (
 	errHung      = &Error{Kind: envelope.SourceUnavailable, text: "the database did not answer in time"}
 	errLost      = &Error{Kind: envelope.SourceUnavailable, text: "the connection to the database was lost"}
 	errIndexGone = &Error{Kind: envelope.SchemaDrift, text: "a unique index that the query relies on no longer holds"}
-	errCollation = &Error{Kind: envelope.SchemaDrift, text: "the collation of a join key is not in the catalog, and the operator must index the database again"}
+	errCollation = &Error{Kind: envelope.SchemaDrift, text: "the collation of a join key is not in the catalog" + indexAgain}
 	errTooLarge  = &Error{Kind: envelope.InvalidArgument, text: fmt.Sprintf("the result is over the limit of %d MiB", MaxResultBytes>>20)}
 )
 
@@ -71,8 +74,8 @@ var meanings = []struct {
 	{"55P03", envelope.QueryTimeout, "a table is locked by another session"},
 	{"42501", envelope.PermissionDenied, "the database role may not read a table or column"},
 	{"25006", envelope.PermissionDenied, "the query calls something that writes, and the transaction is read-only"},
-	{"42P01 42703 42704 42809 3F000", envelope.SchemaDrift, "a table, column or index is no longer as it was indexed"},
-	{"42883 42804 42846 42725", envelope.SchemaDrift, "a column's type no longer fits the query"},
+	{"42P01 42703 42704 42809 3F000", envelope.SchemaDrift, "a table, column or index is no longer as it was indexed" + indexAgain},
+	{"42883 42804 42846 42725", envelope.SchemaDrift, "a column's type no longer fits the query" + indexAgain},
 	{"42P21 42P22 0A000", envelope.SchemaDrift, "a column's collation or type is not as it was indexed, or a view uses what this server cannot run"},
 	{"2201B", envelope.InvalidArgument, "a regular expression is not valid"},
 	{"22", envelope.InvalidArgument, "a value does not fit its type"},

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"slices"
@@ -23,6 +24,8 @@ type Query struct {
 	Params []string
 	// Timeout limits the query. With 0, only the server's own limit applies.
 	Timeout time.Duration
+	// Tagged is what the SQL reads. If any of it is no longer what was tagged, the read fails as schema drift.
+	Tagged Tagged
 	// Guarded lists the base tables to ask about row security.
 	Guarded []catalog.Relation
 	// Indexes lists the unique indexes that the SQL relies on. If one no
@@ -44,8 +47,6 @@ type Result struct {
 }
 
 var (
-	//go:embed row_security.sql
-	rowSecuritySQL string
 	//go:embed indexes.sql
 	indexesSQL string
 	//go:embed collations.sql
@@ -56,48 +57,60 @@ var (
 // Any error is an [*Error].
 func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	// The checks come last, when the query's locks hold the tables still.
-	checks := q.checks()
+	checks, survey := q.checks(), newSurvey(q.Tagged, q.Guarded)
 	statements := []Statement{{q.SQL, q.Params}}
 	for _, c := range checks {
 		statements = append(statements, c.Statement)
 	}
-
-	var answer outcome
-	limits := Limits{Timeout: q.Timeout, LockTimeout: lockTimeout}
-	if err := db.run(ctx, limits, [][]Statement{statements}, func(o outcome) { answer = o }); err != nil {
+	results, err := db.readAll(ctx, q.Timeout, append(statements, survey.statements()...))
+	if err != nil {
+		return nil, db.blameDrift(ctx, q, err)
+	}
+	if err := survey.failure(results[len(statements):]); err != nil {
 		return nil, err
 	}
-	if answer.err != nil {
-		return nil, answer.err
-	}
-	result := &Result{Rows: answer.results[0]}
 	for i, c := range checks {
-		switch rows := len(answer.results[i+1]); {
-		case rows == c.rows:
-		case c.failure == nil:
-			result.RowSecurity = true
-		default:
+		if len(results[i+1]) != c.rows {
 			return nil, c.failure
 		}
 	}
-	return result, nil
+	return &Result{Rows: results[0], RowSecurity: slices.ContainsFunc(q.Guarded, survey.hasRowSecurity)}, nil
+}
+
+// readAll runs statements that stand or fall together, and returns the rows of each.
+func (db *DB) readAll(ctx context.Context, timeout time.Duration, statements []Statement) ([][][]*string, *Error) {
+	var answer outcome
+	limits := Limits{Timeout: timeout, LockTimeout: lockTimeout}
+	if err := db.run(ctx, limits, [][]Statement{statements}, func(o outcome) { answer = o }); err != nil {
+		return nil, err
+	}
+	return answer.results, answer.err
+}
+
+// blameDrift returns the error for a query that failed before its checks. Whether a row makes a
+// query fail tells of that row, so such a failure is told only of columns that were tagged.
+func (db *DB) blameDrift(ctx context.Context, q Query, failure *Error) *Error {
+	if len(q.Tagged.Tables) == 0 || !failure.InData && failure.Kind != envelope.InvalidArgument {
+		return failure
+	}
+	survey := newSurvey(q.Tagged, nil)
+	results, err := db.readAll(ctx, q.Timeout, survey.statements())
+	if err != nil {
+		return err
+	}
+	return cmp.Or(survey.failure(results), failure)
 }
 
 // A check is a statement that should find a number of rows.
 type check struct {
 	Statement
 	rows int
-	// failure is what any other number means. It is nil for row security, which is only told.
+	// failure is what any other number means.
 	failure *Error
 }
 
 func (q Query) checks() []check {
 	var checks []check
-	if len(q.Guarded) > 0 {
-		checks = append(checks, check{Statement: Statement{rowSecuritySQL, arrays(q.Guarded, func(r catalog.Relation) []string {
-			return []string{catalog.Quote(r.Schema), r.Name}
-		})}})
-	}
 	if len(q.Indexes) > 0 {
 		checks = append(checks, check{Statement{indexesSQL, arrays(q.Indexes, func(u catalog.Uniqueness) []string {
 			return []string{u.Table.SQL(), Array(u.Columns)}

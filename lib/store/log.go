@@ -30,6 +30,16 @@ func (l Log) FindLink(ctx context.Context, id string, since time.Time) (audit.Ro
 	return row, sqlite.Explain(l.store.path, err)
 }
 
+// List is [audit.Reader.List].
+func (l Log) List(ctx context.Context, f audit.Filter) ([]audit.Row, error) {
+	reader, err := audit.NewReader(l.store.db)
+	if err != nil {
+		return nil, sqlite.Explain(l.store.path, err)
+	}
+	rows, err := reader.List(ctx, f)
+	return rows, sqlite.Explain(l.store.path, err)
+}
+
 // Check is [audit.Log.Check].
 func (l Log) Check(ctx context.Context) error {
 	return sqlite.Explain(l.store.path, l.store.log.Check(ctx))

@@ -2,10 +2,12 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"sb/lib/query"
+	"sb/lib/serve/envelope"
 	"sb/lib/source"
 )
 
@@ -26,6 +28,7 @@ type valueCache struct {
 
 type cacheEntry struct {
 	value   any
+	caveats caveats
 	expires time.Time
 }
 
@@ -33,7 +36,11 @@ type cacheEntry struct {
 func (c *call) peek(ctx context.Context, q query.Query) ([][]*string, error) {
 	ctx, cancel := context.WithTimeout(ctx, peekTimeout+peekTimeout/2) // the rest is for connecting
 	defer cancel()
-	result, err := c.read(ctx, SourceQuery(q, peekTimeout))
+	result, err := c.read(ctx, q, peekTimeout)
+	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Kind == envelope.SchemaDrift {
+		c.service.Logf("%s: %v", c.entry.Tool, source.Explain(err))
+		c.caveats.drift = err
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -43,27 +50,38 @@ func (c *call) peek(ctx context.Context, q query.Query) ([][]*string, error) {
 // cached returns what digest makes of a peek, or the zero T if the database is
 // away or slow.
 func cached[T any](ctx context.Context, c *call, q query.Query, digest func(rows [][]*string) T) T {
-	cache, key := &c.values, q.SQL+source.Array(q.Params)
-	cache.mu.Lock()
-	entry := cache.entries[key]
-	cache.mu.Unlock()
+	key := q.SQL + source.Array(q.Params)
+	entry := c.values.get(key)
+	if !time.Now().Before(entry.expires) {
+		alone := *c // so that the caveats of this read can be kept with it
+		alone.caveats = caveats{}
+		rows, err := alone.peek(ctx, q)
+		switch {
+		case err == nil:
+			entry = cacheEntry{digest(rows), alone.caveats, time.Now().Add(keepValues)}
+		case alone.caveats.drift != nil:
+			entry = cacheEntry{nil, alone.caveats, time.Now().Add(keepFailure)}
+		case ctx.Err() == nil: // or else the failure says nothing of the database
+			entry.expires = time.Now().Add(keepFailure)
+		}
+		c.values.put(key, entry)
+	}
+	c.caveats.add(entry.caveats)
 	value, _ := entry.value.(T)
-	if time.Now().Before(entry.expires) {
-		return value
-	}
+	return value
+}
 
-	entry.expires = time.Now().Add(keepFailure)
-	if rows, err := c.peek(ctx, q); err == nil {
-		value = digest(rows)
-		entry = cacheEntry{value, time.Now().Add(keepValues)}
-	} else if ctx.Err() != nil { // which says nothing of the database
-		return value
-	}
+func (cache *valueCache) get(key string) cacheEntry {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	return cache.entries[key]
+}
+
+func (cache *valueCache) put(key string, entry cacheEntry) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.entries == nil || len(cache.entries) >= maxCached {
 		cache.entries = map[string]cacheEntry{}
 	}
 	cache.entries[key] = entry
-	return value
 }

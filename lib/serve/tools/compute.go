@@ -40,7 +40,7 @@ func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, erro
 func (c *call) run(compiled *query.Compiled) (query.Outcome, error) {
 	q := compiled.Query()
 	c.entry.SQL, c.entry.Categories, c.entry.Anchor, c.entry.Columns = q.SQL, compiled.Categories(), compiled.Anchor(), compiled.Columns()
-	result, err := c.read(c.ctx, SourceQuery(q, c.service.Timeout))
+	result, err := c.read(c.ctx, q, c.service.Timeout)
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		c.service.Logf("%s: %v", c.entry.Tool, source.Explain(err))
 		return query.Outcome{}, compiled.ExplainFailure(query.Failure{
@@ -51,13 +51,4 @@ func (c *call) run(compiled *query.Compiled) (query.Outcome, error) {
 		return query.Outcome{}, err
 	}
 	return query.Outcome{Rows: result.Rows, RowSecurity: result.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: time.Now()}, nil
-}
-
-// SourceQuery returns a compiled query as package source runs it.
-func SourceQuery(q query.Query, timeout time.Duration) source.Query {
-	run := source.Query{SQL: q.SQL, Params: q.Params, Timeout: timeout, Guarded: q.Tables, Indexes: q.Indexes, ExactKeys: q.ExactKeys}
-	for _, check := range q.Checks {
-		run.Checks = append(run.Checks, source.Statement{SQL: check.SQL, Params: check.Params})
-	}
-	return run
 }

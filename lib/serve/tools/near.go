@@ -44,7 +44,7 @@ func (c *call) nearValues(compiled *query.Compiled, nothing bool) (near map[stri
 		for _, v := range append(meant, s.OtherCases(known)...) {
 			ref, encoded := s.Ref.String(), scalar.AppendJSON(nil, s.Column.Class(), &v, time.UTC)
 			listed := slices.ContainsFunc(near[ref], func(other json.RawMessage) bool { return bytes.Equal(other, encoded) })
-			if !listed && len(near[ref]) < 2*nearShown && len(envelope.Marshal(near)) < nearBytes && (!s.Textual() || !looksPersonal(v)) {
+			if !listed && len(near[ref]) < 2*nearShown && len(envelope.Marshal(near)) < nearBytes && c.mayVolunteer(s.Column, v) {
 				near[ref] = append(near[ref], encoded)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/index/shape"
 	"sb/lib/model"
+	"sb/lib/policy/screen"
 	"sb/lib/query/scalar"
 )
 
@@ -37,7 +38,9 @@ func (c *call) samples(t *catalog.Table, entities ...*model.Entity) samples {
 		s := samples{}
 		for i, column := range columns {
 			for _, v := range commonest(rows, i, column.Class()) {
-				s[column] = append(s[column], scalar.AppendJSON(nil, column.Class(), &v, time.UTC))
+				if c.mayVolunteer(column, v) {
+					s[column] = append(s[column], scalar.AppendJSON(nil, column.Class(), &v, time.UTC))
+				}
 			}
 		}
 		return s
@@ -60,11 +63,11 @@ func commonest(rows [][]*string, column int, class catalog.Class) []string {
 	if len(values) > fewValues || class != catalog.Text && class != catalog.Enum {
 		values = values[:min(len(values), someValues)]
 	}
-	if !class.IsNumber() && !class.IsTime() {
-		values = slices.DeleteFunc(values, looksPersonal)
-	}
 	return values
 }
 
-// looksPersonal is a second guard, for a value that came after its column was tagged.
-func looksPersonal(value string) bool { return shape.Scrub(value) != value }
+// mayVolunteer reports whether a value that has been screened may be shown unasked. What is too
+// often harmless to be masked in an answer, such as a phone number or a street, is left out here.
+func (st *state) mayVolunteer(c *catalog.Column, value string) bool {
+	return !screen.Covers(st.Guard, c) || shape.Scrub(value) == value
+}

@@ -83,6 +83,7 @@ type call struct {
 	*state  // once load has succeeded
 	began   time.Time
 	entry   audit.Entry
+	caveats caveats
 }
 
 // Lookup returns the tool of that name, or nil.
@@ -172,6 +173,7 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 		fail(err)
 		return env, encoded
 	}
+	env.Notes = append(env.Notes, c.caveats.notes(env.Data)...)
 	encoded = env.JSON()
 	if len(encoded) > envelope.MaxBytes {
 		fail(invalid("The answer would be over %d KB. Ask for less.", envelope.MaxBytes/1000))
@@ -201,12 +203,3 @@ func (c *call) record(arguments any) {
 }
 
 var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
-
-// read runs a query on the database.
-func (c *call) read(ctx context.Context, q source.Query) (*source.Result, error) {
-	db, err := c.service.Source()
-	if err != nil {
-		return nil, err
-	}
-	return db.Read(ctx, q)
-}

@@ -24,6 +24,8 @@ type state struct {
 	links   func() map[*catalog.Table][]link
 	anchors func() map[string][]string
 	values  valueCache
+	// reportedMasks holds the columns whose masking is in the audit log.
+	reportedMasks sync.Map
 }
 
 // Check reads the store and the policy, so that a server can refuse to start.
