@@ -28,6 +28,9 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindexFix,
 			"the connection leads to the database %q", now)
 	}
+	if err := d.replaced(ctx, db); err != nil {
+		return nil, err
+	}
 	for _, was := range stored.Tables {
 		d.table(was, live.Table(was.Relation))
 	}
@@ -87,10 +90,6 @@ func (d *comparison) table(was, now *catalog.Table) {
 			d.warn("table", name, "table_missing", reindexFix, "it is gone, and agents are still told of it")
 		}
 		return
-	}
-	if was.DefinitionHash != now.DefinitionHash && was.DefinitionHash != "" && now.DefinitionHash != "" {
-		d.warn("table", name, "view_changed", "check that its metrics still mean the same, then "+reindexFix,
-			"the view's query has changed since its columns were tagged")
 	}
 	d.keys(was, now)
 	for _, c := range was.Columns {

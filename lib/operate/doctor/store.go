@@ -42,10 +42,12 @@ func (e *checkup) checkStore(ctx context.Context) {
 	} else {
 		e.pass("store_freshness", "indexed at %s", e.view.LoadedAt.Format(time.RFC3339))
 	}
+	e.checkLayouts()
 	if badPolicy {
 		e.fault("store_policy", Fail, policyErr, "mend the policy file: until then nothing is served")
 	} else {
 		e.pass("store_policy", "blocks %s", text.Few(e.view.Guard.Block.Names(), 12))
+		e.checkMasked(ctx)
 	}
 }
 
