@@ -231,7 +231,7 @@ func TestWizard(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, shop)
 	u.wizard(130, "DATABASE_URL? [y/N]", "\x03")
-	u.wizard(2, "DATABASE_URL? [y/N]", "y\r", "Apply this?", "perhaps\r", "[Y/n] ", "n\r")
+	u.wizard(2, "DATABASE_URL? [y/N]", "y\r", contactQuestion, "\r", "Apply this?", "perhaps\r", "[Y/n] ", "n\r")
 	u.expect(u.metrics(), `"empty"`)
 
 	u.env = append(u.env, "DATABASE_URL=")

@@ -26,6 +26,9 @@ func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 		return nil, err
 	}
 	r.showIndex()
+	if err := r.askAboutContact(ctx); err != nil {
+		return nil, err
+	}
 	if r.Enrich {
 		if err := r.describe(ctx); err != nil {
 			return nil, err

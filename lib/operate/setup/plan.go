@@ -45,6 +45,9 @@ func (r *run) plan(ctx context.Context) (*plan, error) {
 	}
 	p := new(plan)
 	f, err := r.writeDrafts(ctx, p)
+	if err == nil {
+		err = r.writeContactAnswer()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
 	"sb/lib/policy"
 )
 
@@ -43,7 +44,7 @@ func (r *run) showReach(p *plan) {
 	r.row("joins", m.Joins.Names)
 	r.row("tables", tables)
 	r.say("  and, of any column that is not kept from them, a few sample values.")
-	r.showKept(m)
+	r.showKept(m, r.guardAfter(p))
 	if !r.firstSetUp() {
 		r.showChanges(p.changes)
 	}
@@ -61,17 +62,26 @@ func rows(t *catalog.Table) int64 {
 	return t.RowEstimate
 }
 
-func (r *run) showKept(m *model.Model) {
+// guardAfter returns the policy as it will be once the plan is applied.
+func (r *run) guardAfter(p *plan) *policy.Guard {
+	set, err := p.set.Resolve(r.view.Catalog)
+	if err != nil || set.Policy == nil { // applying it will tell of any fault
+		return r.view.Guard
+	}
+	return policy.NewGuard(r.view.Catalog, policy.Rules{Stored: set.Policy, Block: r.Block})
+}
+
+func (r *run) showKept(m *model.Model, guard *policy.Guard) {
 	var blocked, hidden, grouped []string
 	for _, t := range m.Catalog.Tables {
 		for _, c := range t.Columns {
 			name := t.Name + "." + c.Name
 			switch {
-			case r.view.Guard.Blocked(c) != 0:
+			case guard.Blocked(c) != 0:
 				blocked = append(blocked, name)
-			case r.view.Guard.Decide(c, policy.Group) == policy.Deny:
+			case guard.Decide(c, policy.Group) == policy.Deny:
 				hidden = append(hidden, name)
-			case r.view.Guard.Decide(c, policy.Group) == policy.LargeGroups:
+			case guard.Decide(c, policy.Group) == policy.LargeGroups:
 				grouped = append(grouped, name)
 			}
 		}
@@ -79,7 +89,7 @@ func (r *run) showKept(m *model.Model) {
 	r.say("Columns kept from them (sb-store policy gives each one's reason)")
 	r.row("blocked", blocked)
 	r.row("never shown", hidden)
-	r.row(fmt.Sprintf("in groups of %d+", r.view.Guard.MinGroupSize), grouped)
+	r.row(fmt.Sprintf("in groups of %d+", guard.MinGroupSize), grouped)
 }
 
 // showChanges tells what differs from what agents reach now.
@@ -103,14 +113,13 @@ func (r *run) showChanges(changes []defs.Change) {
 	}
 }
 
-// showPolicy spells out an edited policy, since what it loosens is not yet in
-// force, and so is not in the counts.
+// showPolicy spells out a policy that is edited, or that is new and may loosen something.
 func (r *run) showPolicy(p *plan) {
 	for _, c := range p.changes {
-		if c.Kind != defs.Policy || c.Action == defs.Added && len(p.set.Policy.Overrides) == 0 {
+		if c.Kind != defs.Policy || c.Action == defs.Added && !mayLoosen(p.set.Policy) {
 			continue
 		}
-		r.say("The policy changes, and may free columns that are counted above")
+		r.say("The policy changes")
 		for _, line := range c.Minus {
 			r.say("  - %s", line)
 		}
@@ -118,6 +127,10 @@ func (r *run) showPolicy(p *plan) {
 			r.say("  + %s", line)
 		}
 	}
+}
+
+func mayLoosen(p *semantic.Policy) bool {
+	return len(p.Overrides) > 0 || p.Lookup.Join(p.Allow) != semantic.Grant{}
 }
 
 // exampleWidth keeps a row within 80 columns.

@@ -66,6 +66,8 @@ type run struct {
 	db    *source.DB
 	store *store.Store
 	view  *store.View
+	// contactAnswer is for the policy file, if the operator was asked about contact details.
+	contactAnswer string
 	// unfinished is why Claude's work or the export fell short, which stops nothing else.
 	unfinished error
 }
