@@ -1,16 +1,14 @@
 package shape
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Lookalikes gives, for each shape that ordinary numbers and codes can have by chance, the shape
 // of those.
 var Lookalikes = map[string]string{Card: LongNumber, NationalNumber: LongNumber, NationalCode: Code}
 
-// Mask is like [Scrub] for the values of one column, of which any may be nil. It replaces only the
-// matches that wanted accepts, and returns the names of their shapes.
+// Mask puts a [Placeholder] for each value of a column that has or holds a shape which wanted accepts,
+// and returns those shapes. It replaces the whole value, since a name often stands beside an address.
+// A value may be nil.
 //
 // The values are evidence about each other. One order number in ten passes the check of a card, so
 // a match does not count where more values of its length fail that check than pass it.
@@ -27,21 +25,19 @@ func Mask(values []*string, wanted func(shape, value string) bool) (masked []str
 		seen.add(*value, matches[i])
 	}
 	for i, found := range matches {
-		found = slices.DeleteFunc(found, func(m match) bool { return !wanted(m.shape, *values[i]) || seen.isChance(m) })
-		if len(found) == 0 {
+		first := slices.IndexFunc(found, func(m match) bool { return wanted(m.shape, *values[i]) && !seen.isChance(m) })
+		if first < 0 {
 			continue
 		}
-		values[i] = new(replace(*values[i], found))
-		for _, m := range found {
-			if strings.Contains(*values[i], Placeholder(m.shape)) && !slices.Contains(masked, m.shape) {
-				masked = append(masked, m.shape)
-			}
+		values[i] = new(Placeholder(found[first].shape))
+		if !slices.Contains(masked, found[first].shape) {
+			masked = append(masked, found[first].shape)
 		}
 	}
 	return masked
 }
 
-// Placeholder returns what stands in place of a masked match.
+// Placeholder returns what stands in place of a masked value.
 func Placeholder(shape string) string { return "[" + shape + "]" }
 
 // A tally holds the different texts that had each shape, by their length.

@@ -92,17 +92,12 @@ func Scrub(s string) string {
 	if len(matches) == 0 {
 		return s
 	}
-	return replace(s, matches)
-}
-
-// replace puts a placeholder for each match. Of several that overlap, the first is named.
-func replace(s string, matches []match) string {
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.start, b.start) })
 	var b strings.Builder
 	done := 0
 	for _, m := range matches {
 		if m.start >= done {
-			b.WriteString(s[done:m.start] + Placeholder(m.shape))
+			b.WriteString(s[done:m.start] + "[" + m.shape + "]")
 		}
 		done = max(done, m.end)
 	}

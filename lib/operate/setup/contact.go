@@ -48,10 +48,22 @@ func (r *run) askAboutContact(ctx context.Context) error {
 	return err
 }
 
+func (r *run) guardAllowingContact() *policy.Guard {
+	return policy.NewGuard(r.view.Catalog, policy.Rules{Block: r.Block, Stored: &semantic.Policy{Allow: semantic.Grant{Categories: catalog.Contact}}})
+}
+
+// guardForDrafts counts the answer as applied, or the next run would draft differently.
+func (r *run) guardForDrafts() *policy.Guard {
+	if r.contactAnswer == contactAllowed {
+		return r.guardAllowingContact()
+	}
+	return r.view.Guard
+}
+
 // contactColumns names the columns that allow: [contact] would open.
 func (r *run) contactColumns() (names []string) {
 	cat := r.view.Catalog
-	allowing := policy.NewGuard(cat, policy.Rules{Block: r.Block, Stored: &semantic.Policy{Allow: semantic.Grant{Categories: catalog.Contact}}})
+	allowing := r.guardAllowingContact()
 	for _, t := range slices.SortedStableFunc(slices.Values(cat.Tables), larger) {
 		for _, c := range t.Columns {
 			if allowing.Decide(c, policy.Show) != r.view.Guard.Decide(c, policy.Show) {

@@ -64,7 +64,7 @@ func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Optio
 	if err != nil {
 		return nil, opts, err
 	}
-	opts.Guard = r.view.Guard
+	opts.Guard = r.guardForDrafts()
 	opts.AddStored(r.view.Definitions)
 	opts.Only(r.view.Definitions, r.kinds()...)
 	if r.Manifest != "" {

@@ -35,8 +35,9 @@ func Covers(g *policy.Guard, c *catalog.Column) bool {
 	return CanHoldText(c.ElementClass()) && !g.IsOpened(c)
 }
 
-// Mask replaces each address, number or key in the values at one place in the rows, which are made
-// from the columns. A person is kept only from what is blocked. It returns the shapes that it masked.
+// Mask masks each value that holds an address, a number or a key, at one place in the rows. The values
+// are made from the columns. A person is kept only from what is blocked. It returns the shapes
+// that it masked.
 func Mask(g *policy.Guard, rows [][]*string, at int, from []*catalog.Column) (shapes []string) {
 	values := make([]*string, len(rows))
 	for i, row := range rows {

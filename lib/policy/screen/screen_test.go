@@ -32,12 +32,11 @@ func guard(block catalog.Categories) *policy.Guard {
 }
 
 func TestAPersonIsKeptOnlyFromWhatIsBlocked(t *testing.T) {
-	const value = "ada@example.com, 4111111111111111"
 	for want, g := range map[string]*policy.Guard{
-		"[email], [card]":         guard(catalog.Contact).ForPerson(),
-		"ada@example.com, [card]": guard(0).ForPerson(),
+		"[email]; [email]":        guard(catalog.Contact).ForPerson(),
+		"ada@example.com; [card]": guard(0).ForPerson(),
 	} {
-		if got := masked(g, value); got != want {
+		if got := masked(g, "ada@example.com", "ada@example.com, 4111111111111111"); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

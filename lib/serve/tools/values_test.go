@@ -19,7 +19,7 @@ func TestSampleValues(t *testing.T) {
 	expect(t, a, `describe_table {"qualified_name":"customers"}`, "data.columns.#.[name,sample_values]", want)
 
 	db.Exec(t, "DELETE FROM orders WHERE id > 3; UPDATE orders SET coupon = 'for eve@example.com' WHERE id > 1; UPDATE customers SET country = 'Peru'")
-	expect(t, a, `describe_column {"qualified_name":"orders.coupon"}`, "data.sample_values", `["SPRING-1"]`)
+	expect(t, a, `describe_column {"qualified_name":"orders.coupon"}`, "data.sample_values", `["[email]","SPRING-1"]`)
 	expect(t, a, `describe_column {"qualified_name":"customers.country"}`, "data.sample_values", `["France","Germany"]`)
 }
 

@@ -74,7 +74,7 @@ func TestEveryToolMasksAStrayAddress(t *testing.T) {
 func TestNumbersAndKeysAreMaskedAndTheirLookalikesAreNot(t *testing.T) {
 	harmless := []string{"SKU-4411-XL", "0b9f6c1e-4111-4111-8111-411111111111", "2026-01-02 03:04:05.123456+00", "20260102030405", "logo@2x.png", "+44 20 7946 0958"}
 	a, db := serveParcels(t, append([]string{"paid by 4111 1111 1111 1111", "078-05-1120", "GB82WEST12345698765432", "sk_live_" + strings.Repeat("aB3", 8)}, harmless...)...)
-	wantRows(t, a, laterLabels, "paid by [card]; [national_id]; [iban]; [api_key]; "+strings.Join(harmless, "; "))
+	wantRows(t, a, laterLabels, "[card]; [national_id]; [iban]; [api_key]; "+strings.Join(harmless, "; "))
 
 	// The second passes the check of a card, as one in ten do.
 	wantRows(t, a, `{"select":["parcel.order_number"],"where":"parcel.id = 2"}`, "4000000000000002")
