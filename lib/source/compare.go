@@ -33,11 +33,11 @@ func (t Tagged) compare(was dependency, now *liveRelation, isRead func(column st
 }
 
 func compareDefinitions(was dependency, now *liveRelation) ChangeKind {
-	indexedAsView := was.indexed != nil && was.indexed.IsView()
+	wasView, isView := was.DefinitionHash != "" || was.indexed != nil && was.indexed.IsView(), now.definition != ""
 	switch {
-	case now.isView != (indexedAsView || was.DefinitionHash != ""):
+	case isView != wasView:
 		return TableReplaced
-	case !now.isView || now.isLocked:
+	case !isView:
 		return 0
 	case was.DefinitionHash == "" && was.OID == 0:
 		return 0 // an earlier version indexed it, and served it unchecked

@@ -8,19 +8,50 @@ import (
 	"strings"
 )
 
-//go:embed definition.sql
-var definitionSQL string
+//go:embed functions.sql
+var functionsSQL string
 
-// DefinitionSQL returns an expression for the definition of the view with an oid: its query,
-// then a comment that stands for the functions that it calls. It needs [Limits.Qualified].
+// DefinitionSQL returns an expression for the definition of the view with an oid: its query, then
+// a comment that stands for any functions of the user's that it names. It needs [Limits.Qualified].
 func DefinitionSQL(oid string) string {
-	return strings.ReplaceAll(strings.TrimSpace(definitionSQL), ":view", oid)
+	return querySQL(oid) + " || " + strings.ReplaceAll(strings.TrimSpace(functionsSQL), ":view", oid)
 }
 
-// DefinitionHash hashes what [DefinitionSQL] gives. It passes over what changes in the text
-// when a view is dumped and restored, or printed by another version of Postgres.
+// querySQL is like [DefinitionSQL] without the comment, which takes long to plan.
+func querySQL(oid string) string {
+	return "pg_catalog.pg_get_viewdef(" + oid + ", true)" // pretty, for fewer parentheses
+}
+
+// DefinitionHash hashes what [DefinitionSQL] gives: the query and, after a dot, any functions.
 func DefinitionHash(definition string) string {
-	tokens := tokenize(definition)
+	query, functions := splitDefinition(definition)
+	if functions == "" {
+		return hash(normalize(query))
+	}
+	return hash(normalize(query)) + "." + hash(functions)
+}
+
+func coversFunctions(definitionHash string) bool { return strings.Contains(definitionHash, ".") }
+
+// definitionHasHash reports whether a definition is the one that was hashed, by this version or
+// by an earlier one, which hashed the query's text as it came.
+func definitionHasHash(definition, stored string) bool {
+	query, _ := splitDefinition(definition)
+	if coversFunctions(stored) {
+		return DefinitionHash(definition) == stored
+	}
+	return DefinitionHash(query) == stored || hash(query) == stored
+}
+
+func splitDefinition(definition string) (query, functions string) {
+	end := strings.LastIndexByte(definition, ';') + 1
+	return definition[:end], definition[end:]
+}
+
+// normalize drops what changes in a view's query when it is dumped and restored, or printed by
+// another version of Postgres.
+func normalize(query string) string {
+	tokens := tokenize(query)
 	qualifier := firstTableAlias(tokens)
 	var kept []string
 	for i := 0; i < len(tokens); i++ {
@@ -37,14 +68,7 @@ func DefinitionHash(definition string) string {
 			kept = append(kept, rest[0])
 		}
 	}
-	return hash(strings.Join(kept, " "))
-}
-
-// definitionHasHash reports whether a definition is the one that was hashed, by this version or
-// by an earlier one, which hashed the query's text as it came.
-func definitionHasHash(definition, stored string) bool {
-	query := definition[:strings.LastIndexByte(definition, ';')+1]
-	return DefinitionHash(definition) == stored || hash(query) == stored
+	return strings.Join(kept, " ")
 }
 
 func hash(text string) string {

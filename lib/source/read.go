@@ -62,19 +62,24 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	for _, c := range checks {
 		statements = append(statements, c.Statement)
 	}
-	results, err := db.readAll(ctx, q.Timeout, append(statements, survey.statements()...))
+	if survey.names != nil {
+		statements = append(statements, survey.statement())
+	}
+	results, err := db.readAll(ctx, q.Timeout, statements)
 	if err != nil {
 		return nil, db.blameDrift(ctx, q, err)
 	}
-	if err := survey.failure(results[len(statements):]); err != nil {
-		return nil, err
+	if survey.names != nil {
+		if err := survey.failure(results[len(results)-1]); err != nil {
+			return nil, err
+		}
 	}
 	for i, c := range checks {
 		if len(results[i+1]) != c.rows {
 			return nil, c.failure
 		}
 	}
-	return &Result{Rows: results[0], RowSecurity: slices.ContainsFunc(q.Guarded, survey.hasRowSecurity)}, nil
+	return &Result{Rows: results[0], RowSecurity: slices.ContainsFunc(q.Guarded, survey.live.hasRowSecurity)}, nil
 }
 
 // readAll runs statements that stand or fall together, and returns the rows of each.
@@ -94,11 +99,11 @@ func (db *DB) blameDrift(ctx context.Context, q Query, failure *Error) *Error {
 		return failure
 	}
 	survey := newSurvey(q.Tagged, nil)
-	results, err := db.readAll(ctx, q.Timeout, survey.statements())
+	results, err := db.readAll(ctx, q.Timeout, []Statement{survey.statement()})
 	if err != nil {
 		return err
 	}
-	return cmp.Or(survey.failure(results), failure)
+	return cmp.Or(survey.failure(results[0]), failure)
 }
 
 // A check is a statement that should find a number of rows.

@@ -130,7 +130,7 @@ func drawsOn(view *catalog.Table) iter.Seq[catalog.ColumnID] {
 }
 
 // change returns the first way in which a table's dependencies differ from the live database, or nil.
-func (t Tagged) change(all []dependency, live map[catalog.Relation]*liveRelation) *Change {
+func (t Tagged) change(all []dependency, live liveRelations) *Change {
 	table := all[0].indexed
 	for _, d := range all {
 		isRead := func(column string) bool {

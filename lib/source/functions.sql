@@ -1,4 +1,4 @@
-pg_catalog.pg_get_viewdef(:view, true) || coalesce((
+coalesce((
   -- Postgres records no dependency on its own functions, and 13 is the language C.
   SELECT ' -- ' || pg_catalog.string_agg(hash, ' ' ORDER BY hash) FROM (
     SELECT (SELECT pg_catalog.encode(pg_catalog.sha256(pg_catalog.convert_to(pg_catalog.pg_get_functiondef(refobjid), 'UTF8')), 'hex')
