@@ -150,6 +150,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 		return nil, err
 	}
 	answer := &Answer{Sheet: compiled.Sheet(out), Database: asked.Source, Private: asked.Status == envelope.Refused}
+	answer.Notes = append(answer.Notes, c.caveats.notes(answer.Rows)...)
 	answer.AskedAt, _ = time.Parse(time.RFC3339, asked.OccurredAt) // it only dates the page
 	c.entry.Rows = new(len(answer.Rows))
 	return answer, nil

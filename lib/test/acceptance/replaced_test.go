@@ -54,7 +54,9 @@ func serveReplaceable(t *testing.T) (*agenttest.Agent, *pgtest.DB) {
 	return a, db
 }
 
-func labelsOf(name string) string { return `{"select":["` + name + `.label","count(` + name + `.id)"]}` }
+func labelsOf(name string) string {
+	return `{"select":["` + name + `.label","count(` + name + `.id)"]}`
+}
 
 // wantDrift checks that the labels of those entities are refused by each tool, and that all the
 // others are served.
