@@ -26,6 +26,8 @@ type Column struct {
 	IsLet bool
 	// Splits are those of the definition or, where that is silent, of the metrics over the column.
 	Splits []*Field
+	// IsOverridden is set on a computed column to which the policy has given its tag.
+	IsOverridden bool
 	// IsLevel is set if a metric takes a snapshot of it.
 	IsLevel bool
 	Health
@@ -112,6 +114,7 @@ func (s Scope) Let(e *Entity, name string, tree syntax.Node) (*Column, error) {
 
 // compute binds the expression of a computed column, in a scope that is anchored at its entity.
 func (c *Column) compute(s Scope, tree syntax.Node) error {
+	s.declares = false // a test in a column is as guarded as its parts
 	figures := Figures{Scope: s, Rows: s.reached}
 	b := s.Binder()
 	b.Resolve = func(n syntax.Node) (expr.Expr, error) {

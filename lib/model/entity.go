@@ -24,6 +24,8 @@ type Entity struct {
 	Time *Field
 	// Columns are those of which the definitions say something.
 	Columns []*Column
+	// Breakdown is nil unless the policy gives one.
+	Breakdown *Breakdown
 	// Hops are the ways out along defined joins.
 	Hops []*Hop
 	Health

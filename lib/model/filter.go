@@ -50,7 +50,7 @@ func BindFilter(b expr.Binder, f semantic.Filter, subject expr.Expr) (expr.Expr,
 // filter binds a definition's filter. Its times are in the calendar's zone, so that no
 // request changes what a definition means.
 func (h *Health) filter(key string, m *Model, field *Field, def semantic.Filter) Filter {
-	condition, err := BindFilter(expr.Binder{Clock: m.Calendar.Clock}, def, m.Value(field))
+	condition, err := BindFilter(expr.Binder{Clock: m.Calendar.Clock, Declares: true}, def, m.Value(field))
 	if err != nil {
 		h.faultf(key+".value", "filter on %s, of type %s: %v", catalog.Spell(field.Column.Name), field.Column.DataType, err)
 	}

@@ -37,6 +37,14 @@ type Hop struct {
 	ToOne bool
 }
 
+// FindsAll reports whether each row whose keys are set meets one across the hop: a foreign key
+// says so, and no condition leaves any out.
+func (h *Hop) FindsAll() bool {
+	return h.Where == nil && h.To.Where == nil && slices.ContainsFunc(h.From.Table.ForeignKeys, func(k catalog.ForeignKey) bool {
+		return k.Target == h.To.Table.Relation && slices.Equal(k.Columns, h.FromNames())
+	})
+}
+
 func (m *Model) declareJoin(def *semantic.Join) *Join {
 	j := &Join{Name: def.Name, Def: def, Health: Health{ID: ID{"join", def.Name}}}
 	source, target := j.entity("source_entity", m, def.Source), j.entity("target_entity", m, def.Target)
@@ -93,7 +101,7 @@ func (j *Join) bindConditions(m *Model) {
 	}
 	tree := j.parse("where", j.Def.Where)
 	for _, hop := range []*Hop{h, h.Back} {
-		where, err := expr.Binder{Clock: m.Calendar.Clock, Resolve: func(n syntax.Node) (expr.Expr, error) { return j.resolve(m, hop, n) }}.Condition(tree)
+		where, err := expr.Binder{Clock: m.Calendar.Clock, Declares: true, Resolve: func(n syntax.Node) (expr.Expr, error) { return j.resolve(m, hop, n) }}.Condition(tree)
 		if j.fault("where", err) {
 			return
 		}

@@ -28,6 +28,9 @@ type Model struct {
 	Reverses Named[*Hop]
 	Calendar Calendar
 
+	// Breakdowns are those of the policy.
+	Breakdowns []*Breakdown
+
 	byTable map[*catalog.Table][]*Entity
 }
 
@@ -55,6 +58,7 @@ func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
 		e.bindTime()
 	}
 	m.spreadFacts()
+	m.bindPolicy()
 	return m
 }
 
@@ -150,21 +154,13 @@ func DidYouMean(names []string) string {
 	return " (did you mean " + names[0] + "?)"
 }
 
-// Check returns every fault of the definitions against the catalog.
-func Check(cat *catalog.Catalog, defs *semantic.Definitions) []Fault {
-	m := New(cat, defs)
-	var faults []Fault
+// Faults returns every fault of the definitions against the catalog.
+func (m *Model) Faults() (faults []Fault) {
 	for _, h := range m.Definitions() {
 		faults = append(faults, h.Faults...)
 	}
-	if defs.Policy != nil {
-		for _, o := range defs.Policy.Overrides {
-			h := Health{ID: ID{"policy", o.Column.String()}}
-			if t := h.table("", cat, o.Column.Relation()); t != nil {
-				h.column("", t, o.Column.Column)
-			}
-			faults = append(faults, h.Faults...)
-		}
-	}
-	return faults
+	return append(faults, m.policyFaults()...)
 }
+
+// Check binds the definitions to the catalog, and returns their faults.
+func Check(cat *catalog.Catalog, defs *semantic.Definitions) []Fault { return New(cat, defs).Faults() }

@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/graph"
+	"sb/lib/query/expr"
 )
 
 // People is a way to count the persons behind the rows of an entity.
@@ -13,6 +14,26 @@ type People struct {
 	// Path leads on from that entity, and is empty when its own rows are counted.
 	Path Path
 	Key  []*catalog.Column
+}
+
+// Value returns what tells the persons apart, as seen from the entity. It is NULL for nobody. Where
+// the last hop's own keys do that, it spares the join.
+func (p People) Value(e *Entity) expr.Expr {
+	at, key := Place{Entity: e}.then(p.Path), make([]expr.Expr, len(p.Key))
+	for i, c := range p.Key {
+		key[i] = expr.Comparable(at.Entity.Field(c).from(at))
+	}
+	if n := len(p.Path) - 1; n >= 0 && p.Path[n].Proof != nil && p.Path[n].Where == nil {
+		at, key = Place{Entity: e}.then(p.Path[:n]), nil
+		for _, k := range p.Path[n].Keys {
+			near, _ := k.Sides(at.Entity.Field(k.From).from(at), expr.Null(expr.TypeOf(k.To)))
+			key = append(key, near)
+		}
+	}
+	if len(key) == 1 {
+		return key[0]
+	}
+	return expr.Row.Of(key...)
 }
 
 // PeopleOf returns the nearest tables of persons that the entity is, or

@@ -29,6 +29,8 @@ type Scope struct {
 	// Reads gathers all that is named.
 	Reads *Reads
 
+	// declares is as in [expr.Binder].
+	declares bool
 	// start, if set, is where exists starts in place of the owner.
 	start *Place
 	// inner is set within a subquery.
@@ -37,7 +39,7 @@ type Scope struct {
 
 // definitionScope returns the scope of a definition, in which no request has a say.
 func (m *Model) definitionScope(anchor *Entity, h *Health) Scope {
-	return Scope{Model: m, Clock: m.Calendar.Clock, Router: m.Router(anchor, nil, nil), Owner: anchor, Reads: &h.Reads}
+	return Scope{Model: m, Clock: m.Calendar.Clock, Router: m.Router(anchor, nil, nil), Owner: anchor, Reads: &h.Reads, declares: true}
 }
 
 // Anchor returns the entity that paths start from.
@@ -45,7 +47,7 @@ func (s Scope) Anchor() *Entity { return s.Router.anchor }
 
 // Binder returns a binder of expressions that have one value for each joined row.
 func (s Scope) Binder() expr.Binder {
-	return expr.Binder{Resolve: s.Resolve, Clock: s.Clock, Argument: s.Argument}
+	return expr.Binder{Resolve: s.Resolve, Clock: s.Clock, Argument: s.Argument, Declares: s.declares}
 }
 
 // ErrAggregateHere reports an aggregate, a metric or a window where a row's value is needed.

@@ -74,6 +74,21 @@ func FieldsIn(e expr.Expr) (fields []*Field) {
 	return fields
 }
 
+// NamedIn returns all the fields that an expression names, also within its tests for rows and its aggregates.
+func NamedIn(e expr.Expr) (fields []*Field) {
+	for node := range expr.Walk(e) {
+		switch leaf := node.(type) {
+		case *Field:
+			fields = append(fields, leaf)
+		case *Exists:
+			fields = append(fields, NamedIn(leaf.Where)...)
+		case *Rollup:
+			fields = slices.Concat(fields, NamedIn(leaf.Where), NamedIn(leaf.Of.Call))
+		}
+	}
+	return fields
+}
+
 // ReachedIn is like [FieldsIn], and also gives the fields of the rows that it tests for, with
 // the paths by which those are reached.
 func ReachedIn(e expr.Expr) []*Field {

@@ -13,24 +13,20 @@ import (
 // Checked is a plan that the policy allows. Only [Guard.Check] makes one, and the
 // printer takes nothing else.
 type Checked struct {
-	query       plan.Query
-	categories  catalog.Categories
-	smallGroups bool
-	canFail     bool
+	query      plan.Query
+	categories catalog.Categories
+	canFail    bool
 	// read holds the columns whose uses were put to the guard.
 	read   []*catalog.Column
 	ids    []catalog.ColumnID
 	masked []*expr.Literal
 }
 
-// Query returns the plan, with all that the policy has added to it.
+// Query returns the plan.
 func (c Checked) Query() plan.Query { return c.query }
 
 // Categories returns those of all the columns that the plan reads.
 func (c Checked) Categories() catalog.Categories { return c.categories }
-
-// DropsSmallGroups reports whether the small-group rule is in force.
-func (c Checked) DropsSmallGroups() bool { return c.smallGroups }
 
 // CanFail reports whether the agent has called a function that some row may make fail.
 func (c Checked) CanFail() bool { return c.canFail }
@@ -57,65 +53,82 @@ type checker struct {
 	*Guard
 	model  *model.Model
 	result Checked
-	// merges holds the uses within each part of each merge.
-	merges map[*plan.Merge][][]columnUse
 	// unknown is the first step or expression that there is no rule for.
 	unknown any
 }
 
-// Check rules on every use that a plan makes of a column. It returns the plan with
-// the small-group rule added where that is in force. The error is a [*Denial].
+// Check rules on every use that a plan makes of a column. The error is a [*Denial].
 func (g *Guard) Check(m *model.Model, q plan.Query) (Checked, error) {
-	c := &checker{Guard: g, model: m, merges: map[*plan.Merge][][]columnUse{}}
+	c := &checker{Guard: g, model: m}
 	rows := c.newCollector()
 	rows.values(Show, plan.Values(q.Columns)...)
 	rows.step(q.In)
 	if c.unknown != nil {
 		return Checked{}, &Denial{Message: fmt.Sprintf("The policy has no rule for %T, so it denies the call.", c.unknown)}
 	}
-	// Outside a merge there are no groups, and so none that is large enough.
-	confidential, err := c.decide(rows.finish())
-	if err != nil {
-		return Checked{}, err
-	}
-	if confidential != nil {
-		return Checked{}, c.deny(confidential[0])
-	}
-	if len(c.merges) > 0 {
-		q.In = plan.Transform(q.In, func(s plan.Step) plan.Step {
-			if merge, ok := s.(*plan.Merge); ok && err == nil {
-				s, err = c.guardMerge(merge)
-			}
-			return s
-		})
-	}
-	if err != nil {
-		return Checked{}, err
+	if denial := c.decide(rows.finish()); denial != nil {
+		return Checked{}, denial
 	}
 	c.result.query = q
 	return c.result, nil
 }
 
-// decide puts uses to the guard, and returns those that it allows only in large groups.
-func (c *checker) decide(uses []columnUse) (confidential []columnUse, err error) {
+// decide puts uses to the guard. Of several faults, it returns one that cells cannot mend, if there is one.
+func (c *checker) decide(uses []columnUse) *Denial {
+	var byCells *Denial
 	for _, u := range uses {
 		c.result.categories |= c.Tag(u.column).Categories
-		if !c.result.Reads(u.column) {
+		if !u.isComputed && !c.result.Reads(u.column) {
 			c.result.read, c.result.ids = append(c.result.read, u.column), append(c.result.ids, u.id())
 		}
-		switch verdict := c.Decide(u.column, u.use); {
-		case u.membership != nil && (u.membership.blocked || u.perRow), u.membership == nil && verdict == Deny, verdict == LargeGroups && u.perRow:
-			return nil, c.deny(u)
-		case u.membership != nil, verdict == LargeGroups:
-			confidential = append(confidential, u)
+		switch verdict := c.verdict(u); {
+		case verdict == Allow, verdict == ByCells && u.inCells:
+		case u.inCells || !c.isConfidential(u):
+			return c.deny(u)
+		case byCells == nil:
+			byCells = c.deny(u)
+			byCells.IsConfidential = true
 		}
 	}
-	return confidential, nil
+	return byCells
 }
 
-func (c *checker) deny(u columnUse) *Denial {
-	if u.membership == nil {
-		return c.Denial(c.model.Catalog, u.field(), u.use)
+func (g *Guard) verdict(u columnUse) Verdict {
+	switch {
+	case u.membership == nil:
+		return g.Decide(u.column, u.use)
+	case u.membership.blocked:
+		return Deny
 	}
-	return &Denial{fmt.Sprintf("The rows of %s cannot be used. %s", u.scan.Entity.Name, c.explain(u)), c.Blocked(u.column), u.id()}
+	return ByCells
+}
+
+// isConfidential reports whether a use is of what only cells may read.
+func (g *Guard) isConfidential(u columnUse) bool {
+	if u.membership != nil {
+		return !u.membership.blocked
+	}
+	return g.IsConfidential(u.column) && u.use != Describe
+}
+
+// Confidential returns the columns that only cells may read, of those that some expressions over
+// an entity's rows do. That includes the keys on their paths, and what chooses the rows.
+func (g *Guard) Confidential(m *model.Model, e *model.Entity, exprs ...expr.Expr) (columns []*catalog.Column) {
+	for _, u := range g.usesOf(m, e, Group, exprs...) {
+		if g.isConfidential(u) && !slices.Contains(columns, u.column) {
+			columns = append(columns, u.column)
+		}
+	}
+	return columns
+}
+
+// usesOf returns the uses that come of putting expressions over an entity's rows to one use.
+func (g *Guard) usesOf(m *model.Model, e *model.Entity, use Use, exprs ...expr.Expr) []columnUse {
+	rows := plan.From(plan.NewScan(e, nil))
+	uses := &collector{checker: &checker{Guard: g, model: m}, grouped: use != Show}
+	for _, value := range exprs {
+		uses.value(rows.Place(value), use)
+	}
+	uses.step(rows.Rows)
+	return uses.finish()
 }

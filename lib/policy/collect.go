@@ -14,10 +14,10 @@ type columnUse struct {
 	scan   *plan.Scan
 	column *catalog.Column
 	use    Use
-	// requested is set where the agent chose to group or filter by the column.
-	requested bool
-	// perRow is set where the use gives each row a figure of its own, which no size of a group can cover.
-	perRow bool
+	// inCells is set where the use only goes into a table of cells.
+	inCells bool
+	// isComputed is set on a computed column that has a tag of its own.
+	isComputed bool
 	// membership is set when the column only has a say in which rows the table holds.
 	membership *membership
 }
@@ -28,15 +28,25 @@ func (u columnUse) id() catalog.ColumnID {
 	if u.membership != nil {
 		return u.membership.ColumnID
 	}
-	return u.scan.Entity.Table.ColumnID(u.column.Name)
+	return idOf(u.field())
+}
+
+// idOf returns the name by which the policy's file overrides a field.
+func idOf(f *model.Field) catalog.ColumnID {
+	if f.Computed != nil {
+		return catalog.ColumnID{Table: f.Entity.Name, Column: f.Column.Name}
+	}
+	return f.Entity.Table.ColumnID(f.Column.Name)
 }
 
 // A collector lists the uses that steps make of stored columns. What a step computes
 // counts as shown, or as grouped by, so later steps are free to use it.
 type collector struct {
 	*checker
-	// grouped is set within a part of a merge.
+	// grouped is set where the order of a table's rows cannot show.
 	grouped bool
+	// fixed is set within a table of cells, in which the agent has no say.
+	fixed bool
 	// uses are those of the plan's expressions, and implied those that come with
 	// reading an entity or joining it.
 	uses, implied []columnUse
@@ -63,15 +73,14 @@ func (c *collector) step(s plan.Step) {
 		c.pairs(s.On)
 		c.imply(func(join *collector) { join.condition(s.Where) })
 	case *plan.SemiJoin:
-		c.semiJoin(s)
-		return
+		c.pairs(s.On)
+		c.imply(func(join *collector) { join.condition(s.Where) })
 	case *plan.Aggregate:
 		c.aggregate(s)
 		return
 	case *plan.First:
 		c.values(Join, s.Per...)
-		c.orders(Range, s.Order)
-		c.orders(Join, s.TieBreak)
+		c.orders(Range, slices.Concat(s.Order, s.TieBreak))
 	case *plan.Limit:
 		c.orders(Range, s.Order)
 	case *plan.Union:
@@ -80,7 +89,10 @@ func (c *collector) step(s plan.Step) {
 		}
 	case *plan.Slide:
 		c.values(Group, s.Cell, s.Until)
-	case *plan.Periods, *plan.Result:
+	case *plan.Periods, *plan.Result, *plan.Shared:
+	case *plan.Cells:
+		c.cells(s)
+		return
 	case *plan.Merge:
 		c.merge(s)
 		return
@@ -95,7 +107,7 @@ func (c *collector) step(s plan.Step) {
 
 // within returns the uses that collect finds, and keeps them apart from the collector's own.
 func (c *collector) within(collect func(*collector)) []columnUse {
-	inner := &collector{checker: c.checker, grouped: c.grouped}
+	inner := &collector{checker: c.checker, grouped: c.grouped, fixed: c.fixed}
 	collect(inner)
 	return inner.finish()
 }
@@ -115,38 +127,33 @@ func (c *collector) project(columns []plan.Assignment) {
 
 func (c *collector) aggregate(a *plan.Aggregate) {
 	if a.IsByKeys() {
-		inner := c.newCollector()
-		inner.values(Show, plan.Values(a.Measures())...)
-		inner.imply(func(keys *collector) { keys.values(Join, plan.Values(a.Groups())...) })
-		inner.step(a.In())
-		c.implied = append(c.implied, perRow(inner.finish(), func(columnUse) bool { return true })...)
+		c.imply(func(rollup *collector) {
+			rollup.values(Show, plan.Values(a.Measures())...)
+			rollup.imply(func(keys *collector) { keys.values(Join, plan.Values(a.Groups())...) })
+			rollup.step(a.In())
+		})
 		return
 	}
 	c.values(Show, plan.Values(a.Measures())...)
-	for _, g := range a.Groups() {
-		c.value(g.Value, Group, g.Value.Type().HoursApart == 0)
-	}
+	c.values(Group, plan.Values(a.Groups())...)
 	c.step(a.In())
 }
 
-// semiJoin lets the small-group rule cover a test for rows only where that asks no more than
-// whether there are any.
-func (c *collector) semiJoin(s *plan.SemiJoin) {
-	c.pairs(s.On)
-	c.imply(func(join *collector) { join.condition(s.Where) })
-	inner := &collector{checker: c.checker, grouped: c.grouped}
-	inner.step(s.Right)
-	c.uses = append(c.uses, perRow(inner.uses, func(u columnUse) bool { return s.On == nil || u.use != TestNull })...)
-	c.implied = append(c.implied, perRow(inner.implied, func(columnUse) bool { return s.On == nil })...)
-	c.joins = append(c.joins, inner.joins...)
-	c.step(s.Left)
-}
-
-func perRow(uses []columnUse, is func(columnUse) bool) []columnUse {
-	for i, u := range uses {
-		uses[i].perRow = u.perRow || is(u)
+// cells collects what a table of cells is made of. What it offers may be put to any use.
+func (c *collector) cells(s *plan.Cells) {
+	if s.MinPeople < c.MinGroupSize {
+		c.noRuleFor(s)
 	}
-	return uses
+	table := &collector{checker: c.checker, grouped: true, fixed: true}
+	table.values(Group, plan.Values(slices.Concat(s.Splits, s.Parts))...)
+	table.values(Count, s.People...)
+	table.values(Show, plan.Values(s.Figures)...)
+	table.condition(s.Counts)
+	table.step(s.In)
+	for _, u := range table.finish() {
+		u.inCells = true
+		c.implied = append(c.implied, u)
+	}
 }
 
 func (c *checker) noRuleFor(what any) {
@@ -155,16 +162,13 @@ func (c *checker) noRuleFor(what any) {
 	}
 }
 
-// merge collects from each part alone, since the small-group rule counts the people
-// behind each.
+// merge collects from each part alone, since one's joins do not hold in another.
 func (c *collector) merge(m *plan.Merge) {
-	if c.grouped {
-		c.noRuleFor(m)
-	}
 	for _, p := range m.Parts {
-		part := &collector{checker: c.checker, grouped: true}
-		part.step(p.In)
-		c.merges[m] = append(c.merges[m], part.finish())
+		c.imply(func(part *collector) {
+			part.grouped = true
+			part.step(p.In)
+		})
 	}
 }
 
@@ -199,7 +203,7 @@ func (c *collector) orders(use Use, orders []expr.Order) {
 
 func (c *collector) values(use Use, values ...expr.Expr) {
 	for _, e := range values {
-		c.value(e, use, false)
+		c.value(e, use)
 	}
 }
 
@@ -209,7 +213,7 @@ func (c *collector) finish() []columnUse {
 	for _, keys := range c.joins {
 		for _, u := range c.uses {
 			if u.column == keys[0].Stored && keys[1].Stored != nil && u.use != Count {
-				all = append(all, columnUse{scan: keys[1].Scan, column: keys[1].Stored, use: u.use, perRow: u.perRow})
+				all = append(all, columnUse{scan: keys[1].Scan, column: keys[1].Stored, use: u.use})
 			}
 		}
 	}

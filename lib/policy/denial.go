@@ -2,63 +2,109 @@ package policy
 
 import (
 	"fmt"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 )
 
-// A Denial is the policy's refusal of a call. Its message is for the agent: it holds
+// A Denial is the policy's refusal of a call. Its words are for the agent: they hold
 // names, and no values.
 type Denial struct {
-	Message    string
-	Categories catalog.Categories
+	// Message says what is wrong, and Remedy the least that the operator could write to allow it.
+	Message, Remedy string
+	Categories      catalog.Categories
 	// Column is the one at fault, if there is one.
 	Column catalog.ColumnID
+	// IsConfidential is set if all that is wrong is that confidential columns are read other than by cells.
+	IsConfidential bool
 }
 
-func (d *Denial) Error() string { return d.Message }
+func (d *Denial) Error() string {
+	if d.Remedy == "" {
+		return d.Message
+	}
+	return d.Message + " Only the operator can change that, with " + d.Remedy + "."
+}
 
 var deniedUses = map[Use]string{
-	Describe: "used", Join: "used as a key", Count: "counted", TestNull: "filtered on",
-	Equal: "filtered with eq", Match: "filtered with ne, in or not_in", Range: "filtered by a range or by part of its text",
-	Group: "grouped by", Sum: "summed or averaged", Pick: "returned as a min, max or percentile", Show: "shown",
+	Describe: "used", Join: "used as a key", Count: "counted", TestNull: "filtered on", Test: "filtered on",
+	Equal: "filtered with eq", Match: "filtered with ne, in or not_in", Range: "sorted by, or filtered by a range or by part of its text",
+	Group: "grouped by", Sum: "summed or averaged", Pick: "returned as a min, max or percentile", Show: "shown, or put into an expression",
 }
 
 // Denial says why a field may not be put to a use, and what would allow it.
-func (g *Guard) Denial(cat *catalog.Catalog, f *model.Field, use Use) *Denial {
-	d := &Denial{fmt.Sprintf("%s cannot be %s. %s", f.Ref, deniedUses[use], g.explainTag(f.Entity.Table, f.Column, Describe)), g.Blocked(f.Column), f.Entity.Table.ColumnID(f.Column.Name)}
-	if d.Categories == 0 {
-		d.Categories = g.Tag(f.Column).Categories
+func (g *Guard) Denial(f *model.Field, use Use) *Denial {
+	d := g.Explain(idOf(f), f.Column, use)
+	if tag := g.Tag(f.Column); tag == f.Column.Tag && (f.Column.Member || f.Entity.Table.LeftOut != nil) { // which its name does not show
+		d.Message += " The reason for its tag: " + tag.Reason + "."
 	}
-	table, key := f.Entity.Table, f.Entity.Key()
-	if use == Group && table.People && len(key) == 1 && g.Decide(key[0], use) == Allow && g.memberships(cat, table) == nil {
-		d.Message += fmt.Sprintf(" To rank people without naming them, group by %s.", semantic.Ref{Owner: f.Ref.Owner, Column: key[0].Name})
+	here := ""
+	if g.Decide(f.Column, use) == ByCells {
+		here = " here"
+	}
+	d.Message = fmt.Sprintf("%s cannot be %s%s. %s", f.Ref, deniedUses[use], here, d.Message)
+	return d
+}
+
+// Explain tells an agent what a column is and what it may still be used for, with the least
+// that an operator would write to allow the use.
+func (g *Guard) Explain(id catalog.ColumnID, c *catalog.Column, use Use) *Denial {
+	tag, blocked := g.Tag(c), g.Blocked(c)
+	d := &Denial{Message: fmt.Sprintf("It is %s, and may be used for: %s.", g.kindOf(c), g.Allowed(c)), Remedy: Opening(id), Categories: tag.Categories, Column: id}
+	switch {
+	case blocked&catalog.Floor != 0:
+		d.Remedy += ", applied with --force-catastrophic-downgrade"
+	case blocked != 0:
+		d.Remedy += ", or by no longer blocking " + strings.Join(blocked.Names(), " and ")
+	case tag.Sensitivity == catalog.PII && use == Equal && c.Class() == catalog.Text:
+		d.Remedy += fmt.Sprintf(", or `lookup: [%s]` for eq alone on all such columns", strings.Join(g.Lookup.Join(semantic.GrantFor(tag)).Names(), ", "))
+	case tag.Sensitivity == catalog.PII && (use == Sum || use == Group && c.Class() != catalog.Text):
+		d.Remedy = overrideRemedy(id, catalog.Confidential, tag.Categories) + fmt.Sprintf(", which allows it by cells of %d people or more", g.MinGroupSize)
+	}
+	if blocked != 0 {
+		d.Message, d.Categories = "It is blocked ("+strings.Join(blocked.Names(), ", ")+"), so nothing may be done with it.", blocked
 	}
 	return d
 }
 
-// explainTag is like [Guard.Explain], and adds the tagger's reason where the column's
-// name does not show it.
-func (g *Guard) explainTag(t *catalog.Table, c *catalog.Column, use Use) string {
-	why := g.Explain(t, c, use)
-	if tag := g.Tag(c); tag == c.Tag && (c.Member || t.LeftOut != nil) {
-		why += " The reason for its tag: " + tag.Reason + "."
+// OnlyByCells begins the denial of a call that cells cannot answer, about a column that only they may read.
+func (g *Guard) OnlyByCells(m *model.Model, c *catalog.Column) *Denial {
+	id := m.IDOf(c)
+	return &Denial{
+		Message: fmt.Sprintf("%s is %s, so it is read only by cells of %d people or more.", id, g.kindOf(c), g.MinGroupSize),
+		Remedy:  Opening(id), Categories: g.Tag(c).Categories, Column: id,
 	}
-	return why
 }
 
-// explain says why a use is restricted, and what the operator can do.
-func (c *checker) explain(u columnUse) string {
+// kindOf gives a column's tag in words: "pii (contact)".
+func (g *Guard) kindOf(c *catalog.Column) string {
+	if tag := g.Tag(c); tag.Categories != 0 {
+		return fmt.Sprintf("%s (%s)", tag.Sensitivity, strings.Join(tag.Categories.Names(), ", "))
+	}
+	return string(g.Tag(c).Sensitivity)
+}
+
+// Opening returns the remedy that opens one column.
+func Opening(id catalog.ColumnID) string { return overrideRemedy(id, catalog.Public, 0) }
+
+func overrideRemedy(id catalog.ColumnID, s catalog.Sensitivity, categories catalog.Categories) string {
+	return "`" + OverrideLine(id, s, categories) + "` under column_overrides in pii_policy.yaml"
+}
+
+func (c *checker) deny(u columnUse) *Denial {
 	if u.membership == nil {
-		return c.explainTag(u.scan.Entity.Table, u.column, u.use)
+		return c.Denial(u.field(), u.use)
 	}
-	why := fmt.Sprintf("Being among those rows tells of %s. ", u.membership.ColumnID)
+	d := c.Explain(u.id(), u.column, u.use)
+	why := fmt.Sprintf("Being among those rows tells of %s.", u.id())
 	if u.column.Member {
-		why = fmt.Sprintf("%s says who is among those rows, and %s. ", u.membership.ColumnID, u.column.Reason)
+		why = fmt.Sprintf("%s says who is among those rows, and %s.", u.id(), u.column.Reason)
 	}
-	if table := c.model.Catalog.Table(u.membership.Relation()); table != nil {
-		return why + c.Explain(table, u.column, u.use)
+	if c.model.Catalog.Table(u.id().Relation()) == nil {
+		d.Remedy += ", once its table is indexed"
 	}
-	return why + fmt.Sprintf("It is %s (%s). Only the operator can change that, by indexing its table and overriding it.", u.column.Sensitivity, u.column.Categories)
+	d.Message = fmt.Sprintf("The rows of %s cannot be used. %s %s", u.scan.Entity.Name, why, d.Message)
+	return d
 }

@@ -17,25 +17,29 @@ var usesByTelling = map[expr.Telling]Use{
 // the agent's = look one value up. Anywhere else many could be tried at once.
 func (c *collector) condition(e expr.Expr) {
 	for _, part := range expr.Conjuncts(e) {
-		if lookup := expr.CallOf(part, expr.Equal); lookup != nil && expr.IsValue(lookup.Args[1]) {
-			c.operands(lookup, Equal, lookup.Requested)
+		if lookup := expr.CallOf(part, expr.Equal); lookup != nil && !lookup.Declared && expr.IsValue(lookup.Args[1]) {
+			c.operands(lookup, Equal)
 		} else {
-			c.value(part, Match, false)
+			c.value(part, Match)
 		}
 	}
 }
 
 // value collects from an expression whose result is put to a use.
-func (c *collector) value(e expr.Expr, use Use, requested bool) {
+func (c *collector) value(e expr.Expr, use Use) {
 	switch e := e.(type) {
 	case nil, *expr.Literal:
 	case *plan.Column:
 		if e.Stored != nil {
-			c.uses = append(c.uses, columnUse{scan: e.Scan, column: e.Stored, use: use, requested: requested})
+			c.uses = append(c.uses, columnUse{scan: e.Scan, column: e.Stored, use: use})
 		}
-		c.value(e.Computed, use, requested)
+		if e.Defined != nil && e.Defined.IsOverridden {
+			c.uses = append(c.uses, columnUse{scan: e.Scan, column: e.Defined.Column, use: use, isComputed: true})
+			use = Describe // which only a block denies
+		}
+		c.value(e.Computed, use)
 	case *expr.Call:
-		c.operands(e, useOf(e, use), requested || e.Requested)
+		c.operands(e, useOf(e, use))
 	default:
 		c.noRuleFor(e)
 	}
@@ -45,6 +49,10 @@ func (c *collector) value(e expr.Expr, use Use, requested bool) {
 func useOf(e *expr.Call, use Use) Use {
 	own, tells := usesByTelling[e.Func.Tells]
 	switch {
+	case !e.Requested && (use == Describe || use == Test):
+		return use
+	case !e.Requested && e.Declared:
+		return Test
 	case e.Over != nil:
 		return Show
 	case !e.Requested && tells:
@@ -68,11 +76,14 @@ func isSameColumn(x, y expr.Expr) bool {
 	return a != nil && b != nil && a.Stored != nil && a.Stored == b.Stored
 }
 
-func (c *collector) operands(e *expr.Call, use Use, requested bool) {
+func (c *collector) operands(e *expr.Call, use Use) {
+	if e.Requested && c.fixed {
+		c.noRuleFor(e)
+	}
 	c.result.canFail = c.result.canFail || e.Requested && !cannotFail(e)
 	before := len(c.uses)
 	for _, arg := range e.Args {
-		c.value(arg, use, requested)
+		c.value(arg, use)
 	}
 	if !e.Requested && slices.ContainsFunc(c.uses[before:], func(u columnUse) bool { return c.Decide(u.column, Show) != Allow }) {
 		c.mask(e.Args)
@@ -85,8 +96,7 @@ func (c *collector) operands(e *expr.Call, use Use, requested bool) {
 	}
 }
 
-// cannotFail reports whether a call is one that no row can make end the query. Whether another
-// does could tell of a row in a group that is too small to show.
+// cannotFail reports whether a call is one that no row can make end the query.
 func cannotFail(e *expr.Call) bool {
 	arithmetic := slices.Contains([]*expr.Function{expr.Add, expr.Subtract, expr.Multiply, expr.Divide, expr.Negate, expr.Round, expr.Coalesce}, e.Func)
 	return e.Func.Tells != expr.TellsValue || arithmetic && e.Type().Class.IsNumber()

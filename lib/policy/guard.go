@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 )
 
@@ -95,7 +96,7 @@ func (g *Guard) override(c *catalog.Column, tag catalog.Tag, applied bool) {
 	if c == nil || !applied && g.Tag(c).Covers(tag) {
 		return
 	}
-	tag.Reason = "override in the policy"
+	tag.Reason = model.OverrideReason
 	if !applied {
 		tag = g.Tag(c).Join(tag)
 	}
@@ -163,7 +164,7 @@ func (g *Guard) sensitivity(c *catalog.Column) catalog.Sensitivity {
 // IsOpened reports whether a column's values may be shown because the operator said so, by an
 // override or with allow, and not only because the tagger found nothing in it.
 func (g *Guard) IsOpened(c *catalog.Column) bool {
-	return g.Decide(c, Show) == Allow && (g.overridden[c] || g.Allow.Covers(g.Tag(c)))
+	return g.Decide(c, Show) == Allow && (g.overridden[c] || c.Reason == model.OverrideReason || g.Allow.Covers(g.Tag(c)))
 }
 
 // Hash identifies the policy in force, for the audit log.

@@ -4,12 +4,11 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/model"
 )
 
 // Use is something done with a column's values.
@@ -21,6 +20,7 @@ const (
 	Join                // match it with another column
 	Count               // count its values, or its distinct values
 	TestNull            // filter by is_null or not_null
+	Test                // filter by a condition of the operator's, which the agent cannot vary
 	Equal               // filter by eq
 	Match               // filter by ne, in or not_in
 	Range               // filter by order or by part of the text
@@ -31,7 +31,7 @@ const (
 )
 
 var useNames = [...]string{
-	Describe: "describe", Join: "join", Count: "count", TestNull: "null test", Equal: "eq",
+	Describe: "describe", Join: "join", Count: "count", TestNull: "null test", Test: "the operator's own tests", Equal: "eq",
 	Match: "ne, in", Range: "range filter", Group: "group", Sum: "sum, avg", Pick: "min, max, percentile", Show: "sample",
 }
 
@@ -42,70 +42,53 @@ type Verdict int
 
 // The verdicts.
 const (
-	Deny        Verdict = iota
-	LargeGroups         // allowed under the small-group rule
+	Deny    Verdict = iota
+	ByCells         // allowed only by way of a table of cells
 	Allow
 )
 
 // Decide says whether the column may be put to the use.
 func (g *Guard) Decide(c *catalog.Column, use Use) Verdict {
-	if g.Blocked(c) != 0 {
+	switch sensitivity := g.sensitivity(c); {
+	case g.Blocked(c) != 0:
 		return Deny
-	}
-	return decide(g.sensitivity(c), c, use)
-}
-
-// Shows reports whether a field's values may be shown: for a computed one, those of all its parts.
-func (g *Guard) Shows(f *model.Field) bool {
-	if f.Computed != nil && f.Computed.Broken() != nil { // so not all its parts are known
-		return false
-	}
-	return !slices.ContainsFunc(f.Stored(), func(c *catalog.Column) bool { return g.Decide(c, Show) != Allow })
-}
-
-func decide(s catalog.Sensitivity, c *catalog.Column, use Use) Verdict {
-	switch s {
-	case catalog.Public, catalog.Internal:
+	case sensitivity == catalog.Public, sensitivity == catalog.Internal:
 		return Allow
-	case catalog.Confidential:
-		switch use {
-		case Describe:
-			return Allow
-		case Join, Count, TestNull, Equal, Match, Group, Sum:
-			return LargeGroups
-		}
-	case catalog.PII:
-		if use <= TestNull || use == Equal && c.Class() == catalog.Text {
-			return Allow
-		}
+	case sensitivity == catalog.Confidential && use == Describe:
+		return Allow
+	case sensitivity == catalog.Confidential && use < Pick:
+		return ByCells
+	case sensitivity == catalog.PII && (use <= Test || use == Equal && c.Class() == catalog.Text && g.Lookup.Covers(g.Tag(c))):
+		return Allow
 	}
 	return Deny
 }
 
+// IsConfidential reports whether a column may be read by cells, and in no other way.
+func (g *Guard) IsConfidential(c *catalog.Column) bool { return g.Decide(c, Group) == ByCells }
+
 // Allowed says in words what the column may be used for.
 func (g *Guard) Allowed(c *catalog.Column) string {
-	return g.allowed(func(use Use) Verdict { return g.Decide(c, use) })
+	return g.allowed(c, func(use Use) Verdict { return g.Decide(c, use) })
 }
 
-func (g *Guard) allowed(decide func(Use) Verdict) string {
-	if decide(Show) == Allow {
+func (g *Guard) allowed(c *catalog.Column, decide func(Use) Verdict) string {
+	cells := fmt.Sprintf(", by cells of %d people or more", g.MinGroupSize)
+	switch {
+	case decide(Show) == Allow:
 		return "anything"
+	case decide(Group) == ByCells && isAmount(c):
+		return "sum, avg, count" + cells
+	case decide(Group) == ByCells:
+		return "group, filter" + cells
 	}
 	var uses []string
-	suffix := ""
 	for use := Join; use < Show; use++ {
-		switch decide(use) {
-		case LargeGroups:
-			suffix = fmt.Sprintf(", in groups of %d people or more", g.MinGroupSize)
-			fallthrough
-		case Allow:
+		if use != Test && decide(use) == Allow {
 			uses = append(uses, use.String())
 		}
 	}
-	if uses == nil {
-		return "nothing"
-	}
-	return strings.Join(uses, ", ") + suffix
+	return cmp.Or(strings.Join(uses, ", "), "nothing")
 }
 
 // OverrideLine is the line under column_overrides, in the policy file, that
@@ -119,31 +102,4 @@ func OverrideLine(id catalog.ColumnID, s catalog.Sensitivity, categories catalog
 		return fmt.Sprintf("%s: {sensitivity: %s, categories: [%s]}", key, s, strings.Join(categories.Names(), ", "))
 	}
 	return fmt.Sprintf("%s: {sensitivity: %s}", key, s)
-}
-
-// Explain tells an agent what the column is, what it may still be used for,
-// and the least that an operator would write to allow the use.
-func (g *Guard) Explain(t *catalog.Table, c *catalog.Column, use Use) string {
-	tag := g.Tag(c)
-	what := "It is " + string(tag.Sensitivity)
-	if tag.Categories != 0 {
-		what += " (" + strings.Join(tag.Categories.Names(), ", ") + ")"
-	}
-	what += ", and may be used for: " + g.Allowed(c)
-	if blocked := g.Blocked(c); blocked != 0 {
-		what = "It is blocked (" + strings.Join(blocked.Names(), ", ") + "), so nothing may be done with it"
-	}
-	more := ""
-	if tag.Categories&catalog.Floor != 0 {
-		more = ", applied with --force-catastrophic-downgrade"
-	}
-	if blocked := g.Blocked(c); blocked != 0 && blocked&catalog.Floor == 0 {
-		more = ", or by no longer blocking " + strings.Join(blocked.Names(), " and ")
-	}
-	line := OverrideLine(t.ColumnID(c.Name), catalog.Public, 0)
-	if g.Blocked(c) == 0 && g.Decide(c, use) == Deny && decide(catalog.Confidential, c, use) == LargeGroups {
-		line = OverrideLine(t.ColumnID(c.Name), catalog.Confidential, tag.Categories)
-		more = fmt.Sprintf(", which allows it in groups of %d people or more", g.MinGroupSize)
-	}
-	return fmt.Sprintf("%s. Only the operator can change that, with `%s` under column_overrides in pii_policy.yaml%s.", what, line, more)
 }

@@ -110,13 +110,10 @@ func (q *Compiled) Explain() envelope.Envelope {
 	return env
 }
 
-// Empty reports whether no row of the database lies behind the result. Under
-// the small-group rule that is not told.
+// Empty reports whether no row of the database is known to lie behind the result.
 func (q *Compiled) Empty(rows [][]*string) bool {
-	return !q.checked.DropsSmallGroups() && !slices.ContainsFunc(rows, func(row []*string) bool {
-		matched := row[len(row)-1]
-		return q.checked.Query().Matched == nil || matched != nil && *matched == "t"
-	})
+	matched := q.checked.Query().Matched
+	return !q.isIncomplete(rows) && !slices.ContainsFunc(rows, func(row []*string) bool { return matched == nil || q.flag(row, matched) })
 }
 
 // Answer makes the answer from an outcome. It cuts rows to the limit, and to
@@ -162,7 +159,7 @@ func (q *Compiled) status(env *envelope.Envelope, rows *Rows, out Outcome) envel
 		}
 		env.Notes = append(env.Notes, note+".")
 		return envelope.Partial
-	case q.checked.DropsSmallGroups():
+	case q.isIncomplete(out.Rows):
 		return envelope.Partial
 	case q.Empty(out.Rows):
 		return envelope.Empty
@@ -179,7 +176,9 @@ func (q *Compiled) encode(outputs []*bind.Output, row []*string) [][]byte {
 		if o.Value == q.bound.First().Bucket && c.AxisIsUTC() && row[i] != nil {
 			zone = scalar.ZoneOfHour(*row[i], zone)
 		}
-		if t := o.Type(); t.Rounded {
+		if q.isOther(row, o) {
+			buffer = gjson.AppendJSONString(buffer, Other)
+		} else if t := o.Type(); t.Rounded {
 			buffer = scalar.AppendRounded(buffer, t.Class, row[i])
 		} else {
 			buffer = scalar.AppendJSON(buffer, t.Class, row[i], zone)

@@ -5,8 +5,9 @@
 //
 //	syntax   text of an expression   → a tree
 //	bind     a request               → typed expressions over fields, with their paths
-//	planner  that                    → relational steps, from package plan
-//	policy   the plan                → the checked plan, with the small-group rule
+//	cells    its confidential part   → the same, over tables of cells
+//	planner  those                   → relational steps, from package plan
+//	policy   the plan                → the checked plan
 //	rewrite  the checked plan        → a faster one
 //	sql      the checked plan        → a statement
 //
@@ -16,7 +17,9 @@ package query
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -24,6 +27,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/policy"
 	"sb/lib/query/bind"
+	"sb/lib/query/cells"
 	"sb/lib/query/plan"
 	"sb/lib/query/planner"
 	"sb/lib/query/request"
@@ -49,6 +53,7 @@ type Compiled struct {
 	compiler  *Compiler
 	request   request.Call
 	bound     *bind.Query
+	cells     *cells.Readings
 	checked   policy.Checked
 	statement *sql.Statement
 	checks    []check
@@ -57,8 +62,9 @@ type Compiled struct {
 // Compile compiles a request. Its error is an [*envelope.Error].
 func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 	q, err := c.check(req)
-	if err != nil {
-		return nil, c.refuse(req, err)
+	if fault, ok := errors.AsType[*request.Error](err); ok {
+		c.suggestNearest(req, fault)
+		return nil, c.refuse(req, fault)
 	}
 	fast, rules := q.checked, c.Rewrites
 	if rules == nil {
@@ -108,16 +114,44 @@ func (c *Compiler) check(req request.Call) (*Compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	planned := planner.Plan(c.Model, bound, c.shows)
 	q := &Compiled{compiler: c, request: req, bound: bound}
-	q.checked, err = c.Guard.Check(c.Model, planned)
-	if err == nil {
-		q.checks, err = c.checksOf(planned)
+	err = q.plan()
+	if denial, ok := errors.AsType[*policy.Denial](err); ok && denial.IsConfidential {
+		if q.cells, err = cells.Read(c.Model, c.Guard, bound); err == nil {
+			err = q.plan()
+		}
 	}
 	if denial, ok := errors.AsType[*policy.Denial](err); ok {
-		return nil, bind.Denied(denial, bound.Anchor())
+		return nil, bind.Denied(q.narrowed(denial), bound.Anchor())
 	}
-	return q, cmp.Or(err, bound.CheckHaving(c.Guard.DeclaredOnly))
+	return q, cmp.Or(bind.Drift(err), err, bound.CheckHaving(c.Guard.DeclaredOnly))
+}
+
+// plan plans the bound request, and puts that to the policy.
+func (q *Compiled) plan() (err error) {
+	c := q.compiler
+	planned := planner.Plan(c.Model, q.bound, q.cells, c.shows)
+	if q.checked, err = c.Guard.Check(c.Model, planned); err == nil {
+		q.checks, err = c.checksOf(planned)
+	}
+	return err
+}
+
+// narrowed returns a denial whose remedy opens only the computed column by which the call reads
+// the one at fault, if there is one.
+func (q *Compiled) narrowed(d *policy.Denial) *policy.Denial {
+	column := q.compiler.Model.Catalog.Column(d.Column)
+	if column == nil || q.compiler.Guard.Blocked(column) != 0 || !strings.HasPrefix(d.Remedy, policy.Opening(d.Column)) {
+		return d
+	}
+	for _, f := range q.bound.Reads.Fields {
+		if f.Computed != nil && !f.Computed.IsLet && !f.Computed.IsOverridden && slices.ContainsFunc(model.FieldsIn(f.Computed.Value), func(part *model.Field) bool { return part.Column == column }) {
+			d.Message += fmt.Sprintf(" %s is computed from it.", f.Ref)
+			d.Remedy = policy.Opening(catalog.ColumnID{Table: f.Entity.Name, Column: f.Column.Name})
+			break
+		}
+	}
+	return d
 }
 
 func (c *Compiler) binder() bind.Binder {
@@ -176,7 +210,7 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 }
 
 // Query returns the query to run. It asks for one row past the limit, to tell whether
-// there are more, and may end with a column that only [Compiled.Answer] reads.
+// there are more, and may end with columns that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
 	run.BaseTables, run.Indexes, run.ExactKeys = baseTables(run.Catalog, run.Tables), q.statement.Indexes, q.statement.ExactKeys

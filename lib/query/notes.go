@@ -42,9 +42,6 @@ func (q *Compiled) notes() []string {
 	if _, isQuery := q.request.(request.Query); isQuery {
 		q.noteIntent(&n)
 	}
-	if q.checked.DropsSmallGroups() {
-		n.add("This touches confidential data, so any group of fewer than %d people is left out. A missing group does not mean zero.", q.compiler.Guard.MinGroupSize)
-	}
 	return n
 }
 
@@ -220,6 +217,7 @@ func (q *Compiled) noteOutcome(env *envelope.Envelope, out Outcome) {
 	} else if len(out.NearValues) > 0 {
 		env.Notes = append(env.Notes, "Text is case-sensitive. data.near_values lists values that would match too in another case, as with ilike.")
 	}
+	q.noteCells(env, out)
 	if note := q.unfinishedNote(out); note != "" {
 		env.Notes = append(env.Notes, note)
 	}

@@ -32,7 +32,7 @@ func TestTheArchitecturePageShowsEachStage(t *testing.T) {
 
 	req := sbtest.Must(request.Parse[request.GetMetric]([]byte(arguments)))
 	bound := sbtest.Must(bind.Binder{Model: c.Model, Guard: c.Guard}.Bind(req))
-	planned := planner.Plan(c.Model, bound, nil)
+	planned := planner.Plan(c.Model, bound, nil, nil)
 	checked := sbtest.Must(c.Guard.Check(c.Model, planned))
 	fast := checked
 	for _, rule := range rewrite.All {

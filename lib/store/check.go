@@ -8,6 +8,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/defs"
+	"sb/lib/policy"
 )
 
 func idOf(f model.Fault) defs.ID { return defs.ID{Kind: defs.Kind(f.Kind), Name: f.Name} }
@@ -19,15 +20,24 @@ func describe(f model.Fault) string {
 	return fmt.Sprintf("%s: %s: %s", idOf(f), f.Key, f.Message)
 }
 
+// faults returns those of the definitions and of the policy against the catalog.
+func (s *Snapshot) faults() []model.Fault {
+	m := model.New(s.Catalog, s.Definitions)
+	if m.Breakdowns == nil {
+		return m.Faults()
+	}
+	return append(m.Faults(), s.guard(policy.Rules{}).Faults(m)...)
+}
+
 // splitFaults sorts the faults of the store as it would be into those that stop an
 // apply, and those which stored definitions that are not in the set had before.
 func splitFaults(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
-	now := slices.DeleteFunc(model.Check(after.Catalog, after.Definitions), func(f model.Fault) bool { return followsFromUnparsed(set, f) })
+	now := slices.DeleteFunc(after.faults(), func(f model.Fault) bool { return followsFromUnparsed(set, f) })
 	if len(now) == 0 {
 		return nil, nil
 	}
 	had := map[model.Location]bool{}
-	for _, f := range model.Check(before.Catalog, before.Definitions) {
+	for _, f := range before.faults() {
 		had[f.Location] = true
 	}
 	for _, f := range now {
@@ -72,7 +82,7 @@ func listIDs(ids []model.ID) string {
 // broken tells of each definition that the catalog does not bear out.
 func (s *Snapshot) broken() []string {
 	var notes []string
-	for _, f := range model.Check(s.Catalog, s.Definitions) {
+	for _, f := range s.faults() {
 		notes = append(notes, "the catalog breaks the stored "+describe(f))
 	}
 	return notes

@@ -157,7 +157,7 @@ func (a *anchor) addCount() {
 	columns = append(columns, a.table.Columns...)
 	flaw := func(c *catalog.Column) int {
 		verdict := a.guard.Decide(c, policy.Count)
-		return 4*btoi(verdict == policy.Deny || !maySelect(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == policy.LargeGroups)
+		return 4*btoi(verdict == policy.Deny || !maySelect(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == policy.ByCells)
 	}
 	if len(columns) == 0 {
 		return

@@ -186,7 +186,7 @@ var keys = map[Kind][]string{
 	Metric: withHeader("entity", "measure", "formula", "filters", "where", "snapshot", "active",
 		"split_by", "time_dimension", "time_grains", "unit", "synonyms"),
 	Calendar: {"version", "name", "description", "time_zone", "week_start", "fiscal_year_start", "stored_time_zone"},
-	Policy:   {"version", "description", "block", "lookup", "allow", "column_overrides", "ad_hoc"},
+	Policy:   {"version", "description", "block", "lookup", "allow", "breakdowns", "column_overrides", "ad_hoc"},
 }
 
 func withHeader(keys ...string) []string {

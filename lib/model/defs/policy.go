@@ -13,7 +13,8 @@ import (
 // ParsePolicy reads a policy file, and resolves its overrides against cat. An
 // override of an unknown column is a fault, since a slip must not leave a
 // column open, unless it is among those that were applied while the column
-// still existed. Every error is a [Faults].
+// still existed. One that only opens a column may be of a computed one that is
+// yet to be applied. Every error is a [Faults].
 func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...semantic.Override) (*semantic.Policy, error) {
 	set, err := Parse(name, data)
 	if err == nil {
@@ -27,12 +28,15 @@ func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...sema
 	}
 	var p parser
 	for _, o := range set.Policy.Overrides {
-		dropped := func(a semantic.Override) bool {
-			return matchesIgnoringCase(o.Column, a.Column) && cat.Column(a.Column) == nil
+		inForce := func(a semantic.Override) bool {
+			return matchesIgnoringCase(o.Column, a.Column) && cat.Column(a.Column) == nil && (a.Column.Schema != "" || a.Covers(o.Tag))
 		}
-		id := OverrideID(o)
-		if cat.Column(o.Column) == nil && !slices.ContainsFunc(applied, dropped) {
+		switch id := OverrideID(o); {
+		case cat.Column(o.Column) != nil || slices.ContainsFunc(applied, inForce):
+		case o.Column.Schema != "":
 			p.failf(set.Locate(id, ""), "%s: the name fits no one column of the catalog", id)
+		case o.Sensitivity != catalog.Public || o.Categories != 0:
+			p.failf(set.Locate(id, ""), "%s: the name fits no one column of the catalog; that of a computed column counts once it is applied", id)
 		}
 	}
 	if err := p.faults.Err(); err != nil {
@@ -58,6 +62,7 @@ func readPolicy(o object, places map[ID]place) *semantic.Policy {
 		Block: readCategories(o.get("block")), Lookup: readGrant(o.get("lookup")), Allow: readGrant(o.get("allow")),
 		DeclaredOnly: isFalse(readBool(o.get("ad_hoc"))),
 	}
+	policy.Breakdowns = readBreakdowns(o.get("breakdowns"), places)
 	overrides := o.get("column_overrides")
 	pairs, _ := overrides.pairs("schema.table.column: {sensitivity: pii}")
 	lines := map[catalog.ColumnID]int{}
@@ -79,6 +84,28 @@ func readPolicy(o object, places map[ID]place) *semantic.Policy {
 		}
 	}
 	return policy
+}
+
+// maxParts is the most that a breakdown may have. With more, nearly every cell would be too small.
+const maxParts = 8
+
+func readBreakdowns(all value, places map[ID]place) (breakdowns []semantic.Breakdown) {
+	pairs, _ := all.pairs("employee: [department.name]")
+	for _, p := range pairs {
+		v := all.doc.value(all.pathTo(p.key.Value), p.key.Line, p.value)
+		b, id := semantic.Breakdown{Entity: p.key.Value, Parts: []string{}}, ID{Policy, "breakdowns." + p.key.Value}
+		for _, item := range v.items() {
+			b.Parts = append(b.Parts, readExpression(item))
+		}
+		if slices.ContainsFunc(breakdowns, func(earlier semantic.Breakdown) bool { return earlier.Entity == b.Entity }) {
+			v.failf("the entity is repeated from line %d; list all its parts in one place", places[id].lines[""])
+		}
+		if len(b.Parts) > maxParts {
+			v.failf("a breakdown has at most %d parts", maxParts)
+		}
+		breakdowns, places[id] = append(breakdowns, b), place{all.doc.file, map[string]int{"": v.line}}
+	}
+	return breakdowns
 }
 
 func readTag(o object) catalog.Tag {

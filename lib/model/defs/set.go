@@ -131,6 +131,7 @@ func Sort(d *semantic.Definitions) {
 	slices.SortFunc(d.Joins, func(a, b *semantic.Join) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(d.Metrics, func(a, b *semantic.Metric) int { return cmp.Compare(a.Name, b.Name) })
 	if d.Policy != nil {
+		slices.SortFunc(d.Policy.Breakdowns, func(a, b semantic.Breakdown) int { return cmp.Compare(a.Entity, b.Entity) })
 		slices.SortFunc(d.Policy.Overrides, func(a, b semantic.Override) int {
 			x, y := a.Column, b.Column
 			return cmp.Or(cmp.Compare(x.Schema, y.Schema), cmp.Compare(x.Table, y.Table), cmp.Compare(x.Column, y.Column))

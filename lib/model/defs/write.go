@@ -119,6 +119,12 @@ func policyFile(p *semantic.Policy) File {
 	if p.DeclaredOnly {
 		w.key("ad_hoc", "false")
 	}
+	if len(p.Breakdowns) > 0 {
+		w.WriteString("breakdowns:\n")
+	}
+	for _, b := range p.Breakdowns {
+		w.WriteString("  " + BreakdownLine(b) + "\n")
+	}
 	if len(p.Overrides) > 0 {
 		w.WriteString("column_overrides:\n")
 	}
@@ -130,6 +136,11 @@ func policyFile(p *semantic.Policy) File {
 		w.key("  "+scalar(o.Column.String()), flow(tag...))
 	}
 	return w.file(Policy, "")
+}
+
+// BreakdownLine returns the line under breakdowns, in the policy file, that gives one.
+func BreakdownLine(b semantic.Breakdown) string {
+	return scalar(b.Entity) + ": " + list(b.Parts, scalar)
 }
 
 func measure(m semantic.Measure) string {

@@ -81,7 +81,7 @@ func (r *run) showKept(m *model.Model, guard *policy.Guard) {
 				blocked = append(blocked, name)
 			case guard.Decide(c, policy.Group) == policy.Deny:
 				hidden = append(hidden, name)
-			case guard.Decide(c, policy.Group) == policy.LargeGroups:
+			case guard.Decide(c, policy.Group) == policy.ByCells:
 				grouped = append(grouped, name)
 			}
 		}

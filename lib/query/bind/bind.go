@@ -182,11 +182,11 @@ func (c *call) checkDefinitions() error {
 			faults = append(faults, m.Time.Path.Broken())
 		}
 	}
-	return drift(faults...)
+	return Drift(faults...)
 }
 
-// drift refuses a call that needs a definition which no longer fits the catalog.
-func drift(faults ...error) error {
+// Drift refuses a call that needs a definition which no longer fits the catalog.
+func Drift(faults ...error) error {
 	fault, ok := errors.AsType[model.Fault](errors.Join(faults...))
 	if !ok {
 		return nil
@@ -196,7 +196,7 @@ func drift(faults ...error) error {
 
 // Denied returns the policy's denial of a call about an entity as a fault of the request.
 func Denied(d *policy.Denial, anchor *model.Entity) *request.Error {
-	err := request.Errorf(envelope.PIIBlocked, "%s", d.Message).About(anchor.Name)
+	err := request.Errorf(envelope.PIIBlocked, "%v", d).About(anchor.Name)
 	err.Categories, err.Column = d.Categories, d.Column
 	return err
 }

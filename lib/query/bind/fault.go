@@ -38,7 +38,7 @@ func (s source) fault(err error) error {
 	if ours, ok := errors.AsType[*request.Error](err); ok {
 		return ours
 	}
-	if drifted := drift(err); drifted != nil || err == nil {
+	if drifted := Drift(err); drifted != nil || err == nil {
 		return drifted
 	}
 	var place syntax.Span

@@ -242,7 +242,7 @@ func (c *call) bindListing(s *stageBinder) error {
 	}
 	v := c.measure(model.CountOf(c.listed)).View
 	s.in = entityRows{c, v}
-	if err := cmp.Or(drift(c.listed.Broken()), c.bindView(v, nil), s.results()); err != nil {
+	if err := cmp.Or(Drift(c.listed.Broken()), c.bindView(v, nil), s.results()); err != nil {
 		return err
 	}
 	if err := s.finish(v.Where, len(c.stages) == 1); err != nil {

@@ -89,7 +89,7 @@ func (r *metricReader) figure(name string, hidden bool) (*item, error) {
 	if m == nil {
 		return nil, nil
 	}
-	if err := drift(m.Broken()); err != nil {
+	if err := Drift(m.Broken()); err != nil {
 		return nil, err
 	}
 	r.anchor = cmp.Or(r.anchor, expr.All[*model.Reading](m.Value)[0].Of.Anchor)
@@ -196,7 +196,7 @@ func (r *metricReader) target(s string, unknown envelope.Kind, use policy.Use) (
 
 func (r *metricReader) denyEarly(f *model.Field, use policy.Use) error {
 	if f != nil && f.Computed == nil && r.Guard.Decide(f.Column, use) == policy.Deny {
-		return Denied(r.Guard.Denial(r.Model.Catalog, f, use), cmp.Or(r.anchor, f.Entity))
+		return Denied(r.Guard.Denial(f, use), cmp.Or(r.anchor, f.Entity))
 	}
 	return nil
 }
@@ -209,7 +209,7 @@ func badReference(anchor *model.Entity, s string, unknown envelope.Kind, err err
 	if e, ok := errors.AsType[*model.UnknownColumnError](err); ok {
 		return request.Errorf(unknown, "%v.", e).Like(e.Near...).About(e.Entity.Name)
 	}
-	if drifted := drift(err); drifted != nil {
+	if drifted := Drift(err); drifted != nil {
 		return drifted
 	}
 	malformed := request.Errorf(envelope.MalformedName, "%s is not a column: %v", request.Quote(s), err)

@@ -108,7 +108,7 @@ func (st *statement) readFrom(name string) error {
 	entities := &st.scope.Model.Entities
 	if st.from = cmp.Or(entities.Get(name), entities.Get(strings.Trim(name, `"`))); st.from != nil {
 		st.scope.Owner = st.from
-		return drift(st.from.Broken())
+		return Drift(st.from.Broken())
 	}
 	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" \t\n,\"", r) })
 	first := append(words, "")[0]

@@ -20,7 +20,7 @@ func (st *statement) readVia() error {
 		name = strings.TrimSpace(name)
 		switch j, back, b := m.Joins.Get(name), m.Reverses.Get(name), m.Bridges.Get(name); {
 		case j != nil && j.Forward == nil:
-			return drift(j.Broken())
+			return Drift(j.Broken())
 		case j != nil:
 			st.scope.Via = append(st.scope.Via, j)
 		case back != nil:

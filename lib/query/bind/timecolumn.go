@@ -113,7 +113,7 @@ func (c *call) chooseTime(m *Measure) error {
 		m.TimeIsInferred = true
 	}
 	f, err := m.View.scope.Field(syntax.NewName(candidates[0].Owner, candidates[0].Column))
-	if drifted := drift(err); drifted != nil {
+	if drifted := Drift(err); drifted != nil {
 		return drifted
 	}
 	if err != nil || len(candidates) > 1 {

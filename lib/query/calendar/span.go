@@ -46,7 +46,7 @@ func (s Span) isMultipleOf(g semantic.Grain) bool {
 	if bucket := Length(1, g); bucket.Months > 0 {
 		return s.Hours == 0 && s.Months%bucket.Months == 0
 	}
-	return s.Months == 0 && s.Hours%spans[g].Hours == 0
+	return s.Months == 0 && s.Hours%spans[g.Plain()].Hours == 0
 }
 
 // Years returns about how long the span is.

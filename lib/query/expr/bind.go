@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"sb/lib/catalog"
 	"sb/lib/query/syntax"
 )
 
@@ -19,6 +20,8 @@ type Binder struct {
 	// Argument names the part of a request that the tree comes from, such as
 	// "filters[0]". It is empty for a definition.
 	Argument string
+	// Declares is set if the tests that it binds are [Call.Declared].
+	Declares bool
 }
 
 // Value returns the typed expression that a tree stands for. Its error is placed by [syntax.At].
@@ -104,6 +107,9 @@ func (b Binder) literal(written string, isString bool) (Expr, error) {
 // written marks what a node has become as the agent's, if it is: the outermost call, and the
 // tests that lie between that and its operands.
 func (b Binder) written(e Expr, operands []Expr) Expr {
+	if b.Declares {
+		return declared(e)
+	}
 	if b.Argument == "" {
 		return e
 	}
@@ -118,6 +124,20 @@ func (b Binder) written(e Expr, operands []Expr) Expr {
 		return &requested
 	}
 	return mark(e)
+}
+
+// declared marks e, if it is a test. The parts of an and are marked too, since they may be taken apart.
+func declared(e Expr) Expr {
+	call, ok := e.(*Call)
+	if !ok || call.typ.Class != catalog.Boolean || call.Func.Tells == TellsValue {
+		return e
+	}
+	if call.Func == And {
+		call = call.Map(declared)
+	}
+	test := *call
+	test.Declared = true
+	return &test
 }
 
 // IsAggregate reports whether a node folds the rows of a group into one value.

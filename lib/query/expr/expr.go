@@ -47,6 +47,8 @@ type Call struct {
 	// Requested is set on a call that the agent wrote, and so can vary at will.
 	// The others come from a definition or from the compiler.
 	Requested bool
+	// Declared is set on a test that the operator wrote in an entity, a join or a metric.
+	Declared bool
 
 	typ   Type
 	terms int

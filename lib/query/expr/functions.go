@@ -192,6 +192,14 @@ var (
 	toTimestamp = internal(Function{Usage: "to_timestamp(x…)", Strict: true, signature: returns(TimestampTZ)})
 	age         = internal(Function{Usage: "age(x, y)", Strict: true, signature: returns(Interval)})
 
+	// Boxed values are equal if both are NULL too, and a join on them can still hash.
+	Boxed = internal(Function{Usage: "boxed(x)", signature: returns(Type{})})
+	// Bit sets one of 64 bits, the same for equal values. BitOr gathers those, and BitCount then
+	// says how many distinct values there are at least.
+	Bit      = internal(Function{Usage: "bit(x)", Strict: true, signature: returns(Bigint)})
+	BitOr    = internal(Function{Usage: "bit_or(x)", Kind: Aggregate, IgnoresRepeats: true, signature: returns(Bigint)})
+	BitCount = internal(Function{Usage: "bit_count(x)", Strict: true, signature: returns(Bigint)})
+
 	AnyRows = internal(Function{Usage: "any rows()", Kind: GroupOnly, Tells: TellsCount, IgnoresRepeats: true, signature: returns(Boolean)})
 )
 

@@ -41,10 +41,11 @@ func (j *Joined) PlaceSingle(e expr.Expr) expr.Expr {
 // unless that is nil.
 func (j *Joined) Snapshot(a *model.Aggregate, time, bucket expr.Expr) {
 	latest := !a.Snapshot.First
-	first := &First{Order: []expr.Order{{Expr: time, Descending: latest}}, TieBreak: j.Anchor.orderBy(j.Anchor.Entity.Key(), latest)}
+	first := &First{Order: []expr.Order{{Expr: time, Descending: latest}}}
 	for _, f := range a.Series() {
 		first.Per = append(first.Per, expr.Comparable(j.Place(f)))
 	}
+	first.TieBreak = slices.DeleteFunc(j.Anchor.orderBy(j.Anchor.Entity.Key(), latest), func(o expr.Order) bool { return expr.Holds(first.Per, o.Expr) })
 	if bucket != nil {
 		first.Per = append(first.Per, bucket)
 	}
@@ -140,7 +141,7 @@ func (v view) place(e expr.Expr) expr.Expr {
 // value returns a field of one of the view's scans. A computed one is NULL where the scan has
 // no row, as a stored one is.
 func (v view) value(s *Scan, f *model.Field) expr.Expr {
-	if f.Computed == nil || expr.HasWindow(f.Computed.Value) {
+	if f.Computed == nil || f.Computed.IsOverridden || expr.HasWindow(f.Computed.Value) {
 		return s.ownColumn(f)
 	}
 	value := view{rows: v.rows, at: s, trusts: true}.place(f.Computed.Value)

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 	"sb/lib/query/expr"
 )
 
@@ -23,6 +24,14 @@ type Query struct {
 	Columns []Assignment
 	// Matched, if set, says of each row whether any data lies behind it.
 	Matched *Column
+	// Pooled, if set, is true in a row that stands for the cells that are too small to show.
+	// Incomplete is true in every row if those may hold some of what was asked for.
+	Pooled, Incomplete *Column
+}
+
+// Flags returns those of the columns that are set, and that only an answer reads.
+func (q Query) Flags() []*Column {
+	return slices.DeleteFunc([]*Column{q.Matched, q.Pooled, q.Incomplete}, func(c *Column) bool { return c == nil })
 }
 
 // A Step is one relational operation.
@@ -73,8 +82,9 @@ type Column struct {
 	// scan computes, and for its [Scan.Row].
 	Scan   *Scan
 	Stored *catalog.Column
-	// Computed is the value of one that the scan computes.
+	// Computed is the value of one that the scan computes, and Defined what it stands for.
 	Computed expr.Expr
+	Defined  *model.Column
 
 	typ    expr.Type
 	isTest bool

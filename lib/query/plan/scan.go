@@ -27,6 +27,8 @@ type Scan struct {
 	sortable func(*catalog.Column) bool
 	// origin is the path to the anchor of a subquery.
 	origin model.Path
+	// given is set by [NewScanOf].
+	given []*Column
 
 	// These are filled in when they are first asked for.
 	row        *Column
@@ -62,11 +64,22 @@ func NewScan(e *model.Entity, sortable func(*catalog.Column) bool) *Scan {
 	return s
 }
 
+// NewScanOf returns a scan of an entity that has no table: its rows are those of a step. Columns
+// has one of the step's for each of the entity's.
+func NewScanOf(e *model.Entity, rows Step, columns []*Column) *Scan {
+	s := &Scan{Entity: e, given: columns}
+	s.own = Joined{Anchor: s, Rows: rows, private: true}
+	return s
+}
+
 // Rows returns the steps that make the scan's rows. Rewrites leave those as they are.
 func (s *Scan) Rows() Step { return s.own.Rows }
 
 // Column returns the scan's column for one of its table's.
 func (s *Scan) Column(c *catalog.Column) *Column {
+	if s.given != nil {
+		return s.given[slices.Index(s.Entity.Table.Columns, c)]
+	}
 	if i := slices.IndexFunc(s.columns, func(known *Column) bool { return known.Stored == c }); i >= 0 {
 		return s.columns[i]
 	}
@@ -82,7 +95,7 @@ func (s *Scan) ownColumn(f *model.Field) *Column {
 		return s.Column(f.Column)
 	}
 	if s.computed[c] == nil {
-		column := &Column{Name: nameOf(c), Scan: s, typ: f.Type()}
+		column := &Column{Name: nameOf(c), Scan: s, Defined: c, typ: f.Type()}
 		value := s.own.PlaceSingle(expr.Rewrite(expr.KeptApart(c.Value, nil), s.ofAllRows))
 		var ties []expr.Order
 		if key := s.Entity.Key(); s.sortable != nil && expr.HasWindow(value) && !slices.ContainsFunc(key, func(c *catalog.Column) bool { return !s.sortable(c) }) {

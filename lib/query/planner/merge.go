@@ -24,6 +24,10 @@ func (p *planner) merge() {
 	}
 	merge.Keys = plan.Columns(plan.Carry(merge.Parts[0].Keys...))
 	keys := plan.Exprs(merge.Keys...)
+	if p.hasPoolKey() {
+		p.pooled, keys = merge.Keys[len(keys)-1], keys[:len(keys)-1]
+		p.order = expr.Ascending(p.pooled)
+	}
 	if st.Bucket != nil {
 		keys[0] = p.Calendar.Shown(keys[0])
 		p.leaves[st.Bucket] = keys[0]
@@ -36,7 +40,8 @@ func (p *planner) merge() {
 			p.leaves[r] = expr.If(expr.IsFinite.Of(merge.Keys[0]), p.leaves[r]) // nothing comes before a time that is NULL or infinite
 		}
 	}
-	p.rows, p.order = merge, expr.Ascending(keys...)
+	p.rows, p.order = merge, append(p.order, expr.Ascending(keys...)...)
+	p.finishCells()
 }
 
 // A pass is one aggregation of a measure, which serves some readings.
@@ -86,7 +91,7 @@ func (p *planner) ends(m *bind.Measure) (times []expr.Expr) {
 		return nil
 	}
 	if m.Active == nil {
-		return []expr.Expr{p.model.Value(m.Time)}
+		return []expr.Expr{p.model.Value(p.planned(m).Time)}
 	}
 	if c.Days.Until != nil {
 		return []expr.Expr{p.model.Value(m.Active.From)}
@@ -101,12 +106,26 @@ func (p *planner) ends(m *bind.Measure) (times []expr.Expr) {
 	return append(times, untilNow(m.Active.To))
 }
 
+// planned returns a measure as it is to be computed: from cells, if it needs those.
+func (p *planner) planned(m *bind.Measure) *bind.Measure {
+	if reading := p.cells.Of(m); reading != nil {
+		return reading.Measure
+	}
+	return m
+}
+
 func (p *planner) part(s *pass) plan.Part {
-	m := s.measure
-	joined := plan.From(p.anchor(m.Anchor))
-	part := plan.Part{Name: readingName(m, s.window), SetsEnds: s.dated != nil || !p.slides(m, s.window) && slices.Contains(s.readings, bind.Reading{Measure: m})}
+	asked, m, fromCells := s.measure, p.planned(s.measure), p.cells.Of(s.measure)
+	var joined plan.Joined
+	var ofNoRows expr.Expr
+	if fromCells != nil {
+		joined = plan.From(fromCells.Table.Scan)
+	} else {
+		joined, ofNoRows = plan.From(p.anchor(m.Anchor)), m.Call.OfNoRows()
+	}
+	part := plan.Part{Name: readingName(asked, s.window), SetsEnds: s.dated != nil || !p.slides(m, s.window) && slices.Contains(s.readings, bind.Reading{Measure: asked})}
 	var groups, measures []plan.Assignment
-	if bucket := p.keepTime(&joined, s); bucket != nil {
+	if bucket := p.keepTime(&joined, m, s); bucket != nil {
 		groups = append(groups, plan.Assign(bind.TimeKey, bucket))
 	}
 	part.Keys = plan.Columns(groups)
@@ -118,9 +137,15 @@ func (p *planner) part(s *pass) plan.Part {
 		group := plan.Assign(bind.GroupKey(i), joined.Place(g))
 		groups, part.Keys = append(groups, group), append(part.Keys, group.Column)
 	}
+	if key := poolKey(fromCells, s); p.hasPoolKey() && key != nil {
+		group := plan.Assign("pooled", key)
+		groups, part.Keys = append(groups, group), append(part.Keys, group.Column)
+	} else if p.hasPoolKey() {
+		part.Keys = append(part.Keys, nil)
+	}
 	where := joined.Place(m.Conditions())
 	if s.dated != nil {
-		part.Name = sqlName(m) + "_dates"
+		part.Name = sqlName(asked) + "_dates"
 	} else {
 		measures = append(measures, plan.Assign(part.Name, joined.PlaceSingle(m.Call)))
 	}
@@ -129,10 +154,10 @@ func (p *planner) part(s *pass) plan.Part {
 		where = expr.AllOf(where, counted.Present())
 	}
 	for i, r := range s.readings {
-		column := plan.NewColumn(readingName(m, r.Window), r.Type())
+		column := plan.NewColumn(readingName(asked, r.Window), r.Type())
 		p.leaves[r] = column
 		part.Values = append(part.Values, plan.Value{
-			Column: column, From: measures[0].Column, Default: m.Call.OfNoRows(), Shift: s.shifts[i], Metric: m.Name, Window: r.Window,
+			Column: column, From: measures[0].Column, Default: ofNoRows, Shift: s.shifts[i], Metric: asked.Name, Window: r.Window,
 		})
 	}
 	part.In = plan.Measure(plan.Joined{Anchor: counted, Rows: plan.Where(joined.Rows, where)}, groups, measures)
@@ -141,8 +166,8 @@ func (p *planner) part(s *pass) plan.Part {
 
 // keepTime keeps the rows that a pass needs by their time, and returns their bucket, or nil
 // if there is no grain. For a snapshot, that is each series' last or first row in a bucket.
-func (p *planner) keepTime(joined *plan.Joined, s *pass) (bucket expr.Expr) {
-	c, m := p.Calendar, s.measure
+func (p *planner) keepTime(joined *plan.Joined, m *bind.Measure, s *pass) (bucket expr.Expr) {
+	c := p.Calendar
 	switch {
 	case m.Active != nil && s.dated == nil:
 		return p.keepActive(joined, s)

@@ -11,14 +11,16 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/query/bind"
+	"sb/lib/query/cells"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
 )
 
 // Plan returns the plan of a query. Its columns are those that the last stage shows. Sortable
-// says which columns may settle the order of rows that the request leaves open.
-func Plan(m *model.Model, q *bind.Query, sortable func(*catalog.Column) bool) plan.Query {
-	p := &planner{Query: q, model: m, sortable: sortable, leaves: map[expr.Expr]expr.Expr{}}
+// says which columns may settle the order of rows that the request leaves open. FromCells
+// may be nil.
+func Plan(m *model.Model, q *bind.Query, fromCells *cells.Readings, sortable func(*catalog.Column) bool) plan.Query {
+	p := &planner{Query: q, model: m, cells: fromCells, sortable: sortable, leaves: map[expr.Expr]expr.Expr{}}
 	if q.Listing != nil {
 		p.list()
 	} else {
@@ -30,7 +32,11 @@ func Plan(m *model.Model, q *bind.Query, sortable func(*catalog.Column) bool) pl
 		}
 		p.finish(st)
 	}
-	result := plan.Query{In: &plan.Limit{In: p.rows, Order: p.order, Count: q.Limit, Offset: q.Offset}}
+	result := plan.Query{Pooled: p.pooled}
+	if fromCells != nil {
+		result.Incomplete = p.addIncomplete()
+	}
+	result.In = &plan.Limit{In: p.rows, Order: p.order, Count: q.Limit, Offset: q.Offset}
 	for _, o := range q.Last().Shown() {
 		result.Columns = append(result.Columns, plan.Assign(o.Alias, p.leaves[o]))
 	}
@@ -43,11 +49,13 @@ func Plan(m *model.Model, q *bind.Query, sortable func(*catalog.Column) bool) pl
 type planner struct {
 	*bind.Query
 	model    *model.Model
+	cells    *cells.Readings
 	sortable func(*catalog.Column) bool
 	// anchors has one scan for each entity, so that parts can be seen to read the same rows.
 	anchors []*plan.Scan
 	periods *plan.Periods
-	matched *plan.Column
+	// matched and pooled are as in [plan.Query].
+	matched, pooled *plan.Column
 
 	// rows is the plan so far, and order one that settles theirs, as far as they differ.
 	rows  plan.Step
@@ -113,10 +121,12 @@ func (p *planner) reread(st *bind.Stage) {
 		return
 	}
 	var groups, measures []plan.Assignment
+	var bound []expr.Expr
 	for _, k := range st.Keys {
-		groups = append(groups, plan.Assign("key", p.read(k.Value)))
+		groups, bound = append(groups, plan.Assign("key", p.read(k.Value))), append(bound, k.Value)
 		p.leaves[k] = groups[len(groups)-1].Column
 	}
+	groups = p.withPoolKey(groups, bound)
 	for _, e := range st.Exprs() {
 		for _, total := range expr.All[*bind.Total](e) {
 			measures = append(measures, plan.Assign(total.Call.Func.Name, p.read(total.Call)))
@@ -147,7 +157,7 @@ func (p *planner) finish(st *bind.Stage) {
 	outputs, keys, late := values[:len(st.Outputs)], values[len(st.Outputs):][:len(st.Order)], values[len(st.Outputs)+len(st.Order):]
 	p.rows = plan.Where(p.rows, late...)
 	if st.Distinct {
-		p.dropRepeats(outputs, keys)
+		p.dropRepeats(st, outputs, keys)
 	}
 	var order []expr.Order
 	for i, o := range st.Order {
@@ -164,16 +174,17 @@ func (p *planner) finish(st *bind.Stage) {
 
 // dropRepeats keeps each combination of outputs once. It puts the new columns in their place,
 // and in that of the keys of the sort, which are among them.
-func (p *planner) dropRepeats(outputs, keys []expr.Expr) {
-	groups := make([]plan.Assignment, len(outputs))
+func (p *planner) dropRepeats(st *bind.Stage, outputs, keys []expr.Expr) {
+	groups, bound := make([]plan.Assignment, len(outputs)), make([]expr.Expr, len(outputs))
 	for i, value := range outputs {
-		groups[i] = plan.Assign("value", expr.Comparable(value))
+		groups[i], bound[i] = plan.Assign("value", expr.Comparable(value)), st.Outputs[i].Value
 		outputs[i] = groups[i].Column
 	}
 	for i, key := range keys {
 		keys[i] = groups[slices.IndexFunc(groups, func(g plan.Assignment) bool { return expr.Same(g.Value, key) })].Column
 	}
-	p.rows, p.order = plan.MustAggregate(p.rows, nil, groups, nil), expr.Ascending(outputs...)
+	groups = p.withPoolKey(groups, bound)
+	p.rows, p.order = plan.MustAggregate(p.rows, nil, groups, nil), expr.Ascending(plan.Exprs(plan.Columns(groups)...)...)
 }
 
 // name gives the outputs of a stage their values. For the next stage to read, those and the keys

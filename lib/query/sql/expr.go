@@ -145,6 +145,15 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 	case expr.Assert: // SQL has no way to raise an error but to cause one
 		message := quoteText(AssertionMark + c.Args[1].(*expr.Literal).Text + " ")
 		return atom("CASE WHEN NOT " + arg(0).at(notLevel) + " THEN (" + message + " || " + arg(2).at(atomLevel) + ")::boolean ELSE true END")
+	case expr.Boxed:
+		if c.Args[0].Type().Class == catalog.Array { // which ARRAY would unpack
+			return atom("ARRAY[" + arg(0).at(atomLevel) + "::text]")
+		}
+		return atom("ARRAY[" + arg(0).sql + "]")
+	case expr.Bit:
+		return phrase{"1::bigint << (" + hash(arg(0), c.Args[0]) + " & 63)", operatorLevel}
+	case expr.BitCount:
+		return atom("bit_count(" + arg(0).at(atomLevel) + "::bit(64))")
 	case expr.AnyRows:
 		return phrase{"count(*) > 0", comparisonLevel}
 	}
@@ -155,6 +164,21 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 		return p.overRows(c, in)
 	}
 	return atom(c.Func.Name + "(" + p.list(in, c.Args...) + ")")
+}
+
+// hash writes an integer that is the same for equal values. The hash of a row serves any type, and is slower.
+func hash(x phrase, of expr.Expr) string {
+	switch t := of.Type(); {
+	case t.Is("int2") || t.Is("int4"):
+		return "hashint4(" + x.sql + ")"
+	case t.Is("int8"):
+		return "hashint8(" + x.sql + ")"
+	case t.Is("uuid"):
+		return "uuid_hash(" + x.sql + ")"
+	case t.Is("text") || t.Is("varchar"):
+		return "hashtext(" + x.sql + ")"
+	}
+	return "hash_record(ROW(" + x.sql + "))"
 }
 
 // AssertionMark begins the error of a failed [expr.Assertion], whose name follows it.

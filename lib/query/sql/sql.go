@@ -29,9 +29,9 @@ type Statement struct {
 
 	// The text is in three pieces, to which each form adds. Each value stands in
 	// them as its index in params between two NULs, which no name can hold.
-	selectList, matched, clauses string
-	limit, offset                int
-	params                       []Param
+	selectList, flags, clauses string
+	limit, offset              int
+	params                     []Param
 }
 
 // A Param is a bound value.
@@ -58,8 +58,8 @@ func Print(checked policy.Checked) *Statement {
 		top.items = append(top.items, item{c.Column, p.sql(c.Value, top.scope), Ident(c.Column.Name)})
 	}
 	s := p.statement
-	if query.Matched != nil {
-		s.matched = itemSeparator + p.sql(query.Matched, top.scope)
+	for _, flag := range query.Flags() {
+		s.flags += itemSeparator + p.sql(flag, top.scope)
 	}
 	var b strings.Builder
 	for i, shared := range p.with {
@@ -82,9 +82,9 @@ func (s *Statement) Text() (string, []Param) {
 }
 
 // Probe is like [Statement.Text], and asks for one row past the limit, to tell whether
-// there are more. Each row ends with one more column: the plan's Matched.
+// there are more. Each row ends with more columns: the plan's flags.
 func (s *Statement) Probe() (string, []Param) {
-	return s.number(s.selectList + s.matched + s.clauses + limitClause(s.limit+1, s.offset))
+	return s.number(s.selectList + s.flags + s.clauses + limitClause(s.limit+1, s.offset))
 }
 
 // Script returns the query with its values written out, for psql.

@@ -33,7 +33,7 @@ func describeColumn(c *call, a tableArgs) (envelope.Envelope, error) {
 	}
 	id := t.ColumnID(column.Name)
 	if c.Guard.Decide(column, policy.Describe) == policy.Deny {
-		refusal := envelope.Errorf(envelope.PIIBlocked, "%s cannot be described. %s", id, c.Guard.Explain(t, column, policy.Describe))
+		refusal := envelope.Errorf(envelope.PIIBlocked, "%s cannot be described. %s", id, c.Guard.Explain(id, column, policy.Describe).Error())
 		refusal.Categories, refusal.Column = c.Guard.Blocked(column), id
 		return envelope.Envelope{}, refusal.Try("describe_table", tableArgs{t.String()})
 	}
