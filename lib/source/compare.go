@@ -11,8 +11,8 @@ import (
 // In the very table that was indexed, a column keeps its number for life, so each column that is
 // read is checked by that. A restored or rebuilt table has new numbers. It is known by having
 // the same columns in the same order.
-func (t Tagged) compare(was dependency, now *liveRelation, isRead func(column string) bool) (kind ChangeKind, column string) {
-	if kind := compareDefinitions(was, now); kind != 0 {
+func (t Tagged) compare(was dependency, now *liveRelation, isRead, isAdded func(column string) bool) (kind ChangeKind, column string) {
+	if kind := compareDefinitions(was, now, isAdded); kind != 0 {
 		return kind, ""
 	}
 	same := now.is(was.Layout)
@@ -32,7 +32,7 @@ func (t Tagged) compare(was dependency, now *liveRelation, isRead func(column st
 	return 0, ""
 }
 
-func compareDefinitions(was dependency, now *liveRelation) ChangeKind {
+func compareDefinitions(was dependency, now *liveRelation, isAdded func(column string) bool) ChangeKind {
 	wasView, isView := was.DefinitionHash != "" || was.indexed != nil && was.indexed.IsView(), now.definition != ""
 	switch {
 	case isView != wasView:
@@ -43,7 +43,7 @@ func compareDefinitions(was dependency, now *liveRelation) ChangeKind {
 		return 0 // an earlier version indexed it, and served it unchecked
 	case was.DefinitionHash == "":
 		return ViewUnknown
-	case !definitionHasHash(now.definition, was.DefinitionHash):
+	case !definitionHasHash(now.definition, was.DefinitionHash, isAdded):
 		return ViewReplaced
 	}
 	return 0

@@ -25,22 +25,48 @@ func querySQL(oid string) string {
 // DefinitionHash hashes what [DefinitionSQL] gives: the query and, after a dot, any functions.
 func DefinitionHash(definition string) string {
 	query, functions := splitDefinition(definition)
+	return hashParts(normalize(query), functions)
+}
+
+func hashParts(query []string, functions string) string {
 	if functions == "" {
-		return hash(normalize(query))
+		return hash(strings.Join(query, " "))
 	}
-	return hash(normalize(query)) + "." + hash(functions)
+	return hashParts(query, "") + "." + hash(functions)
 }
 
 func coversFunctions(definitionHash string) bool { return strings.Contains(definitionHash, ".") }
 
-// definitionHasHash reports whether a definition is the one that was hashed, by this version or
-// by an earlier one, which hashed the query's text as it came.
-func definitionHasHash(definition, stored string) bool {
-	query, _ := splitDefinition(definition)
-	if coversFunctions(stored) {
-		return DefinitionHash(definition) == stored
+// definitionHasHash reports whether a definition is the one that was hashed, or that one with a *
+// that has come to stand for further columns, which are among those that isAdded accepts.
+func definitionHasHash(definition, stored string, isAdded func(column string) bool) bool {
+	query, functions := splitDefinition(definition)
+	if !coversFunctions(stored) {
+		functions = "" // they need not have been asked for
 	}
-	return DefinitionHash(query) == stored || hash(query) == stored
+	tokens := normalize(query)
+	return hashParts(tokens, functions) == stored ||
+		hash(query) == stored || // as an earlier version hashed it
+		hashParts(withoutLastColumns(tokens, isAdded), functions) == stored
+}
+
+// withoutLastColumns drops the accepted bare columns from the end of each select list. There they
+// move no other column, and the rest of the query would have to change in order to name them.
+func withoutLastColumns(tokens []string, accepts func(column string) bool) (kept []string) {
+	for _, token := range tokens {
+		for token == "FROM" && len(kept) > 2 {
+			column, start := kept[len(kept)-1], len(kept)-2
+			if kept[start] == "." && start >= 2 {
+				start -= 2
+			}
+			if kept[start] != "," || !isName(column) || !accepts(strings.Trim(column, `"`)) {
+				break
+			}
+			kept = kept[:start]
+		}
+		kept = append(kept, token)
+	}
+	return kept
 }
 
 func splitDefinition(definition string) (query, functions string) {
@@ -48,12 +74,11 @@ func splitDefinition(definition string) (query, functions string) {
 	return definition[:end], definition[end:]
 }
 
-// normalize drops what changes in a view's query when it is dumped and restored, or printed by
-// another version of Postgres.
-func normalize(query string) string {
+// normalize returns the tokens of a view's query, without what changes when it is dumped and restored,
+// or printed by another version of Postgres.
+func normalize(query string) (kept []string) {
 	tokens := tokenize(query)
 	qualifier := firstTableAlias(tokens)
-	var kept []string
 	for i := 0; i < len(tokens); i++ {
 		switch rest := tokens[i:]; {
 		case len(rest) > 2 && rest[0] == qualifier && rest[1] == "." && isName(rest[2]) && (i == 0 || tokens[i-1] != "."):
@@ -68,7 +93,7 @@ func normalize(query string) string {
 			kept = append(kept, rest[0])
 		}
 	}
-	return strings.Join(kept, " ")
+	return kept
 }
 
 func hash(text string) string {

@@ -1,6 +1,9 @@
 package source
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestDefinitionHash(t *testing.T) {
 	for _, test := range []struct {
@@ -28,10 +31,24 @@ func TestDefinitionHash(t *testing.T) {
 	}
 }
 
+func TestAStarMayStandForAddedColumns(t *testing.T) {
+	stored := DefinitionHash("WITH s(a, b) AS (SELECT t.id, t.label FROM public.t) SELECT b FROM s;")
+	for definition, want := range map[string]bool{
+		`WITH s(a, b) AS (SELECT t.id, t.label, t.added, t."Added" FROM public.t) SELECT b, added FROM s;`: true,
+		"WITH s(a, b) AS (SELECT t.id, t.added, t.label FROM public.t) SELECT b FROM s;":                   false,
+		"WITH s(a, b) AS (SELECT t.id, t.added FROM public.t) SELECT b FROM s;":                            false,
+		"WITH s(a, b) AS (SELECT t.id, t.label, t.added FROM public.t) SELECT added AS b FROM s;":          false,
+	} {
+		if got := definitionHasHash(definition, stored, func(column string) bool { return strings.EqualFold(column, "added") }); got != want {
+			t.Errorf("%s: got %v", definition, got)
+		}
+	}
+}
+
 func FuzzDefinitionHash(f *testing.F) {
 	f.Add(`SELECT t."a", 'b'::text AS text FROM (SELECT 1) t;`)
 	f.Fuzz(func(t *testing.T, definition string) {
-		if !definitionHasHash(definition, DefinitionHash(definition)) {
+		if !definitionHasHash(definition, DefinitionHash(definition), func(string) bool { return true }) {
 			t.Error("a definition lacks its own hash")
 		}
 	})

@@ -80,6 +80,14 @@ type dependency struct {
 	indexed *catalog.Table
 }
 
+// hasGained reports whether a column has been added since. Now may be nil.
+func (d dependency) hasGained(column string, now *liveRelation) bool {
+	if now == nil || len(d.Columns) == 0 || now.byName[column] == (liveColumn{}) {
+		return false
+	}
+	return !slices.ContainsFunc(d.Columns, func(c catalog.NumberedColumn) bool { return c.Name == column })
+}
+
 // dependencies returns those of a table, beginning with itself.
 func dependencies(cat *catalog.Catalog, table *catalog.Table) []dependency {
 	all, seen := []dependency{{table.Layout(), table}}, map[catalog.Relation]bool{table.Relation: true}
@@ -132,6 +140,9 @@ func drawsOn(view *catalog.Table) iter.Seq[catalog.ColumnID] {
 // change returns the first way in which a table's dependencies differ from the live database, or nil.
 func (t Tagged) change(all []dependency, live liveRelations) *Change {
 	table := all[0].indexed
+	isAdded := func(column string) bool {
+		return slices.ContainsFunc(all, func(d dependency) bool { return d.hasGained(column, live[d.Relation]) })
+	}
 	for _, d := range all {
 		isRead := func(column string) bool {
 			if d.indexed == table {
@@ -141,7 +152,7 @@ func (t Tagged) change(all []dependency, live liveRelations) *Change {
 		}
 		kind, column := Missing, ""
 		if now := live[d.Relation]; now != nil {
-			kind, column = t.compare(d, now, isRead)
+			kind, column = t.compare(d, now, isRead, isAdded)
 		} else if d.indexed != table {
 			continue // so no view reads it any more
 		}

@@ -17,16 +17,15 @@ func (r *reader) viewJobs() []job {
 			views = append(views, rel)
 		}
 	}
-	lost := func(view *relation, err error) { r.lose(view, "views judged by all that they read", err) }
 	return probe{
 		expr: source.DefinitionSQL("oid.oid"),
 		use: func(view *relation, definition string) {
 			view.DefinitionHash = source.DefinitionHash(definition)
 			if err := r.trace(view, definition); err != nil {
-				lost(view, err)
+				r.lose(view, "views judged by all that they read", err)
 			}
 		},
-		fail: lost,
+		fail: func(view *relation, err error) { r.lose(view, "views not served until they are indexed again", err) },
 	}.jobs(views, probeSize)
 }
 

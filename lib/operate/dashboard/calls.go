@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sb/lib/audit"
+	"sb/lib/policy/screen"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 )
@@ -125,7 +126,7 @@ func (d *Dashboard) auditPage(r *request) (_ any, err error) {
 // toolNames lists what the log's rows are named after, and the chosen name,
 // which may be one that an agent made up.
 func toolNames(chosen string) []string {
-	names := []string{"apply", "load", tools.ViewTool}
+	names := []string{"apply", "load", screen.AuditTool, tools.ViewTool}
 	for _, t := range tools.All {
 		names = append(names, t.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/policy"
 	"sb/lib/policy/screen"
+	"sb/lib/serve/envelope"
 	"sb/lib/store"
 )
 
@@ -60,5 +61,5 @@ func (e *checkup) maskRows(ctx context.Context) ([]audit.Row, error) {
 		return nil, err
 	}
 	defer s.Close()
-	return s.Log().List(ctx, audit.Filter{Tool: screen.AuditTool, Since: e.view.LoadedAt, Limit: maxMaskRows})
+	return s.Log().List(ctx, audit.Filter{Tool: screen.AuditTool, Status: envelope.Success, Since: e.view.LoadedAt, Limit: maxMaskRows})
 }

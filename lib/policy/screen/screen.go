@@ -26,7 +26,7 @@ func Category(shapeName string) catalog.Categories { return categories[shapeName
 
 // CanHoldText reports whether values of a class may hold whatever somebody typed.
 func CanHoldText(class catalog.Class) bool {
-	return class == catalog.Text || class == catalog.JSON || class == catalog.Array || class == catalog.Other
+	return class == catalog.Text || class == catalog.Enum || class == catalog.JSON || class == catalog.Array || class == catalog.Other
 }
 
 // Covers reports whether a column's values are screened: it can hold text, and the operator has

@@ -74,7 +74,7 @@ func (st *state) columnInfo(f *model.Field, samples samples) columnInfo {
 		description: st.describeText(f), Sensitivity: tag.Sensitivity, Categories: tag.Categories, Redacted: !st.allows(f, policy.Describe),
 	}
 	if st.allows(f, policy.Group) && len(c.EnumLabels) <= maxEnumLabels {
-		info.EnumLabels = c.EnumLabels
+		info.EnumLabels = slices.DeleteFunc(slices.Clone(c.EnumLabels), func(label string) bool { return !st.mayVolunteer(c, label) })
 	}
 	if st.allows(f, policy.Show) {
 		info.Default, info.Samples = envelope.Some(text.Clip(c.Default, 200)), samples[c]

@@ -93,3 +93,13 @@ func TestAnOpenedColumnIsNotMasked(t *testing.T) {
 	wantRows(t, a, both, "dock@example.com|ada@example.com|ADA@EXAMPLE.COM")
 	wantText(t, a.Call(t, "get_metric", filtered("parcels", "parcel.label", "eq", `"ada@example"`)).Get("data.near_values").Raw, "ada@example.com")
 }
+
+func TestAnEnumLabelIsNoWayOut(t *testing.T) {
+	t.Parallel()
+	db := database(t, `CREATE TYPE queue AS ENUM ('sales', 'ada@example.com');
+CREATE TABLE jobs (id int PRIMARY KEY, queue queue); INSERT INTO jobs SELECT n, 'sales' FROM generate_series(1, 20) n`)
+	a := agenttest.New(t, db, entity("job", "jobs", "id"))
+	db.Exec(t, "UPDATE jobs SET queue = 'ada@example.com' WHERE id = 1")
+	wantMasked(t, a.Call(t, "describe_entity", `{"name":"job"}`))
+	wantMasked(t, a.Call(t, "query", `{"select":["job.queue"]}`))
+}

@@ -32,7 +32,7 @@ CREATE FUNCTION size_name(size int) RETURNS text LANGUAGE sql AS $$SELECT 'box'$
 	replacedViews = `
 CREATE VIEW plain AS SELECT id, label FROM things WHERE state IN ('new', 'used') UNION ALL SELECT 0, 'box' WHERE false;
 CREATE VIEW above AS SELECT id, label FROM plain;
-CREATE VIEW staging.hidden AS SELECT id, label FROM staging.parts;
+CREATE VIEW staging.hidden AS WITH source AS (SELECT * FROM staging.parts) SELECT id, label FROM source;
 CREATE VIEW over_hidden AS SELECT id, label FROM staging.hidden;
 CREATE MATERIALIZED VIEW kept AS SELECT id, label FROM plain;
 CREATE VIEW calling AS SELECT id, size_name(size) AS label FROM things;`
@@ -107,8 +107,9 @@ func TestWhatTakesATaggedNameIsNotRead(t *testing.T) {
 		{"two tables with the same columns exchange names", "ALTER TABLE tags RENAME TO x; ALTER TABLE callers RENAME TO tags; ALTER TABLE x RENAME TO callers", "tags"},
 
 		{"a migration adds, widens, renames and drops other columns",
-			"ALTER TABLE things ADD colour text; ALTER TABLE tags ALTER id TYPE bigint, ALTER label TYPE varchar(80); ALTER TABLE things RENAME full_name TO owner; ALTER TABLE staging.parts DROP size", ""},
+			"ALTER TABLE things ADD colour text; ALTER TABLE tags ALTER id TYPE bigint, ALTER label TYPE varchar(80); ALTER TABLE things RENAME full_name TO owner", ""},
 		{"tables and views are rebuilt alike", dropViews + rebuildThings + replacedViews, ""},
+		{"a rebuilt view's star takes in a new column", dropViews + "ALTER TABLE staging.parts ADD email text;" + replacedViews, ""},
 		{"a rebuilt table gains a column and loses another", dropViews + rebuildThings + "ALTER TABLE things ADD colour text, DROP full_name;" + replacedViews, ""},
 	} {
 		t.Run(c.behaviour, func(t *testing.T) {
