@@ -23,9 +23,7 @@ type Table struct {
 	Relation
 	Type    TableType `json:"type"`
 	Comment string    `json:"comment,omitempty"`
-	// OID is Postgres's number for the table. A copy of the table has another, and a stream
-	// of an earlier version has none.
-	OID uint32 `json:"oid,omitempty"`
+	Instance
 	// RowEstimate is the planner's figure, 0 when it has none.
 	RowEstimate int64 `json:"row_estimate,omitempty"`
 	// Unreadable is set when the indexing role may select no column.

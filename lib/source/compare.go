@@ -15,7 +15,7 @@ func (t Tagged) compare(was dependency, now *liveRelation, isRead, isAdded func(
 	if kind := compareDefinitions(was, now, isAdded); kind != 0 {
 		return kind, ""
 	}
-	same := now.is(was.Layout)
+	same := now.is(was.Instance)
 	if !same && (!now.isCopyOf(was.Layout) || t.isStricterTable(now, was.indexed)) {
 		return TableReplaced, ""
 	}
@@ -49,22 +49,9 @@ func compareDefinitions(was dependency, now *liveRelation, isAdded func(column s
 	return 0
 }
 
-// is reports whether this is the very relation that was indexed. A restored one can have its OID
-// by chance, and then gives itself away by a column where the original had a dropped one.
-func (r *liveRelation) is(was catalog.Layout) bool {
-	if r.oid != was.OID {
-		return false
-	}
-	next := 1
-	for _, c := range was.Columns {
-		for ; next < c.Number; next++ {
-			if next > len(r.columns) || !r.columns[next-1].isDropped() {
-				return false
-			}
-		}
-		next++
-	}
-	return true
+// is reports whether this is the very table that was indexed. A view is known by its definition alone.
+func (r *liveRelation) is(was catalog.Instance) bool {
+	return r.instance == was && was.CreationXID != 0
 }
 
 // isCopyOf reports whether the relation begins with the columns of a layout, in their order.
@@ -88,12 +75,11 @@ func (r *liveRelation) isCopyOf(was catalog.Layout) bool {
 // isStricterTable reports whether what passes for a copy of a table is another table of the
 // catalog, which has the same columns under stricter tags, and has been given its name.
 func (t Tagged) isStricterTable(now *liveRelation, was *catalog.Table) bool {
-	i := slices.IndexFunc(t.Catalog.Tables, func(other *catalog.Table) bool { return other.OID == now.oid })
+	i := slices.IndexFunc(t.Catalog.Tables, func(other *catalog.Table) bool { return now.is(other.Instance) })
 	if was == nil || i < 0 {
 		return false
 	}
-	other := t.Catalog.Tables[i]
-	return now.isCopyOf(other.Layout()) && slices.ContainsFunc(other.Columns, func(c *catalog.Column) bool {
+	return slices.ContainsFunc(t.Catalog.Tables[i].Columns, func(c *catalog.Column) bool {
 		namesake := was.Column(c.Name)
 		return namesake != nil && !t.Tag(namesake).Covers(t.Tag(c))
 	})

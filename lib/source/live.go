@@ -12,7 +12,7 @@ import (
 
 // A liveRelation is what stands under a name in the database now.
 type liveRelation struct {
-	oid         uint32
+	instance    catalog.Instance
 	rowSecurity bool
 	// columns are by number, with those that were dropped.
 	columns []liveColumn
@@ -55,7 +55,7 @@ func (live liveRelations) add(names []catalog.Relation, rows [][]*string) {
 	for _, row := range rows {
 		name := names[number(row[0])-1]
 		if live[name] == nil {
-			live[name] = &liveRelation{oid: uint32(number(row[1])), rowSecurity: *row[2] == "t", byName: map[string]liveColumn{}}
+			live[name] = &liveRelation{instance: catalog.Instance{OID: uint32(number(row[1]))}, rowSecurity: *row[2] == "t", byName: map[string]liveColumn{}}
 		}
 		r := live[name]
 		if row[3] != nil {
@@ -63,6 +63,8 @@ func (live liveRelations) add(names []catalog.Relation, rows [][]*string) {
 		}
 		if c := (liveColumn{int(number(row[4])), *row[5], uint32(number(row[6]))}); c.number > 0 {
 			r.columns, r.byName[c.name] = append(r.columns, c), c
+		} else {
+			r.instance.CreationXID = uint32(number(row[7]))
 		}
 	}
 	for _, name := range names {

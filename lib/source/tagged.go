@@ -65,10 +65,10 @@ func (c Change) String() string {
 
 // failure words the change for an agent, who is not told what lies beneath a view.
 func (c Change) failure() *Error {
-	what := c.String()
-	if c.In != c.Table.Relation {
-		what = fmt.Sprintf("something that the view %s reads has changed since it was indexed", c.Table.Relation)
+	if c.In == c.Table.Relation {
+		return &Error{Kind: envelope.SchemaDrift, text: c.String() + indexAgain}
 	}
+	what := fmt.Sprintf("something that the view %s reads has changed since it was indexed", c.Table.Relation)
 	return &Error{Kind: envelope.SchemaDrift, text: what + indexAgain, Cause: c.String()}
 }
 

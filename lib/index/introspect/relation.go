@@ -98,7 +98,7 @@ func (r *reader) addRelations(rows []row) {
 		var kind string
 		var readable bool
 		scan(values, &rel.oid, &rel.Schema, &rel.Name, &kind, &rel.Comment, &rel.RowEstimate,
-			&rel.RowSecurity, &rel.partition, &rel.populated, &rel.internal, &readable, &rel.granted)
+			&rel.RowSecurity, &rel.partition, &rel.populated, &rel.internal, &readable, &rel.granted, &rel.CreationXID)
 		scan(values, &rel.OID)
 		rel.Type, rel.Comment, rel.Unreadable = tableTypes[kind], cleanComment(rel.Comment), !readable
 		if rel.Type == catalog.PartitionedTable {

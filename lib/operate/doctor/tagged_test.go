@@ -58,7 +58,7 @@ func TestAnEarlierCatalogIsCheckedByWhatItHolds(t *testing.T) {
 	check(t, opts, "store_layouts", Pass, "")
 	query := sha256.Sum256([]byte(db.Rows(t, "SET search_path = pg_catalog; SELECT pg_get_viewdef('public.tiers'::regclass, true)")[0][0]))
 	reload(t, agent, func(table *catalog.Table) {
-		table.OID = 0
+		table.Instance = catalog.Instance{}
 		for _, c := range table.Columns {
 			c.Number = 0
 		}
