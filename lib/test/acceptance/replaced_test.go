@@ -174,3 +174,20 @@ func TestAViewReplacedWhileAQueryWaitsIsNotRead(t *testing.T) {
 	wantMessage(t, a, labelsOf("above"), envelope.SchemaDrift, "index the database again")
 	sbtest.Check(t, <-replaced)
 }
+
+func TestCellsAndOpenedExpressionsAreCheckedToo(t *testing.T) {
+	t.Parallel()
+	db := database(t, `CREATE TABLE employees (id int PRIMARY KEY, department text, email text, full_name text, salary int);
+INSERT INTO employees SELECT n, 'Sales', n || '@example.com', 'Ada Marker', 100 FROM generate_series(1, 10) n`)
+	a := agenttest.New(t, db, entity("employee", "employees", "id", `columns: {mailbox: {expr: "'all@' || split_part(email, '@', 2)"}}`)+
+		document("block: []", "breakdowns: {employee: [department]}", "column_overrides: {employee.mailbox: {sensitivity: public}}"))
+	const pay, mailbox = `{"select":["employee.department","avg(employee.salary)"]}`, `{"select":["max(employee.mailbox)"]}`
+	db.Exec(t, "UPDATE employees SET department = 'sales@example.com'")
+	wantRows(t, a, pay, "[email]|100")
+	wantRows(t, a, mailbox, "all@example.com")
+
+	db.Exec(t, "ALTER TABLE employees DROP department; ALTER TABLE employees RENAME full_name TO department")
+	wantMessage(t, a, `{"select":["avg(employee.salary)"]}`, envelope.SchemaDrift, "public.employees.department")
+	db.Exec(t, "ALTER TABLE employees DROP email, ADD email text")
+	wantMessage(t, a, mailbox, envelope.SchemaDrift, "public.employees.email")
+}
