@@ -63,7 +63,22 @@ func FuzzCompile(f *testing.F) {
 		checkFuzzedSQL(t, plan)
 		answer, _ := plan.Answer(query.Outcome{})
 		checkFuzzedEnvelope(t, answer)
+		checkFuzzedView(t, c, arguments, plan)
 	})
+}
+
+// checkFuzzedView checks that a link would run the very call that it was made for, and could word it.
+func checkFuzzedView(t *testing.T, c *query.Compiler, arguments []byte, plan *query.Compiled) {
+	req, err := query.Parse[request.Query](arguments)
+	if err != nil || req.(request.Query).Select == nil {
+		req, _ = query.Parse[request.GetMetric](arguments)
+	}
+	if again, err := c.CompileJSON(envelope.Marshal(req)); err != nil || again.SQL() != plan.SQL() {
+		t.Errorf("stored as %s, the call means something else (%v)", envelope.Marshal(req), err)
+	}
+	if sheet := plan.Sheet(query.Outcome{}); sheet.Question.Title == "" || len(sheet.Columns) == 0 {
+		t.Errorf("the sheet is %+v", sheet)
+	}
 }
 
 func checkFuzzedEnvelope(t *testing.T, env envelope.Envelope) {

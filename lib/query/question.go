@@ -18,8 +18,9 @@ import (
 // A Question is a call in plain words. It holds the call's values unmasked.
 type Question struct {
 	Title string `json:"title"`
-	// Details says all that the title leaves out.
-	Details []Detail `json:"details"`
+	// Details says what else decides the rows, and Terms what the names in all that stand for.
+	Details Details `json:"details"`
+	Terms   Details `json:"terms"`
 }
 
 // A Detail is one fact about a question, as in "Period: 2026-01-01 to 2026-03-31".
@@ -28,18 +29,21 @@ type Detail struct {
 	Text  string `json:"text"`
 }
 
+// Details is a list of facts, each once.
+type Details []Detail
+
 // maxTitle is the most characters of a title.
 const maxTitle = 110
 
-func (q *Question) add(label, said string) {
+func (d *Details) add(label, said string) {
 	if said != "" {
-		q.Details = addOnce(q.Details, Detail{words.Capital(label), said})
+		*d = addOnce(*d, Detail{words.Capital(label), words.Capital(said)})
 	}
 }
 
 func (q *Compiled) question() Question {
 	req := asQuery(q.request)
-	question := Question{Details: []Detail{}}
+	question := Question{Details: Details{}, Terms: Details{}}
 	stages := req.Stages()
 	for i, stage := range stages {
 		s := q.stageSpeaker(i, stage)
@@ -50,27 +54,27 @@ func (q *Compiled) question() Question {
 		}
 		switch {
 		case i < len(stages)-1:
-			question.add(fmt.Sprint("step ", i+1), words.Capital(whole+s.selection()))
+			question.Details.add(fmt.Sprint("step ", i+1), whole+s.selection())
 		case len(whole+s.selection()) <= maxTitle:
 			question.Title = words.Capital(whole + s.selection())
 		default:
 			question.Title = words.Capital(text.Clip(subject+s.selection(), maxTitle))
-			question.add("only where", words.Capital(conditions))
+			question.Details.add("only where", conditions)
 		}
 		if !s.isRanking() {
-			question.add("sorted by", words.Capital(s.Orders(s.orders)))
+			question.Details.add("sorted by", s.Orders(s.orders))
 		}
-		s.defineColumns(&question)
+		s.defineColumns(&question.Terms)
 	}
 	for _, written := range req.Let {
 		if let, err := syntax.ParseLet(written); err == nil {
 			s := words.Speaker{Rows: "rows"}
-			question.add(s.Node(let.Name), words.Capital(s.Node(let.X)))
+			question.Terms.add(s.Node(let.Name), s.Node(let.X))
 		}
 	}
 	q.describeTime(&question)
 	if q.bound.Offset > 0 {
-		question.add("begins at", fmt.Sprint("Row ", q.bound.Offset+1))
+		question.Details.add("begins at", fmt.Sprint("Row ", q.bound.Offset+1))
 	}
 	return question
 }
@@ -93,11 +97,11 @@ func (q *Compiled) describeTime(question *Question) {
 	c := q.bound.Calendar
 	switch days := q.options().TimeRange; {
 	case c.Days.IsClosed():
-		question.add("period", days.Start+" to "+days.End)
+		question.Details.add("period", days.Start+" to "+days.End)
 	case c.Days.From != nil:
-		question.add("period", "From "+days.Start)
+		question.Details.add("period", "From "+days.Start)
 	case c.Days.Until != nil:
-		question.add("period", "Up to "+days.End)
+		question.Details.add("period", "Up to "+days.End)
 	}
 	var columns []string
 	for _, m := range q.figures() {
@@ -105,9 +109,9 @@ func (q *Compiled) describeTime(question *Question) {
 			columns = addOnce(columns, words.Speaker{}.Node(m.Time.Name()))
 		}
 	}
-	question.add("dated by", words.Capital(words.List(columns, "and")))
+	question.Terms.add("dated by", words.List(columns, "and"))
 	if c.Zone != time.UTC {
-		question.add("time zone", c.Zone.String())
+		question.Details.add("time zone", c.Zone.String())
 	}
 }
 
@@ -124,7 +128,11 @@ func (q *Compiled) stageSpeaker(i int, written *request.Stage) stageSpeaker {
 	s := stageSpeaker{Compiled: q, stage: q.bound.Stages[i], written: written}
 	s.Speaker = words.Speaker{Rows: "rows", Names: map[string]string{bind.TimeKey: words.Spaced(string(q.bound.Calendar.Grain))}}
 	if i == 0 {
-		s.Rows = words.Plural(cmp.Or(q.bound.From, q.bound.Anchor()).Name)
+		entity := cmp.Or(q.bound.From, q.bound.Anchor()).Name
+		s.Rows = words.Plural(entity)
+		if q.bound.Listing != nil && q.bound.Listing.Branch == nil && !s.stage.Distinct {
+			s.Subject = entity
+		}
 	}
 	shown := s.stage.Shown()
 	for _, o := range shown {
@@ -194,18 +202,11 @@ func (s stageSpeaker) subject() string {
 }
 
 func (s stageSpeaker) conditions() string {
-	var written []string
+	var said []string
 	for _, condition := range []string{s.written.Where, s.written.Having} {
 		if strings.TrimSpace(condition) != "" {
-			written = append(written, condition)
+			said = append(said, s.Say(condition))
 		}
-	}
-	if written == nil {
-		return ""
-	}
-	said := make([]string, len(written))
-	for i, condition := range written {
-		said[i] = s.Say(condition)
 	}
 	return strings.Join(said, ", and where ")
 }
@@ -231,13 +232,13 @@ func (s stageSpeaker) selection() string {
 }
 
 // defineColumns says what stands behind each name that the agent or the operator has chosen.
-func (s stageSpeaker) defineColumns(question *Question) {
+func (s stageSpeaker) defineColumns(terms *Details) {
 	for _, o := range s.stage.Shown() {
 		switch {
 		case o.Metric != nil && o.Metric.Def.Description != "":
-			question.add(s.heading(o), o.Metric.Def.Description)
+			terms.add(s.heading(o), o.Metric.Def.Description)
 		case s.hasOwnName(o):
-			question.add(s.heading(o), words.Capital(s.Say(o.Written)))
+			terms.add(s.heading(o), s.Say(o.Written))
 		}
 	}
 }

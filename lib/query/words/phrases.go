@@ -35,9 +35,11 @@ var negated = map[string][]string{
 	"contains": {"%s does not contain %s"}, "starts_with": {"%s does not start with %s"},
 }
 
-// inTime is for a comparison with a moment, and inDays for today and a number.
+// inTime is for moments, and inDays for today and a number.
 var (
-	inTime = map[string][]string{"<": {"%s is before %s"}, "<=": {"%s is on or before %s"}, ">": {"%s is after %s"}, ">=": {"%s is on or after %s"}}
+	inTime = map[string][]string{
+		"<": {"%s is before %s"}, "<=": {"%s is on or before %s"}, ">": {"%s is after %s"}, ">=": {"%s is on or after %s"}, "min": {"earliest %s"}, "max": {"latest %s"},
+	}
 	inDays = map[string][]string{"-": {"%[2]s days before %[1]s"}, "+": {"%[2]s days from %[1]s"}}
 )
 

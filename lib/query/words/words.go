@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"sb/lib/catalog/names"
+	"sb/lib/cli/text"
 	"sb/lib/query/syntax"
 )
 
@@ -19,15 +20,17 @@ import (
 type Speaker struct {
 	// Rows says in the plural what count(*) counts.
 	Rows string
+	// Subject, if set, is the entity whose columns go without its name.
+	Subject string
 	// Names gives the words for bare names that stand for something else, as time_bucket does.
 	Names map[string]string
 }
 
 // Say words the text of an expression. A text that cannot be parsed stays as it is.
-func (s Speaker) Say(text string) string {
-	tree, err := syntax.Parse(text)
+func (s Speaker) Say(written string) string {
+	tree, err := syntax.Parse(written)
 	if err != nil {
-		return text
+		return written
 	}
 	return s.Node(tree)
 }
@@ -38,7 +41,7 @@ func (s Speaker) Node(n syntax.Node) string {
 	case *syntax.Name:
 		return s.name(n)
 	case *syntax.Literal:
-		if n.IsString && !isTime(n) {
+		if n.IsString && !isTime(n) && !number.MatchString(n.Text) { // get_metric takes numbers as strings
 			return "“" + n.Text + "”"
 		}
 		return n.Text
@@ -52,26 +55,34 @@ func (s Speaker) Node(n syntax.Node) string {
 	return ""
 }
 
-// Spaced writes a name with spaces for its underscores.
+var acronyms = text.SetOf("id mrr arr ltv aov arpu cac gmv nps dau mau sku url vat ip api sla usd eur gbp")
+
+// Spaced writes a name with spaces for its underscores, and well-known acronyms in capitals.
 func Spaced(name string) string {
-	return cmp.Or(strings.Join(strings.Fields(strings.ReplaceAll(name, "_", " ")), " "), name)
+	words := strings.Fields(strings.ReplaceAll(name, "_", " "))
+	for i, word := range words {
+		if acronyms.Has(word) {
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	return cmp.Or(strings.Join(words, " "), name)
 }
 
 // Plural returns that of an entity's name.
 func Plural(entity string) string {
-	phrase := names.Phrase(strings.Fields(Spaced(entity)))
-	if names.Singular(phrase.Last()) != phrase.Last() {
-		return phrase.String()
+	phrase := names.Phrase(strings.Split(entity, "_"))
+	if names.Singular(phrase.Last()) == phrase.Last() {
+		phrase = phrase.Plural()
 	}
-	return phrase.Plural().String()
+	return Spaced(phrase.String())
 }
 
 // Capital begins a text with a capital letter.
-func Capital(text string) string {
-	if first, size := utf8.DecodeRuneInString(text); unicode.IsLower(first) {
-		return string(unicode.ToUpper(first)) + text[size:]
+func Capital(s string) string {
+	if first, size := utf8.DecodeRuneInString(s); unicode.IsLower(first) {
+		return string(unicode.ToUpper(first)) + s[size:]
 	}
-	return text
+	return s
 }
 
 // List joins items as in "a, b and c".
@@ -93,8 +104,9 @@ func (s Speaker) name(n *syntax.Name) string {
 	case len(n.Parts) == 1:
 		return cmp.Or(keywords[syntax.Keyword(n)], s.Names[n.Parts[0]], Spaced(n.Parts[0]))
 	}
-	parts := slices.Clone(n.Parts)
-	if owner := len(parts) - 2; strings.HasPrefix(parts[owner+1], parts[owner]+"_") { // order.order_date
+	parts, owner := slices.Clone(n.Parts), len(n.Parts)-2
+	repeated := strings.HasPrefix(parts[owner+1], parts[owner]+"_") // as in order.order_date
+	if repeated || owner == 0 && parts[owner] == s.Subject {
 		parts = slices.Delete(parts, owner, owner+1)
 	}
 	return Spaced(strings.Join(parts, " "))
@@ -259,7 +271,7 @@ func choice(function string, args []string) string {
 // phrasesOf returns the phrases that suit a call's arguments.
 func phrasesOf(c *syntax.Call) map[string][]string {
 	switch {
-	case len(c.Args) == 2 && isTime(c.Args[1]) && inTime[c.Func] != nil:
+	case inTime[c.Func] != nil && slices.ContainsFunc(c.Args, isTime):
 		return inTime
 	case len(c.Args) == 2 && isDay(c.Args[0]) && isNumber(c.Args[1]) && inDays[c.Func] != nil:
 		return inDays
@@ -281,16 +293,23 @@ func fill(table map[string][]string, function string, args []string) (string, bo
 	return "", false
 }
 
-var date = regexp.MustCompile(`^\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?$`)
+var (
+	date     = regexp.MustCompile(`^\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?$`)
+	number   = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+	timeName = regexp.MustCompile(`[._](at|on|date|time)$`)
+)
 
-// isTime reports whether a constant is plainly a moment.
+// isTime reports whether an expression is plainly a moment.
 func isTime(n syntax.Node) bool {
-	for node := range syntax.Walk(n) {
-		literal, isLiteral := node.(*syntax.Literal)
-		call, isCall := node.(*syntax.Call)
-		if isLiteral && date.MatchString(literal.Text) || isCall && call.Func == "now" || strings.HasPrefix(syntax.Keyword(node), "current_") {
-			return true
-		}
+	switch n := n.(type) {
+	case *syntax.Literal:
+		return date.MatchString(n.Text)
+	case *syntax.Name:
+		return strings.HasPrefix(syntax.Keyword(n), "current_") || timeName.MatchString(n.String())
+	case *syntax.Cast:
+		return n.Type == "date" || strings.HasPrefix(n.Type, "timestamp")
+	case *syntax.Call: // a moment less a moment is none
+		return n.Func == "now" || (n.Func == "+" || n.Func == "-") && isTime(n.Args[0]) && !isTime(n.Args[1])
 	}
 	return false
 }

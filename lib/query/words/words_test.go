@@ -6,9 +6,11 @@ func TestSay(t *testing.T) {
 	s := Speaker{Rows: "orders", Names: map[string]string{"time_bucket": "month"}}
 	for text, want := range map[string]string{
 		"order.order_date": "order date",
-		"count(*) / count(distinct order.customer_id)": "number of orders ÷ number of distinct order customer id",
+		"count(*) / count(distinct order.customer_id)": "number of orders ÷ number of distinct order customer ID",
 		"count(person.*) filter (where age >= 18)":     "number of people (where age is at least 18)",
 		"sum(line.quantity * (price - discount))":      "sum of (line quantity × (price − discount))",
+		"max(order.placed_at)":                         "latest order placed at",
+		"current_date - paid_on > '30'":                "today − paid on is over 30",
 		"a - (b - c) - d":                              "a − (b − c) − d",
 		"a = 1 and b = 2 or c is not null":             "(a is 1 and b is 2) or c is not empty",
 		"not (a < 1 or b)":                             "not (a is under 1 or b)",

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,7 +19,7 @@ import (
 func WriteTable(w io.Writer, s *query.Sheet) error {
 	var b bytes.Buffer
 	fmt.Fprintln(&b, text.Printable(s.Question.Title))
-	for _, d := range s.Question.Details {
+	for _, d := range slices.Concat(s.Question.Details, s.Question.Terms) {
 		fmt.Fprintln(&b, text.Printable("  "+d.Label+": "+d.Text))
 	}
 	b.WriteByte('\n')

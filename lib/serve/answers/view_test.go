@@ -164,13 +164,13 @@ func TestQuestionsAndCharts(t *testing.T) {
 		},
 		{
 			ordersOfEmail, "Orders where customer email is “zed3@example.com”", "",
-			"Id, Placed at, Status, Total", `[]`,
+			"ID, Placed at, Status, Total", `[]`,
 		},
 		{
 			`{"name":"revenue","time_grain":"month","group_by":["customer.segment"],"time_range":{"start":"2025-01-01"},"time_zone":"Asia/Tokyo",
 			"filters":[{"column":"order.status","op":"ne","value":"void"}],"order_by":[{"column":"group_col_0","direction":"desc"}]}`,
 			"Revenue by month and customer segment where order status is not “void”",
-			"Sorted by: Customer segment (descending); Revenue: All orders with tax.; Period: From 2025-01-01; Dated by: Order placed at; Time zone: Asia/Tokyo",
+			"Sorted by: Customer segment (descending); Period: From 2025-01-01; Time zone: Asia/Tokyo; Revenue: All orders with tax.; Dated by: Order placed at",
 			"Month, Customer segment, Revenue", `["line",[2],[1]]`,
 		},
 		{
@@ -184,17 +184,17 @@ func TestQuestionsAndCharts(t *testing.T) {
 		{
 			`{"let":["customer.spend = sum(order.total)"],"select":["customer.id","customer.email","customer.spend"],"order_by":["spend desc"],"limit":5}`,
 			"Customers: top 5 by spend", "Customer spend: Sum of order total",
-			"Customer id, Customer email, Customer spend", `["bars",[2],[1]]`,
+			"ID, Email, Spend", `["bars",[2],[1]]`,
 		},
 		{
 			`{"select":["customer.id","count(order.*) as orders"],"having":"orders > 2","then":[{"select":["avg(orders)","max(orders)"]}]}`,
-			"Average orders and highest orders", "Step 1: Orders by customer id where orders is over 2; Orders: Number of orders",
+			"Average orders and highest orders", "Step 1: Orders by customer ID where orders is over 2; Orders: Number of orders",
 			"Average orders, Highest orders", `["tiles",[0,1],[]]`,
 		},
 	} {
 		got := view(s.link(c.call))
 		var details []string
-		for _, d := range gjson.Get(got.body, "question.details").Array() {
+		for _, d := range gjson.Get(got.body, "question.[details,terms].@flatten").Array() {
 			details = append(details, d.Get("label").Str+": "+d.Get("text").Str)
 		}
 		headings := strings.Join(agenttest.Strings(gjson.Get(got.body, "columns.#.heading")), ", ")

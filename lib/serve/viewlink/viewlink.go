@@ -62,7 +62,7 @@ func (s Secret) cipher() cipher.AEAD {
 }
 
 // padTo keeps the size of a sealed call from telling the length of a value in it.
-const padTo = 128
+const padTo = 64
 
 // Seal encrypts the JSON of a call's arguments. They open only together with the tool's name.
 func (s Secret) Seal(tool string, arguments []byte) []byte {

@@ -7,17 +7,19 @@ import { count, shownColumns } from "./format.js";
 import { Notice, fetchAnswer, fetchCSV, findPass, hasPass, openBrowser } from "./server.js";
 import { table } from "./table.js";
 
-/** @import {Answer} from "./server.js" */
+/** @import {Answer, Detail} from "./server.js" */
+
+const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string} selector @returns {HTMLElement} */
 function part(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
-/** @param {Notice["words"]} words @param {"waiting" | "done" | "failed"} state @returns {void} */
+/** @param {Notice["words"]} words @param {"waiting" | "done" | "failed" | "gone"} state @returns {void} */
 function showNotice(words, state) {
   document.title = `${words.title} · sb`;
-  replace(part("main"), html("section", { class: `card notice ${state}`, role: state === "failed" ? "alert" : "status" },
+  replace(part("main"), html("section", { class: `card notice ${state}`, role: state === "waiting" || state === "done" ? "status" : "alert" },
     html("h1", {}, words.title), html("p", {}, words.text),
     words.command && html("pre", { class: "command" }, words.command),
     state === "failed" && button({}, () => location.reload(), "Try again")));
@@ -39,23 +41,28 @@ function showAnswer(answer, rows) {
   const { question } = answer;
   const columns = shownColumns(answer);
   const chart = answer.chart && chartCard(answer.chart, columns, answer.rows);
-  /** @param {Date} date @returns {string} */
-  const clock = (date) => date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const [asked, now] = [new Date(answer.asked_at), new Date()];
   part("#database").textContent = answer.database;
   part("#private").hidden = false;
   document.title = "An answer · sb"; // a browser keeps titles in its history, and the question may name someone
   replace(part("main"),
     html("h1", {}, question.title),
-    html("p", { class: "lede" }, answer.private && html("span", { class: "badge pii" }, "For you only"), `Asked ${clock(new Date(answer.asked_at))}. Data as of ${clock(new Date())}.`),
-    question.details.length > 0 && html("section", { class: "card pad" },
-      html("dl", {}, ...question.details.flatMap((detail) => [html("dt", {}, detail.label), html("dd", {}, detail.text)]))),
+    html("p", { class: "lede" }, answer.private && html("span", { class: "badge pii" }, "For you only"), `Data as of ${clock.format(now)}.`,
+      asked.toDateString() !== now.toDateString() && ` Asked ${clock.format(asked)}.`),
+    question.details.length > 0 && html("section", { class: "card pad" }, list(question.details)),
     answer.cut && html("div", { class: "banner warn", role: "status" }, html("b", {}, `Only the first ${count(answer.rows.length, "row")} are here. `),
       `The chart and the sorting cover only those. The CSV holds up to ${count(answer.max_file_rows, "row")}.`),
     chart?.element,
+    answer.notes.length > 0 && html("ul", { class: "notes" }, ...answer.notes.map((note) => html("li", {}, note))),
     html("section", { class: "card", id: "rows" }, tableHead(answer, rows),
       answer.rows.length > 0 ? table(columns, answer.rows, (sorted) => chart?.follow(sorted)) : html("p", { class: "none" }, "Nothing matches the question.")),
-    answer.notes.length > 0 && html("section", { class: "card pad" }, html("h2", {}, "Notes"), ...answer.notes.map((note) => html("p", {}, note))),
+    question.terms.length > 0 && html("section", { class: "card pad" }, html("h2", {}, "What the terms mean"), list(question.terms)),
     html("details", { class: "card pad", id: "sql" }, html("summary", {}, "The SQL"), html("pre", { class: "whole" }, answer.sql)));
+}
+
+/** @param {Detail[]} details @returns {HTMLElement} */
+function list(details) {
+  return html("dl", {}, ...details.flatMap((detail) => [html("dt", {}, detail.label), html("dd", {}, detail.text)]));
 }
 
 /** @param {Answer} answer @param {"asked" | "all"} rows @returns {HTMLElement} */
@@ -103,7 +110,7 @@ async function start() {
 
 /** @param {unknown} error @returns {void} */
 function fail(error) {
-  showNotice(wordsOf(error), "failed");
+  showNotice(wordsOf(error), error instanceof Notice && error.status === 404 ? "gone" : "failed");
 }
 
 start().catch(fail);

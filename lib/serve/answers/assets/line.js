@@ -106,14 +106,15 @@ function strokes(series, times, x, y, dotted) {
 
 /** @param {Plot} plot @param {(at: number) => number} x @param {number} width @returns {SVGElement[]} as many labels as fit */
 function timeAxis(plot, x, width) {
+  const room = characterWidth * Math.max(...plot.times.map((at) => plot.timeLabel(at).length));
+  const stride = Math.ceil((plot.times.length * (room + 24)) / width);
   const labels = [];
   let free = 0;
-  for (const at of plot.times) {
-    const half = (plot.timeLabel(at).length * characterWidth) / 2;
-    const middle = Math.min(Math.max(x(at), half), width - half);
-    if (middle - half < free) continue;
+  for (const at of plot.times.filter((_, i) => i % stride === 0)) {
+    const middle = Math.min(Math.max(x(at), room / 2), width - room / 2);
+    if (middle - room / 2 < free) continue; // where the times are unevenly apart
     labels.push(svg("text", { x: middle, y: height - 6, "text-anchor": "middle" }, plot.timeLabel(at)));
-    free = middle + half + 28;
+    free = middle + room / 2 + 8;
   }
   return labels;
 }

@@ -13,9 +13,10 @@
  * @property {"ascending" | "descending"} [sorted]
  */
 /** @typedef {{kind: "tiles" | "bars" | "line", figures: number[], labels: number[], time: number}} Chart */
+/** @typedef {{label: string, text: string}} Detail */
 /**
  * @typedef {object} Answer
- * @property {{title: string, details: {label: string, text: string}[]}} question
+ * @property {{title: string, details: Detail[], terms: Detail[]}} question
  * @property {Column[]} columns
  * @property {Row[]} rows
  * @property {Chart | null} chart
