@@ -22,10 +22,10 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // Each customer's name and address has Zed in it, which nothing else has. Customer n has n orders of 100.25.
 const shopSQL = `
-CREATE TABLE customers (id int PRIMARY KEY, full_name text, email text, password_hash text, segment text);
+CREATE TABLE customers (id int PRIMARY KEY, full_name text, email text, password_hash text, segment text, salary int);
 CREATE TABLE orders (id serial PRIMARY KEY, customer_id int REFERENCES customers, total numeric(12, 2), status text, placed_at timestamptz);
 CREATE TABLE ticks (id int PRIMARY KEY);
-INSERT INTO customers SELECT n, 'Ann Zed' || n, 'zed' || n || '@example.com', 'x', (ARRAY['retail', 'trade'])[n % 2 + 1] FROM generate_series(1, 20) n;
+INSERT INTO customers SELECT n, 'Ann Zed' || n, 'zed' || n || '@example.com', 'x', (ARRAY['retail', 'trade'])[n % 2 + 1], 1000 * n FROM generate_series(1, 20) n;
 UPDATE customers SET full_name = '=1+1 <img src=x id=owned> "Zed"' WHERE id = 19;
 INSERT INTO orders (customer_id, total, status, placed_at)
 SELECT c, 100.25, (ARRAY['paid', 'open'])[n % 2 + 1], timestamptz '2025-01-15 12:00Z' + n % 6 * interval '1 month'

@@ -82,6 +82,14 @@ func TestViewingsAreLoggedAndTheStoreHoldsNoName(t *testing.T) {
 	}
 }
 
+func TestThePersonSeesConfidentialRows(t *testing.T) {
+	s := newShop(t)
+	view := s.viewer()
+	s.expect(view(s.link(`{"select":["customer.salary"],"where":"customer.id = 3"}`)), http.StatusOK, "[private,rows]", `[true,[[3000]]]`)
+	s.expect(view(s.link(`{"select":["max(customer.salary)"]}`)), http.StatusOK, "[private,rows]", `[true,[[20000]]]`)
+	s.expect(view(s.link(`{"select":["avg(customer.salary)"]}`)), http.StatusOK, "[private,rows,notes]", `[false,[[10500]],[]]`)
+}
+
 func TestALinkLastsSevenDays(t *testing.T) {
 	s := newShop(t)
 	view, link := s.viewer(), s.link(bestCustomers)
