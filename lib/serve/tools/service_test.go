@@ -93,6 +93,7 @@ func TestDatabaseFailures(t *testing.T) {
 
 func TestAuditRows(t *testing.T) {
 	a, _ := shop(t)
+	sbtest.Check(t, a.Apply(t, "version: 1\nblock: []\nlookup: [contact]"))
 	db, err := sqlite.Open(a.StorePath)
 	sbtest.Check(t, err)
 	defer db.Close()

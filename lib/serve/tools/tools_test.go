@@ -170,7 +170,7 @@ func TestErrorsAndTheirRecoveries(t *testing.T) {
 		{`resolve_join {"entity_a":"customer","entity_b":"order"}`, "ambiguous_join", "resolve_join", "payer"},
 		{`resolve_join {"entity_a":"customer","entity_b":"order","name":"x"}`, "unknown_join_name", "resolve_join", "buyer"},
 		{`resolve_join {"entity_a":"line","entity_b":"order","name":"x"}`, "join_name_mismatch", "resolve_join", "line_order"},
-		{`get_metric {"name":"revenue","group_by":["customer.email"]}`, "pii_blocked", "describe_entity", ""},
+		{`get_metric {"name":"revenue","group_by":["customer.email"]}`, "pii_blocked", "get_metric", ""},
 		{`get_metric {"name":"revenue","group_by":["order.statu"]}`, "unknown_group_by_column", "", ""},
 		{`get_metric {"name":"revenu"}`, "unknown_metric", "", "revenue"},
 		{`get_metric {"name":"revenue","filters":[{"column":"order.total","op":"eq","value":"ten"}]}`, "invalid_argument", "", ""},

@@ -9,6 +9,7 @@ import (
 	"sb/lib/serve"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
+	"sb/lib/test/sbtest"
 )
 
 func TestSampleValues(t *testing.T) {
@@ -38,6 +39,7 @@ func TestDatabaseAway(t *testing.T) {
 
 func TestNearValues(t *testing.T) {
 	a, _ := shop(t)
+	sbtest.Check(t, a.Apply(t, "version: 1\nblock: []\nlookup: [contact]"))
 	for _, c := range []struct{ column, test, status, near string }{
 		{"order.status", `"eq","value":"payd"`, "empty", `"paid"`},
 		{"order.status", `"eq","value":"PAID"`, "empty", `"paid"`},
