@@ -227,6 +227,14 @@ func (s *stageBinder) results() (err error) {
 
 // orderKey binds one of order_by, where a number is the place of an item, as in SQL.
 func (s *stageBinder) orderKey(b expr.Binder, tree syntax.Node) (expr.Expr, error) {
+	// Two groups may be one column to the first aggregate and differ for another, so the name decides.
+	if name, ok := tree.(*syntax.Name); ok && len(name.Parts) > 1 {
+		for _, it := range s.items {
+			if own, ok := it.tree.(*syntax.Name); ok && own.String() == name.String() {
+				return s.value(it)
+			}
+		}
+	}
 	l, ok := tree.(*syntax.Literal)
 	if !ok {
 		return b.Value(tree)
