@@ -31,8 +31,6 @@ func (ev *evaluation) check(answer gjson.Result, lines []line) ([]line, error) {
 	switch {
 	case truncated:
 		status, next = "partial", ev.offset+len(page)
-	case ev.smallGroups:
-		status = "partial"
 	case !slices.ContainsFunc(page, func(l line) bool { return l.backed }):
 		status = "empty"
 	}
@@ -187,8 +185,8 @@ func (s *stage) checkShownSQL(plan *query.Compiled, answer gjson.Result, want []
 	}
 	want = want[:min(limit, len(want))]
 	queries := []string{plan.SQL(), prepared}
-	if answer.Get("data.sql_skeleton").Str == "" || strings.Contains(prepared, "<masked>") {
-		queries = queries[:1] // too long to show, or with a definition's confidential value
+	if answer.Get("data.sql_skeleton").Str == "" {
+		queries = queries[:1] // too long to show
 	}
 	for _, sql := range queries {
 		got, err := s.db.Server.Query(s.t.Context(), s.db.Name, oddSession+sql)

@@ -58,8 +58,11 @@ func (w writer) ofTime(x *term) *term {
 		to := pick(w.dice, dateKind, dateKind, clockKind, instantKind)
 		return w.cast(x, kindNames[to], valueType{kind: to}, ofFinite(func(c calendar, t time.Time) time.Time { return c.convert(t, x.kind, to) }))
 	case 7:
-		if x.kind == dateKind || w.storedZone != nil && w.storedZone.String() == w.zone.String() { // in which a column stays as it is
+		if x.kind == dateKind {
 			return w.toText(x)
+		}
+		if w.storedZone != nil && w.storedZone.String() == w.zone.String() { // in which a column stays as it is
+			break
 		}
 		there, to := calendar{zone: w.zone}, clockKind+instantKind-x.kind
 		format := fmt.Sprintf("%%s at time zone '%s'", w.zone)

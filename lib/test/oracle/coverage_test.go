@@ -128,7 +128,6 @@ func (ev *evaluation) requestFeatures(lines []line, again bool) map[string]bool 
 		"truncated":                   len(lines) > ev.offset+ev.limit,
 		"offset":                      ev.offset > 0,
 		"via":                         ev.via != nil,
-		"small groups":                ev.smallGroups,
 		"shown SQL":                   again,
 	}
 }
@@ -165,7 +164,6 @@ func (ev *evaluation) readingFeatures(r reading, rt route) map[string]bool {
 		"prior with no grain":                  shifted && ev.grain == "",
 		"prior of part of a month, to its end": r.back.months > 0 && ev.grain == "" && ev.days.start.Day() != 1 && ev.days.end.Day() == 1 && !ev.days.end.Equal(dusk),
 		"window over infinite times":           fn != "" && ev.world.endless,
-		"prior of small groups":                shifted && ev.smallGroups,
 		"prior of a window":                    shifted && fn != "",
 		"running":                              fn == "running" && r.window.unit == "",
 		"running within a unit":                fn == "running" && r.window.unit != "",

@@ -107,7 +107,7 @@ func operands(d dice, op string, c *column) []operand {
 func (b *builder) addEntityFilters() {
 	for _, e := range b.entities {
 		for b.chance(20) {
-			f, _ := b.fieldNear(b.dice, e, 0, func(c *column) bool { return !slices.Contains(e.table.confidential, c) })
+			f, _ := b.fieldNear(b.dice, e, 0, anyColumn)
 			e.filters = append(e.filters, newFilter(b.dice, f))
 		}
 	}
@@ -129,9 +129,6 @@ func (b *builder) newMeasure(e *entity) *metric {
 	agg := pick(b.dice, append(aggs, "sum", "sum", "count")...)
 	if b.monthEnds && b.chance(30) {
 		agg = "count_distinct" // whose windows are the hardest
-	}
-	if b.personal && b.chance(95) {
-		agg = pick(b.dice, aggs[:4]...) // the small-group rule refuses the others
 	}
 	m := &metric{anchor: e}
 	m.function, m.distinct = strings.CutSuffix(agg, "_distinct")
@@ -201,10 +198,8 @@ func (w *world) newFormula(d dice, metrics []*metric, grain string, timed bool) 
 	part = func(depth int, windowed bool) *term {
 		call := &widening{function: "total"}
 		switch {
-		case depth == 0, d.chance(20), w.personal && !timed, windowed && d.chance(70):
+		case depth == 0, d.chance(20), windowed && d.chance(70):
 			return pick(d, metrics...).figure()
-		case w.personal && d.chance(95):
-			call = w.newWindow(d, grain, "prior")
 		case timed && !windowed && d.chance(85):
 			call = w.newWindow(d, grain, pick(d, "prior", "running", "trailing"))
 		}
@@ -219,7 +214,7 @@ func (w *world) newWindow(d dice, grain, fn string) *widening {
 	if i := slices.Index(grains, grain); i >= 0 && d.chance(85) {
 		call.unit = grains[min(i+pick(d, 0, 0, 1, 1, 2), len(grains)-1)]
 	}
-	if w.monthEnds && !w.personal && d.chance(80) {
+	if w.monthEnds && d.chance(80) {
 		return &widening{function: pick(d, "prior", "trailing"), n: 1, unit: "month"}
 	}
 	if call.function == "running" {

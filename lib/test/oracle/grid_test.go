@@ -14,7 +14,6 @@ type grid struct {
 	span          window // time_range, on the axis
 	readings      []reading
 	populations   map[*metric]*population
-	smallGroups   bool
 }
 
 func (w *world) newGrid(o *options, readings []reading, views map[*metric]perspective) *grid {
@@ -27,7 +26,6 @@ func (w *world) newGrid(o *options, readings []reading, views map[*metric]perspe
 	g.span = g.onAxis(o.days)
 	for m, v := range views {
 		g.populations[m] = g.populate(m, v)
-		g.smallGroups = g.smallGroups || g.populations[m].headcounts > 0
 	}
 	return g
 }
@@ -121,11 +119,10 @@ func (a *activity) holdsUpTo(end time.Time, r row, c calendar) bool {
 // scopeAt returns the scope in which the figures of a cell are read.
 func (g *grid) scopeAt(c cell) *scope {
 	return &scope{world: g.world, calendar: g.calendar, known: map[*term]value{}, read: func(r reading) value {
-		p, facts := g.populations[r.metric], g.facts(r, c)
-		if g.period(r, c.bucket) == nil || p.tooFew(facts, g.world.minGroup) {
+		if g.period(r, c.bucket) == nil {
 			return nil
 		}
-		return p.measureOf(facts)
+		return r.metric.measureOf(g.facts(r, c))
 	}}
 }
 
@@ -216,22 +213,13 @@ func (g *grid) cells() (cells []cell) {
 			series, appears = append(series, c), appears || c.backed
 		}
 		for _, c := range series {
-			filled := g.fill && !g.smallGroups && isFinite(c.bucket) && appears
-			if (c.backed || filled || g.grain == "" && !g.grouped) && !g.hidden(c) {
+			filled := g.fill && isFinite(c.bucket) && appears
+			if c.backed || filled || g.grain == "" && !g.grouped {
 				cells = append(cells, c)
 			}
 		}
 	}
 	return cells
-}
-
-func (g *grid) hidden(c cell) bool {
-	for m, p := range g.populations {
-		if p.headcounts > 0 && p.tooFew(g.facts(reading{metric: m}, c), g.world.minGroup) {
-			return true
-		}
-	}
-	return false
 }
 
 // bucketKind returns that of time_bucket.

@@ -12,8 +12,6 @@ type perspective struct {
 	tests  []fieldTest
 	// time is nil if the call needs none.
 	time *term
-	// people gives the ways from an entity to its nearest tables of persons. It may be nil.
-	people func(*entity) []persons
 }
 
 // A fieldTest is a filter with the way to its field.
@@ -30,8 +28,6 @@ type fact struct {
 	time   value
 	// A fact that a narrowing leaves out has no part in a value, and still makes its group appear.
 	leftOut bool
-	// people has one key for each way of counting persons, or "" for nobody.
-	people []string
 }
 
 // A population is all that can be read of one measure in one call.
@@ -45,8 +41,6 @@ type population struct {
 	// on the axis, where a repeated hour is out of order, and the stamps as stored.
 	rows          []row
 	times, stamps map[int]value
-	// headcounts is how many ways of counting persons must each find enough.
-	headcounts int
 	// hopsToNone is the length of the longest path along which a row had to reach none.
 	hopsToNone int
 }
@@ -62,12 +56,6 @@ func (s *scope) populate(m *metric, v perspective) *population {
 	j.include(append(named, v.where, v.time, m.where, m.narrowing, m.definedNarrowing)...)
 	j.includeSingle(m.counted, m.terms()...)
 	counted := j.reach(m.counted)
-	touched := j.slots(append(named, m.argument)...)
-	if m.per != nil {
-		touched = append(touched, each(m.series(), func(c *column) slot { return slot{0, c} })...)
-	}
-	people := j.reachPeople(touched, v)
-	p.headcounts = len(people)
 	for _, t := range j.tuples {
 		asked := j.scope(t)
 		defined := asked.ofDefinition(m.name != "")
@@ -81,9 +69,6 @@ func (s *scope) populate(m *metric, v perspective) *population {
 			continue
 		}
 		f.sample, f.leftOut = defined.values(m.terms()), !asked.passes(m.narrowing) || !defined.passes(m.definedNarrowing)
-		for _, key := range people {
-			f.people = append(f.people, personKey(each(key, t.at)))
-		}
 		group := asked.values(v.groups)
 		key := fingerprint(group...)
 		p.facts[key], p.groups[key] = append(p.facts[key], f), each(group, anySpelling)

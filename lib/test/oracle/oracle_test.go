@@ -131,17 +131,14 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 	}
 	for _, t := range s.tables {
 		described := cat.Table(catalog.Relation{Schema: s.schema, Name: t.name})
-		described.People, described.RowEstimate = t.people, pick[int64](s.dice, 0, 10, 1e3, 1e5, 1e7, 1e9)
+		described.RowEstimate = pick[int64](s.dice, 0, 10, 1e3, 1e5, 1e7, 1e9)
 		for _, c := range described.Columns {
 			if s.chance(80) { // values that repeat make a large anchor gather its rows
 				c.Profile = &catalog.Profile{Sampled: 100, Distinct: 3}
 			}
 		}
-		for _, c := range t.confidential {
-			described.Column(c.name).Tag = catalog.Tag{Sensitivity: catalog.Confidential, Categories: catalog.Health}
-		}
 	}
-	s.compiler = &query.Compiler{Model: model.New(cat, s.definitions()), Guard: policy.NewGuard(cat, policy.Rules{MinGroupSize: s.minGroup})}
+	s.compiler = &query.Compiler{Model: model.New(cat, s.definitions()), Guard: policy.NewGuard(cat, policy.Rules{})}
 	if s.chance(25) { // a plan is right with any of them left out
 		s.compiler.Rewrites = slices.DeleteFunc(slices.Clone(rewrite.All), func(rewrite.Rule) bool { return s.chance(50) })
 	}
@@ -304,11 +301,6 @@ func (s *stage) route(req *request, m *metric, src query.Source) route {
 		request: src.Paths,
 		filters: each(bound.Filters, func(f model.Filter) []string { return f.Path.Joins() }),
 		splits:  each(bound.Splits, func(f *model.Field) []string { return f.Path.Joins() }),
-		people: func(e *entity) []persons {
-			return each(s.compiler.Model.PeopleOf(s.compiler.Model.Entities.Get(e.name)), func(p model.People) persons {
-				return persons{s.along(e, p.Path.Joins()), each(p.Key, func(c *catalog.Column) string { return c.Name })}
-			})
-		},
 	}
 	want := req.timeDimension
 	switch own := m.anchor.table.columnsWhere(timeColumn); {

@@ -12,10 +12,10 @@ import (
 	"sb/lib/test/sbtest"
 )
 
-// newQueryWorld is like newWorld, with all the kinds of definition and no confidential column.
+// newQueryWorld is like newWorld, with all the kinds of definition.
 func newQueryWorld(d dice, schema string) *world {
 	b := newBuilder(d, schema)
-	b.isForQuery, b.personal, b.split, b.size = true, false, false, min(b.size, 14)
+	b.isForQuery, b.split, b.size = true, false, min(b.size, 14)
 	b.addTables()
 	b.addCalendar()
 	for _, j := range b.joins {

@@ -19,7 +19,6 @@ type route struct {
 	splits   [][]string
 	time     *field // nil if the request needs none
 	timePath []string
-	people   func(*entity) []persons
 }
 
 func (w *world) evaluate(req *request, routes map[*metric]route) *evaluation {
@@ -39,7 +38,7 @@ func (w *world) perspective(req *request, m *metric, rt route) perspective {
 		}
 		return end.refer("", &place{goal: m.anchor, steps: p}, f.column)
 	}
-	v := perspective{people: rt.people, groups: each(req.groups, func(f field) *term { return locate(f, rt.request[f.owner]) })}
+	v := perspective{groups: each(req.groups, func(f field) *term { return locate(f, rt.request[f.owner]) })}
 	for i, f := range m.filters {
 		v.tests = append(v.tests, fieldTest{f, locate(f.field, rt.filters[i]), w.calendar.zone})
 	}

@@ -98,12 +98,10 @@ func newBuilder(d dice, schema string) *builder {
 		zone:       sbtest.Must(time.LoadLocation(moment.zone)),
 		focus:      sbtest.Must(time.Parse(time.RFC3339, moment.instant)),
 		spread:     pick(d, 30*time.Hour, 30*time.Hour, 12*day, 70*day, 70*day, 500*day),
-		personal:   d.chance(18),
 		endless:    d.chance(20),
 		collated:   d.chance(25),
 		split:      d.chance(20),
 		knownPaths: map[pathEnds][]path{},
-		minGroup:   pick(d, 2, 2, 3, 5),
 	}}
 	b.calendar, b.padded = calendar{zone: time.UTC, weekStart: time.Monday}, !b.collated && d.chance(12)
 	if d.chance(35) {
@@ -117,7 +115,7 @@ func newBuilder(d dice, schema string) *builder {
 	for _, n := range []*namer{&b.columnNames, &b.tableNames, &b.names} {
 		*n = namer{d, odds, map[string]bool{}}
 	}
-	if b.personal {
+	if d.chance(18) {
 		b.size = 30
 	}
 	return b
@@ -135,9 +133,6 @@ func (b *builder) addTables() {
 	b.addLooseJoin()
 	for _, t := range b.tables {
 		b.fill(t)
-		if b.personal {
-			b.makePersonal(t)
-		}
 	}
 }
 
@@ -379,16 +374,6 @@ func (b *builder) fill(t *table) {
 		}
 		if (!t.form.forbidsRepeats() || !repeats(t.key)) && !repeats(t.unique) {
 			r[rowID], t.rows = i, append(t.rows, r)
-		}
-	}
-}
-
-func (b *builder) makePersonal(t *table) {
-	t.people = b.chance(40)
-	for _, c := range t.columns {
-		joined := slices.ContainsFunc(b.joins, func(j *join) bool { return slices.Contains(j.from, c) })
-		if slices.Contains(b.attributes, c) && !c.kind.isTime() && !joined && b.chance(45) {
-			t.confidential = append(t.confidential, c)
 		}
 	}
 }

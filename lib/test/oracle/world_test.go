@@ -34,9 +34,6 @@ type world struct {
 	padded bool
 	// In a split world, many metrics have split_by.
 	split bool
-	// A personal world has confidential columns.
-	personal bool
-	minGroup int
 }
 
 // A column may be in several tables.
@@ -71,8 +68,6 @@ type table struct {
 	// columns begins with key, which only some forms keep unique.
 	columns, key []*column
 	unique       []*column // a further unique index
-	confidential []*column
-	people       bool
 	rows         []row
 }
 
