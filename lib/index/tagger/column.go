@@ -22,6 +22,8 @@ const (
 	keyForm  // a surrogate key
 )
 
+func (f form) with(g form) form { return f | g }
+
 var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm, "uuid": uuidForm, "key": keyForm}
 
 // A column is a catalog's column with what is known of its place.
@@ -43,7 +45,7 @@ var sqlTypes = map[string]string{
 }
 
 func (v *vocabulary) newColumn(t *table, col *catalog.Column, name phrase) *column {
-	if len(name) == 2 && name[0].text == "id" && name[1].subjects&v.person != 0 {
+	if len(name) == 2 && name[0].text == "id" && name[1].is(v.person) {
 		name = phrase{name[1], name[0]} // id_paciente
 	}
 	c := &column{Column: col, vocabulary: v, table: t, name: name, baseType: col.BaseType}
@@ -105,7 +107,7 @@ func (c *column) judge() catalog.Tag {
 		return catalog.Tag{Sensitivity: catalog.Public, Reason: "no sign of personal data"}
 	}
 	for _, r := range c.settings {
-		if tag.Categories == 0 && r.in&(c.table.topics|c.name.subjects()) != 0 {
+		if tag.Categories == 0 && r.in.hasAny(c.table.topics.with(c.name.subjects())) {
 			tag = tag.Join(r.because(tag.Reason + ", in"))
 		}
 	}
@@ -153,7 +155,7 @@ func (c *column) isReference() bool {
 // table if it is only a name or a title.
 func (c *column) subject() subjects {
 	name := c.name.trim(wrapper)
-	if name.last().role&kind != 0 && name.last().subjects&c.title != 0 {
+	if name.last().role&kind != 0 && name.last().is(c.title) {
 		return c.owner(name[:len(name)-1], nil)
 	}
 	return name.last().subjects
@@ -164,7 +166,7 @@ func (c *column) byType() catalog.Tag {
 		if !slices.Contains(r.Names, c.baseType) {
 			continue
 		}
-		if r.unless&c.owner(c.name[:max(len(c.name)-1, 0)], nil) != 0 || r.Reference && c.keyed {
+		if r.unless.hasAny(c.owner(c.name[:max(len(c.name)-1, 0)], nil)) || r.Reference && c.keyed {
 			return catalog.Tag{}
 		}
 		return r.because("the type holds")
@@ -185,7 +187,7 @@ func (c *column) byLabels() catalog.Tag {
 		return !slices.ContainsFunc(c.EnumLabels, func(l string) bool { return strings.EqualFold(l, label) })
 	}
 	for _, r := range c.rules {
-		if r.Labels != nil && !slices.ContainsFunc(r.Labels, lacks) && r.unless&c.table.owner == 0 {
+		if r.Labels != nil && !slices.ContainsFunc(r.Labels, lacks) && !r.unless.hasAny(c.table.owner) {
 			return r.because("the enum's labels show")
 		}
 	}

@@ -65,5 +65,5 @@ func (c *column) inheritFrom(source *column, id catalog.ColumnID) {
 // hasPlainName reports whether the name ends in a word that the vocabulary knows.
 func (c *column) hasPlainName() bool {
 	noun := c.name.trim(wrapper | filler).last()
-	return len(noun.text) > 1 && (noun.role != 0 || noun.subjects != 0) || c.name.last().text == "code" || c.isReference()
+	return len(noun.text) > 1 && (noun.role != 0 || noun.subjects != noSubjects) || c.name.last().text == "code" || c.isReference()
 }

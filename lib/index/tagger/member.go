@@ -12,7 +12,7 @@ import (
 func (t *table) markPersonKeys(cat *catalog.Catalog) {
 	for _, c := range t.columns {
 		noun := c.name[:max(len(c.name)-1, 0)].last()
-		c.PersonKey = c.endsAsKey() && (noun.subjects&c.person != 0 || t.People && len(c.name) == 1) ||
+		c.PersonKey = c.endsAsKey() && (noun.is(c.person) || t.People && len(c.name) == 1) ||
 			t.People && slices.Equal(t.PrimaryKey(), []string{c.Name})
 		if target := cat.Table(c.targetName()); target != nil {
 			c.PersonKey = target.People || t.People && t.UniqueOn([]string{c.Name}) != nil
@@ -50,9 +50,9 @@ func (c *column) byAttendant() catalog.Tag {
 	}
 	for _, r := range c.records {
 		attends := func(other *column) bool {
-			return other.PersonKey && other.keyNoun()&r.in == 0 && !slices.Contains(names.Words(other.Name), "by") // created_by
+			return other.PersonKey && !other.keyNoun().hasAny(r.in) && !slices.Contains(names.Words(other.Name), "by") // created_by
 		}
-		if r.holds&keyForm != 0 && c.keyNoun()&r.in != 0 && slices.ContainsFunc(c.table.columns, attends) {
+		if r.holds&keyForm != 0 && c.keyNoun().hasAny(r.in) && slices.ContainsFunc(c.table.columns, attends) {
 			return r.because("whom the person meets is part of")
 		}
 	}
@@ -62,7 +62,7 @@ func (c *column) byAttendant() catalog.Tag {
 // membership is the tag of the fact that the table is named for. That one is
 // paid is no secret, though the amount is.
 func (t *table) membership() (tag catalog.Tag) {
-	if len(t.columns) == 0 || t.name.subjects()&t.columns[0].pay != 0 {
+	if len(t.columns) == 0 || t.name.has(t.columns[0].pay) {
 		return tag
 	}
 	for _, h := range t.columns[0].hits(t.name) {

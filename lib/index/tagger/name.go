@@ -89,7 +89,7 @@ func (c *column) isWellPlaced(name phrase, h hit) bool {
 		}
 		same := w.role&(wrapper|filler) != 0 || h.rule.Fact && w.role&kind != 0
 		same = same || w.text == "id" && h.rule.Tag.Categories&catalog.GovernmentID != 0 && c.form == textForm && !c.isReference()
-		whose := h.place != alone && w.subjects&(c.person|c.party) != 0
+		whose := h.place != alone && w.is(c.someone)
 		if !same && (w.role&harmless != 0 || mustLead && !whose) {
 			return false
 		}
@@ -107,30 +107,31 @@ func (c *column) addsNoMeaning(before phrase) bool {
 // standsForTable reports whether a word only stands for the table, as in clients.client_name.
 // A deal's noun says more: orders.order_state is no part of the order's address.
 func (c *column) standsForTable(w *word) bool {
-	return w.text == c.table.prefix || w.text == c.table.name.last().text && w.subjects&c.deal == 0
+	return w.text == c.table.prefix || w.text == c.table.name.last().text && !w.is(c.deal)
 }
 
 // matchesSubject reports whether the term speaks of what its rule asks for.
 func (c *column) matchesSubject(name phrase, h hit) bool {
 	before := name[:h.start]
-	for name[h.start].subjects&before.trim(filler).last().subjects&c.area != 0 {
+	for name[h.start].is(c.area) && before.trim(filler).last().is(c.area) {
 		before = before[:len(before)-1] // county_district is either, and not a county's district
 	}
 	r, owner := h.rule, c.owner(before, name[h.end:])
-	topics := c.table.topics | name[:h.start].subjects()
-	return (r.of == 0 || r.of&owner != 0) && r.unless&owner == 0 && (r.in == 0 || r.in&topics != 0) && r.outside&topics == 0
+	topics := c.table.topics.with(name[:h.start].subjects())
+	return (r.of == noSubjects || r.of.hasAny(owner)) && !r.unless.hasAny(owner) &&
+		(r.in == noSubjects || r.in.hasAny(topics)) && !r.outside.hasAny(topics)
 }
 
 // owner says whose a term is: that of the noun before it (customer_name) or
 // after it (name_of_customer), or else its table's.
 func (c *column) owner(before, after phrase) subjects {
-	if whose := after.subjects() & (c.person | c.party); whose != 0 {
+	if whose := after.subjects().among(c.someone); whose != noSubjects {
 		return whose
 	}
 	switch noun := before.trim(wrapper | filler).last(); {
-	case noun == noWord, c.standsForTable(noun) && (noun.subjects != 0 || noun.text == c.table.prefix):
+	case noun == noWord, c.standsForTable(noun) && (noun.subjects != noSubjects || noun.text == c.table.prefix):
 		return c.table.owner
-	case noun.subjects == 0 && noun.role&(about|kind) == 0 && (c.table.People || c.table.hasContact[noun.text]):
+	case noun.subjects == noSubjects && noun.role&(about|kind) == 0 && (c.table.People || c.table.hasContact[noun.text]):
 		return c.reachable // an unknown noun, but likely a person
 	default:
 		return noun.subjects
@@ -167,12 +168,12 @@ func (c *column) byOwnName() catalog.Tag {
 func (c *column) byJargon() (tag catalog.Tag) {
 	name := c.name.trim(wrapper | measure)
 	noun := name.last()
-	known := noun.role != 0 || noun.subjects != 0 && len(noun.text) > 2 // two letters can stand for anything
+	known := noun.role != 0 || noun.subjects != noSubjects && len(noun.text) > 2 // two letters can stand for anything
 	if noun == noWord || known || c.name.any(about|verb) || c.isReference() {
 		return tag
 	}
 	for _, r := range c.jargon {
-		if r.in&(c.table.topics|name.subjects()) != 0 && r.unless&c.table.owner == 0 && r.holds&c.form != 0 && (!r.Varied || c.isVariedFigure()) {
+		if r.in.hasAny(c.table.topics.with(name.subjects())) && !r.unless.hasAny(c.table.owner) && r.holds&c.form != 0 && (!r.Varied || c.isVariedFigure()) {
 			tag = tag.Join(r.because("it is an unknown term in"))
 		}
 	}
@@ -183,7 +184,7 @@ func (c *column) byJargon() (tag catalog.Tag) {
 // medications.name.
 func (c *column) byTable() catalog.Tag {
 	head := c.table.name.last()
-	if len(c.name.trim(generic|naming)) > 0 || head == noWord || head.subjects&(c.person|c.party) != 0 {
+	if len(c.name.trim(generic|naming)) > 0 || head == noWord || head.is(c.someone) {
 		return catalog.Tag{}
 	}
 	name := slices.Concat(c.table.name, c.name)
@@ -194,7 +195,7 @@ func (c *column) byTable() catalog.Tag {
 	if tag.Categories == 0 || c.name.any(naming) && tag.Sensitivity != catalog.Confidential {
 		return catalog.Tag{}
 	}
-	if c.name.any(naming) && c.table.topics&c.authored == 0 {
+	if c.name.any(naming) && !c.table.topics.hasAny(c.authored) {
 		tag.Sensitivity = catalog.Internal // a list of the choices
 	}
 	return tag

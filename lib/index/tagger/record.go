@@ -29,7 +29,7 @@ func (v *vocabulary) findRecords(tables []*table) {
 		t.record = &record{topics: t.topics}
 		for _, c := range t.columns {
 			c.target = byName[c.targetName()]
-			if c.person&c.keyNoun() != 0 && !c.NamesActor() {
+			if c.keyNoun().hasAny(c.person) && !c.NamesActor() {
 				t.record.add(c.keyNoun())
 			}
 		}
@@ -45,7 +45,7 @@ func (v *vocabulary) findRecords(tables []*table) {
 			}
 			find(c.target)
 			if len(c.target.record.persons) > 0 {
-				t.record.topics |= c.target.record.topics & v.inherited
+				t.record.topics = t.record.topics.with(c.target.record.topics.among(v.inherited))
 			}
 			if nameless {
 				t.record.add(c.target.record.persons...)
@@ -54,8 +54,8 @@ func (v *vocabulary) findRecords(tables []*table) {
 	}
 	for _, t := range tables {
 		find(t)
-		if len(t.record.persons) > 0 && t.record.topics&v.bank != 0 && !t.People {
-			t.topics |= v.means // so that the daily balances of someone's account are theirs
+		if len(t.record.persons) > 0 && t.record.topics.hasAny(v.bank) && !t.People {
+			t.topics = t.topics.with(v.means) // so that the daily balances of someone's account are theirs
 		}
 	}
 }
@@ -71,8 +71,8 @@ func (r *record) add(persons ...subjects) {
 // fits reports whether the record is of the kind that the rule is for. A
 // contract between an employee and a customer is not one of employment.
 func (r *record) fits(rule *rule) bool {
-	other := func(p subjects) bool { return rule.of != 0 && rule.of&p == 0 }
-	return rule.in&r.topics != 0 && !slices.ContainsFunc(r.persons, other)
+	other := func(p subjects) bool { return rule.of != noSubjects && !rule.of.hasAny(p) }
+	return rule.in.hasAny(r.topics) && !slices.ContainsFunc(r.persons, other)
 }
 
 // targetName names the table that the column is a foreign key to, if any.
@@ -91,7 +91,7 @@ func (c *column) keyNoun() (noun subjects) {
 		noun = c.name[:len(c.name)-1].last().subjects
 	}
 	if c.target != nil && c.target.People {
-		noun |= c.person | c.target.name.last().subjects
+		noun = noun.with(c.person).with(c.target.name.last().subjects)
 	}
 	return noun
 }
@@ -108,7 +108,7 @@ func (c *column) byRecord() (tag catalog.Tag) {
 		form, noun = keyForm, c.keyNoun()
 	}
 	for _, r := range c.records {
-		if c.table.record.fits(r) && r.holds&form != 0 && r.unless&noun == 0 {
+		if c.table.record.fits(r) && r.holds&form != 0 && !r.unless.hasAny(noun) {
 			tag = tag.Join(r.because("it is part of"))
 		}
 	}
@@ -122,7 +122,7 @@ func (c *column) linksRecord() bool {
 		return len(c.target.record.persons) > 0 || c.NamesActor()
 	}
 	own := c.endsAsKey() && c.namedForTable() || slices.Equal(c.table.PrimaryKey(), []string{c.Name})
-	return own || c.keyNoun()&c.person != 0 || c.endsAsKey() && c.NamesActor()
+	return own || c.keyNoun().hasAny(c.person) || c.endsAsKey() && c.NamesActor()
 }
 
 // isBookkeeping reports whether the name speaks only of the row itself: is_active,
@@ -137,9 +137,9 @@ func (c *column) isBookkeeping() (routine bool) {
 	}
 	for _, w := range name {
 		switch {
-		case w.subjects&c.bookkeeping != 0, w.subjects&c.deal != 0 && c.endsAsKey():
+		case w.is(c.bookkeeping), w.is(c.deal) && c.endsAsKey():
 			routine = true
-		case w.role&(wrapper|filler|about|flag|verb|stop) == 0 && w.subjects&(c.person|c.deal) == 0 && !c.standsForTable(w):
+		case w.role&(wrapper|filler|about|flag|verb|stop) == 0 && !w.is(c.person) && !w.is(c.deal) && !c.standsForTable(w):
 			return false
 		}
 	}

@@ -36,9 +36,14 @@ func (p phrase) trim(r role) phrase {
 
 func (p phrase) subjects() (set subjects) {
 	for _, w := range p {
-		set |= w.subjects
+		set = set.with(w.subjects)
 	}
 	return set
+}
+
+// has reports whether a word of the phrase is in one of the subjects.
+func (p phrase) has(s subjects) bool {
+	return slices.ContainsFunc(p, func(w *word) bool { return w.is(s) })
 }
 
 func (p phrase) hasPrefix(q phrase) bool { return len(p) >= len(q) && slices.Equal(p[:len(q)], q) }

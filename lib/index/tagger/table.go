@@ -29,7 +29,7 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	if len(t.name) == 0 {
 		t.name = read(cat.Name)
 	}
-	t.topics = v.topicsOf(read(cat.Name)) | t.name.subjects() | read(cat.Schema).subjects()
+	t.topics = v.topicsOf(read(cat.Name)).with(t.name.subjects()).with(read(cat.Schema).subjects())
 	for _, col := range cat.Columns {
 		t.columns = append(t.columns, v.newColumn(t, col, read(col.Name)))
 	}
@@ -37,28 +37,28 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	var own subjects // shown by columns with no qualifier
 	for _, c := range t.columns {
 		for _, name := range []phrase{c.name, c.name.trim(wrapper)} {
-			own |= t.readClues(v, name)
+			own = own.with(t.readClues(v, name))
 		}
 	}
 	for _, k := range cat.ForeignKeys { // a key to patients is a patient_id, whatever its name
-		if target := read(k.Target.Name).trim(tableWord).last(); target.subjects&v.person != 0 {
+		if target := read(k.Target.Name).trim(tableWord).last(); target.is(v.person) {
 			t.readClues(v, append(phrase{target}, read("id")...))
 		}
 	}
 	t.People, t.owner = false, t.name.last().subjects
-	switch named := t.namesPeople() || t.owner&v.thing == 0 && own&v.reachable != 0 && own&v.password != 0; {
+	switch named := t.namesPeople() || !t.owner.hasAny(v.thing) && own.hasAny(v.reachable) && own.hasAny(v.password); {
 	case !named && t.namesFirms(v):
 		t.owner = v.firm
-	case own&v.thing != 0 && !named:
+	case own.hasAny(v.thing) && !named:
 		t.owner = v.thing
-	case t.owner&v.program != 0 && t.name[:len(t.name)-1].subjects()&v.software != 0 && !named:
-		t.owner = cmp.Or(own&v.reachable, v.thing) // api_clients, queue_workers
-	case t.owner&v.person != 0:
-		t.People = named || t.hasRowPerPerson(read(cat.Name), own&v.reachable != 0)
-	case named && t.owner&v.deal == 0:
+	case t.owner.hasAny(v.program) && t.name[:len(t.name)-1].has(v.software) && !named:
+		t.owner = cmp.Or(own.among(v.reachable), v.thing) // api_clients, queue_workers
+	case t.owner.hasAny(v.person):
+		t.People = named || t.hasRowPerPerson(read(cat.Name), own.hasAny(v.reachable))
+	case named && !t.owner.hasAny(v.deal):
 		t.People, t.owner = true, v.person
-	case t.owner&(v.thing|v.firm|v.area) == 0:
-		t.owner |= own & v.reachable
+	case !t.owner.hasAny(v.impersonal):
+		t.owner = t.owner.with(own.among(v.reachable))
 	}
 	return t
 }
@@ -68,7 +68,7 @@ func (v *vocabulary) topicsOf(name phrase) (topics subjects) {
 	for i, w := range name {
 		for _, clue := range v.tableClues[w] {
 			if name[i:].hasPrefix(clue.words) {
-				topics |= clue.subjects
+				topics = topics.with(clue.subjects)
 			}
 		}
 	}
@@ -80,10 +80,10 @@ func (v *vocabulary) topicsOf(name phrase) (topics subjects) {
 func (t *table) namesFirms(v *vocabulary) bool {
 	const fewest = 5
 	needed := 0.98
-	if t.topics&v.trade != 0 {
+	if t.topics.hasAny(v.trade) {
 		needed = 0.6
 	}
-	return t.owner&v.person != 0 && t.topics&v.dossier == 0 && slices.ContainsFunc(t.columns, func(c *column) bool {
+	return t.owner.hasAny(v.person) && !t.topics.hasAny(v.dossier) && slices.ContainsFunc(t.columns, func(c *column) bool {
 		if c.name.last().text != "name" || !c.addsNoMeaning(c.name[:len(c.name)-1]) || c.name.any(filler) || c.sampled() < fewest {
 			return false
 		}
@@ -101,7 +101,7 @@ func (t *table) findPrefix() string {
 			continue
 		}
 		w := c.name[0]
-		if w.role != 0 || w.subjects != 0 || w.terms != nil || len(w.text) > longest && w.text != t.name.last().text {
+		if w.role != 0 || w.subjects != noSubjects || w.terms != nil || len(w.text) > longest && w.text != t.name.last().text {
 			continue
 		}
 		counts[w.text]++
@@ -120,9 +120,9 @@ func (t *table) readClues(v *vocabulary, name phrase) (own subjects) {
 		if start < 0 || !name[start:].hasPrefix(clue.words) {
 			continue
 		}
-		t.topics |= clue.subjects
+		t.topics = t.topics.with(clue.subjects)
 		if noun := name[:start].trim(filler | wrapper).last(); noun == noWord || noun.text == t.prefix {
-			own |= clue.subjects
+			own = own.with(clue.subjects)
 		} else if clue.subjects == v.reachable {
 			t.hasContact[noun.text] = true
 		}
@@ -155,7 +155,7 @@ func (t *table) hasRowPerPerson(fullName phrase, reachable bool) bool {
 	head := t.name.last()
 	// With no key declared, employees.employee_id is taken for one.
 	qualified := len(fullName) > 1 && (fullName.last() != head || fullName[0].role&tableWord == 0)
-	if qualified && t.hasRecurringKey(func(w *word) bool { return slices.Contains(t.name, w) && w.subjects&head.subjects != 0 }) {
+	if qualified && t.hasRecurringKey(func(w *word) bool { return slices.Contains(t.name, w) && w.is(head.subjects) }) {
 		return false
 	}
 	return reachable || !t.hasRecurringKey(func(w *word) bool { return w != head && (w.text == "user" || w.text == "person") })
@@ -164,6 +164,6 @@ func (t *table) hasRowPerPerson(fullName phrase, reachable bool) bool {
 // isChoiceList reports whether the table holds no one's data, but only the choices
 // for a column elsewhere: the genders, the drugs.
 func (t *table) isChoiceList(v *vocabulary) bool {
-	return len(t.ForeignKeys) == 0 && t.topics&(v.person|v.authored) == 0 &&
+	return len(t.ForeignKeys) == 0 && !t.topics.hasAny(v.person.with(v.authored)) &&
 		!slices.ContainsFunc(t.columns, func(c *column) bool { return c.Sensitivity == catalog.PII && c.Categories&^catalog.Health != 0 })
 }

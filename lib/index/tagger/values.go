@@ -43,7 +43,7 @@ func (c *column) sampled() int {
 
 func (c *column) hasShape(r *rule) bool {
 	p := c.Profile
-	if r.unless&c.subject() != 0 || r.Reference && (c.keyed || c.namedAsKey()) {
+	if r.unless.hasAny(c.subject()) || r.Reference && (c.keyed || c.namedAsKey()) {
 		return false
 	}
 	seen, share, whole := false, 0.0, 1.0
@@ -71,7 +71,7 @@ func (c *column) holdsCodes() bool {
 
 // holdsProse reports whether the values are long, varied and of many words.
 func (c *column) holdsProse() bool {
-	if c.sampled() == 0 || c.holdsCodes() || c.name.trim(wrapper).last().subjects&c.title != 0 {
+	if c.sampled() == 0 || c.holdsCodes() || c.name.trim(wrapper).last().is(c.title) {
 		return false
 	}
 	return c.Profile.Shapes[shape.Prose] >= 0.05 || c.Profile.MeanWords >= 8
@@ -81,11 +81,11 @@ func (c *column) holdsProse() bool {
 // value of their own. Whatever it is, it identifies them; it can still be
 // counted, joined and looked up.
 func (c *column) differsForEachPerson() bool {
-	if !c.table.People || c.isReference() || c.subject()&(c.thing|c.firm) != 0 {
+	if !c.table.People || c.isReference() || c.subject().hasAny(c.thing.with(c.firm)) {
 		return false
 	}
 	// Of the ids, only a person's in another system counts: stripe_customer_id.
-	if c.namedAsKey() && (len(c.name) == 1 || len(c.name) == 2 && c.name[0].subjects&^c.party != 0 || c.addsNoMeaning(c.name[:1]) && !c.name.any(filler)) {
+	if c.namedAsKey() && (len(c.name) == 1 || len(c.name) == 2 && !c.party.hasAll(c.name[0].subjects) || c.addsNoMeaning(c.name[:1]) && !c.name.any(filler)) {
 		return false
 	}
 	const enough = 10

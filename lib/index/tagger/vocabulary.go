@@ -84,9 +84,6 @@ func (r *rule) because(evidence string) catalog.Tag {
 	return tag
 }
 
-// subjects is a set of the lists in subjects.yaml.
-type subjects uint64
-
 // A role is a set of the lists under "grammar".
 type role uint16
 
@@ -130,6 +127,9 @@ type word struct {
 	terms    []term // those that begin with it
 }
 
+// is reports whether the word is in one of the subjects.
+func (w *word) is(s subjects) bool { return w.subjects.hasAny(s) }
+
 // A clue is a name, of a column or table, that shows what the table speaks of.
 type clue struct {
 	words    phrase
@@ -145,18 +145,18 @@ type vocabulary struct {
 	tableClues                                      map[*word][]clue // by first word
 
 	// The subjects that the code itself asks about.
-	person, party, reachable, authored, password, pay   subjects
-	thing, firm, area, deal, title, software, program   subjects
-	bookkeeping, dossier, trade, inherited, bank, means subjects
+	person, party, reachable, authored, password, pay subjects
+	thing, firm, area, deal, title, software, program subjects
+	bookkeeping, dossier, trade, bank, means          subjects
+	// someone is a person or a party, and impersonal a thing, a firm or an area.
+	// inherited holds those that a record passes on to the tables that point to it.
+	someone, impersonal, inherited subjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
 	src, err := readSource(files)
 	if err != nil {
 		return nil, err
-	}
-	if len(src.Subjects) > 64 {
-		return nil, errors.New("there is room for only 64 subjects")
 	}
 	v := &vocabulary{
 		speller: newSpeller(src), clues: map[*word][]clue{}, tableClues: map[*word][]clue{},
@@ -213,10 +213,11 @@ func readSource(files fs.FS) (*source, error) {
 func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 	named := map[string]subjects{}
 	for name, subject := range src.Subjects {
-		bit := subjects(1) << len(named)
+		bit := nthSubject(len(named))
 		named[name] = bit
 		for _, s := range subject.Words {
-			v.define(s).last().subjects |= bit
+			w := v.define(s).last()
+			w.subjects = w.subjects.with(bit)
 		}
 		for _, s := range subject.Columns {
 			p := v.define(s)
@@ -232,7 +233,8 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
 	v.bookkeeping, v.dossier, v.trade = named["bookkeeping"], named["dossier"], named["trade"]
 	v.bank, v.means = named["bank"], named["means"]
-	v.inherited = named["chart"] | named["docket"] | named["pay"] | v.bank
+	v.someone, v.impersonal = v.person.with(v.party), v.thing.with(v.firm).with(v.area)
+	v.inherited = named["chart"].with(named["docket"]).with(v.pay).with(v.bank)
 	return named
 }
 
@@ -274,12 +276,13 @@ func (r *rule) resolve(named map[string]subjects) error {
 	return errors.Join(errs[:]...)
 }
 
-func union[Set subjects | form](known map[string]Set, names []string) (set Set, err error) {
+func union[Set interface{ with(Set) Set }](known map[string]Set, names []string) (set Set, err error) {
 	for _, name := range names {
-		if known[name] == 0 {
-			return 0, fmt.Errorf("%q is not defined", name)
+		one, ok := known[name]
+		if !ok {
+			return set, fmt.Errorf("%q is not defined", name)
 		}
-		set |= known[name]
+		set = set.with(one)
 	}
 	return set, nil
 }
