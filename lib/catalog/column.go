@@ -23,7 +23,14 @@ type Column struct {
 	// Lineage is set on the columns of views, and on generated columns.
 	Lineage *Lineage `json:"lineage,omitempty"`
 	Profile *Profile `json:"profile,omitempty"`
+	// Unsampled is set where the table may have rows, and none of these values was seen.
+	Unsampled Unsampled `json:"unsampled,omitempty"`
+	// Keys lists the constant keys of a JSON column, shallowest first.
+	Keys []*JSONKey `json:"json_keys,omitempty"`
 	Tag
+	// TagKept is set by sb-store where the tag is that of an earlier index, which
+	// had more evidence.
+	TagKept bool `json:"tag_kept,omitempty"`
 	// PersonKey is set by sb-tag on a column that holds a person's key, and Member
 	// on one that says who is in a table where being there is confidential.
 	PersonKey bool `json:"person_key,omitempty"`

@@ -65,6 +65,11 @@ func UnmarshalTable(record []byte) (*Table, error) {
 			return nil, fmt.Errorf("a column of %s has no name", t.Relation)
 		}
 	}
+	for _, c := range t.Columns {
+		if slices.ContainsFunc(c.Keys, func(k *JSONKey) bool { return k == nil || len(k.Path) == 0 }) {
+			return nil, fmt.Errorf("a JSON key of %s has no path", t.ColumnID(c.Name))
+		}
+	}
 	for _, k := range t.UniqueKeys {
 		if len(k.Columns) == 0 {
 			return nil, fmt.Errorf("a unique key of %s has no columns", t.Relation)

@@ -29,6 +29,11 @@ type Table struct {
 	// Unreadable is set when the indexing role may select no column.
 	Unreadable  bool `json:"unreadable,omitempty"`
 	RowSecurity bool `json:"row_security,omitempty"`
+	// SampledWhole is set when the profiles cover every row.
+	SampledWhole bool `json:"sampled_whole,omitempty"`
+	// OfExtension is set on a left-out table that is an extension's own, and so
+	// can never be indexed.
+	OfExtension bool `json:"of_extension,omitempty"`
 	// HasChildren is set on an inheritance parent, whose keys do not cover
 	// the rows of its children.
 	HasChildren bool         `json:"has_children,omitempty"`

@@ -13,8 +13,8 @@ import (
 // Loading panics on a list with no field, and on a field with no list.
 func TestEveryFileLoadsAndExplainsItsLists(t *testing.T) {
 	loaded := map[string]any{
-		"abbreviations": Abbreviations(), "dictionary": dictionaryFile(), "keys": Keys(), "periods": Periods(),
-		"pieces": piecesFile(), "plurals": Plurals(), "prose": Prose(), "quantities": Quantities(),
+		"abbreviations": Abbreviations(), "dictionary": dictionaryFile(), "fields": fieldsFile(), "keys": Keys(), "periods": Periods(),
+		"marks": Marks(), "pieces": piecesFile(), "plurals": Plurals(), "prose": Prose(), "quantities": Quantities(),
 		"rows": Rows(), "tables": Tables(), "times": Times(), "units": Units(),
 	}
 	files, err := fs.Glob(vocabularyFiles, "vocabulary/*")

@@ -61,6 +61,9 @@ var Units = load[struct {
 	CurrencyColumns, CurrencyCodes, UnitColumns, SideColumns, ColumnFillers text.Set
 }]("units")
 
+// Marks has the words by which a project marks its personal columns.
+var Marks = load[struct{ Personal, Confidential, Classifications, Denials, Spoilers text.Set }]("marks")
+
 // Prose has the words of questions and comments.
 var Prose = load[struct {
 	StopWords, Negations text.Set
@@ -80,5 +83,6 @@ var Abbreviations = load[struct{ Meanings map[string]string }]("abbreviations")
 
 var (
 	dictionaryFile = load[struct{ Words []string }]("dictionary")
+	fieldsFile     = load[struct{ Words, Numbered text.Set }]("fields")
 	piecesFile     = load[struct{ Common, NeverSplit text.Set }]("pieces")
 )

@@ -59,7 +59,7 @@ func (r *reader) describeLeftOut(view *relation) {
 		use(cond.ColumnID)
 	}
 	for _, rel := range inOrder(tables) {
-		t := &catalog.Table{Relation: rel.Relation, Type: rel.Type}
+		t := &catalog.Table{Relation: rel.Relation, Type: rel.Type, OfExtension: rel.internal}
 		for _, c := range rel.Columns {
 			if used[rel.ColumnID(c.Name)] {
 				known := *c

@@ -3,13 +3,14 @@
 //
 // It takes four round trips: the list of relations; the columns, keys and
 // observed queries of those chosen; view definitions and table sizes; and the
-// samples. The first two take no lock on a user's table. The last two step
+// samples, of which some are tried again. The first two take no lock on a user's table. The last two step
 // around any that is locked.
 package introspect
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sb/lib/catalog"
@@ -23,7 +24,8 @@ type Options struct {
 	// that match, as table or as schema.table. A pattern may hold * and ?, and
 	// letter case does not count.
 	Schemas, Exclude []string
-	// NoSample reads no rows, and so makes no profiles.
+	// NoSample reads no rows, and so makes no profiles. The columns of a table that
+	// is not empty are marked as unsampled.
 	NoSample bool
 	// NoQueries leaves out the observed queries.
 	NoQueries bool
@@ -86,10 +88,7 @@ func (r *reader) readDetails(ctx context.Context) error {
 
 // readLockable reads what Postgres tells only under a table's lock.
 func (r *reader) readLockable(ctx context.Context) error {
-	jobs := r.viewJobs()
-	if !r.NoSample {
-		jobs = append(jobs, r.sizeJobs()...)
-	}
+	jobs := append(r.viewJobs(), r.sizeJobs()...)
 	if err := r.runAroundLocks(ctx, catalogLimits, jobs); err != nil {
 		return err
 	}
@@ -107,7 +106,7 @@ func (r *reader) lose(rel *relation, what string, why error) {
 	what += ": " + why.Error()
 	for i, l := range r.losses {
 		if l.what == what {
-			r.losses[i].tables = append(r.losses[i].tables, rel.String())
+			r.losses[i].tables = slices.Compact(append(r.losses[i].tables, rel.String()))
 			return
 		}
 	}

@@ -317,8 +317,9 @@ func TestLockedTableLosesOnlyItsProfile(t *testing.T) {
 	}
 	r := index(t, pg.URL, Options{})
 	for _, c := range before.table("busy").Columns {
-		c.Profile = nil
+		c.Profile, c.Unsampled = nil, catalog.SampleLocked
 	}
+	before.table("busy").SampledWhole = false
 	for _, name := range []string{"busy", "calm", "on_calm"} {
 		equal(t, string(r.table(name).AppendRecord(nil)), string(before.table(name).AppendRecord(nil)))
 	}

@@ -98,7 +98,7 @@ func (r *reader) runAroundLocks(ctx context.Context, limits source.Limits, jobs 
 type probe struct {
 	expr string // of the relation's oid
 	use  func(rel *relation, answer string)
-	fail func(rel *relation, err error)
+	fail func(rel *relation, err *source.Error)
 }
 
 // probeSize bounds the locks that one statement holds: the lock table is

@@ -15,43 +15,50 @@ import (
 // minDigits is the least that a number needs to identify anybody.
 const minDigits = 7
 
-// profile sums up a sample. This is as far as any value gets.
-func (rel *relation) profile(rows []row) {
-	if len(rows) == 0 {
-		return
-	}
+// profile sums up the ith column of a sample. This is as far as any value gets.
+func (rel *relation) profile(c *catalog.Column, rows []row, i int) {
 	counts := make(map[string]int, len(rows))
-	for i, c := range rel.grantedColumns {
-		clear(counts)
-		p := &catalog.Profile{Sampled: len(rows)}
-		for _, values := range rows {
-			if values[i] == nil {
-				p.Nulls++
-			} else {
-				counts[*values[i]]++
-			}
+	var documents []string
+	for _, values := range rows {
+		if values[i] == nil {
+			continue
 		}
-		p.Distinct = len(counts)
-
-		// Many applications write '' for NULL, which would water down the rest.
-		p.Blanks = counts[""]
-		filled := p.Sampled - p.Nulls - p.Blanks
-		delete(counts, "")
-		if filled > 0 && c.Class() == catalog.Text {
-			measure(p, counts, filled)
+		counts[*values[i]]++
+		if holdsJSON(c) && c.Lineage == nil { // a derived column's keys are judged at its source
+			documents = append(documents, *values[i])
 		}
-		if c.Class().IsTime() {
-			findStandIns(p, counts)
-		}
-		if c.Class().IsNumber() {
-			p.Fractions = areFractions(counts)
-			maps.DeleteFunc(counts, func(value string, _ int) bool { return len(value) < minDigits })
-		}
-		if rel.mayHaveShape(c) {
-			p.Shapes = shares(counts, filled)
-		}
-		c.Profile = p
 	}
+	c.Profile, c.Unsampled = summarize(counts, len(rows), c.Class(), rel.mayHaveShape(c)), ""
+	c.Keys = constantKeys(documents, len(rows))
+	if isPrintedWhole(c) && c.Profile.Blanks > 0 && c.Profile.Filled() == 0 {
+		rel.markUnsampled([]*catalog.Column{c}, catalog.SampleTooLarge)
+	}
+}
+
+// summarize makes a profile from how often each value occurs in so many rows. It
+// uses up counts.
+func summarize(counts map[string]int, sampled int, class catalog.Class, withShapes bool) *catalog.Profile {
+	p := &catalog.Profile{Sampled: sampled, Nulls: sampled, Distinct: len(counts)}
+	for _, n := range counts {
+		p.Nulls -= n
+	}
+	// Many applications write '' for NULL, which would water down the rest.
+	p.Blanks = counts[""]
+	delete(counts, "")
+	if p.Filled() > 0 && class == catalog.Text {
+		measure(p, counts, p.Filled())
+	}
+	if class.IsTime() {
+		findStandIns(p, counts)
+	}
+	if class.IsNumber() {
+		p.Fractions = areFractions(counts)
+		maps.DeleteFunc(counts, func(value string, _ int) bool { return len(value) < minDigits })
+	}
+	if withShapes {
+		p.Shapes = shares(counts, p.Filled())
+	}
+	return p
 }
 
 func measure(p *catalog.Profile, counts map[string]int, total int) {

@@ -36,6 +36,8 @@ type relation struct {
 	listed bool
 	needed bool  // listed, or behind a listed view
 	bytes  int64 // on disk, without its children
+	// unmeasured says why bytes is not known, if it is not.
+	unmeasured catalog.Unsampled
 }
 
 // root returns the table that a partition is folded into, or else rel.

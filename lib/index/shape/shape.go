@@ -42,8 +42,9 @@ const (
 	NationalNumber = "national_number" // bare digits that pass the check of a national id
 	LocalPhone     = "local_phone"     // grouped digits that begin with a trunk prefix
 	PersonName     = "person_name"
-	FirmName       = "firm_name" // one with a legal form, such as Ltd
-	Postcode       = "postcode"  // British or Canadian: others look like any number
+	PersonalKind   = "personal_kind" // a code such as PERSONAL or sole_trader
+	FirmName       = "firm_name"     // one with a legal form, such as Ltd
+	Postcode       = "postcode"      // British or Canadian: others look like any number
 	Coordinates    = "coordinates"
 	UUID           = "uuid"
 	HexDigest      = "hex_digest"

@@ -100,10 +100,23 @@ func isPasswordHash(t string) bool {
 	return len(t) >= 20 && hasAnyPrefix(t,
 		"$2a$", "$2b$", "$2x$", "$2y$", "$1$", "$5$", "$6$", "$7$", "$y$", "$P$", "$H$", "$S$", "$apr1$",
 		"$scrypt$", "$pbkdf2", "pbkdf2_", "pbkdf2:", "scrypt:", "bcrypt$", "bcrypt_sha256$", "argon2$", "sha1$",
-		"SCRAM-SHA-256$", "AQAAAA") ||
+		"SCRAM-SHA-256$", "AQAAAA", "sha256$", "sha512$") ||
 		strings.HasPrefix(t, "$argon2") ||
 		len(t) == 35 && strings.HasPrefix(t, "md5") && all(t[3:], isHex) ||
-		len(t) == 41 && t[0] == '*' && all(t[1:], isHex)
+		len(t) == 41 && t[0] == '*' && all(t[1:], isHex) ||
+		isSaltedDigest(t)
+}
+
+// isSaltedDigest accepts a digest in hex beside its salt: "digest:salt", or "salt$digest".
+func isSaltedDigest(t string) bool {
+	const shortestSalt = 8
+	i := strings.IndexAny(t, ":$")
+	if i < 0 {
+		return false
+	}
+	isDigest := func(s string) bool { return len(s) >= 32 && len(s)%8 == 0 && all(s, isHex) }
+	isSalt := func(s string) bool { return len(s) >= shortestSalt && all(s, isAlnum) && !all(s, isLower) }
+	return isDigest(t[:i]) && isSalt(t[i+1:]) || isSalt(t[:i]) && isDigest(t[i+1:])
 }
 
 // keyPrefixes are what well-known services begin their secrets with.

@@ -12,6 +12,8 @@ func wholeValueShape(s string) string {
 		return UUID
 	case len(s) >= 32 && len(s)%8 == 0 && all(s, isHex):
 		return HexDigest
+	case isLDAPHash(s):
+		return PasswordHash
 	case isDocument(s):
 		return Document
 	case isLocalPhone(s):
@@ -28,7 +30,9 @@ func wholeValueShape(s string) string {
 		return UserAgent
 	case isRandom(s):
 		return Random
-	case isPersonName(s):
+	case isPersonalKind(s):
+		return PersonalKind
+	case isPersonName(s), isPersonsThing(s):
 		return PersonName
 	case isProse(s):
 		return Prose
@@ -42,6 +46,12 @@ func wholeValueShape(s string) string {
 		}
 	}
 	return ""
+}
+
+// isLDAPHash accepts a hash after the name of its scheme in braces, as RFC 2307 has it.
+func isLDAPHash(s string) bool {
+	scheme, hash, _ := strings.Cut(s, "}")
+	return len(hash) >= 20 && hasAnyPrefix(scheme, "{SSHA", "{SHA", "{SMD5", "{MD5", "{CRYPT", "{PBKDF2", "{ARGON2")
 }
 
 // isDocument looks only at how s begins, since a sampled value may be cut short.

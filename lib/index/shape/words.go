@@ -16,7 +16,7 @@ var wordsFile string
 var lists = sync.OnceValue(func() map[string]list {
 	names := map[string]list{
 		"[given]": given, "[family]": family, "[particle]": particle, "[firm]": firm, "[legal]": firm | legal,
-		"[street-last]": streetLast, "[street-first]": streetFirst, "[street-ending]": streetEnding,
+		"[personal]": personal, "[street-last]": streetLast, "[street-first]": streetFirst, "[street-ending]": streetEnding,
 	}
 	words := map[string]list{}
 	var current list
@@ -33,7 +33,7 @@ var lists = sync.OnceValue(func() map[string]list {
 	return words
 })
 
-type list uint8
+type list uint16
 
 const (
 	given list = 1 << iota
@@ -41,6 +41,7 @@ const (
 	particle
 	firm
 	legal
+	personal
 	streetLast
 	streetFirst
 	streetEnding
@@ -81,6 +82,24 @@ func isPersonName(s string) bool {
 	}
 	return known || in&family != 0
 }
+
+// IsPartOfName reports whether a lower-case word is a common given or family name.
+func IsPartOfName(word string) bool { return lists()[word]&(given|family) != 0 }
+
+// isPersonsThing accepts a short name that begins with whose it is: "Ann Lee's team".
+func isPersonsThing(s string) bool {
+	owner, thing, ok := strings.Cut(strings.ReplaceAll(s, "’", "'"), "'s ")
+	return ok && strings.Count(thing, " ") < 2 && owner != "" && isPersonName(owner)
+}
+
+// isPersonalKind accepts a code that says that an account is one person's:
+// PERSONAL, sole_trader, NaturalPerson.
+func isPersonalKind(s string) bool {
+	const longest = 24
+	return len(s) <= longest && lists()[unspace.Replace(strings.ToLower(s))]&personal != 0
+}
+
+var unspace = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // isFirmName accepts a name with a legal form in it, and no common given name:
 // "Ann Lee, Acme Ltd" is a person.
