@@ -22,8 +22,6 @@ const (
 	keyForm  // a surrogate key
 )
 
-func (f form) with(g form) form { return f | g }
-
 var formNames = map[string]form{"number": numberForm, "time": timeForm, "flag": flagForm, "enum": enumForm, "uuid": uuidForm, "key": keyForm}
 
 // A column is a catalog's column with what is known of its place.
@@ -64,7 +62,7 @@ func (v *vocabulary) newColumn(t *table, col *catalog.Column, name phrase) *colu
 		c.form = enumForm
 	case class.IsTime() || class == catalog.Interval || strings.HasPrefix(c.baseType, "time"):
 		c.form = timeForm
-	case (class == catalog.Integer || class == catalog.UUID) && c.namedAsKey() && (foreign || c.namedForTable()):
+	case (class == catalog.Integer || class == catalog.UUID) && c.namedAsKey() && (foreign || c.namedForTable() || c.namedForOtherTable()):
 		c.form = keyForm
 	case class == catalog.UUID && (foreign || c.namedAsKey()):
 		c.form = uuidForm
@@ -87,21 +85,34 @@ func (c *column) judge() catalog.Tag {
 		tag.Reason = "it is a surrogate key"
 		return tag
 	}
+	if c.isKeyToPerson() {
+		tag.Reason = "it is a key to a person"
+		return tag.Join(c.byMarker())
+	}
+	if c.isTally() {
+		tag.Reason = "it is a count"
+		return tag.Join(c.byMarker()).Join(c.byValues(tag)).Join(c.byUnseenValues())
+	}
 	named := c.byOwnName()
 	if named.Categories == 0 && named.Sensitivity != catalog.Public {
 		named = named.Join(c.byTable())
 	}
 	tag = tag.Join(named).Join(c.byName(c.read(c.Domain), "the domain means")).Join(c.byType())
-	if said := c.byComment(); tag.Categories == 0 || said.Categories&catalog.Floor != 0 || said.Categories == 0 {
+	if said := c.byComment(); tag.Categories == 0 || said.Categories&catalog.Floor != 0 {
 		tag = tag.Join(said)
 	}
-	tag = tag.Join(c.byValues(tag))
+	tag = tag.Join(c.byMarker())
+	tag = tag.Join(c.byValues(tag)).Join(c.byTimeOfFact())
+	if tag.Categories == 0 {
+		tag = tag.Join(c.byKeyBeside())
+	}
 	if tag.Sensitivity == catalog.Public && named.Sensitivity == "" && c.derivation() == "" {
 		tag = tag.Join(c.byJargon())
 	}
 	if !tag.Sensitivity.AtLeast(catalog.Confidential) && tag.Categories&catalog.Contact == 0 && c.derivation() == "" {
 		tag = tag.Join(c.byRecord())
 	}
+	tag = tag.Join(c.byUnseenValues())
 	// A copy's source has a profile, and knows better than a vague name.
 	if tag.Sensitivity == catalog.Public || c.derivation() == catalog.Copied && tag == named && tag.Categories == 0 {
 		return catalog.Tag{Sensitivity: catalog.Public, Reason: "no sign of personal data"}
@@ -121,15 +132,6 @@ func (c *column) derivation() catalog.Derivation {
 	return c.Lineage.Derivation
 }
 
-// isCount tells num_cards and number_of_staff from num_card and numero_de_cpf.
-func (c *column) isCount() bool {
-	if len(c.name) < 2 || c.name[0].text != "number" {
-		return false
-	}
-	words := names.Phrase(names.Words(c.Name))
-	return c.singular(words.Last()) != words.Last() || slices.Contains(words, "of")
-}
-
 func (c *column) namedAsKey() bool {
 	return names.Keys().IDs[c.name.last().text]
 }
@@ -143,6 +145,24 @@ func (c *column) endsAsKey() bool {
 func (c *column) namedForTable() bool {
 	noun := c.name[:len(c.name)-1]
 	return len(noun) == 0 || slices.Equal(noun, c.table.name) && (c.keyed || c.table.PrimaryKey() == nil)
+}
+
+// namedForOtherTable reports whether a key that is not declared is called after a
+// table, as tax_id is where there are taxes.
+func (c *column) namedForOtherTable() bool {
+	return c.table.neighbours[c.name[:len(c.name)-1].String()]
+}
+
+// isKeyToPerson reports whether the column only stands for a person, whatever
+// word its name has for them: veteran_id.
+func (c *column) isKeyToPerson() bool {
+	if c.form != keyForm && c.form != uuidForm && (c.form != numberForm || !c.namedAsKey()) {
+		return false
+	}
+	if c.target != nil {
+		return c.target.People
+	}
+	return len(c.name) == 2 && c.name[0].is(c.person)
 }
 
 // isReference reports whether the column stands for a row, and not for a value
@@ -176,8 +196,6 @@ func (c *column) byType() catalog.Tag {
 		return c.byLabels()
 	case c.TypeSchema != "" && c.ElementClass() == catalog.Other && !c.keyed:
 		return catalog.Tag{Sensitivity: catalog.PII, Reason: "the type is the database's own, and may hold anything"}
-	case c.derivation() == catalog.Untraced && len(c.Lineage.Sources) == 0 && c.form == textForm:
-		return catalog.Tag{Sensitivity: catalog.PII, Reason: "the view takes it from a source that cannot be seen"}
 	}
 	return catalog.Tag{}
 }

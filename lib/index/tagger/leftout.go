@@ -52,18 +52,19 @@ func (c *column) inheritFrom(source *column, id catalog.ColumnID) {
 	if c.derivation() == catalog.Copied {
 		c.PersonKey, c.Member = c.PersonKey || source.PersonKey, c.Member || source.Member
 	}
-	if c.form != textForm || source.form != textForm || c.sampled() > 0 || c.Sensitivity != catalog.Public {
+	if c.Sensitivity == catalog.PII || c.Profile.Filled() > 0 || source.isExplainedByName() || c.isExplainedByName() {
 		return
 	}
-	// Only a sample could clear text that a name does not explain.
-	if c.byOwnName().Sensitivity == catalog.PII || !c.hasPlainName() && !source.hasPlainName() {
+	// Only a sample could clear text that no name explains. It says little of a
+	// number, which is known by its source's name if an application chose that.
+	unknownText := c.isText() && source.isText()
+	unknownNumber := c.form == numberForm && source.form == numberForm && (source.table.OfExtension || !source.hasKnownName())
+	switch {
+	case !unknownText && !unknownNumber:
+	case source.table.OfExtension:
+		c.Sensitivity, c.Reason = catalog.PII, fmt.Sprintf("it comes from %s, which is an extension's own and cannot be indexed", id)
+	default:
 		c.Sensitivity = catalog.PII
-		c.Reason = fmt.Sprintf("it is unknown text from %s: index that table, in the schema %s, to have it sampled", id, catalog.Spell(id.Schema))
+		c.Reason = fmt.Sprintf("it is an unknown value from %s: index that table, in the schema %s, to have it sampled", id, catalog.Spell(id.Schema))
 	}
-}
-
-// hasPlainName reports whether the name ends in a word that the vocabulary knows.
-func (c *column) hasPlainName() bool {
-	noun := c.name.trim(wrapper | filler).last()
-	return len(noun.text) > 1 && (noun.role != 0 || noun.subjects != noSubjects) || c.name.last().text == "code" || c.isReference()
 }

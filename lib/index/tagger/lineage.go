@@ -6,35 +6,6 @@ import (
 	"sb/lib/catalog"
 )
 
-// inherit carries each tag on to the columns that show the same values, until
-// nothing changes. Tags only tighten, so it ends even where keys form a ring.
-func inherit(cat *catalog.Catalog) {
-	heirs := cat.Heirs()
-	names := map[*catalog.Column]catalog.ColumnID{}
-	var queue []*catalog.Column
-	for _, t := range cat.Tables {
-		for _, c := range t.Columns {
-			if heirs[c] != nil {
-				names[c] = t.ColumnID(c.Name)
-				queue = append(queue, c)
-			}
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		source := queue[0]
-		for _, heir := range heirs[source] {
-			copies := heir.Lineage == nil || heir.Lineage.Derivation == catalog.Copied
-			key, member := heir.PersonKey || copies && source.PersonKey, heir.Member || copies && source.Member
-			if !heir.Covers(source.Tag) || key != heir.PersonKey || member != heir.Member {
-				tag := source.Tag
-				tag.Reason = "it can show " + names[source].String()
-				heir.Tag, heir.PersonKey, heir.Member = heir.Join(tag), key, member
-				queue = append(queue, heir)
-			}
-		}
-	}
-}
-
 // loosenChoiceLists loosens the confidential columns of each list that is reached only
 // by confidential keys. Those keys bring in the small-group rule, which on the
 // list itself would count its own rows and drop every group.

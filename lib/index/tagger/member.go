@@ -60,12 +60,17 @@ func (c *column) byAttendant() catalog.Tag {
 }
 
 // membership is the tag of the fact that the table is named for. That one is
-// paid is no secret, though the amount is.
+// paid is no secret, though the amount is. Nor is it one that a list of veterans
+// holds veterans, where they are not singled out from others, as in veteran_employees.
 func (t *table) membership() (tag catalog.Tag) {
 	if len(t.columns) == 0 || t.name.has(t.columns[0].pay) {
 		return tag
 	}
-	for _, h := range t.columns[0].hits(t.name) {
+	c := t.columns[0]
+	for _, h := range c.hits(t.name) {
+		if c.isPersonsNoun(h) && !t.name[:h.start].has(c.person) && !t.name[h.end:].has(c.person) {
+			continue
+		}
 		if h.rule.Fact && h.place == anywhere && h.rule.Tag.Sensitivity.AtLeast(catalog.Confidential) {
 			tag = tag.Join(h.rule.because("being in this table tells of"))
 			tag.Sensitivity = catalog.Confidential

@@ -2,11 +2,8 @@ package tagger
 
 import (
 	"slices"
-	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/catalog/names"
-	"sb/lib/cli/text"
 )
 
 // A hit is a term found at name[start:end].
@@ -18,9 +15,13 @@ type hit struct {
 // byName judges the column as if it had that name. In English the last noun
 // says what a thing is, so the last term wins, and the longest of those that
 // end together: address_city is a city, and ip_address is no street.
-func (c *column) byName(name phrase, evidence string) (tag catalog.Tag) {
+func (c *column) byName(name phrase, evidence string) catalog.Tag {
+	return c.byHits(name, c.hits(name), evidence)
+}
+
+func (c *column) byHits(name phrase, hits []hit, evidence string) (tag catalog.Tag) {
 	var fallback catalog.Tag
-	for hits := c.hits(name); len(hits) > 0; {
+	for len(hits) > 0 {
 		best := hits[0]
 		var found catalog.Tag
 		for _, h := range hits {
@@ -80,6 +81,9 @@ func (c *column) isWellPlaced(name phrase, h hit) bool {
 	}
 	// A number in phone_calls is no phone number, though text there might be.
 	mustLead := h.place != anywhere || c.form == numberForm && !h.rule.Fact
+	if h.rule.Tag.Categories&catalog.Floor != 0 && h.end < len(name) && name.trim(wrapper).last().is(c.unblocked) {
+		return false // social_security_contribution
+	}
 	for _, w := range name[h.end:] {
 		if w.role&flag != 0 && !h.rule.Fact && w != name.last() {
 			return false // phone_can_receive_texts
@@ -117,6 +121,9 @@ func (c *column) matchesSubject(name phrase, h hit) bool {
 		before = before[:len(before)-1] // county_district is either, and not a county's district
 	}
 	r, owner := h.rule, c.owner(before, name[h.end:])
+	if r.Address && c.isPlaceOfBusiness(before) || r.Qualified && c.addsNoMeaning(before) || r.Vague && before.trim(filler).last().is(c.numbered) {
+		return false
+	}
 	topics := c.table.topics.with(name[:h.start].subjects())
 	return (r.of == noSubjects || r.of.hasAny(owner)) && !r.unless.hasAny(owner) &&
 		(r.in == noSubjects || r.in.hasAny(topics)) && !r.outside.hasAny(topics)
@@ -147,9 +154,16 @@ func (c *column) canHold(name phrase, h hit) bool {
 		return false
 	case r.Reference && c.isReference():
 		return false
+	case r.Fact && c.namedAsKey() && c.isPersonsNoun(h): // veteran_id
+		return false
+	case r.Tag.Categories&catalog.Floor != 0 && c.hasFractions():
+		return false
 	}
 	return !r.Unsure || !c.holdsCodes()
 }
+
+// isPersonsNoun reports whether a term is also what some people are called.
+func (v *vocabulary) isPersonsNoun(h hit) bool { return len(h.words) == 1 && h.words[0].is(v.person) }
 
 // byOwnName reads the column's name as English, and failing that with its first
 // word last, as the Romance languages have it: numero_de_compte, date_of_hire.
@@ -161,6 +175,27 @@ func (c *column) byOwnName() catalog.Tag {
 	}
 	rest := slices.DeleteFunc(slices.Clone(c.name[1:]), func(w *word) bool { return w.text == "of" })
 	return c.byName(append(rest, c.name[0]), evidence)
+}
+
+// byTimeOfFact guards when something confidential befell a person, which also
+// tells that it did: diagnosed_at, last_arrest_date. A table that is named for the
+// fact guards its people, and leaves its times open.
+func (c *column) byTimeOfFact() (tag catalog.Tag) {
+	if c.form != timeForm || len(c.table.record.persons) == 0 || c.name.has(c.rewritten) {
+		return tag
+	}
+	for start, w := range c.name {
+		for _, t := range w.terms {
+			fact := t.rule.Fact && t.place == anywhere && t.rule.Tag.Sensitivity.AtLeast(catalog.Confidential) && t.rule.Tag.Categories != catalog.Financial
+			if fact && c.name[start:].hasPrefix(t.words) && c.matchesSubject(c.name, hit{t, start, start + len(t.words)}) {
+				tag = tag.Join(t.rule.because("the name gives the time of"))
+			}
+		}
+	}
+	if !c.table.People && c.table.membership().Covers(tag) {
+		return catalog.Tag{}
+	}
+	return tag
 }
 
 // byJargon judges a word that the vocabulary lacks by the record that it stands
@@ -199,44 +234,4 @@ func (c *column) byTable() catalog.Tag {
 		tag.Sensitivity = catalog.Internal // a list of the choices
 	}
 	return tag
-}
-
-// byComment reads the comment's opening words as a name, and heeds a marker
-// such as "PII" anywhere in it.
-func (c *column) byComment() (tag catalog.Tag) {
-	const evidence = "the comment says"
-	comment := text.Clip(c.Comment, 400)
-	for clause := range strings.FieldsFuncSeq(comment, func(r rune) bool { return strings.ContainsRune(".,;()[]\n", r) }) {
-		words := c.read(clause)
-		if tag.Sensitivity == "" {
-			tag = catalog.Tag{Sensitivity: catalog.Public}
-			if c.form != keyForm && c.name.last().role&about == 0 {
-				tag = tag.Join(c.byName(nounPhrase(words), evidence))
-			}
-		}
-		if c.hasPersonalMarker(clause, words) {
-			tag = tag.Join(catalog.Tag{Sensitivity: catalog.PII, Reason: evidence + " that it is personal"})
-		}
-	}
-	return tag
-}
-
-// nounPhrase cuts a clause at its first verb or preposition.
-func nounPhrase(clause phrase) phrase {
-	if i := slices.IndexFunc(clause, func(w *word) bool { return w.role&stop != 0 }); i >= 0 {
-		clause = clause[:i]
-	}
-	if len(clause) > 0 && (clause[0].role&(flag|verb) != 0 || clause[0].text == "number") {
-		return nil // "number of", "whether"
-	}
-	return clause
-}
-
-func (c *column) hasPersonalMarker(clause string, words phrase) bool {
-	for i := range words {
-		if slices.ContainsFunc(c.markers, words[i:].hasPrefix) {
-			return !slices.ContainsFunc(names.Words(clause), names.Prose().Negations.Has)
-		}
-	}
-	return false
 }

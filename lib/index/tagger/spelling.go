@@ -46,6 +46,14 @@ func (p phrase) has(s subjects) bool {
 	return slices.ContainsFunc(p, func(w *word) bool { return w.is(s) })
 }
 
+func (p phrase) String() string {
+	texts := make([]string, len(p))
+	for i, w := range p {
+		texts[i] = w.text
+	}
+	return strings.Join(texts, " ")
+}
+
 func (p phrase) hasPrefix(q phrase) bool { return len(p) >= len(q) && slices.Equal(p[:len(q)], q) }
 
 // A speller turns names into phrases.
@@ -54,6 +62,13 @@ type speller struct {
 	known map[string]phrase
 	// short and stems are the lists of those names in spelling.yaml.
 	short, stems text.Set
+	endings      []ending
+}
+
+// An ending gives a subject to the words that no list has: a "cardiologist" is a person.
+type ending struct {
+	text     string
+	subjects subjects
 }
 
 func newSpeller(src *source) speller {
@@ -140,7 +155,13 @@ func (sp speller) readWord(text string) phrase {
 	if p := sp.readAroundStems(text); p != nil {
 		return p
 	}
-	return phrase{{text: names.Singular(text)}}
+	unknown := &word{text: names.Singular(text)}
+	for _, e := range sp.endings {
+		if len(unknown.text) > len(e.text) && strings.HasSuffix(unknown.text, e.text) {
+			unknown.subjects = unknown.subjects.with(e.subjects)
+		}
+	}
+	return phrase{unknown}
 }
 
 // readPieces reads text as known words run together, or returns nil.

@@ -62,3 +62,38 @@ func (s subjects) among(t subjects) subjects {
 	}
 	return subjects(strings.TrimRight(string(bits), "\x00"))
 }
+
+// knownSubjects are those that the code itself asks about.
+type knownSubjects struct {
+	person, party, reachable, authored, password, relative, dossier                      subjects
+	thing, goods, firm, area, deal, title, software, program                             subjects
+	trade, tenant, solo, personalAccount, premises, business, address, home, buyer       subjects
+	bookkeeping, chart, pay, bank, means, money                                          subjects
+	harmless, quantity, listed, numbered, unblocked, tally, rewritten                    subjects
+	content, datatype, selector, classifier, choice, identifier, questionnaire, anyOwner subjects
+	// someone is a person or a party, and impersonal a thing, a firm or an area.
+	// inherited holds those that a record passes on to the tables that point to it.
+	// measured holds those in which a count may be of one person's cells or days.
+	someone, impersonal, inherited, measured subjects
+}
+
+func newKnownSubjects(named map[string]subjects) knownSubjects {
+	k := knownSubjects{
+		person: named["person"], party: named["party"], reachable: named["reachable"], authored: named["authored"],
+		password: named["password"], relative: named["relative"], dossier: named["dossier"],
+		thing: named["thing"], goods: named["goods"], firm: named["firm"], area: named["area"],
+		deal: named["deal"], title: named["title"], software: named["software"], program: named["program"],
+		trade: named["trade"], tenant: named["tenant"], solo: named["solo"], personalAccount: named["personal_account"],
+		premises: named["premises"], business: named["business"], address: named["address"], home: named["home"], buyer: named["buyer"],
+		bookkeeping: named["bookkeeping"], chart: named["chart"], pay: named["pay"], bank: named["bank"],
+		means: named["means"], money: named["money"],
+		harmless: named["harmless"], quantity: named["quantity"], listed: named["listed"], numbered: named["numbered"],
+		unblocked: named["unblocked"], tally: named["tally"], rewritten: named["rewritten"],
+		content: named["content"], datatype: named["datatype"], selector: named["selector"], classifier: named["classifier"],
+		choice: named["choice"], identifier: named["identifier"], questionnaire: named["questionnaire"], anyOwner: named["any_owner"],
+	}
+	k.someone, k.impersonal = k.person.with(k.party), k.thing.with(k.firm).with(k.area)
+	k.measured = named["health"].with(named["body"]).with(named["work"])
+	k.inherited = k.chart.with(named["docket"]).with(k.pay).with(k.bank)
+	return k
+}

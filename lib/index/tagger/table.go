@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
-	"sb/lib/index/shape"
+	"sb/lib/catalog/names"
 )
 
 // A table is a catalog's table with what its names say of it.
@@ -21,12 +21,14 @@ type table struct {
 	// hasContact holds each x for which there is a column such as x_email.
 	hasContact map[string]bool
 	record     *record
+	// neighbours holds the names of all the tables, as phrases.
+	neighbours map[string]bool
 }
 
 // newTable reads the names of a table, and decides whether its rows are persons.
-func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *table {
-	t := &table{Table: cat, name: read(cat.Name).trim(tableWord), hasContact: map[string]bool{}}
-	if len(t.name) == 0 {
+func (v *vocabulary) newTable(cat *catalog.Table, neighbours map[string]bool, read func(string) phrase) *table {
+	t := &table{Table: cat, name: read(cat.Name).trim(tableWord), hasContact: map[string]bool{}, neighbours: neighbours}
+	if len(t.name) == 0 || names.Phrase(names.Words(cat.Name)).Last() == "lists" { // mailing_lists, unlike customer_list
 		t.name = read(cat.Name)
 	}
 	t.topics = v.topicsOf(read(cat.Name)).with(t.name.subjects()).with(read(cat.Schema).subjects())
@@ -60,6 +62,9 @@ func (v *vocabulary) newTable(cat *catalog.Table, read func(string) phrase) *tab
 	case !t.owner.hasAny(v.impersonal):
 		t.owner = t.owner.with(own.among(v.reachable))
 	}
+	if t.name.last().is(v.tenant) && t.marksSomeAsPersonal() {
+		t.topics = t.topics.with(v.personalAccount)
+	}
 	return t
 }
 
@@ -73,23 +78,6 @@ func (v *vocabulary) topicsOf(name phrase) (topics subjects) {
 		}
 	}
 	return topics
-}
-
-// namesFirms reports whether the sample leaves no doubt that a table of
-// customers or the like is one of firms.
-func (t *table) namesFirms(v *vocabulary) bool {
-	const fewest = 5
-	needed := 0.98
-	if t.topics.hasAny(v.trade) {
-		needed = 0.6
-	}
-	return t.owner.hasAny(v.person) && !t.topics.hasAny(v.dossier) && slices.ContainsFunc(t.columns, func(c *column) bool {
-		if c.name.last().text != "name" || !c.addsNoMeaning(c.name[:len(c.name)-1]) || c.name.any(filler) || c.sampled() < fewest {
-			return false
-		}
-		_, person := c.Profile.Shapes[shape.PersonName]
-		return !person && c.Profile.Shapes[shape.FirmName] >= needed
-	})
 }
 
 // findPrefix returns the abbreviation that begins most of the columns' names.

@@ -35,24 +35,24 @@ func Tag(cat *catalog.Catalog) {
 		t.markMembers(cat)
 		v.inheritFromLeftOut(cat, t, read)
 	}
-	inherit(cat)
+	cat.Inherit()
 	findPeopleInViews(cat)
-	for _, t := range cat.Tables {
-		for _, c := range t.Columns {
-			c.Default = shape.Scrub(c.Default)
-			if c.Sensitivity.AtLeast(catalog.Confidential) {
-				c.Default = ""
-			}
+	for _, t := range tables {
+		for _, c := range t.columns {
+			c.Default, c.TagKept = shape.Scrub(c.Default), false
+			c.judgeKeys(read)
 		}
 	}
-	for _, q := range cat.Queries {
-		q.Tag = queryTag(cat, q)
-	}
+	cat.SettleTags()
 }
 
 func (v *vocabulary) judgeTables(read func(string) phrase, all ...*catalog.Table) (tables []*table) {
+	neighbours := map[string]bool{}
 	for _, each := range all {
-		tables = append(tables, v.newTable(each, read))
+		neighbours[read(each.Name).String()] = true
+	}
+	for _, each := range all {
+		tables = append(tables, v.newTable(each, neighbours, read))
 	}
 	v.findRecords(tables)
 	for _, t := range tables {
@@ -61,14 +61,4 @@ func (v *vocabulary) judgeTables(read func(string) phrase, all ...*catalog.Table
 		}
 	}
 	return tables
-}
-
-func queryTag(cat *catalog.Catalog, q *catalog.Query) catalog.Tag {
-	tag := catalog.Tag{Sensitivity: catalog.Public}
-	for _, id := range q.Columns {
-		if c := cat.Column(id); c != nil {
-			tag = tag.Join(catalog.Tag{Sensitivity: c.Sensitivity, Categories: c.Categories, Reason: "it touches " + id.String()})
-		}
-	}
-	return tag
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"sb/lib/catalog"
 	"sb/lib/index/introspect"
 	"sb/lib/index/tagger"
@@ -291,4 +293,50 @@ func FuzzName(f *testing.F) {
 			t.Errorf("the tag is %+v", c.Tag)
 		}
 	})
+}
+
+func TestWhatASampleAndACommentDoNotProve(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE product (productnumber text, code text);
+		COMMENT ON COLUMN product.productnumber IS 'Unique product identification number.';
+		COMMENT ON COLUMN product.code IS 'Identification number';
+		CREATE TABLE schools AS SELECT n || ' Osborne Street' AS address, 'N1 9GU' AS postcode, n || ' Elm Road' AS aux FROM generate_series(1, 20) n;
+		CREATE TABLE rotas AS SELECT 'Y' AS monday, (ARRAY['John Smith', 'Jane Doe'])[n % 2 + 1] AS wednesday,
+			md5(n::text) || ':' || left(md5('s' || n), 12) AS blob9 FROM generate_series(1, 20) n;
+		CREATE TABLE migrants (id int PRIMARY KEY, first_name text);
+		CREATE TABLE letters (pregnant_client_id int REFERENCES migrants)`)
+	expect(t, tagged(t, db), "migrants", map[string]string{
+		"public":         "product.productnumber product.code schools.address schools.postcode rotas.monday letters.pregnant_client_id",
+		"pii contact":    "schools.aux rotas.wednesday",
+		"pii credential": "rotas.blob9",
+	})
+}
+
+func TestJSONKeysAreTaggedFromTheirOwnSamples(t *testing.T) {
+	db := pgtest.New(t)
+	db.Exec(t, `
+		CREATE TABLE users AS SELECT n AS id,
+			jsonb_build_object('plan', 'p' || n % 3, 'seats', n, 'beta', true, 'ref', n || '@example.com', 'label', 'zq' || n, 'salary', n,
+				'address', jsonb_build_object('country', 'NZ', 'line1', 'x')) AS settings,
+			jsonb_build_object('status', 'ok') AS medical_history, jsonb_build_object('host', 'db') AS credentials
+		FROM generate_series(1, 40) n;
+		CREATE TABLE user_fields AS SELECT id AS user_id, 1 AS field_id, medical_history AS value FROM users`)
+	got := map[string]string{}
+	for _, table := range tagged(t, db).Tables {
+		for _, c := range table.Columns {
+			for _, k := range c.Keys {
+				got[c.Name+"."+strings.Join(k.Path, ".")] = spell(k.Tag)
+			}
+		}
+	}
+	want := map[string]string{
+		"settings.plan": "public", "settings.seats": "public", "settings.beta": "public",
+		"settings.ref": "pii contact", "settings.label": "pii", "settings.salary": "confidential financial",
+		"settings.address.country": "internal contact", "settings.address.line1": "pii contact",
+		"medical_history.status": "confidential health", "credentials.host": "pii credential", "value.status": "pii",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
 }

@@ -15,7 +15,7 @@ func (c *column) byValues(sofar catalog.Tag) (tag catalog.Tag) {
 	}
 	// A city may look like a person's name. No other free column has that excuse.
 	unexplained := !sofar.Sensitivity.AtLeast(catalog.Confidential) && sofar.Categories&(catalog.Contact|catalog.Location) == 0
-	if c.sampled() > 0 && len(c.Profile.Shapes) > 0 {
+	if c.Profile.Filled() > 0 && len(c.Profile.Shapes) > 0 {
 		for _, r := range c.shapes {
 			if (!r.Unsure || sofar.Categories == 0 || unexplained) && c.hasShape(r) {
 				tag = tag.Join(r.because("sampled values hold"))
@@ -33,17 +33,9 @@ func (c *column) byValues(sofar catalog.Tag) (tag catalog.Tag) {
 	return tag
 }
 
-// sampled is the number of values that the profile saw, empty strings aside.
-func (c *column) sampled() int {
-	if c.Profile == nil {
-		return 0
-	}
-	return c.Profile.Sampled - c.Profile.Nulls - c.Profile.Blanks
-}
-
 func (c *column) hasShape(r *rule) bool {
 	p := c.Profile
-	if r.unless.hasAny(c.subject()) || r.Reference && (c.keyed || c.namedAsKey()) {
+	if r.unless.hasAny(c.subject()) || r.Reference && (c.keyed || c.namedAsKey()) || r.Address && c.isBusinessAddress() {
 		return false
 	}
 	seen, share, whole := false, 0.0, 1.0
@@ -54,14 +46,20 @@ func (c *column) hasShape(r *rule) bool {
 	if r.Among != "" {
 		whole = p.Shapes[r.Among]
 	}
-	values := min(p.Distinct, int(math.Round(share*float64(c.sampled()))))
+	values := min(p.Distinct, int(math.Round(share*float64(c.Profile.Filled()))))
 	return seen && share >= r.Share*whole && values >= r.Distinct
+}
+
+// hasFractions reports whether the type is one for amounts: a number that identifies has none.
+func (c *column) hasFractions() bool {
+	_, scale, _ := strings.Cut(c.DataType, ",")
+	return c.baseType == "money" || c.baseType == "numeric" && scale != "" && scale != "0)"
 }
 
 // holdsCodes reports whether the sample shows a short list of short values that
 // recur: what a program writes, and not a person.
 func (c *column) holdsCodes() bool {
-	p, n := c.Profile, c.sampled()
+	p, n := c.Profile, c.Profile.Filled()
 	if n == 0 {
 		return false
 	}
@@ -71,7 +69,7 @@ func (c *column) holdsCodes() bool {
 
 // holdsProse reports whether the values are long, varied and of many words.
 func (c *column) holdsProse() bool {
-	if c.sampled() == 0 || c.holdsCodes() || c.name.trim(wrapper).last().is(c.title) {
+	if c.Profile.Filled() == 0 || c.holdsCodes() || c.name.trim(wrapper).last().is(c.title) {
 		return false
 	}
 	return c.Profile.Shapes[shape.Prose] >= 0.05 || c.Profile.MeanWords >= 8
@@ -89,7 +87,7 @@ func (c *column) differsForEachPerson() bool {
 		return false
 	}
 	const enough = 10
-	n := c.sampled()
+	n := c.Profile.Filled()
 	return n >= enough && c.Profile.Distinct*10 >= n*8 || c.table.UniqueOn([]string{c.Name}) != nil
 }
 
@@ -100,6 +98,6 @@ func (c *column) isVariedFigure() bool {
 	if !c.table.People || c.form != numberForm || c.namedAsKey() {
 		return false
 	}
-	n := c.sampled()
+	n := c.Profile.Filled()
 	return !strings.HasPrefix(c.baseType, "int") || n > 0 && c.Profile.Distinct >= min(max(n/2, 5), many) && c.Profile.Distinct*10 >= n
 }

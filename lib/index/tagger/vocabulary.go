@@ -34,7 +34,7 @@ type source struct {
 		Short, Stems, Plain []string
 	}
 	Grammar  struct{ Wrappers, Fillers, About, Kinds, Flags, Verbs, Generic, Naming, Table, Stops, Leading, Measures []string }
-	Subjects map[string]struct{ Words, Columns, Tables []string }
+	Subjects map[string]struct{ Words, Endings, Columns, Tables []string }
 	Personal []string
 	Markers  []string
 	Rules    []*rule
@@ -58,7 +58,9 @@ type rule struct {
 	Of, Unless, In, Outside []string
 	Holds                   []string
 	Fact, Unsure, Reference bool
-	Varied                  bool
+	Varied, Vague           bool
+
+	Address, Qualified bool
 
 	Share    float64
 	Among    string
@@ -144,13 +146,7 @@ type vocabulary struct {
 	clues                                           map[*word][]clue // by last word
 	tableClues                                      map[*word][]clue // by first word
 
-	// The subjects that the code itself asks about.
-	person, party, reachable, authored, password, pay subjects
-	thing, firm, area, deal, title, software, program subjects
-	bookkeeping, dossier, trade, bank, means          subjects
-	// someone is a person or a party, and impersonal a thing, a firm or an area.
-	// inherited holds those that a record passes on to the tables that point to it.
-	someone, impersonal, inherited subjects
+	knownSubjects
 }
 
 func loadVocabulary(files fs.FS) (*vocabulary, error) {
@@ -219,6 +215,9 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 			w := v.define(s).last()
 			w.subjects = w.subjects.with(bit)
 		}
+		for _, s := range subject.Endings {
+			v.endings = append(v.endings, ending{s, bit})
+		}
 		for _, s := range subject.Columns {
 			p := v.define(s)
 			v.clues[p.last()] = append(v.clues[p.last()], clue{p, bit})
@@ -228,13 +227,7 @@ func (v *vocabulary) addSubjects(src *source) map[string]subjects {
 			v.tableClues[p[0]] = append(v.tableClues[p[0]], clue{p, bit})
 		}
 	}
-	v.person, v.party, v.reachable, v.authored = named["person"], named["party"], named["reachable"], named["authored"]
-	v.password, v.software, v.program, v.pay = named["password"], named["software"], named["program"], named["pay"]
-	v.thing, v.firm, v.area, v.deal, v.title = named["thing"], named["firm"], named["area"], named["deal"], named["title"]
-	v.bookkeeping, v.dossier, v.trade = named["bookkeeping"], named["dossier"], named["trade"]
-	v.bank, v.means = named["bank"], named["means"]
-	v.someone, v.impersonal = v.person.with(v.party), v.thing.with(v.firm).with(v.area)
-	v.inherited = named["chart"].with(named["docket"]).with(v.pay).with(v.bank)
+	v.knownSubjects = newKnownSubjects(named)
 	return named
 }
 
@@ -264,11 +257,11 @@ func (r *rule) resolve(named map[string]subjects) error {
 		return errors.New(`it needs a "what" and a "tag"`)
 	}
 	var errs [5]error
-	r.of, errs[0] = union(named, r.Of)
-	r.unless, errs[1] = union(named, r.Unless)
-	r.in, errs[2] = union(named, r.In)
-	r.outside, errs[3] = union(named, r.Outside)
-	r.holds, errs[4] = union(formNames, r.Holds)
+	r.of, errs[0] = union(named, r.Of, subjects.with)
+	r.unless, errs[1] = union(named, r.Unless, subjects.with)
+	r.in, errs[2] = union(named, r.In, subjects.with)
+	r.outside, errs[3] = union(named, r.Outside, subjects.with)
+	r.holds, errs[4] = union(formNames, r.Holds, func(f, g form) form { return f | g })
 	r.holds |= textForm
 	if r.Fact {
 		r.holds |= numberForm | flagForm | enumForm | uuidForm | keyForm
@@ -276,13 +269,13 @@ func (r *rule) resolve(named map[string]subjects) error {
 	return errors.Join(errs[:]...)
 }
 
-func union[Set interface{ with(Set) Set }](known map[string]Set, names []string) (set Set, err error) {
+func union[Set any](known map[string]Set, names []string, join func(Set, Set) Set) (set Set, err error) {
 	for _, name := range names {
 		one, ok := known[name]
 		if !ok {
 			return set, fmt.Errorf("%q is not defined", name)
 		}
-		set = set.with(one)
+		set = join(set, one)
 	}
 	return set, nil
 }

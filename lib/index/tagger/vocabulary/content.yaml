@@ -7,7 +7,8 @@ rules:
     heads: [note, comment, remark, memo, body, bio, biography, about me, narrative, free text, freetext, free form, freeform, feedback,
       testimonial, transcript, essay, cover letter, resume, cv, further information, additional information, additional info,
       other information, extra info, special request, review text, message text, answer text, response text, post text, excerpt, cooked,
-      personal statement, supporting statement, case history]
+      personal statement, supporting statement, case history, extra information, extra detail, further detail, additional detail,
+      other detail, more information, more detail, supporting information, raw source, describe, reasoning]
   - what: free text
     tag: pii
     heads: [message, content, reason, explanation, justification, rationale, instruction, answer, reply, complaint, summary, observation,
@@ -29,23 +30,40 @@ rules:
     alone: [message, content, reason, summary, text, detail]
     in: [authored]
     unsure: true
+  - what: free text
+    tag: pii
+    alone: [title, headline]
+    of: [correspondence]
+    unsure: true
   - what: data that may be anything
     tag: pii
     heads: [payload, request header, response header, request data, response data, params, old value, new value, prev value, previous value,
       before value, after value, audited change, object change, backtrace, stack trace, last error, custom fields, serialized, traceback,
-      object repr]
+      object repr, raw request, raw response, raw message, raw file, form data, post data]
     alone: [data, value, headers, variables, modifications, trace, properties, metadata, settings, options, preferences, config,
       configuration, args, arguments, parameters, context, log, output, stdout, stderr, diff, snapshot]
     unsure: true
+  - what: a file's name, which a person chose
+    tag: pii
+    heads: [file name, filename, original name, attachment name, attachment title, upload name, document name, document title, file path,
+      filepath, file title, upload path, attachment path, attachment url]
+    unless: [software, program]
+    outside: [code]
+  - what: a file's name, which a person chose
+    tag: pii
+    alone: [name, title, path, url, key, file, label, slug, location, storage key, storage path]
+    of: [upload]
+    outside: [code, goods]
   - what: a URL that may hold a password
     tag: pii
-    heads: [import url, remote url, clone url, mirror url, proxy url, repository url, repo url, connection url, jdbc url, broker url]
+    heads: [import url, remote url, clone url, mirror url, proxy url, repository url, repo url, connection url, jdbc url, broker url,
+      signing url, payment url, unsubscribe url]
   - what: personal data
     tag: pii contact
     heads: [encrypted pii, personal detail, personal info, personal information, user info, userinfo, id token claim]
   - what: something that the application encrypts
     tag: pii
-    ends: [encrypted]
+    words: [encrypted]
   - what: something that the application encrypts
     tag: pii
     heads: [value, data, url, content, text]
@@ -59,6 +77,7 @@ markers: [pii, phi, personal data, personal information, personally identifiable
 settings:
   - {what: a setting of health care, tag: internal health, in: [health]}
   - {what: a setting of criminal justice, tag: internal demographic_protected, in: [docket]}
+  - {what: a record of what someone did, tag: internal behavioral, in: [tracking]}
 
 # A column whose name ends in a word that no list here has, by what its table
 # speaks of.
@@ -113,11 +132,11 @@ shapes:
   - {what: national identifiers, tag: pii government_id, names: [national_code], among: code, share: 0.6}
 
   # These count only where the name has said nothing.
-  - {what: street addresses, tag: pii contact, names: [street_address], share: 0.03, unsure: true}
+  - {what: street addresses, tag: pii contact, names: [street_address], share: 0.03, unsure: true, address: true}
   - {what: phone numbers, tag: pii contact, names: [local_phone], share: 0.3, unsure: true}
   - {what: people's names, tag: pii contact, names: [person_name], share: 0.25, distinct: 2, unsure: true, unless: [thing, firm, area]}
   - {what: people's names, tag: pii contact, names: [person_name], share: 0.5, distinct: 8, unsure: true, unless: [thing, area]} # accounts, sellers
-  - {what: postcodes, tag: confidential contact, names: [postcode], share: 0.5, unsure: true}
+  - {what: postcodes, tag: confidential contact, names: [postcode], share: 0.5, unsure: true, address: true}
   - {what: coordinates, tag: pii location, names: [coordinates], share: 0.1, unsure: true, unless: [goods, firm, landmark]}
   - {what: random strings like secrets, tag: pii credential, names: [random], share: 0.5, unsure: true, reference: true, unless: [thing]}
   - {what: digests, tag: pii, names: [hex_digest], share: 0.5, unsure: true, reference: true, unless: [thing]}

@@ -20,9 +20,11 @@ rules:
       domicile status, stateless, naturalized, naturalised, deportation, socioeconomic, socio economic, social class, deprivation,
       first generation, parental education, voting history, party registration, main language, interpretation required,
       interpreter required, deported, separation date, divorce date, cohabiting, situacao militar, service militaire, foreigner,
-      foreign national, ell, steuerklasse, kirchensteuer, church tax, union due]
+      foreign national, ell, steuerklasse, kirchensteuer, church tax, union due, political leaning, political belief, political orientation,
+      native tongue, sponsorship required, need sponsorship, intersex, two spirit, trans status, heritage language, skin color,
+      asylum seeker, undocumented, work authorization, work permit expiry]
     labels: [male, female]
-    unless: [goods]
+    unless: [goods, premises, area, vacancy]
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
@@ -50,6 +52,21 @@ rules:
     heads: [orientation, belief, tribe, denomination, citizen, separated, adopted, adopted child, visa, genero, deceased, dead,
       primary language, interpreter, interpreter language]
     in: [person, dossier, means, health, justice]
+  - what: a person's religious practice
+    tag: confidential demographic_protected
+    fact: true
+    words: [place of worship, worship, church attendance, mass attendance, attend church, churchgoer, church member, church membership,
+      baptized, baptised, baptism, christened, christening, first communion, bar mitzvah, bat mitzvah, sacrament, practising catholic,
+      practicing catholic, spiritual, spirituality, sabbath, shabbat, tithe, tithing, zakat, following religion]
+    unless: [goods, firm, premises]
+  - what: a person's religious practice
+    tag: confidential demographic_protected
+    fact: true
+    words: [faith, church, mosque, synagogue, congregation, prayer, pray, kosher, halal, observant, observance, catholic, protestant,
+      christian, muslim, jewish, hindu, sikh, buddhist, atheist, creed, sect, communicant, practising religion]
+    in: [person, authored, dossier]
+    unless: [thing, firm, premises]
+    reference: true
   # Elsewhere a nation is the country of an address.
   - what: a protected trait
     tag: confidential demographic_protected
@@ -97,7 +114,8 @@ rules:
   - what: what a post pays, and not a person
     tag: public
     holds: [number]
-    words: [min salary, max salary, minimum salary, maximum salary, salary from, salary to, mid salary, midpoint salary]
+    words: [min salary, max salary, minimum salary, maximum salary, salary from, salary to, mid salary, midpoint salary, salary range,
+      salary band]
     in: [post]
     outside: [person, authored]
   - what: a person's pay or means
@@ -112,6 +130,7 @@ rules:
       trust fund, compa ratio, comparatio, base comp, total comp, target comp, cash comp, variable comp, annual comp, on target earning,
       merit increase, pay increase, pay rise, pay raise, rsu, espp, esop, stock option, stock grant, equity grant, option grant,
       signing bonus, retention bonus, dti, debt to income, credit grade, credit band, efc, annual inc, monthly inc]
+    unless: [vacancy]
   - what: a person's pay or means
     tag: confidential financial
     fact: true
@@ -173,7 +192,7 @@ rules:
     tag: confidential financial
     fact: true
     heads: [income, compensation, pension]
-    unless: [goods, ledger]
+    unless: [goods, ledger, vacancy]
   - what: a person's pay or means
     tag: confidential financial
     fact: true
@@ -217,7 +236,7 @@ rules:
   - what: how far a person is trusted
     tag: confidential behavioral
     fact: true
-    heads: [risk rating, risk grade, aml risk, fraud score, fraud flag, pep]
+    heads: [risk rating, risk grade, aml risk, fraud score, fraud flag, pep, risk score]
     in: [person, authored, insurance]
     unless: [thing, firm]
   - what: a balance or debt
@@ -244,6 +263,30 @@ rules:
     tag: pii contact financial
     heads: [account name, account title]
     in: [bank]
+  - what: the text of a bank transaction
+    tag: pii financial
+    heads: [description, narrative, narration, memo, detail, purpose, particular, remittance info, remittance information, merchant,
+      merchant name, wording, libelle, verwendungszweck, buchungstext]
+    alone: [name, text, label, reference, title]
+    in: [statement]
+    unless: [thing]
+  - what: what a bank answered about a person
+    tag: pii financial
+    heads: [response, response body, payload, raw, raw data, report, result data, account data, transaction data, statement data]
+    in: [bank, bureau]
+    unsure: true
+  - what: what a check on a person answered
+    tag: pii financial
+    heads: [open banking data, open banking response, credit check response, credit check result, credit report data, benefit check response]
+  - what: what a check on a person answered
+    tag: pii contact
+    heads: [identity check result, identity check response, id check response, userinfo response, kyc response, kyc data, kyc result]
+  - what: what an outside service answered about a person
+    tag: pii
+    heads: [response, response body, response json]
+    of: [reachable]
+    qualified: true
+    in: [person]
   - what: the details of a payment
     tag: pii financial
     heads: [payment detail, payment info, payment information, bank detail, banking detail, bank info]
@@ -272,7 +315,9 @@ rules:
       side effect, adverse event, adverse reaction, presenting problem, treatment plan, discharge summary, creatinine, triglyceride, ldl,
       hdl, platelet, head circumference, birth weight, gestation, hospitalized, hospitalised, ultrasound, immunized, immunised, bedridden,
       housebound, medicated, hrv, body fat, ovulation, resting hr, avg hr, max hr, blood oxygen, injury type, schwerbehindert,
-      schwerbehinderung, krankmeldung]
+      schwerbehinderung, krankmeldung, accessibility note, accessibility requirement, access requirement, mobility need, health detail,
+      neurodivergent, neurodiversity, long term condition, support need, reasonable accommodation, ed visit, er visit, emergency room,
+      emergency department, serious mental illness, spmi, readmission]
   - what: a person's health
     tag: confidential health
     fact: true
@@ -412,13 +457,28 @@ rules:
     tag: confidential demographic_protected
     fact: true
     words: [free school meal, free lunch, reduced lunch, pupil premium, special education, iep, foster care, care leaver, homeless,
-      homelessness, fsm, sped, sen status, sen provision, send status, ehcp, special educational need, learning support, vulnerable adult,
-      vulnerability status, rough sleeping, rough sleeper, eviction, lunch status, meal eligibility]
+      homelessness, fsm, sped, sen status, sen provision, ehcp, special educational need, learning support, vulnerable adult,
+      vulnerability status, rough sleeping, rough sleeper, eviction, lunch status, meal eligibility, free meal]
+  - what: a person's hardship
+    tag: confidential demographic_protected
+    fact: true
+    words: [send status, send need, send provision, send support, sen, sen need, sen type]
+    in: [study]
   - what: a person's own number
     tag: pii online_identifier
     heads: [student reference, candidate number, library card, library barcode, employee number, staff number, student number, roll number,
       badge number, payroll number, membership number, loyalty number, frequent flyer, pnr, record locator, policy number, matricula,
-      matrikelnummer, badge id, badge code]
+      matrikelnummer, badge id, badge code, employee code, staff code, exam number, enrolment number, enrollment number, admission number,
+      payroll id, library card number, loyalty card number, loyalty card, membership card, ucas id]
+    reference: true
+  - what: a person's own number
+    tag: pii online_identifier
+    holds: [number]
+    heads: [card number]
+    in: [other_card]
+  - what: a person's own number
+    tag: pii online_identifier
+    heads: [member number]
     reference: true
   # The owner is "reachable" after a noun that no list has: users.locker_number.
   - what: a person's own number

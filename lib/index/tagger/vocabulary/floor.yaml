@@ -6,8 +6,13 @@ rules:
     tag: pii credential
     words: [password, pass word, pass phrase, pass hash, passcode, pass code, mot of passe, security answer, secret answer,
       security question, secret question, recovery answer, memorable word, recovery phrase, seed phrase, mnemonic phrase, password answer,
-      hint answer, memorable answer, challenge answer, nt hash, ntlm, lm hash, srp verifier]
-    heads: [salt, pepper, clave access, clave of access]
+      hint answer, memorable answer, challenge answer, nt hash, ntlm, lm hash, srp verifier, db pass, database pass]
+    heads: [clave access, clave of access, salted hash, ssha, bcrypt, bcrypt hash, scrypt, argon, argon hash, pbkdf, pbkdf hash, crypt hash,
+      shadow hash]
+  - what: a password
+    tag: pii credential
+    heads: [salt, pepper]
+    unless: [goods, food]
   - what: a password
     tag: pii credential
     heads: [pass, clave]
@@ -16,15 +21,24 @@ rules:
     tag: pii credential
     holds: [number]
     words: [otp, totp, hotp, one time code, mfa code, mfa secret, two factor code, backup code, recovery code, reset code,
-      verification code, verify code, confirm code, activation code, auth code, access code, unlock code, login code, sms code, invite code,
+      verification code, verify code, confirm code, activation code, access code, unlock code, login code, sms code, invite code,
       invitation code, pin code, pin number, mpin, puk, one time pin, security pin, sign in code, magic code, pairing code, enrollment code,
       code challenge, scratch code, personal key]
+  - what: a PIN or one-time code
+    tag: pii credential
+    holds: [number]
     heads: [pin]
+    unless: [goods, area, landmark, pinned]
   - what: a PIN or one-time code
     tag: pii credential
     holds: [number]
     heads: [confirmation code, device code, user code, challenge]
     in: [signin]
+  - what: a PIN or one-time code
+    tag: pii credential
+    holds: [number]
+    words: [auth code]
+    outside: [card, charge]
   - what: a PIN or one-time code
     tag: pii credential
     heads: [confirmation code]
@@ -47,8 +61,15 @@ rules:
       transaction key, admin key, server key, stream key, key pem, private pem, pkcs, keytab, auth hash, login hash, verification hash,
       confirmation hash, activation hash, recovery hash, invite hash, invitation hash, authenticator key, saml assertion, dek, cookie key,
       unsubscribe hash, access hash, api hash, remember me hash, cancel key, download key, share key, activation link, confirmation link,
-      invite link, invitation link, verification link, login link]
-    heads: [credential, cred, nonce, dsn, auth]
+      invite link, invitation link, verification link, login link, private jwk, private cert, private certificate, certificate key,
+      cert key, service account json, kubeconfig, vapid private, xprv, connection uri, sas url, presigned url, signed url, license code,
+      secret code, client assertion, wallet seed, wallet mnemonic, totp seed, otp seed, api signature, basic auth, gpg private, pgp private,
+      two factor key]
+    heads: [credential, cred, nonce, dsn]
+  - what: a secret or token
+    tag: pii credential
+    ends: [auth]
+    unless: [deal, card, health, work]
   - what: a secret or token
     tag: pii credential
     heads: [key, seed]
@@ -65,10 +86,27 @@ rules:
     tag: pii credential
     alone: [hash]
     of: [person]
+  - what: a salted hash
+    tag: pii credential
+    ends: [hash, encrypted, verifier]
+    in: [salt]
+    unless: [thing, food]
+  - what: a secret or token
+    tag: pii credential
+    alone: [key, seed, code]
+    in: [key_store]
+    unless: [lookup]
+    reference: true
+  - what: a PIN or one-time code
+    tag: pii credential
+    holds: [number]
+    alone: [confirmation code]
+    in: [contact_point]
   - what: a session's identifier
     tag: pii credential
     heads: [session id, sess id, session cookie, session uuid, phpsessid, jsessionid]
     outside: [analytics]
+    unless: [sitting]
   - what: a session's identifier
     tag: pii credential
     alone: [id, sid, sess]
@@ -82,10 +120,11 @@ rules:
       card security code, card verification value, card code, track data, magstripe, card token, card fingerprint, card bin, cvn, cvd,
       card first, card isin, card iin, masked pan, masked card, card mask, card suffix, dpan, fpan, cryptogram, cavv]
     heads: [credit card, debit card, payment card, last four, first six, last digit, first digit]
+    outside: [other_card]
   - what: a card number
     tag: pii payment_card
     holds: [number]
-    heads: [pan, bin, security code, csc, cid, fingerprint]
+    heads: [pan, bin, security code, csc, cid, fingerprint, masked number, number masked]
     in: [card]
   - what: a card number
     tag: pii payment_card
@@ -104,12 +143,23 @@ rules:
   - what: a bank account
     tag: pii financial payment_card
     holds: [number]
-    words: [iban, bban, account number, bank account number, routing number, routing code, aba number, transit number, sort code, bsb,
-      clabe, bankleitzahl, blz, upi id, upi address, pix key, chave pix, micr, society roll number, bank roll number, routing transit,
-      agencia account, account corrente, account bancaria, account bancaire, code guichet, cbu, bankgiro, plusgiro, counterparty account,
-      beneficiary account, payee account]
+    words: [iban, bban, bank account number, routing number, routing code, aba number, transit number, sort code, bsb, clabe, bankleitzahl,
+      blz, upi id, upi address, pix key, chave pix, micr, society roll number, bank roll number, routing transit, agencia account,
+      account corrente, account bancaria, account bancaire, code guichet, cbu, bankgiro, plusgiro, counterparty account,
+      beneficiary account, payee account, payer account, debtor account, creditor account]
     heads: [bank account, vpa, rib]
     unless: [ledger]
+  # The number that a firm gives a customer's account is at no bank.
+  - &account_number
+    what: a bank account
+    tag: pii financial payment_card
+    holds: [number]
+    words: [account number]
+    unless: [ledger, buyer, firm, deal]
+    outside: [ledger]
+    vague: true
+  - {<<: *account_number, in: [bank, card, funds], unless: [ledger], outside: []}
+  - {<<: *account_number, what: the number of someone's account, tag: pii financial, of: [buyer, firm, deal], unless: [ledger]}
   - what: a bank account
     tag: pii financial payment_card
     alone: [account, number, roll number, routing, aba]
@@ -123,15 +173,16 @@ rules:
     words: [
       # Anywhere.
       national id, national identity, national identification, national number, national code, national register number, government id,
-      govt id, gov id, citizen id, citizenship number, identity number, identity card, identity document, identification number, id card,
-      id number, id document, personal id number, personal identity code, personal number, personal code, civil id, resident id,
+      govt id, gov id, citizen id, citizenship number, identity card, identity document, id card,
+      id document, personal id number, personal identification number, personal identity code, personal number, personal code, civil id, resident id,
       residence permit, work permit, visa number, alien number, immigration number, passport, passport id, driver license, driving license,
       driver license id, dl number, voter id, voter number, birth certificate, tax id, tax number, tax identification, tax reference,
       tax file number, tax registration, taxpayer id, taxpayer number, fiscal code, fiscal number, vat id, vat number, vat reg,
-      vat registration, tax vat, social insurance, social security, social security id, military id, travel document, legal id, fiscal id,
+      vat registration, tax vat, social insurance number, social security number, social security id, military id, travel document, legal id, fiscal id,
       driving permit, voter registration, voter card, election card, birth registration, national registration, id proof, kyc number,
+      employer identification number, taxpayer identification, social security card, national insurance id,
       # The United States, Canada, Britain, Ireland, Australia and New Zealand.
-      ssn, ss number, itin, ein, fein, npi, dea number, uscis, national insurance, nino, ni number, utr, pps number, ppsn, tfn, ird number,
+      ssn, ss number, itin, ein, fein, npi, dea number, uscis, national insurance number, nino, ni number, utr, pps number, ppsn, tfn, ird number,
       paye reference, paye number, teacher reference number, trn, unique pupil number, unique learner number, uln, husid, hesa id, edipi,
       ptin, efin, ip pin, sevis, known traveler number, known traveller number, redress number, state student id, sasid, brp number,
       biometric residence, green card, hgv license,
@@ -144,13 +195,29 @@ rules:
       # Latin America, India and the rest of Asia.
       cpf, cnpj, cnh, pasep, titulo eleitor, passaporte, curp, cuit, cuil, cedula, aadhaar, aadhar, adhaar, pan card, pan number, gstin,
       uan, nric, cnic, hkid, emirates id, ration card, epic number, esic number, pf number, pran, nrega, job card, card trabalho,
-      carteira trabalho, carteira of trabalho, titulo of eleitor, tit eleitor, certidao, certidao birth, nis, provident fund, identidade,
-      registro geral, ckyc, tan number, gst number]
+      carteira trabalho, carteira of trabalho, titulo of eleitor, tit eleitor, certidao, certidao birth, nis, provident fund number, identidade,
+      registro geral, iqama, bvn, resident registration number, mykad, kra pin, nik number, ktp, npwp, tc kimlik, teudat zehut,
+      ckyc, tan number, gst number]
   - what: a national or tax identifier
     tag: pii government_id
     holds: [number]
-    heads: [sin, tin, pan, rg, pis, ctps, rut, rfc, nip, cpr, afm, pps, nid, nin, cif, license number, other id, state id number,
-      document number, document key, nic]
+    words: [identification number, id number, identity number]
+    unless: [thing, area]
+    vague: true
+  # As a number in a record of pay, a scheme's name is what was paid into it.
+  - what: a national or tax identifier
+    tag: pii government_id
+    words: [social security, social insurance, national insurance, provident fund]
+  - what: a national or tax identifier
+    tag: pii government_id
+    holds: [number]
+    words: [social security, social insurance, national insurance]
+    outside: [pay, terms, ledger]
+  - what: a national or tax identifier
+    tag: pii government_id
+    holds: [number]
+    heads: [sin, tin, pan, rg, pis, ctps, rut, rfc, nip, cpr, afm, pps, nid, nin, cif, license number, state id number, document number,
+      document key, nic, social number, personal id, nit, ruc, abn, nuit, ic number]
     of: [person, party, reachable]
   - what: a national or tax identifier
     tag: pii government_id
@@ -202,7 +269,7 @@ rules:
   - what: a vehicle's registration
     tag: pii online_identifier
     words: [license plate, number plate, plate number, registration plate, vehicle registration, vrm, kennzeichen, kenteken,
-      immatriculation, car plate, vehicle plate, car registration, chassis number, vehicle reg, car reg]
+      immatriculation, car plate, vehicle plate, car registration, chassis number, vehicle reg, car reg, vehicle identification number]
     heads: [vin, placa, targa]
 
   # Longer terms that hide the shorter ones inside them.
@@ -216,4 +283,5 @@ rules:
       cache age, account age, age day, age in day, age hour, net income, operating income, interest income, wall street, rate card,
       reason code, response code, message code, message number, message hash, content hash, answer code, subject code, body type, car body,
       wide body, phone code, dial code, calling code, phone prefix, token bucket, secret manager, passwordless, token endpoint, smtp auth,
-      duns number, company linked in, company linkedin, company twitter, company facebook, item tax id]
+      duns number, company linked in, company linkedin, company twitter, company facebook, item tax id, rate card code, stop token,
+      token standard, token supply, token holder, token contract, contract address, smtp address, cached token, reasoning token]

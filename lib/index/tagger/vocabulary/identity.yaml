@@ -9,7 +9,8 @@ rules:
       nom famille, nom of famille, nom usage, real name, preferred name, chosen name, known as, also known as, aka, next of kin,
       emergency contact, contact person, head of household, name on card, name prefix, name suffix, name social, banking name, married name,
       name in full, person to be contacted, person to contact, name on account, email greeting, postal greeting, voorvoegsel,
-      name pronunciation, opposing party, adverse party]
+      name pronunciation, opposing party, adverse party, furigana, sortable name, certificate name, name on certificate, name on passport,
+      name on license, signed name, typed name, printed name, your name]
   - what: a person's name
     tag: pii contact
     heads: [name, nickname, nick name, nick, alias, initials, signature]
@@ -40,6 +41,14 @@ rules:
     heads: [tenant name, tenant]
     in: [tenancy]
     reference: true
+  - what: a person's name
+    tag: pii contact
+    alone: [name]
+    of: [signed]
+  - what: a person's name
+    tag: pii contact
+    alone: [name]
+    in: [signed_form]
   - what: a person, named in text
     tag: pii contact
     alone: [principal, head, dean, director]
@@ -53,6 +62,10 @@ rules:
     tag: pii
     ends: [by]
     reference: true
+  - what: the name of an account that may be one person's
+    tag: pii contact
+    alone: [name, full name, title, slug, handle, subdomain, path]
+    in: [personal_account]
   - what: a form of address
     tag: internal contact
     holds: [enum]
@@ -108,19 +121,24 @@ rules:
 
   - what: a street address
     tag: pii contact
-    words: [street, street name, address line, street address, house name, po box, pobox, postfach, thoroughfare]
+    words: [street, street name, address line, street address, house name, po box, pobox, postfach, thoroughfare, postbox, post box,
+      care of]
     heads: [address, residence, domicile]
-    unless: [machine, premises]
+    unless: [machine]
+    address: true
   - what: a street address
     tag: pii contact
     holds: [number]
     heads: [house number, house number suffix, street number, building number, flat number, apartment number, door number, hausnummer,
       huisnummer, huisnummertoevoeging, huisletter, civico, uprn]
+    address: true
   - what: a street address
     tag: pii contact
     holds: [number]
-    alone: [house, apartment, apt, flat, suite, building, premise, road, complemento, landmark, floor, lane]
+    alone: [house, apartment, apt, flat, suite, building, premise, road, complemento, landmark, floor, lane, unit number, building name,
+      sub building, apt suite, entrance, staircase]
     in: [address]
+    address: true
   - what: a street address
     tag: pii contact
     alone: [billing full, shipping full, bill to, ship to, deliver to]
@@ -129,7 +147,8 @@ rules:
     holds: [number]
     words: [postcode, post code, postal code, zip code, zip plus, zip suffix, code postal, code pocztowy, census tract, census block, lsoa]
     heads: [zip, postal]
-    unless: [goods, premises]
+    unless: [goods]
+    address: true
   - what: a postcode
     tag: confidential contact
     holds: [number]
@@ -145,37 +164,44 @@ rules:
     holds: [enum]
     heads: [city, city name, town, hometown, country, country name, county, province, suburb, locality, municipality, borough, village,
       bairro, bundesland, provincia, prefecture, taluk, tehsil, voivodeship, panchayat, mandal, parish, barangay, colonia, colony, nation]
-    unless: [goods, premises]
+    unless: [goods]
+    address: true
   - what: a part of an address
     tag: internal contact
     holds: [enum]
     heads: [state, state name, region, region name, district, neighborhood, neighbourhood, estado, uf, ort, land, plaats, canton]
     of: [address, party, person, reachable]
     in: [address]
+    address: true
   - what: a part of an address
     tag: internal contact
     holds: [enum]
     alone: [state, region, district, zone, ward, estado, uf, ort, land, plaats]
     in: [address]
-    unless: [thing, premises]
+    unless: [thing]
+    address: true
 
-  - what: the address of a place of business
-    tag: public
-    words: [street address, postal address, mailing address, physical address]
-    of: [premises]
+  - what: where a visitor is
+    tag: internal contact
+    alone: [region, region name, subdivision]
+    of: [analytics]
+    in: [address]
 
   - what: a precise place
     tag: pii location
     holds: [number]
-    words: [latitude, longitude, latlong, gps, geolocation, geo location, geohash, geopoint, geo point, polyline, gpx]
+    words: [latitude, longitude, latlong, gps, geolocation, geo location, geohash, geopoint, geo point, polyline, gpx, plus code,
+      what three word, last known location, home location]
     heads: [coordinate, coord, easting, northing, geocode]
     unless: [goods, firm, landmark]
+    address: true
   - what: a precise place
     tag: pii location
     holds: [number]
     alone: [long]
     in: [address]
     unless: [goods, firm, landmark]
+    address: true
   - what: a precise place
     tag: pii location
     holds: [number]
@@ -195,18 +221,23 @@ rules:
 
   - what: a user name
     tag: pii online_identifier
-    words: [username, user name, login name, screen name, logon name, gamertag, sam account name, uname, pseudonym, pseudo]
+    words: [username, user name, login name, screen name, logon name, gamertag, sam account name, uname, pseudonym, pseudo, whodunnit,
+      netid, eppn, samaccountname, jid, sip address]
     heads: [login, logon, user login, user handle, nicename, distinguished name, extern uid]
   - what: a user name
     tag: pii online_identifier
-    heads: [handle, slug, login id, website, website url, web, homepage, uid, messenger id, im, social url]
+    heads: [handle, slug, login id, website, website url, web, homepage, uid, messenger id, im, social url, blog url, blog, portfolio url,
+      personal url, identity url]
     of: [person]
   - what: an account on another service
     tag: pii online_identifier
     heads: [skype, twitter, facebook, linkedin, linked in, instagram, tiktok, snapchat, telegram, wechat, discord, mastodon, google plus,
       icq, jabber, xing, orcid, skype id, skype name, twitter id, twitter handle, twitter url, facebook id, facebook url, linkedin id,
       linkedin url, linked in url, instagram handle, instagram url, telegram id, discord id, google id, apple id, github login, profile url,
-      profile link, author url, user url, steam id, slack id, slack user id, line id, viber, signal number, gravatar id, gravatar hash]
+      profile link, author url, user url, steam id, slack id, slack user id, line id, viber, signal number, gravatar id, gravatar hash,
+      github, github url, gitlab url, youtube, youtube url, youtube channel, bluesky, bluesky handle, threads handle, tiktok handle,
+      pinterest, reddit, twitch, weibo, vk, matrix id, zoom id, venmo, cashapp, zelle, paypal account, paypal id, paypal payer id,
+      vanity url]
   - what: an account on another service
     tag: pii online_identifier
     heads: [social network, social media, social profile, federated user id, external user id, provider user id, provider uid, external uid,
@@ -225,9 +256,54 @@ rules:
     of: [firm]
     in: [federation]
     reference: true
+  - what: an account on another service
+    tag: pii online_identifier
+    holds: [number]
+    heads: [uid, sub, subject, subject id, user id, user uuid, user key, person id, profile id, member id, unique id, name id, nameid, oid,
+      object id, handle, username]
+    of: [idp]
+    qualified: true
+    reference: true
+  - what: an account on another service
+    tag: pii online_identifier
+    holds: [number, uuid]
+    heads: [id, uuid, guid, account id, account]
+    of: [idp]
+    qualified: true
+    in: [person, federation]
+  - what: an account on another service
+    tag: pii online_identifier
+    alone: [provider id, provider subject, provider user, remote id, unique id, unique identifier, subject id, name id, nameid, external id,
+      external key, identity id, identity url, claimed id, login id]
+    of: [login]
+    reference: true
+  - what: what an identity provider answered about a person
+    tag: pii contact online_identifier
+    heads: [response, response body, payload, claim, assertion, profile, raw info, raw attribute, attribute, user data, raw data, result data]
+    of: [idp]
+    reference: true
+  - what: what an identity provider answered about a person
+    tag: pii contact online_identifier
+    alone: [data, info, response, payload, claim, assertion, profile, raw, raw info, extra, attribute, user data, identity data]
+    of: [login]
+    reference: true
+  - what: how a person is reached
+    tag: pii contact
+    alone: [path, value, target, destination, handle, uri, endpoint, number, detail, to, info string, contact]
+    in: [contact_point]
+  # The owner is "reachable" after a noun that no list has: users.lti_user_id.
+  - what: an account on another service
+    tag: pii online_identifier
+    ends: [user id, uid, guid, uuid, sub, handle]
+    of: [reachable]
+    qualified: true
+    in: [person]
+    unless: [deal, person]
+    reference: true
   - what: a link to a person's document
     tag: pii
-    heads: [receipt url, receipt link, invoice url, invoice pdf, order status url, checkout url, payment link, statement url]
+    heads: [receipt url, receipt link, invoice url, invoice pdf, order status url, checkout url, payment link, statement url, cv url,
+      cv path, resume url, resume path, resume file, cv file]
   - what: a person's picture
     tag: pii biometric
     heads: [photo, portrait, headshot]
@@ -252,7 +328,8 @@ rules:
     words: [mac address, device id, device uuid, device fingerprint, browser fingerprint, device serial, advertising id, cookie id,
       visitor id, anonymous id, installation id, android id, hardware id, idfa, idfv, gaid, aaid, adid, udid, gclid, fbclid, bssid,
       user agent, wallet address, bitcoin address, btc address, eth address, cookie uuid, push id, push endpoint, ga client id,
-      tracking cookie, client fingerprint, browser info, device info]
+      tracking cookie, client fingerprint, browser info, device info, distinct id, device identifier, push identifier, browser id, fbp, fbc,
+      msclkid]
     heads: [cookie, mac, user device, ua]
   - what: a device's identifier
     tag: pii online_identifier
@@ -262,6 +339,25 @@ rules:
     tag: pii online_identifier
     heads: [endpoint, registration id]
     in: [push]
+  - what: a device's identifier
+    tag: pii online_identifier
+    alone: [fingerprint, serial, serial number]
+    of: [personal_device, session]
+    in: [authored]
+  - what: a device's identifier
+    tag: pii online_identifier
+    alone: [id, uid]
+    of: [personal_device]
+    reference: true
+  - what: an account on another service
+    tag: pii online_identifier
+    alone: [value, identity]
+    of: [login]
+    in: [person, authored]
+  - what: an account on another service
+    tag: pii online_identifier
+    alone: [value, name, handle, url, link]
+    in: [social]
   - what: the host that a person came from
     tag: pii online_identifier
     heads: [hostname]
@@ -287,7 +383,8 @@ rules:
   - what: a place of birth
     tag: pii demographic_protected
     words: [birth place, place of birth, birth city, city of birth, birth town, birth ort, birth plaats, lieu of birth, lieu birth,
-      lugar birth, luogo birth, naturalidade]
+      lugar birth, luogo birth, naturalidade, birth in, place of origin, birth state, birth county, birth province, birth district,
+      birth location]
   - what: a date in a person's life
     tag: internal demographic_protected
     holds: [time]

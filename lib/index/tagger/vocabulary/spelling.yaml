@@ -81,6 +81,7 @@ spelling:
     insurance: [versicherung, assurance, seguro, verzekering, assicurazione, ins]
     ip: [ips, ipv, inet]
     key: [chave, cle, schluessel]
+    language: [lang]
     last: [lst]
     last four: [last4, lastfour]
     last name: [lname, surname, nachname, familienname, apellido, sobrenome, apelido, cognome, achternaam, efternamn, etternavn, efternavn,
@@ -172,7 +173,8 @@ spelling:
     tokenizer, tokenized, addressable, addressed, commentable, commented, emailed, namespace, keyword, keyboard, headphone, smartphone,
     microphone, password, mailbox, hostname, timestamp, timezone, workspace, workflow, network, homework, homepage, passport, payroll,
     background, mastercard, scorecard, wildcard, postcard, statement, notebook, voicemail, feedback, fingerprint, healthcare, username,
-    pinned, spinner, shopping, business, cartridge, carrier, passive, passage, secure, sector, region, regular, lifespan, shortname, subunit]
+    pinned, spinner, shopping, business, cartridge, carrier, passive, passage, secure, sector, region, regular, lifespan, shortname,
+    subunit, playlist, placeholder, stakeholder]
 
 # The part that a word plays beside a term such as "email".
 grammar:
@@ -198,7 +200,7 @@ grammar:
     column, header, collected, migrated, by, error, opt, opted, optin, optout, consent, permission, preference, subscribe, subscribed,
     unsubscribed, bounce, bounced, deliverability, notification, strength, offset, tracking, width, height, color, colour, position, order,
     index, idx, seq, sequence, per, lifespan, only, theme, reuse, supported, mandatory, editable, reminder, strategy, flow, step, separator,
-    precision, quota, button, icon, guess, gen, restriction]
+    precision, quota, button, icon, guess, gen, restriction, footer, arn, banner]
   # After an identifier these do the same (email_type), but a fact about a
   # person remains one (disability_type).
   kinds: [id, uuid, guid, fk, sk, key, type, kind, status, state, category, class, group, band, range, bracket, bucket, level, flag, ind,

@@ -22,7 +22,15 @@ subjects:
       enrollee, invitee, veteran, refugee, advisor, adviser, mentor, apprentice, graduate, jobseeker, filer, appellant, petitioner,
       litigant, accused, youth, baby, infant, newborn, pensioner, retiree, migrant, immigrant, leaver, joiner, occupant, homeowner,
       leaseholder, investor, farmer, courier, pilot, speaker, parishioner, inhabitant, relative, mentee, householder, educator, jobholder,
-      caretaker, childminder, chaplain, paramedic, psychologist, optometrist, cadet, soldier, seafarer, asylee, evacuee]
+      caretaker, childminder, chaplain, paramedic, psychologist, optometrist, cadet, soldier, seafarer, asylee, evacuee, professional,
+      consultant, engineer, architect, agent, broker, expert, specialist, analyst, developer, designer, photographer, trainer, interpreter,
+      translator, mechanic, plumber, installer, tradesperson, vet, veterinarian, accountant, auditor, barrister, paralegal, notary,
+      mediator, adjudicator, magistrate, assessor, examiner, inspector, reviewer, referee, signatory, signer, trustee, director, executive,
+      official, politician, councillor, councilor, legislator, delegate, organizer, organiser, moderator, researcher, scientist, academic,
+      fellow, scholar, journalist, reporter, presenter, panelist, nanny, babysitter, cleaner, chef, waiter, cashier, clerk, stylist, barber,
+      pastor, priest, clergy, colleague, teammate, collaborator, contributor, friend, follower, fan, backer, adopter, tester, champion,
+      ambassador, headteacher, mother, father, sibling, nominee, payee, complainant, interviewee]
+    endings: [ologist, iatrist, therapist, ician, worker, keeper, holder, woman, person, smith]
 
   # Words that point to a person in a column's name: billing_name.
   party:
@@ -94,7 +102,7 @@ subjects:
       assessment, submission, response, answer, review, comment, message, post, call, log, history, audit, snapshot, version, change, event,
       activity, session, address, card, salary, payroll, payslip, loan, donation, contract, invitation, invite, import, export, note, issue,
       conversation, membership, registration, attendance, transfer, line, entry, assignment, placement, intake, interview, inquiry, enquiry,
-      complaint, appeal, hearing, incident, payout, mandate, trip, ride, delivery]
+      complaint, appeal, hearing, incident, payout, mandate, trip, ride, delivery, receipt, bill, statement, settlement, dispute, voucher]
 
   address:
     words: [address, billing, shipping, mailing, postal, delivery, residence, residential, residency, location, geo, physical, birth,
@@ -150,7 +158,8 @@ subjects:
     columns: [student id, pupil id, learner id, trainee id]
   signin:
     words: [auth, login, signin, credential, password, token, secret, session, mfa, otp, totp, verification, reset, recovery, api, sso,
-      saml, oidc, openid, ldap, ftp, sftp, ssh, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault, identity, authenticator]
+      saml, oidc, openid, ldap, ftp, sftp, ssh, smtp, imap, webhook, challenge, factor, webauthn, authtoken, vault, identity, authenticator,
+      twofactor]
   mail:
     words: [email, mail, message, sms, mms, call, notification, inbox, outbox, cdr, letter, fax, voicemail, telephony, dialer, transmission]
   analytics:
@@ -230,7 +239,8 @@ subjects:
       rule, policy]
   # After a word of "software", a word of "program" is no person: api_clients.
   software:
-    words: [auth, api, oidc, openid, saml, sso, http, cert, cluster, network, queue, kafka, database, cache, package, build, ci, plugin]
+    words: [auth, api, oidc, openid, saml, sso, http, cert, cluster, network, queue, kafka, database, cache, package, build, ci, plugin,
+      delayed, background, sidekiq, celery]
   program:
     words: [client, consumer, member, manager, worker, driver, subscriber, supervisor, actor, profile]
   # What a code is sent out for.
@@ -283,3 +293,147 @@ subjects:
   upkeep:
     words: [sent, reminder, sync, synced, imported, exported, processed, locked, voided, retired, changed, archived, enqueued, deploy,
       login, invited]
+
+  # What a person writes and puts their name to, so that a bare "name" is theirs.
+  signed:
+    words: [feedback, testimonial, comment, review, enquiry, inquiry, complaint, rsvp, waitlist, guestbook, signup, signature, pledge,
+      nomination, endorsement, donation, registration, reservation, booking, referral, reference, invitation, invite, suggestion, address,
+      lead]
+  # Whom a firm sells to, and the sign of an account that holds money.
+  buyer:
+    words: [customer, client, consumer, subscriber, member, prospect, patient, guest, buyer, patron, donor]
+  funds:
+    columns: [balance, account balance, available balance, current balance, interest rate, overdraft limit, branch id, branch code]
+  salt:
+    columns: [salt]
+  # Who vouches for a person at sign-in, and the rows that keep such a login.
+  idp:
+    words: [sso, saml, oidc, openid, ldap, idp, omniauth, federated, google, facebook, fb, apple, microsoft, azure, aad, entra, okta,
+      onelogin, cognito, keycloak, clerk, firebase, workos, shibboleth, github, gitlab, twitter, linkedin, discord, slack, telegram, wechat,
+      login, signin, auth, onfido, jumio, veriff, yoti, idme, logingov, cas, lti, sis]
+  login:
+    words: [identity, login, signin, auth, sso, credential, pseudonym]
+  # A table with a row for each way to reach someone.
+  contact_point:
+    tables: [communication channel, communication method, contact channel, contact method, contact point, contact mech, contact mechanism,
+      contact detail, contact info, contact information, contact medium, notification channel, notification endpoint, notification target,
+      notification destination, delivery channel, telecom]
+  # The lines of a bank's statement, and those who report on someone's money.
+  statement:
+    tables: [bank transaction, bank statement, bank line, bank entry, bank feed, statement line, statement entry, card transaction,
+      account transaction, bank transfer, plaid transaction]
+    columns: [bank account id, bank statement id, counterparty iban, running balance, value date, plaid transaction id]
+  bureau:
+    words: [plaid, truelayer, yodlee, tink, nordigen, finicity, experian, equifax, transunion, bureau, hmrc, dwp, irs, openbanking,
+      creditcheck]
+  # What has sessions that sign nobody in.
+  sitting:
+    words: [checkout, payment, stripe, provider, game, training, therapy, chat, class, course, conference, court, exam, upload, import,
+      parking, charging, terminal, pos, coaching, tutoring, workout, trading, legislative, academic, video, call, meeting, study]
+  # What a person gives a title of their own words.
+  correspondence:
+    words: [chat, conversation, note, message, ticket, appointment, meeting, reminder, notification, case, complaint, thread, diary, journal]
+  tracking:
+    words: [tracking, clickstream, pageview]
+  personal_device:
+    words: [device, handset]
+  social:
+    tables: [social account, social profile, social link, social media, social network]
+  food:
+    words: [recipe, ingredient, food, meal, dish, nutrition, nutrient, water, soil]
+  pinned:
+    words: [post, board, topic, comment, message, connector, gpio, sensor, marker]
+  # A payment that a card's issuer approves with a code.
+  charge:
+    words: [transaction, charge, order, refund, sale, invoice, receipt, claim, purchase]
+  # Cards that pay for nothing.
+  other_card:
+    words: [loyalty, library, membership, reward, rfid, sim, kanban, trello, punch, trading, scan, insurance]
+  vacancy:
+    words: [vacancy, posting, opening, requisition, advert, listing]
+  key_store:
+    tables: [api key, access key, two factor, second factor, license key, deploy key, secret key]
+  signed_form:
+    tables: [contact request, contact form, contact message, contact submission, support request, demo request, callback request,
+      access request, form submission, waiting list]
+  # A file that someone sent in, and the files of programs.
+  upload:
+    words: [upload, attachment, file, document, blob, envelope, scan, evidence, receipt, resume, recording]
+  code:
+    words: [migration, changelog, package, repository, repo, commit, diff, build, ci, template, theme, plugin, script, font, emoji, icon,
+      logo, stylesheet, translation, schema, flyway]
+
+  # With no sample, a name that ends in one of these is still open.
+  harmless:
+    words: [status, state, type, kind, category, subcategory, class, stage, phase, tier, plan, level, priority, severity, role, channel,
+      medium, platform, environment, mode, method, format, currency, unit, uom, locale, timezone, color, colour, size, brand, genre, sku,
+      upc, ean, isbn, gtin, barcode, version, segment, industry, sector, department, division, continent, region, country, territory,
+      interval, frequency, cadence, period, quarter, year, month, week, weekday, day, hour, at, date, timestamp, flag, visibility, direction,
+      os, browser, mime, mimetype, protocol, algorithm, rating, variant, outcome]
+  # The same for a number.
+  quantity:
+    words: [count, revenue, price, cost, fee, discount, margin, profit, sale, stock, inventory, duration, latency, second, minute, ms, byte,
+      distance, speed, temperature, temp, humidity, pressure, voltage, usage, load, cpu, memory, percent, percentage, pct, ratio, click,
+      view, impression, request, error, event, order, session, visit, rank, position, mrr, arr]
+  # What has a name or a code that is not personal.
+  listed:
+    words: [product, item, catalog, feature, campaign, course, film, movie, album, book, game, material, ingredient, holiday, language,
+      metric, event, permission, service, app, module, package, coupon, promotion, error, response, reason, city, town, county, province,
+      district, zone, area, store, warehouse, airport, station, branch, school, model, queue, table, column, schema, topic, tag, badge]
+  # What has an "identification number" that no state gave it.
+  numbered:
+    words: [product, item, part, order, invoice, sale, purchase, transaction, shipment, store, department, location, territory, category,
+      model, asset, equipment, device, document, file, record, row, batch, job, task, project, case, ticket, contract, event, course, site,
+      branch, warehouse, unique, internal, sequential, system, message, request, report, property, parcel, animal, tracking]
+  # After a term of the floor, these name something else: passport_office.
+  unblocked:
+    words: [contribution, deduction, withheld, withholding, premium, payment, benefit, income, wage, earning, salary, pay, due, paid, owed,
+      liability, charge, levy, refund, credit, balance, supply, subtotal, allowance, office, agency, ytd, decimal, guidance, help,
+      instruction]
+  # What begins or ends the name of a count.
+  tally:
+    words: [count, headcount, tally, n, percent, percentage, pct, proportion]
+  relative:
+    words: [child, dependent, dependant, spouse, relative, baby, infant]
+  # When a row was last written, and not when a fact came about.
+  rewritten:
+    words: [updated, modified, changed, created, synced, imported, exported, deleted, refreshed, sent, asked, prompted, collected]
+
+  # Accounts that may be one person's, and what a flag calls those.
+  tenant:
+    words: [organization, account, workspace, team, tenant, namespace, company, business, firm, party, entity, vendor, supplier, merchant,
+      seller, partner, provider, employer, group, space, publisher]
+  solo:
+    words: [personal, individual, person, sole, freelancer]
+  # A table of those, where a flag or a type says that some are. It has no words.
+  personal_account: {}
+  # Besides "premises", what has an address that is nobody's home.
+  business:
+    words: [supplier, vendor, manufacturer, distributor, wholesaler, retailer, organization, employer, provider, publisher, carrier, job,
+      vacancy, posting, office, headquarters, hq, site, factory, shop, library, club, charity, council, authority, department, centre,
+      center, lab, laboratory, trust, academy, conference, meetup]
+  home:
+    words: [home, residence, residential, personal, private, birth]
+
+  # The columns of a key-and-value table. The value is "content", perhaps with a
+  # "datatype", or a key to a "choice". The key is a "selector" or a "classifier".
+  content:
+    words: [value, val, answer, response, data, content, choice, option, selection, entry]
+  datatype:
+    words: [string, str, text, varchar, char, int, integer, bigint, number, numeric, decimal, float, double, bool, boolean, date, datetime,
+      time, timestamp, json, blob, coded, as, typed, selected, given, free]
+  choice:
+    words: [value, choice, option, answer]
+  selector:
+    words: [key, field, attribute, attr, property, prop, question, setting, preference, pref, concept, parameter, param, variable, trait,
+      characteristic, meta, metadata, element, criterion, measure, measurement, observation, fact]
+  classifier:
+    words: [name, type, kind, category, system, scheme, label, code]
+  identifier:
+    words: [id, identity, identification]
+  # What a person fills in.
+  questionnaire:
+    words: [survey, questionnaire, answer, response, submission, form, question, poll, quiz, screening, intake]
+  # A key that may be to a row of any table.
+  any_owner:
+    words: [entity, object, record, owner, subject, resource, target, account]
