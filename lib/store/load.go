@@ -27,6 +27,8 @@ type LoadReport struct {
 	KeptVectors      int `json:"kept_vectors,omitempty"`
 	// NewVectors counts the tables that [Store.LoadVectors] changed.
 	NewVectors int `json:"new_vectors,omitempty"`
+	// KeptTags lists the columns whose tags would have loosened for want of evidence.
+	KeptTags []string `json:"kept_tags,omitempty"`
 	// Loosened lists the columns that are tagged less strictly than they were.
 	Loosened []string `json:"loosened_tags,omitempty"`
 	// Warnings tells of what needs the operator: broken definitions, changed types,
@@ -105,8 +107,16 @@ func (s *Store) load(ctx context.Context, cat *catalog.Catalog, records []record
 	var report LoadReport
 	err := s.change(ctx, func(snap *Snapshot) (*update, error) {
 		report = newLoadReport(cat)
-		records := slices.Clone(records)
+		cat, records := cat, slices.Clone(records)
 		if snap.Catalog != nil {
+			kept, names, err := keepTags(snap.Catalog, cat)
+			if err != nil {
+				return nil, err
+			}
+			if kept != cat {
+				cat, records = kept, encode(kept)
+				report.noteKeptTags(names)
+			}
 			if err := report.compare(snap.Catalog, cat); err != nil {
 				return nil, err
 			}
@@ -139,6 +149,12 @@ func writeRecords(ctx context.Context, tx *sql.Tx, records []record) error {
 	}
 	_, err = tx.ExecContext(ctx, "UPDATE state SET loaded_at = ?", time.Now().UTC().Format(time.RFC3339Nano))
 	return err
+}
+
+func (r *LoadReport) noteKeptTags(columns []string) {
+	r.KeptTags = columns
+	r.Warnings = append(r.Warnings, fmt.Sprintf("this index saw less of %s than the last, such as %s, so their stricter tags are kept",
+		text.Count(len(columns), "column"), columns[0]))
 }
 
 // compare notes the tags that have loosened, and checks that both catalogs are
