@@ -6,12 +6,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/cli/text"
-	"sb/lib/draft/dbt"
 	"sb/lib/draft/llm"
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
@@ -46,6 +43,7 @@ type command struct {
 	storePath     *string
 	urlEnv        *cli.URLEnv
 	block         catalog.Categories
+	storedPolicy  *semantic.Policy
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
@@ -122,19 +120,7 @@ func (c *command) origin() semantic.Origin {
 
 func (c *command) draft(ctx context.Context, std cli.Streams, cat *catalog.Catalog, opts suggest.Options) (*suggest.Draft, error) {
 	if c.manifest != "" {
-		manifest, err := os.Open(c.manifest)
-		if err != nil {
-			return nil, err
-		}
-		defer manifest.Close()
-		imported, err := dbt.Import(manifest, cat, opts)
-		if err != nil {
-			return nil, err
-		}
-		for _, note := range imported.Notes {
-			std.Notef("%s", text.Printable(note))
-		}
-		return imported.Draft, nil
+		return c.importDBT(std, cat, opts)
 	}
 	draft := suggest.Fill(cat, opts)
 	if !c.useLLM {

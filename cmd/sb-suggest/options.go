@@ -23,6 +23,7 @@ func (c *command) options(ctx context.Context, cat *catalog.Catalog) (suggest.Op
 		return opts, err
 	}
 	snapshot = snapshot.WithCatalog(cat)
+	c.storedPolicy = snapshot.Definitions.Policy
 	opts.AddStored(snapshot.Definitions)
 	if c.only != "" {
 		opts.Only(snapshot.Definitions, c.only)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
+	"sb/lib/policy"
 )
 
 // A Draft is what a manifest gave.
@@ -26,6 +28,20 @@ type Draft struct {
 	*suggest.Draft
 	// Notes tell of what was imported, though not under the name that one would expect.
 	Notes []string
+	// Flagged has an override for each column that dbt marks as personal. The
+	// definitions were drafted as if these were in force.
+	Flagged []semantic.Override
+}
+
+// WriteFlags adds the flagged columns to the policy file in dir, where they count
+// at once. It returns what to tell the operator.
+func (d *Draft) WriteFlags(dir string, cat *catalog.Catalog, stored *semantic.Policy) (notes []string, err error) {
+	added, err := defs.AddOverrides(dir, cat, stored, d.Flagged, "marked in dbt")
+	if len(added) > 0 && err == nil {
+		notes = append(notes, fmt.Sprintf("guarded %s that dbt marks as personal, such as %s, in %s",
+			text.Count(len(added), "column"), added[0].Column, filepath.Join(dir, defs.PolicyFile)))
+	}
+	return notes, err
 }
 
 // Import reads a manifest.json, and drafts the definitions that fit a tagged
@@ -45,6 +61,9 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Dr
 	if err := im.readNodes(m); err != nil {
 		return nil, err
 	}
+	flagged := im.flaggedColumns()
+	opts.Guard = cmp.Or(opts.Guard, policy.NewGuard(cat, policy.Rules{})).Tightened(cat, flagged)
+	im.opts = opts
 	im.readSemanticModels(m.semanticModels)
 	im.makeEntities()
 	im.makeJoins()
@@ -61,7 +80,7 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Dr
 	base.Metrics = im.vet(known).Metrics
 	im.draft.Definitions, opts.Existing = base, im.existing
 	im.draft.AddMetrics(cat, opts, im.unmeasured())
-	return &Draft{im.draft, im.keptNotes()}, nil
+	return &Draft{im.draft, im.keptNotes(), flagged}, nil
 }
 
 // unmeasured returns the project's entities on which dbt defines no metric,

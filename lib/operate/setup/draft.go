@@ -77,8 +77,9 @@ func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Optio
 		if err != nil {
 			return nil, opts, err
 		}
-		p.notes = append(p.notes, imported.Notes...)
-		return imported.Draft, opts, nil
+		flagged, err := imported.WriteFlags(r.dir(), cat, r.view.Definitions.Policy)
+		p.notes = slices.Concat(p.notes, flagged, imported.Notes)
+		return imported.Draft, opts, err
 	}
 	draft := suggest.Fill(cat, opts)
 	if r.Enrich {
