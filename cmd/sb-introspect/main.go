@@ -30,7 +30,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	urlEnv := cli.URLEnvFlag(fs)
 	fs.Var((*cli.List)(&opts.Schemas), "schema", "read only the schemas that match this `glob` (may be repeated)")
 	fs.Var((*cli.List)(&opts.Exclude), "exclude", "leave out the tables that match this `glob`, as table or schema.table (may be repeated)")
-	fs.BoolVar(&opts.NoSample, "no-sample", false, "read no rows; sb-tag then judges by names and types alone")
+	fs.BoolVar(&opts.NoSample, "no-sample", false, "read no rows; sb-tag then withholds text whose name is not known to be harmless")
 	return func(ctx context.Context, std cli.Streams, _ []string) error { return run(ctx, std, *urlEnv, opts) }
 }
 

@@ -74,6 +74,9 @@ func fillUnknown(now, was *catalog.Table) {
 		if c.Profile == nil {
 			c.Profile = old.Profile
 		}
+		if c.Unsampled == catalog.SampleLocked {
+			c.Unsampled = old.Unsampled
+		}
 		if now.IsView() && now.DefinitionHash == "" {
 			c.Lineage = old.Lineage
 		}
