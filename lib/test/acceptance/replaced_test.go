@@ -46,7 +46,7 @@ func serveReplaceable(t *testing.T) (*agenttest.Agent, *pgtest.DB) {
 	db := database(t, replacedTables+replacedViews)
 	a := agenttest.New(t, db, "")
 	a.Reindex(t, "public")
-	var documents []string
+	documents := []string{policy("", "public.over_hidden.label: {sensitivity: public}")} // its source has no sample
 	for _, name := range replacedNames {
 		documents = append(documents, entity(name, name, "id"))
 	}
