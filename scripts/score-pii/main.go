@@ -20,7 +20,7 @@ func main() {
 		Name:     "score-pii",
 		Args:     "DIR",
 		Summary:  "Score the tagger on the labelled columns in DIR/*.tsv.",
-		Help:     "Exits 1 unless, over all files, 90% are found, 85% of the floor is blocked\nand at most 4.5% are false alarms, counting the columns that get a category.",
+		Help:     "Exits 1 unless, over all files, 95% are found, 90% of the floor is blocked\nand at most 4.5% are false alarms, counting the columns that get a category.",
 		Examples: []string{"go run ./scripts/score-pii ../shared/data/pii"},
 		Setup: func(fs *flag.FlagSet) cli.Run {
 			list := fs.Bool("list", false, "list each miss and false alarm, in place of the scores")
@@ -65,9 +65,9 @@ func tagAll(dir string) ([]source, error) {
 }
 
 func report(w io.Writer, sources []source) error {
-	table := cli.NewTable(w, "SOURCE", "FOUND", "OR NOT PUBLIC", "FLOOR BLOCKED", "FALSE ALARMS", "OR NOT PUBLIC")
+	table := cli.NewTable(w, "SOURCE", "FOUND", "OR NOT PUBLIC", "FLOOR BLOCKED", "FALSE ALARMS", "OR NOT PUBLIC", "WRONGLY BLOCKED")
 	row := func(name string, s score) {
-		table.Row(name, s.found.String(), s.foundAtAll.String(), s.floor.String(), s.alarms.String(), s.alarmsAtAll.String())
+		table.Row(name, s.found.String(), s.foundAtAll.String(), s.floor.String(), s.alarms.String(), s.alarmsAtAll.String(), s.wronglyBlocked.String())
 	}
 	var all score
 	for _, src := range sources {
@@ -79,12 +79,12 @@ func report(w io.Writer, sources []source) error {
 		row(src.name, one)
 	}
 	row("all", all)
-	table.Row("SchemaBrain 0.6.0", "70.9%", "70.9%", "46.8%", "9.5%", "9.5%")
+	table.Row("SchemaBrain 0.6.0", "70.9%", "70.9%", "46.8%", "9.5%", "9.5%", "-")
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	if all.found.percent() < 90 || all.floor.percent() < 85 || all.alarms.percent() > 4.5 {
-		return cli.Finding(errors.New("short of the targets: 90% found, 85% of the floor blocked, 4.5% false alarms"))
+	if all.found.percent() < 95 || all.floor.percent() < 90 || all.alarms.percent() > 4.5 {
+		return cli.Finding(errors.New("short of the targets: 95% found, 90% of the floor blocked, 4.5% false alarms"))
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (s sample) fault() string {
 
 // A score counts a column as tagged in two ways: when it has a category, and,
 // in the fields named AtAll, when it is anything but public.
-type score struct{ found, foundAtAll, floor, alarms, alarmsAtAll ratio }
+type score struct{ found, foundAtAll, floor, alarms, alarmsAtAll, wronglyBlocked ratio }
 
 func (sc *score) add(s sample) {
 	switch {
@@ -47,6 +47,7 @@ func (sc *score) add(s sample) {
 	case !s.doubtful:
 		sc.alarms.add(s.hasCategory())
 		sc.alarmsAtAll.add(s.notPublic())
+		sc.wronglyBlocked.add(s.blocked())
 	}
 }
 

@@ -103,7 +103,7 @@ func (c *column) judge() catalog.Tag {
 	}
 	tag = tag.Join(c.byMarker())
 	tag = tag.Join(c.byValues(tag)).Join(c.byTimeOfFact())
-	if tag.Categories == 0 {
+	if tag.Categories == 0 || !tag.Sensitivity.AtLeast(catalog.Confidential) {
 		tag = tag.Join(c.byKeyBeside())
 	}
 	if tag.Sensitivity == catalog.Public && named.Sensitivity == "" && c.derivation() == "" {

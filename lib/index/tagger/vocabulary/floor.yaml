@@ -69,7 +69,7 @@ rules:
   - what: a secret or token
     tag: pii credential
     ends: [auth]
-    unless: [deal, card, health, work]
+    unless: [charge, card, health, work]
   - what: a secret or token
     tag: pii credential
     heads: [key, seed]
@@ -217,7 +217,7 @@ rules:
     tag: pii government_id
     holds: [number]
     heads: [sin, tin, pan, rg, pis, ctps, rut, rfc, nip, cpr, afm, pps, nid, nin, cif, license number, state id number, document number,
-      document key, nic, social number, personal id, nit, ruc, abn, nuit, ic number]
+      document key, nic, social number, nit, ruc, abn, nuit, ic number]
     of: [person, party, reachable]
   - what: a national or tax identifier
     tag: pii government_id

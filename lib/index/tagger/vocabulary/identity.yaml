@@ -222,7 +222,7 @@ rules:
   - what: a user name
     tag: pii online_identifier
     words: [username, user name, login name, screen name, logon name, gamertag, sam account name, uname, pseudonym, pseudo, whodunnit,
-      netid, eppn, samaccountname, jid, sip address]
+      netid, eppn, samaccountname, sip address]
     heads: [login, logon, user login, user handle, nicename, distinguished name, extern uid]
   - what: a user name
     tag: pii online_identifier
@@ -277,6 +277,12 @@ rules:
       external key, identity id, identity url, claimed id, login id]
     of: [login]
     reference: true
+  - what: an account on another service
+    tag: pii online_identifier
+    holds: [uuid]
+    heads: [auth id, auth user id, auth sub, login id, login sub, signin id]
+    of: [person, reachable]
+    in: [person]
   - what: what an identity provider answered about a person
     tag: pii contact online_identifier
     heads: [response, response body, payload, claim, assertion, profile, raw info, raw attribute, attribute, user data, raw data, result data]

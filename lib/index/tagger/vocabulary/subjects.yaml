@@ -23,13 +23,11 @@ subjects:
       litigant, accused, youth, baby, infant, newborn, pensioner, retiree, migrant, immigrant, leaver, joiner, occupant, homeowner,
       leaseholder, investor, farmer, courier, pilot, speaker, parishioner, inhabitant, relative, mentee, householder, educator, jobholder,
       caretaker, childminder, chaplain, paramedic, psychologist, optometrist, cadet, soldier, seafarer, asylee, evacuee, professional,
-      consultant, engineer, architect, agent, broker, expert, specialist, analyst, developer, designer, photographer, trainer, interpreter,
-      translator, mechanic, plumber, installer, tradesperson, vet, veterinarian, accountant, auditor, barrister, paralegal, notary,
-      mediator, adjudicator, magistrate, assessor, examiner, inspector, reviewer, referee, signatory, signer, trustee, director, executive,
-      official, politician, councillor, councilor, legislator, delegate, organizer, organiser, moderator, researcher, scientist, academic,
-      fellow, scholar, journalist, reporter, presenter, panelist, nanny, babysitter, cleaner, chef, waiter, cashier, clerk, stylist, barber,
-      pastor, priest, clergy, colleague, teammate, collaborator, contributor, friend, follower, fan, backer, adopter, tester, champion,
-      ambassador, headteacher, mother, father, sibling, nominee, payee, complainant, interviewee]
+      consultant, engineer, architect, broker, expert, specialist, analyst, developer, designer, photographer, trainer, translator,
+      mechanic, plumber, installer, tradesperson, vet, veterinarian, paralegal, mediator, adjudicator, magistrate, executive, official,
+      politician, councillor, councilor, legislator, delegate, researcher, scientist, academic, fellow, scholar, journalist, presenter,
+      panelist, nanny, babysitter, cleaner, chef, waiter, stylist, barber, pastor, priest, clergy, colleague, teammate, collaborator,
+      contributor, friend, fan, backer, adopter, tester, champion, ambassador, interviewee]
     endings: [ologist, iatrist, therapist, ician, worker, keeper, holder, woman, person, smith]
 
   # Words that point to a person in a column's name: billing_name.
@@ -297,8 +295,7 @@ subjects:
   # What a person writes and puts their name to, so that a bare "name" is theirs.
   signed:
     words: [feedback, testimonial, comment, review, enquiry, inquiry, complaint, rsvp, waitlist, guestbook, signup, signature, pledge,
-      nomination, endorsement, donation, registration, reservation, booking, referral, reference, invitation, invite, suggestion, address,
-      lead]
+      nomination, endorsement, donation, reservation, booking, referral, invitation, invite, suggestion, address, lead]
   # Whom a firm sells to, and the sign of an account that holds money.
   buyer:
     words: [customer, client, consumer, subscriber, member, prospect, patient, guest, buyer, patron, donor]
@@ -310,7 +307,7 @@ subjects:
   idp:
     words: [sso, saml, oidc, openid, ldap, idp, omniauth, federated, google, facebook, fb, apple, microsoft, azure, aad, entra, okta,
       onelogin, cognito, keycloak, clerk, firebase, workos, shibboleth, github, gitlab, twitter, linkedin, discord, slack, telegram, wechat,
-      login, signin, auth, onfido, jumio, veriff, yoti, idme, logingov, cas, lti, sis]
+      onfido, jumio, veriff, yoti, idme, logingov, cas, lti, sis]
   login:
     words: [identity, login, signin, auth, sso, credential, pseudonym]
   # A table with a row for each way to reach someone.
@@ -322,7 +319,7 @@ subjects:
   statement:
     tables: [bank transaction, bank statement, bank line, bank entry, bank feed, statement line, statement entry, card transaction,
       account transaction, bank transfer, plaid transaction]
-    columns: [bank account id, bank statement id, counterparty iban, running balance, value date, plaid transaction id]
+    columns: [bank account id, bank statement id, counterparty iban, running balance, plaid transaction id]
   bureau:
     words: [plaid, truelayer, yodlee, tink, nordigen, finicity, experian, equifax, transunion, bureau, hmrc, dwp, irs, openbanking,
       creditcheck]
@@ -418,7 +415,7 @@ subjects:
   # The columns of a key-and-value table. The value is "content", perhaps with a
   # "datatype", or a key to a "choice". The key is a "selector" or a "classifier".
   content:
-    words: [value, val, answer, response, data, content, choice, option, selection, entry]
+    words: [value, val, answer, response, data, content, choice, option, selection]
   datatype:
     words: [string, str, text, varchar, char, int, integer, bigint, number, numeric, decimal, float, double, bool, boolean, date, datetime,
       time, timestamp, json, blob, coded, as, typed, selected, given, free]
