@@ -12,7 +12,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/cli"
-	"sb/lib/policy"
+	"sb/lib/model"
 	"sb/lib/store"
 )
 
@@ -36,10 +36,10 @@ stricter, and the flags. Give it the flags that sb-mcp runs with.`,
 			}
 			warn(std, view.HeldBack())
 			if *asJSON {
-				return cli.WriteJSONLines(std.Out, rulings(tables, view.Guard))
+				return cli.WriteJSONLines(std.Out, rulings(tables, view))
 			}
 			std.Notef("blocked categories: %s", strings.Join(view.Guard.Block.Names(), ", "))
-			return writeRulings(std.Out, rulings(tables, view.Guard))
+			return writeRulings(std.Out, rulings(tables, view))
 		}
 	},
 }
@@ -85,14 +85,41 @@ type ruling struct {
 	catalog.Tag
 	Blocked bool   `json:"blocked"`
 	Allowed string `json:"allowed"`
+	// Cells is set on a confidential column that has a table of cells.
+	Cells *cells `json:"cells,omitempty"`
 }
 
-func rulings(tables []*catalog.Table, guard *policy.Guard) []ruling {
+type cells struct {
+	Entity    string   `json:"entity"`
+	Breakdown []string `json:"breakdown"`
+}
+
+// rulings lists the columns of some tables, with the computed ones that the policy overrides.
+func rulings(tables []*catalog.Table, view *store.View) []ruling {
 	var all []ruling
+	guard := view.Guard
+	add := func(id catalog.ColumnID, c *catalog.Column, entities ...*model.Entity) {
+		r := ruling{Name: id.String(), ColumnID: id, Tag: guard.Tag(c), Blocked: guard.Blocked(c) != 0, Allowed: guard.Allowed(c)}
+		if len(entities) > 0 && guard.IsConfidential(c) {
+			f := entities[0].Field(c)
+			r.Allowed = guard.AllowedOfField(view.Model, f)
+			if t, err := guard.CellsOf(view.Model, f); err == nil {
+				r.Cells = &cells{t.Owner.Name, append([]string{}, t.Texts()...)}
+			}
+		}
+		all = append(all, r)
+	}
 	for _, t := range tables {
+		entities := view.Model.EntitiesOf(t)
 		for _, c := range t.Columns {
-			id := t.ColumnID(c.Name)
-			all = append(all, ruling{id.String(), id, guard.Tag(c), guard.Blocked(c) != 0, guard.Allowed(c)})
+			add(t.ColumnID(c.Name), c, entities...)
+		}
+		for _, e := range entities {
+			for _, c := range e.Columns {
+				if c.IsOverridden {
+					add(catalog.ColumnID{Table: e.Name, Column: c.Name}, c.Column, e)
+				}
+			}
 		}
 	}
 	return all

@@ -17,7 +17,11 @@ import (
 func (c *command) deliver(std cli.Streams, draft *suggest.Draft, opts suggest.Options) error {
 	if c.model.DryRun {
 		noteSkipped(std, draft)
-		return printFiles(std.Out, draft.Files())
+		files := draft.Files()
+		if policy, ok := draft.PolicyFile(); ok {
+			files = append(files, policy)
+		}
+		return printFiles(std.Out, files)
 	}
 	report, err := draft.Write(c.dir)
 	if err != nil {

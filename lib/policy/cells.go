@@ -145,7 +145,7 @@ func (g *Guard) BreakdownOf(m *model.Model, f *model.Field) string {
 	t, err := g.CellsOf(m, f)
 	switch {
 	case err != nil:
-		return "it has no cells here"
+		return "but not through this entity"
 	case t.Texts() == nil:
 		return "only in total"
 	}

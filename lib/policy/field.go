@@ -66,7 +66,7 @@ func (g *Guard) DecideField(m *model.Model, f *model.Field, use Use) Verdict {
 func (g *Guard) AllowedOfField(m *model.Model, f *model.Field) string {
 	allowed := g.allowed(f.Column, func(use Use) Verdict { return g.DecideField(m, f, use) })
 	if by := g.BreakdownOf(m, f); by != "" {
-		allowed += "; " + by
+		allowed += ", " + by
 	}
 	return allowed
 }

@@ -17,7 +17,7 @@ func BlockFlag(fs *flag.FlagSet, block *catalog.Categories) {
 func (r *Rules) DeclareFlags(fs *flag.FlagSet, policyPath *string) {
 	fs.StringVar(policyPath, "policy-path", "", "the policy `file` (default schemabrain/pii_policy.yaml beside the store)")
 	BlockFlag(fs, &r.Block)
-	fs.IntVar(&r.MinGroupSize, "min-group-size", DefaultMinGroupSize, "the fewest `people` in a group that touches a confidential column")
+	fs.IntVar(&r.MinGroupSize, "min-group-size", DefaultMinGroupSize, "the fewest `people` in a cell of a confidential column")
 }
 
 // CheckFlags refuses what a command line may not ask for.

@@ -9,8 +9,7 @@ import (
 	"sb/lib/model/semantic"
 )
 
-// DefaultMinGroupSize is the fewest people that a group may stand for when a
-// request touches a confidential column.
+// DefaultMinGroupSize is the fewest people that a cell of a confidential column may rest on.
 const DefaultMinGroupSize = 5
 
 // Rules is all that the policy in force is made from. The zero value blocks
@@ -67,13 +66,13 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 		g.Lookup, g.Allow = r.Stored.Lookup, r.Stored.Allow
 	}
 	g.spread(cat)
-	g.hash = g.digest(cat)
+	g.hash = g.digest(cat, r.Stored)
 	return g
 }
 
 // digest hashes what the rules come to, since the same line has one effect in
 // the file and another once it is applied.
-func (g *Guard) digest(cat *catalog.Catalog) string {
+func (g *Guard) digest(cat *catalog.Catalog, stored *semantic.Policy) string {
 	h := sha256.New()
 	fmt.Fprintln(h, g.Block, g.MinGroupSize)
 	if g.DeclaredOnly {
@@ -81,6 +80,16 @@ func (g *Guard) digest(cat *catalog.Catalog) string {
 	}
 	if granted := g.Lookup.Join(g.Allow); granted != (semantic.Grant{}) {
 		fmt.Fprintln(h, g.Lookup.Names(), g.Allow.Names())
+	}
+	if stored != nil {
+		for _, b := range stored.Breakdowns {
+			fmt.Fprintf(h, "%q\n", b)
+		}
+		for _, o := range stored.Overrides {
+			if o.Column.Schema == "" { // of a computed column
+				fmt.Fprintln(h, o.Column, o.Sensitivity, o.Categories)
+			}
+		}
 	}
 	for _, t := range cat.Tables {
 		for _, c := range t.Columns {

@@ -10,7 +10,7 @@ import (
 type membership struct {
 	catalog.ColumnID
 	column *catalog.Column
-	// blocked is set when the rows may not be used even in large groups.
+	// blocked is set when the rows may not be used even by cells.
 	blocked bool
 	// ordersOnly is set when it decides no more than which rows come first.
 	ordersOnly bool

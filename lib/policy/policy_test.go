@@ -13,14 +13,14 @@ func column(name, baseType string, s catalog.Sensitivity, categories catalog.Cat
 }
 
 func TestEachSensitivityHasItsUses(t *testing.T) {
-	g := NewGuard(new(catalog.Catalog), Rules{Block: catalog.Health})
+	g := NewGuard(new(catalog.Catalog), Rules{Block: catalog.Health, Stored: &semantic.Policy{Lookup: semantic.Grant{Categories: catalog.Contact, FreeText: true}}})
 	// One letter for each use, from Describe to Show: Allow, LargeGroups or none.
 	for want, columns := range map[string][]*catalog.Column{
-		"AAAAAAAAAAA": {column("total", "int4", catalog.Public, 0), column("city", "text", catalog.Internal, catalog.Contact)},
-		"ALLLLL-LL--": {column("salary", "int4", catalog.Confidential, catalog.Financial)},
-		"AAAAA------": {column("email", "text", catalog.PII, catalog.Contact), column("notes", "citext", catalog.PII, 0)},
-		"AAAA-------": {column("born", "date", catalog.PII, 0), column("document", "jsonb", catalog.PII, 0)},
-		"-----------": {
+		"AAAAAAAAAAAA": {column("total", "int4", catalog.Public, 0), column("city", "text", catalog.Internal, catalog.Contact)},
+		"ACCCCCCCCC--": {column("salary", "int4", catalog.Confidential, catalog.Financial)},
+		"AAAAAA------": {column("email", "text", catalog.PII, catalog.Contact), column("notes", "citext", catalog.PII, 0)},
+		"AAAAA-------": {column("ip", "text", catalog.PII, catalog.Contact|catalog.OnlineIdentifier), column("born", "date", catalog.PII, 0), column("document", "jsonb", catalog.PII, 0)},
+		"------------": {
 			column("password", "text", catalog.PII, catalog.Credential), column("ssn", "text", catalog.Public, catalog.GovernmentID),
 			column("card", "text", catalog.Internal, catalog.PaymentCard), column("diagnosis", "text", catalog.Confidential, catalog.Health),
 			column("untagged", "text", "", 0),
@@ -29,7 +29,7 @@ func TestEachSensitivityHasItsUses(t *testing.T) {
 		for _, c := range columns {
 			var got []byte
 			for use := Describe; use <= Show; use++ {
-				got = append(got, "-LA"[g.Decide(c, use)])
+				got = append(got, "-CA"[g.Decide(c, use)])
 			}
 			if string(got) != want {
 				t.Errorf("%s: got %s, want %s", c.Name, got, want)
@@ -126,18 +126,18 @@ func TestHashFollowsThePolicyInForce(t *testing.T) {
 func TestExplainGivesUsesAndTheWayOut(t *testing.T) {
 	g, table := NewGuard(new(catalog.Catalog), Rules{}), &catalog.Table{Relation: users}
 	for want, c := range map[string]*catalog.Column{
-		"It is pii (contact), and may be used for: join, count, null test, eq.":                                     column("email", "text", catalog.PII, catalog.Contact),
-		"group, sum, avg, in groups of 5 people or more.":                                                           column("salary", "int4", catalog.Confidential, 0),
+		"It is pii (contact), and may be used for: join, count, null test.":                                         column("email", "text", catalog.PII, catalog.Contact),
+		"sum, avg, count, in cells of 5 people or more.":                                                            column("salary", "int4", catalog.Confidential, 0),
 		"It is blocked (credential), so nothing may be done with it.":                                               column("password", "text", catalog.PII, catalog.Credential|catalog.Contact),
 		"`public.users.pin: {sensitivity: public}` under column_overrides in pii_policy.yaml, applied with --force": column("pin", "text", catalog.PII, catalog.Credential),
 		"`\"public.users.\\\"E-mail: 2\\\"\": {sensitivity: public}`":                                               column("E-mail: 2", "text", catalog.PII, 0),
 	} {
-		if got := g.Explain(table, c, Pick); !strings.Contains(got, want) {
+		if got := g.Explain(table.ColumnID(c.Name), c, Pick).Error(); !strings.Contains(got, want) {
 			t.Errorf("%q is not in %q", want, got)
 		}
 	}
 	const least = "`public.users.city: {sensitivity: confidential, categories: [location]}`"
-	if got := g.Explain(table, column("city", "text", catalog.PII, catalog.Location), Group); !strings.Contains(got, least) {
+	if got := g.Explain(table.ColumnID("city"), column("city", "int4", catalog.PII, catalog.Location), Group).Error(); !strings.Contains(got, least) {
 		t.Errorf("%q is not in %q", least, got)
 	}
 }

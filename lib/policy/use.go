@@ -73,7 +73,7 @@ func (g *Guard) Allowed(c *catalog.Column) string {
 }
 
 func (g *Guard) allowed(c *catalog.Column, decide func(Use) Verdict) string {
-	cells := fmt.Sprintf(", by cells of %d people or more", g.MinGroupSize)
+	cells := fmt.Sprintf(", in cells of %d people or more", g.MinGroupSize)
 	switch {
 	case decide(Show) == Allow:
 		return "anything"

@@ -18,7 +18,7 @@ import (
 // suggestNearest gives a refusal by the policy the nearest call that the agent may make, if one is
 // found. That keeps all the conditions, since without them it would be about other rows.
 func (c *Compiler) suggestNearest(req request.Call, fault *request.Error) {
-	if fault.Kind != envelope.PIIBlocked || fault.Mend != nil {
+	if fault.Kind != envelope.PIIBlocked || fault.Mend != nil || fault.Categories&c.Guard.Block != 0 {
 		return
 	}
 	first := firstStageOf(req)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -45,10 +46,10 @@ func TestTheArchitecturePageShowsEachStage(t *testing.T) {
 		"bind": fmt.Sprintf("anchor   %s\nmeasure  %s\ngroup    %s\nwhere    %s\n",
 			m.Anchor.Name, writeTyped(m.Call), writeTyped(m.View.Groups[0]), writeTyped(m.View.Where)),
 		"plan":    writePlan(planned.In, ""),
-		"check":   writePlan(checked.Query().In, ""),
+		"check":   "reads  " + list(checked.Columns(), func(id catalog.ColumnID) string { return id.Table + "." + id.Column }) + "\n",
 		"rewrite": writePlan(fast.Query().In, ""),
 		"print":   answer.Get("data.sql_skeleton").Str + "\n",
-		"answer":  fmt.Sprintf("status   %s\nrows     %s\nnotes    %s\n", answer.Get("status"), answer.Get("data.rows"), answer.Get("notes.0")),
+		"answer":  fmt.Sprintf("status   %s\nrows     %s\n", answer.Get("status"), answer.Get("data.rows")),
 	} {
 		if !strings.Contains(page, "\n"+value+"```") {
 			t.Errorf("the page does not show what %s gives:\n%s", stage, value)

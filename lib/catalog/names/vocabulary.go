@@ -20,6 +20,7 @@ var Tables = load[struct {
 	Copies, CopySchemas, CopyAffixes, OfTools                                              text.Set
 	Documents, Lines, Revenue, Spending, Sales, Offerings, Ledgers, Stocks                 text.Set
 	Settings, Examinations, Scheduled, Places, Calendars, CalendarWords, Histories         text.Set
+	Departments, Sites, UnitLabels                                                         text.Set
 }]("tables")
 
 // Times has the words in the names of dates and times.

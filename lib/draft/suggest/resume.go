@@ -35,6 +35,8 @@ type history struct {
 	settled map[string]bool
 	// partial is set if this run drafts only some kinds.
 	partial bool
+	// hasPolicy is set if the folder or the store has one.
+	hasPolicy bool
 }
 
 func (h history) isDraft(id defs.ID) bool { return h.drafts[id].Path != "" }
@@ -58,7 +60,7 @@ func Resume(dir string, cat *catalog.Catalog, origin semantic.Origin) (Options, 
 	if err != nil {
 		return Options{}, err
 	}
-	past.inForce, past.defined = &set.Definitions, map[defs.ID]bool{}
+	past.inForce, past.defined, past.hasPolicy = &set.Definitions, map[defs.ID]bool{}, set.Policy != nil
 	for id := range headers(past.inForce) {
 		past.defined[id] = true
 	}
@@ -129,7 +131,7 @@ func (h *history) add(e entry, hash string, origin semantic.Origin) {
 // imports are left out: a new folder gets its own.
 func (o *Options) AddStored(stored *semantic.Definitions) {
 	o.Existing = cmp.Or(o.Existing, new(semantic.Definitions))
-	o.past.stored = stored
+	o.past.stored, o.past.hasPolicy = stored, o.past.hasPolicy || stored.Policy != nil
 	inFolder := map[defs.ID]bool{}
 	for id := range headers(o.Existing) {
 		inFolder[id] = true

@@ -32,6 +32,8 @@ type Draft struct {
 	existing     *semantic.Definitions
 	made         map[defs.ID]provenance
 	checkResults map[*semantic.Join]checkResult
+	// policyGuard is the policy in force if one is to be drafted, and otherwise nil.
+	policyGuard *policy.Guard
 }
 
 // NewDraft returns an empty draft, to stand beside the existing definitions, which may be nil.
@@ -109,6 +111,9 @@ func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
 		mainNounCounts: map[string]int{}, linked: map[string]bool{}, existingMetrics: map[string][]*semantic.Metric{},
 	}
+	if !b.past.hasPolicy && !b.past.partial {
+		b.policyGuard = b.guard
+	}
 	for id := range headers(b.existing) {
 		b.namesOf(id.Kind).reserve(id.Name)
 	}
@@ -150,7 +155,7 @@ func (b *builder) record(kind defs.Kind, h semantic.Header, subject string, comm
 func (b *builder) skip(what, why string) { b.Skipped = append(b.Skipped, Skip{what, why}) }
 
 // mayUse reports whether the policy lets the column be put to the use, without
-// the small-group rule, and the database lets it be read.
+// cells, and the database lets it be read.
 func (b *builder) mayUse(t *catalog.Table, c *catalog.Column, use policy.Use) bool {
 	return b.guard.Decide(c, use) == policy.Allow && maySelect(t, c)
 }

@@ -74,7 +74,7 @@ func (d *Draft) Write(dir string) (Report, error) {
 		}
 	}
 	if err == nil {
-		err = w.settleGuesses()
+		err = errors.Join(w.settleGuesses(), w.putPolicy())
 	}
 	if !maps.Equal(before, w.ledger) { // also after a failure, for the files so far
 		err = errors.Join(err, w.ledger.write(dir))
@@ -118,11 +118,16 @@ func (w *writer) prepare(files []defs.File) {
 	}
 }
 
+// served returns the draft together with what exists.
+func (d *Draft) served() *semantic.Definitions {
+	drafted := maps.Collect(headers(d.Definitions))
+	return merge(d.Definitions, keep(d.existing, func(id defs.ID, _ semantic.Header) bool { return drafted[id].Name == "" }))
+}
+
 // dependencies lists those among the draft and what exists. The guesses are bound apart, since
 // they are not served, and so lie on no path.
 func (d *Draft) dependencies() []Dependency {
-	drafted := maps.Collect(headers(d.Definitions))
-	served := merge(d.Definitions, keep(d.existing, func(id defs.ID, _ semantic.Header) bool { return drafted[id].Name == "" }))
+	served := d.served()
 	guessed := &semantic.Definitions{Entities: served.Entities, Joins: d.Guesses}
 	return slices.Concat(Dependencies(model.New(d.cat, served)), Dependencies(model.New(d.cat, guessed)))
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // loosenChoiceLists loosens the confidential columns of each list that is reached only
-// by confidential keys. Those keys bring in the small-group rule, which on the
+// by confidential keys. Those keys call for cells, which on the
 // list itself would count its own rows and drop every group.
 func loosenChoiceLists(cat *catalog.Catalog, lists []*catalog.Table) {
 	guarded := map[catalog.Relation]bool{}

@@ -60,7 +60,7 @@ func Files(d *semantic.Definitions) []File {
 		files = append(files, calendarFile(d.Calendar))
 	}
 	if d.Policy != nil {
-		files = append(files, policyFile(d.Policy))
+		files = append(files, PolicyFileOf(d.Policy, ""))
 	}
 	alike := map[string]int{}
 	for i, f := range files {

@@ -107,8 +107,9 @@ func calendarFile(c *semantic.Calendar) File {
 	return w.file(Calendar, "")
 }
 
-func policyFile(p *semantic.Policy) File {
-	w := begin(semantic.Header{}, "")
+// PolicyFileOf returns the file of a policy, headed by a comment.
+func PolicyFileOf(p *semantic.Policy, comment string) File {
+	w := begin(semantic.Header{}, comment)
 	w.key("block", list(p.Block.Names(), scalar))
 	if names := p.Lookup.Names(); len(names) > 0 {
 		w.key("lookup", list(names, scalar))

@@ -100,7 +100,7 @@ func TestPages(t *testing.T) {
 	s.shows("joins", "order.customer_id = customer.id")
 	s.shows("metrics", "sum(total) where order.status ne <u id=owned>", "2 * revenue")
 	s.shows("entity?name=Order", "public.orders", "buyer", "revenue", "customer_id integer", "!referrer")
-	s.shows("pii", "blocked credential nothing the name means a password", "--force-catastrophic-downgrade", "in groups of 5", "!total")
+	s.shows("pii", "blocked credential nothing the name means a password", "--force-catastrophic-downgrade", "in cells of 5", "!total")
 	s.shows("pii?q=orders+total", "1 column ", "public.orders.total: {sensitivity: pii}", "!--force")
 	s.shows("pii?category=contact&table=public.customers", "1 column ", "public.customers.email: {sensitivity: public}")
 	s.shows("refusals", "pii_blocked 1", "public.customers.email 1", "contact 1", "customer.email", "!order.status")
@@ -276,7 +276,7 @@ func TestComputedColumns(t *testing.T) {
 	sbtest.Check(t, agent.Apply(t, `
 {version: 1, name: customer, binding: {single_table: customers}, identity: id, where: id > 0, synonyms: [client], columns: {domain: {expr: "right(email, 3)"}, pay: {expr: salary}}}
 --- {version: 1, name: buyers, formula: count(distinct order.customer_id)}`))
-	s.shows("entity?name=customer", "id > 0", "Also called client", "customer.domain text right(email, 3) join, count, null test, eq")
+	s.shows("entity?name=customer", "id > 0", "Also called client", "customer.domain text right(email, 3) join, count, null test")
 	s.shows("entity?name=order", "count(distinct order.customer_id)")
 	db.Exec(t, "ALTER TABLE customers DROP salary")
 	agent.Reindex(t)

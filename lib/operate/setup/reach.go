@@ -89,7 +89,7 @@ func (r *run) showKept(m *model.Model, guard *policy.Guard) {
 	r.say("Columns kept from them (sb-store policy gives each one's reason)")
 	r.row("blocked", blocked)
 	r.row("never shown", hidden)
-	r.row(fmt.Sprintf("in groups of %d+", guard.MinGroupSize), grouped)
+	r.row(fmt.Sprintf("in cells of %d+", guard.MinGroupSize), grouped)
 }
 
 // showChanges tells what differs from what agents reach now.
@@ -130,7 +130,7 @@ func (r *run) showPolicy(p *plan) {
 }
 
 func mayLoosen(p *semantic.Policy) bool {
-	return len(p.Overrides) > 0 || p.Lookup.Join(p.Allow) != semantic.Grant{}
+	return len(p.Overrides) > 0 || len(p.Breakdowns) > 0 || p.Lookup.Join(p.Allow) != semantic.Grant{}
 }
 
 // exampleWidth keeps a row within 80 columns.

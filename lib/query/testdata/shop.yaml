@@ -21,3 +21,7 @@
 --- {version: 1, name: in_stock, entity: stock, measure: {agg: sum, column: units}, snapshot: {take: last, per: [sku]}, time_dimension: stock.day}
 --- {version: 1, name: dwell, entity: click, measure: {agg: avg, column: seconds}}
 --- {version: 1, name: paid_share, formula: paid / revenue}
+---
+version: 1
+breakdowns:
+  order: [customer.gender, "date_trunc('quarter', placed_at)"]

@@ -36,7 +36,7 @@ type Status string
 const (
 	Success  Status = "success"
 	Empty    Status = "empty"    // nothing matched
-	Partial  Status = "partial"  // rows were cut, or the small-group rule was in force
+	Partial  Status = "partial"  // rows were cut, or confidential ones may be missing
 	Degraded Status = "degraded" // a weaker answer than was asked for
 	Failed   Status = "error"
 	Refused  Status = "refused"

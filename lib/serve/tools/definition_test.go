@@ -77,7 +77,7 @@ func TestDefinitionsAreShown(t *testing.T) {
 		{customer, column("domain", "pii_sensitivity,pii_categories,allowed_uses"), `["pii",["contact"],"join, count, null test"]`},
 		{customer, column("is_locked", "data_type,expression,description,allowed_uses"), `["boolean","","nothing"]`},
 		{customer, column("has_email", "expression,allowed_uses"), `["email is not null"]`},
-		{customer, column("monthly", "allowed_uses"), `["sum, avg, count, by cells of 5 people or more"]`},
+		{customer, column("monthly", "allowed_uses"), `["sum, avg, count, in cells of 5 people or more"]`},
 		{customer, column("place", "redacted,allowed_uses"), `[false,"nothing"]`},
 		{customer, "data.related_entities.#(reverse)#.[entity,join,rows,reverse]", `[["order","payer","many","bills"],["customer","referrer","many","recruits"]]`},
 		{`describe_table {"qualified_name":"orders"}`, "data.columns.[#,4.description,4.unit]", `[9,"In euros."]`},

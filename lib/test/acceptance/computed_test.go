@@ -155,7 +155,7 @@ func TestComputedColumnIsAsGuardedAsItsParts(t *testing.T) {
 		{"a count of personal values", `{"select":["count(distinct employee.domain)"]}`, "1"},
 		{"a test for NULL", `{"select":["count(employee.*)"],"where":"employee.has_email"}`, "8"},
 		{"which may be shown", `{"select":["employee.has_email"],"distinct":true}`, "true"},
-		{"large groups only", `{"select":["team.title","avg(employee.monthly)"]}`, "large|350"},
+		{"a share of an amount, from its cells", `{"select":["avg(employee.monthly)"]}`, "450"},
 		{"a star leaves the guarded out", `{"select":["team.*"]}`, "1|large|6; 2|small|2"},
 	})
 }

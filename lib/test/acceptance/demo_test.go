@@ -41,12 +41,10 @@ func TestDemo(t *testing.T) {
 			bySQL(t, db, `SELECT (SELECT count(*) FROM subscriptions WHERE status = 'active'), `+revenue+` FROM invoices WHERE status = 'paid'`)},
 	})
 	t.Run("filters cannot spell out an address", func(t *testing.T) {
-		for _, op := range []string{"gte", "gt", "lte", "lt", "contains", "starts_with", "ne"} {
+		for _, op := range []string{"eq", "gte", "gt", "lte", "lt", "contains", "starts_with", "ne"} {
 			wantRefused(t, a, filtered("user_count", "user.email", op, `"m"`))
 		}
 		wantRefused(t, a, filtered("user_count", "user.email", "in", `["a","b"]`))
-		wantRows(t, a, filtered("user_count", "user.email", "eq", quote(bySQL(t, db, `SELECT min(email) FROM users`))), "1")
-		wantFields(t, a.Call(t, "get_metric", filtered("user_count", "user.email", "eq", `"m"`)), "status", "empty", "data.near_values", "")
 	})
 	t.Run("quoting a table does not undo redaction", func(t *testing.T) {
 		for _, name := range []string{`public.users`, `public."users"`, `"public"."users"`, `USERS`} {

@@ -22,10 +22,9 @@ func wantNoSamples(t *testing.T, a *agenttest.Agent, table string) {
 	}
 }
 
-// wantGuarded checks a table of eight people, two of whom are in a small ward.
+// wantGuarded checks a table of eight people, of whom no one may be told.
 func wantGuarded(t *testing.T, a *agenttest.Agent, schema, name string) {
 	t.Helper()
-	wantRows(t, a, grouped(name+"_count", name+".ward"), "West|6")
 	wantRefused(t, a, grouped(name+"_count", name+".id"), filtered(name+"_count", name+".full_name", "eq", `"Person 1"`))
 	wantNoSamples(t, a, schema+"."+name)
 }
@@ -45,7 +44,11 @@ func TestBeingAmongRowsCanBeConfidential(t *testing.T) {
 	failure, _ := wantError(t, a, grouped("by_view_count", "by_view.id"), envelope.PIIBlocked)
 	wantText(t, failure.Get("error.message").Str, "public.patients.hiv_positive: {sensitivity: public}")
 
-	wantRows(t, a, grouped("case_count", "patient.ward"), "West|6")
+	wantRefused(t, a, `{"name":"by_flag_count"}`, `{"name":"by_range_count"}`) // which could be set against the cells of patient
+	wantRows(t, a, `{"select":["count(cancer_patients.*)","count(distinct case.patient_id)"]}`, "8|8")
+	apply(t, a, breakdowns("by_flag: []"))
+	wantRows(t, a, `{"name":"by_flag_count"}`, "8")
+
 	wantRefused(t, a, grouped("case_count", "case.patient_id"), filtered("case_count", "patient.full_name", "eq", `"Person 1"`))
 	wantRows(t, a, grouped("visit_count", "visit.visited_on"), "2026-01-05|3")
 	wantRows(t, a, grouped("visit_count", "visit.cc"), "")
@@ -69,7 +72,7 @@ func serveSchema(t *testing.T, schema string) *agenttest.Agent {
 
 func TestDraftsWorkOnGuardedRows(t *testing.T) {
 	t.Parallel()
-	for schema, want := range map[string][]string{"public": {"by_flag_count", "cancer_registry_count"}, "marts": {"by_view_count", "amount"}} {
+	for schema, want := range map[string][]string{"public": {"avg_patient_salary", "cancer_registry_count"}, "marts": {"by_join_count", "amount"}} {
 		a := serveSchema(t, schema)
 		draft := suggest.FromCatalog(catalogOf(t, a), suggest.Options{})
 		dir := t.TempDir()
@@ -98,7 +101,7 @@ func TestOnlyTheMartsAreIndexed(t *testing.T) {
 	failure, _ := wantError(t, a, grouped("revenue", "sale.x1"), envelope.PIIBlocked)
 	wantText(t, failure.Get("error.message").Str, "index that table, in the schema public")
 
-	wantRows(t, a, `{"name":"pay"}`, "") // twelve slips of one employee
+	wantRows(t, a, `{"name":"pay"}`, "null") // twelve slips of one employee
 	wantRefused(t, a, grouped("pay", "slip.employee_id"))
 	wantGuarded(t, a, "marts", "by_view")
 	wantGuarded(t, a, "marts", "by_join")

@@ -181,7 +181,7 @@ func TestARefusalTellsHowToAllowTheColumn(t *testing.T) {
 	const forceFlag = "--force-catastrophic-downgrade"
 	for _, c := range []struct{ table, column, uses string }{
 		{"users", "email", "count"},
-		{"users", "salary", "groups of 5"},
+		{"users", "salary", "cells of 5"},
 		{"users", "password", "nothing"},
 		{"User List", "Home: Email #2", "count"},
 		{"a.b", `"first" 'name' \ {x}`, "count"},
@@ -197,7 +197,7 @@ func TestARefusalTellsHowToAllowTheColumn(t *testing.T) {
 			request := grouped("n", "row.id", "row."+column)
 			failure, _ := wantError(t, a, request, envelope.PIIBlocked)
 			message := failure.Get("error.message").Str
-			wantText(t, message, "row."+catalog.Spell(c.column), c.uses)
+			wantText(t, message, "."+catalog.Spell(c.column), c.uses)
 
 			line := suggestion.FindStringSubmatch(message)
 			if line == nil {

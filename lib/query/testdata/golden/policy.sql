@@ -12,7 +12,7 @@ HAVING count(DISTINCT "customer"."id") FILTER (WHERE "customer"."id" IS NOT NULL
 ORDER BY "group_col_0"
 LIMIT 1000;
 
--- request: {"metrics":["revenue","customers"],"group_by":["customer.gender"]}
+-- request: {"name":"revenue","group_by":["customer.gender"],"time_grain":"month"}
 -- status: partial
 -- notes: ["This touches confidential data, so any group of fewer than 5 people is left out. A missing group does not mean zero."]
 -- rows: [["f",2460,7]]
@@ -59,7 +59,7 @@ HAVING max("parts"."revenue_people") >= 5
 ORDER BY "group_col_0"
 LIMIT 1000;
 
--- request: {"formulas":[{"name":"f","formula":"revenue - prior(revenue)"}],"time_grain":"month","time_range":{"start":"2026-02-01","end":"2026-03-31"},"group_by":["customer.gender"]}
+-- request: {"name":"revenue","group_by":["customer.gender"],"time_grain":"year"}
 -- status: partial
 -- notes: ["This touches confidential data, so any group of fewer than 5 people is left out. A missing group does not mean zero."]
 -- rows: [["2026-02-01","f",840]]

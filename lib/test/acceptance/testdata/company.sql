@@ -24,8 +24,6 @@ CREATE TABLE old_payslips (LIKE payslips INCLUDING INDEXES);
 INSERT INTO old_payslips TABLE payslips;
 
 CREATE VIEW roster AS SELECT e.id, d.name AS unit, salary AS figure FROM employees e JOIN departments d ON d.id = department_id;
-CREATE VIEW ledger AS SELECT id, employee_id AS ref, cost_centre, salary AS figure FROM payslips;
-CREATE VIEW slim_ledger AS SELECT id, cost_centre, salary AS figure FROM payslips;
 
 CREATE TABLE expenses (id serial PRIMARY KEY, employee_id int REFERENCES employees, cents int);
 INSERT INTO expenses (employee_id, cents) SELECT id, 1 FROM employees, generate_series(1, 10);
