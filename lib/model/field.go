@@ -94,7 +94,7 @@ func (f *Field) from(p Place) *Field {
 }
 
 // Along returns a field of the entity at the end of a path, as seen from its start.
-func (f *Field) Along(p Path) *Field { return f.from(Place{}.then(p)) }
+func (f *Field) Along(p Path) *Field { return f.from(Place{Entity: f.Entity}.then(p)) }
 
 // Stored returns the stored columns that the field's value is made from.
 func (f *Field) Stored() []*catalog.Column {

@@ -25,7 +25,7 @@ func (c *Compiler) suggestNearest(req request.Call, fault *request.Error) {
 	for _, near := range slices.Concat(c.withKeys(first), c.withFewerGroups(first)) {
 		if call := near.call(req); c.Fault(call) == nil {
 			fault.Message += " The suggested call " + near.change + "."
-			fault.MendInto(func(request.Call) request.Call { return call })
+			fault.Mend = func(request.Call) request.Call { return call }
 			return
 		}
 	}

@@ -31,12 +31,5 @@ WHERE "customer"."country" LIKE $1
 LIMIT 1000;
 
 -- request: {"name":"revenue","filters":[{"column":"customer.email","op":"eq","value":"1@example.com"}]}
--- status: success
--- rows: [[390]]
--- categories: ["contact"]
--- values: {"$1":"1@example.com"}
-SELECT coalesce(sum("order"."total"), 0) AS "revenue"
-FROM "public"."orders" AS "order"
-LEFT JOIN "public"."customers" AS "customer" ON "customer"."id" = "order"."customer_id" AND "customer"."deleted_at" IS NULL
-WHERE "customer"."email" = $1
-LIMIT 1000;
+-- status: refused
+-- error: customer.email cannot be filtered with eq. It is pii (contact), and may be used for: join, count, null test. Only the operator can change that, with `public.customers.email: {sensitivity: public}` under column_overrides in pii_policy.yaml, or `lookup: [contact]` for eq alone on all such columns. The user may see this answer: give them the link in recovery.view.

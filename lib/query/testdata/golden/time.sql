@@ -124,7 +124,7 @@ FROM (
          "stock"."day",
          "stock"."units"
   FROM "public"."stock" AS "stock"
-  ORDER BY "stock"."sku", date_trunc('month', "stock"."day"::timestamp), "day" DESC NULLS LAST, "stock"."sku" DESC NULLS LAST, "day" DESC NULLS LAST
+  ORDER BY "stock"."sku", date_trunc('month', "stock"."day"::timestamp), "day" DESC NULLS LAST, "day" DESC NULLS LAST
 ) AS "stock"
 GROUP BY date_trunc('month', "stock"."day"::timestamp)
 ORDER BY "time_bucket"
@@ -138,6 +138,6 @@ FROM (
   SELECT DISTINCT ON ("stock"."sku")
          "stock"."units"
   FROM "public"."stock" AS "stock"
-  ORDER BY "stock"."sku", "stock"."day" DESC NULLS LAST, "stock"."sku" DESC NULLS LAST, "stock"."day" DESC NULLS LAST
+  ORDER BY "stock"."sku", "stock"."day" DESC NULLS LAST, "stock"."day" DESC NULLS LAST
 ) AS "stock"
 LIMIT 1000;

@@ -399,7 +399,7 @@ WITH "periods" AS (
     FROM "public"."stock" AS "stock"
     JOIN "periods" ON "stock"."day"::timestamp < "periods"."time_bucket" + interval '1 month'
     WHERE "stock"."day" < $3::date
-    ORDER BY "stock"."sku", "time_bucket", "stock"."day" DESC NULLS LAST, "stock"."sku" DESC NULLS LAST, "stock"."day" DESC NULLS LAST
+    ORDER BY "stock"."sku", "time_bucket", "stock"."day" DESC NULLS LAST, "stock"."day" DESC NULLS LAST
   ) AS "stock"
   GROUP BY "stock"."time_bucket"
 )
