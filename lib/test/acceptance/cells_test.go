@@ -136,7 +136,7 @@ func TestWhatCellsCannotAnswerIsRefused(t *testing.T) {
 		"a finer grain":                      quarterly + `"time_grain":"month"}`,
 		"a range that cuts a period":         quarterly + `"time_range":{"start":"2026-02-01"}}`,
 		"a date that cuts a period":          quarterly + `"where":"payslip.paid_on < '2026-03-31'"}`,
-		"a window that cuts a period":        `{"select":["prior(sum(payslip.salary), 1, day)"],"time_grain":"quarter"}`,
+		"a window that cuts a period":        `{"select":["trailing(sum(payslip.salary), 2, month)"],"time_grain":"quarter"}`,
 		"people over cells that may overlap": `{"select":["count(distinct payslip.employee_id)"],"having":"sum(payslip.salary) > 0","where":"payslip.salary > 0"}`,
 	} {
 		t.Run(name, func(t *testing.T) { wantRefused(t, a, request) })

@@ -42,7 +42,7 @@ func TestBeingAmongRowsCanBeConfidential(t *testing.T) {
 		wantGuarded(t, a, "public", name)
 	}
 	failure, _ := wantError(t, a, grouped("by_view_count", "by_view.id"), envelope.PIIBlocked)
-	wantText(t, failure.Get("error.message").Str, "public.patients.hiv_positive: {sensitivity: public}")
+	wantText(t, failure.Get("error.message").Str, "tells of public.patients.hiv_positive", "`by_view: []` under breakdowns")
 
 	wantRefused(t, a, `{"name":"by_flag_count"}`, `{"name":"by_range_count"}`) // which could be set against the cells of patient
 	wantRows(t, a, `{"select":["count(cancer_patients.*)","count(distinct case.patient_id)"]}`, "8|8")
