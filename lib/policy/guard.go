@@ -37,6 +37,7 @@ type Guard struct {
 	Lookup, Allow semantic.Grant
 
 	forPerson  bool
+	stored     *semantic.Policy
 	tags       map[*catalog.Column]catalog.Tag // where they differ from the tagger's
 	overridden map[*catalog.Column]bool
 	hash       string
@@ -47,6 +48,7 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 	g := &Guard{
 		Block:        catalog.Floor | r.Block,
 		MinGroupSize: r.MinGroupSize,
+		stored:       r.Stored,
 		tags:         map[*catalog.Column]catalog.Tag{},
 		overridden:   map[*catalog.Column]bool{},
 	}
@@ -66,13 +68,13 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 		g.Lookup, g.Allow = r.Stored.Lookup, r.Stored.Allow
 	}
 	g.spread(cat)
-	g.hash = g.digest(cat, r.Stored)
+	g.hash = g.digest(cat)
 	return g
 }
 
 // digest hashes what the rules come to, since the same line has one effect in
 // the file and another once it is applied.
-func (g *Guard) digest(cat *catalog.Catalog, stored *semantic.Policy) string {
+func (g *Guard) digest(cat *catalog.Catalog) string {
 	h := sha256.New()
 	fmt.Fprintln(h, g.Block, g.MinGroupSize)
 	if g.DeclaredOnly {
@@ -81,11 +83,11 @@ func (g *Guard) digest(cat *catalog.Catalog, stored *semantic.Policy) string {
 	if granted := g.Lookup.Join(g.Allow); granted != (semantic.Grant{}) {
 		fmt.Fprintln(h, g.Lookup.Names(), g.Allow.Names())
 	}
-	if stored != nil {
-		for _, b := range stored.Breakdowns {
+	if g.stored != nil {
+		for _, b := range g.stored.Breakdowns {
 			fmt.Fprintf(h, "%q\n", b)
 		}
-		for _, o := range stored.Overrides {
+		for _, o := range g.stored.Overrides {
 			if o.Column.Schema == "" { // of a computed column
 				fmt.Fprintln(h, o.Column, o.Sensitivity, o.Categories)
 			}

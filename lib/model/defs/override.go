@@ -29,7 +29,7 @@ func AddOverrides(dir string, cat *catalog.Catalog, stored *semantic.Policy, ove
 		stored = new(semantic.Policy)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		data, err = []byte(policyFile(stored).YAML), nil
+		data, err = []byte(PolicyFileOf(stored, "").YAML), nil
 	}
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func AddOverrides(dir string, cat *catalog.Catalog, stored *semantic.Policy, ove
 // withOverrides edits the text of a valid policy.
 func withOverrides(data []byte, overrides []semantic.Override, comment string) ([]byte, error) {
 	var file, more yaml.Node
-	if err := errors.Join(yaml.Unmarshal(data, &file), yaml.Unmarshal([]byte(policyFile(&semantic.Policy{Overrides: overrides}).YAML), &more)); err != nil {
+	if err := errors.Join(yaml.Unmarshal(data, &file), yaml.Unmarshal([]byte(PolicyFileOf(&semantic.Policy{Overrides: overrides}, "").YAML), &more)); err != nil {
 		return nil, err
 	}
 	list, lines := overridesIn(&file), overridesIn(&more).Content
