@@ -150,7 +150,8 @@ func (c *column) namedForTable() bool {
 // namedForOtherTable reports whether a key that is not declared is called after a
 // table, as tax_id is where there are taxes.
 func (c *column) namedForOtherTable() bool {
-	return c.table.neighbours[c.name[:len(c.name)-1].String()]
+	noun := c.name[:len(c.name)-1]
+	return c.table.neighbours[noun.String()] || len(noun) > 2 && c.table.neighbours[noun[1:].String()] // spouse_drivers_license_id
 }
 
 // isKeyToPerson reports whether the column only stands for a person, whatever

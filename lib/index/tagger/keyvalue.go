@@ -2,9 +2,9 @@ package tagger
 
 import (
 	"slices"
-	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 )
 
 // byKeyBeside guards a column that holds whatever another column of its row
@@ -51,8 +51,8 @@ func (c *column) isNamedAsValue() bool {
 	return name.has(c.content) || onlyType && c.form != timeForm && c.table.name.has(c.selector.with(c.content))
 }
 
-// selects reports whether the column names what a value beside it is. A type or a
-// kind says so only of text: a number beside one is an amount.
+// selects reports whether the column names what a value beside it is. A number beside
+// a plain name or type is an amount, as in deals, unless the table is named for values.
 func (c *column) selects(value *column) bool {
 	if c.isNamedAsValue() || c.form&(timeForm|flagForm) != 0 || c.Class() == catalog.JSON || c.namedAsKey() && c.namedForTable() {
 		return false
@@ -67,7 +67,7 @@ func (c *column) selects(value *column) bool {
 	if !value.name.has(c.content) || !c.isPlainKind() {
 		return false
 	}
-	return value.form == textForm || c.name.last().text == "name" || c.table.name.has(c.selector.with(c.content))
+	return value.form != numberForm || c.read(c.table.Name).has(c.selector.with(c.content))
 }
 
 // isPlainKind accepts name, type, kind_id, and contact_type in contact_methods.
@@ -83,14 +83,17 @@ func (c *column) isPlainKind() bool {
 // isNamedAsIdentifier accepts identifier, external_identifier and id_value, but
 // not the row's own key or one to another table.
 func (c *column) isNamedAsIdentifier() bool {
-	if c.target != nil || c.form&(textForm|numberForm|keyForm) == 0 || strings.EqualFold(c.Name, "id") ||
-		slices.Equal(c.table.PrimaryKey(), []string{c.Name}) || !c.name.has(c.identifier) {
+	if c.target != nil || c.form&(textForm|numberForm|keyForm) == 0 || !c.name.has(c.identifier) {
+		return false
+	}
+	words := names.Phrase(names.Words(c.Name)) // in which id is not yet one with identifier
+	if words.Last() == "id" && (len(words) == 1 || c.form != textForm) || slices.Equal(c.table.PrimaryKey(), []string{c.Name}) {
 		return false
 	}
 	ofTable := c.table.name.last().is(c.identifier)
 	return !slices.ContainsFunc(c.name, func(w *word) bool {
-		return !w.is(c.identifier) && w.role&(wrapper|filler) == 0 && (!ofTable || !slices.Contains(c.table.name, w) || len(c.name) == 2 && c.namedAsKey() && c.form != textForm)
-	})
+		return !w.is(c.identifier) && w.role&(wrapper|filler) == 0 && (!ofTable || !slices.Contains(c.table.name, w))
+	}) && (words.Last() != "id" || !c.keyNoun().hasAny(c.person))
 }
 
 // givesKindOf reports whether the column says what kind of identifier another is:

@@ -66,7 +66,7 @@ func (s subjects) among(t subjects) subjects {
 // knownSubjects are those that the code itself asks about.
 type knownSubjects struct {
 	person, party, reachable, authored, password, relative, dossier                      subjects
-	thing, goods, firm, area, deal, title, software, program                             subjects
+	thing, goods, firm, area, deal, title, software, program, upload                     subjects
 	trade, tenant, solo, personalAccount, premises, business, address, home, buyer       subjects
 	bookkeeping, chart, pay, bank, means, money                                          subjects
 	harmless, quantity, listed, numbered, unblocked, tally, rewritten                    subjects
@@ -82,7 +82,7 @@ func newKnownSubjects(named map[string]subjects) knownSubjects {
 		person: named["person"], party: named["party"], reachable: named["reachable"], authored: named["authored"],
 		password: named["password"], relative: named["relative"], dossier: named["dossier"],
 		thing: named["thing"], goods: named["goods"], firm: named["firm"], area: named["area"],
-		deal: named["deal"], title: named["title"], software: named["software"], program: named["program"],
+		deal: named["deal"], title: named["title"], software: named["software"], upload: named["upload"], program: named["program"],
 		trade: named["trade"], tenant: named["tenant"], solo: named["solo"], personalAccount: named["personal_account"],
 		premises: named["premises"], business: named["business"], address: named["address"], home: named["home"], buyer: named["buyer"],
 		bookkeeping: named["bookkeeping"], chart: named["chart"], pay: named["pay"], bank: named["bank"],

@@ -62,6 +62,9 @@ func (v *vocabulary) newTable(cat *catalog.Table, neighbours map[string]bool, re
 	case !t.owner.hasAny(v.impersonal):
 		t.owner = t.owner.with(own.among(v.reachable))
 	}
+	if own.hasAny(v.upload) && !t.owner.hasAny(v.someone.with(v.firm)) {
+		t.owner = t.owner.with(v.upload)
+	}
 	if t.name.last().is(v.tenant) && t.marksSomeAsPersonal() {
 		t.topics = t.topics.with(v.personalAccount)
 	}

@@ -77,7 +77,7 @@ func (c *column) holdsProse() bool {
 
 // differsForEachPerson reports whether nearly every person in a table of people has a
 // value of their own. Whatever it is, it identifies them; it can still be
-// counted, joined and looked up.
+// counted and joined.
 func (c *column) differsForEachPerson() bool {
 	if !c.table.People || c.isReference() || c.subject().hasAny(c.thing.with(c.firm)) {
 		return false

@@ -8,7 +8,8 @@ rules:
       testimonial, transcript, essay, cover letter, resume, cv, further information, additional information, additional info,
       other information, extra info, special request, review text, message text, answer text, response text, post text, excerpt, cooked,
       personal statement, supporting statement, case history, extra information, extra detail, further detail, additional detail,
-      other detail, more information, more detail, supporting information, raw source, describe, reasoning]
+      other detail, more information, more detail, supporting information, raw source, describe, reasoning, testimony, prayer request,
+      stripped text, stripped html]
   - what: free text
     tag: pii
     heads: [message, content, reason, explanation, justification, rationale, instruction, answer, reply, complaint, summary, observation,

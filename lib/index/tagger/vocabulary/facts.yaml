@@ -254,6 +254,7 @@ rules:
     fact: true
     heads: [own home, home owner, homeowner, home ownership, housing status, residence type, accommodation type, housing tenure,
       property value, home value]
+    unless: [goods]
   - what: a person's bank
     tag: internal financial
     words: [bank name, bank code, bank branch, bic, swift code, swift bic, ifsc]

@@ -28,7 +28,7 @@ rules:
     tag: pii credential
     holds: [number]
     heads: [pin]
-    unless: [goods, area, landmark, pinned]
+    unless: [goods, area, landmark, address, pinned]
   - what: a PIN or one-time code
     tag: pii credential
     holds: [number]
@@ -90,6 +90,7 @@ rules:
     tag: pii credential
     ends: [hash, encrypted, verifier]
     in: [salt]
+    outside: [password]
     unless: [thing, food]
   - what: a secret or token
     tag: pii credential
@@ -105,8 +106,7 @@ rules:
   - what: a session's identifier
     tag: pii credential
     heads: [session id, sess id, session cookie, session uuid, phpsessid, jsessionid]
-    outside: [analytics]
-    unless: [sitting]
+    outside: [analytics, sitting]
   - what: a session's identifier
     tag: pii credential
     alone: [id, sid, sess]

@@ -98,7 +98,8 @@ rules:
   - what: a sender or recipient
     tag: pii contact
     heads: [from number, to number, mail from, mail to, sent to, sent from, calling number, called number, caller number, dialed number,
-      caller id, bcc, clid, cnum, cnam, calling station id, called station id, calling party, called party, ani, dnis]
+      caller id, bcc, clid, cnum, cnam, calling station id, called station id, calling party, called party, ani, dnis, recipient number,
+      sender number, destination number]
   - what: a phone number
     tag: pii contact
     holds: [number]
@@ -130,7 +131,7 @@ rules:
     tag: pii contact
     holds: [number]
     heads: [house number, house number suffix, street number, building number, flat number, apartment number, door number, hausnummer,
-      huisnummer, huisnummertoevoeging, huisletter, civico, uprn]
+      huisnummer, huisnummertoevoeging, huisletter, civico, uprn, apartment, apt number]
     address: true
   - what: a street address
     tag: pii contact
@@ -242,7 +243,8 @@ rules:
     tag: pii online_identifier
     heads: [social network, social media, social profile, federated user id, external user id, provider user id, provider uid, external uid,
       remote user id, sso id, saml id, oidc id, openid, ldap dn, dn, sign in id, sign in uid, login uid, onelogin uid, auth uid,
-      external auth id, google uid, facebook uid, cognito id, okta id, oauth user id, github id, provider account id]
+      external auth id, google uid, facebook uid, cognito id, okta id, oauth user id, github id, provider account id, open id sub,
+      openid sub, oidc sub]
     reference: true
   - what: an account on another service
     tag: pii online_identifier

@@ -356,6 +356,7 @@ subjects:
   # A file that someone sent in, and the files of programs.
   upload:
     words: [upload, attachment, file, document, blob, envelope, scan, evidence, receipt, resume, recording]
+    columns: [file name, filename, mime type, mimetype, file size, byte size]
   code:
     words: [migration, changelog, package, repository, repo, commit, diff, build, ci, template, theme, plugin, script, font, emoji, icon,
       logo, stylesheet, translation, schema, flyway]
@@ -409,13 +410,14 @@ subjects:
     words: [supplier, vendor, manufacturer, distributor, wholesaler, retailer, organization, employer, provider, publisher, carrier, job,
       vacancy, posting, office, headquarters, hq, site, factory, shop, library, club, charity, council, authority, department, centre,
       center, lab, laboratory, trust, academy, conference, meetup]
+  # These make an address someone's, whatever stands beside them.
   home:
-    words: [home, residence, residential, personal, private, birth]
+    words: [home, residence, residential, personal, private, birth, employer]
 
   # The columns of a key-and-value table. The value is "content", perhaps with a
   # "datatype", or a key to a "choice". The key is a "selector" or a "classifier".
   content:
-    words: [value, val, answer, response, data, content, choice, option, selection]
+    words: [value, val, answer, response, data, content, choice, option, selection, input, v]
   datatype:
     words: [string, str, text, varchar, char, int, integer, bigint, number, numeric, decimal, float, double, bool, boolean, date, datetime,
       time, timestamp, json, blob, coded, as, typed, selected, given, free]
@@ -423,7 +425,7 @@ subjects:
     words: [value, choice, option, answer]
   selector:
     words: [key, field, attribute, attr, property, prop, question, setting, preference, pref, concept, parameter, param, variable, trait,
-      characteristic, meta, metadata, element, criterion, measure, measurement, observation, fact]
+      characteristic, meta, metadata, element, criterion, measure, measurement, observation, fact, k, metric, stat]
   classifier:
     words: [name, type, kind, category, system, scheme, label, code]
   identifier:
