@@ -25,7 +25,9 @@ func (r *reader) viewJobs() []job {
 				r.lose(view, "views judged by all that they read", err)
 			}
 		},
-		fail: func(view *relation, err *source.Error) { r.lose(view, "views not served until they are indexed again", err) },
+		fail: func(view *relation, err *source.Error) {
+			r.lose(view, "views not served until they are indexed again", err)
+		},
 	}.jobs(views, probeSize)
 }
 
