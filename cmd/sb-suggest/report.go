@@ -18,8 +18,8 @@ func (c *command) deliver(std cli.Streams, draft *suggest.Draft, opts suggest.Op
 	if c.model.DryRun {
 		noteSkipped(std, draft)
 		files := draft.Files()
-		if policy, ok := draft.PolicyFile(); ok {
-			files = append(files, policy)
+		if policy := draft.Policy(); policy != nil {
+			files = append(files, suggest.PolicyFile(policy))
 		}
 		return printFiles(std.Out, files)
 	}

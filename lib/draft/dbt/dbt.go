@@ -36,7 +36,7 @@ type Draft struct {
 // WriteFlags adds the flagged columns to the policy file in dir, where they count
 // at once. It returns what to tell the operator.
 func (d *Draft) WriteFlags(dir string, cat *catalog.Catalog, stored *semantic.Policy) (notes []string, err error) {
-	added, err := defs.AddOverrides(dir, cat, stored, d.Flagged, "marked in dbt")
+	added, err := defs.AddOverrides(dir, cat, cmp.Or(stored, d.Policy()), d.Flagged, "marked in dbt")
 	if len(added) > 0 && err == nil {
 		notes = append(notes, fmt.Sprintf("guarded %s that dbt marks as personal, such as %s, in %s",
 			text.Count(len(added), "column"), added[0].Column, filepath.Join(dir, defs.PolicyFile)))

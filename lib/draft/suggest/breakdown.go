@@ -19,13 +19,16 @@ const policyComment = `Agents get confidential amounts, such as pay, only by the
 five people or more share one. Every part that you add makes the groups smaller.
 Add no time to what recurs for each person: two months' payrolls differ by the new hire's pay.`
 
-// PolicyFile returns a policy with the obvious breakdowns. It is false if there are none, or if
-// the operator has a policy, which no draft may replace.
-func (d *Draft) PolicyFile() (defs.File, bool) { return d.policyFile(nil) }
+// Policy returns one with the obvious breakdowns. It returns nil if there are none, or if the
+// operator has a policy, which no draft may replace.
+func (d *Draft) Policy() *semantic.Policy { return d.policyWithout(nil) }
 
-func (d *Draft) policyFile(gone map[defs.ID]bool) (defs.File, bool) {
+// PolicyFile returns the file of a drafted policy.
+func PolicyFile(p *semantic.Policy) defs.File { return defs.PolicyFileOf(p, policyComment) }
+
+func (d *Draft) policyWithout(gone map[defs.ID]bool) *semantic.Policy {
 	if d.policyGuard == nil {
-		return defs.File{}, false
+		return nil
 	}
 	m := model.New(d.cat, keep(d.served(), func(id defs.ID, _ semantic.Header) bool { return !gone[id] }))
 	drafted := new(semantic.Policy)
@@ -41,7 +44,10 @@ func (d *Draft) policyFile(gone map[defs.ID]bool) (defs.File, bool) {
 			drafted.Breakdowns = append(drafted.Breakdowns, semantic.Breakdown{Entity: e.Name, Parts: []string{part}})
 		}
 	}
-	return defs.PolicyFileOf(drafted, policyComment), drafted.Breakdowns != nil
+	if drafted.Breakdowns == nil {
+		return nil
+	}
+	return drafted
 }
 
 // ownsAmount reports whether an entity has the cells of some confidential amount, and all the others
@@ -103,13 +109,13 @@ func ownFields(e *model.Entity, path model.Path) (fields []*model.Field) {
 
 // putPolicy writes the policy once. From then on it is the operator's, and is in no ledger.
 func (w *writer) putPolicy() error {
-	f, ok := w.policyFile(w.gone)
-	if !ok {
+	drafted := w.policyWithout(w.gone)
+	if drafted == nil {
 		return nil
 	}
-	err := f.Create(w.dir)
+	err := PolicyFile(drafted).Create(w.dir)
 	if err == nil {
-		w.Created = append(w.Created, f.Path)
+		w.Created = append(w.Created, defs.PolicyFile)
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil
