@@ -41,8 +41,13 @@ type Table struct {
 
 // A Reading is a measure in terms of a table.
 type Reading struct {
+	// Measure has its groups, conditions and time, and no call.
 	*bind.Measure
 	Table *Table
+	// Sums add up figures of the table, and Value makes the measure's value of their results. That
+	// comes after the merge, since the rewrites take each measure of an aggregate for one call.
+	Sums  []*expr.Call
+	Value func(sums []expr.Expr) expr.Expr
 	// PoolsGroup says of each group, and PoolsTime of the bucket, whether the pool has no value of it.
 	PoolsGroup []bool
 	PoolsTime  bool

@@ -67,24 +67,27 @@ func (q *question) from(t *Table) (*Reading, error) {
 	if reading.View.Where = where; s.readsPart(where) || timed && q.query.Calendar.Days.IsSet() {
 		reading.View.Where = expr.AllOf(shown, where)
 	}
-	reading.PoolsTime, reading.Call = timed && q.query.Calendar.Grain != "", s.call()
+	reading.PoolsTime = timed && q.query.Calendar.Grain != ""
+	reading.Sums, reading.Value = []*expr.Call{expr.Sum.Of(t.figure(q.figure))}, q.value
+	if m.Call.Func == expr.Avg {
+		reading.Sums = append(reading.Sums, expr.Sum.Of(t.figure(policy.CountFigure)))
+	}
 	return reading, nil
 }
 
-// call returns the measure's aggregate, from the table's figures.
-func (s *restatement) call() *expr.Call {
-	asked := s.measure.Call
-	var value expr.Expr = expr.Sum.Of(s.table.figure(s.figure))
-	if s.scale != nil {
-		value = s.scale(value)
+// value is [Reading.Value].
+func (q *question) value(sums []expr.Expr) expr.Expr {
+	asked, value := q.measure.Call, sums[0]
+	if q.scale != nil {
+		value = q.scale(value)
 	}
 	if asked.Func == expr.Avg {
-		value = expr.Divide.Of(value, expr.Sum.Of(s.table.figure(policy.CountFigure)))
+		value = expr.Divide.Of(value, sums[1])
 	}
 	if asked.Type().Class == catalog.Integer {
 		value = expr.CastTo(value, asked.Type())
 	}
-	return value.(*expr.Call)
+	return value
 }
 
 // ownConditions returns those of the question's entity that the table's owner lacks, which then

@@ -118,8 +118,9 @@ func (p *planner) part(s *pass) plan.Part {
 	asked, m, fromCells := s.measure, p.planned(s.measure), p.cells.Of(s.measure)
 	var joined plan.Joined
 	var ofNoRows expr.Expr
+	calls, valueOf := []*expr.Call{m.Call}, func(results []expr.Expr) expr.Expr { return results[0] }
 	if fromCells != nil {
-		joined = plan.From(fromCells.Table.Scan)
+		joined, calls, valueOf = plan.From(fromCells.Table.Scan), fromCells.Sums, fromCells.Value
 	} else {
 		joined, ofNoRows = plan.From(p.anchor(m.Anchor)), m.Call.OfNoRows()
 	}
@@ -145,20 +146,24 @@ func (p *planner) part(s *pass) plan.Part {
 	}
 	where := joined.Place(m.Conditions())
 	if s.dated != nil {
-		part.Name = sqlName(asked) + "_dates"
-	} else {
-		measures = append(measures, plan.Assign(part.Name, joined.PlaceSingle(m.Call)))
+		part.Name, calls = sqlName(asked)+"_dates", nil
+	}
+	for _, call := range calls {
+		measures = append(measures, plan.Assign(part.Name, joined.PlaceSingle(call)))
 	}
 	counted := joined.Reach(m.At)
 	if m.At != nil {
 		where = expr.AllOf(where, counted.Present())
 	}
 	for i, r := range s.readings {
-		column := plan.NewColumn(readingName(asked, r.Window), r.Type())
-		p.leaves[r] = column
-		part.Values = append(part.Values, plan.Value{
-			Column: column, From: measures[0].Column, Default: ofNoRows, Shift: s.shifts[i], Metric: asked.Name, Window: r.Window,
-		})
+		results := make([]expr.Expr, len(calls))
+		for k, call := range calls {
+			column := plan.NewColumn(readingName(asked, r.Window), call.Type())
+			results[k], part.Values = column, append(part.Values, plan.Value{
+				Column: column, From: measures[k].Column, Default: ofNoRows, Shift: s.shifts[i], Metric: asked.Name, Window: r.Window,
+			})
+		}
+		p.leaves[r] = valueOf(results)
 	}
 	part.In = plan.Measure(plan.Joined{Anchor: counted, Rows: plan.Where(joined.Rows, where)}, groups, measures)
 	return part
