@@ -177,6 +177,8 @@ func hash(x phrase, of expr.Expr) string {
 		return "uuid_hash(" + x.sql + ")"
 	case t.Is("text") || t.Is("varchar"):
 		return "hashtext(" + x.sql + ")"
+	case expr.CallOf(of, expr.Row) != nil: // a row within a row has no hash
+		return "hash_record(" + x.sql + ")"
 	}
 	return "hash_record(ROW(" + x.sql + "))"
 }
