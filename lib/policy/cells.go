@@ -33,7 +33,7 @@ func (t *CellTable) Is(u *CellTable) bool {
 	return t.Owner == u.Owner && expr.Same(t.Amount, u.Amount) && slices.EqualFunc(t.Parts, u.Parts, func(p, q model.Part) bool { return expr.Same(p.Value, q.Value) })
 }
 
-// IsAmount reports whether a confidential field holds quantities, which cells add up. Any other
+// IsAmount reports whether a field holds quantities, which cells add up. Any other
 // holds labels, which tell cells apart.
 func IsAmount(f *model.Field) bool {
 	isKey := func(h *model.Hop) bool { return h.ToOne && slices.Contains(h.FromNames(), f.Column.Name) }

@@ -107,11 +107,13 @@ func Read(m *model.Model, g *policy.Guard, q *bind.Query) (*Readings, error) {
 		return nil, nil
 	}
 	r := &reader{&Readings{of: map[*bind.Measure]*Reading{}, query: q}, m, g}
-	// Counts of rows come last, so that they can be of the same cells as the amounts beside them.
-	measures := slices.Clone(q.Measures)
-	slices.SortStableFunc(measures, func(a, b *bind.Measure) int { return cmp.Compare(rank(a), rank(b)) })
-	for _, measure := range measures {
-		if err := r.read(measure); err != nil {
+	questions := make([]*question, len(q.Measures))
+	for i, measure := range q.Measures {
+		questions[i] = r.question(measure)
+	}
+	slices.SortStableFunc(questions, func(a, b *question) int { return cmp.Compare(a.rank(), b.rank()) })
+	for _, question := range questions {
+		if err := r.read(question); err != nil {
 			return nil, err
 		}
 	}
@@ -121,26 +123,21 @@ func Read(m *model.Model, g *policy.Guard, q *bind.Query) (*Readings, error) {
 	return r.Readings, nil
 }
 
-func rank(m *bind.Measure) int {
+// rank puts counts of rows last, so that they can be of the same cells as the figures beside them.
+func (q *question) rank() int {
 	switch {
-	case m.IsCompanion:
-		return 2
-	case m.Call.Func == expr.Count:
+	case q.measure.IsCompanion:
+		return 3
+	case q.figure != policy.RowsFigure:
+		return 0
+	case q.confidential != nil:
 		return 1
 	}
-	return 0
+	return 2
 }
 
-func (r *reader) read(m *bind.Measure) error {
-	exprs := slices.Concat([]expr.Expr{m.Call, m.Conditions()}, m.View.Groups)
-	if m.Time != nil {
-		exprs = append(exprs, m.Time)
-	}
-	if m.Active != nil {
-		exprs = append(exprs, m.Active.To)
-	}
-	confidential := r.guard.Confidential(r.model, m.Anchor, exprs...)
-	q := r.question(m, confidential)
+func (r *reader) read(q *question) error {
+	m, confidential := q.measure, q.confidential
 	if q.figure == policy.RowsFigure {
 		for _, t := range r.Tables {
 			reading, err := q.from(t)

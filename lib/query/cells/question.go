@@ -31,8 +31,15 @@ type question struct {
 	counted expr.Expr
 }
 
-func (r *reader) question(m *bind.Measure, confidential []*catalog.Column) *question {
-	q := &question{reader: r, measure: m, rows: m.Anchor, confidential: confidential}
+func (r *reader) question(m *bind.Measure) *question {
+	exprs := slices.Concat([]expr.Expr{m.Call, m.Conditions()}, m.View.Groups)
+	if m.Time != nil {
+		exprs = append(exprs, m.Time)
+	}
+	if m.Active != nil {
+		exprs = append(exprs, m.Active.To)
+	}
+	q := &question{reader: r, measure: m, rows: m.Anchor, confidential: r.guard.Confidential(r.model, m.Anchor, exprs...)}
 	call := m.Call
 	switch {
 	case m.Snapshot != nil || m.Active != nil:
@@ -46,7 +53,7 @@ func (r *reader) question(m *bind.Measure, confidential []*catalog.Column) *ques
 	case call.Distinct:
 	case call.Func == expr.Count:
 		q.figure, q.counted = policy.RowsFigure, call.Args[0]
-		if f := q.ownConfidential(call.Args[0]); f != nil && policy.IsAmount(f) {
+		if f := cmp.Or(q.ownConfidential(call.Args[0]), q.ownOpen(call.Args[0])); f != nil && policy.IsAmount(f) {
 			q.figure, q.amount, q.counted = policy.CountFigure, f, nil
 		}
 	case call.Func == expr.Sum || call.Func == expr.Avg:
@@ -99,6 +106,7 @@ func (q *question) addUp(arg expr.Expr) {
 	case isRequested(arg) || !arg.Type().Class.IsNumber():
 	case f != nil:
 		q.figure, q.amount, q.scale = policy.SumFigure, f, scale
+	case model.FieldIn(amount) != nil && !policy.IsAmount(model.FieldIn(amount)): // a sum of keys tells whose rows a cell holds
 	case !slices.ContainsFunc(model.NamedIn(arg), func(f *model.Field) bool { return !q.guard.Shows(f) }):
 		q.figure, q.amount, q.scale = policy.SumFigure, arg, func(sum expr.Expr) expr.Expr { return sum }
 		if f := model.FieldIn(arg); f != nil {
@@ -134,6 +142,14 @@ func unscaled(e expr.Expr) (expr.Expr, func(expr.Expr) expr.Expr) {
 // ownConfidential returns e if it is one of the anchor's own confidential columns, and otherwise nil.
 func (q *question) ownConfidential(e expr.Expr) *model.Field {
 	if f := model.FieldIn(e); f != nil && len(f.Path) == 0 && slices.Contains(q.confidential, f.Column) && (f.Computed == nil || f.Computed.IsOverridden) {
+		return f
+	}
+	return nil
+}
+
+// ownOpen returns e if it is one of the anchor's own open columns that no agent has written, and otherwise nil.
+func (q *question) ownOpen(e expr.Expr) *model.Field {
+	if f := model.FieldIn(e); f != nil && len(f.Path) == 0 && q.guard.Shows(f) && (f.Computed == nil || !f.Computed.IsLet) {
 		return f
 	}
 	return nil
