@@ -14,6 +14,8 @@ type People struct {
 	// Path leads on from that entity, and is empty when its own rows are counted.
 	Path Path
 	Key  []*catalog.Column
+	// isLoose is set if the path ends at rows that only hold a person's key.
+	isLoose bool
 }
 
 // Value returns what tells the persons apart, as seen from the entity. It is NULL for nobody. Where
@@ -23,7 +25,7 @@ func (p People) Value(e *Entity) expr.Expr {
 	for i, c := range p.Key {
 		key[i] = expr.Comparable(at.Entity.Field(c).from(at))
 	}
-	if n := len(p.Path) - 1; n >= 0 && p.Path[n].Proof != nil && p.Path[n].Where == nil {
+	if n := len(p.Path) - 1; n >= 0 && !p.isLoose && p.Path[n].Proof != nil && p.Path[n].Where == nil {
 		at, key = Place{Entity: e}.then(p.Path[:n]), nil
 		for _, k := range p.Path[n].Keys {
 			near, _ := k.Sides(at.Entity.Field(k.From).from(at), expr.Null(expr.TypeOf(k.To)))
@@ -37,24 +39,34 @@ func (p People) Value(e *Entity) expr.Expr {
 }
 
 // PeopleOf returns the nearest tables of persons that the entity is, or
-// reaches to-one by joins or foreign keys. With none, its own rows stand in.
+// reaches to-one by joins or foreign keys. With none, it returns the nearest
+// columns that hold a person's key. With none of those, its own rows stand in.
 // Where several are equally near, a group must be large by each of them.
 func (m *Model) PeopleOf(e *Entity) []People {
 	own := []People{{Key: e.Key()}}
 	if e.Table.People {
 		return own
 	}
-	if paths := m.pathsToPeople(e); paths != nil {
+	if paths := m.nearestParents(e, func(t *catalog.Table) bool { return t.People }); paths != nil {
 		return subjects(paths)
 	}
 	if keys := m.looseKeys(e.Table); keys != nil {
 		return keys
 	}
+	var far []People
+	for _, path := range m.nearestParents(e, func(t *catalog.Table) bool { return m.looseKeys(t) != nil }) {
+		for _, people := range m.looseKeys(path[len(path)-1].To.Table) {
+			far = append(far, People{Path: path, Key: people.Key, isLoose: true})
+		}
+	}
+	if far != nil {
+		return far
+	}
 	return own
 }
 
-// pathsToPeople returns the shortest to-one paths to tables of persons.
-func (m *Model) pathsToPeople(e *Entity) []Path {
+// nearestParents returns the shortest to-one paths to tables that fit.
+func (m *Model) nearestParents(e *Entity, fits func(*catalog.Table) bool) []Path {
 	var paths []Path
 	for v := range graph.Walk(e.Table, func(v *graph.Visit[*catalog.Table, *Hop]) iter.Seq2[*Hop, *catalog.Table] {
 		from := e
@@ -66,7 +78,7 @@ func (m *Model) pathsToPeople(e *Entity) []Path {
 		if paths != nil && v.Depth > len(paths[0]) {
 			break
 		}
-		if v.Node.People {
+		if fits(v.Node) {
 			for _, arrival := range v.Arrivals {
 				paths = append(paths, append(arrival.From.Path(), arrival.Edge))
 			}
@@ -142,7 +154,7 @@ func subjects(paths []Path) []People {
 	}
 	people := make([]People, len(paths))
 	for i, p := range paths {
-		people[i] = People{p, p[len(p)-1].To.Key()}
+		people[i] = People{Path: p, Key: p[len(p)-1].To.Key()}
 	}
 	return people
 }
