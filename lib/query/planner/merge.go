@@ -35,13 +35,13 @@ func (p *planner) merge() {
 	for i, k := range st.Keys {
 		p.leaves[k] = keys[len(keys)-len(st.Keys)+i]
 	}
+	p.rows, p.order = merge, append(p.order, expr.Ascending(keys...)...)
+	p.finishCells()
 	for _, r := range p.Readings {
 		if r.Window.InTime() && st.Bucket != nil && !p.Calendar.Days.IsClosed() {
 			p.leaves[r] = expr.If(expr.IsFinite.Of(merge.Keys[0]), p.leaves[r]) // nothing comes before a time that is NULL or infinite
 		}
 	}
-	p.rows, p.order = merge, append(p.order, expr.Ascending(keys...)...)
-	p.finishCells()
 }
 
 // A pass is one aggregation of a measure, which serves some readings.
