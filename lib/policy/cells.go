@@ -189,7 +189,8 @@ func (t *CellTable) Plan(withPeople bool) *plan.Cells {
 		s.Figures = append(s.Figures, plan.Assign(CountFigure, expr.Count.Of(amount)), plan.Assign(SumFigure, expr.Sum.Of(amount)))
 	}
 	if withPeople {
-		s.Figures = append(s.Figures, plan.Assign(PeopleFigure, expr.Count.Of(s.People[0]).OfDistinct()))
+		people := expr.Count.Of(s.People[0]).OfDistinct()
+		s.Figures = append(s.Figures, plan.Assign(PeopleFigure, people.Where(s.IsKnown(s.People[0]))))
 	}
 	s.In = rows.Rows
 	return s

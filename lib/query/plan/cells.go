@@ -45,6 +45,24 @@ func (s *Cells) UniqueOn(key Key) (Proof, bool) {
 	return nil, key.has(s.Pooled) && key.hasAll(Exprs(Columns(slices.Concat(s.Splits, s.Parts))...))
 }
 
+// IsKnown returns the condition that no part of a person's key is NULL, or nil if none can be.
+func (s *Cells) IsKnown(person expr.Expr) expr.Expr {
+	var conditions []expr.Expr
+	for _, part := range keyOf(person) {
+		if c, ok := expr.Unwrapped(part).(*Column); !ok || c.Scan != s.Anchor || c.Stored == nil || c.Stored.Nullable {
+			conditions = append(conditions, expr.NotNull(part))
+		}
+	}
+	return expr.AllOf(conditions...)
+}
+
+func keyOf(person expr.Expr) []expr.Expr {
+	if row := expr.CallOf(person, expr.Row); row != nil {
+		return row.Args
+	}
+	return []expr.Expr{person}
+}
+
 // Expand implements [Compound].
 //
 // Counting distinct people in each cell would cost several times the aggregate itself. So one
@@ -99,15 +117,7 @@ func (x *pooling) add(name string, value expr.Expr) *Column {
 func (x *pooling) counts() expr.Expr {
 	conditions := []expr.Expr{x.Counts}
 	for _, person := range x.People {
-		parts := []expr.Expr{person}
-		if row := expr.CallOf(person, expr.Row); row != nil {
-			parts = row.Args
-		}
-		for _, part := range parts {
-			if c, ok := expr.Unwrapped(part).(*Column); !ok || c.Scan != x.Anchor || c.Stored == nil || c.Stored.Nullable {
-				conditions = append(conditions, expr.NotNull(part))
-			}
-		}
+		conditions = append(conditions, x.IsKnown(person))
 	}
 	return expr.AllOf(conditions...)
 }
@@ -131,11 +141,7 @@ func (x *pooling) aggregate() {
 
 // isRow reports whether no two rows are of one person.
 func (x *pooling) isRow(person expr.Expr) bool {
-	key := []expr.Expr{person}
-	if row := expr.CallOf(person, expr.Row); row != nil {
-		key = row.Args
-	}
-	_, unique := x.In.UniqueOn(Key{Matched: key})
+	_, unique := x.In.UniqueOn(Key{Matched: keyOf(person)})
 	return unique
 }
 
