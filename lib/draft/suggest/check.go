@@ -51,6 +51,23 @@ func (v checkResult) rate() string {
 	return fmt.Sprintf("%d of %s found a row (%d%%)", v.found, text.Count(v.tried, "distinct value"), v.found*100/v.tried)
 }
 
+// FindJoins asks the database about the joins that no foreign key declares, for
+// the draft that is then made with these options.
+func (o *Options) FindJoins(ctx context.Context, db *source.DB, cat *catalog.Catalog) error {
+	d := Fill(cat, *o)
+	err := d.CheckGuesses(ctx, db, cat)
+	o.checked = map[string]checkResult{}
+	for j, result := range d.checkResults {
+		o.checked[j.Name] = result
+	}
+	return err
+}
+
+// Evidence says in one line what speaks for one of the guesses, and what against.
+func (d *Draft) Evidence(guess *semantic.Join) string {
+	return joinPresent(" ", d.Comments[defs.ID{Kind: defs.Join, Name: guess.Name}], d.checkResults[guess].String())
+}
+
 // CheckGuesses tries each guess on a bounded sample of rows, and reads back
 // only counts. It drops those that fail; the files of the rest give the rate
 // of matches, or say why there is none. After an error none is dropped.
@@ -60,6 +77,10 @@ func (d *Draft) CheckGuesses(ctx context.Context, db *source.DB, cat *catalog.Ca
 	var asked []*semantic.Join
 	var statements []source.Statement
 	for _, j := range d.Guesses {
+		if result, ok := d.checked[j.Name]; ok {
+			results[j] = result
+			continue
+		}
 		sql, obstacle := checkSQL(entities.table(cat, j.Source), entities.table(cat, j.Target), j)
 		results[j] = checkResult{obstacle: obstacle}
 		if obstacle == "" {

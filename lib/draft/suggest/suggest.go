@@ -32,6 +32,7 @@ type Draft struct {
 	existing     *semantic.Definitions
 	made         map[defs.ID]provenance
 	checkResults map[*semantic.Join]checkResult
+	checked      map[string]checkResult
 	// policyGuard is the policy in force if one is to be drafted, and otherwise nil.
 	policyGuard *policy.Guard
 }
@@ -60,6 +61,8 @@ type Options struct {
 	Existing *semantic.Definitions
 
 	past history
+	// checked holds what [Options.FindJoins] learnt, by the name of each guess.
+	checked map[string]checkResult
 }
 
 // FromCatalog suggests entities, joins and metrics for a tagged catalog. It
@@ -69,6 +72,7 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 	b.addEntities()
 	b.addJoins()
 	b.addGuesses()
+	b.checked = opts.checked
 	for _, n := range b.nodes {
 		n.splitColumns = b.findSplitColumns(n)
 		n.document = b.findDocument(n)

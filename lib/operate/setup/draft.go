@@ -81,6 +81,9 @@ func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Optio
 		p.notes = slices.Concat(p.notes, flagged, imported.Notes)
 		return imported.Draft, opts, err
 	}
+	if err := opts.FindJoins(ctx, r.db, cat); err != nil {
+		p.notes = append(p.notes, fmt.Sprintf("joins with no foreign key are left unchecked: %v", err))
+	}
 	draft := suggest.Fill(cat, opts)
 	if r.Enrich {
 		err = r.deferUnfinished(llm.Suggest(ctx, r.claude, cat, draft, opts))
