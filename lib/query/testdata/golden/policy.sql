@@ -51,7 +51,7 @@ WITH "customer_cells_all" AS MATERIALIZED (
   GROUP BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", CASE WHEN NOT "customer_cells_all"."pooled" THEN "customer_cells_all"."gender" END
 )
 SELECT "customer_cells"."group_col_0",
-       coalesce("customer_cells"."customers", CASE WHEN NOT (EXISTS (
+       coalesce("customer_cells"."customers"::bigint, CASE WHEN NOT (EXISTS (
   SELECT 1
   FROM "customer_cells"
   WHERE "customer_cells"."pooled"
@@ -62,7 +62,7 @@ SELECT "customer_cells"."group_col_0",
 FROM (
   SELECT "customer_cells"."pooled",
          CASE WHEN NOT "customer_cells"."pooled" THEN "customer_cells"."gender" END AS "group_col_0",
-         sum("customer_cells"."rows")::bigint AS "customers",
+         sum("customer_cells"."rows") AS "customers",
          true::boolean AS "matched"
   FROM "customer_cells"
   WHERE NOT "customer_cells"."withheld"
