@@ -72,12 +72,12 @@ func TestEveryWayOutOfAPlanIsChecked(t *testing.T) {
 	name, other := s.column("pii"), plan.NewScan(s.Entity, nil)
 	copied := plan.Assign("copy", expr.Lower.Of(name))
 	for why, rows := range map[string]plan.Step{
-		"shown":               &plan.Project{In: s.Scan, Columns: []plan.Assignment{copied}},
-		"shown,":              plan.NewUnion("u", []*plan.Column{copied.Column}, plan.Branch{In: s.Scan, Values: plan.Exprs(name)}),
-		"grouped by":          plan.MustAggregate(s.Scan, nil, plan.Carry(name), nil),
-		"returned as a min":   plan.MustAggregate(s.Scan, nil, nil, []plan.Assignment{plan.Assign("m", expr.Min.Of(name))}),
-		"sorted by":           &plan.Limit{In: s.Scan, Order: []expr.Order{{Expr: name}}, Count: 1},
-		"filtered with ne":    &plan.SemiJoin{Left: other, Right: plan.Where(s.Scan, expr.In.Of(name, expr.TextParam("a")))},
+		"shown":             &plan.Project{In: s.Scan, Columns: []plan.Assignment{copied}},
+		"shown,":            plan.NewUnion("u", []*plan.Column{copied.Column}, plan.Branch{In: s.Scan, Values: plan.Exprs(name)}),
+		"grouped by":        plan.MustAggregate(s.Scan, nil, plan.Carry(name), nil),
+		"returned as a min": plan.MustAggregate(s.Scan, nil, nil, []plan.Assignment{plan.Assign("m", expr.Min.Of(name))}),
+		"sorted by":         &plan.Limit{In: s.Scan, Order: []expr.Order{{Expr: name}}, Count: 1},
+		"filtered with ne":  &plan.SemiJoin{Left: other, Right: plan.Where(s.Scan, expr.In.Of(name, expr.TextParam("a")))},
 	} {
 		_, err := s.check(rows)
 		wantDenied(t, err, "staff.pii cannot be "+why)
