@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,13 +22,16 @@ var applyCommand = &cli.Command{
 	Args:    "[PATH...]",
 	Summary: "Check YAML definitions against the catalog, and store all or none.",
 	Help: `A PATH is a file or a folder, and ./schemabrain if there is none. A policy file
-replaces the stored policy whole. Folders named suggested are not walked into.`,
-	Examples: []string{"sb-store apply", "sb-store apply --prune schemabrain/metrics", "sb-store apply schemabrain/suggested"},
+replaces the stored policy whole. Folders named suggested are not walked into.
+With --dry-run and --catalog it needs no store, and so can check a folder in CI.`,
+	Examples: []string{"sb-store apply", "sb-store apply --prune schemabrain/metrics", "sb-store apply schemabrain/suggested", "sb-store apply --dry-run --catalog catalog.jsonl"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		a := &applier{storePath: storeFlags(fs), quiet: quietFlag(fs)}
 		fs.BoolVar(&a.opts.Prune, "prune", false, "drop stored definitions that are not under PATH, of the kinds found there")
 		fs.BoolVar(&a.opts.ForceDowngrade, "force-catastrophic-downgrade", false, "let overrides free columns tagged credential, government_id or payment_card")
 		fs.BoolVar(&a.allowEmpty, "allow-empty", false, "do not fail if there is no definition under PATH")
+		fs.BoolVar(&a.dryRun, "dry-run", false, "check and report as usual, and store nothing")
+		fs.StringVar(&a.catalog, "catalog", "", "with --dry-run: a `file` from sb-store dump, or - for stdin, in place of the store")
 		return func(ctx context.Context, std cli.Streams, paths []string) error {
 			return asFinding(a.apply(ctx, std, paths), "nothing was applied")
 		}
@@ -39,17 +43,32 @@ type applier struct {
 	opts       store.ApplyOptions
 	quiet      *bool
 	allowEmpty bool
+	dryRun     bool
+	catalog    string
 }
 
 func (a *applier) apply(ctx context.Context, std cli.Streams, paths []string) error {
 	if other := unnamedSibling(paths); a.opts.Prune && other != "" {
 		return fmt.Errorf("--prune would drop what %s defines, though it is still on disk\nname the folder in place of its files", other)
 	}
-	s, err := store.Open(*a.storePath)
-	if err != nil {
-		return err
+	if a.catalog != "" && !a.dryRun {
+		return errors.New("--catalog has no store to apply to\ntry: sb-store apply --dry-run --catalog " + a.catalog)
 	}
-	defer s.Close()
+	var apply func(*defs.Set) (store.ApplyReport, error)
+	if a.dryRun {
+		snap, err := a.readSnapshot(ctx, std.In)
+		if err != nil {
+			return err
+		}
+		apply = func(set *defs.Set) (store.ApplyReport, error) { return snap.DryRun(set, a.opts) }
+	} else {
+		s, err := store.Open(*a.storePath)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		apply = func(set *defs.Set) (store.ApplyReport, error) { return s.Apply(ctx, set, a.opts) }
+	}
 	set, err := readSet(paths)
 	if set == nil { // with a set, Apply reports these faults among its own
 		return err
@@ -58,7 +77,7 @@ func (a *applier) apply(ctx context.Context, std cli.Streams, paths []string) er
 		return fmt.Errorf("there are no definitions in %s\nfiles end in .yaml or .yml, and a folder named %s is applied only when it is named",
 			strings.Join(orDefault(paths), ", "), defs.SuggestedDir)
 	}
-	report, err := s.Apply(ctx, set, a.opts)
+	report, err := apply(set)
 	if err != nil {
 		return err
 	}
@@ -66,7 +85,34 @@ func (a *applier) apply(ctx context.Context, std cli.Streams, paths []string) er
 		err = tellApplied(std, report)
 	}
 	warn(std, report.Warnings)
+	if a.dryRun && !*a.quiet {
+		std.Notef("this was a dry run, so nothing was stored")
+	}
 	return err
+}
+
+// readSnapshot returns what a dry run is checked against.
+func (a *applier) readSnapshot(ctx context.Context, stream io.Reader) (*store.Snapshot, error) {
+	if a.catalog == "" {
+		snap, err := snapshot(ctx, *a.storePath)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no store %s to check against\nname a file from sb-store dump: sb-store apply --dry-run --catalog catalog.jsonl", *a.storePath)
+		}
+		return snap, err
+	}
+	if a.catalog != "-" {
+		file, err := os.Open(a.catalog)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		stream = file
+	}
+	snap, err := store.FromStream(stream)
+	if err != nil {
+		return nil, fmt.Errorf("--catalog %s: %w", a.catalog, err)
+	}
+	return snap, nil
 }
 
 func tellApplied(std cli.Streams, report store.ApplyReport) error {

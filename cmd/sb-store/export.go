@@ -22,10 +22,10 @@ var exportCommand = &cli.Command{
 	Name:    "export",
 	Args:    "[NAME...]",
 	Summary: "Write stored definitions as YAML.",
-	Help: `A NAME is a definition's, or one of entities, joins, metrics, calendar and policy,
-or both, as in metrics/revenue. Named definitions go to stdout, and with no NAME
-everything goes to ./schemabrain, unless --dir or --out says where. No file is ever
-overwritten.`,
+	Help: `A NAME is a definition's, or one of entities, joins, metrics, examples, calendar
+and policy, or both, as in metrics/revenue. Named definitions go to stdout, and with
+no NAME everything goes to ./schemabrain, unless --dir or --out says where. No file
+is ever overwritten.`,
 	Examples: []string{"sb-store export --dir backup", "sb-store export total_revenue", "sb-store export metrics --dir backup"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path := storeFlags(fs)
@@ -107,7 +107,7 @@ func exportFolder(std cli.Streams, snap *store.Snapshot, files []defs.File, dir 
 	}
 	present, err := defs.Read(dir)
 	if err == nil {
-		present, err = present.Resolve(snap.Catalog)
+		present, err = snap.Resolve(present)
 	}
 	if err != nil {
 		return fmt.Errorf("nothing was exported, since what %s holds now cannot be read\n%w", dir, err)

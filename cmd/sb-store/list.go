@@ -22,14 +22,14 @@ import (
 
 var listCommand = &cli.Command{
 	Name:     "list",
-	Args:     "[entities|joins|metrics|calendar|tables]",
+	Args:     "[entities|joins|metrics|examples|calendar|tables]",
 	Summary:  "List the stored definitions, or the tables.",
 	Examples: []string{"sb-store list", "sb-store list metrics --json"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path, asJSON := storeFlags(fs), jsonFlag(fs)
 		return func(ctx context.Context, std cli.Streams, kinds []string) error {
 			if slices.ContainsFunc(kinds, func(kind string) bool { return listings[kind] == nil }) {
-				return errors.New("list takes entities, joins, metrics, calendar or tables\ntry: sb-store list metrics")
+				return errors.New("list takes entities, joins, metrics, examples, calendar or tables\ntry: sb-store list metrics")
 			}
 			snap, err := snapshot(ctx, *path)
 			if err != nil {
@@ -37,6 +37,9 @@ var listCommand = &cli.Command{
 			}
 			if len(kinds) == 0 {
 				kinds = []string{"entities", "joins", "metrics"}
+				if snap.Definitions.Examples != nil {
+					kinds = append(kinds, "examples")
+				}
 				if snap.Definitions.Calendar != nil {
 					kinds = append(kinds, "calendar")
 				}
@@ -75,6 +78,14 @@ var listings = map[string]func(*store.Snapshot) listing{
 				Kind defs.Kind `json:"kind"`
 				*semantic.Metric
 			}{defs.Metric, m}
+		})
+	},
+	"examples": func(s *store.Snapshot) listing {
+		return listingOf(s.Definitions.Examples, dictionary.Examples, func(x *semantic.Examples) any {
+			return struct {
+				Kind defs.Kind `json:"kind"`
+				*semantic.Examples
+			}{defs.Examples, x}
 		})
 	},
 	"calendar": func(s *store.Snapshot) listing {

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"errors"
+
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
@@ -50,8 +52,10 @@ func BindFilter(b expr.Binder, f semantic.Filter, subject expr.Expr) (expr.Expr,
 // filter binds a definition's filter. Its times are in the calendar's zone, so that no
 // request changes what a definition means.
 func (h *Health) filter(key string, m *Model, field *Field, def semantic.Filter) Filter {
-	condition, err := BindFilter(expr.Binder{Clock: m.Calendar.Clock, Declares: true}, def, m.Value(field))
-	if err != nil {
+	condition, err := BindFilter(expr.Binder{Clock: m.Calendar.Clock, Declares: true, Check: h.noteComparisons}, def, m.Value(field))
+	if _, isLabel := errors.AsType[*UnknownLabelError](err); isLabel {
+		h.fault(key+".value", err)
+	} else if err != nil {
 		h.faultf(key+".value", "filter on %s, of type %s: %v", catalog.Spell(field.Column.Name), field.Column.DataType, err)
 	}
 	return Filter{field, def, condition}

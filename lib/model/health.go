@@ -30,6 +30,14 @@ type Location struct {
 
 func (f Fault) Error() string { return strings.TrimSpace(f.Kind+" "+f.Name) + ": " + f.Message }
 
+// Explained returns the message for the operator, who may be told of values.
+func (f Fault) Explained() string {
+	if label, ok := errors.AsType[*UnknownLabelError](f.Cause); ok && f.Message == label.Error() {
+		return f.Message + ": " + label.Detail()
+	}
+	return f.Message
+}
+
 // Health is how one definition has been bound: with which faults, and to what.
 type Health struct {
 	// ID names the definition. That of a column is its entity's.
@@ -37,6 +45,8 @@ type Health struct {
 	Faults []Fault
 	// Reads is what its expressions and references name.
 	Reads Reads
+	// Comparisons are its own, of text.
+	Comparisons []*Comparison
 
 	// pending binds the parts that may name other definitions. It is nil once that has
 	// begun, and binding is set until it has ended.

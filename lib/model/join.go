@@ -101,7 +101,9 @@ func (j *Join) bindConditions(m *Model) {
 	}
 	tree := j.parse("where", j.Def.Where)
 	for _, hop := range []*Hop{h, h.Back} {
-		where, err := expr.Binder{Clock: m.Calendar.Clock, Declares: true, Resolve: func(n syntax.Node) (expr.Expr, error) { return j.resolve(m, hop, n) }}.Condition(tree)
+		b := m.definitionScope(nil, &j.Health).Binder()
+		b.Resolve = func(n syntax.Node) (expr.Expr, error) { return j.resolve(m, hop, n) }
+		where, err := b.Condition(tree)
 		if j.fault("where", err) {
 			return
 		}

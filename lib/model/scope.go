@@ -29,8 +29,9 @@ type Scope struct {
 	// Reads gathers all that is named.
 	Reads *Reads
 
-	// declares is as in [expr.Binder].
+	// declares and check are as in [expr.Binder].
 	declares bool
+	check    func(expr.Expr, []expr.Expr) error
 	// start, if set, is where exists starts in place of the owner.
 	start *Place
 	// inner is set within a subquery.
@@ -39,7 +40,7 @@ type Scope struct {
 
 // definitionScope returns the scope of a definition, in which no request has a say.
 func (m *Model) definitionScope(anchor *Entity, h *Health) Scope {
-	return Scope{Model: m, Clock: m.Calendar.Clock, Router: m.Router(anchor, nil, nil), Owner: anchor, Reads: &h.Reads, declares: true}
+	return Scope{Model: m, Clock: m.Calendar.Clock, Router: m.Router(anchor, nil, nil), Owner: anchor, Reads: &h.Reads, declares: true, check: h.noteComparisons}
 }
 
 // Anchor returns the entity that paths start from.
@@ -47,7 +48,7 @@ func (s Scope) Anchor() *Entity { return s.Router.anchor }
 
 // Binder returns a binder of expressions that have one value for each joined row.
 func (s Scope) Binder() expr.Binder {
-	return expr.Binder{Resolve: s.Resolve, Clock: s.Clock, Argument: s.Argument, Declares: s.declares}
+	return expr.Binder{Resolve: s.Resolve, Clock: s.Clock, Argument: s.Argument, Declares: s.declares, Check: s.check}
 }
 
 // ErrAggregateHere reports an aggregate, a metric or a window where a row's value is needed.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/query/bind"
 	"sb/lib/query/request"
@@ -36,9 +37,11 @@ type Outcome struct {
 	Rows        [][]*string
 	RowSecurity bool
 	NearValues  map[string][]json.RawMessage
-	// Unmatched is set if a value in the call matches no row. Without it, the near values would
+	// Unmatched is set if a value in the call matches no row, and OtherCase if more rows would
 	// match in another letter case.
-	Unmatched   bool
+	Unmatched, OtherCase bool
+	// Misspelt holds the comparisons of definitions in which a value matches no row, and is like one that does.
+	Misspelt    []*model.Comparison
 	Fingerprint string
 	View        string
 	// Time is when the query ran.

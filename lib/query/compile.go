@@ -21,8 +21,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/policy"
@@ -87,13 +85,9 @@ func (c *Compiler) Fault(req request.Call) *request.Error {
 // CompileJSON is like [Compiler.Compile], for the arguments of a call of either tool. Those of
 // query have select.
 func (c *Compiler) CompileJSON(arguments []byte) (*Compiled, error) {
-	parse := Parse[request.GetMetric]
-	if gjson.GetBytes(arguments, "select").Exists() {
-		parse = Parse[request.Query]
-	}
-	req, err := parse(arguments)
+	req, err := request.ParseEither(arguments)
 	if err != nil {
-		return nil, err
+		return nil, envelopeError(req, err)
 	}
 	return c.Compile(req)
 }

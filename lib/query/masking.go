@@ -3,6 +3,7 @@ package query
 import (
 	"sb/lib/catalog"
 	"sb/lib/model"
+	"sb/lib/policy"
 	"sb/lib/policy/screen"
 	"sb/lib/query/bind"
 	"sb/lib/query/expr"
@@ -67,6 +68,20 @@ func (q *Compiled) screenedSources(found []catalog.ColumnID, e expr.Expr) []cata
 			if c := q.compiler.Model.Catalog.Column(id); c != nil && screen.Covers(guard, c) {
 				found = addOnce(found, id)
 			}
+		}
+	}
+	return found
+}
+
+// screenedOf returns the screened columns that a field is, or is computed from.
+func screenedOf(guard *policy.Guard, f *model.Field) (found []catalog.ColumnID) {
+	parts := []*model.Field{f}
+	if f.Computed != nil {
+		parts = f.Computed.Reads.Fields
+	}
+	for _, part := range parts {
+		if part.Computed == nil && screen.Covers(guard, part.Column) {
+			found = addOnce(found, part.Entity.Table.ColumnID(part.Column.Name))
 		}
 	}
 	return found

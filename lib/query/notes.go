@@ -212,10 +212,19 @@ func (q *Compiled) notePartialKeys(n *notes) {
 
 // noteOutcome adds the notes that only running the query can call for.
 func (q *Compiled) noteOutcome(env *envelope.Envelope, out Outcome) {
-	if len(out.NearValues) > 0 && out.Unmatched {
+	if out.Unmatched {
 		env.Notes = append(env.Notes, "A filter value matches no row. data.near_values lists real values like it; values are case-sensitive.")
-	} else if len(out.NearValues) > 0 {
+	} else if out.OtherCase {
 		env.Notes = append(env.Notes, "Text is case-sensitive. data.near_values lists values that would match too in another case, as with ilike.")
+	}
+	if len(out.Misspelt) > 0 {
+		c := out.Misspelt[0]
+		note := fmt.Sprintf("The %s %s compares %s with a value that was not found in the data, which has one like it", c.In.Kind, c.In.Name, c.Ref)
+		if out.NearValues != nil {
+			note += " (see data.near_values)"
+		}
+		env.Notes = append(env.Notes, note+". If that is a slip, these numbers are wrong: say so with them. The operator can check it with sb-doctor.")
+		env.Confidence = envelope.Some(envelope.Medium)
 	}
 	q.noteCells(env, out)
 	if note := q.unfinishedNote(out); note != "" {

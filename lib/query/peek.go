@@ -46,7 +46,7 @@ func (k *Peek) query(rows plan.Step, columns ...*plan.Column) Query {
 	}
 	q.screened = make([][]catalog.ColumnID, len(columns))
 	for i, c := range columns {
-		if screen.Covers(q.Guard, k.rows.Table.Column(c.Name)) {
+		if stored := k.rows.Table.Column(c.Name); stored != nil && screen.Covers(q.Guard, stored) {
 			q.screened[i] = []catalog.ColumnID{k.rows.Table.ColumnID(c.Name)}
 		}
 	}
@@ -56,13 +56,13 @@ func (k *Peek) query(rows plan.Step, columns ...*plan.Column) Query {
 // MaxPeekLength is the most characters of a text that a peek reads.
 const MaxPeekLength = 200
 
-// shown returns a column's value, or NULL if it is long.
-func shown(c *plan.Column) plan.Assignment {
+// shown gives a name to a value, or to NULL if that is long.
+func shown(name string, c expr.Expr) plan.Assignment {
 	value := expr.Comparable(c)
 	if class := c.Type().Class; !class.IsNumber() && !class.IsTime() && class != catalog.Boolean {
 		value = expr.Case.Of(expr.LessOrEqual.Of(expr.Length.Of(expr.CastTo(value, expr.Text)), expr.Int(MaxPeekLength)), value)
 	}
-	return plan.Assign(c.Name, value)
+	return plan.Assign(name, value)
 }
 
 // Sample reads the first rows of those columns that may be shown, which it returns.
@@ -74,7 +74,7 @@ func (k *Peek) Sample(columns []*catalog.Column, rows int) (Query, []*catalog.Co
 	scan := plan.NewScan(k.rows, nil)
 	values := make([]plan.Assignment, len(columns))
 	for i, c := range columns {
-		values[i] = shown(scan.Column(c))
+		values[i] = shown(c.Name, scan.Column(c))
 	}
 	return k.query(&plan.Limit{In: &plan.Project{In: scan, Columns: values}, Count: rows}, plan.Columns(values)...), columns
 }

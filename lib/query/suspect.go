@@ -1,7 +1,6 @@
 package query
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,15 +12,14 @@ import (
 
 // A Suspect is a test of a column against values that may be misspelt.
 type Suspect struct {
-	*model.Field
-	Values []string
+	*model.Comparison
 	// Decides is set if the answer can have no rows unless the one value matches. Any other slip
 	// still gives rows.
 	Decides bool
 
-	test *expr.Function
-	peek *Peek
-	zone *time.Location
+	// Values are read from peek, and looked for within.
+	peek, within *Peek
+	zone         *time.Location
 }
 
 // maxSuspects is how many tests of one call are looked into.
@@ -32,13 +30,8 @@ func (q *Compiled) Suspects() []Suspect {
 	var suspects []Suspect
 	required := expr.Conjuncts(q.bound.Measures[0].View.Where)
 	for _, test := range q.tests() {
-		s := Suspect{Field: model.FieldIn(test.Args[0]), test: test.Func, zone: q.bound.Calendar.Zone}
-		for _, arg := range test.Args[1:] {
-			if literals := expr.All[*expr.Literal](arg); expr.IsValue(arg) && literals[0].Given != "" {
-				s.Values = append(s.Values, literals[0].Given)
-			}
-		}
-		if s.Field == nil || s.Computed != nil || s.Values == nil || len(suspects) == maxSuspects {
+		s := Suspect{Comparison: model.ComparisonOf(test), zone: q.bound.Calendar.Zone}
+		if !s.IsOfColumn() || len(suspects) == maxSuspects {
 			continue
 		}
 		isRequired := slices.Contains(required, expr.Expr(test)) && test.Func != expr.IsDistinct
@@ -46,25 +39,23 @@ func (q *Compiled) Suspects() []Suspect {
 		if !s.Textual() && (!isRequired || !s.Column.Class().IsNumber() && !s.Column.Class().IsTime()) {
 			continue
 		}
-		if s.peek = q.compiler.Peek(s.Entity.Table, s.Entity); s.peek.Shows(s.Column) {
+		s.peek = q.compiler.Peek(s.Entity.Table, s.Entity)
+		s.within = s.peek
+		if s.peek.Shows(s.Column) {
 			suspects = append(suspects, s)
 		}
 	}
 	return suspects
 }
 
-// matchers are the tests in which a value that matches nothing is likely a slip. A bound of a
-// range need not be a real value.
-var matchers = []*expr.Function{expr.Equal, expr.In, expr.IsDistinct, expr.Contains, expr.StartsWith, expr.Like, expr.ILike}
-
-// tests returns each of the agent's matchers, wherever it stands in the first stage or a let.
+// tests returns each of the agent's comparisons, wherever it stands in the first stage or a let.
 func (q *Compiled) tests() (tests []*expr.Call) {
 	var visit func(expr.Expr)
 	visit = func(e expr.Expr) {
 		for node := range expr.Walk(e) {
 			switch node := node.(type) {
 			case *expr.Call:
-				if node.Requested && slices.Contains(matchers, node.Func) && !slices.ContainsFunc(tests, func(t *expr.Call) bool { return expr.Same(t, node) }) {
+				if node.Requested && model.ComparisonOf(node) != nil && !slices.ContainsFunc(tests, func(t *expr.Call) bool { return expr.Same(t, node) }) {
 					tests = append(tests, node)
 				}
 			case *model.Exists:
@@ -88,56 +79,20 @@ func (q *Compiled) tests() (tests []*expr.Call) {
 	return tests
 }
 
-// IsExact reports whether the test is for the very values, and not for a part or a pattern.
-func (s Suspect) IsExact() bool { return s.test.IsComparison() }
-
-// OtherCases returns those of some real values that only their letter case keeps from passing the test.
-func (s Suspect) OtherCases(stored []string) []string {
-	if s.test == expr.ILike || s.Type().Is("citext") || s.IsExact() && !s.Type().Collation.IsExact() {
-		return nil
+// scan returns a new scan of a peek's rows, and the subject in it.
+func (s Suspect) scan(k *Peek) (plan.Step, expr.Expr) {
+	scan := plan.NewScan(k.rows, nil)
+	if s.IsOfColumn() {
+		return scan, scan.Column(s.Column)
 	}
-	exact, caseless := s.matcher(s.Values, false), s.matcher(s.Values, true)
-	return slices.DeleteFunc(slices.Clone(stored), func(v string) bool { return !caseless(v) || exact(v) })
-}
-
-// Matches reports whether any of some real values is seen to pass the test for one of its values.
-func (s Suspect) Matches(stored []string, given string) bool {
-	return slices.ContainsFunc(stored, s.matcher([]string{given}, s.test == expr.ILike))
-}
-
-var likeAsRegexp = strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
-
-// matcher returns the test as a function of a text.
-func (s Suspect) matcher(values []string, caseless bool) func(string) bool {
-	if s.IsExact() {
-		return func(stored string) bool {
-			if s.Type().Is("bpchar") {
-				stored = strings.TrimRight(stored, " ")
-			}
-			return slices.ContainsFunc(values, func(v string) bool { return v == stored || caseless && strings.EqualFold(v, stored) })
+	rows, own := plan.From(scan), s.Entity.Field(s.Column)
+	subject := rows.PlaceSingle(expr.Replace(s.Subject, func(leaf expr.Expr) expr.Expr {
+		if _, isField := leaf.(*model.Field); isField {
+			return own
 		}
-	}
-	pattern := regexp.QuoteMeta(values[0])
-	switch s.test {
-	case expr.StartsWith:
-		pattern = "^" + pattern
-	case expr.Like, expr.ILike:
-		pattern = "^" + likeAsRegexp.Replace(pattern) + "$"
-	}
-	if caseless {
-		pattern = "(?i)" + pattern
-	}
-	compiled, err := regexp.Compile("(?s)" + pattern)
-	return func(stored string) bool { return err == nil && compiled.MatchString(stored) }
-}
-
-// Textual reports whether the column's values are near by spelling, not by order.
-func (s Suspect) Textual() bool { return s.Type().IsTextual() }
-
-// scan returns a new scan of the entity's rows, and the suspect column in it.
-func (s Suspect) scan() (*plan.Scan, *plan.Column) {
-	scan := plan.NewScan(s.peek.rows, nil)
-	return scan, scan.Column(s.Column)
+		return leaf
+	}))
+	return rows.Rows, subject
 }
 
 // distinct returns the distinct values of a column, in the order given and up to n of them.
@@ -151,26 +106,28 @@ func distinct(rows plan.Step, value plan.Assignment, n int, descending ...bool) 
 
 // Distinct reads up to n values of the column, from a bounded number of rows.
 func (s Suspect) Distinct(n, rows int) Query {
-	scan, column := s.scan()
-	value := shown(column)
-	return s.peek.query(distinct(&plan.Limit{In: scan, Count: rows}, value, n), value.Column)
+	scan, column := s.scan(s.peek)
+	value := shown(s.Column.Name, column)
+	q := s.peek.query(distinct(&plan.Limit{In: scan, Count: rows}, value, n), value.Column)
+	q.screened[0] = screenedOf(q.Guard, s.Field)
+	return q
 }
 
 // Exists reads one row if any matches the value, which is one of the filter's.
 func (s Suspect) Exists(value string) Query {
-	test := s.test
+	test := s.Test
 	if s.IsExact() {
 		test = expr.Equal
 	}
-	scan, column := s.scan()
-	return s.peek.query(&plan.Limit{In: plan.Where(scan, test.Of(column, expr.Unread(value, s.zone))), Count: 1})
+	scan, column := s.scan(s.within)
+	return s.within.query(&plan.Limit{In: plan.Where(scan, test.Of(column, expr.Unread(value, s.zone))), Count: 1})
 }
 
 // Neighbours reads up to n values that are like the given one: for text, those that hold
 // its start or its end in any letter case, and otherwise those on either side.
 func (s Suspect) Neighbours(value string, n int) Query {
-	scan, column := s.scan()
-	near := shown(column)
+	scan, column := s.scan(s.peek)
+	near := shown(s.Column.Name, column)
 	if s.Textual() {
 		letters := []rune(strings.ToLower(strings.Trim(value, " %")))
 		half := max(min(len(letters), 3), len(letters)/2)

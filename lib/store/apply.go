@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -12,8 +11,6 @@ import (
 	"sb/lib/model/semantic"
 	"sb/lib/serve/envelope"
 )
-
-const forceFlag = "--force-catastrophic-downgrade"
 
 // ApplyOptions are the choices of [Store.Apply].
 type ApplyOptions struct {
@@ -33,7 +30,7 @@ type ApplyReport struct {
 	Changes []defs.Change
 	// Downgraded lists the columns that it took out of the floor.
 	Downgraded []string
-	// Warnings tells of what was already wrong, and still is.
+	// Warnings tells of what was already wrong and still is, and of what the policy keeps from agents.
 	Warnings []string
 }
 
@@ -55,33 +52,38 @@ func (s *Store) Apply(ctx context.Context, set *defs.Set, opts ApplyOptions) (Ap
 	return report, nil
 }
 
+// DryRun returns what [Store.Apply] would, in a store with these contents.
+func (s *Snapshot) DryRun(set *defs.Set, opts ApplyOptions) (ApplyReport, error) {
+	_, report, err := planApply(s, set, opts)
+	return report, err
+}
+
 func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, ApplyReport, error) {
 	if snap.Catalog == nil {
 		return nil, ApplyReport{}, ErrNoCatalog
 	}
-	set, err := set.Resolve(snap.Catalog)
+	set, err := snap.Resolve(set)
 	invalid, _ := errors.AsType[defs.Faults](err) // Resolve has no other error
+	var report ApplyReport
+	if set.Policy != nil {
+		invalid = append(invalid, snap.planForce(set, opts.ForceDowngrade, &report)...)
+	}
 	next := *snap
 	next.Definitions = merge(snap.Definitions, set, func(k defs.Kind) bool { return opts.Prune && set.Kinds[k] })
 	defs.Remove(next.Definitions, opts.Drop)
 	defs.Remove(next.Definitions, set.Unparsed) // nothing is to be judged by a version that is on its way out
 
-	var report ApplyReport
-	faults, old := splitFaults(snap, &next, set)
-	if set.Policy != nil {
-		var refused defs.Faults
-		next.waivers, report.Downgraded, refused = planWaivers(snap, set, opts.ForceDowngrade)
-		faults = append(faults, refused...)
-	}
+	compiler := next.compiler()
+	faults, old := splitFaults(snap, compiler, set)
 	if err := append(invalid, faults...).Err(); err != nil {
 		return nil, ApplyReport{}, err
 	}
 	report.Changes = defs.Diff(snap.Definitions, next.Definitions)
-	report.Warnings = slices.Concat(old, next.HeldBack(), snap.keptWithoutFile(set))
-	if report.Changes == nil && maps.Equal(next.waivers, snap.waivers) {
+	report.Warnings = slices.Concat(report.Warnings, old, next.HeldBack(), snap.keptWithoutFile(set), RefusedMetrics(compiler), withheldExamples(compiler))
+	if report.Changes == nil {
 		return nil, report, nil
 	}
-	applied, waived := string(envelope.Marshal(next.Definitions)), string(envelope.Marshal(next.waivers))
+	applied, waived := string(envelope.Marshal(next.Definitions)), string(envelope.Marshal(next.waivers()))
 	write := func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, "UPDATE definitions SET applied = ?, waivers = ?", applied, waived)
 		return err
@@ -109,7 +111,7 @@ func (s *Snapshot) Diff(set *defs.Set) ([]defs.Change, error) {
 	if s.Catalog == nil {
 		return nil, ErrNoCatalog
 	}
-	set, err := set.Resolve(s.Catalog)
+	set, err := s.Resolve(set)
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +125,7 @@ func merge(stored *semantic.Definitions, set *defs.Set, pruned func(defs.Kind) b
 		Entities: overlay(stored.Entities, set.Entities, pruned(defs.Entity), func(e *semantic.Entity) string { return e.Name }),
 		Joins:    overlay(stored.Joins, set.Joins, pruned(defs.Join), func(j *semantic.Join) string { return j.Name }),
 		Metrics:  overlay(stored.Metrics, set.Metrics, pruned(defs.Metric), func(m *semantic.Metric) string { return m.Name }),
+		Examples: overlay(stored.Examples, set.Examples, pruned(defs.Examples), func(x *semantic.Examples) string { return x.Name }),
 		Calendar: replace(stored.Calendar, set.Calendar, pruned(defs.Calendar)),
 		Policy:   replace(stored.Policy, set.Policy, pruned(defs.Policy)),
 	}
@@ -154,32 +157,6 @@ func overlay[T any](stored, given []T, prune bool, name func(T) string) []T {
 		merged = append(merged, byName[name])
 	}
 	return merged
-}
-
-// planWaivers returns the waivers of the set's policy, the columns that are newly
-// waived, and a fault for each override that would need force and lacks it.
-func planWaivers(snap *Snapshot, set *defs.Set, force bool) (next waivers, downgraded []string, faults defs.Faults) {
-	stored := map[semantic.Override]bool{}
-	for _, o := range snap.overrides() {
-		stored[o] = true
-	}
-	next = waivers{}
-	for _, o := range set.Policy.Overrides {
-		id, lost := defs.OverrideID(o), downgrade(snap.Catalog, o)
-		if earlier := snap.waivers[id.Name]; stored[o] && earlier != 0 {
-			next[id.Name] = earlier
-		}
-		switch {
-		case lost&^next[id.Name] == 0:
-		case force:
-			next[id.Name] |= lost
-			downgraded = append(downgraded, id.Name)
-		case !stored[o]: // a stored one is held back, and need not stop other changes
-			faults = append(faults, defs.Fault{Position: set.Locate(id, ""), Message: fmt.Sprintf(
-				"%s: the column is tagged %s, which is always blocked; if the tag is wrong, apply with %s", id, lost, forceFlag)})
-		}
-	}
-	return next, downgraded, faults
 }
 
 // forAudit gives the changed lines of the policy alone. Those of other kinds

@@ -9,36 +9,43 @@ import (
 	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/policy"
+	"sb/lib/query"
 )
 
 func idOf(f model.Fault) defs.ID { return defs.ID{Kind: defs.Kind(f.Kind), Name: f.Name} }
 
 func describe(f model.Fault) string {
 	if f.Key == "" {
-		return fmt.Sprintf("%s: %s", idOf(f), f.Message)
+		return fmt.Sprintf("%s: %s", idOf(f), f.Explained())
 	}
-	return fmt.Sprintf("%s: %s: %s", idOf(f), f.Key, f.Message)
+	return fmt.Sprintf("%s: %s: %s", idOf(f), f.Key, f.Explained())
 }
 
-// faults returns those of the definitions and of the policy against the catalog.
-func (s *Snapshot) faults() []model.Fault {
-	m := model.New(s.Catalog, s.Definitions)
-	if m.Breakdowns == nil {
-		return m.Faults()
-	}
-	return append(m.Faults(), s.guard(policy.Rules{}).Faults(m)...)
+// compiler returns one under the stored policy alone.
+func (s *Snapshot) compiler() *query.Compiler {
+	return &query.Compiler{Model: model.New(s.Catalog, s.Definitions), Guard: s.guard(policy.Rules{})}
+}
+
+// faultsOf returns those of the definitions, the policy and the examples against the catalog.
+func faultsOf(c *query.Compiler) []model.Fault {
+	return slices.Concat(c.Model.Faults(), c.Guard.Faults(c.Model), exampleFaults(c))
 }
 
 // splitFaults sorts the faults of the store as it would be into those that stop an
 // apply, and those which stored definitions that are not in the set had before.
-func splitFaults(before, after *Snapshot, set *defs.Set) (faults defs.Faults, old []string) {
-	now := slices.DeleteFunc(after.faults(), func(f model.Fault) bool { return followsFromUnparsed(set, f) })
+func splitFaults(before *Snapshot, after *query.Compiler, set *defs.Set) (faults defs.Faults, old []string) {
+	now := slices.DeleteFunc(faultsOf(after), func(f model.Fault) bool { return followsFromUnparsed(set, f) })
 	if len(now) == 0 {
 		return nil, nil
 	}
 	had := map[model.Location]bool{}
-	for _, f := range before.faults() {
+	for _, f := range faultsOf(before.compiler()) {
 		had[f.Location] = true
+	}
+	// An example fails with any definition that it needs, so it is judged once those are mended.
+	isExample := func(f model.Fault) bool { return idOf(f).Kind == defs.Examples }
+	if mayLackModel(set) || slices.ContainsFunc(now, func(f model.Fault) bool { return !isExample(f) && !had[f.Location] }) {
+		now = slices.DeleteFunc(now, isExample)
 	}
 	for _, f := range now {
 		switch at := set.Locate(idOf(f), f.Key); {
@@ -82,7 +89,7 @@ func listIDs(ids []model.ID) string {
 // broken tells of each definition that the catalog does not bear out.
 func (s *Snapshot) broken() []string {
 	var notes []string
-	for _, f := range s.faults() {
+	for _, f := range faultsOf(s.compiler()) {
 		notes = append(notes, "the catalog breaks the stored "+describe(f))
 	}
 	return notes

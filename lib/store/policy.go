@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"fmt"
 
-	"sb/lib/catalog"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -69,36 +67,4 @@ func (s *Snapshot) overrides() []semantic.Override {
 		return nil
 	}
 	return s.Definitions.Policy.Overrides
-}
-
-// waivers holds, by column, the floor categories that an operator gave up by
-// force. An override that was written for a harmless column must not free it
-// once a later load finds card numbers there.
-type waivers map[string]catalog.Categories
-
-// downgrade returns the floor categories of the override's column, if the
-// override takes it out of the floor.
-func downgrade(cat *catalog.Catalog, o semantic.Override) catalog.Categories {
-	if c := cat.Column(o.Column); c != nil && o.Categories&catalog.Floor == 0 {
-		return c.Categories & catalog.Floor
-	}
-	return 0
-}
-
-// unforcedDowngrade returns the part of a downgrade that nobody has forced. An override
-// with any is held back.
-func (s *Snapshot) unforcedDowngrade(o semantic.Override) catalog.Categories {
-	return downgrade(s.Catalog, o) &^ s.waivers[o.Column.String()]
-}
-
-// HeldBack tells of each stored override that does not free its column,
-// because the column has joined the floor since the override was applied.
-func (s *Snapshot) HeldBack() []string {
-	var notes []string
-	for _, o := range s.overrides() {
-		if gained := s.unforcedDowngrade(o); gained != 0 {
-			notes = append(notes, fmt.Sprintf("%s is now tagged %s, and stays blocked until its override is applied with %s", o.Column, gained, forceFlag))
-		}
-	}
-	return notes
 }

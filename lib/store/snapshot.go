@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 )
 
@@ -33,7 +34,6 @@ type Snapshot struct {
 	Definitions *semantic.Definitions
 
 	path    string // of the store
-	waivers waivers
 	shelved []*catalog.Table
 }
 
@@ -43,6 +43,18 @@ func (s *Snapshot) WithCatalog(cat *catalog.Catalog) *Snapshot {
 	next := *s
 	next.Catalog = cat
 	return &next
+}
+
+// FromStream returns what a new store would hold after a load of the stream.
+func FromStream(r io.Reader) (*Snapshot, error) {
+	cat, err := catalog.Read(text.NewReader(r))
+	if err == nil {
+		err = checkTagged(cat)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Snapshot{Catalog: cat, Definitions: new(semantic.Definitions)}, nil
 }
 
 // A record is one row of the table records.
@@ -85,6 +97,7 @@ func (s *Store) readSnapshot(ctx context.Context, tx *sql.Tx) (*Snapshot, error)
 	decoders.Go(func() error { return json.Unmarshal(applied, snap.Definitions) })
 	snap.Catalog = new(catalog.Catalog)
 	var last record
+	var forced waivers
 	err = eachRecord(ctx, tx, func(r record) {
 		if decode := snap.decoder(r); decode != nil {
 			decoders.Go(decode)
@@ -93,7 +106,8 @@ func (s *Store) readSnapshot(ctx context.Context, tx *sql.Tx) (*Snapshot, error)
 			last = r
 		}
 	})
-	err = errors.Join(err, decoders.Wait(), json.Unmarshal(waived, &snap.waivers), snap.LoadedAt.UnmarshalText([]byte(loadedAt.String)))
+	err = errors.Join(err, decoders.Wait(), json.Unmarshal(waived, &forced), snap.LoadedAt.UnmarshalText([]byte(loadedAt.String)))
+	forced.restore(snap.overrides())
 	if err == nil && !last.isEndOf(snap.Catalog) {
 		err = errors.New("records of its catalog are missing")
 	}

@@ -26,3 +26,8 @@ func followsFromUnparsed(set *defs.Set, f model.Fault) bool {
 	_, isRoute := errors.AsType[*model.RouteError](f.Cause)
 	return isRoute && (set.MayLack(defs.Entity, "") || set.MayLack(defs.Join, ""))
 }
+
+// mayLackModel reports whether any definition that a call could need did not parse.
+func mayLackModel(set *defs.Set) bool {
+	return set.MayLack(defs.Entity, "") || set.MayLack(defs.Join, "") || set.MayLack(defs.Metric, "") || set.MayLack(defs.Calendar, "")
+}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Nearest returns up to n of the candidates that word may be a slip for, best
@@ -37,10 +38,11 @@ type match struct {
 
 func rank(word string, candidates []string) []match {
 	const compared = 80 // characters; the edit distance is quadratic
-	a := strings.ToLower(Clip(word, compared))
+	fold := func(s string) string { return strings.ToLower(norm.NFC.String(Clip(s, compared))) }
+	a := fold(word)
 	matches := make([]match, len(candidates))
 	for i, candidate := range candidates {
-		b := strings.ToLower(Clip(candidate, compared))
+		b := fold(candidate)
 		d := float64(levenshtein.ComputeDistance(a, b)) / float64(max(utf8.RuneCountInString(a), utf8.RuneCountInString(b), 1))
 		if min(len(a), len(b)) >= 3 && (strings.Contains(a, b) || strings.Contains(b, a)) {
 			d *= 0.4

@@ -43,7 +43,7 @@ func (id ID) path() string {
 	return filepath.Join(id.Kind.Folder(), base+".yaml")
 }
 
-// Files writes the entities, joins, metrics, calendar and policy, in that order. No two
+// Files writes the entities, joins, metrics, examples, calendar and policy, in that order. No two
 // paths are alike, even where letter case is ignored.
 func Files(d *semantic.Definitions) []File {
 	var files []File
@@ -55,6 +55,9 @@ func Files(d *semantic.Definitions) []File {
 	}
 	for _, m := range d.Metrics {
 		files = append(files, MetricFile(m, ""))
+	}
+	for _, x := range d.Examples {
+		files = append(files, examplesFile(x))
 	}
 	if d.Calendar != nil {
 		files = append(files, calendarFile(d.Calendar))

@@ -140,7 +140,7 @@ func (p *parser) define(file string, root *yaml.Node) {
 	v := doc.value("", root.Line, root)
 	kind, ok := kindOf(v)
 	if !ok {
-		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, a policy a block list, and the calendar is named calendar")
+		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, a policy a block list, examples a list of examples, and the calendar is named calendar")
 		p.set.Unparsed[ID{}] = true
 		return
 	}
@@ -158,6 +158,9 @@ func (p *parser) define(file string, root *yaml.Node) {
 	case Metric:
 		m := readMetric(o)
 		with.Metrics, id.Name = append(with.Metrics, m), m.Name
+	case Examples:
+		x := readExamples(o)
+		with.Examples, id.Name = append(with.Examples, x), x.Name
 	case Calendar:
 		with.Calendar = readCalendar(o)
 	case Policy:
@@ -185,6 +188,7 @@ var keys = map[Kind][]string{
 	Join:   withHeader("source_entity", "target_entity", "on", "cardinality", "default", "where", "reverse"),
 	Metric: withHeader("entity", "measure", "formula", "filters", "where", "snapshot", "active",
 		"split_by", "time_dimension", "time_grains", "unit", "synonyms"),
+	Examples: {"version", "name", "description", "examples"},
 	Calendar: {"version", "name", "description", "time_zone", "week_start", "fiscal_year_start", "stored_time_zone"},
 	Policy:   {"version", "description", "block", "lookup", "allow", "breakdowns", "column_overrides", "ad_hoc"},
 }

@@ -59,7 +59,7 @@ func readPolicy(o object, places map[ID]place) *semantic.Policy {
 	checkVersion(o)
 	readDescription(o.get("description"))
 	policy := &semantic.Policy{
-		Block: readCategories(o.get("block")), Lookup: readGrant(o.get("lookup")), Allow: readGrant(o.get("allow")),
+		Block: readCategories(o.get("block"), catalog.AllCategories), Lookup: readGrant(o.get("lookup")), Allow: readGrant(o.get("allow")),
 		DeclaredOnly: isFalse(readBool(o.get("ad_hoc"))),
 	}
 	policy.Breakdowns = readBreakdowns(o.get("breakdowns"), places)
@@ -78,7 +78,8 @@ func readPolicy(o object, places map[ID]place) *semantic.Policy {
 			v.failf("an override needs a sensitivity")
 		default:
 			lines[column] = v.line
-			override := semantic.Override{Column: column, Tag: readTag(v.object("sensitivity", "categories"))}
+			fields := v.object("sensitivity", "categories", "force")
+			override := semantic.Override{Column: column, Tag: readTag(fields), Force: readCategories(fields.get("force"), catalog.Floor)}
 			policy.Overrides = append(policy.Overrides, override)
 			places[OverrideID(override)] = place{o.doc.file, map[string]int{"": v.line}}
 		}
@@ -111,14 +112,14 @@ func readBreakdowns(all value, places map[ID]place) (breakdowns []semantic.Break
 func readTag(o object) catalog.Tag {
 	return catalog.Tag{
 		Sensitivity: oneOf(o.need("sensitivity"), catalog.Public, catalog.Internal, catalog.Confidential, catalog.PII),
-		Categories:  readCategories(o.get("categories")),
+		Categories:  readCategories(o.get("categories"), catalog.AllCategories),
 	}
 }
 
-func readCategories(v value) catalog.Categories {
+func readCategories(v value, choices catalog.Categories) catalog.Categories {
 	var set catalog.Categories
 	for _, item := range v.items() {
-		_ = set.Set(oneOf(item, catalog.AllCategories.Names()...)) // oneOf has checked the name
+		_ = set.Set(oneOf(item, choices.Names()...)) // oneOf has checked the name
 	}
 	return set
 }

@@ -1,5 +1,5 @@
 // Package defs reads and writes the YAML files in which an operator keeps
-// entities, joins, metrics, the calendar and the policy. It knows their grammar; whether
+// entities, joins, metrics, examples, the calendar and the policy. It knows their grammar; whether
 // their names exist in a database is for package model to say. Begin with
 // [Read] and [Files].
 package defs
@@ -35,6 +35,7 @@ const (
 	Entity   Kind = "entity"
 	Join     Kind = "join"
 	Metric   Kind = "metric"
+	Examples Kind = "examples"
 	Calendar Kind = "calendar"
 	Policy   Kind = "policy"
 )
@@ -44,12 +45,12 @@ func (k Kind) IsSingle() bool { return k == Calendar || k == Policy }
 
 // Folder returns the folder in which the kind's files are kept by convention, or "".
 func (k Kind) Folder() string {
-	return map[Kind]string{Entity: "entities", Join: "joins", Metric: "metrics"}[k]
+	return map[Kind]string{Entity: "entities", Join: "joins", Metric: "metrics", Examples: "examples"}[k]
 }
 
 // kindOfFolder is the inverse of Folder, in any letter case.
 func kindOfFolder(name string) (Kind, bool) {
-	for _, k := range []Kind{Entity, Join, Metric} {
+	for _, k := range []Kind{Entity, Join, Metric, Examples} {
 		if strings.EqualFold(name, k.Folder()) {
 			return k, true
 		}
@@ -130,6 +131,7 @@ func Sort(d *semantic.Definitions) {
 	slices.SortFunc(d.Entities, func(a, b *semantic.Entity) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(d.Joins, func(a, b *semantic.Join) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(d.Metrics, func(a, b *semantic.Metric) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(d.Examples, func(a, b *semantic.Examples) int { return cmp.Compare(a.Name, b.Name) })
 	if d.Policy != nil {
 		slices.SortFunc(d.Policy.Breakdowns, func(a, b semantic.Breakdown) int { return cmp.Compare(a.Entity, b.Entity) })
 		slices.SortFunc(d.Policy.Overrides, func(a, b semantic.Override) int {
@@ -194,4 +196,5 @@ func Remove(d *semantic.Definitions, ids map[ID]bool) {
 	d.Entities = slices.DeleteFunc(d.Entities, func(e *semantic.Entity) bool { return ids[ID{Entity, e.Name}] })
 	d.Joins = slices.DeleteFunc(d.Joins, func(j *semantic.Join) bool { return ids[ID{Join, j.Name}] })
 	d.Metrics = slices.DeleteFunc(d.Metrics, func(m *semantic.Metric) bool { return ids[ID{Metric, m.Name}] })
+	d.Examples = slices.DeleteFunc(d.Examples, func(x *semantic.Examples) bool { return ids[ID{Examples, x.Name}] })
 }

@@ -134,7 +134,7 @@ func PolicyFileOf(p *semantic.Policy, comment string) File {
 		if o.Categories != 0 {
 			tag = append(tag, "categories", list(o.Categories.Names(), scalar))
 		}
-		w.key("  "+scalar(o.Column.String()), flow(tag...))
+		w.key("  "+scalar(o.Column.String()), flow(append(tag, "force", listOfAny(o.Force.Names()))...))
 	}
 	return w.file(Policy, "")
 }

@@ -110,6 +110,21 @@ func timeOf(m *semantic.Metric) string {
 	return join(", ", column, grain)
 }
 
+// Examples gives each example a row. It says whether there is SQL, which is too long to show.
+func Examples(lists []*semantic.Examples) Grid {
+	g := Grid{Header: []string{"Examples", "Question", "Call", "SQL"}}
+	for _, list := range lists {
+		for _, e := range list.Items {
+			hasSQL := ""
+			if e.SQL != "" {
+				hasSQL = "yes"
+			}
+			g.Rows = append(g.Rows, []string{list.Name, e.Question, string(e.Call), hasSQL})
+		}
+	}
+	return g
+}
+
 // Calendar gives the calendar one row, with the defaults for what it leaves out. It gives nil none.
 func Calendar(c *semantic.Calendar) Grid {
 	g := Grid{Header: []string{"Time zone", "Week starts", "Fiscal year starts", "Stored time zone"}}

@@ -53,6 +53,7 @@ func New(m *model.Model, guard *policy.Guard) *Dictionary {
 		{ID: "entities", Title: "Entities", Grid: Entities(defs.Entities)},
 		{ID: "columns", Title: "Defined columns", Grid: DefinedColumns(m, guard, m.Entities.All...)},
 		{ID: "joins", Title: "Joins", Grid: Joins(defs.Joins)},
+		{ID: "examples", Title: "Examples", Grid: Examples(defs.Examples)},
 		{ID: "calendar", Title: "Calendar", Grid: Calendar(defs.Calendar)},
 		tables,
 	}

@@ -27,6 +27,9 @@ type Policy struct {
 type Override struct {
 	Column catalog.ColumnID `json:"column"`
 	catalog.Tag
+	// Force holds the categories of the floor from which it may free its column. The store keeps
+	// them apart from the rest.
+	Force catalog.Categories `json:"-"`
 }
 
 // A Breakdown lists the expressions by which agents may ask about an entity's confidential columns.

@@ -15,6 +15,8 @@ type Definitions struct {
 	Entities []*Entity `json:"entities,omitempty"`
 	Joins    []*Join   `json:"joins,omitempty"`
 	Metrics  []*Metric `json:"metrics,omitempty"`
+	// Examples have no say in any answer.
+	Examples []*Examples `json:"examples,omitempty"`
 	// Calendar and Policy are nil where there is none.
 	Calendar *Calendar `json:"calendar,omitempty"`
 	Policy   *Policy   `json:"policy,omitempty"`

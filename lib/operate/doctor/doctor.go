@@ -41,6 +41,10 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if e.db != nil {
 		defer e.db.Close()
 	}
+	if e.db != nil && e.view != nil && e.view.Guard != nil {
+		e.checkValues(ctx)
+		e.checkExamples(ctx)
+	}
 	e.checkModel()
 	e.checkHosts()
 	if e.view != nil {

@@ -14,7 +14,7 @@ import (
 
 // A Change is one piece of drift. Its JSON begins as in SchemaBrain's check.
 type Change struct {
-	// DefKind is entity, join, metric, calendar or policy; or, where no definition is
+	// DefKind is entity, join, metric, examples, calendar or policy; or, where no definition is
 	// at stake, database, table or column.
 	DefKind string `json:"def_kind"`
 	DefName string `json:"def_name"`
@@ -36,7 +36,7 @@ func StoredDrift(snapshot *store.Snapshot, dir string) []Change {
 		return nil
 	}
 	var changes []Change
-	for _, f := range model.Check(snapshot.Catalog, snapshot.Definitions) {
+	for _, f := range append(model.Check(snapshot.Catalog, snapshot.Definitions), snapshot.BrokenExamples()...) {
 		changes = append(changes, broken(f, "mend its file and run sb-store apply, or delete the file and run sb-store apply --prune"))
 	}
 	for _, note := range snapshot.HeldBack() {
@@ -83,7 +83,7 @@ func broken(f model.Fault, fix string) Change {
 		return Change{f.Kind, f.Name, "override_column_missing", f.Message,
 			"move the override to the column's new name, or delete it, then run sb-store apply", Warn}
 	}
-	return Change{f.Kind, f.Name, kindOf(f), f.Message, fix, Fail}
+	return Change{f.Kind, f.Name, kindOf(f), f.Explained(), fix, Fail}
 }
 
 // roles gives, by the first part of a YAML key, what its column is for.
@@ -95,6 +95,8 @@ var roles = map[string]string{
 func kindOf(f model.Fault) string {
 	key, _, _ := strings.Cut(f.Key, ".")
 	switch {
+	case f.Kind == string(defs.Examples):
+		return "example_broken"
 	case key == "binding", strings.HasSuffix(f.Message, "has no table"):
 		return "table_missing"
 	case !strings.Contains(f.Message, "has no column"):

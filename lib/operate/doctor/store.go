@@ -48,6 +48,7 @@ func (e *checkup) checkStore(ctx context.Context) {
 	} else {
 		e.pass("store_policy", "blocks %s", text.Few(e.view.Guard.Block.Names(), 12))
 		e.checkMasked(ctx)
+		e.checkRefused()
 	}
 }
 

@@ -22,6 +22,8 @@ type Binder struct {
 	Argument string
 	// Declares is set if the tests that it binds are [Call.Declared].
 	Declares bool
+	// Check, if set, is shown what each call has become, with its operands, and may refuse it.
+	Check func(made Expr, operands []Expr) error
 }
 
 // Value returns the typed expression that a tree stands for. Its error is placed by [syntax.At].
@@ -174,6 +176,9 @@ func (b Binder) Call(n *syntax.Call) (Expr, error) {
 		return nil, err
 	}
 	e, err := b.Clock.apply(f, args)
+	if err == nil && b.Check != nil {
+		err = b.Check(e, args)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ package request
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"sb/lib/serve/args"
 )
 
@@ -55,6 +57,22 @@ func Parse[C Call](data []byte) (C, error) {
 		return call, Invalid("Bad arguments: %v.", err)
 	}
 	return call, nil
+}
+
+// ToolOf returns the name of the tool that some arguments are for. Those of query have select.
+func ToolOf(data []byte) string {
+	if gjson.GetBytes(data, "select").Exists() {
+		return Query{}.Tool()
+	}
+	return GetMetric{}.Tool()
+}
+
+// ParseEither is like [Parse], for the arguments of either tool.
+func ParseEither(data []byte) (Call, error) {
+	if ToolOf(data) == (Query{}).Tool() {
+		return Parse[Query](data)
+	}
+	return Parse[GetMetric](data)
 }
 
 // A limit is how many of something a call has, and may have.

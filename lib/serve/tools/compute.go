@@ -29,7 +29,7 @@ func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, erro
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	out.NearValues, out.Unmatched = c.nearValues(compiled, len(out.Rows) == 0 || compiled.Empty(out.Rows))
+	c.addNearValues(compiled, &out)
 	out.View = c.newLink(req)
 	env, rows := compiled.Answer(out)
 	c.entry.Rows = &rows

@@ -3,8 +3,10 @@ package tools
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
+	"sb/lib/model"
 	"sb/lib/search"
 	"sb/lib/serve/envelope"
 )
@@ -36,8 +38,20 @@ func (st *state) bestColumn(h search.Hit) bestColumn {
 
 func score(h search.Hit) float64 { return math.Round(h.Score*1e4) / 1e4 }
 
+// A target is what a search looks for: tables or entities.
+type target struct {
+	rank func(*search.Index, string, []float32, int) search.Result
+	// hitOf returns the hit that stands for an entity.
+	hitOf func(*model.Entity) search.Hit
+}
+
+var (
+	tableTarget  = target{(*search.Index).Tables, func(e *model.Entity) search.Hit { return search.Hit{Table: e.Table} }}
+	entityTarget = target{(*search.Index).Entities, func(e *model.Entity) search.Hit { return search.Hit{Table: e.Table, Entity: e} }}
+)
+
 // find runs a search, by keywords alone if there is no model or no vectors.
-func find[T any](c *call, a searchArgs, rank func(*search.Index, string, []float32, int) search.Result, show func(search.Hit) T) (envelope.Envelope, error) {
+func find[T any](c *call, a searchArgs, t target, show func(hit) T) (envelope.Envelope, error) {
 	limit := defaultHits
 	if a.Limit != nil {
 		limit = *a.Limit
@@ -56,14 +70,15 @@ func find[T any](c *call, a searchArgs, rank func(*search.Index, string, []float
 	}
 
 	var vector []float32
+	var encode func(string) []float32
 	if c.index().HasVectors() {
 		if encoder, err := c.service.Encoder(); err != nil {
 			c.service.Logf("searching by keywords alone: %v", err)
 		} else if encoder != nil {
-			vector = encoder.Question(a.Query)
+			vector, encode = encoder.Question(a.Query), encoder.Question
 		}
 	}
-	hits := rank(c.index(), a.Query, vector, limit).Hits
+	hits := withExamples(t.rank(c.index(), a.Query, vector, limit).Hits, c.examples().nearest(a.Query, vector, encode), t.hitOf, limit)
 	if len(hits) == 0 {
 		return empty([]T{}, "Nothing is like that. Try other words."), nil
 	}
@@ -76,6 +91,9 @@ func find[T any](c *call, a searchArgs, rank func(*search.Index, string, []float
 	env.Data = shown
 	if len(shown) < len(hits) {
 		env.Status = envelope.Partial
+	}
+	if slices.ContainsFunc(hits[:len(shown)], func(h hit) bool { return h.examples != nil }) {
+		env.Notes = append(env.Notes, "examples holds the operator's own calls for questions like this. Start from one, and change what your question asks differently.")
 	}
 	env.Confidence = envelope.Some(confidence(hits[0].Score))
 	if vector == nil {

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"sb/lib/search"
 	"sb/lib/serve/envelope"
 )
 
@@ -11,18 +10,19 @@ type entityHit struct {
 	Table string  `json:"qualified_table"`
 	bestColumn
 	// Metrics are those of the entity that fit the question.
-	Metrics []string `json:"metrics,omitempty"`
-	Tokens  int      `json:"token_estimate"`
+	Metrics  []string  `json:"metrics,omitempty"`
+	Examples []example `json:"examples,omitempty"`
+	Tokens   int       `json:"token_estimate"`
 }
 
 func findRelevantEntities(c *call, a searchArgs) (envelope.Envelope, error) {
-	env, err := find(c, a, (*search.Index).Entities, func(h search.Hit) entityHit {
-		hit := entityHit{
-			Name: h.Entity.Name, Score: score(h), Table: h.Table.String(),
-			bestColumn: c.bestColumn(h), Metrics: h.Metrics[:min(len(h.Metrics), 10)],
+	env, err := find(c, a, entityTarget, func(h hit) entityHit {
+		shown := entityHit{
+			Name: h.Entity.Name, Score: score(h.Hit), Table: h.Table.String(),
+			bestColumn: c.bestColumn(h.Hit), Examples: h.examples, Metrics: h.Metrics[:min(len(h.Metrics), 10)],
 		}
-		hit.Tokens = tokens(hit)
-		return hit
+		shown.Tokens = tokens(shown)
+		return shown
 	})
 	switch {
 	case env.Status != envelope.Empty:

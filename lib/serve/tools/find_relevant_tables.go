@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"sb/lib/search"
 	"sb/lib/serve/envelope"
 )
 
@@ -9,14 +8,15 @@ type tableHit struct {
 	QualifiedName string  `json:"qualified_name"`
 	Score         float64 `json:"score"`
 	bestColumn
-	Tokens int `json:"token_estimate"`
+	Examples []example `json:"examples,omitempty"`
+	Tokens   int       `json:"token_estimate"`
 }
 
 func findRelevantTables(c *call, a searchArgs) (envelope.Envelope, error) {
-	env, err := find(c, a, (*search.Index).Tables, func(h search.Hit) tableHit {
-		hit := tableHit{QualifiedName: h.Table.String(), Score: score(h), bestColumn: c.bestColumn(h)}
-		hit.Tokens = tokens(hit)
-		return hit
+	env, err := find(c, a, tableTarget, func(h hit) tableHit {
+		shown := tableHit{QualifiedName: h.Table.String(), Score: score(h.Hit), bestColumn: c.bestColumn(h.Hit), Examples: h.examples}
+		shown.Tokens = tokens(shown)
+		return shown
 	})
 	env.Hints = []string{"describe_table"}
 	return env, err

@@ -135,5 +135,6 @@ func listMetrics(c *call, a pageArgs) (env envelope.Envelope, err error) {
 		env = empty([]metricSummary{}, "The operator has defined no metrics yet. query can aggregate the columns of any entity.", "list_entities", "query")
 	}
 	c.noteCalendar(&env)
+	c.noteExamples(&env)
 	return env, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"iter"
 	"slices"
 	"time"
 
@@ -23,12 +24,13 @@ const (
 	nearBytes   = 3000 // of all that are shown
 )
 
-// nearValues finds real values like each value in the call that matches no row, and those that
-// would match too in another letter case. It reports whether any are of the first kind.
-func (c *call) nearValues(compiled *query.Compiled, nothing bool) (near map[string][]json.RawMessage, unmatched bool) {
+// addNearValues finds real values like each value that matches no row, in the call or in the
+// definitions behind it, and those that would match too in another letter case.
+func (c *call) addNearValues(compiled *query.Compiled, out *query.Outcome) {
 	ctx, cancel := context.WithTimeout(c.ctx, nearBudget)
 	defer cancel()
-	near = map[string][]json.RawMessage{}
+	out.NearValues = map[string][]json.RawMessage{}
+	nothing := len(out.Rows) == 0 || compiled.Empty(out.Rows)
 	for _, s := range compiled.Suspects() {
 		if !nothing && !s.Textual() || ctx.Err() != nil {
 			continue
@@ -40,21 +42,56 @@ func (c *call) nearValues(compiled *query.Compiled, nothing bool) (near map[stri
 		if nothing || !s.Decides {
 			meant = c.meant(ctx, s, known, nothing)
 		}
-		unmatched = unmatched || meant != nil
-		for _, v := range append(meant, s.OtherCases(known)...) {
-			ref, encoded := s.Ref.String(), scalar.AppendJSON(nil, s.Column.Class(), &v, time.UTC)
-			listed := slices.ContainsFunc(near[ref], func(other json.RawMessage) bool { return bytes.Equal(other, encoded) })
-			if !listed && len(near[ref]) < 2*nearShown && len(envelope.Marshal(near)) < nearBytes && c.mayVolunteer(s.Column, v) {
-				near[ref] = append(near[ref], encoded)
+		out.Unmatched = c.showNear(out.NearValues, s, meant) || out.Unmatched
+		out.OtherCase = c.showNear(out.NearValues, s, s.OtherCases(known)) || out.OtherCase
+	}
+	for s, meant := range c.misspelt(compiled) {
+		if c.showNear(out.NearValues, s, meant) {
+			out.Misspelt = append(out.Misspelt, s.Comparison)
+		}
+	}
+}
+
+// showNear adds values of a suspect, as far as there is room. It reports whether any is there now.
+func (c *call) showNear(near map[string][]json.RawMessage, s query.Suspect, values []string) (shown bool) {
+	for _, v := range values {
+		ref, encoded := s.Ref.String(), scalar.AppendJSON(nil, s.Subject.Type().Class, &v, time.UTC)
+		if slices.ContainsFunc(near[ref], func(other json.RawMessage) bool { return bytes.Equal(other, encoded) }) {
+			shown = true
+		} else if len(near[ref]) < 2*nearShown && len(envelope.Marshal(near)) < nearBytes && c.mayVolunteer(s.Column, v) {
+			near[ref], shown = append(near[ref], encoded), true
+		}
+	}
+	return shown
+}
+
+// misspelt yields each comparison in the call's definitions that has a value which is not found in
+// the data, with the real values like it. One that is like none may only be yet to occur.
+func (c *call) misspelt(compiled *query.Compiled) iter.Seq2[query.Suspect, []string] {
+	return func(yield func(query.Suspect, []string) bool) {
+		ctx, cancel := context.WithTimeout(c.ctx, nearBudget)
+		defer cancel()
+		for _, s := range compiled.DeclaredSuspects() {
+			var meant []string
+			known := cached(ctx, c, s.Distinct(nearKnown, nearRows), firstColumn)
+			unknown := s.Unmatched(known)
+			for _, v := range unknown[:min(len(unknown), nearChecked)] {
+				// To miss a value takes a scan of the whole table, so a search that runs out of time counts as a miss.
+				near := s.Meant(v, known, nearShown)
+				if len(near) > 0 && !cached(ctx, c, s.Exists(v), func(rows [][]*string) bool { return len(rows) > 0 }) && ctx.Err() == nil {
+					meant = append(meant, near...)
+				}
+			}
+			if meant != nil && !yield(s, meant) {
+				return
 			}
 		}
 	}
-	return near, unmatched
 }
 
 // meant returns what the unmatched values of one test may have meant.
 func (c *call) meant(ctx context.Context, s query.Suspect, known []string, nothing bool) (meant []string) {
-	unknown := slices.DeleteFunc(slices.Clone(s.Values), func(v string) bool { return s.Matches(known, v) })
+	unknown := s.Unmatched(known)
 	for _, v := range unknown[:min(len(unknown), nearChecked)] {
 		if c.unmatched(ctx, s, v, known, nothing) {
 			meant = append(meant, c.candidates(ctx, s, v, known, nothing)...)

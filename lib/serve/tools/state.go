@@ -20,10 +20,11 @@ type state struct {
 	*query.Compiler
 	view *store.View
 
-	index   func() *search.Index
-	links   func() map[*catalog.Table][]link
-	anchors func() map[string][]string
-	values  valueCache
+	index    func() *search.Index
+	links    func() map[*catalog.Table][]link
+	anchors  func() map[string][]string
+	examples func() *exampleIndex
+	values   valueCache
 	// reportedMasks holds the columns whose masking is in the audit log.
 	reportedMasks sync.Map
 }
@@ -54,6 +55,7 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(st.Model, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
 	st.anchors = sync.OnceValue(view.Definitions.Anchors)
+	st.examples = sync.OnceValue(st.indexExamples)
 	s.state = st
 	return st, nil
 }

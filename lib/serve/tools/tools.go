@@ -37,7 +37,7 @@ var All = []Tool{
 	},
 	{
 		"find_relevant_entities",
-		"Search the entities (business objects such as customer or invoice) and their metrics. Start here when the catalog is large. Next: describe_entity.",
+		"Search the entities (business objects such as customer or invoice) and their metrics, with any example calls for questions like yours. Start here when the catalog is large. Next: describe_entity.",
 		json.RawMessage(searchSchema), typed(findRelevantEntities),
 	},
 	{

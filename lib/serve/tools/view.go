@@ -149,6 +149,9 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	if err != nil {
 		return nil, err
 	}
+	for s := range c.misspelt(compiled) {
+		out.Misspelt = append(out.Misspelt, s.Comparison)
+	}
 	answer := &Answer{Sheet: compiled.Sheet(out), Database: asked.Source, Private: asked.Status == envelope.Refused}
 	answer.Notes = append(answer.Notes, c.caveats.notes(answer.Rows)...)
 	answer.AskedAt, _ = time.Parse(time.RFC3339, asked.OccurredAt) // it only dates the page
