@@ -149,7 +149,7 @@ func TestFromDBT(t *testing.T) {
 	t.Parallel()
 	u := newDBTUser(t)
 	r := u.run(0, again+" --from-dbt full.json")
-	u.expect(r.Stderr, "skipped metric item_pairs", "imported metric running_revenue as", "!skipped metric running_revenue")
+	u.expect(r.Stderr, "skipped metric since_month_start", "imported metric running_revenue as", "!skipped metric running_revenue")
 	u.expect(u.metrics(), "paid_month_to_date", "stores_count", "!avg_order_total")
 	u.ask(r.Stdout, r.Stderr)
 	total := u.db.Rows(t, "SELECT sum(total) FROM analytics_finance.fct_orders WHERE deleted_at IS NULL")[0][0]

@@ -63,7 +63,7 @@ var Units = load[struct {
 }]("units")
 
 // Marks has the words by which a project marks its personal columns.
-var Marks = load[struct{ Personal, Confidential, Classifications, Denials, Spoilers text.Set }]("marks")
+var Marks = load[struct{ Personal, Confidential, Classifications, Scales, Heights, Denials, Spoilers text.Set }]("marks")
 
 // Prose has the words of questions and comments.
 var Prose = load[struct {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sb/lib/catalog"
@@ -17,7 +16,6 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/draft/suggest"
 	"sb/lib/index/shape"
-	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -56,31 +54,23 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Dr
 	im := &importer{
 		cat: cat, opts: opts, existing: existing, deletion: suggest.Deletion(cat, opts),
 		draft: suggest.NewDraft(cat, existing), notes: map[defs.ID]string{},
-		nodes: map[string]*node{}, semanticModels: map[string]*semanticModel{}, taken: map[string]bool{},
+		nodes: map[string]*node{}, byName: map[string][]*node{}, semanticModels: map[string]*semanticModel{},
+		entities: map[string]*semantic.Entity{}, taken: map[string]bool{},
 	}
 	if err := im.readNodes(m); err != nil {
 		return nil, err
 	}
-	flagged := im.flaggedColumns()
-	opts.Guard = cmp.Or(opts.Guard, policy.NewGuard(cat, policy.Rules{})).Tightened(cat, flagged)
-	im.opts = opts
 	im.readSemanticModels(m.semanticModels)
+	flagged, unplaced := im.flaggedColumns()
+	opts.Guard = cmp.Or(opts.Guard, policy.NewGuard(cat, policy.Rules{})).Tightened(cat, flagged)
+	metrics := newTranslator(im, m.metrics)
 	im.makeEntities()
 	im.makeJoins()
-	// Metrics are routed over what will be applied, so that is vetted first.
-	base := im.vet(im.existing)
-	known := &semantic.Definitions{
-		Entities: slices.Concat(im.existing.Entities, base.Entities),
-		Joins:    slices.Concat(im.existing.Joins, base.Joins),
-		Metrics:  im.existing.Metrics,
-		Calendar: im.existing.Calendar,
-	}
-	im.model = model.New(cat, known)
-	newTranslator(im, m.metrics).translateAll()
-	base.Metrics = im.vet(known).Metrics
-	im.draft.Definitions, opts.Existing = base, im.existing
+	metrics.translateAll()
+	sound, skipped := suggest.Vet(cat, opts.Guard, im.existing, &im.proposed)
+	im.draft.Definitions, im.draft.Skipped, opts.Existing = sound, append(im.draft.Skipped, skipped...), im.existing
 	im.draft.AddMetrics(cat, opts, im.unmeasured())
-	return &Draft{im.draft, im.keptNotes(), flagged}, nil
+	return &Draft{im.draft, append(unplaced, im.keptNotes()...), flagged}, nil
 }
 
 // unmeasured returns the project's entities on which dbt defines no metric,
@@ -119,20 +109,15 @@ type importer struct {
 
 	nodes          map[string]*node // by id
 	ordered        []*node
-	links          []link
+	byName         map[string][]*node
+	foreignKeys    []foreignKey
 	semanticModels map[string]*semanticModel
+	// entities has those that exist and those that are proposed.
+	entities map[string]*semantic.Entity
 	// taken has the lower-case names of entities and joins, which filters name alike.
 	taken map[string]bool
 	// joins names the join, if any, for each link in each direction.
 	joins map[string]string
-	model *model.Model
-}
-
-// vet returns those of the proposals that work beside the known definitions.
-func (im *importer) vet(known *semantic.Definitions) *semantic.Definitions {
-	kept, skipped := suggest.Vet(im.cat, im.opts.Guard, known, &im.proposed)
-	im.proposed, im.draft.Skipped = semantic.Definitions{}, append(im.draft.Skipped, skipped...)
-	return kept
 }
 
 func (im *importer) skip(what string, why error) {
@@ -143,9 +128,14 @@ func (im *importer) skip(what string, why error) {
 func (im *importer) header(kind defs.Kind, name, description string, comment ...string) semantic.Header {
 	im.draft.Comments[defs.ID{Kind: kind, Name: name}] = strings.Join(comment, "\n")
 	return semantic.Header{
-		Name: name, Description: text.Clip(shape.Scrub(strings.TrimSpace(description)), defs.MaxDescription),
+		Name: name, Description: cleaned(description),
 		Origin: semantic.DBTImport, Inference: semantic.FromDBT,
 	}
+}
+
+// cleaned returns a description that agents may read.
+func cleaned(description string) string {
+	return text.Clip(shape.Scrub(strings.TrimSpace(description)), defs.MaxDescription)
 }
 
 // claim takes the first free name, or else numbers the last.

@@ -30,17 +30,24 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-// A shop is the database that dbt built from testdata/dbt/shop, and its manifest.
+// A shop is a database that dbt built, and its manifest.
 type shop struct {
 	db       *pgtest.DB
 	cat      *catalog.Catalog
 	manifest string
 }
 
-func newShop(t *testing.T) shop {
-	dir := filepath.Join(sbtest.Root(), "testdata", "dbt")
-	s := shop{db: pgtest.New(t), manifest: string(sbtest.Must(os.ReadFile(filepath.Join(dir, "manifest.json"))))}
-	s.db.Load(t, filepath.Join(dir, "warehouse.sql"))
+func newShop(t *testing.T) shop { return built(t, filepath.Join(sbtest.Root(), "testdata", "dbt")) }
+
+// built loads what regenerate.sh saved in a folder.
+func built(t *testing.T, dir string) shop {
+	db := pgtest.New(t)
+	db.Load(t, filepath.Join(dir, "warehouse.sql"))
+	return indexed(t, db, string(sbtest.Must(os.ReadFile(filepath.Join(dir, "manifest.json")))))
+}
+
+func indexed(t *testing.T, database *pgtest.DB, manifest string) shop {
+	s := shop{db: database, manifest: manifest}
 	db := sbtest.Must(source.Open(s.db.URL))
 	defer db.Close()
 	s.cat = sbtest.Must(introspect.Run(t.Context(), db, introspect.Options{}))
@@ -98,36 +105,40 @@ func stock(order string) string {
 }
 
 var meanings = map[string]string{
-	"revenue":                  orders("sum(total)", "true"),
-	"order_count":              orders("count(*)", "true"),
-	"buyers":                   orders("count(DISTINCT customer_id)", "true"),
-	"discounted_orders":        orders("count(discount)", "true"),
-	"discount":                 orders("sum(discount)", "true"),
-	"mean_total":               orders("avg(total)", "true"),
-	"least_total":              orders("min(total)", "true"),
-	"most_items":               orders("max(items)", "true"),
-	"median_total":             orders("percentile_cont(0.5) WITHIN GROUP (ORDER BY total)", "true"),
-	"p90_total":                orders("percentile_cont(0.9) WITHIN GROUP (ORDER BY total)", "true"),
-	"gift_orders":              orders("count(*)", "is_gift"),
-	"open_total":               orders("sum(total)", "status = 'open'"),
-	"net_total":                orders("sum((total - discount) * 1.2)", "true"),
-	"paid_revenue":             orders("sum(total)", "status = 'paid'"),
-	"unvoided_revenue":         orders("sum(total)", "status != 'void'"),
-	"other_segment_revenue":    orders("sum(total)", "customer_id IN (SELECT id FROM c WHERE segment NOT IN ('trade'))"),
-	"cold_revenue":             orders("sum(total)", "NOT is_gift AND customer_id IN (SELECT id FROM c WHERE region_code = 'north')"),
-	"large_live_revenue":       orders("sum(total)", "total >= 100 AND status IN ('paid', 'open')"),
-	"winter_revenue":           orders("sum(total)", "placed_at::date BETWEEN '2024-01-10' AND '2024-02-13'"),
-	"revenue_per_buyer":        orders("sum(total) / count(DISTINCT customer_id)", "true"),
-	"paid_order_value":         orders("sum(total) / count(*)", "status = 'paid'"),
-	"paid_order_value_revenue": orders("sum(total)", "status = 'paid'"),
-	"net_revenue":              orders("sum(total) - ("+refunds("sum(amount)", "true")+")", "true"),
+	"revenue":               orders("sum(total)", "true"),
+	"order_count":           orders("count(*)", "true"),
+	"buyers":                orders("count(DISTINCT customer_id)", "true"),
+	"discounted_orders":     orders("count(discount)", "true"),
+	"discount":              orders("sum(discount)", "true"),
+	"mean_total":            orders("avg(total)", "true"),
+	"least_total":           orders("min(total)", "true"),
+	"most_items":            orders("max(items)", "true"),
+	"median_total":          orders("percentile_cont(0.5) WITHIN GROUP (ORDER BY total)", "true"),
+	"p90_total":             orders("percentile_cont(0.9) WITHIN GROUP (ORDER BY total)", "true"),
+	"gift_orders":           orders("count(*)", "is_gift"),
+	"open_total":            orders("sum(total)", "status = 'open'"),
+	"net_total":             orders("sum((total - discount) * 1.2)", "true"),
+	"paid_revenue":          orders("sum(total)", "status = 'paid'"),
+	"unvoided_revenue":      orders("sum(total)", "status != 'void'"),
+	"other_segment_revenue": orders("sum(total)", "customer_id IN (SELECT id FROM c WHERE segment NOT IN ('trade'))"),
+	"cold_revenue":          orders("sum(total)", "NOT is_gift AND customer_id IN (SELECT id FROM c WHERE region_code = 'north')"),
+	"large_live_revenue":    orders("sum(total)", "total >= 100 AND status IN ('paid', 'open')"),
+	"winter_revenue":        orders("sum(total)", "placed_at::date BETWEEN '2024-01-10' AND '2024-02-13'"),
+	"revenue_per_buyer":     orders("sum(total) / count(DISTINCT customer_id)", "true"),
+	"paid_order_value":      orders("sum(total) / count(*)", "status = 'paid'"),
+	"net_revenue":           orders("sum(total) - ("+refunds("sum(amount)", "true")+")", "true"),
 	"revenue_growth": "SELECT 100 * (sum(total) FILTER (WHERE placed_at >= m) / sum(total) FILTER (WHERE placed_at < m) - 1)" +
 		" FROM o WHERE placed_at >= m - interval '1 month' AND placed_at < e",
 	"running_revenue_at_period_end": "SELECT sum(total) FROM o WHERE placed_at < e",
 	"weekly_buyers":                 "SELECT count(DISTINCT customer_id) FROM o WHERE placed_at >= e - 7 AND placed_at < e",
 	"paid_month_to_date":            orders("sum(total)", "status = 'paid'"),
-	"paid_month_to_date_revenue":    orders("sum(total)", "status = 'paid'"),
-	"paid_order_value_order_count":  orders("count(*)", "status = 'paid'"),
+	"discrete_total":                orders("percentile_disc(0.5) WITHIN GROUP (ORDER BY total)", "true"),
+	"either_revenue":                orders("sum(total)", "status = 'paid' OR items > 3"),
+	"twice_either":                  orders("2 * sum(total)", "status = 'paid' OR items > 3"),
+	"filled_mean":                   orders("avg(total)", "true"),
+	"item_pairs":                    orders("sum(items / 2)", "true"),
+	"padded_mean":                   orders("avg(CASE WHEN is_gift THEN total ELSE 0 END)", "true"),
+	"whole_orders_per_buyer":        orders("count(*) / count(DISTINCT customer_id)", "true"),
 	"closing_stock":                 stock("DESC"),
 	"opening_stock":                 stock("ASC"),
 	"refunded":                      refunds("sum(amount)", "true"),
@@ -136,7 +147,6 @@ var meanings = map[string]string{
 	"trade_refunded":                refunds("sum(amount)", "order_id IN (SELECT o.id FROM o JOIN c ON c.id = customer_id WHERE segment = 'trade')"),
 	"refunded_to_date":              "SELECT sum(amount) FROM r WHERE refunded_on < e",
 	"late_refund_share":             refunds("avg((cause IS NOT DISTINCT FROM 'late')::int)", "true"),
-	"late_refund_share_late":        refunds("count(*)", "cause = 'late'"),
 }
 
 func TestMetricsAgreeWithSQL(t *testing.T) {
@@ -171,7 +181,8 @@ func TestStructureAndSkips(t *testing.T) {
 		got = append(got, j.Name+" "+j.Target+" "+string(j.Cardinality))
 	}
 	want := []string{
-		"customer analytics.customers id", "order analytics_finance.fct_orders id", "outlets analytics.outlets_v2 id",
+		"customer analytics.customers id", "days analytics.days day", "order analytics_finance.fct_orders id",
+		"order_states analytics.order_states customer_id", "outlets analytics.outlets_v2 id",
 		"outlets_v1 analytics.outlets_v1 id", "refund analytics.refunds id", "region analytics.regions code",
 		"shipments analytics.shipments id", "stock_level analytics.stock_levels store_id,day", "stores raw.stores id",
 		"customer_region region many_to_one", "order_customer customer many_to_one", "order_store stores many_to_one",
@@ -183,12 +194,8 @@ func TestStructureAndSkips(t *testing.T) {
 	}
 	skips := map[string]string{
 		"model int_orders": "ephemeral", "model retired": "disabled", "model never_built": "not in the catalog",
-		"model order_states": "no key", "model days": "no key", "1 column description": "persist_docs",
 		"test unique_order_states": "only some rows", "test relationships_orders_items": "only some rows",
-		"dimension is_large": "expression", "metric discrete_total": "discrete", "metric item_pairs": "divides integers", "metric padded_mean": "CASE",
-		"metric last_email": "pii", "metric latest_day_stock": "window_groupings", "metric either_revenue": "AND",
-		"metric twice_either": "needs either_revenue", "metric filled_mean": "fill_nulls_with",
-		"metric whole_orders_per_buyer": "divides integers", "metric since_month_start": "offset_to_grain",
+		"metric last_email": "pii", "metric latest_day_stock": "window_groupings", "metric since_month_start": "offset_to_grain",
 		"metric mean_running_revenue": "period_agg", "metric rolling_month_revenue": "in days",
 	}
 	for what, why := range skips {
@@ -222,12 +229,12 @@ func TestFiltersKeepSQLsNulls(t *testing.T) {
 		"status is null", "not status is null", "3 < items", "not items >= 3", "items between 2 and 3", "is_gift = false", "is_gift <> true",
 		"is_gift is false", "not (not is_gift)", "customer_id in (1, 2, -3)", "placed_at::date > date '2024-02-11'",
 		"placed_at::date <> '2024-02-11'", "status = 'paid' -- and more", "status <> 'it''s; DROP'",
+		"is_gift is not true", "not (is_gift and items > 1)", "lower(status) = 'paid'", "items >= customer_id",
 	} {
 		s.check(t, with(condition).Definitions, "unvoided_revenue", orders("sum(total)", condition+"\n"))
 	}
 	for _, condition := range []string{
-		"status not in ('paid', null)", "is_gift is not true", "not (is_gift and items > 1)", "lower(status) = 'paid'", "items = customer_id",
-		"placed_at::date > '2024-02-11 10:00'", "{{ TimeDimension('metric_time', 'month') }} = '2024-02-01'", "total > 1",
+		"total > 1", "sum(items) > 1", "items in (select 1)", "md5(status) = 'a'",
 		"{{ Metric('revenue', group_by=['customer']) }} > 1", "{{ Dimension('order__nothing') }} = 1", "{{ Dimension() }}", "true) from t where (true", "(",
 	} {
 		if reason(with(condition), "metric unvoided_revenue") == "" {

@@ -2,14 +2,13 @@ package dbt
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/cli/text"
+	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 )
@@ -17,7 +16,7 @@ import (
 func (im *importer) makeEntities() {
 	whole, live := map[catalog.Relation]string{}, map[catalog.Relation]*semantic.Entity{}
 	for _, e := range im.existing.Entities {
-		im.taken[strings.ToLower(e.Name)] = true
+		im.taken[strings.ToLower(e.Name)], im.entities[e.Name] = true, e
 		// One with conditions has other rows than the model, unless the operator
 		// has given them to an earlier import.
 		deleted, _ := im.deletion(e)
@@ -33,34 +32,36 @@ func (im *importer) makeEntities() {
 	// Semantic models have the first choice of names.
 	nodes := slices.DeleteFunc(slices.Clone(im.ordered), func(n *node) bool { return n.semantic == nil })
 	nodes = append(nodes, slices.DeleteFunc(slices.Clone(im.ordered), func(n *node) bool { return n.semantic != nil || !n.wanted })...)
-	described := 0
 	for _, n := range nodes {
 		if n.table == nil {
 			im.skip(n.String(), n.absent)
 			continue
 		}
+		if n.keys != nil {
+			n.apparentKey = nil
+		} else if n.apparentKey == nil {
+			n.apparentKey = suggest.ApparentKey(n.table)
+		}
 		n.entity = whole[n.table.Relation]
-		if n.entity == "" {
+		switch {
+		case n.entity == "":
 			im.chooseEntity(n, live[n.table.Relation])
 			whole[n.table.Relation] = n.entity
+		case n.needsColumns() && im.opts.MayExtend(im.entities[n.entity]):
+			im.takeOver(n, im.entities[n.entity])
 		}
 		if e := live[n.table.Relation]; e != nil && e.Name != n.entity {
 			n.live = e.Name
 		}
-		described += n.lostDescriptions()
-	}
-	if described > 0 {
-		im.skip(text.Count(described, "column description"), errors.New("an entity has no place for them; with persist_docs, dbt makes them comments, which sb reads"))
+		im.addColumns(n)
 	}
 }
 
-func (n *node) lostDescriptions() (count int) {
-	for _, column := range n.json.Get("columns").ForEach {
-		if c := n.table.MatchColumn(column.Get("name").Str); c != nil && c.Comment == "" && column.Get("description").Str != "" {
-			count++
-		}
-	}
-	return count
+// needsColumns reports whether the node's entity is to have computed columns.
+func (n *node) needsColumns() bool {
+	return slices.ContainsFunc(n.semantic, func(s *semanticModel) bool {
+		return s.hasConversions || slices.ContainsFunc(s.sorted(), (*element).isComputed)
+	})
 }
 
 // chooseEntity finds or makes the entity of a node whose table has none with
@@ -72,11 +73,7 @@ func (im *importer) chooseEntity(n *node, live *semantic.Entity) {
 	case n.semantic == nil:
 		n.entity = live.Name
 	case im.opts.MayTakeOver(live.Name):
-		delete(im.taken, strings.ToLower(live.Name))
-		im.makeEntity(n, live.Name)
-		if n.entity != "" {
-			im.existing.Entities = slices.DeleteFunc(slices.Clone(im.existing.Entities), func(e *semantic.Entity) bool { return e == live })
-		}
+		im.takeOver(n, live)
 	default:
 		im.makeEntity(n, "")
 		im.notes[defs.ID{Kind: defs.Entity, Name: n.entity}] = fmt.Sprintf(
@@ -84,26 +81,31 @@ func (im *importer) chooseEntity(n *node, live *semantic.Entity) {
 	}
 }
 
-// makeEntity takes the name that it is given, if any.
+// takeOver puts the node's entity in the place of a draft, and under its name.
+func (im *importer) takeOver(n *node, draft *semantic.Entity) {
+	delete(im.taken, strings.ToLower(draft.Name))
+	im.existing.Entities = slices.DeleteFunc(slices.Clone(im.existing.Entities), func(e *semantic.Entity) bool { return e == draft })
+	im.makeEntity(n, draft.Name)
+}
+
+// makeEntity takes the name of the draft whose place it has, if any.
 func (im *importer) makeEntity(n *node, name string) {
 	names := []string{n.name, n.table.Schema + "_" + n.name}
-	description, identity := n.json.Get("description").Str, n.identity()
-	comment := []string{"From the dbt " + n.String() + "."}
-	if s := n.semantic; s != nil {
+	description, comment := n.json.Get("description").Str, []string{"From the dbt " + n.String() + "."}
+	if n.semantic != nil {
+		s := n.semantic[0]
 		names, description = slices.Insert(names, 0, cmp.Or(s.primary, s.name)), cmp.Or(s.json.Get("description").Str, description)
-		if identity == nil {
-			identity, comment = s.grain(), append(comment, "dbt names no key, so the identity is its entities and dimensions.")
-		}
 	}
-	if identity == nil {
-		im.skip(n.String(), errors.New("it has no key: give it a unique test, a primary_key constraint or a primary entity"))
-		return
+	if n.keys == nil {
+		comment = append(comment, "No test or constraint names a key, so the identity is a guess.")
 	}
 	if name != "" {
 		names = slices.Insert(names, 0, name)
 	}
 	n.entity = claim(im.taken, names...)
-	e := &semantic.Entity{Header: semantic.Header{Name: n.entity}, Table: n.table.Relation, Identity: identity}
+	e := &semantic.Entity{Header: semantic.Header{Name: n.entity}, Table: n.table.Relation, Identity: n.identity()}
+	im.opts.KeepFacts(e, n.table, name)
+	im.entities[n.entity] = e
 	if n.semantic == nil { // so no number of dbt's depends on its deleted rows
 		var notes []string
 		e.Filters, notes = im.deletion(e)
@@ -114,87 +116,4 @@ func (im *importer) makeEntity(n *node, name string) {
 		e.Inference = semantic.FromNames
 	}
 	im.proposed.Entities = append(im.proposed.Entities, e)
-}
-
-// identity returns the primary key, or else the shortest key, preferring those
-// that are never NULL. It returns nil if there is no key.
-func (n *node) identity() []string {
-	if n.primary != nil || n.keys == nil {
-		return n.primary
-	}
-	nullable := func(key []string) int {
-		return len(slices.DeleteFunc(slices.Clone(key), func(c string) bool { return n.notNull[c] }))
-	}
-	return slices.MinFunc(n.keys, func(a, b []string) int { return cmp.Or(nullable(a)-nullable(b), len(a)-len(b)) })
-}
-
-func (im *importer) makeJoins() {
-	im.joins = map[string]string{}
-	for _, j := range im.existing.Joins {
-		im.record(j)
-	}
-	for _, l := range im.links {
-		if l.from.entity == "" || l.to.entity == "" {
-			im.skip(fmt.Sprintf("join from %s to %s", l.from, l.to), errors.New("one of them has no key, and so no entity"))
-			continue
-		}
-		// Where a table has two entities, each gets one join: dbt's semantic
-		// models lead to dbt's rows, and all else to the live ones.
-		j, live := l.join(), l.join()
-		live.Source, live.Target = cmp.Or(l.from.live, j.Source), cmp.Or(l.to.live, j.Target)
-		if l.from.semantic != nil || l.from.live != "" {
-			im.makeJoin(l, j)
-		}
-		if l.from.semantic == nil || l.from.live != "" {
-			im.makeJoin(l, live)
-		}
-	}
-}
-
-func (im *importer) makeJoin(l link, j *semantic.Join) {
-	if im.joins[signature(j)] != "" || j.Source == j.Target && slices.Equal(l.fromColumns, l.toKey) {
-		return
-	}
-	role := cmp.Or(l.role, strings.TrimSuffix(strings.ToLower(strings.Join(l.fromColumns, "_")), "_id"))
-	if role == "id" || len(l.fromColumns) > 1 {
-		role = j.Target
-	}
-	name := claim(im.taken, j.Source+"_"+role, j.Source+"_to_"+j.Target)
-	j.Header = im.header(defs.Join, name, "", "From "+l.basis+" in dbt.")
-	im.record(j)
-	im.proposed.Joins = append(im.proposed.Joins, j)
-}
-
-// join returns the link as a join with no name.
-func (l link) join() *semantic.Join {
-	j := &semantic.Join{Source: l.from.entity, Target: l.to.entity, Cardinality: semantic.ManyToMany}
-	for i, c := range l.fromColumns {
-		j.On = append(j.On, semantic.JoinKey{Source: c, Target: l.toKey[i]})
-	}
-	switch fromOne, toOne := l.from.uniqueOn(l.fromColumns), l.to.uniqueOn(l.toKey); {
-	case fromOne && toOne:
-		j.Cardinality = semantic.OneToOne
-	case fromOne:
-		j.Cardinality = semantic.OneToMany
-	case toOne:
-		j.Cardinality = semantic.ManyToOne
-	}
-	return j
-}
-
-// record notes that a join links its columns. A self-join does so one way only.
-func (im *importer) record(j *semantic.Join) {
-	im.joins[signature(j)] = j.Name
-	if j.Source != j.Target {
-		back := &semantic.Join{Source: j.Target, Target: j.Source}
-		for _, k := range j.On {
-			back.On = append(back.On, semantic.JoinKey{Source: k.Target, Target: k.Source})
-		}
-		im.joins[signature(back)] = j.Name
-	}
-}
-
-func signature(j *semantic.Join) string {
-	on := slices.SortedFunc(slices.Values(j.On), func(a, b semantic.JoinKey) int { return cmp.Compare(a.Source, b.Source) })
-	return fmt.Sprintf("%s %s %q", j.Source, j.Target, on)
 }

@@ -1,150 +1,136 @@
 package dbt
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
-	"sb/lib/model/semantic"
 	"sb/lib/query/syntax"
 )
 
-var (
-	comparisons = map[string]semantic.Op{"=": semantic.Eq, "<>": semantic.Ne, "<": semantic.Lt, "<=": semantic.Lte, ">": semantic.Gt, ">=": semantic.Gte}
-	mirrored    = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-	opposites   = map[semantic.Op]semantic.Op{
-		semantic.Eq: semantic.Ne, semantic.Ne: semantic.Eq, semantic.In: semantic.NotIn, semantic.NotIn: semantic.In,
-		semantic.Lt: semantic.Gte, semantic.Gte: semantic.Lt, semantic.Gt: semantic.Lte, semantic.Lte: semantic.Gt,
-		semantic.IsNull: semantic.NotNull, semantic.NotNull: semantic.IsNull,
+// templates returns the filters of metrics or of their inputs.
+func templates(owners ...gjson.Result) (all []string) {
+	for _, owner := range owners {
+		all = append(all, stringsOf(owner.Get("filter.where_filters.#.where_sql_template"))...)
 	}
+	return all
+}
 
-	errCondition = errors.New("its condition is more than tests of columns against constants, joined by AND")
+// A filterReader translates the filters of one measure.
+type filterReader struct {
+	*dialect
+	measure
+	// isTimed is set once a filter has tested the measure's own time.
+	isTimed bool
+}
+
+var (
+	jinja      = regexp.MustCompile(`(?s)\{\{-?\s*(.*?)\s*-?\}\}`)
+	jinjaCall  = regexp.MustCompile(`(?s)^(?:Dimension|TimeDimension|Entity)\s*\(([^()]*)\)(?:\.grain\(\s*['"](\w+)['"]\s*\))?$`)
+	entityPath = regexp.MustCompile(`(?:entity_path\s*=\s*)?\[[^\]]*\]`)
 )
 
-// filters returns the filters that keep exactly the rows where v is true or,
-// if negated, where it is false. SQL's unknown is neither.
-func (v value) filters(negated bool) ([]semantic.Filter, error) {
-	v = v.plain()
-	if identifier(v.sql) != "" {
-		return v.test(semantic.Eq, false, strconv.FormatBool(!negated))
+// condition returns what passes all the filters. Of none it gives the zero term.
+func (f *filterReader) condition(templates []string) term {
+	var conditions []term
+	for _, template := range templates {
+		calls := map[string]term{}
+		sql := jinja.ReplaceAllStringFunc(template, func(tag string) string {
+			name := "#" + strconv.Itoa(len(calls))
+			calls[name] = f.jinjaCall(jinja.FindStringSubmatch(tag)[1])
+			return catalog.Quote(name)
+		})
+		conditions = append(conditions, f.read(sql, func(name string) term {
+			if t, ok := calls[name]; ok {
+				return t
+			}
+			return f.fail(errors.New("its filter names a column outside Dimension(), TimeDimension() or Entity()"))
+		}))
 	}
-	call, ok := v.sql.(*syntax.Call)
-	switch {
-	case !ok || call.Args == nil:
-		return nil, errCondition
-	case call.Func == syntax.Not:
-		return v.at(call.Args[0]).filters(!negated)
-	case call.Func == syntax.And, call.Func == syntax.Or:
-		return v.logic(call, negated)
-	case call.Func == syntax.IsNull:
-		return v.at(call.Args[0]).test(semantic.IsNull, negated)
-	case !negated && (call.Func == syntax.IsTrue || call.Func == syntax.IsFalse):
-		return v.at(call.Args[0]).filters(call.Func == syntax.IsFalse)
-	}
-	return v.comparison(call, negated)
+	return f.all(conditions...)
 }
 
-// at returns a part of v.
-func (v value) at(n syntax.Node) value { return value{sql: n, in: v.in} }
-
-func (v value) logic(e *syntax.Call, negated bool) ([]semantic.Filter, error) {
-	var all []semantic.Filter
-	for _, arg := range e.Args {
-		filters, err := v.at(arg).filters(negated)
-		if err != nil {
-			return nil, err
+func (f *filterReader) jinjaCall(text string) term {
+	call := jinjaCall.FindStringSubmatch(text)
+	if call == nil || strings.Contains(text, "date_part") {
+		return f.fail(errors.New("its filter has Jinja other than Dimension(), TimeDimension() and Entity()"))
+	}
+	words := func(s string) (list []string) {
+		for _, match := range quoted.FindAllStringSubmatch(s, -1) {
+			list = append(list, strings.Split(strings.ToLower(match[1]), "__")...)
 		}
-		all = append(all, filters...)
+		return list
 	}
-	if (e.Func == syntax.And) != negated {
-		return all, nil
+	path := append(words(entityPath.FindString(call[1])), words(entityPath.ReplaceAllString(call[1], ""))...)
+	grain := strings.ToLower(call[2])
+	if n := len(path); n > 1 && slices.Contains(grains, path[n-1]) && (n > 2 || path[0] == "metric_time") {
+		path, grain = path[:n-1], path[n-1]
 	}
-	// The one OR that a filter can say is a list of values of one column.
-	either := semantic.Filter{Column: all[0].Column, Op: semantic.In}
-	for _, f := range all {
-		if len(all) != len(e.Args) || f.Column != either.Column || f.Op != semantic.Eq && f.Op != semantic.In {
-			return nil, errCondition
+	if len(path) == 0 || !slices.Contains(grains, grain) {
+		return f.fail(errors.New("its filter names no dimension, or a grain of the project's own"))
+	}
+	if len(path) == 1 && path[0] == "metric_time" {
+		path, grain = []string{f.time()}, cmp.Or(grain, f.defaultGrain, "day")
+	}
+	s, joins := f.follow(path)
+	e := s.element(f.dialect, path[len(path)-1])
+	f.isTimed = f.isTimed || s == f.model && e.name == f.time()
+	return e.at(f.dialect, grain, joins...)
+}
+
+// follow goes along dbt's entities to the model that has the last name of a path. It also
+// returns the joins that lead there.
+func (f *filterReader) follow(path []string) (s *semanticModel, joins []string) {
+	s = f.model
+	for i, step := range path[:len(path)-1] {
+		next, own := path[i+1], s.elements[step]
+		if i == 0 && s.elements[next] != nil && (strings.EqualFold(s.primary, step) || own != nil && own.kind != "foreign") {
+			continue
 		}
-		either.Values = append(either.Values, f.Values...)
-	}
-	return []semantic.Filter{either}, nil
-}
-
-func (v value) comparison(e *syntax.Call, negated bool) ([]semantic.Filter, error) {
-	name, left, right := e.Func, v.at(e.Args[0]), e.Args[1:]
-	if _, constantFirst := literal(e.Args[0]); constantFirst && mirrored[name] != "" {
-		name, left, right = mirrored[name], v.at(e.Args[1]), e.Args[:1]
-	}
-	values, ok := literals(right)
-	switch {
-	case !ok:
-	case (name == "=" || name == "<>") && syntax.Keyword(right[0]) != "":
-		return left.filters(negated != (name == "<>") != (values[0] == "false"))
-	case comparisons[name] != "":
-		return left.test(comparisons[name], negated, values...)
-	case name == syntax.In:
-		return left.test(semantic.In, negated, values...)
-	case name == syntax.Between && len(values) == 2 && !negated:
-		from, err := left.test(semantic.Gte, false, values[0])
-		if err != nil {
-			return nil, err
+		links := slices.DeleteFunc(slices.Clone(s.links[step]), func(l *link) bool {
+			return l.target.elements[next] == nil || l.time != "" && (s != f.model || l.time != f.time())
+		})
+		if len(links) != 1 {
+			f.fail(fmt.Errorf("its filter needs %s__%s, and no one join that was imported leads to that", step, next))
+			break
 		}
-		to, err := left.test(semantic.Lte, false, values[1])
-		return append(from, to...), err
-	case name == syntax.IsDistinct && !negated:
-		filters, err := left.test(semantic.Ne, false, values...)
-		return filters[:min(len(filters), 1)], err // this one keeps NULL in SQL too
-	}
-	return nil, errCondition
-}
-
-// literals returns the texts of one constant or more.
-func literals(items []syntax.Node) ([]string, bool) {
-	var values []string
-	for _, item := range items {
-		text, ok := literal(item)
-		if !ok {
-			return nil, false
+		// MetricFlow would compare the partitions of the first and the last model.
+		if slices.ContainsFunc(links[0].target.partitions(), func(e *element) bool { return f.model.isPartitionedBy(e.name) && !s.isPartitionedBy(e.name) }) {
+			f.fail(fmt.Errorf("its filter reaches a partition through %s, which lacks it", s.name))
 		}
-		values = append(values, text)
+		s, joins = links[0].target, append(joins, links[0].join)
 	}
-	return values, values != nil
+	return s, joins
 }
 
-func (v value) test(op semantic.Op, negated bool, values ...string) ([]semantic.Filter, error) {
-	f, err := v.field()
-	if err != nil {
-		return nil, err
-	}
-	if negated {
-		op = opposites[op]
-	}
-	if f.column.Class().IsTime() && !op.TakesNone() && !f.sameDays(op, values) {
-		return nil, errors.New("it compares a time other than by whole days")
-	}
-	if f.column.BaseType == "float4" && slices.ContainsFunc(values, func(s string) bool { return strings.Contains(s, ".") }) {
-		return nil, errors.New("it compares a real with a fraction, which SQL and sb round in different ways")
-	}
-	filters := []semantic.Filter{{Column: f.ref, Op: op, Values: values}}
-	if op == semantic.Ne || op == semantic.NotIn { // which keep NULL here, and not in SQL
-		filters = append(filters, semantic.Filter{Column: f.ref, Op: semantic.NotNull})
-	}
-	return filters, nil
+func (s *semanticModel) isPartitionedBy(name string) bool {
+	return s.elements[name] != nil && s.elements[name].isPartition()
 }
 
-// sameDays reports whether a test of a time keeps the same rows in both
-// systems. Here a date means its whole day; in SQL it means midnight.
-func (f field) sameDays(op semantic.Op, values []string) bool {
-	if coarser(f.grain, "day") != "day" {
-		return false
+// element finds a dimension or an entity. If there is none it fails, and returns a stand-in.
+func (s *semanticModel) element(d *dialect, name string) *element {
+	if e := s.elements[strings.ToLower(name)]; e != nil {
+		return e
 	}
-	notDate := func(s string) bool {
-		_, err := time.Parse(time.DateOnly, strings.TrimSpace(s))
-		return err != nil
-	}
-	byDay := f.grain == "day" || f.column.Class() == catalog.Date
-	return !slices.ContainsFunc(values, notDate) && (byDay || op == semantic.Gte || op == semantic.Lt)
+	err := fmt.Errorf("semantic model %s has no dimension or entity %.60q", s.name, name)
+	d.fail(err)
+	return &element{model: s, err: err}
 }
+
+// filtered returns a metric that counts only the rows which pass a condition, if there is one.
+func filtered(metric, condition term) term {
+	if condition.text != "" {
+		metric.text = metric.within(atom) + " filter (where " + condition.text + ")"
+		metric.level = negative
+	}
+	return metric
+}
+
+func (d *dialect) notNull(t term) term { return d.call(syntax.Not, d.call(syntax.IsNull, t)) }

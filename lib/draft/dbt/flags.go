@@ -1,6 +1,8 @@
 package dbt
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,39 +10,111 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
+	"sb/lib/cli/text"
 	"sb/lib/model/semantic"
 )
 
 // flaggedColumns returns an override for each column that the project marks as
 // personal. One that is guarded as a known kind of data keeps its tag, so that a
-// salary can still be averaged.
-func (im *importer) flaggedColumns() (overrides []semantic.Override) {
+// salary can still be averaged. The notes tell of marks that name no column.
+func (im *importer) flaggedColumns() (overrides []semantic.Override, notes []string) {
+	var whole []string
+	seen := map[catalog.ColumnID]bool{}
 	for _, n := range im.ordered {
+		marks := im.marksOf(n)
 		if n.table == nil {
 			continue
 		}
-		for _, column := range members(n.json.Get("columns")) {
-			flagged := flagOf(column)
-			if flagged == "" {
-				continue
-			}
-			found, err := n.columns(column.Get("name").Str)
+		if len(marks) == 0 && flagOf(n.json) != "" {
+			whole = append(whole, n.String())
+		}
+		for _, name := range slices.Sorted(maps.Keys(marks)) {
+			found, err := n.columns(name)
 			if err != nil {
 				im.skip("the mark of personal data on a column of "+n.String(), err)
 				continue
 			}
-			id := n.table.ColumnID(found[0])
-			tag := n.table.Column(found[0]).Tag
-			guarded := tag.Sensitivity.AtLeast(catalog.Confidential) && tag.Categories != 0
-			if !guarded && !slices.ContainsFunc(overrides, func(o semantic.Override) bool { return o.Column == id }) {
-				overrides = append(overrides, semantic.Override{Column: id, Tag: tag.Join(catalog.Tag{Sensitivity: flagged})})
+			id, tag := n.table.ColumnID(found[0]), n.table.Column(found[0]).Tag
+			if guarded := tag.Sensitivity.AtLeast(catalog.Confidential) && tag.Categories != 0; !guarded && !seen[id] {
+				overrides, seen[id] = append(overrides, semantic.Override{Column: id, Tag: tag.Join(catalog.Tag{Sensitivity: marks[name]})}), true
 			}
 		}
 	}
-	return overrides
+	if whole != nil {
+		notes = append(notes, fmt.Sprintf("dbt marks %s as personal, such as %s, but none of their columns; check those with sb-tag's report, or mark them",
+			text.Count(len(whole), "whole table"), whole[0]))
+	}
+	return overrides, notes
 }
 
-// flagOf returns the sensitivity that a column's tags or meta give it, or "".
+// marksOf returns the node's marked columns. A mark holds for the column of that name in
+// each model downstream too, since the catalog cannot tell where a table's columns came from.
+func (im *importer) marksOf(n *node) map[string]catalog.Sensitivity {
+	if n.marks != nil {
+		return n.marks
+	}
+	n.marks = map[string]catalog.Sensitivity{}
+	for _, id := range stringsOf(n.json.Get("depends_on.nodes")) {
+		if parent := im.nodes[id]; parent != nil {
+			for name, s := range im.marksOf(parent) {
+				if n.mayInherit(name) {
+					n.mark(name, s)
+				}
+			}
+		}
+	}
+	for _, column := range members(n.json.Get("columns")) {
+		n.mark(column.Get("name").Str, flagOf(column))
+	}
+	for _, s := range n.semantic {
+		for _, e := range s.elements {
+			for _, name := range columnsIn(e.sql) {
+				n.mark(name, flagOf(e.json))
+			}
+		}
+	}
+	n.markListed("", n.json.Get("meta"))
+	n.markListed("", n.json.Get("config.meta"))
+	return n.marks
+}
+
+// mayInherit reports whether the node may have a parent's column of that name. Its own key is
+// another thing, though both may be called id.
+func (n *node) mayInherit(name string) bool {
+	if n.table == nil {
+		return true
+	}
+	found, err := n.columns(name)
+	return err == nil && (name != "id" || !n.uniqueOn(found))
+}
+
+func (n *node) mark(column string, s catalog.Sensitivity) {
+	if n.table != nil {
+		if found, err := n.columns(column); err == nil {
+			column = found[0]
+		}
+	}
+	if s != "" && s.AtLeast(n.marks[column]) {
+		n.marks[column] = s
+	}
+}
+
+// markListed reads a model's own meta for lists of its columns: "pii_columns: [email, phone]".
+func (n *node) markListed(key string, value gjson.Result) {
+	if value.IsObject() {
+		for name, inner := range value.ForEach {
+			n.markListed(key+" "+name.Str, inner)
+		}
+		return
+	}
+	for _, name := range listed(value) {
+		if n.table != nil && n.table.MatchColumn(name) != nil {
+			n.mark(name, markOf(key))
+		}
+	}
+}
+
+// flagOf returns the sensitivity that its tags or meta give a column, a dimension or a model, or "".
 // Since dbt 1.10 both belong under config.
 func flagOf(column gjson.Result) catalog.Sensitivity {
 	var strictest catalog.Sensitivity
@@ -81,6 +155,8 @@ func flagIn(key string, value gjson.Result) (strictest catalog.Sensitivity) {
 		return ""
 	case markOf(key) != "":
 		return markOf(key)
+	case slices.ContainsFunc(names.Words(key), marks.Scales.Has) && slices.ContainsFunc(words, marks.Heights.Has):
+		return catalog.PII
 	case slices.ContainsFunc(names.Words(key), marks.Classifications.Has):
 		return markOf(value.String())
 	}

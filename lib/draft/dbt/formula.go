@@ -10,24 +10,29 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/model/semantic"
+	"sb/lib/query/expr"
 )
 
 // absorb gives a formula the traits of one of its inputs.
 func (r *reading) absorb(input reading) {
-	r.timed, r.windowed, r.atEnd = r.timed || input.timed, r.windowed || input.windowed, r.atEnd || input.atEnd
+	r.isTimed, r.isWindowed, r.renaming = r.isTimed || input.isTimed, r.isWindowed || input.isWindowed, cmp.Or(r.renaming, input.renaming)
 }
 
+// quotient returns the type and nulls of a ratio, which dbt takes in floating point.
+func quotient() term { return term{level: product, value: typed(expr.Double), nulls: zeroOrFalse} }
+
 func (j *job) ratio(params gjson.Result, filters []string) (r reading, err error) {
-	var operands []string
+	var operands []term
+	r.term = quotient()
 	for _, input := range []gjson.Result{params.Get("numerator"), params.Get("denominator")} {
 		part, err := j.input(input.Get("name").Str, input, filters)
 		if err != nil {
 			return r, err
 		}
 		r.absorb(part)
-		operands = append(operands, part.operand())
+		operands, r.nulls = append(operands, part.term), max(r.nulls, part.nulls)
 	}
-	r.term = term{text: strings.Join(operands, " / "), compound: true}
+	r.text = writeCall("/", operands).text
 	return r, nil
 }
 
@@ -41,17 +46,14 @@ func (j *job) derived(params gjson.Result, filters []string) (r reading, err err
 		r.absorb(part)
 		inputs[strings.ToLower(cmp.Or(input.Get("alias").Str, input.Get("name").Str))] = part.term
 	}
-	n, err := parseSQL(params.Get("expr").String())
-	if err != nil {
-		return r, err
-	}
-	r.term, err = arithmetic(n, func(name string) (term, error) {
+	d := j.dialect()
+	r.term = d.read(params.Get("expr").String(), func(name string) term {
 		if input, ok := inputs[name]; ok {
-			return input, nil
+			return input
 		}
-		return term{}, fmt.Errorf("its expr names %s, which is not among its metrics", name)
+		return d.fail(fmt.Errorf("its expr names %s, which is not among its metrics", name))
 	})
-	return r, err
+	return r, d.err
 }
 
 var errTimed = errors.New("it both filters its own time and looks back in time, which dbt does in another order")
@@ -64,11 +66,11 @@ func (r reading) offset(input gjson.Result) (reading, error) {
 		return r, errors.New("no function here stands for offset_to_grain")
 	case !given(window):
 		return r, nil
-	case r.timed:
+	case r.isTimed:
 		return r, errTimed
 	}
 	unit, err := grainOf(window.Get("granularity"))
-	r.text, r.compound, r.windowed = fmt.Sprintf("prior(%s, %d, %s)", r.text, window.Get("count").Int(), unit), false, true
+	r.text, r.level, r.isWindowed = fmt.Sprintf("prior(%s, %d, %s)", r.text, window.Get("count").Int(), unit), atom, true
 	return r, err
 }
 
@@ -80,6 +82,8 @@ func grainOf(name gjson.Result) (semantic.Grain, error) {
 	return grain, nil
 }
 
+var atPeriodEnd = renaming{"_at_period_end", "the two agree by day, but dbt takes the first day of a longer period; period_agg: last would keep the name"}
+
 func (j *job) cumulative(params gjson.Result, filters []string) (reading, error) {
 	own := params.Get("cumulative_type_params")
 	input, name := own.Get("metric"), own.Get("metric.name").Str
@@ -87,15 +91,17 @@ func (j *job) cumulative(params gjson.Result, filters []string) (reading, error)
 		input, name = measure, j.plain[measure.Get("name").Str]
 	}
 	r, err := j.input(name, input, filters)
-	if err = cmp.Or(err, r.fills(input)); err != nil {
+	if err != nil {
 		return r, err
 	}
-	period := cmp.Or(own.Get("period_agg").Str, "first")
+	period, fill := cmp.Or(own.Get("period_agg").Str, "first"), input.Get("fill_nulls_with")
 	switch {
-	case r.timed:
+	case r.isTimed:
 		return r, errTimed
-	case r.windowed:
+	case r.isWindowed:
 		return r, errors.New("it accumulates a balance, or what looks back in time already")
+	case given(fill) && (fill.Num != 0 || r.nulls != zeroOrFalse):
+		return r, errors.New("it has a fill_nulls_with, and here only a cumulative count or sum is filled, with 0")
 	case period != "first" && period != "last":
 		return r, fmt.Errorf("its period_agg is %.40s, and a window here is taken at the end of each period", period)
 	}
@@ -106,7 +112,10 @@ func (j *job) cumulative(params gjson.Result, filters []string) (reading, error)
 		}
 		return params.Get(key)
 	}
-	r.windowed, r.atEnd = true, period == "first"
+	r.isWindowed, r.level = true, atom
+	if period == "first" {
+		r.renaming = atPeriodEnd
+	}
 	r.text, err = window(r.text, either("window"), either("grain_to_date"))
 	return r, err
 }

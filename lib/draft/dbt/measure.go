@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
+	"sb/lib/query/expr"
 	"sb/lib/query/syntax"
 )
 
@@ -17,209 +19,216 @@ import (
 // metric_aggregation_params of a metric, which has the same fields.
 type measure struct {
 	json  gjson.Result
-	expr  string
+	sql   string
 	model *semanticModel
+	// filters, fill and defaultGrain are those of the metric that uses it.
+	filters      []string
+	fill         gjson.Result
+	defaultGrain string
 }
 
-var aggs = map[string]semantic.Agg{
-	"sum": semantic.Sum, "sum_boolean": semantic.Count, "count": semantic.Count, "count_distinct": semantic.CountDistinct,
-	"average": semantic.Avg, "min": semantic.Min, "max": semantic.Max, "median": semantic.Median, "percentile": semantic.Percentile,
-}
+func (m measure) time() string { return m.model.timeOf(m.json) }
 
-// An aggregate is a measure under some filters, as a metric with no header.
-type aggregate struct {
-	semantic.Metric
-	node *node
-	// integer is set if dbt's SQL gives the value an integer type.
-	integer bool
-	// timed is set if one of dbt's filters tests the metric's own time.
-	timed bool
-}
+func (m measure) isSnapshot() bool { return given(m.json.Get("non_additive_dimension")) }
 
-func (im *importer) aggregate(m measure, templates []string) (*aggregate, error) {
-	if m.model == nil || m.model.node == nil || m.model.node.entity == "" {
-		return nil, errors.New("its semantic model was not imported")
+func (m measure) check() error {
+	if m.model == nil || m.model.node == nil {
+		return errors.New("its semantic model was not imported")
 	}
-	a := &aggregate{node: m.model.node}
-	a.Entity, a.node.measured = a.node.entity, true
-	timeName := cmp.Or(m.json.Get("agg_time_dimension").Str, m.model.json.Get("defaults.agg_time_dimension").Str)
-	time, err := a.setTime(m.model, timeName)
-	if err != nil {
-		return nil, fmt.Errorf("as for its time dimension, %w", err)
-	}
-	for _, template := range templates {
-		condition, err := im.template(template, m.model, timeName)
-		if err == nil {
-			err = a.keep(condition)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	a.timed = slices.ContainsFunc(a.Filters, func(f semantic.Filter) bool { return f.Column == a.TimeDimension })
-	if window := m.json.Get("non_additive_dimension"); given(window) {
-		if err := a.setSnapshot(m.model, window, time); err != nil {
-			return nil, err
-		}
-	}
-	return a, a.setMeasure(m)
-}
-
-func (a *aggregate) keep(condition value) error {
-	filters, err := condition.filters(false)
-	a.Filters = append(a.Filters, filters...)
-	return err
-}
-
-func (s *semanticModel) field(name string) (field, error) {
-	v, err := s.element(name, s.node.entity)
-	if err != nil {
-		return field{}, err
-	}
-	return v.field()
-}
-
-func (a *aggregate) setTime(s *semanticModel, name string) (field, error) {
-	time, err := s.field(name)
-	if err != nil {
-		return time, err
-	}
-	finest := slices.Index(semantic.Grains, semantic.Grain(coarser(time.grain, "hour")))
-	// dbt counts all of a week in the month of its Monday.
-	if _, cut := s.node.columns(expr(s.dimensions[name])); finest < 0 || time.grain == "week" && (cut != nil || time.column.Class() != catalog.Date) {
-		return time, fmt.Errorf("it moves each row to the start of a %s", time.grain)
-	}
-	a.TimeDimension, a.TimeGrains = time.ref, semantic.Grains[finest:]
-	return time, nil
-}
-
-// setSnapshot translates a non-additive dimension. dbt filters first, and keeps
-// every row of a key's last day. A snapshot filters last, and keeps one row.
-func (a *aggregate) setSnapshot(s *semanticModel, window gjson.Result, time field) error {
-	by, err := s.field(window.Get("name").Str)
-	if err != nil {
-		return err
-	}
-	a.Snapshot = &semantic.Snapshot{First: window.Get("window_choice").Str == "min"}
-	for _, name := range stringsOf(window.Get("window_groupings")) {
-		key, err := s.field(name)
-		if err != nil {
-			return err
-		}
-		a.Snapshot.Per = append(a.Snapshot.Per, key.column.Name)
-	}
-	switch {
-	case by.column != time.column:
-		return errors.New("its non-additive dimension is not its time dimension")
-	case a.Snapshot.Per == nil:
-		return errors.New("its non-additive dimension has no window_groupings, and a snapshot needs a key")
-	case a.Filters != nil:
-		return errors.New("dbt filters before it picks the last rows, and a snapshot filters after")
-	case time.column.Class() != catalog.Date || coarser(time.grain, "day") != "day" || !a.node.uniqueOn(append([]string{time.column.Name}, a.Snapshot.Per...)):
-		return errors.New("a snapshot needs one row for each key and date, and no unique test or constraint says so")
-	}
+	m.model.node.measured = true
 	return nil
 }
 
-func (a *aggregate) setMeasure(m measure) error {
-	agg, params := m.json.Get("agg").Str, m.json.Get("agg_params")
-	a.Measure.Agg = aggs[agg]
-	if a.Measure.Agg == "" {
-		return fmt.Errorf("there is no aggregate %.40q here", agg)
-	}
-	if params.Get("use_discrete_percentile").Bool() {
-		return errors.New("it is a discrete percentile, and sb's interpolate")
-	}
-	if a.Measure.Agg == semantic.Percentile {
-		if params.Get("percentile").Type != gjson.Number {
-			return errors.New("its percentile is not a number")
-		}
-		a.Measure.Percentile = params.Get("percentile").Num
-	}
-	n, err := parseSQL(m.expr)
-	if err != nil {
-		return err
-	}
-	v := value{sql: n, in: m.model.scope(a.Entity)}
-	if agg == "sum_boolean" {
-		return cmp.Or(a.keep(v), a.countRows())
-	}
-	if v.sql, err = a.unwrap(v); err != nil {
-		return err
-	}
-	if number(v.sql) == "1" && agg == "sum" || number(v.sql) != "" && agg == "count" {
-		return a.countRows()
-	}
-	return a.setOperand(v.sql)
+var aggs = map[string]semantic.Agg{
+	"sum": semantic.Sum, "sum_boolean": semantic.Sum, "count": semantic.Count, "count_distinct": semantic.CountDistinct,
+	"average": semantic.Avg, "min": semantic.Min, "max": semantic.Max, "median": semantic.Median, "percentile": semantic.Percentile,
 }
 
-// unwrap turns CASE WHEN c THEN x END into a filter, and returns x. Only a sum
-// treats the 0 of an ELSE or a coalesce as it does NULL.
-func (a *aggregate) unwrap(v value) (syntax.Node, error) {
-	sums := a.Measure.Agg == semantic.Sum
-	if x := besideZero(v.sql, "coalesce"); x != nil && sums {
-		return a.unwrap(v.at(x))
+// aggregate translates a measure. The reading has a definition, and no text yet.
+func (im *importer) aggregate(m measure) (reading, error) {
+	if err := m.check(); err != nil {
+		return reading{}, err
 	}
-	choice := syntax.ArgsOf(v.sql, syntax.Case)
-	if choice == nil && syntax.ArgsOf(v.sql, syntax.CaseOf) == nil {
-		return v.sql, nil
+	f := &filterReader{dialect: im.dialect(), measure: m}
+	def := &semantic.Metric{Entity: m.model.node.entity, Where: f.condition(m.filters).text}
+	m.setTime(f.dialect, def)
+	if m.isSnapshot() {
+		m.setSnapshot(f.dialect, def)
 	}
-	if ignoresRest := len(choice) == 2 || len(choice) == 3 && (syntax.Keyword(choice[2]) == "null" || sums && isZero(choice[2])); !ignoresRest {
-		return nil, errors.New("its CASE does more than leave rows out")
-	}
-	if err := a.keep(v.at(choice[0])); err != nil {
-		return nil, err
-	}
-	return a.unwrap(v.at(choice[1]))
+	value := m.setMeasure(f.dialect, def)
+	return reading{term: value, definition: def, isTimed: f.isTimed, isWindowed: m.isSnapshot()}, f.err
 }
 
-// countRows counts a column that is never NULL in the rows that are kept.
-func (a *aggregate) countRows() error {
-	candidates := slices.Clone(a.node.identity())
-	for _, c := range a.node.table.Columns {
-		candidates = append(candidates, c.Name)
+// setTime dates the metric as dbt does, if it does.
+func (m measure) setTime(d *dialect, def *semantic.Metric) {
+	if m.time() == "" {
+		return
 	}
-	for _, name := range candidates {
-		excludesNull := func(f semantic.Filter) bool {
-			return f.Column == semantic.Ref{Owner: a.Entity, Column: name} && f.Op != semantic.IsNull && f.Op != semantic.Ne && f.Op != semantic.NotIn
-		}
-		if a.node.notNull[name] || slices.ContainsFunc(a.Filters, excludesNull) {
-			a.Measure, a.integer = semantic.Measure{Agg: semantic.Count, Column: name}, true
-			return nil
-		}
+	time := m.model.element(d, m.time())
+	if time.column == "" {
+		d.fail(fmt.Errorf("it needs the %s, but %w", time, time.err))
 	}
-	return errors.New("it counts rows, which takes a column with a not_null test or constraint")
+	def.TimeDimension = semantic.Ref{Owner: def.Entity, Column: time.column}
+	def.TimeGrains = semantic.Grains[max(0, slices.Index(semantic.Grains, semantic.Grain(time.grain))):]
 }
 
-func (a *aggregate) setOperand(n syntax.Node) error {
-	wide := false // Postgres sums bigints as numeric
-	t, err := arithmetic(n, func(name string) (term, error) {
-		c := a.node.table.Column(name)
-		if c == nil {
-			return term{}, fmt.Errorf("%s has no column %s", a.node.table, catalog.Spell(name))
+var errSnapshotFilter = errors.New("dbt filters before it picks the last rows, and a snapshot filters after")
+
+// setSnapshot translates a non-additive dimension. dbt filters first, and keeps
+// every row of a key's last day. A snapshot filters last, and keeps one row.
+func (m measure) setSnapshot(d *dialect, def *semantic.Metric) {
+	window, n := m.json.Get("non_additive_dimension"), m.model.node
+	time := m.model.element(d, window.Get("name").Str)
+	def.Snapshot = &semantic.Snapshot{First: window.Get("window_choice").Str == "min", Per: []string{}}
+	var present []term // dbt loses the rows that have no key
+	for _, name := range stringsOf(window.Get("window_groupings")) {
+		key := m.model.element(d, name)
+		def.Snapshot.Per = append(def.Snapshot.Per, key.column)
+		if !n.notNull[key.column] {
+			present = append(present, d.notNull(key.at(d, "")))
 		}
-		if identifier(n) == "" && !c.Class().IsNumber() && !c.Class().IsTime() && c.Class() != catalog.Interval { // a cast from text
-			return term{}, errArithmetic
-		}
-		wide = wide || c.BaseType == "int8"
-		return term{text: catalog.Spell(name), integer: c.Class() == catalog.Integer || c.Class() == catalog.Date, zero: a.node.notNull[name]}, nil
-	})
-	a.Measure.Column = identifier(n)
-	if a.Measure.Column == "" {
-		a.Measure.Expression = t.text
 	}
-	switch a.Measure.Agg {
+	switch {
+	case d.err != nil:
+	case time.name != m.time():
+		d.fail(errors.New("its non-additive dimension is not its time dimension"))
+	case m.filters != nil:
+		d.fail(errSnapshotFilter)
+	case time.value.class() != catalog.Date || time.grain != "day" || !n.uniqueOn(append([]string{time.column}, def.Snapshot.Per...)):
+		d.fail(errors.New("a snapshot needs one row for each date and each key in window_groupings, and no unique test or constraint says so"))
+	}
+	def.Where = d.all(present...).text
+}
+
+// operand returns the aggregate and what it is taken of, which is nil for a count of rows.
+func (m measure) operand(d *dialect) (semantic.Agg, syntax.Node) {
+	name := m.json.Get("agg").Str
+	agg := aggs[name]
+	sql, err := m.model.node.parse(m.sql)
+	switch {
+	case agg == "":
+		d.fail(fmt.Errorf("there is no aggregate %.40q here", name))
+	case m.sql == "*" && agg == semantic.Count, m.sql == "1" && (agg == semantic.Count || name == "sum"):
+		return semantic.Count, nil
+	case err != nil:
+		d.fail(err)
+	case name == "sum_boolean":
+		return agg, syntax.NewCall(syntax.Case, sql, &syntax.Literal{Text: "1"}, &syntax.Literal{Text: "0"})
+	}
+	if field := m.model.elements[syntax.Word(sql)]; m.model.isOSI() && field != nil && field.sql != nil {
+		return agg, field.sql // there a metric is over the fields, and not the columns
+	}
+	return agg, sql
+}
+
+// setMeasure returns a term with the type and the nulls of the metric.
+func (m measure) setMeasure(d *dialect, def *semantic.Metric) term {
+	n, x := m.model.node, named(expr.Bigint)
+	agg, sql := m.operand(d)
+	def.Measure.Agg = agg
+	switch {
+	case sql != nil:
+		x = n.row(d, sql)
+		if def.Measure.Column = syntax.Word(sql); n.table.Column(def.Measure.Column) == nil {
+			def.Measure.Column, def.Measure.Expression = "", x.text
+		}
+	case n.notNull[n.identity()[0]]:
+		def.Measure.Column = n.identity()[0]
+	default:
+		def.Measure.Expression = "1"
+	}
+	result := named(expr.Numeric)
+	switch agg {
 	case semantic.Count, semantic.CountDistinct:
-		a.integer = true
+		result.value, result.nulls = typed(expr.Bigint), zeroOrFalse
 	case semantic.Sum:
-		a.integer = t.integer && !wide
+		result.nulls = zeroOrFalse
+		if !n.isBigint(sql) { // Postgres sums those as numeric
+			result.value = typed(x.value.Type())
+		}
 	case semantic.Min, semantic.Max:
-		a.integer = t.integer
+		result.value = typed(x.value.Type())
+	case semantic.Avg:
+		if x.class() != catalog.Integer {
+			result.value = typed(x.value.Type())
+		}
+	default:
+		result.value = typed(expr.Double)
 	}
-	return err
+	m.setFormula(d, def, x, &result)
+	return result
 }
 
-// zero reports whether the aggregate of no rows is 0 here.
-func (a *aggregate) zero() bool {
-	return slices.Contains([]semantic.Agg{semantic.Sum, semantic.Count, semantic.CountDistinct}, a.Measure.Agg)
+// isBigint reports whether a bigint has a part in the value of some SQL over the node's rows.
+func (n *node) isBigint(sql syntax.Node) bool {
+	switch sql := sql.(type) {
+	case *syntax.Name:
+		c := n.table.Column(syntax.Word(sql))
+		return c != nil && c.BaseType == "int8"
+	case *syntax.Cast:
+		return sql.Type == "int8"
+	case *syntax.Literal:
+		_, err := strconv.ParseInt(sql.Text, 10, 32)
+		return !sql.IsString && errors.Is(err, strconv.ErrRange)
+	case *syntax.Call:
+		for i, arg := range sql.Args {
+			isResult := sql.Func != syntax.Case && sql.Func != syntax.CaseOf || i == len(sql.Args)-1 ||
+				sql.Func == syntax.Case && i%2 == 1 || sql.Func == syntax.CaseOf && i > 0 && i%2 == 0
+			if isResult && n.isBigint(arg) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// setFormula completes a percentile, and turns into a formula what no measure can say: a
+// discrete percentile, or a value in place of NULL.
+func (m measure) setFormula(d *dialect, def *semantic.Metric, x term, result *term) {
+	params, agg := m.json.Get("agg_params"), def.Measure.Agg
+	formula := fmt.Sprintf("%s(%s)", agg, x.text)
+	isDiscrete := agg == semantic.Percentile && params.Get("use_discrete_percentile").Bool()
+	if agg == semantic.Percentile {
+		fraction := params.Get("percentile")
+		if fraction.Type != gjson.Number {
+			d.fail(errors.New("its percentile is not a number"))
+		}
+		written := strconv.FormatFloat(fraction.Num, 'f', -1, 64)
+		if float64(float32(fraction.Num)) == fraction.Num { // Fusion holds it in 32 bits
+			written = strconv.FormatFloat(fraction.Num, 'f', -1, 32)
+		}
+		def.Measure.Percentile, _ = strconv.ParseFloat(written, 64)
+		formula = fmt.Sprintf("percentile(%s, %s)", x.text, written)
+		if isDiscrete {
+			formula, result.value = fmt.Sprintf("percentile_disc(%s) within group (order by %s)", written, x.text), typed(x.value.Type())
+		}
+	}
+	switch {
+	case given(m.fill) && result.nulls == zeroOrFalse:
+		if result.nulls = alike; m.fill.Num != 0 {
+			d.fail(errors.New("its fill_nulls_with is not 0, which a count or sum of no rows is here"))
+		}
+		return
+	case given(m.fill):
+		formula = fmt.Sprintf("coalesce(%s, %d)", formula, m.fill.Int())
+	case !isDiscrete:
+		return
+	}
+	if def.Snapshot != nil {
+		d.fail(errors.New("a snapshot can be neither filled nor a discrete percentile"))
+	}
+	def.Formula, def.Measure = formula, semantic.Measure{}
+}
+
+// measureOf returns that of a simple metric, in either spec.
+func (t *translator) measureOf(metric gjson.Result) measure {
+	params := metric.Get("type_params")
+	input := params.Get("measure")
+	m := t.measures[input.Get("name").Str]
+	if inline := params.Get("metric_aggregation_params"); !given(input) {
+		sql := cmp.Or(params.Get("expr").String(), inline.Get("expr").String(), metric.Get("name").Str)
+		m, input = measure{json: inline, sql: sql, model: t.semanticModels[inline.Get("semantic_model").Str]}, params
+	}
+	m.filters, m.fill, m.defaultGrain = templates(metric, input), input.Get("fill_nulls_with"), metric.Get("time_granularity").Str
+	return m
 }

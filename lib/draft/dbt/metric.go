@@ -32,13 +32,15 @@ type translator struct {
 // A reading is the value of a metric under some filters.
 type reading struct {
 	term
-	// aggregate is set if the value is that alone. It then has no text yet.
-	aggregate *aggregate
-	// timed and windowed are set if it tests its own time, or looks back in time.
-	timed, windowed bool
-	// atEnd is set if dbt would report another day of a period than its last.
-	atEnd bool
+	// definition is set if the value has aggregates of its own. It then has no text yet.
+	definition *semantic.Metric
+	// isTimed and isWindowed are set if it tests its own time, or reads rows of other times.
+	isTimed, isWindowed bool
+	renaming            renaming
 }
+
+// A renaming says why some calls give another number than dbt's, so that a metric must not have its name.
+type renaming struct{ suffix, why string }
 
 type outcome struct {
 	reading
@@ -48,10 +50,8 @@ type outcome struct {
 // A job is one metric of dbt's on its way to a definition.
 type job struct {
 	*translator
-	name string
-	// helpers are the metrics that stand for its filtered inputs.
-	helpers []*semantic.Metric
-	reads   int
+	name  string
+	reads int
 }
 
 // maxReads bounds the inputs of one metric, with those of its inputs.
@@ -65,38 +65,55 @@ func newTranslator(im *importer, metrics []gjson.Result) *translator {
 	for _, m := range im.existing.Metrics {
 		t.present[strings.ToLower(m.Name)], t.names[strings.ToLower(m.Name)] = m, true
 	}
-	for _, j := range metrics {
-		name, input := j.Get("name").Str, j.Get("type_params.measure")
-		t.metrics[name], t.names[strings.ToLower(name)] = j, true
-		if j.Get("type").Str == "simple" && templates(j, input) == nil {
-			t.plain[input.Get("name").Str] = cmp.Or(t.plain[input.Get("name").Str], name)
-		}
-	}
 	for _, s := range im.semanticModels {
 		for _, j := range s.json.Get("measures").Array() {
-			t.measures[j.Get("name").Str] = measure{j, expr(j), s}
+			t.measures[j.Get("name").Str] = measure{json: j, sql: sqlOf(j), model: s}
 		}
 	}
-	// A measure that no metric shows as it is becomes a metric itself.
-	for _, name := range slices.Sorted(maps.Keys(t.measures)) {
-		if t.plain[name] == "" {
-			t.plain[name] = name
-			if t.metrics[name].Exists() {
-				t.plain[name] = claim(t.names, name+"_measure")
-			}
-			t.names[strings.ToLower(t.plain[name])] = true
-			t.metrics[t.plain[name]] = gjson.Parse(`{"type":"simple","type_params":{"measure":` + t.measures[name].json.Raw + `}}`)
+	for _, j := range metrics {
+		name := j.Get("name").Str
+		t.metrics[name], t.names[strings.ToLower(name)] = j, true
+		if m, input := t.measureOf(j), j.Get("type_params.measure.name").Str; j.Get("type").Str == "simple" && m.filters == nil && !given(m.fill) {
+			t.plain[input] = cmp.Or(t.plain[input], name)
 		}
+	}
+	t.addMeasures()
+	for _, name := range slices.Sorted(maps.Keys(t.metrics)) {
+		t.noteNeeds(t.metrics[name])
 	}
 	return t
 }
 
-// templates returns the filters of metrics or of their inputs.
-func templates(owners ...gjson.Result) (all []string) {
-	for _, owner := range owners {
-		all = append(all, stringsOf(owner.Get("filter.where_filters.#.where_sql_template"))...)
+// addMeasures makes a metric of each measure that no metric shows as it is. Fusion writes a
+// measure for each metric of a model, even a disabled one or a ratio. Those are no measures of
+// the project's, and lack the metrics' filters.
+func (t *translator) addMeasures() {
+	for _, name := range slices.Sorted(maps.Keys(t.measures)) {
+		m := t.measures[name].json
+		if t.plain[name] != "" || m.Get("create_metric").Bool() && !given(t.metrics[name].Get("type_params.measure")) {
+			continue
+		}
+		t.plain[name] = name
+		if t.metrics[name].Exists() {
+			t.plain[name] = claim(t.names, name+"_measure")
+		}
+		t.names[strings.ToLower(t.plain[name])] = true
+		t.metrics[t.plain[name]] = gjson.Parse(`{"type":"simple","type_params":{"measure":` + m.Raw + `}}`)
 	}
-	return all
+}
+
+// noteNeeds tells a metric's semantic model what its entity and joins must allow for.
+func (t *translator) noteNeeds(metric gjson.Result) {
+	switch metric.Get("type").Str {
+	case "simple":
+		if m := t.measureOf(metric); m.check() == nil && m.time() != "" && !slices.Contains(m.model.times, m.time()) {
+			m.model.times = append(m.model.times, m.time())
+		}
+	case "conversion":
+		if base := t.side(metric.Get("type_params.conversion_type_params"), "base"); base.check() == nil {
+			base.model.hasConversions = true
+		}
+	}
 }
 
 func (t *translator) translateAll() {
@@ -116,26 +133,21 @@ func (t *translator) translate(name string) outcome {
 	j := &job{translator: t, name: name}
 	r, err := j.read(name, nil)
 	if err == nil {
-		r.text, r.compound, r.aggregate = j.define(r), false, nil
+		r.text, r.level, r.definition = spell(j.define(r)), atom, nil
 	}
 	t.done[name] = outcome{r, err}
 	return t.done[name]
 }
 
 func (j *job) define(r reading) string {
-	m, source := &semantic.Metric{Formula: r.text}, j.metrics[j.name]
-	if r.aggregate != nil {
-		m = &r.aggregate.Metric
-	}
-	comment := []string{"From dbt's " + j.name + "."}
-	if r.zero || r.aggregate == nil {
+	m, comment := cmp.Or(r.definition, &semantic.Metric{Formula: r.text}), []string{"From dbt's " + j.name + "."}
+	if r.nulls != alike {
 		comment = append(comment, "A count or sum of no rows is 0 here, where dbt may give NULL.")
 	}
-	name, why := j.name, ""
-	if r.atEnd { // dbt's name must not give another number than dbt does
-		name += "_at_period_end"
-		why = "the two agree by day, but dbt takes the first day of a longer period; period_agg: last would keep the name"
+	if strings.Contains(m.Formula+m.Measure.Expression, "div(") {
+		comment = append(comment, "Postgres drops the fraction when dbt divides two integers, and so does div.")
 	}
+	name, why := j.name+r.renaming.suffix, r.renaming.why
 	// Someone else's metric of that name must not stand in for this one in a formula.
 	for other := j.present[strings.ToLower(name)]; other != nil; other = j.present[strings.ToLower(name)] {
 		m.Header = other.Header
@@ -150,8 +162,8 @@ func (j *job) define(r reading) string {
 	if name != j.name {
 		j.notes[defs.ID{Kind: defs.Metric, Name: name}] = fmt.Sprintf("imported metric %s as %s: %s", j.name, name, why)
 	}
-	m.Header = j.header(defs.Metric, name, j.description(source), comment...)
-	j.proposed.Metrics = append(append(j.proposed.Metrics, j.helpers...), m)
+	m.Header = j.header(defs.Metric, name, j.description(j.metrics[j.name]), comment...)
+	j.proposed.Metrics = append(j.proposed.Metrics, m)
 	return name
 }
 
@@ -169,7 +181,7 @@ func (t *translator) description(metric gjson.Result) string {
 	return own
 }
 
-// read translates a metric under more filters, which reach all of its inputs.
+// read translates a metric. If it is made of others, more filters may be given, which reach them all.
 func (j *job) read(name string, filters []string) (reading, error) {
 	m := j.metrics[name]
 	j.reads++
@@ -180,13 +192,15 @@ func (j *job) read(name string, filters []string) (reading, error) {
 	filters = slices.Concat(filters, templates(m))
 	switch kind := m.Get("type").Str; kind {
 	case "simple":
-		return j.simple(name, params, filters)
+		return j.aggregate(j.measureOf(m))
 	case "ratio":
 		return j.ratio(params, filters)
 	case "derived":
 		return j.derived(params, filters)
 	case "cumulative":
 		return j.cumulative(params, filters)
+	case "conversion":
+		return j.conversion(params.Get("conversion_type_params"), filters)
 	case "":
 		return reading{}, errors.New("it is not in the manifest, or is in the form that dbt gave up in 1.6")
 	default:
@@ -194,60 +208,25 @@ func (j *job) read(name string, filters []string) (reading, error) {
 	}
 }
 
-func (j *job) simple(name string, params gjson.Result, filters []string) (reading, error) {
-	input := params.Get("measure")
-	m := j.measures[input.Get("name").Str]
-	if inline := params.Get("metric_aggregation_params"); !given(input) {
-		m, input = measure{inline, cmp.Or(params.Get("expr").String(), name), j.semanticModels[inline.Get("semantic_model").Str]}, params
-	}
-	a, err := j.aggregate(m, slices.Concat(filters, templates(input)))
-	if err != nil {
-		return reading{}, err
-	}
-	r := reading{term: term{integer: a.integer, zero: a.zero()}, aggregate: a, timed: a.timed, windowed: a.Snapshot != nil}
-	return r, r.fills(input)
-}
-
-// fills checks the fill_nulls_with of an input.
-func (r reading) fills(input gjson.Result) error {
-	if fill := input.Get("fill_nulls_with"); given(fill) && (fill.Num != 0 || !r.zero) {
-		return errors.New("it has a fill_nulls_with, and here only a count or a sum is filled, with 0")
-	}
-	return nil
-}
-
 // input returns a metric as a part of a formula.
-func (j *job) input(name string, input gjson.Result, filters []string) (r reading, err error) {
-	filters = slices.Concat(filters, templates(input))
-	if filters == nil {
-		o := j.translate(name)
-		r = o.reading
-		if o.err != nil {
-			err = fmt.Errorf("it needs %s, which was skipped", name)
-		}
-	} else {
+func (j *job) input(name string, input gjson.Result, filters []string) (reading, error) {
+	o, filters := j.translate(name), slices.Concat(filters, templates(input))
+	r, err := o.reading, error(nil)
+	switch {
+	case o.err != nil:
+		err = fmt.Errorf("it needs %s, which was skipped", name)
+	case filters == nil:
+	case j.metrics[name].Get("type").Str != "simple":
 		r, err = j.read(name, filters)
-		if err == nil && r.aggregate != nil {
-			r.text, r.aggregate = j.helper(cmp.Or(input.Get("alias").Str, name), &r.aggregate.Metric), nil
-		}
+	case r.isWindowed:
+		err = errSnapshotFilter
+	default:
+		f := &filterReader{dialect: j.dialect(), measure: j.measureOf(j.metrics[name])}
+		r.term = filtered(r.term, f.condition(filters))
+		r.isTimed, err = r.isTimed || f.isTimed, f.err
 	}
 	if err != nil {
 		return r, err
 	}
 	return r.offset(input)
-}
-
-// helper defines a filtered input, since a formula has no filters of its own.
-func (j *job) helper(input string, m *semantic.Metric) string {
-	// An earlier import's helper is reused only if it is still the same.
-	for _, other := range j.existing.Metrics {
-		m.Header = other.Header
-		if reflect.DeepEqual(m, other) {
-			return other.Name
-		}
-	}
-	name := claim(j.names, j.name+"_"+input)
-	m.Header = j.header(defs.Metric, name, fmt.Sprintf("%s, filtered as %s needs it.", input, j.name), "An input of dbt's "+j.name+".")
-	j.helpers = append(j.helpers, m)
-	return name
 }

@@ -136,3 +136,34 @@ func (o Options) MayTakeOver(entity string) bool {
 // TakenOver returns the name of the suggested entity of a table, if an earlier
 // import took that over, and otherwise "".
 func (o Options) TakenOver(t *catalog.Table) string { return o.past.takenOver[entitySubject(t)] }
+
+// MayExtend reports whether an import may put its own entity in the place of one that has all
+// its table's rows, to give it computed columns. That is so of an unedited draft that has none.
+func (o Options) MayExtend(e *semantic.Entity) bool {
+	return !o.past.partial && e.Origin == semantic.Suggested && o.past.isDraft(defs.ID{Kind: defs.Entity, Name: e.Name}) &&
+		!slices.ContainsFunc(e.Columns, func(c semantic.Column) bool { return c.Expr != "" })
+}
+
+// KeepFacts gives an imported entity what the draft whose place it has taken said of the
+// table's time and columns, since other definitions may rest on that. The draft may be "".
+func (o Options) KeepFacts(e *semantic.Entity, t *catalog.Table, draft string) {
+	if draft == "" || o.past.inForce == nil {
+		return
+	}
+	old := entitiesByName(o.past.inForce.Entities)[strings.ToLower(draft)]
+	if old == nil {
+		return
+	}
+	if t.Column(old.Time) != nil {
+		e.Time = old.Time
+	}
+	e.Synonyms = old.Synonyms
+	for _, c := range old.Columns {
+		if t.Column(c.Name) != nil && (c.Unit != "" || c.SplitBy != nil || c.Additive != nil) {
+			e.Columns = append(e.Columns, semantic.Column{Name: c.Name, Unit: c.Unit, SplitBy: c.SplitBy, Additive: c.Additive})
+		}
+	}
+}
+
+// ApparentKey returns the columns that seem to tell apart the rows of a table that has no key.
+func ApparentKey(t *catalog.Table) []string { return apparentKey(t) }

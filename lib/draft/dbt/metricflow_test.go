@@ -1,0 +1,104 @@
+package dbt_test
+
+import (
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"sb/lib/draft/suggest"
+	"sb/lib/model/semantic"
+	"sb/lib/test/agenttest"
+	"sb/lib/test/sbtest"
+)
+
+var siteDir = filepath.Join(sbtest.Root(), "testdata", "dbt", "site_built")
+
+// serve applies a draft as its files have it.
+func (s shop) serve(t *testing.T, d *suggest.Draft) *agenttest.Agent {
+	var documents []string
+	for _, f := range d.Files() {
+		documents = append(documents, f.YAML)
+	}
+	return agenttest.New(t, s.db, strings.Join(documents, "---\n"))
+}
+
+// compare asks for each metric in a file of MetricFlow's answers, whose first columns are the
+// groups. Where MetricFlow has no value, the metric may be 0.
+func compare(t *testing.T, a *agenttest.Agent, d *suggest.Draft, path, grain string, groups ...string) {
+	t.Helper()
+	records := sbtest.Must(csv.NewReader(strings.NewReader(string(sbtest.Must(os.ReadFile(path))))).ReadAll())
+	keys := max(len(groups), 1)
+	for i := keys; i < len(records[0]); i++ {
+		name := records[0][i]
+		if slices.ContainsFunc(d.Definitions.Metrics, func(m *semantic.Metric) bool { return m.Name == name+"_last_touch" }) {
+			name += "_last_touch"
+		}
+		call := sbtest.Must(json.Marshal(struct {
+			Name   string   `json:"name"`
+			Grain  string   `json:"time_grain,omitempty"`
+			Groups []string `json:"group_by,omitempty"`
+		}{name, grain, groups}))
+		got := map[string]float64{}
+		for _, row := range a.Rows(t, string(call)) {
+			values := strings.Split(strings.ReplaceAll(row, "null", ""), "|")
+			got[strings.Join(values[:keys], "|")] = gjson.Parse(values[keys]).Num
+		}
+		for _, record := range records[1:] {
+			key := strings.TrimSuffix(strings.Join(record[:keys], "|"), " 00:00:00")
+			if want := sbtest.Must(strconv.ParseFloat(cmp.Or(record[i], "0"), 64)); math.Abs(got[key]-want) > 1e-9 {
+				t.Errorf("%s gives %v for %q, and MetricFlow %v", call, got[key], key, want)
+			}
+			delete(got, key)
+		}
+		for key, value := range got {
+			if value != 0 {
+				t.Errorf("%s gives %v for %q, and MetricFlow no row", call, value, key)
+			}
+		}
+	}
+}
+
+func TestMetricsAgreeWithMetricFlow(t *testing.T) {
+	t.Parallel()
+	s := built(t, siteDir)
+	d := s.draft(nil)
+	if len(d.Skipped) != 2 || !strings.Contains(reason(d, "metric sales_or_one"), "NULL from 0") || !strings.Contains(reason(d, "metric minute_range"), "aggregate") {
+		t.Errorf("skipped %q", d.Skipped)
+	}
+	a := s.serve(t, d)
+	compare(t, a, d, filepath.Join(siteDir, "metric_time__month.csv"), "month")
+	compare(t, a, d, filepath.Join(siteDir, "metric_time__day.csv"), "day")
+	compare(t, a, d, filepath.Join(siteDir, "visit__channel.csv"), "", "visit.channel")
+	compare(t, a, d, filepath.Join(siteDir, "depot__region.csv"), "", "depot.region")
+	compare(t, a, d, filepath.Join(siteDir, "sale__state,sale__size.csv"), "", "sale.state_dbt", "sale.size")
+
+	if again := s.draft(d.Definitions).Definitions; !reflect.DeepEqual(again, new(semantic.Definitions)) {
+		t.Errorf("a second import drafts %+v", again)
+	}
+}
+
+func TestOpenSemanticInterchange(t *testing.T) {
+	t.Parallel()
+	s := built(t, siteDir)
+	d := s.draft(nil)
+	got := s.serve(t, d).Rows(t, `{"metrics":["ticket_minutes","handling_minutes","minutes_a_ticket","ticket_count"]}`)
+	want := s.db.Rows(t, "SELECT sum(minutes), sum(minutes - waited), round(avg(minutes), 13), count(*) FROM analytics.tickets")[0]
+	if got[0] != strings.Join(want, "|") {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	for _, j := range d.Definitions.Joins {
+		if j.Source == "tickets" || j.Source == "desks" {
+			t.Errorf("two keys that are both called id gave the join %s", j.Name)
+		}
+	}
+}
