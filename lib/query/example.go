@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/index/shape"
-	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
@@ -26,7 +25,7 @@ func (c *Compiler) ExampleFault(e semantic.Example) error {
 	if fault == nil || fault.Kind == envelope.PIIBlocked {
 		return nil
 	}
-	return errors.New(fault.Message + model.DidYouMean(fault.Near))
+	return errors.New(fault.Message)
 }
 
 // OfferExample returns the name of the entity that an example is about, if an agent may be shown
