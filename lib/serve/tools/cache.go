@@ -50,6 +50,11 @@ func (c *call) peek(ctx context.Context, q query.Query) ([][]*string, error) {
 // cached returns what digest makes of a peek, or the zero T if the database is
 // away or slow.
 func cached[T any](ctx context.Context, c *call, q query.Query, digest func(rows [][]*string) T) T {
+	return cachedOrRetried(ctx, c, q, keepFailure, digest)
+}
+
+// cachedOrRetried is like cached, and tries a peek that failed again only after a pause.
+func cachedOrRetried[T any](ctx context.Context, c *call, q query.Query, pause time.Duration, digest func(rows [][]*string) T) T {
 	key := q.SQL + source.Array(q.Params)
 	entry := c.values.get(key)
 	if !time.Now().Before(entry.expires) {
@@ -62,7 +67,7 @@ func cached[T any](ctx context.Context, c *call, q query.Query, digest func(rows
 		case alone.caveats.drift != nil:
 			entry = cacheEntry{nil, alone.caveats, time.Now().Add(keepFailure)}
 		case ctx.Err() == nil: // or else the failure says nothing of the database
-			entry.expires = time.Now().Add(keepFailure)
+			entry.expires = time.Now().Add(pause)
 		}
 		c.values.put(key, entry)
 	}

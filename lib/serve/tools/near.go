@@ -73,12 +73,13 @@ func (c *call) misspelt(compiled *query.Compiled) iter.Seq2[query.Suspect, []str
 		defer cancel()
 		for _, s := range compiled.DeclaredSuspects() {
 			var meant []string
-			known := cached(ctx, c, s.Distinct(nearKnown, nearRows), firstColumn)
+			// The call itself has just run, so a peek that fails is too slow, and would hold up each later call.
+			known := cachedOrRetried(ctx, c, s.Distinct(nearKnown, nearRows), keepValues, firstColumn)
 			unknown := s.Unmatched(known)
 			for _, v := range unknown[:min(len(unknown), nearChecked)] {
 				// To miss a value takes a scan of the whole table, so a search that runs out of time counts as a miss.
 				near := s.Meant(v, known, nearShown)
-				if len(near) > 0 && !cached(ctx, c, s.Exists(v), func(rows [][]*string) bool { return len(rows) > 0 }) && ctx.Err() == nil {
+				if len(near) > 0 && !cachedOrRetried(ctx, c, s.Exists(v), keepValues, hasRows) && ctx.Err() == nil {
 					meant = append(meant, near...)
 				}
 			}
@@ -127,6 +128,8 @@ func (c *call) candidates(ctx context.Context, s query.Suspect, value string, kn
 	}
 	return text.Closest(value, known, nearShown)
 }
+
+func hasRows(rows [][]*string) bool { return len(rows) > 0 }
 
 func firstColumn(rows [][]*string) []string {
 	var values []string
