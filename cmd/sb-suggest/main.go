@@ -21,9 +21,9 @@ func main() {
 	cli.Main(&cli.Command{
 		Name:    "sb-suggest",
 		Summary: "Draft entities, joins and metrics as YAML, from a tagged catalog stream.",
-		Help: `Reads the stream on stdin, and writes a file for each definition. Joins that are
-only guesses go under suggested/, and are not served until you move them. The
-database is used only to try those on sampled rows, and may be left unset.
+		Help: `Reads the stream on stdin, and writes a file for each definition. A join that no
+foreign key declares is tried on sampled rows, if a database is named. Unless that
+settles it, it goes under suggested/, and is not served until you move it.
 A file that you have edited, moved or deleted stays so when you run it again.`,
 		Examples: []string{
 			"sb-introspect | sb-tag | sb-suggest && sb-store apply schemabrain",
@@ -90,9 +90,25 @@ func (c *command) run(ctx context.Context, std cli.Streams) error {
 	if id, ok := cat.Untagged(); ok {
 		return fmt.Errorf("%s has no tag, so the policy cannot be kept\ntry: sb-introspect | sb-tag | sb-suggest", id)
 	}
+	return c.suggest(ctx, std, cat)
+}
+
+func (c *command) suggest(ctx context.Context, std cli.Streams, cat *catalog.Catalog) error {
 	opts, err := c.options(ctx, cat)
 	if err != nil {
 		return err
+	}
+	db, err := c.openDatabase()
+	if err != nil {
+		return err
+	}
+	if db != nil {
+		defer db.Close()
+	}
+	if c.manifest == "" && db != nil {
+		if err := opts.FindJoins(ctx, db, cat); err != nil { // a database that is away costs only the check
+			std.Notef("checking guessed joins: %v\nthey are marked as unchecked", err)
+		}
 	}
 	draft, err := c.draft(ctx, std, cat, opts)
 	if err != nil && !errors.Is(err, llm.ErrUnfinished) || c.useLLM && c.model.DryRun {
@@ -102,8 +118,8 @@ func (c *command) run(ctx context.Context, std cli.Streams) error {
 	if c.only != "" {
 		draft.Keep(cat, opts, c.only)
 	}
-	if err := c.check(ctx, std, cat, draft); err != nil {
-		return err
+	if err := draft.CheckGuesses(ctx, db, cat); err != nil {
+		std.Notef("%v\nthey are marked as unchecked", err)
 	}
 	if err := c.deliver(std, draft, opts); err != nil {
 		return err
@@ -133,23 +149,14 @@ func (c *command) draft(ctx context.Context, std cli.Streams, cat *catalog.Catal
 	return draft, llm.Suggest(ctx, client, cat, draft, opts)
 }
 
-// check tries the guesses on the database, if one is named. One that is away
-// costs only the check.
-func (c *command) check(ctx context.Context, std cli.Streams, cat *catalog.Catalog, draft *suggest.Draft) error {
+// openDatabase returns nil if none is named.
+func (c *command) openDatabase() (*source.DB, error) {
 	conn, err := c.urlEnv.Read()
-	if err != nil && *c.urlEnv != "DATABASE_URL" { // only the default may be unset
-		return err
+	switch {
+	case err != nil && *c.urlEnv != "DATABASE_URL": // only the default may be unset
+		return nil, err
+	case conn == "":
+		return nil, nil
 	}
-	if conn == "" || len(draft.Guesses) == 0 {
-		return nil
-	}
-	db, err := source.Open(conn)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if err := draft.CheckGuesses(ctx, db, cat); err != nil {
-		std.Notef("%v\nthey are marked as unchecked", err)
-	}
-	return nil
+	return source.Open(conn)
 }

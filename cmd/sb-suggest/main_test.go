@@ -181,6 +181,7 @@ func TestAGuessIsServedOnlyOnceMoved(t *testing.T) {
 	if err := os.Remove(guess); err != nil {
 		t.Fatal(err)
 	}
+	p.must(t, p.stream, "sb-suggest") // which builds on the join
 	if r := p.run(t, p.stream, "sb-suggest"); r.Stdout != "" || r.Stderr != "sb-suggest: nothing new for schemabrain\n" {
 		t.Errorf("a second run is not quiet: %+v", r)
 	}

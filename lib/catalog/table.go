@@ -44,6 +44,8 @@ type Table struct {
 	Reads []Relation `json:"reads,omitempty"`
 	// Conditions lists the columns that choose a view's rows, at any depth.
 	Conditions []Condition `json:"conditions,omitempty"`
+	// Joins are the pairs of columns that a view's own query equates.
+	Joins [][2]ColumnID `json:"joins,omitempty"`
 	// LeftOut holds the tables that a view draws on and that are not indexed,
 	// each with only the columns drawn on.
 	LeftOut []*Table `json:"left_out,omitempty"`

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"slices"
 
 	"sb/lib/catalog/graph"
 )
@@ -15,4 +16,18 @@ func (c *Catalog) WalkForeignKeys(from *Table, enter func(*Table) bool) iter.Seq
 			return target, target != nil && enter(target)
 		})
 	})
+}
+
+// WithForeignKeys returns a catalog whose tables also have the given keys. It shares its
+// columns with c, and the tables that gain none.
+func (c *Catalog) WithForeignKeys(keys map[Relation][]ForeignKey) *Catalog {
+	extended := &Catalog{Source: c.Source, Tables: slices.Clone(c.Tables), Queries: c.Queries}
+	for i, t := range extended.Tables {
+		if more := keys[t.Relation]; more != nil {
+			copied := *t
+			copied.ForeignKeys = slices.Concat(t.ForeignKeys, more)
+			extended.Tables[i] = &copied
+		}
+	}
+	return extended
 }

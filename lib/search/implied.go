@@ -64,5 +64,5 @@ func isPlausible(candidate joinguess.Candidate, t *catalog.Table, c *catalog.Col
 	case joinguess.SharedKeyName:
 		return count <= maxSharers
 	}
-	return count <= maxTargets
+	return count <= maxTargets && candidate.Evidence < joinguess.SharedKeyName
 }

@@ -11,7 +11,8 @@ import (
 type Evidence int
 
 // The kinds of evidence. Up to KeyName they compare names as they are written.
-// The rest spell out abbreviations, or match only part of a name.
+// The rest spell out abbreviations, or match only part of a name. Those after
+// SharedKeyName are of use only to a caller that can try them on the data.
 const (
 	Noun            Evidence = iota // customer_id, to customers
 	FamilyNoun                      // runner_id in ci_builds, to ci_runners
@@ -25,6 +26,12 @@ const (
 	CrypticKeyName                  // cuno or ship_cuno, to the table whose key is cuno
 	PartOfTableName                 // subs_id, to subscriptions
 	SharedKeyName                   // term_code, to every table that has a term_code
+	PrefixedKeyName                 // sbtxcustid among sbtx's, to the table whose key is sbcustid
+	RunTogetherRole                 // citedpaperid, to papers
+	NounAndLabel                    // state_name, to states
+	LastNoun                        // from_airport, to airports
+	StaffRole                       // support_rep_id or approved_by, to employees
+	PartyRole                       // buyer_id, to customers or to companies
 )
 
 // conventions are in the order of their evidence. Each returns the groups of
@@ -45,6 +52,12 @@ var conventions = []struct {
 	{CrypticKeyName, (*Guesser).byCrypticKeyName},
 	{PartOfTableName, (*Guesser).byPartOfTableName},
 	{SharedKeyName, (*Guesser).bySharedKeyName},
+	{PrefixedKeyName, (*Guesser).byPrefixedKeyName},
+	{RunTogetherRole, (*Guesser).byRunTogetherRole},
+	{NounAndLabel, (*Guesser).byNounAndLabel},
+	{LastNoun, (*Guesser).byLastNoun},
+	{StaffRole, (*Guesser).byStaffRole},
+	{PartyRole, (*Guesser).byPartyRole},
 }
 
 // withNoun returns the targets whose rows are called by the words, as they stand
@@ -85,7 +98,8 @@ func (g *Guesser) byRoleAndNoun(r reference) (groups [][]Target) {
 }
 
 func (g *Guesser) bySelfRole(r reference) [][]Target {
-	if len(r.stem) == 1 && r.table.Key != "" && (r.stem[0] == "parent" || r.table.People && names.Keys().Superiors[r.stem[0]]) {
+	role, lists := r.role().Joined(), names.Joins()
+	if r.table.Key != "" && (len(r.stem) > 0 && lists.SelfRoles[role] || (r.table.People || r.table.isStaff()) && lists.Superiors[role]) {
 		return [][]Target{{r.table.Target}}
 	}
 	return nil
@@ -144,4 +158,51 @@ func (g *Guesser) bySharedKeyName(r reference) [][]Target {
 		return nil
 	}
 	return g.sharedKeyIndex().inSchema(r.table.Schema, r.keyNoun())
+}
+
+// byPrefixedKeyName puts back less and less of the letters that begin all the table's columns.
+func (g *Guesser) byPrefixedKeyName(r reference) (groups [][]Target) {
+	prefix := r.table.runTogetherPrefix()
+	for i := len(prefix) - 1; i >= 0 && r.mayBeKey && !r.isOwnKey(); i-- {
+		groups = append(groups, g.keyNameIndex().inSchema(r.table.Schema, prefix[:i]+r.joined[len(prefix):])...)
+	}
+	return groups
+}
+
+func (g *Guesser) byRunTogetherRole(r reference) (groups [][]Target) {
+	const shortestRole, shortestNoun = 2, 4
+	stem := r.keyStem().Joined()
+	for i := shortestRole; i <= len(stem)-shortestNoun && r.mayBeKey; i++ {
+		groups = append(groups, g.nounIndex().anywhere(r.table.Schema, stem[i:])...)
+	}
+	return groups
+}
+
+func (g *Guesser) byNounAndLabel(r reference) (groups [][]Target) {
+	for i := 0; i < len(r.words)-1 && names.Joins().Labels[r.words.Last()]; i++ {
+		groups = append(groups, g.withNoun(r, r.words[i:len(r.words)-1])...)
+	}
+	return groups
+}
+
+// byLastNoun takes no plural, which counts things: votes, num_reviews.
+func (g *Guesser) byLastNoun(r reference) (groups [][]Target) {
+	for i := 0; i < len(r.words) && !r.mayBeKey; i++ {
+		groups = append(groups, g.nounIndex().inSchema(r.table.Schema, r.words[i:].Joined())...)
+	}
+	return groups
+}
+
+func (g *Guesser) byStaffRole(r reference) [][]Target {
+	if !r.playsRole(names.Joins().StaffRoles) && !names.Joins().Superiors[r.role().Joined()] {
+		return nil
+	}
+	return g.partyIndex().anywhere(r.table.Schema, staffParty)
+}
+
+func (g *Guesser) byPartyRole(r reference) [][]Target {
+	if !r.playsRole(names.Joins().PartyRoles) {
+		return nil
+	}
+	return g.partyIndex().anywhere(r.table.Schema, anyParty)
 }

@@ -52,7 +52,7 @@ func (ix index) anywhere(schema, name string) [][]Target {
 
 // indexes are each built when a convention first needs them.
 type indexes struct {
-	nounIndex, keyNameIndex, spelledOutNounIndex, keyNounIndex, nameEndIndex, namePartIndex, sharedKeyIndex func() index
+	nounIndex, keyNameIndex, spelledOutNounIndex, keyNounIndex, nameEndIndex, namePartIndex, sharedKeyIndex, partyIndex func() index
 }
 
 func newIndexes(targets []*tableName) indexes {
@@ -73,6 +73,7 @@ func newIndexes(targets []*tableName) indexes {
 		nameEndIndex:        build(addNameEnds),
 		namePartIndex:       build(addNameParts),
 		sharedKeyIndex:      build(addKeyColumns),
+		partyIndex:          build(addParty),
 	}
 }
 
@@ -123,5 +124,19 @@ func addNameParts(ix index, t *tableName) {
 func addKeyColumns(ix index, t *tableName) {
 	for _, c := range t.Columns {
 		ix.add(t.Schema, t.readColumn(c.Name).keyNoun(), t.Target)
+	}
+}
+
+// The names in the index of parties: those who work for the business, and all who can play a role.
+const staffParty, anyParty = "staff", "any"
+
+func addParty(ix index, t *tableName) {
+	for _, schema := range []string{t.Schema, allSchemas} {
+		if t.isStaff() {
+			ix.add(schema, staffParty, t.Target)
+		}
+		if t.isStaff() || t.People || names.Joins().Parties[t.noun.Last()] {
+			ix.add(schema, anyParty, t.Target)
+		}
 	}
 }

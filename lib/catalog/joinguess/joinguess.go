@@ -1,7 +1,7 @@
 // Package joinguess guesses which table a column refers to, where no foreign key
 // says. It lists every candidate with its evidence, and leaves the choice to the
-// caller: drafting takes only what is surest, and search takes nearly anything.
-// Begin with [New] and [Guesser.Candidates].
+// caller. Search takes nearly anything, from [New] and [Guesser.Candidates].
+// Drafting tries on the data what [WithOwnKeys] and [Guesser.Matches] give.
 //
 // To teach it another way of naming, add an [Evidence] and its row in conventions.
 package joinguess
@@ -30,46 +30,6 @@ type Candidate struct {
 	// They are in the column's own schema, unless none there fits. The column's
 	// own table may be among them.
 	Targets []Target
-
-	from reference
-}
-
-// Doubts is a set of reasons to think that a column is no plain reference,
-// whichever table its name fits.
-type Doubts uint8
-
-// The doubts.
-const (
-	ExternalID  Doubts = 1 << iota // another system gave the id: stripe_customer_id
-	Polymorphic                    // another column names the table: owner_id, beside owner_type
-)
-
-// Doubts returns what speaks against the candidate.
-func (c Candidate) Doubts() (doubts Doubts) {
-	if c.from.words.Has(names.Keys().ExternalSystems) {
-		doubts |= ExternalID
-	}
-	t, stem := c.from.table, c.from.stem
-	if len(stem) > 0 && (t.MatchColumn(stem.Snake()+"_type") != nil || t.MatchColumn(stem.Joined()+"type") != nil) {
-		doubts |= Polymorphic
-	}
-	return doubts
-}
-
-// ColumnIn returns the column of a target that the candidate refers to, or "" if
-// it has none that fits. That is its key, except that a name such as country_code
-// refers to a unique column that ends in the same word.
-func (c Candidate) ColumnIn(t Target) string {
-	last, keys := c.from.words.Last(), names.Keys()
-	if !keys.LastWords[last] || keys.Surrogates[last] {
-		return t.Key
-	}
-	for _, k := range t.UniqueKeys {
-		if len(k.Columns) == 1 && names.PhraseOf(k.Columns[0]).Last() == last {
-			return k.Columns[0]
-		}
-	}
-	return ""
 }
 
 // A Guesser guesses among a fixed list of targets. It is not safe for concurrent use.
@@ -77,6 +37,8 @@ type Guesser struct {
 	indexes
 	tables map[*catalog.Table]*tableName
 	nouns  *nouns.Nouns
+	// bestClaims holds the best claim that any table has to the name of a key.
+	bestClaims map[keyName]claim
 	// columnNames holds the names read so far, since most recur. They are kept
 	// apart by their tables' prefix for columns.
 	columnNames map[string]map[string]*columnName
@@ -85,14 +47,22 @@ type Guesser struct {
 // New returns a guesser for the targets. The nouns must cover them, and every
 // table whose columns will be asked about.
 func New(rowNouns *nouns.Nouns, targets []Target) *Guesser {
-	g := &Guesser{nouns: rowNouns, tables: map[*catalog.Table]*tableName{}, columnNames: map[string]map[string]*columnName{}}
+	g := newGuesser(rowNouns)
+	g.setTargets(targets)
+	return g
+}
+
+func newGuesser(rowNouns *nouns.Nouns) *Guesser {
+	return &Guesser{nouns: rowNouns, tables: map[*catalog.Table]*tableName{}, columnNames: map[string]map[string]*columnName{}}
+}
+
+func (g *Guesser) setTargets(targets []Target) {
 	named := make([]*tableName, len(targets))
 	for i, t := range targets {
 		named[i] = g.readTable(t.Table)
 		named[i].Target = t
 	}
 	g.indexes = newIndexes(named)
-	return g
 }
 
 // Candidates yields what a column may refer to, from the surest evidence to the
@@ -103,7 +73,7 @@ func (g *Guesser) Candidates(t *catalog.Table, c *catalog.Column) iter.Seq[Candi
 		r := g.read(t, c)
 		for _, convention := range conventions {
 			for _, targets := range convention.find(g, r) {
-				if !yield(Candidate{convention.evidence, targets, r}) {
+				if !yield(Candidate{convention.evidence, targets}) {
 					return
 				}
 			}

@@ -39,13 +39,14 @@ func build(specs string) (tables []*catalog.Table) {
 func candidates(specs string) []Candidate {
 	tables := build(specs)
 	from := tables[0]
-	return slices.Collect(New(nouns.Read(tables), AllTargets(tables)).Candidates(from, from.Columns[len(from.Columns)-1]))
+	all := slices.Collect(New(nouns.Read(tables), AllTargets(tables)).Candidates(from, from.Columns[len(from.Columns)-1]))
+	return slices.DeleteFunc(all, func(c Candidate) bool { return c.Evidence == SharedKeyName && len(c.Targets) == 1 }) // the column itself
 }
 
 func spell(c Candidate) string {
 	var targets []string
 	for _, t := range c.Targets {
-		targets = append(targets, strings.TrimPrefix(t.String(), "public.")+"."+c.ColumnIn(t))
+		targets = append(targets, strings.TrimPrefix(t.String(), "public.")+"."+t.Key)
 	}
 	return strings.Join(targets, " ")
 }
@@ -63,8 +64,6 @@ func TestTheSurestCandidate(t *testing.T) {
 		{"orders: id* customer_id; crm.customers: id*", Noun, "crm.customers.id"},
 		{"orders: id* customer_id; crm.customers: id*; customers: id*", Noun, "customers.id"},
 		{"orders: id* customer_id; crm.customers: id*; erp.customers: id*", Noun, "crm.customers.id erp.customers.id"},
-		{"orders: id* country_code; countries: id* iso_code!", Noun, "countries.iso_code"},
-		{"orders: id* country_code; countries: id*", Noun, "countries."},
 		{"order_items: order_item_id*; items: id*", Noun, "order_items.order_item_id"},
 		{"ci_builds: id* runner_id; ci_runners: id*", FamilyNoun, "ci_runners.id"},
 		{"orders: id* billing_address_id; addresses: id*", RoleAndNoun, "addresses.id"},
@@ -80,6 +79,12 @@ func TestTheSurestCandidate(t *testing.T) {
 		{"ohead: orno ship_cuno; ocusma: cuno cunm", CrypticKeyName, "ocusma.cuno"},
 		{"bills: id* subs_id; subscriptions: id*", PartOfTableName, "subscriptions.id"},
 		{"a: id* tenant_id; b: id* TenantId", SharedKeyName, "a.id b.id"},
+		{"xxorders: xxorid* xxorday xxorzzid; clients: xxzzid*", PrefixedKeyName, "clients.xxzzid"},
+		{"cite: id* citedpaperid; paper: id*", RunTogetherRole, "paper.id"},
+		{"cities: id* state_name; states: id*", NounAndLabel, "states.id"},
+		{"flights: id* from_airport; airports: code*", LastNoun, "airports.code"},
+		{"clients: id* support_rep; employees: id*", StaffRole, "employees.id"},
+		{"deals: id* buyer; companies: id*", PartyRole, "companies.id"},
 	} {
 		tested[c.evidence] = true
 		got := candidates(c.tables)
@@ -105,17 +110,9 @@ func TestColumnsThatReferToNoOtherTable(t *testing.T) {
 		"orders: id* _; customers: id*",
 	} {
 		for _, c := range candidates(tables) {
-			if slices.ContainsFunc(c.Targets, func(t Target) bool { return t.Name != "orders" }) {
+			if c.Evidence <= SharedKeyName && slices.ContainsFunc(c.Targets, func(t Target) bool { return t.Name != "orders" }) {
 				t.Errorf("%s: got %s by evidence %d", tables, spell(c), c.Evidence)
 			}
-		}
-	}
-}
-
-func TestDoubts(t *testing.T) {
-	for columns, want := range map[string]Doubts{"user_id": 0, "stripe_user_id": ExternalID, "owner_type owner_id": Polymorphic} {
-		if got := candidates("posts: id* " + columns + "; users: id*")[0].Doubts(); got != want {
-			t.Errorf("%s: doubts %b, want %b", columns, got, want)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
 	"sb/lib/catalog/nouns"
+	"sb/lib/cli/text"
 )
 
 // A reference is a column that may refer to a table, with its names read.
@@ -23,6 +24,18 @@ func (g *Guesser) read(t *catalog.Table, c *catalog.Column) reference {
 }
 
 func (r reference) isOwnKey() bool { return r.column.Name == r.table.Key }
+
+// role returns the stem, or all the words of a name that has none.
+func (r reference) role() names.Phrase {
+	if len(r.stem) > 0 {
+		return r.stem
+	}
+	return r.words
+}
+
+func (r reference) playsRole(roles text.Set) bool {
+	return roles[r.role().Joined()] || roles[r.role().Last()] || roles[spellOut(r.role()).Last()]
+}
 
 // possibleNouns returns the loose nouns of a column that is named as a key, or
 // else has a key's type.
@@ -57,6 +70,26 @@ func (g *Guesser) readTable(t *catalog.Table) *tableName {
 		columnPrefix: prefix, columnNames: g.columnNames[prefix],
 	}
 	return g.tables[t]
+}
+
+func (t *tableName) isStaff() bool { return names.Joins().Staff[t.spelledOut().Last()] }
+
+// runTogetherPrefix returns the letters with which the names of all the columns begin, or "".
+func (t *tableName) runTogetherPrefix() string {
+	const fewestColumns, fewestLetters = 3, 2
+	if len(t.Columns) < fewestColumns {
+		return ""
+	}
+	prefix := t.readColumn(t.Columns[0].Name).joined
+	for _, c := range t.Columns {
+		for !strings.HasPrefix(t.readColumn(c.Name).joined, prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+	}
+	if len(prefix) < fewestLetters {
+		return ""
+	}
+	return prefix
 }
 
 // A columnName is the name of a column, without the prefix that its table gives to all.

@@ -14,7 +14,7 @@ import (
 func TestEveryFileLoadsAndExplainsItsLists(t *testing.T) {
 	loaded := map[string]any{
 		"abbreviations": Abbreviations(), "dictionary": dictionaryFile(), "fields": fieldsFile(), "keys": Keys(), "periods": Periods(),
-		"marks": Marks(), "pieces": piecesFile(), "plurals": Plurals(), "prose": Prose(), "quantities": Quantities(),
+		"joins": Joins(), "marks": Marks(), "pieces": piecesFile(), "plurals": Plurals(), "prose": Prose(), "quantities": Quantities(),
 		"rows": Rows(), "tables": Tables(), "times": Times(), "units": Units(),
 	}
 	files, err := fs.Glob(vocabularyFiles, "vocabulary/*")

@@ -10,9 +10,16 @@ import "sb/lib/cli/text"
 // Keys has the words in the names of keys and references.
 var Keys = load[struct {
 	LastWords, FirstWords, Surrogates, Serials, IDs, WarehouseIDs, NotKeys text.Set
-	ExternalSystems, UserRoles, Superiors, Actors                          text.Set
+	ExternalSystems, UserRoles, Actors                                     text.Set
 	JoinedEndings, DistinctiveEndings                                      []string
 }]("keys")
+
+// Joins has the words by which a column is matched with the table that it refers to.
+var Joins = load[struct {
+	SelfRoles, Superiors, Staff, StaffRoles, Parties, PartyRoles text.Set
+	Qualifiers, GenericNouns, Labels, Positions, Dimensions      text.Set
+	TypeWords, ClassPrefixes                                     []string
+}]("joins")
 
 // Tables has the words in the names of tables and schemas.
 var Tables = load[struct {

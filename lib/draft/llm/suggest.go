@@ -203,5 +203,4 @@ func (e *editor) finish() {
 	d.Definitions.Metrics = append(d.Definitions.Metrics, metrics.Metrics...)
 	d.Guesses = append(d.Guesses, joins.Joins...)
 	defs.Sort(d.Definitions)
-	defs.Sort(&semantic.Definitions{Joins: d.Guesses})
 }

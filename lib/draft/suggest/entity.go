@@ -141,7 +141,7 @@ func (b *builder) identify(t *catalog.Table) (identity []string, whyNot string) 
 	if key := bestKey(t); key != nil {
 		return key, ""
 	}
-	return apparentKey(t), ""
+	return b.undeclaredKey(t), ""
 }
 
 // isChild reports whether the table looks like a partition by inheritance:

@@ -2,46 +2,176 @@ package suggest
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/catalog/joinguess"
-	"sb/lib/catalog/names"
-	"sb/lib/cli/text"
+	"sb/lib/draft/infer"
+	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
-	"sb/lib/query/expr"
+	"sb/lib/source"
 )
 
-// guessPrefix begins the subject of a guess, so that turning one down does not
+// These begin the subject of a join that no constraint declares, so that turning one down does not
 // also turn down a foreign key that is declared later.
-const guessPrefix = "guess: "
+const (
+	inferredPrefix = "inferred: "
+	// An earlier version promised that its guesses would be served only if they were moved. One
+	// may lie there because it was found wrong, so it stays a guess whatever the data says.
+	earlierGuessPrefix = "guess: "
+)
 
-// addGuesses finds the joins that queries show or names imply, and no
-// constraint declares.
-func (b *builder) addGuesses() {
-	var links []*link
-	add := func(l *link) {
-		if l != nil && b.mayJoin(l) && b.markIfNew(l) && !b.past.settled[guessPrefix+l.subject()] {
-			links = append(links, l)
+// FindJoins asks the database about the keys and joins that it does not declare, for the draft
+// that is then made with these options. After an error it has still learnt what it could.
+func (o *Options) FindJoins(ctx context.Context, db *source.DB, cat *catalog.Catalog) (err error) {
+	o.found, err = infer.Find(ctx, db, cat, orDefault(o.Guard, cat))
+	return err
+}
+
+// takeFindings chooses among what was found, and has the builder see each join that will be
+// served as if a foreign key declared it.
+func (b *builder) takeFindings(found *infer.Findings) {
+	if found == nil {
+		found, _ = infer.Find(context.Background(), nil, b.cat, b.guard) // with no database nothing fails
+	}
+	b.found = found
+	keys, joined := map[catalog.Relation][]catalog.ForeignKey{}, map[string]bool{}
+	serve := func(j *infer.Join, where string) {
+		joined[referenceOf(j, where)], joined[subjectOf(j)] = true, true
+		k := infer.ForeignKey(j.To, j.On)
+		isKnown := func(known catalog.ForeignKey) bool { return slices.Equal(known.Columns, k.Columns) }
+		if where == "" && j.From.HasColumns(k.Columns) && j.To.HasColumns(k.TargetColumns) && !slices.ContainsFunc(j.From.ForeignKeys, isKnown) {
+			keys[j.From.Relation] = append(keys[j.From.Relation], k)
 		}
 	}
-	for _, q := range b.cat.Queries {
-		for _, l := range b.observedLinks(q) {
-			add(l)
+	entities := entitiesByName(b.existing.Entities, cmp.Or(b.past.inForce, b.existing).Entities)
+	for _, def := range b.existing.Joins {
+		if j := entities.inferred(b.cat, def); j != nil && (def.Cardinality == semantic.ManyToOne || j.To.UniqueOn(targetColumns(def)) != nil) {
+			serve(j, def.Where)
 		}
 	}
-	guesser := joinguess.New(b.nouns, b.guessTargets())
-	for _, n := range b.nodes {
-		for _, c := range n.table.Columns {
-			if !n.alreadyJoinsBy(c) {
-				add(b.guessFromName(guesser, n, c))
-			}
+	for _, j := range slices.Concat(b.servedEarlier(entities), b.withConditions(found.Joins)) {
+		subject := subjectOf(j.Join)
+		if joined[referenceOf(j.Join, j.where)] || joined[subject] || b.isTurnedDown(subject) {
+			continue
+		}
+		j.isServed = j.Verdict == infer.Settled && b.past.names[earlierGuessPrefix+subject] == ""
+		if j.isServed {
+			serve(j.Join, j.where)
+		}
+		b.inferred = append(b.inferred, j)
+	}
+	b.cat = b.cat.WithForeignKeys(keys)
+}
+
+// An inferredJoin is one that no constraint declares.
+type inferredJoin struct {
+	*infer.Join
+	where    string
+	isServed bool
+}
+
+func subjectOf(j *infer.Join) string { return joinSubject(j.From, j.To, j.On) }
+
+// referenceOf is the same for joins that compete for some columns.
+func referenceOf(j *infer.Join, where string) string {
+	return fmt.Sprintf("%s %q %s", j.From.Relation, infer.ForeignKey(j.To, j.On).Columns, where)
+}
+
+func (b *builder) isTurnedDown(subject string) bool {
+	return b.past.settled[subject] || b.past.settled[inferredPrefix+subject] || b.past.settled[earlierGuessPrefix+subject]
+}
+
+// inferred returns a definition's join between tables, or nil if one of them is gone.
+func (index entityIndex) inferred(cat *catalog.Catalog, def *semantic.Join) *infer.Join {
+	from, to := index.table(cat, def.Source), index.table(cat, def.Target)
+	if from == nil || to == nil {
+		return nil
+	}
+	return &infer.Join{From: from, To: to, On: def.On, Inference: def.Inference}
+}
+
+// withConditions writes the where of each polymorphic join.
+func (b *builder) withConditions(joins []*infer.Join) []inferredJoin {
+	all := make([]inferredJoin, len(joins))
+	for i, j := range joins {
+		all[i].Join = j
+		var values []string
+		for _, name := range j.TypeNames {
+			values = append(values, "'"+strings.ReplaceAll(name, "'", "''")+"'")
+		}
+		if len(values) == 1 {
+			all[i].where = catalog.Quote(j.TypeColumn) + " = " + values[0]
+		} else if values != nil {
+			all[i].where = catalog.Quote(j.TypeColumn) + " in (" + strings.Join(values, ", ") + ")"
 		}
 	}
-	b.Guesses = b.finishLinks(links, guessPrefix)
-	slices.SortFunc(b.Guesses, func(x, y *semantic.Join) int { return cmp.Compare(x.Name, y.Name) })
+	return all
+}
+
+// servedEarlier returns the inferred joins that an earlier run served, and that nothing now speaks
+// against. A run with no database, or with a busy one, must not take them away.
+func (b *builder) servedEarlier(entities entityIndex) (joins []inferredJoin) {
+	now := map[string]*infer.Join{}
+	for _, j := range b.found.Joins {
+		now[subjectOf(j)] = j
+	}
+	for _, def := range cmp.Or(b.past.inForce, b.existing).Joins {
+		j := entities.inferred(b.cat, def)
+		if j == nil || !b.past.servedInferred(def.Name) {
+			continue
+		}
+		isDeclared := slices.ContainsFunc(j.From.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Equal(k.Columns, sourceColumns(def)) })
+		if again := now[subjectOf(j)]; !isDeclared && (again == nil || again.Verdict == infer.Open && !again.Fit.Fails()) {
+			j.Verdict, j.Basis = infer.Settled, "An earlier run found that the data bears it out."
+			joins = append(joins, inferredJoin{Join: j, where: def.Where})
+		}
+	}
+	return joins
+}
+
+func (h history) servedInferred(name string) bool {
+	return strings.HasPrefix(h.drafts[defs.ID{Kind: defs.Join, Name: name}].Subject, inferredPrefix)
+}
+
+// linkOf returns nil for a join whose tables have no entities, and for one from a view that has its one join.
+func (b *builder) linkOf(j inferredJoin) *link {
+	from, to := b.byTable[j.From.Relation], b.byTable[j.To.Relation]
+	if from == nil || to == nil || j.From.IsView() && b.carriedKey(from.table) != nil {
+		return nil
+	}
+	k := infer.ForeignKey(j.To, j.On)
+	l := newLink(from, to, k.Columns, k.TargetColumns, j.Inference, "")
+	l.subjectPrefix, l.Where = inferredPrefix, j.where
+	if j.where != "" {
+		l.Cardinality = semantic.ManyToOne
+	}
+	if j.TypeColumn != "" && to.table.MatchColumn(j.TypeColumn) != nil {
+		l.Where = catalog.Spell(from.Name) + "." + l.Where
+	}
+	return l
+}
+
+// settledLinks returns the inferred joins that are served.
+func (b *builder) settledLinks() (links []*link) {
+	for _, j := range b.inferred {
+		l := b.linkOf(j)
+		if !j.isServed || l == nil || !b.markIfNew(l) {
+			continue
+		}
+		l.basis = "No foreign key declares it. " + j.Basis
+		if j.Fit.Tried > 0 {
+			l.basis += "\n" + j.Fit.String() + " None found two, and no other table fits as well."
+		}
+		l.basis += "\nEach answer that uses it says so. If it is wrong, delete this file and run sb-init."
+		if l.Where == "" { // only some rows have a polymorphic parent
+			l.from.parents = append(l.from.parents, l)
+		}
+		links = append(links, l)
+	}
+	return links
 }
 
 // alreadyJoinsBy reports whether the column is known to refer to something, or is in
@@ -51,98 +181,26 @@ func (n *node) alreadyJoinsBy(c *catalog.Column) bool {
 		slices.ContainsFunc(n.parents, func(l *link) bool { return n.table.IsView() || slices.Contains(l.columns(), c.Name) })
 }
 
-func (b *builder) mayJoin(l *link) bool {
-	return !slices.ContainsFunc(l.On, func(k semantic.JoinKey) bool {
-		from, to := l.from.table.MatchColumn(k.Source), l.to.table.MatchColumn(k.Target)
-		return from == nil || to == nil || from == to || !expr.Joinable(from, to) || b.guard.Blocked(from)|b.guard.Blocked(to) != 0
-	})
-}
-
-// observedLinks returns a link for each key that a query equates with the
-// columns of one table.
-func (b *builder) observedLinks(q *catalog.Query) []*link {
-	type pair struct{ from, to *node }
-	var pairs []pair
-	equated := map[pair]map[string]string{} // the source of each target column
-	for _, j := range q.Joins {
-		for _, ends := range [][2]catalog.ColumnID{j, {j[1], j[0]}} {
-			p := pair{b.byTable[ends[0].Relation()], b.byTable[ends[1].Relation()]}
-			if p.from == nil || p.to == nil {
-				continue
-			}
-			if equated[p] == nil {
-				pairs, equated[p] = append(pairs, p), map[string]string{}
-			}
-			equated[p][ends[1].Column] = ends[0].Column
-		}
-	}
+// addGuesses drafts the inferred joins that a person must decide on.
+func (b *builder) addGuesses() {
 	var links []*link
-	basis := fmt.Sprintf("A guess: no foreign key declares it, but a query joined on it %s.", text.Count(q.Calls, "time"))
-	for _, p := range pairs {
-		keys := [][]string{p.to.Identity}
-		for _, k := range p.to.table.UniqueKeys {
-			keys = append(keys, k.Columns)
-		}
-		for _, key := range keys {
-			var columns []string
-			for _, c := range key {
-				columns = append(columns, equated[p][c])
-			}
-			if !slices.Contains(columns, "") && !p.from.ownsKey(columns) {
-				links = append(links, newLink(p.from, p.to, columns, key, semantic.FromQueryLog, basis))
-			}
-		}
-	}
-	return links
-}
-
-// ownsKey reports whether the columns are the node's own id, which others refer to.
-func (n *node) ownsKey(columns []string) bool {
-	if len(columns) != 1 || !slices.Equal(columns, n.Identity) {
-		return false
-	}
-	stem := names.KeyStem(n.withoutPrefix(columns[0])).Joined()
-	return strings.HasSuffix(n.one.Joined(), names.Singular(stem))
-}
-
-// guessTargets returns the tables that a guess may lead to: those whose identity
-// is one column that is known, or named, to be their key. A view that has its one
-// join is left out, so that it stays a dead end.
-func (b *builder) guessTargets() (targets []joinguess.Target) {
-	for _, n := range b.nodes {
-		hasKey := len(n.Identity) == 1 && (bestKey(n.table) != nil || ownID(n.table) != nil)
-		if hasKey && (n.parents == nil || !n.table.IsView()) {
-			targets = append(targets, joinguess.Target{Table: n.table, Key: n.Identity[0]})
-		}
-	}
-	return targets
-}
-
-// weakestEvidence is the weakest on which a join is put before the operator.
-const weakestEvidence = joinguess.KeyName
-
-// guessFromName returns the link that a column's name implies, or nil. It takes
-// the surest evidence that fits only one table.
-func (b *builder) guessFromName(guesser *joinguess.Guesser, n *node, c *catalog.Column) *link {
-	if n.ownsKey([]string{c.Name}) {
-		return nil
-	}
-	for candidate := range guesser.Candidates(n.table, c) {
-		if candidate.Evidence > weakestEvidence || candidate.Doubts() != 0 {
-			return nil
-		}
-		// Two tables may give their own keys one name, such as cid, by chance.
-		byChance := candidate.Evidence == joinguess.KeyName && slices.Equal(n.Identity, []string{c.Name})
-		if byChance || len(candidate.Targets) > 1 {
+	for _, j := range b.inferred {
+		l := b.linkOf(j)
+		if j.isServed || l == nil {
 			continue
 		}
-		target := candidate.Targets[0]
-		key := candidate.ColumnIn(target)
-		if key == "" {
-			return nil
+		if j.Verdict == infer.Refuted || b.past.servedInferred(b.past.names[inferredPrefix+l.subject()]) {
+			b.skip(fmt.Sprintf("guessed join from %s to %s", j.From.ColumnID(j.On[len(j.On)-1].Source), j.To.Relation), j.Doubt)
+			continue
 		}
-		const basis = "A guess from the name of the column: no foreign key declares it."
-		return newLink(n, b.byTable[target.Relation], []string{c.Name}, []string{key}, semantic.FromNames, basis)
+		if !b.markIfNew(l) {
+			continue
+		}
+		if b.past.names[earlierGuessPrefix+l.subject()] != "" {
+			l.subjectPrefix = earlierGuessPrefix
+		}
+		l.basis = "A guess: no foreign key declares it."
+		links, b.evidence[l.Join] = append(links, l), j.Join
 	}
-	return nil
+	b.Guesses = b.finishLinks(links)
 }

@@ -19,6 +19,8 @@ type link struct {
 	from, to *node
 	// basis is the comment that says why it is suggested.
 	basis string
+	// subjectPrefix is empty where a constraint declares it.
+	subjectPrefix string
 }
 
 func newLink(from, to *node, columns, targets []string, inference semantic.Inference, basis string) *link {
@@ -29,7 +31,7 @@ func newLink(from, to *node, columns, targets []string, inference semantic.Infer
 	if from.table.UniqueOn(columns) != nil {
 		j.Cardinality = semantic.OneToOne
 	}
-	return &link{j, from, to, basis}
+	return &link{Join: j, from: from, to: to, basis: basis}
 }
 
 func (l *link) columns() []string { return sourceColumns(l.Join) }
@@ -81,7 +83,7 @@ func (b *builder) addJoins() {
 	b.linkExisting()
 	b.stems = b.countStems()
 	var links []*link
-	add := func(from *node, k catalog.ForeignKey, basis string) {
+	add := func(from *node, k catalog.ForeignKey, inference semantic.Inference, basis string) {
 		to := b.byTable[k.Target]
 		if to == nil {
 			if !from.table.IsView() && !b.past.settled[k.Target.String()] {
@@ -89,21 +91,22 @@ func (b *builder) addJoins() {
 			}
 			return
 		}
-		if l := newLink(from, to, k.Columns, k.TargetColumns, semantic.FromConstraint, basis); b.markIfNew(l) && !b.past.settled[l.subject()] {
+		if l := newLink(from, to, k.Columns, k.TargetColumns, inference, basis); b.markIfNew(l) && !b.past.settled[l.subject()] {
 			links, from.parents = append(links, l), append(from.parents, l)
 		}
 	}
 	for _, n := range b.nodes {
-		for _, k := range n.table.ForeignKeys {
-			add(n, k, "From the foreign key "+catalog.Spell(k.Name)+".")
+		for _, k := range b.Draft.cat.Table(n.table.Relation).ForeignKeys {
+			add(n, k, semantic.FromConstraint, "From the foreign key "+catalog.Spell(k.Name)+".")
 		}
 		// With one join, a view is a dead end, and never a short cut between two tables.
 		if k := b.carriedKey(n.table); k != nil && n.table.IsView() && n.parents == nil {
-			add(n, k.ForeignKey, "The view copies this key from its tables.")
+			add(n, k.ForeignKey, k.inference, "The view copies this key from its tables.")
 		}
 	}
+	links = append(links, b.settledLinks()...)
 	b.markDefaults(links)
-	b.Definitions.Joins = b.finishLinks(links, "")
+	b.Definitions.Joins = b.finishLinks(links)
 }
 
 // markIfNew reports whether no join so far is on the link's columns, and notes that one now is.
@@ -169,7 +172,7 @@ func (b *builder) markDefaults(links []*link) {
 	for _, l := range links {
 		rivals := l.parallelLinks()
 		contested := slices.ContainsFunc(rivals, func(r *link) bool { return r.Default || r.role() == nil || !r.optional() && !r.byActor() })
-		if rivals != nil && !contested && l.role() == nil && !l.optional() && min(len(neighbours[l.Source]), len(neighbours[l.Target])) == 1 {
+		if rivals != nil && !contested && l.role() == nil && !l.optional() && l.Where == "" && min(len(neighbours[l.Source]), len(neighbours[l.Target])) == 1 {
 			l.Default = true
 			l.basis += fmt.Sprintf("\nIt is the default way to %s, since the others name a special role.", l.Target)
 		}
@@ -191,11 +194,19 @@ func (l *link) parallelLinks() []*link {
 func (l *link) byActor() bool { return l.role().Last() == "by" }
 
 // finishLinks names and describes links.
-func (b *builder) finishLinks(links []*link, subjectPrefix string) []*semantic.Join {
+func (b *builder) finishLinks(links []*link) []*semantic.Join {
 	var joins []*semantic.Join
 	for _, l := range links {
-		subject := subjectPrefix + l.subject()
-		l.Header = header(b.name(defs.Join, subject, b.namesFor(l)...), l.Inference, l.describe())
+		subject := l.subjectPrefix + l.subject()
+		// A join keeps its name when a foreign key comes to declare it, or ceases to.
+		name := b.past.names[subject]
+		if b.evidence[l.Join] == nil {
+			name = cmp.Or(name, b.past.names[l.subject()], b.past.names[inferredPrefix+l.subject()])
+		}
+		if name == "" {
+			name = b.owners.take(b.namesFor(l)...)
+		}
+		l.Header = header(name, l.Inference, l.describe())
 		b.record(defs.Join, l.Header, subject, l.basis)
 		joins = append(joins, l.Join)
 	}
@@ -206,6 +217,9 @@ func (b *builder) finishLinks(links []*link, subjectPrefix string) []*semantic.J
 // has is the whole name, so that a column reads manager.title.
 func (b *builder) namesFor(l *link) []string {
 	source := strings.ToLower(l.Source)
+	if l.Where != "" {
+		return []string{source + "_" + l.to.one.Snake(), source + "_" + l.role().Then(l.to.one...).Snake()}
+	}
 	if role := l.role(); role != nil {
 		choices := []string{role.Snake(), names.Phrase(strings.Split(source, "_")).Then(role...).Snake(), source + "_to_" + role.Snake()}
 		if len(role.Snake()) <= 3 || b.stems[role.Snake()] > 1 {
@@ -241,6 +255,9 @@ func (l *link) describe() string {
 	s := fmt.Sprintf("The %s of each %s.", l.to.one, l.from.one)
 	if l.role() != nil {
 		s = fmt.Sprintf("The %s that each %s names in %s.", l.to.one, l.from.one, listColumns(l.columns()))
+	}
+	if l.Where != "" {
+		s = strings.TrimSuffix(s, ".") + ", where it names one."
 	}
 	if c := l.from.table.Column(l.On[len(l.On)-1].Source); c != nil && columnDescription(c) != "" {
 		s += " " + columnDescription(c)

@@ -6,6 +6,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
+	"sb/lib/model/semantic"
 )
 
 // bestKey returns the primary key, or else the shortest unique key with no NULLs.
@@ -26,6 +27,21 @@ func bestKey(t *catalog.Table) []string {
 func mayBeNull(t *catalog.Table, column string) bool {
 	c := t.MatchColumn(column)
 	return c == nil || c.Nullable
+}
+
+// undeclaredKey returns the identity of a table that declares none. What the data
+// showed on an earlier run holds on one with no database.
+func (b *builder) undeclaredKey(t *catalog.Table) []string {
+	if key := b.found.Keys[t.Relation]; key != nil {
+		return key
+	}
+	if name := b.past.names[entitySubject(t)]; name != "" && !b.found.FromData {
+		i := slices.IndexFunc(b.past.inForce.Entities, func(e *semantic.Entity) bool { return e.Name == name })
+		if i >= 0 && t.HasColumns(b.past.inForce.Entities[i].Identity) {
+			return b.past.inForce.Entities[i].Identity
+		}
+	}
+	return apparentKey(t)
 }
 
 // apparentKey guesses the identity of a table that declares none: its own id,

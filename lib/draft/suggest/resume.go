@@ -175,7 +175,7 @@ func (o Options) Stale(d *Draft) []string {
 	}
 	var stale []string
 	for _, e := range o.past.renewable {
-		if !current[e.Path] {
+		if !current[e.Path] && !d.servesGuess(e) {
 			stale = append(stale, filepath.FromSlash(e.Path))
 		}
 	}

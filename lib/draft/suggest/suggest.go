@@ -10,6 +10,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/nouns"
+	"sb/lib/draft/infer"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -21,18 +22,17 @@ type Draft struct {
 	// Definitions are sound: together with the existing ones they have no
 	// fault, and every metric compiles under the guard.
 	Definitions *semantic.Definitions
-	// Guesses are joins that no constraint declares. They are written under
-	// suggested/, and not served until the operator moves them.
+	// Guesses are joins that no constraint declares and the evidence leaves open, the likeliest
+	// and most useful first. They are written under suggested/, and are not served.
 	Guesses []*semantic.Join
 	// Comments head the files: why each was suggested, and what to check.
 	Comments map[defs.ID]string
 	Skipped  []Skip
 
-	cat          *catalog.Catalog
-	existing     *semantic.Definitions
-	made         map[defs.ID]provenance
-	checkResults map[*semantic.Join]checkResult
-	checked      map[string]checkResult
+	cat      *catalog.Catalog
+	existing *semantic.Definitions
+	made     map[defs.ID]provenance
+	evidence map[*semantic.Join]*infer.Join
 	// policyGuard is the policy in force if one is to be drafted, and otherwise nil.
 	policyGuard *policy.Guard
 }
@@ -42,6 +42,7 @@ func NewDraft(cat *catalog.Catalog, existing *semantic.Definitions) *Draft {
 	return &Draft{
 		Definitions: new(semantic.Definitions), Comments: map[defs.ID]string{},
 		cat: cat, existing: cmp.Or(existing, new(semantic.Definitions)), made: map[defs.ID]provenance{},
+		evidence: map[*semantic.Join]*infer.Join{},
 	}
 }
 
@@ -61,18 +62,18 @@ type Options struct {
 	Existing *semantic.Definitions
 
 	past history
-	// checked holds what [Options.FindJoins] learnt, by the name of each guess.
-	checked map[string]checkResult
+	// found is set by [Options.FindJoins].
+	found *infer.Findings
 }
 
-// FromCatalog suggests entities, joins and metrics for a tagged catalog. It
-// reads nothing else, and equal inputs give equal drafts.
+// FromCatalog suggests entities, joins and metrics for a tagged catalog. It reads nothing else,
+// and serves new undeclared joins only after [Options.FindJoins]. Equal inputs give equal drafts.
 func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 	b := newBuilder(cat, opts)
+	b.takeFindings(opts.found)
 	b.addEntities()
 	b.addJoins()
 	b.addGuesses()
-	b.checked = opts.checked
 	for _, n := range b.nodes {
 		n.splitColumns = b.findSplitColumns(n)
 		n.document = b.findDocument(n)
@@ -90,6 +91,11 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 
 type builder struct {
 	*Draft
+	// cat is the draft's, with a foreign key of no name for each undeclared join that is served.
+	cat      *catalog.Catalog
+	found    *infer.Findings
+	inferred []inferredJoin
+
 	guard *policy.Guard
 	past  history
 	nouns *nouns.Nouns
@@ -111,7 +117,7 @@ type builder struct {
 
 func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	b := &builder{
-		Draft: NewDraft(cat, opts.Existing), guard: orDefault(opts.Guard, cat), past: opts.past,
+		Draft: NewDraft(cat, opts.Existing), cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
 		mainNounCounts: map[string]int{}, linked: map[string]bool{}, existingMetrics: map[string][]*semantic.Metric{},
 	}

@@ -290,41 +290,6 @@ func TestTimeColumns(t *testing.T) {
 		order_count count(id) at order_date.full_date`)
 }
 
-func TestGuesses(t *testing.T) {
-	f := load(t, `
-		CREATE TABLE users (id int PRIMARY KEY);
-		CREATE TABLE teams (id int PRIMARY KEY);
-		CREATE TABLE countries (id int PRIMARY KEY, code text UNIQUE);
-		CREATE TABLE "Po""sts" (id int PRIMARY KEY, author_id int, team_id int, parent_id int, country_code text,
-			external_user_id int, owner_id int, owner_type text, squad int);
-		INSERT INTO users SELECT generate_series(1, 50);
-		INSERT INTO teams SELECT generate_series(1, 5);
-		INSERT INTO countries VALUES (1, 'NZ');
-		INSERT INTO "Po""sts" SELECT i, i, i, NULL, 'NZ', i, i, 'User', i % 5 + 1 FROM generate_series(1, 52) i`)
-	f.cat.Queries = []*catalog.Query{{Calls: 3, Joins: [][2]catalog.ColumnID{{
-		{Schema: "public", Table: "teams", Column: "id"}, {Schema: "public", Table: `Po"sts`, Column: "squad"},
-	}}}}
-	d := f.draft(t)
-	if d.Definitions.Joins != nil {
-		t.Errorf("guesses are served: %v", joins(d.Definitions.Joins))
-	}
-	if err := d.CheckGuesses(t.Context(), f.source, f.cat); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, joins(d.Guesses), `
-		author po_sts>user [{author_id id}]
-		parent_po_sts po_sts>po_sts [{parent_id id}]
-		po_sts_country po_sts>country [{country_code code}]
-		squad po_sts>team [{squad id}]`)
-	expect(t, skipped(d), "guessed join po_sts_team")
-	for _, file := range d.Files() {
-		want := map[string]string{"author": "50 of 52 distinct values", "parent_po_sts": "Unchecked", "squad": "observed_in_query_log"}[file.Name]
-		if !strings.Contains(file.YAML, want) {
-			t.Errorf("%s lacks %q:\n%s", file.Path, want, file.YAML)
-		}
-	}
-}
-
 func TestVet(t *testing.T) {
 	f := load(t, `
 		CREATE TABLE stores (id int PRIMARY KEY, region text);

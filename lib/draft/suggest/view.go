@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/model/semantic"
 )
 
 // identifyView returns the identity of a view that is worth an entity: its
@@ -23,7 +24,7 @@ func (b *builder) identifyView(t *catalog.Table) (identity []string, whyNot stri
 	if !keyed && !hidden {
 		return nil, "it has no key or time, and adding up its rows could count twice what the metrics of its tables count once"
 	}
-	return apparentKey(t), ""
+	return b.undeclaredKey(t), ""
 }
 
 func (b *builder) readable(r catalog.Relation) *catalog.Table {
@@ -39,6 +40,8 @@ type carriedKey struct {
 	// whole is set when the view shows that table's own key, and not only a
 	// reference to it.
 	whole bool
+	// inference is FromConstraint where the tables declare that key.
+	inference semantic.Inference
 }
 
 // carriedKey finds the finest table whose key a view copies: order_items
@@ -50,13 +53,18 @@ func (b *builder) carriedKey(view *catalog.Table) *carriedKey {
 		if t == nil {
 			continue
 		}
-		k := &carriedKey{catalog.ForeignKey{Columns: []string{c.Name}, Target: t.Relation, TargetColumns: []string{column}}, true}
-		if !slices.Equal(bestKey(t), k.TargetColumns) {
+		k := &carriedKey{catalog.ForeignKey{Columns: []string{c.Name}, Target: t.Relation, TargetColumns: []string{column}}, true, semantic.FromConstraint}
+		if bestKey(t) == nil && slices.Equal(b.found.Keys[t.Relation], k.TargetColumns) {
+			k.inference = semantic.FromNames
+		} else if !slices.Equal(bestKey(t), k.TargetColumns) {
 			i := slices.IndexFunc(t.ForeignKeys, func(fk catalog.ForeignKey) bool { return slices.Equal(fk.Columns, k.TargetColumns) })
 			if i < 0 {
 				continue
 			}
 			k.Target, k.TargetColumns, k.whole = t.ForeignKeys[i].Target, t.ForeignKeys[i].TargetColumns, false
+			if t.ForeignKeys[i].Name == "" {
+				k.inference = semantic.FromNames
+			}
 		}
 		if best == nil || k.whole && (!best.whole || refersTo(t, best.Target)) {
 			best = k

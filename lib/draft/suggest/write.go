@@ -39,8 +39,9 @@ func (d *Draft) Files() []defs.File {
 		files = append(files, defs.MetricFile(m, comment(defs.Metric, m.Name)))
 	}
 	for _, j := range d.Guesses {
-		f := defs.JoinFile(j, joinPresent("\n", comment(defs.Join, j.Name), d.checkResults[j].String(),
-			"It is not served from suggested/. If it is right, move it to joins/ and apply."))
+		f := defs.JoinFile(j, joinPresent("\n", comment(defs.Join, j.Name), d.Evidence(j),
+			"It is not served from suggested/. If it is right, move it to joins/ and apply.",
+			"If it is wrong, delete it, or a later run may serve it on new evidence."))
 		f.Path = filepath.Join(defs.SuggestedDir, f.Path)
 		files = append(files, f)
 	}
@@ -54,7 +55,7 @@ func isGuess(path string) bool {
 // Write puts the draft's files under dir, and notes them in its [LedgerFile].
 // It refreshes a file that is as it was written, never touches any other, and
 // does not bring back one that was deleted or moved. It removes only an
-// unedited guess that an imported join replaces.
+// unedited guess that a served join replaces.
 func (d *Draft) Write(dir string) (Report, error) {
 	before, err := readLedger(dir)
 	if err != nil {
@@ -93,20 +94,25 @@ type writer struct {
 	gone map[defs.ID]bool
 	// renew holds each definition's [entry.Renew].
 	renew map[defs.ID]semantic.Origin
-	// unchecked holds the guesses that this run learnt nothing about.
-	unchecked map[defs.ID]bool
+	// keepsEvidence holds the joins whose files are not written again for their comments alone:
+	// guesses that this run learnt nothing about, and inferred joins, whose counts vary.
+	keepsEvidence map[defs.ID]bool
 }
 
 func (w *writer) prepare(files []defs.File) {
 	all := merge(w.Definitions, &semantic.Definitions{Joins: w.Guesses})
-	w.renew, w.unchecked = map[defs.ID]semantic.Origin{}, map[defs.ID]bool{}
+	w.renew, w.keepsEvidence = map[defs.ID]semantic.Origin{}, map[defs.ID]bool{}
 	for id, h := range headers(all) {
 		if made, ok := w.made[id]; h.Origin == semantic.DBTImport || ok && made.description == h.Description {
 			w.renew[id] = h.Origin
 		}
 	}
 	for _, j := range w.Guesses {
-		w.unchecked[defs.ID{Kind: defs.Join, Name: j.Name}] = w.checkResults[j].tried == 0
+		w.keepsEvidence[defs.ID{Kind: defs.Join, Name: j.Name}] = w.evidenceOf(j).Fit.Tried == 0
+	}
+	for _, j := range w.Definitions.Joins {
+		id := defs.ID{Kind: defs.Join, Name: j.Name}
+		w.keepsEvidence[id] = strings.HasPrefix(w.made[id].subject, inferredPrefix)
 	}
 	for _, f := range files {
 		// To delete a suggestion is not to turn down dbt's definition of that name.
@@ -150,7 +156,7 @@ func (w *writer) put(f defs.File) error {
 	case found != w.ledger[e.Path].Hash:
 		w.Edited = append(w.Edited, f.Path)
 		return nil
-	case w.unchecked[f.ID] && w.sameJoin(f): // the file may hold the result of an earlier check
+	case w.keepsEvidence[f.ID] && w.sameJoin(f):
 		w.Unchanged = append(w.Unchanged, f.Path)
 		return nil
 	default:
@@ -163,8 +169,8 @@ func (w *writer) put(f defs.File) error {
 	return nil
 }
 
-// settleGuesses removes the guesses whose column or name an imported join has
-// taken, and makes the folder to which the others are to be moved.
+// settleGuesses removes the guesses that are now served, and those whose column or name
+// an imported join has taken. It makes the folder to which the others are to be moved.
 func (w *writer) settleGuesses() error {
 	taken := map[string]bool{}
 	for _, j := range w.Definitions.Joins {
@@ -173,7 +179,8 @@ func (w *writer) settleGuesses() error {
 		}
 	}
 	for _, e := range w.ledger {
-		if len(taken) == 0 || !isGuess(e.Path) {
+		isServed := isGuess(e.Path) && w.servesGuess(e) && !w.gone[e.ID]
+		if !isServed && (len(taken) == 0 || !isGuess(e.Path)) {
 			continue
 		}
 		path := filepath.Join(w.dir, e.Path)
@@ -181,17 +188,27 @@ func (w *writer) settleGuesses() error {
 			continue
 		}
 		set, err := defs.Read(path)
-		if err == nil && slices.ContainsFunc(set.Joins, func(j *semantic.Join) bool { return taken[j.Name] || taken[reference(j)] }) {
+		if err == nil && (isServed || slices.ContainsFunc(set.Joins, func(j *semantic.Join) bool { return taken[j.Name] || taken[reference(j)] })) {
 			err = os.Remove(path)
 		}
 		if err != nil {
 			return err
+		}
+		if isServed { // or it would seem to have been turned down
+			delete(w.ledger, e.Path)
 		}
 	}
 	if len(w.Guesses) == 0 {
 		return nil
 	}
 	return os.MkdirAll(filepath.Join(w.dir, defs.Join.Folder()), 0o777)
+}
+
+// servesGuess reports whether the draft serves the join that a guess was made for.
+func (d *Draft) servesGuess(guess entry) bool {
+	return strings.HasPrefix(guess.Subject, inferredPrefix) && slices.ContainsFunc(d.Definitions.Joins, func(j *semantic.Join) bool {
+		return j.Name == guess.Name && strings.HasSuffix(guess.Subject, d.made[guess.ID].subject) && j.Origin == semantic.Suggested
+	})
 }
 
 // reference names the columns from which a join leads.

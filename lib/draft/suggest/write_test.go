@@ -28,7 +28,7 @@ type folder struct {
 
 func newFolder(t *testing.T) folder {
 	f := folder{load(t, shop), t, filepath.Join(t.TempDir(), defs.Dir)}
-	f.run(func(d *suggest.Draft) { f.must(d.CheckGuesses(t.Context(), f.source, f.cat)) })
+	f.run()
 	return f
 }
 
@@ -82,9 +82,6 @@ func (f folder) applies() {
 func TestRunningAgain(t *testing.T) {
 	f := newFolder(t)
 	expect(t, f.run(), "")
-	if guess := f.read("suggested/joins/order_store.yaml"); !strings.Contains(guess, "1 of 1") {
-		t.Errorf("a run with no database lost the check:\n%s", guess)
-	}
 
 	f.edit("entities/store.yaml", "\n", "\r\n") // as git may: not an edit
 	f.edit("entities/customer.yaml", "One row per customer", "Buyers")
@@ -113,7 +110,7 @@ func TestMovedAndDeletedFilesStaySo(t *testing.T) {
 	f := newFolder(t)
 	f.must(os.Rename(f.path("suggested/joins/order_store.yaml"), f.path("joins/sold_at.yaml")))
 	f.must(os.Remove(f.path("metrics/avg_order_total.yaml")))
-	expect(t, f.run(), "")
+	expect(t, f.run(), "refreshed entities/order.yaml") // which now has its store
 	f.applies()
 
 	f.must(os.Remove(f.path("entities/customer.yaml")))

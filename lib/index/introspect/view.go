@@ -47,6 +47,9 @@ func (r *reader) trace(view *relation, definition string) error {
 		c.Lineage = &trace.Outputs[i]
 	}
 	view.Conditions = trace.Conditions
+	view.Joins = slices.DeleteFunc(trace.Joins, func(pair [2]catalog.ColumnID) bool {
+		return !r.byName[pair[0].Relation()].listed || !r.byName[pair[1].Relation()].listed
+	})
 	return nil
 }
 
