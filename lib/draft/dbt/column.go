@@ -48,7 +48,8 @@ func (im *importer) addColumns(n *node) {
 
 // describe says more of a stored column: a description, unless its comment has that, and another name.
 func (n *node) describe(def *semantic.Entity, column, description, synonym string) {
-	if description = cleaned(description); n.table.Column(column).Comment != "" {
+	description = cleaned(description)
+	if n.table.Column(column).Comment != "" {
 		description = ""
 	}
 	if strings.EqualFold(synonym, column) || !defs.ValidName(synonym) {

@@ -23,6 +23,15 @@ type funnel struct {
 	base, conversion measure
 }
 
+// grain returns the finest that both measures have, at which dbt compares their times.
+func (f funnel) grain(d *dialect) string {
+	base, conversion := f.base.model.element(d, f.base.time()).grain, f.conversion.model.element(d, f.conversion.time()).grain
+	if isCoarser(conversion, base) {
+		return conversion
+	}
+	return base
+}
+
 // conversion translates a conversion metric. A join leads from each base event to the
 // conversions that follow it, within the window and before the next base event, and the
 // metric aggregates the far side of that.
@@ -49,6 +58,7 @@ func (j *job) conversion(params gjson.Result, filters []string) (reading, error)
 	f.conversion.counted(d) // so that no join is made for a metric that is skipped
 	join := j.funnelJoin(d, f)
 	def := r.definition
+	def.TimeGrains = grainsFrom(f.grain(d))
 	def.Measure, def.Formula = semantic.Measure{}, f.conversion.counted(d, join)
 	if params.Get("calculation").Str != "conversions" {
 		def.Formula, r.term = def.Formula+" / "+events, quotient()
@@ -130,10 +140,7 @@ func (j *job) funnelJoin(d *dialect, f funnel) string {
 func (j *job) funnelCondition(d *dialect, f funnel, series []term) func(join string) string {
 	n := f.base.model.node
 	began, converted := f.base.model.element(d, f.base.time()), f.conversion.model.element(d, f.conversion.time())
-	grain := began.grain
-	if isCoarser(converted.grain, grain) {
-		grain = converted.grain
-	}
+	grain := f.grain(d)
 	var length []term
 	if window := f.params.Get("window"); given(window) {
 		count, unit := window.Get("count").Int(), strings.TrimSuffix(strings.ToLower(window.Get("granularity").Str), "s")

@@ -41,7 +41,7 @@ func (im *importer) flaggedColumns() (overrides []semantic.Override, notes []str
 		}
 	}
 	if whole != nil {
-		notes = append(notes, fmt.Sprintf("dbt marks %s as personal, such as %s, but none of their columns; check those with sb-tag's report, or mark them",
+		notes = append(notes, fmt.Sprintf("dbt marks %s as personal, such as %s, but none of their columns; read sb-store policy, and mark any that it lacks",
 			text.Count(len(whole), "whole table"), whole[0]))
 	}
 	return overrides, notes

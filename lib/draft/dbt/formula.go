@@ -116,21 +116,23 @@ func (j *job) cumulative(params gjson.Result, filters []string) (reading, error)
 	if period == "first" {
 		r.renaming = atPeriodEnd
 	}
-	r.text, err = window(r.text, either("window"), either("grain_to_date"))
+	r.text, err = r.window(either("window"), either("grain_to_date"))
 	return r, err
 }
 
-func window(metric string, length, since gjson.Result) (string, error) {
+func (r reading) window(length, since gjson.Result) (string, error) {
 	switch {
 	case given(length):
 		unit, err := grainOf(length.Get("granularity"))
 		if semantic.Week.Finer(unit) {
 			err = errors.New("at a month's end, dbt begins a window of months or years on another day than sb; give it in days")
+		} else if err == nil && r.grains != nil && !slices.Contains(r.grains, unit) {
+			err = errors.New("its window is of a finer unit than its time dimension")
 		}
-		return fmt.Sprintf("trailing(%s, %d, %s)", metric, length.Get("count").Int(), unit), err
+		return fmt.Sprintf("trailing(%s, %d, %s)", r.text, length.Get("count").Int(), unit), err
 	case given(since):
 		unit, err := grainOf(since)
-		return fmt.Sprintf("running(%s, %s)", metric, unit), err
+		return fmt.Sprintf("running(%s, %s)", r.text, unit), err
 	}
-	return fmt.Sprintf("running(%s)", metric), nil
+	return fmt.Sprintf("running(%s)", r.text), nil
 }

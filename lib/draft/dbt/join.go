@@ -90,7 +90,8 @@ func (im *importer) appendLink(links []*link, from, to *element, time string) []
 		start, end := to.model.validFrom.at(d, "", l.to.entity), to.model.validTo.at(d, "", l.to.entity)
 		conditions, l.isNarrowed = append(conditions, d.call(">=", at, start), d.call(syntax.Or, d.call("<", at, end), d.call(syntax.IsNull, end))), true
 	}
-	if l.where = d.all(conditions...).text; l.where != "" && l.from.entity == l.to.entity {
+	l.where = d.all(conditions...).text
+	if l.where != "" && l.from.entity == l.to.entity {
 		d.fail(errors.New("it joins a table to itself by more than equal columns"))
 	}
 	if d.err != nil {

@@ -50,8 +50,8 @@ func (n *node) declare(kind string, names []string) error {
 	if err != nil && kind != "not_null" {
 		// Where a || b is unique, so are a and b together.
 		sql, _ := parseSQL("coalesce(" + strings.Join(names, ", ") + ")")
-		if columns, _ = n.columns(columnsIn(sql)...); columns != nil {
-			n.addKey(kind, columns)
+		if parts, _ := n.columns(columnsIn(sql)...); parts != nil {
+			n.addKey(kind, parts)
 			return nil
 		}
 	}

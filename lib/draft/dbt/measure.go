@@ -31,6 +31,7 @@ func (m measure) time() string { return m.model.timeOf(m.json) }
 
 func (m measure) isSnapshot() bool { return given(m.json.Get("non_additive_dimension")) }
 
+// check reports whether the measure has a table, and notes that dbt measures that.
 func (m measure) check() error {
 	if m.model == nil || m.model.node == nil {
 		return errors.New("its semantic model was not imported")
@@ -56,7 +57,7 @@ func (im *importer) aggregate(m measure) (reading, error) {
 		m.setSnapshot(f.dialect, def)
 	}
 	value := m.setMeasure(f.dialect, def)
-	return reading{term: value, definition: def, isTimed: f.isTimed, isWindowed: m.isSnapshot()}, f.err
+	return reading{term: value, definition: def, grains: def.TimeGrains, isTimed: f.isTimed, isWindowed: m.isSnapshot()}, f.err
 }
 
 // setTime dates the metric as dbt does, if it does.
@@ -69,7 +70,12 @@ func (m measure) setTime(d *dialect, def *semantic.Metric) {
 		d.fail(fmt.Errorf("it needs the %s, but %w", time, time.err))
 	}
 	def.TimeDimension = semantic.Ref{Owner: def.Entity, Column: time.column}
-	def.TimeGrains = semantic.Grains[max(0, slices.Index(semantic.Grains, semantic.Grain(time.grain))):]
+	def.TimeGrains = grainsFrom(time.grain)
+}
+
+// grainsFrom returns those of our grains that are no finer than one of dbt's.
+func grainsFrom(grain string) []semantic.Grain {
+	return semantic.Grains[max(0, slices.Index(semantic.Grains, semantic.Grain(grain))):]
 }
 
 var errSnapshotFilter = errors.New("dbt filters before it picks the last rows, and a snapshot filters after")
@@ -129,8 +135,10 @@ func (m measure) setMeasure(d *dialect, def *semantic.Metric) term {
 	switch {
 	case sql != nil:
 		x = n.row(d, sql)
-		if def.Measure.Column = syntax.Word(sql); n.table.Column(def.Measure.Column) == nil {
-			def.Measure.Column, def.Measure.Expression = "", x.text
+		if c := n.table.Column(syntax.Word(sql)); c != nil {
+			def.Measure.Column = c.Name
+		} else {
+			def.Measure.Expression = x.text
 		}
 	case n.notNull[n.identity()[0]]:
 		def.Measure.Column = n.identity()[0]
@@ -205,7 +213,8 @@ func (m measure) setFormula(d *dialect, def *semantic.Metric, x term, result *te
 	}
 	switch {
 	case given(m.fill) && result.nulls == zeroOrFalse:
-		if result.nulls = alike; m.fill.Num != 0 {
+		result.nulls = alike
+		if m.fill.Num != 0 {
 			d.fail(errors.New("its fill_nulls_with is not 0, which a count or sum of no rows is here"))
 		}
 		return

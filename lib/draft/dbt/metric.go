@@ -34,6 +34,8 @@ type reading struct {
 	term
 	// definition is set if the value has aggregates of its own. It then has no text yet.
 	definition *semantic.Metric
+	// grains are those that its time allows, if it is one aggregate.
+	grains []semantic.Grain
 	// isTimed and isWindowed are set if it tests its own time, or reads rows of other times.
 	isTimed, isWindowed bool
 	renaming            renaming

@@ -15,6 +15,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/catalog"
+	"sb/lib/draft/dbt"
 	"sb/lib/draft/suggest"
 	"sb/lib/model/semantic"
 	"sb/lib/test/agenttest"
@@ -100,5 +102,34 @@ func TestOpenSemanticInterchange(t *testing.T) {
 		if j.Source == "tickets" || j.Source == "desks" {
 			t.Errorf("two keys that are both called id gave the join %s", j.Name)
 		}
+	}
+}
+
+func TestComputedColumnsBesideOtherEntities(t *testing.T) {
+	t.Parallel()
+	s, dir := built(t, siteDir), t.TempDir()
+	mine := &semantic.Entity{Header: semantic.Header{Name: "mine"}, Table: catalog.Relation{Schema: "analytics", Name: "sales"}, Identity: []string{"id"}}
+	d := s.draft(&semantic.Definitions{Entities: []*semantic.Entity{mine}})
+	if why := reason(d, "metric cents_due"); mine.Columns != nil || !strings.Contains(why, `due_on: {expr: "shipped_on + 10"}`) {
+		t.Errorf("the operator's entity has the columns %v, and cents_due was skipped as %q", mine.Columns, why)
+	}
+	if why := reason(d, "metric paid_share"); why != "" {
+		t.Errorf("a filter needs no column, and was skipped: %s", why)
+	}
+
+	sbtest.Must(suggest.FromCatalog(s.cat, suggest.Options{}).Write(dir))
+	for run := range 2 {
+		opts := sbtest.Must(suggest.Resume(dir, s.cat, semantic.DBTImport))
+		d := sbtest.Must(dbt.Import(strings.NewReader(s.manifest), s.cat, opts))
+		written := sbtest.Must(d.Write(dir))
+		if why := reason(d.Draft, "dimension"); why != "" || run > 0 && written.Created != nil || run > 0 && written.Refreshed != nil {
+			t.Errorf("import %d over drafts skipped a dimension as %q, and wrote %v and %v", run, why, written.Created, written.Refreshed)
+		}
+	}
+	a := agenttest.New(t, s.db, "")
+	a.ApplyFolder(t, dir)
+	got := a.Rows(t, `{"select":["count(*)"],"where":"sale.size = 'small'"}`)
+	if want := s.db.Rows(t, "SELECT count(*) FROM analytics.sales WHERE cents < 400")[0]; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"sb/lib/query/expr"
 	"sb/lib/query/syntax"
 )
 
@@ -72,5 +71,5 @@ func nullsOfCase(args []term) (result nulls, err error) {
 
 func isZero(t term) bool {
 	x, err := strconv.ParseFloat(t.text, 64)
-	return err == nil && x == 0 && expr.IsConstant(t.value)
+	return err == nil && x == 0
 }

@@ -175,7 +175,8 @@ func (d *dialect) call(function string, args ...term) term {
 	}
 	t := d.bind(writeCall(function, args), call)
 	nulls, err := nullsOf(function, args)
-	switch t.nulls = nulls; {
+	t.nulls = nulls
+	switch {
 	case err != nil:
 		return d.fail(err)
 	case isInteger:
