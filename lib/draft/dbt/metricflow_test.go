@@ -84,6 +84,15 @@ func TestMetricsAgreeWithMetricFlow(t *testing.T) {
 	compare(t, a, d, filepath.Join(siteDir, "depot__region.csv"), "", "depot.region")
 	compare(t, a, d, filepath.Join(siteDir, "sale__state,sale__size.csv"), "", "sale.state_dbt", "sale.size")
 
+	// Sales have several times, so only the call can say at which a plan holds.
+	const byPlan = `{"name":"cents_due","filters":[{"column":"membership.plan","op":"eq","value":"pro"}]`
+	if reply := a.Call(t, "get_metric", byPlan+"}"); !reply.Get("error").IsObject() {
+		t.Errorf("a join was chosen for the call: %s", reply.Get("data"))
+	}
+	if got, want := a.Rows(t, byPlan+`,"via":["sale_member_at_due_on"]}`), a.Rows(t, `{"name":"pro_cents_due"}`); !slices.Equal(got, want) {
+		t.Errorf("by its own time, got %v, want %v", got, want)
+	}
+
 	if again := s.draft(d.Definitions).Definitions; !reflect.DeepEqual(again, new(semantic.Definitions)) {
 		t.Errorf("a second import drafts %+v", again)
 	}
