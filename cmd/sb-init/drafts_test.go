@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,22 +41,22 @@ func TestAFolderOutOfReachWithdrawsNothing(t *testing.T) {
 
 func TestADeletedDraftIsWithdrawn(t *testing.T) {
 	t.Parallel()
-	u := newUser(t, shop)
+	u := newUser(t, shop+"CREATE TABLE refunds (id int PRIMARY KEY, amount numeric); CREATE TABLE payouts (LIKE refunds INCLUDING ALL)")
 	u.run(0, again)
-	u.write("elsewhere.yaml", `{version: 1, name: product_count, description: mine, entity: product, measure: {agg: count, column: id}}
+	u.write("elsewhere.yaml", `{version: 1, name: refund_amount, description: mine, entity: refund, measure: {agg: count, column: id}}
 ---
-{version: 1, name: doubled, formula: order_total * 2}
+{version: 1, name: doubled, formula: revenue * 2}
 ---
 {version: 1, name: kettles, entity: order, measure: {agg: count, column: id}, filters: [{column: product.name, op: eq, value: Kettle}]}`)
 	u.run(0, "sb-store apply elsewhere.yaml")
-	u.must(os.Rename(filepath.Join(u.dir, "schemabrain/metrics/order_count.yaml"), filepath.Join(u.dir, "schemabrain/moved.yaml")))
-	u.remove("metrics/avg_order_total.yaml", "metrics/product_count.yaml", "metrics/order_total.yaml", "joins/order_product.yaml", "entities/customer.yaml")
+	u.must(os.Rename(filepath.Join(u.dir, "schemabrain/metrics/payout_amount.yaml"), filepath.Join(u.dir, "schemabrain/moved.yaml")))
+	u.remove("metrics/average_order_value.yaml", "metrics/refund_amount.yaml", "metrics/revenue.yaml", "joins/order_product.yaml", "entities/customer.yaml")
 
-	u.expect(u.run(2, "sb-init --no-embed").Stderr, "removed             1", "    metric avg_order_total\n", "not confirmed")
-	u.expect(u.metrics(), "avg_order_total")
+	u.expect(u.run(2, "sb-init --no-embed").Stderr, "removed             1", "    metric average_order_value\n", "not confirmed")
+	u.expect(u.metrics(), "average_order_value")
 	story := u.run(0, again).Stderr
-	u.expect(story, "kept metric product_count, which differs", "metric doubled needs it", "metric kettles needs it", "kept entity customer", "!more")
-	u.expect(u.metrics(), "!avg_order_total", "mine", `"order_count"`, `"order_total"`)
+	u.expect(story, "kept metric refund_amount, which differs", "metric doubled needs it", "metric kettles needs it", "kept entity customer", "!more")
+	u.expect(u.metrics(), "!average_order_value", "mine", `"payout_amount"`, `"revenue"`)
 
 	// All that rested on the deleted entity is listed, and goes with it.
 	for word := range strings.FieldsSeq(story) {
@@ -63,7 +64,7 @@ func TestADeletedDraftIsWithdrawn(t *testing.T) {
 			u.remove(path)
 		}
 	}
-	u.expect(u.run(0, again).Stderr, "    entity customer\n", "    join order_customer\n", "    metric customer_count\n", "!out of date")
+	u.expect(u.run(0, again).Stderr, "    entity customer\n", "    join order_customer\n", "!out of date")
 	u.expect(u.run(0, again).Stderr, "no change")
 	if u.value("doubled") != "110" || u.value("kettles") != "10" {
 		t.Error("a hand-written metric has changed")
@@ -86,10 +87,13 @@ func TestAWarehouseWithNoForeignKeys(t *testing.T) {
 		ALTER TABLE dim_date ADD PRIMARY KEY (date_key); ALTER TABLE channels ADD PRIMARY KEY (id)`)
 	r := sbtest.Run(t, sbtest.Cmd{Args: []string{"sb-init", "--no-embed", "--exclude", "it's $(x)*"}, Env: u.env, Dir: u.dir})
 	_, questions, _ := strings.Cut(r.Stderr, "then ask:")
-	u.expect(questions, "sale_amount", "!date_count", "!spine", "!channel_count")
+	questions, review, _ := strings.Cut(questions, "Review")
+	u.expect(questions, "revenue", "!date.*", "!spine", "!channel.*")
 
-	_, commands, _ := strings.Cut(r.Stderr, "accept the rest:\n")
-	commands, _, _ = strings.Cut(commands, "\n\n")
+	var commands string
+	for _, command := range regexp.MustCompile(`(?:If so|After any change): (.*\n)`).FindAllStringSubmatch(review, -1) {
+		commands += command[1]
+	}
 	shell := exec.CommandContext(t.Context(), sbtest.Program(t, "sh"), "-ec", commands)
 	path := "PATH=" + filepath.Dir(sbtest.Bin(t, "sb-init")) + string(os.PathListSeparator) + os.Getenv("PATH")
 	shell.Dir, shell.Env = u.dir, slices.Concat(os.Environ(), u.env, []string{path})
@@ -97,14 +101,14 @@ func TestAWarehouseWithNoForeignKeys(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", commands, err, story)
 	}
-	u.expect(string(story), "leaving out it's $(x)*", "sale_channel", `"time_grain":"month"`, "!guessed", "!date.month_name")
+	u.expect(string(story), "leaving out it's $(x)*", "sale_channel", `"time_grain":"month"`, "!Review", "!date.month_name")
 }
 
 // A dbtUser has the database that dbt built, with some orders deleted. Its
 // manifest is in full.json, and in tests.json without the semantic layer.
 type dbtUser struct {
 	*user
-	all, live string // the number of orders
+	all, live string // the sum of the orders
 }
 
 func newDBTUser(t *testing.T) dbtUser {
@@ -116,19 +120,19 @@ func newDBTUser(t *testing.T) dbtUser {
 	manifest := u.read(project, "manifest.json")
 	u.write("full.json", manifest)
 	u.write("tests.json", strings.NewReplacer(`"metrics":{`, `"a":{`, `"semantic_models":{`, `"b":{`).Replace(manifest))
-	counts := u.db.Rows(t, "SELECT count(*), count(*) - count(deleted_at) FROM analytics_finance.fct_orders")[0]
-	return dbtUser{u, counts[0], counts[1]}
+	sums := u.db.Rows(t, "SELECT sum(total), sum(total) FILTER (WHERE deleted_at IS NULL) FROM analytics_finance.fct_orders")[0]
+	return dbtUser{u, sums[0], sums[1]}
 }
 
-// checkStable checks the counts and the entities of orders, and that no later run changes them.
-func (u dbtUser) checkStable(manifest string, counts map[string]string, entities ...string) {
+// checkStable checks the sums and the entities of orders, and that no later run changes them.
+func (u dbtUser) checkStable(manifest string, sums map[string]string, entities ...string) {
 	u.Helper()
 	u.run(0, again)
 	for _, line := range []string{again + " --from-dbt " + manifest, again} {
 		u.expect(u.run(0, line+" --skip-index").Stderr, "no change", "!schemabrain/entities/", "!suggested/joins/order_customer")
 	}
-	for metric, want := range counts {
-		if got := u.value(metric); got != want {
+	for metric, want := range sums {
+		if got := u.value(metric); gjson.Parse(got).Num != gjson.Parse(want).Num {
 			u.Errorf("%s is %s, want %s", metric, got, want)
 		}
 	}
@@ -150,13 +154,9 @@ func TestFromDBT(t *testing.T) {
 	u := newDBTUser(t)
 	r := u.run(0, again+" --from-dbt full.json")
 	u.expect(r.Stderr, "skipped metric since_month_start", "imported metric running_revenue as", "!skipped metric running_revenue")
-	u.expect(u.metrics(), "paid_month_to_date", "stores_count", "!avg_order_total")
+	u.expect(u.metrics(), "paid_month_to_date", "!average_order_value")
 	u.ask(r.Stdout, r.Stderr)
-	total := u.db.Rows(t, "SELECT sum(total) FROM analytics_finance.fct_orders WHERE deleted_at IS NULL")[0][0]
-	u.checkStable("full.json", map[string]string{"order_count": u.all}, "order")
-	if got := u.value("order_total"); gjson.Parse(got).Num != gjson.Parse(total).Num {
-		t.Errorf("a draft on dbt's entity gives %s, want %s", got, total)
-	}
+	u.checkStable("full.json", map[string]string{"revenue": u.all}, "order")
 }
 
 func TestDBTWithTestsAlone(t *testing.T) {
@@ -164,7 +164,7 @@ func TestDBTWithTestsAlone(t *testing.T) {
 	u := newDBTUser(t)
 	r := u.run(0, again+" --from-dbt tests.json")
 	u.ask(r.Stdout, r.Stderr)
-	u.checkStable("tests.json", map[string]string{"orders_count": u.live}, "orders")
+	u.checkStable("tests.json", map[string]string{"revenue": u.live}, "orders")
 }
 
 func TestPlainThenDBT(t *testing.T) {
@@ -174,7 +174,7 @@ func TestPlainThenDBT(t *testing.T) {
 		u := newDBTUser(t)
 		u.run(0, again)
 		u.run(0, again+" --from-dbt tests.json")
-		u.checkStable("tests.json", map[string]string{"order_count": u.live}, "order")
+		u.checkStable("tests.json", map[string]string{"revenue": u.live}, "order")
 	})
 	t.Run("metrics take it over", func(t *testing.T) {
 		t.Parallel()
@@ -182,15 +182,15 @@ func TestPlainThenDBT(t *testing.T) {
 		u.run(0, again+" --schema analytics*")
 		guess := filepath.Join(u.dir, "schemabrain/suggested/joins/order_customer.yaml")
 		u.read(guess)
-		u.expect(u.run(0, again+" --from-dbt full.json").Stderr, "imported metric order_count as order_count_dbt")
+		u.expect(u.run(0, again+" --from-dbt full.json").Stderr, "imported metric revenue as revenue_dbt")
 		if _, err := os.Stat(guess); err == nil {
 			t.Error("what dbt tests is still a guess")
 		}
-		u.checkStable("full.json", map[string]string{"order_count": u.live, "order_count_dbt": u.all}, "order")
+		u.checkStable("full.json", map[string]string{"revenue": u.live, "revenue_dbt": u.all}, "order")
 
-		u.remove("metrics/order_count.yaml")
+		u.remove("metrics/revenue.yaml")
 		u.run(0, again+" --from-dbt full.json")
-		if u.value("order_count") != u.all {
+		if gjson.Parse(u.value("revenue")).Num != gjson.Parse(u.all).Num {
 			t.Error("dbt's metric did not get the name of the deleted draft")
 		}
 	})
@@ -198,12 +198,12 @@ func TestPlainThenDBT(t *testing.T) {
 		t.Parallel()
 		u := newDBTUser(t)
 		u.run(0, again+" --schema analytics*")
-		u.write("mine.yaml", "{version: 1, name: mine, entity: order, measure: {agg: count, column: id}}")
+		u.write("mine.yaml", "{version: 1, name: mine, entity: order, measure: {agg: sum, column: total}}")
 		u.run(0, "sb-store apply mine.yaml")
 		u.expect(u.run(0, again+" --from-dbt full.json").Stderr, "as orders, beside the entity order")
 		for _, join := range []string{"order_customer", "orders_customer"} {
 			u.read(u.dir, "schemabrain/joins", join+".yaml")
 		}
-		u.checkStable("full.json", map[string]string{"mine": u.live, "order_count": u.live, "order_count_dbt": u.all}, "order", "orders")
+		u.checkStable("full.json", map[string]string{"mine": u.live, "revenue": u.live, "revenue_dbt": u.all}, "order", "orders")
 	})
 }

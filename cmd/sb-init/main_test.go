@@ -101,12 +101,13 @@ func (u *user) ask(config, story string) {
 		u.Errorf("the command is %q", command)
 	}
 	session := agenttest.Stdio(u, append(env, "HF_ENDPOINT=none://"), agenttest.Strings(entry.Get("args"))...)
-	calls := strings.Split(story, "get_metric ")[1:]
+	calls := strings.Split(story, "     query ")[1:]
 	if len(calls) != 3 {
 		u.Errorf("want three questions:\n%s", story)
 	}
 	for _, call := range calls {
-		if env := session.Call(u, "get_metric", strings.Fields(call)[0]); env.Get("data.row_count").Int() == 0 {
+		call, _, _ = strings.Cut(call, "\n")
+		if env := session.Call(u, "query", call); env.Get("data.row_count").Int() == 0 {
 			u.Errorf("%s gave %s", call, env)
 		}
 	}
@@ -135,17 +136,17 @@ func TestRunningAgainLosesNothing(t *testing.T) {
 	count := func(name, entity, about string) string {
 		return "{version: 1, name: " + name + ", description: " + about + ", entity: " + entity + ", measure: {agg: count, column: id}}"
 	}
-	u.write("elsewhere.yaml", count("product_count", "product", "from elsewhere")+"\n---\n"+count("refund_count", "order", "mine"))
+	u.write("elsewhere.yaml", count("average_order_value", "order", "from elsewhere")+"\n---\n"+count("refund_count", "order", "mine"))
 	u.run(0, "sb-store apply elsewhere.yaml")
-	edited := count("order_count", "order", "edited")
-	u.write("schemabrain/metrics/order_count.yaml", edited)
+	edited := count("revenue", "order", "edited")
+	u.write("schemabrain/metrics/revenue.yaml", edited)
 	u.db.Exec(t, "CREATE TABLE refunds (id int PRIMARY KEY, amount numeric); DROP TABLE customers CASCADE")
 
-	u.expect(u.run(2, "sb-init --host cursor").Stderr, "not confirmed", "avg_refund_amount")
-	u.expect(u.metrics(), "!avg_refund_amount")
+	u.expect(u.run(2, "sb-init --host cursor").Stderr, "not confirmed", "refund_amount")
+	u.expect(u.metrics(), "!refund_amount")
 	u.expect(u.run(0, "sb-init --host cursor --yes").Stderr, "out of date", "kept as stored")
-	u.expect(u.metrics(), "avg_refund_amount", "from elsewhere", "mine", "edited", "!secret")
-	if u.read(u.dir, "schemabrain/metrics/order_count.yaml") != edited || u.read(u.home, ".cursor", "mcp.json") != config {
+	u.expect(u.metrics(), "refund_amount", "from elsewhere", "mine", "edited", "!secret")
+	if u.read(u.dir, "schemabrain/metrics/revenue.yaml") != edited || u.read(u.home, ".cursor", "mcp.json") != config {
 		t.Error("a file was overwritten")
 	}
 
@@ -169,7 +170,7 @@ func TestFlags(t *testing.T) {
 	if files, _ := os.ReadDir(u.dir); len(files) > 0 {
 		t.Errorf("nothing was indexed, yet there is %v", files)
 	}
-	u.expect(u.run(0, "sb-init --no-embed --no-entities").Stderr, "no metrics to ask about")
+	u.expect(u.run(0, "sb-init --no-embed --no-entities").Stderr, "nothing to ask about")
 	u.run(0, "sb-init --no-embed --no-metrics --no-joins --emit-yaml-dir out")
 	if files, _ := filepath.Glob(filepath.Join(u.dir, "out", "*", "*")); len(files) != 4 {
 		t.Errorf("want the four entities, got %v", files)

@@ -108,6 +108,8 @@ func (c *command) suggest(ctx context.Context, std cli.Streams, cat *catalog.Cat
 	if c.manifest == "" && db != nil {
 		if err := opts.FindJoins(ctx, db, cat); err != nil { // a database that is away costs only the check
 			std.Notef("checking guessed joins: %v\nthey are marked as unchecked", err)
+		} else if err := opts.FindCopies(ctx, db, cat); err != nil {
+			std.Notef("%v", err)
 		}
 	}
 	draft, err := c.draft(ctx, std, cat, opts)

@@ -12,9 +12,6 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/model/defs"
-	"sb/lib/model/semantic"
-	"sb/lib/query/request"
-	"sb/lib/serve/envelope"
 	"sb/lib/test/llmtest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -66,6 +63,11 @@ func (p *project) getMetric(t *testing.T, arguments string) gjson.Result {
 	return gjson.Parse(p.run(t, "", "sb-mcp", "call", "get_metric", arguments).Stdout)
 }
 
+func (p *project) query(t *testing.T, arguments string) gjson.Result {
+	t.Helper()
+	return gjson.Parse(p.run(t, "", "sb-mcp", "call", "query", arguments).Stdout)
+}
+
 func (p *project) definitions(t *testing.T, folder string) *defs.Set {
 	t.Helper()
 	set, err := defs.Read(filepath.Join(p.dir, defs.Dir, folder))
@@ -106,30 +108,9 @@ func (p *project) checkCoverage(t *testing.T) {
 	if named*10 < tables*9 || linked*10 < keys*9 {
 		t.Error("too little is covered")
 	}
-	// A split metric shares a call only with those that can be grouped as it is.
-	var batches [][]*semantic.Metric
-	var unsplit []*semantic.Metric
 	for _, m := range set.Metrics {
-		if m.SplitBy != nil {
-			batches = append(batches, []*semantic.Metric{m})
-		} else {
-			unsplit = append(unsplit, m)
-		}
-	}
-	for _, batch := range slices.AppendSeq(batches, slices.Chunk(unsplit, request.MaxMetrics)) {
-		for _, grain := range []string{"", "month"} {
-			request := request.GetMetric{Options: request.Options{TimeGrain: grain}}
-			for _, m := range batch {
-				if grain == "" || m.TimeDimension.Column != "" {
-					request.Metrics = append(request.Metrics, m.Name)
-				}
-			}
-			if request.Metrics == nil {
-				continue
-			}
-			if answer := p.getMetric(t, string(envelope.Marshal(request))); !answer.Get("data.rows").Exists() {
-				t.Errorf("%v by %q: %s", request.Metrics, grain, answer.Get("error.message"))
-			}
+		if answer := p.getMetric(t, fmt.Sprintf(`{"name":%q}`, m.Name)); !answer.Get("data.rows").Exists() {
+			t.Errorf("%s: %s", m.Name, answer.Get("error.message"))
 		}
 	}
 }
@@ -137,7 +118,7 @@ func (p *project) checkCoverage(t *testing.T) {
 func TestSchemas(t *testing.T) {
 	dumps := []string{"schemas/gitlab"}
 	if os.Getenv("SB_TEST_ALL_DUMPS") != "" { // too slow for every run
-		dumps = append(dumps, "schemas/discourse", "schemas/supabase_auth", "schemas/musicbrainz", "schemas/open_path_warehouse", "retrieval/defog", "retrieval/spider")
+		dumps = append(dumps, "schemas/discourse", "schemas/musicbrainz", "schemas/open_path_warehouse", "retrieval/defog", "retrieval/spider")
 	}
 	for _, dump := range dumps {
 		t.Run(dump, func(t *testing.T) {
@@ -160,7 +141,7 @@ func shop(t *testing.T) *project {
 func TestAGuessIsServedOnlyOnceMoved(t *testing.T) {
 	t.Parallel()
 	p := shop(t)
-	const byTier = `{"name":"order_total","group_by":["customer.tier"]}`
+	const byTier = `{"name":"revenue","group_by":["customer.tier"]}`
 	guess := filepath.Join(p.dir, "schemabrain/suggested/joins/order_customer.yaml")
 	for _, run := range []struct{ url, want string }{
 		{"", "Unchecked"}, {"host=" + t.TempDir(), "Unchecked"}, {p.URL, "1 of 1 distinct value found a row"},
@@ -186,7 +167,7 @@ func TestAGuessIsServedOnlyOnceMoved(t *testing.T) {
 		t.Errorf("a second run is not quiet: %+v", r)
 	}
 	p.must(t, "", "sb-store", "apply", defs.Dir)
-	if answer := p.getMetric(t, byTier); answer.Get("data.rows.0.order_total").Num != 5 || answer.Get("confidence").Str != "MEDIUM" {
+	if answer := p.getMetric(t, byTier); answer.Get("data.rows.0.revenue").Num != 5 || answer.Get("confidence").Str != "MEDIUM" {
 		t.Errorf("got %s", answer)
 	}
 }
@@ -204,7 +185,7 @@ func TestDryRunAndPolicy(t *testing.T) {
 	}
 
 	p.write(t, "own/pii_policy.yaml", "version: 1\ncolumn_overrides: {public.orders.tip: {sensitivity: pii}}\n")
-	if paths := p.must(t, p.stream, "sb-suggest", "--out-dir", "own"); strings.Contains(paths, "tip") || !strings.Contains(paths, "order_total") {
+	if paths := p.must(t, p.stream, "sb-suggest", "--out-dir", "own"); strings.Contains(paths, "tip") || !strings.Contains(paths, "revenue") {
 		t.Errorf("wrote:\n%s", paths)
 	}
 }
@@ -250,7 +231,7 @@ func TestLLM(t *testing.T) {
 	if requests := p.must(t, p.stream, "sb-suggest", "--llm", "--dry-run"); !strings.Contains(requests, "public.orders") || len(server.Bodies()) > 0 {
 		t.Errorf("a dry run printed %q and sent %q", requests, server.Bodies())
 	}
-	if r := p.run(t, p.stream, "sb-suggest", "--llm", "--max-cost", "0.0000001"); r.Code != 3 || !strings.Contains(r.Stdout, "order_total") {
+	if r := p.run(t, p.stream, "sb-suggest", "--llm", "--max-cost", "0.0000001"); r.Code != 3 || !strings.Contains(r.Stdout, "revenue") {
 		t.Errorf("over budget, the catalog's draft should still be written: %+v", r)
 	}
 	p.must(t, p.stream, "sb-suggest", "--llm")

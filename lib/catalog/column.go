@@ -86,6 +86,12 @@ type Profile struct {
 	MeanWords  float64 `json:"mean_words,omitempty"`
 	// Fractions is set if the values are numbers from 0 to 1, and not only those two.
 	Fractions bool `json:"fractions,omitempty"`
+	// Negatives is set if some number is below zero.
+	Negatives bool `json:"negatives,omitempty"`
+	// Currencies is set if the values are codes such as EUR. Outflows is set if some of them, and
+	// not all, name money that goes the other way, as withdrawal does beside deposit.
+	Currencies bool `json:"currencies,omitempty"`
+	Outflows   bool `json:"outflows,omitempty"`
 	// Ancient and Distant are set if a time may stand in for none: the first
 	// by the Unix epoch or a year to 1900, the second by a year from 2099.
 	Ancient bool `json:"ancient,omitempty"`

@@ -102,6 +102,14 @@ type ForeignKey struct {
 // IsView reports whether the table's rows come from a query.
 func (t *Table) IsView() bool { return t.Type == View || t.Type == MaterializedView }
 
+// Rows returns how many rows the table has, as far as its estimate and its sample tell.
+func (t *Table) Rows() int64 {
+	if len(t.Columns) > 0 && t.Columns[0].Profile != nil {
+		return max(t.RowEstimate, int64(t.Columns[0].Profile.Sampled))
+	}
+	return t.RowEstimate
+}
+
 // Column returns the column of exactly that name, or nil.
 func (t *Table) Column(name string) *Column {
 	for _, c := range t.Columns {

@@ -173,9 +173,10 @@ func (g *Guard) sensitivity(c *catalog.Column) catalog.Sensitivity {
 }
 
 // IsOpened reports whether a column's values may be shown because the operator said so, by an
-// override or with allow, and not only because the tagger found nothing in it.
+// override or with allow, and not only because the tagger found nothing in it. A computed column
+// that is only internal, as a drafted one is, does not count.
 func (g *Guard) IsOpened(c *catalog.Column) bool {
-	return g.Decide(c, Show) == Allow && (g.overridden[c] || c.Reason == model.OverrideReason || g.Allow.Covers(g.Tag(c)))
+	return g.Decide(c, Show) == Allow && (g.overridden[c] || c.Reason == model.OverrideReason && c.Sensitivity == catalog.Public || g.Allow.Covers(g.Tag(c)))
 }
 
 // Hash identifies the policy in force, for the audit log.

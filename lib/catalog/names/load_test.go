@@ -15,7 +15,7 @@ func TestEveryFileLoadsAndExplainsItsLists(t *testing.T) {
 	loaded := map[string]any{
 		"abbreviations": Abbreviations(), "dictionary": dictionaryFile(), "fields": fieldsFile(), "keys": Keys(), "periods": Periods(),
 		"joins": Joins(), "marks": Marks(), "pieces": piecesFile(), "plurals": Plurals(), "prose": Prose(), "quantities": Quantities(),
-		"rows": Rows(), "tables": Tables(), "times": Times(), "units": Units(),
+		"frameworks": Frameworks(), "rows": Rows(), "tables": Tables(), "times": Times(), "units": Units(),
 	}
 	files, err := fs.Glob(vocabularyFiles, "vocabulary/*")
 	if err != nil {

@@ -24,18 +24,23 @@ var Joins = load[struct {
 // Tables has the words in the names of tables and schemas.
 var Tables = load[struct {
 	Markers, WeakMarkers, NounsWhenLast, TitlePrefixes, Layers, Unspoken, Headers, Reports text.Set
-	Copies, CopySchemas, CopyAffixes, OfTools                                              text.Set
+	Copies, CopySchemas, CopyAffixes                                                       text.Set
 	Documents, Lines, Revenue, Spending, Sales, Offerings, Ledgers, Stocks                 text.Set
 	Settings, Examinations, Scheduled, Places, Calendars, CalendarWords, Histories         text.Set
-	Departments, Sites, UnitLabels                                                         text.Set
+	Departments, Sites, UnitLabels, Payments, Recurring, Staff, Books, Bills, Terms        text.Set
 }]("tables")
+
+// Frameworks has the tables and schemas that frameworks and platforms keep for themselves.
+var Frameworks = load[struct{ Schemas, Tables, WritesUTC [][]string }]("frameworks")
 
 // Times has the words in the names of dates and times.
 var Times = load[struct {
 	Generic, Upkeep, UpkeepAffixes, Overwritten         text.Set
 	Plans, Exits, Events, Creation, Starts, VerbEndings text.Set
+	LaterStages, SpanStarts                             text.Set
+	SpanEnds                                            [][]string
 	JoinedEndings, JoinedPrepositions                   []string
-	Stages, Verbs                                       map[string]string
+	Verbs                                               map[string]string
 }]("times")
 
 // Periods has the words in tables with a row for each period.
@@ -49,7 +54,7 @@ var Periods = load[struct {
 var Rows = load[struct {
 	Deleted, DeletedNames, DeletedFillers                          text.Set
 	VersionPrefixes, Validity, VersionStarts, VersionEnds, Current text.Set
-	FlagWords, Statuses, Kinds                                     text.Set
+	FlagWords, Statuses, Kinds, Undone                             text.Set
 	TrueValues                                                     []string
 }]("rows")
 
@@ -59,7 +64,7 @@ var Quantities = load[struct {
 	LeadingHeads, Qualifiers, NotMeasured, Codes, CountPrefixes, Ratios, Averages      text.Set
 	Levies, PerUnit, Charged, ListPrices, Levels, Remainders, Storage, Weights, Deals  text.Set
 	MainSums, LineTotals, DocumentCharges, UnitsSold, LineFillers, FractionalDiscounts text.Set
-	StockCounts                                                                        text.Set
+	StockCounts, Intensive, PartialSums, Meters, Tallies, Figures, RecurringFigures    text.Set
 	JoinedHeads                                                                        []string
 }]("quantities")
 
@@ -67,6 +72,8 @@ var Quantities = load[struct {
 var Units = load[struct {
 	Currencies, MinorUnits, Converted                                       text.Set
 	CurrencyColumns, CurrencyCodes, UnitColumns, SideColumns, ColumnFillers text.Set
+	OtherCurrencies, CurrencyLookalikes, Outflows, Instruments              text.Set
+	Spellings                                                               map[string]string
 }]("units")
 
 // Marks has the words by which a project marks its personal columns.

@@ -100,6 +100,10 @@ func (e *editor) measure(b *brief, a metricAdvice) (*semantic.Metric, error) {
 			m.Snapshot, m.TimeDimension = sibling.Snapshot, sibling.TimeDimension
 		}
 	}
+	doesNotAdd := func(def semantic.Column) bool { return def.Name == c.Name && def.Additive != nil && !*def.Additive }
+	if a.Agg == semantic.Sum && m.Snapshot == nil && slices.ContainsFunc(b.entity.Columns, doesNotAdd) {
+		return nil, errors.New("its column does not add up")
+	}
 	for _, f := range a.Filters {
 		filter, err := e.filter(b, f)
 		if err != nil {

@@ -34,7 +34,7 @@ func billing() *catalog.Catalog {
 
 const invoiceAdvice = `{"description": "A bill sent to a customer.", "metrics": [
 	{"name": "settled", "description": "Paid invoices.", "agg": "count", "column": "id", "filters": [{"column": "status", "op": "in", "values": ["paid"]}]},
-	{"name": "bills", "description": "The count again.", "agg": "count", "column": "id"},
+	{"name": "bills", "description": "The revenue again.", "agg": "sum", "column": "total"},
 	{"name": "web_total", "description": "A guessed value.", "agg": "sum", "column": "total", "filters": [{"column": "channel", "op": "in", "values": ["web"]}]},
 	{"name": "id_sum", "description": "A key.", "agg": "sum", "column": "id"},
 	{"name": "tax", "description": "No such column.", "agg": "sum", "column": "tax"},
@@ -47,6 +47,7 @@ const invoiceAdvice = `{"description": "A bill sent to a customer.", "metrics": 
 
 const userAdvice = `{"description": "Write to ann@example.com.", "metrics": [
 	{"name": "settled", "description": "Active users.", "agg": "count", "column": "id", "filters": [{"column": "is_active", "op": "in", "values": ["true"]}]},
+	{"name": "user_count", "description": "All users.", "agg": "count", "column": "id"},
 	{"name": "last_email", "description": "Personal.", "agg": "max", "column": "email"},
 	{"name": "hashes", "description": "Blocked.", "agg": "count", "column": "password_hash"}],
 	"ratios": [{"name": "active_rate", "description": "Share active.", "numerator": "settled", "denominator": "user_count"}]}`
@@ -70,7 +71,7 @@ func TestSuggest(t *testing.T) {
 			got = append(got, m.Name+"="+m.Formula+m.Entity+" "+m.TimeDimension.Column)
 		}
 	}
-	want := []string{"active_rate=user_settled / user_count ", "paid_rate=settled / invoice_count ", "settled=invoice issued_at", "user_settled=user "}
+	want := []string{"active_rate=user_settled / user_count ", "paid_rate=settled / revenue ", "settled=invoice ", "user_count=user ", "user_settled=user "}
 	if !slices.Equal(got, want) || len(draft.Skipped) != 10 {
 		t.Errorf("added %q\nand skipped %q", got, draft.Skipped)
 	}

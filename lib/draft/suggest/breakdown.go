@@ -15,16 +15,27 @@ import (
 	"sb/lib/policy"
 )
 
-const policyComment = `Agents get confidential amounts, such as pay, only by these groups, and only where
+const overrideComment = `The overrides open those keys of JSON documents whose samples showed nothing personal.`
+
+const breakdownComment = `Agents get confidential amounts, such as pay, only by these groups, and only where
 five people or more share one. Every part that you add makes the groups smaller.
 Add no time to what recurs for each person: two months' payrolls differ by the new hire's pay.`
 
-// Policy returns one with the obvious breakdowns. It returns nil if there are none, or if the
+// Policy returns one with the obvious breakdowns and the harmless JSON keys. It returns nil if there are none, or if the
 // operator has a policy, which no draft may replace.
 func (d *Draft) Policy() *semantic.Policy { return d.policyWithout(nil) }
 
 // PolicyFile returns the file of a drafted policy.
-func PolicyFile(p *semantic.Policy) defs.File { return defs.PolicyFileOf(p, policyComment) }
+func PolicyFile(p *semantic.Policy) defs.File {
+	var comments []string
+	if len(p.Breakdowns) > 0 {
+		comments = append(comments, breakdownComment)
+	}
+	if len(p.Overrides) > 0 {
+		comments = append(comments, overrideComment)
+	}
+	return defs.PolicyFileOf(p, joinPresent("\n", comments...))
+}
 
 func (d *Draft) policyWithout(gone map[defs.ID]bool) *semantic.Policy {
 	if d.policyGuard == nil {
@@ -44,7 +55,8 @@ func (d *Draft) policyWithout(gone map[defs.ID]bool) *semantic.Policy {
 			drafted.Breakdowns = append(drafted.Breakdowns, semantic.Breakdown{Entity: e.Name, Parts: []string{part}})
 		}
 	}
-	if drafted.Breakdowns == nil {
+	drafted.Overrides = slices.DeleteFunc(slices.Clone(d.openedKeys), func(o semantic.Override) bool { return m.Computed(o.Column) == nil })
+	if drafted.Breakdowns == nil && len(drafted.Overrides) == 0 {
 		return nil
 	}
 	return drafted

@@ -31,7 +31,9 @@ type node struct {
 	document *link
 	lines    *node
 	// splitColumns are the columns that its quantities may be split by.
-	splitColumns []*catalog.Column
+	splitColumns []splitColumn
+	// isDrafted is set if its entity is this run's.
+	isDrafted bool
 	// versions is nil unless the table keeps old versions of its things.
 	versions *versioning
 }
@@ -51,6 +53,11 @@ func (n *node) declared(column string) semantic.Column {
 		return n.Columns[i]
 	}
 	return semantic.Column{}
+}
+
+// earlier returns the node as the last run drafted it, which says nothing if there was none.
+func (a *anchor) earlier() *node {
+	return &node{Entity: cmp.Or(a.past.entities[strings.ToLower(a.Name)], new(semantic.Entity))}
 }
 
 // hidesDeleted reports whether the entity's conditions test a column that marks deleted rows.
@@ -80,7 +87,7 @@ func (b *builder) addEntities() {
 		n := &node{Entity: existing[t], table: t, prefix: nouns.ColumnPrefix(t)}
 		n.one, n.many = b.nouns.Of(t)
 		if n.Entity == nil {
-			if b.past.settled[entitySubject(t)] {
+			if !b.mayDraft(t, entitySubject(t)) {
 				continue
 			}
 			identity, why := b.identify(t)
@@ -88,7 +95,7 @@ func (b *builder) addEntities() {
 				b.skip(strings.ReplaceAll(string(t.Type), "_", " ")+" "+t.String(), why)
 				continue
 			}
-			n.Entity = &semantic.Entity{Table: t.Relation, Identity: identity}
+			n.Entity, n.isDrafted = &semantic.Entity{Table: t.Relation, Identity: identity}, true
 			fresh = append(fresh, n)
 		}
 		b.nodes, b.byTable[t.Relation] = append(b.nodes, n), n
@@ -131,8 +138,10 @@ func (b *builder) identify(t *catalog.Table) (identity []string, whyNot string) 
 		return nil, "the database role may not read it"
 	case len(t.Columns) == 0:
 		return nil, "it has no columns"
-	case names.Tables().OfTools[strings.ToLower(t.Name)]:
-		return nil, "a migration tool or an extension keeps it"
+	case isFrameworkTable(t):
+		return nil, "a framework or a tool keeps it for itself"
+	case b.isAlias(t):
+		return nil, "it only shows " + t.Reads[0].String() + " under another name"
 	case b.isChild(t):
 		return nil, "its rows are among those of the table that it inherits from"
 	case t.IsView():
@@ -142,6 +151,18 @@ func (b *builder) identify(t *catalog.Table) (identity []string, whyNot string) 
 		return key, ""
 	}
 	return b.undeclaredKey(t), ""
+}
+
+// isAlias reports whether a view has the rows of one readable table or view, and computes nothing.
+func (b *builder) isAlias(view *catalog.Table) bool {
+	if view.Type != catalog.View || len(view.Reads) != 1 || view.Conditions != nil || b.readable(view.Reads[0]) == nil {
+		return false
+	}
+	isComputed := func(c *catalog.Column) bool {
+		return c.Lineage == nil || c.Lineage.Derivation != catalog.Copied || len(c.Lineage.Sources) != 1
+	}
+	k := b.carriedKey(view)
+	return !slices.ContainsFunc(view.Columns, isComputed) && (k != nil && k.whole || len(view.Columns) == len(b.readable(view.Reads[0]).Columns))
 }
 
 // isChild reports whether the table looks like a partition by inheritance:

@@ -11,6 +11,7 @@ import (
 	"sb/lib/draft/infer"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
+	"sb/lib/query/syntax"
 	"sb/lib/source"
 )
 
@@ -100,7 +101,7 @@ func (b *builder) withConditions(joins []*infer.Join) []inferredJoin {
 		all[i].Join = j
 		var values []string
 		for _, name := range j.TypeNames {
-			values = append(values, "'"+strings.ReplaceAll(name, "'", "''")+"'")
+			values = append(values, syntax.Quote(name))
 		}
 		if len(values) == 1 {
 			all[i].where = catalog.Quote(j.TypeColumn) + " = " + values[0]
@@ -172,13 +173,6 @@ func (b *builder) settledLinks() (links []*link) {
 		links = append(links, l)
 	}
 	return links
-}
-
-// alreadyJoinsBy reports whether the column is known to refer to something, or is in
-// a view that has its one join.
-func (n *node) alreadyJoinsBy(c *catalog.Column) bool {
-	return slices.ContainsFunc(n.table.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Equal(k.Columns, []string{c.Name}) }) ||
-		slices.ContainsFunc(n.parents, func(l *link) bool { return n.table.IsView() || slices.Contains(l.columns(), c.Name) })
 }
 
 // addGuesses drafts the inferred joins that a person must decide on.

@@ -110,11 +110,13 @@ func (b *builder) addJoins() {
 }
 
 // markIfNew reports whether no join so far is on the link's columns, and notes that one now is.
+// Nothing is new from a table that is passed over.
 func (b *builder) markIfNew(l *link) bool {
 	subject := l.subject()
 	known := b.linked[subject]
 	b.linked[subject] = true
-	return !known
+	wasDrafted := func(prefix string) bool { return b.past.names[prefix+subject] != "" }
+	return !known && (!b.isPassedOver(l.from.table) || slices.ContainsFunc([]string{"", inferredPrefix, earlierGuessPrefix}, wasDrafted))
 }
 
 // linkExisting notes the existing joins, and gives the nodes those that lead to a parent.

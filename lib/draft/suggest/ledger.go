@@ -28,7 +28,11 @@ import (
 // deleted one from one that was never written.
 const LedgerFile = ".sb-suggest.jsonl"
 
-// An entry is a line of the ledger.
+// format counts the ways in which the catalog has been drafted. Drafts of another are left as they
+// are, since programs call their metrics by name.
+const format = 2
+
+// An entry is the ledger's line for a file.
 type entry struct {
 	// Path is under the folder, with forward slashes.
 	Path string `json:"path"`
@@ -41,30 +45,46 @@ type entry struct {
 	// Hash is of the file, and Defines of its definition alone, which is what a store keeps.
 	Hash    string `json:"hash"`
 	Defines string `json:"defines"`
+	Format  int    `json:"format,omitempty"`
 }
 
-// A ledger holds entries by their paths.
-type ledger map[string]entry
+// A passedTable is the ledger's line for a table that is left to the operator's own model.
+type passedTable struct {
+	Table string `json:"passed_over"`
+}
+
+type ledger struct {
+	// files holds entries by their paths.
+	files      map[string]entry
+	passedOver text.Set
+}
 
 // readLedger returns an empty ledger for a folder that holds nothing else,
 // since emptying it is how people start afresh.
 func readLedger(dir string) (ledger, error) {
 	path := filepath.Join(dir, LedgerFile)
+	l := ledger{map[string]entry{}, text.Set{}}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && isEmptied(dir) {
-		return ledger{}, nil
+		return l, nil
 	} else if err != nil {
-		return nil, err
+		return l, err
 	}
-	l := ledger{}
-	for lines := json.NewDecoder(text.NewReader(bytes.NewReader(data))); ; {
-		var e entry
-		if err := lines.Decode(&e); errors.Is(err, io.EOF) {
-			return l, nil
-		} else if err != nil || !filepath.IsLocal(e.Path) {
-			return nil, fmt.Errorf("%s: entry %d is damaged\nmend it, or delete the file: every definition then counts as edited", path, len(l)+1)
+	for n, lines := 1, json.NewDecoder(text.NewReader(bytes.NewReader(data))); ; n++ {
+		var line struct {
+			entry
+			passedTable
 		}
-		l[e.Path] = e
+		switch err := lines.Decode(&line); {
+		case errors.Is(err, io.EOF):
+			return l, nil
+		case err == nil && line.Table != "":
+			l.passedOver[line.Table] = true
+		case err == nil && filepath.IsLocal(line.Path):
+			l.files[line.Path] = line.entry
+		default:
+			return l, fmt.Errorf("%s: entry %d is damaged\nmend it, or delete the file: every definition then counts as edited", path, n)
+		}
 	}
 }
 
@@ -80,7 +100,7 @@ func isEmptied(dir string) bool {
 }
 
 func (l ledger) sorted() []entry {
-	return slices.SortedFunc(maps.Values(l), func(a, b entry) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.SortedFunc(maps.Values(l.files), func(a, b entry) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 func (l ledger) write(dir string) error {
@@ -88,6 +108,11 @@ func (l ledger) write(dir string) error {
 	lines := json.NewEncoder(&out)
 	for _, e := range l.sorted() {
 		if err := lines.Encode(e); err != nil {
+			return err
+		}
+	}
+	for _, table := range slices.Sorted(maps.Keys(l.passedOver)) {
+		if err := lines.Encode(passedTable{table}); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 func TestLedgerIsAsReadableAsAnyFile(t *testing.T) {
 	dir := t.TempDir()
 	plain := filepath.Join(dir, "plain")
-	if err := errors.Join(os.WriteFile(plain, nil, 0o666), ledger{"a": {Path: "a"}}.write(dir)); err != nil {
+	if err := errors.Join(os.WriteFile(plain, nil, 0o666), ledger{files: map[string]entry{"a": {Path: "a"}}}.write(dir)); err != nil {
 		t.Fatal(err)
 	}
 	want, _ := os.Stat(plain)

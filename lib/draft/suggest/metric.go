@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,245 +13,202 @@ import (
 	"sb/lib/policy"
 )
 
-// An anchor is a node with what all its metrics share.
-type anchor struct {
-	*builder
-	*node
-	time    timeColumn
-	times   []string // the columns that could be its time column
-	filters []semantic.Filter
-	// scope is the sentence that says which rows count.
-	scope string
-
-	// Each of these takes a look at every column, so it is found once.
-	status        string          // from [anchor.statusWarning]
-	period        *catalog.Column // from [anchor.periodKey]
-	oneItemPerRow bool            // from [anchor.sellsOneItemPerRow]
-}
-
-func (b *builder) addMetrics(n *node) {
-	document := n.document
-	a := &anchor{builder: b, node: n, time: b.timeColumnOf(n)}
-	for _, c := range n.table.Columns {
-		if b.usableTime(n.table, c) {
-			a.times = append(a.times, c.Name)
-		}
-	}
-	if document != nil && document.to.hidesDeleted() {
-		// An entity's filter hides the deleted document, but not its lines.
-		a.filters = []semantic.Filter{{Column: document.ref(document.On[0].Target), Op: semantic.NotNull}}
-		a.scope = fmt.Sprintf("Those of deleted %s are left out.", document.to.many)
-	}
-	if v := n.versions; v != nil {
-		if v.current.Op == "" {
-			b.skip("metrics of "+n.table.String(), "it seems to keep old versions of its rows, and no filter could be made for the current ones")
-			return
-		}
-		// Facts refer to old versions, so the entity has to keep them.
-		a.filters = append(a.filters, v.current)
-		a.scope = joinPresent(" ", a.scope, "Only the latest version of each counts.")
-	}
-	a.status, a.period, a.oneItemPerRow = a.statusWarning(), a.periodKey(), a.sellsOneItemPerRow()
-	a.addCount()
-	a.addLineValue()
-	for _, c := range n.table.Columns {
-		a.addQuantity(c)
-	}
-	a.addDistinctPeople()
-	a.addDistinctDocuments()
-	a.addDurations()
-}
-
 // A proposal is a metric before it is named.
 type proposal struct {
-	name     names.Phrase
-	measure  semantic.Measure
-	snapshot *semantic.Snapshot
-	timeless bool
-	split    splitPlan
+	*anchor
+	// choices are its names, from the best. One that finds none free is dropped, unless it is needed.
+	choices  []string
+	isNeeded bool
+	// claim says how good its right to the first choice is.
+	claim   int
+	measure semantic.Measure
+	// of is the figure that gives it its unit and its splits, or nil.
+	of    *figure
+	level *level
 	// what begins the description. basis is the comment that says why it is suggested.
 	what, basis string
 }
 
-func (a *anchor) add(p proposal) {
-	m := p.measure
-	subject := fmt.Sprintf("%s(%s%s) of %s", m.Agg, m.Column, m.Expression, a.table.Relation)
-	inference := semantic.FromNames
-	if m.Agg == semantic.Count {
-		subject = "count of " + a.table.String()
-		if a.filters == nil && a.Inference != semantic.FromNames && bestKey(a.table) != nil {
-			inference = semantic.FromConstraint
+func (a *anchor) propose() []proposal {
+	return slices.Concat(a.proposeSales(), a.proposeFigures(), a.proposeCounts())
+}
+
+// sum begins the proposal of a figure's sum.
+func (a *anchor) sum(f *figure, choices ...string) proposal {
+	return proposal{
+		anchor: a, choices: choices, of: f, measure: semantic.Measure{Agg: semantic.Sum, Column: f.Name},
+		what: joinPresent(" ", fmt.Sprintf("Sum of %s over %s.", catalog.Spell(f.Name), a.many), columnDescription(f.Column)),
+	}
+}
+
+// proposeFigures takes the levels, which agents may not sum for themselves, and the columns that
+// bear the name of a business's figure.
+func (a *anchor) proposeFigures() (proposals []proposal) {
+	for _, f := range a.figures {
+		name := a.words(f.Name).Without(names.Units().Currencies, names.Quantities().Levels)
+		if len(name) == 0 || a.guard.Decide(f.Column, policy.Sum) == policy.Deny {
+			continue
+		}
+		switch {
+		case f.level != nil:
+			proposals = append(proposals, a.proposeLevel(f, name))
+		case f.noSum == "" && f.kind == amount && names.Quantities().Figures[name.Last()] && a.time.rank >= rankEvent:
+			p := a.sum(f, name.Snake())
+			p.claim, p.basis = claimByName, "The column's name is that of a business's figure."
+			proposals = append(proposals, p)
 		}
 	}
-	name := strings.ToLower(p.name.Snake())
-	declared := a.declared(m.Column)
-	sumsLevel := m.Agg == semantic.Sum && p.snapshot == nil && declared.Additive != nil && !*declared.Additive
-	if a.past.settled[subject] || a.exists(name, m) || sumsLevel {
-		return
-	}
-	if declared.SplitBy != nil { // which holds for every metric of the column
-		p.split = splitPlan{}
-	}
-	metric := &semantic.Metric{Entity: a.Name, Measure: m, Filters: a.filters, Snapshot: p.snapshot, SplitBy: p.split.columns}
-	var check string
-	if !p.timeless {
-		metric.TimeDimension, check = a.time.ref, a.timeColumnNote()
-	}
-	name = a.name(defs.Metric, subject, name, name+"_"+string(m.Agg))
-	metric.Header = header(name, inference, p.what, p.split.warning, a.scope, a.noDateWarning())
-	a.record(defs.Metric, metric.Header, subject, p.basis, check)
-	a.Definitions.Metrics = append(a.Definitions.Metrics, metric)
+	return proposals
 }
 
-// exists reports whether the operator already has the metric, under any name,
-// or has made something else of its name.
-func (a *anchor) exists(name string, m semantic.Measure) bool {
-	return slices.ContainsFunc(a.existingMetrics[strings.ToLower(a.Name)], func(old *semantic.Metric) bool {
-		same := old.Measure == m || m.Agg == semantic.Count && old.Measure.Agg == m.Agg && slices.Contains(a.Identity, old.Measure.Column)
-		ofAllRows := old.Filters == nil && old.Where == "" && old.Active == nil
-		return strings.EqualFold(old.Name, name) || same && (ofAllRows || old.Origin == semantic.Suggested)
-	})
-}
-
-// timeColumnNote tells the operator of any doubt about the time column.
-func (a *anchor) timeColumnNote() string {
-	switch dated := a.time.column != nil; {
-	case a.Time != "":
-	case dated && (len(a.times) > 1 || a.time.ref.Owner != a.Name):
-		return "The time column was chosen by its name."
-	case !dated && a.times != nil:
-		return "No time column stood out. Set time_dimension if one does."
+func (a *anchor) proposeLevel(f *figure, name names.Phrase) proposal {
+	spelled := catalog.Spell(f.Name)
+	p := a.sum(f, a.nounWithoutPeriod().Then(name...).Snake(), a.nameWords().Then(a.words(f.Name)...).Snake())
+	if len(name) > 1 || names.Quantities().RecurringFigures[name[0]] || name[0] == "headcount" {
+		p.choices = slices.Insert(p.choices, 0, name.Snake())
 	}
-	return ""
+	p.level, p.isNeeded, p.basis = f.level, true, "By its name, "+spelled+" is a level, which does not add up over time."
+	switch s := f.level.snapshot; {
+	case s != nil && s.First:
+		p.what = fmt.Sprintf("Sum of %s on the first date in each period%s.", spelled, forEach(s.Per))
+		p.choices = []string{"opening_" + p.choices[0], p.choices[len(p.choices)-1]}
+	case s != nil:
+		p.what = fmt.Sprintf("Sum of %s on the last date in each period%s.", spelled, forEach(s.Per))
+	case f.level.active != nil:
+		p.what = fmt.Sprintf("Sum of %s over the %s that are running now, or at the end of each period.", spelled, a.many)
+	default:
+		p.basis = "The table keeps old versions of its rows."
+	}
+	return p
 }
 
-// noDateWarning describes a metric that has no time column, since get_metric may
-// then infer one that means little.
-func (a *anchor) noDateWarning() string {
-	telling := slices.DeleteFunc(slices.Clone(a.times), func(name string) bool {
-		return isUpkeep(name) || !a.datesRows(a.node, a.table.Column(name))
-	})
+func forEach(columns []string) string {
+	if len(columns) == 0 {
+		return ""
+	}
+	return ", for each " + listColumns(columns)
+}
+
+// proposeCounts takes only those that a count of rows would get wrong.
+func (a *anchor) proposeCounts() (proposals []proposal) {
+	tables := names.Tables()
+	noun := a.one.Without(tables.Terms, tables.Histories)
+	if f := a.tally(); f != nil {
+		p := a.sum(f, a.nameWords().Then("count").Snake())
+		p.basis = "Each row holds a count."
+		return []proposal{p}
+	}
+	count := func(name names.Phrase, l *level, what, basis string) {
+		if c := a.countedColumn(); c != nil {
+			proposals = append(proposals, proposal{
+				anchor: a, choices: []string{name.Snake()}, level: l, measure: semantic.Measure{Agg: semantic.Count, Column: c.Name}, what: what, basis: basis,
+			})
+		}
+	}
+	const bySpan = "By their names, two columns say when a row begins and ends."
 	switch {
-	case a.time.column != nil:
-	case a.times == nil:
-		return "It has no date of its own: to see it over time, choose a related row's as time_dimension."
-	case len(telling) == 0:
-		return fmt.Sprintf("It has no date: by %s, a period holds only the rows that were changed in it.", listColumns(a.times))
-	case len(a.times) == 1:
-		return fmt.Sprintf("Its only date is %s, which need not be when anything happened.", listColumns(a.times))
+	case a.span != nil && tables.Recurring[noun.Last()]:
+		count(names.Phrase{"active"}.Then(noun.Plural()...), &level{active: &a.span.Active},
+			fmt.Sprintf("Number of %s that are running now, or at the end of each period.", noun.Plural()), bySpan)
+	case a.span != nil && tables.Staff[noun.Last()]:
+		count(names.Phrase{"headcount"}, &level{active: &a.span.Active},
+			fmt.Sprintf("Number of %s who have joined and not left, now or at the end of each period.", noun.Plural()), bySpan)
+	case a.versions != nil && a.versions.current.Op != "":
+		count(a.nameWords().Then("count"), nil, "Number of "+a.many.String()+".", "The table keeps old versions of its rows.")
 	}
-	return ""
+	return append(proposals, a.proposeDocumentCounts()...)
 }
 
-// nameWords is the entity's name as words, to build on.
-func (a *anchor) nameWords() names.Phrase { return strings.Split(a.Name, "_") }
-
-// addCount counts a column that every row has.
-func (a *anchor) addCount() {
+// countedColumn returns a column that every row has, or nil.
+func (a *anchor) countedColumn() *catalog.Column {
 	var columns []*catalog.Column
 	for _, name := range a.Identity {
-		if c := a.table.MatchColumn(name); c != nil {
-			columns = append(columns, c)
+		columns = append(columns, a.table.MatchColumn(name))
+	}
+	columns = append(columns, a.table.Columns...)
+	i := slices.IndexFunc(columns, func(c *catalog.Column) bool {
+		return c != nil && (!c.Nullable || c.Profile != nil && c.Profile.Nulls == 0 || slices.Contains(a.Identity, c.Name)) && a.mayUse(a.table, c, policy.Count)
+	})
+	if i < 0 {
+		return nil
+	}
+	return columns[i]
+}
+
+// addMetrics names the proposals. A name that several want goes to the best claim, and then to a
+// table before a view or a copy, and to the larger.
+func (b *builder) addMetrics(proposals []proposal) {
+	standing := func(p proposal) int {
+		isCopy := names.PhraseOf(p.table.Schema + "_" + p.table.Name).Has(names.Tables().Copies)
+		return 4*btoi(!isCopy) + 2*btoi(p.time.column != nil) + btoi(!p.table.IsView())
+	}
+	slices.SortStableFunc(proposals, func(p, q proposal) int {
+		return cmp.Or(standing(q)-standing(p), q.claim-p.claim, cmp.Compare(q.table.Rows(), p.table.Rows()))
+	})
+	added := map[string]bool{}
+	for _, p := range proposals {
+		subject := fmt.Sprintf("%s(%s%s) of %s", p.measure.Agg, p.measure.Column, p.measure.Expression, p.table.Relation)
+		if added[subject] || !b.mayDraft(p.table, subject) || p.exists() || p.sumsWhatDoesNotAdd() {
+			continue
+		}
+		isFree := func(name string) bool { return !b.metrics[makeValidName(name, "")] }
+		if b.past.names[subject] != "" || p.isNeeded || slices.ContainsFunc(p.choices, isFree) {
+			added[subject] = true
+			p.add(b.name(defs.Metric, subject, p.choices...), subject)
 		}
 	}
-	slices.SortStableFunc(columns, func(x, y *catalog.Column) int { return btoi(x.Class().IsTime()) - btoi(y.Class().IsTime()) })
-	columns = append(columns, a.table.Columns...)
-	flaw := func(c *catalog.Column) int {
-		verdict := a.guard.Decide(c, policy.Count)
-		return 4*btoi(verdict == policy.Deny || !maySelect(a.table, c)) + 2*btoi(c.Nullable) + btoi(verdict == policy.ByCells)
-	}
-	if len(columns) == 0 {
-		return
-	}
-	c := slices.MinFunc(columns, func(x, y *catalog.Column) int { return flaw(x) - flaw(y) })
-	what := "Number of " + a.many.String()
-	if a.isNamedPeriodic() || a.period != nil && a.holdsLevels() {
-		what = "Number of " + a.one.String() + " rows (a thing counts again in each period)"
-	}
-	if c.Nullable {
-		what += " whose " + catalog.Spell(c.Name) + " is set"
-	}
-	a.add(proposal{
-		name: append(a.nameWords(), "count"), measure: semantic.Measure{Agg: semantic.Count, Column: c.Name},
-		what: what + a.status + ".", basis: "Counts the rows of " + a.table.String() + ".",
+}
+
+// exists reports whether the operator already has the metric, under any name, or has made something
+// else of its name.
+func (p proposal) exists() bool {
+	return slices.ContainsFunc(p.existingMetrics[strings.ToLower(p.Name)], func(old *semantic.Metric) bool {
+		isSame := old.Measure == p.measure || p.measure.Agg == semantic.Count && old.Measure.Agg == semantic.Count
+		return strings.EqualFold(old.Name, p.choices[0]) || isSame && (old.Active != nil || p.level == nil || p.level.active == nil)
 	})
 }
 
-func btoi(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+func (p proposal) sumsWhatDoesNotAdd() bool {
+	additive := p.declared(p.measure.Column).Additive
+	return p.measure.Agg == semantic.Sum && p.level == nil && additive != nil && !*additive
 }
 
-// statusWarning warns that cancelled, failed or inactive rows count too. In a
-// ledger, it also warns that entries of every kind count, such as refunds.
+// add drafts the metric. It says itself what its entity, if that is the operator's, does not.
+func (p proposal) add(name, subject string) {
+	m := &semantic.Metric{Entity: p.Name, Measure: p.measure}
+	var scope string
+	if p.level != nil {
+		m.Snapshot, m.Active = p.level.snapshot, p.level.active
+	}
+	if p.versions != nil && m.Active == nil { // facts refer to old versions, so the entity has to keep them
+		m.Filters, scope = []semantic.Filter{p.versions.current}, "Only the latest version of each counts."
+	}
+	if p.Time == "" && m.Active == nil {
+		m.TimeDimension = p.time.ref
+	}
+	if l := p.document; p.Where == "" && p.liveDocumentTest() != "" {
+		m.Filters = append(m.Filters, semantic.Filter{Column: l.ref(l.On[0].Target), Op: semantic.NotNull})
+	}
+	if p.of != nil && p.declared(p.of.Name).SplitBy == nil {
+		m.SplitBy = p.of.split.columns
+	}
+	if p.of != nil && (p.measure.Column == "" || p.declared(p.of.Name).Unit == "") {
+		m.Unit = p.unit(p.of.Column)
+	}
+	m.Header = header(name, semantic.FromNames, p.what, scope, p.statusWarning())
+	p.record(defs.Metric, m.Header, subject, p.basis)
+	p.Definitions.Metrics = append(p.Definitions.Metrics, m)
+	p.reviewMetric(m)
+}
+
+// statusWarning warns that cancelled, failed or inactive rows count too.
 func (a *anchor) statusWarning() string {
 	var columns []string
-	for _, c := range a.table.Columns {
-		p := a.words(c.Name)
-		status := p.Has(names.Rows().Statuses) || p.Snake() == "state" && c.Categories == 0
-		entryKind := names.Rows().Kinds[p.Last()] && names.Tables().Ledgers[a.one.Last()]
-		if len(p) <= 2 && (status || entryKind) && a.quantityOf(c) == notQuantity && a.mayUse(a.table, c, policy.Equal) {
-			columns = append(columns, c.Name)
-		}
+	for _, c := range a.statuses[:min(len(a.statuses), 3)] {
+		columns = append(columns, c.Name)
 	}
 	if columns == nil {
 		return ""
 	}
-	return ", with no filter on " + listColumns(columns[:min(len(columns), 3)])
-}
-
-// addDistinctPeople counts the different persons behind dated rows: the customers who ordered.
-func (a *anchor) addDistinctPeople() {
-	if a.time.rank < rankEvent || a.table.People {
-		return
-	}
-	for _, l := range a.parents {
-		c := a.table.MatchColumn(l.On[0].Source)
-		if l.to.table.People && l.role() == nil && len(l.On) == 1 && l.Where == "" && l.Cardinality != semantic.OneToOne && c != nil && a.mayUse(a.table, c, policy.Count) {
-			a.add(proposal{
-				name: append(a.nameWords(), "distinct", l.to.Name, "count"), measure: semantic.Measure{Agg: semantic.CountDistinct, Column: c.Name},
-				what:  fmt.Sprintf("Number of different %s with at least one %s.", l.to.many, a.one),
-				basis: "Counts each " + l.to.one.String() + " once in a period, so periods do not add up.",
-			})
-			return
-		}
-	}
-}
-
-// addDurations averages the time from a row's start to each later stage.
-func (a *anchor) addDurations() {
-	times := names.Times()
-	start := a.time.column
-	if a.time.ref.Owner != a.Name {
-		return
-	}
-	if i := slices.IndexFunc(a.table.Columns, func(c *catalog.Column) bool {
-		p := names.TimePhrase(c.Name).Without(times.Generic)
-		return len(p) == 1 && times.Starts[p[0]] && a.datesRows(a.node, c)
-	}); i >= 0 {
-		start = a.table.Columns[i]
-	}
-	for _, c := range a.table.Columns {
-		p := names.TimePhrase(c.Name).Without(times.Generic)
-		stage := times.Stages[p.Joined()]
-		if stage == "" || c == start || c.Class() != start.Class() || !a.datesRows(a.node, c) {
-			continue
-		}
-		if stage == "end" && !names.TimePhrase(start.Name).Has(times.Starts) {
-			continue
-		}
-		unit := "time"
-		if c.Class() == catalog.Date {
-			unit = "days"
-		}
-		from, to := catalog.Spell(start.Name), catalog.Spell(c.Name)
-		a.add(proposal{
-			name:    slices.Concat(names.Phrase{"avg"}, a.nameWords(), names.Phrase{unit, "to", stage}),
-			measure: semantic.Measure{Agg: semantic.Avg, Expression: to + " - " + from},
-			what:    fmt.Sprintf("Average %s from %s to %s, over the %s that have both.", unit, from, to, a.many),
-			basis:   "By their names, these columns begin and end a stage.",
-		})
-	}
+	return "It has no filter on " + listColumns(columns) + "."
 }

@@ -117,7 +117,9 @@ func (a *anchor) quantityOverTime(c *catalog.Column, q quantity) quantity {
 		return q
 	case !a.isNamedPeriodic() && (periods.FlowNouns[subject] || names.Tables().Ledgers[subject] || names.Tables().Sales[subject] || len(said) == 0):
 		return q
-	case len(said) == 0 && (periods.FlowNouns[names.Singular(subject)] || periods.Changes[names.Singular(subject)]):
+	case len(said) == 0 && periods.LevelNouns[names.Singular(subject)]:
+		return balance
+	case len(said) == 0 && !a.one.Has(periods.States) && !periods.VisitorNouns[names.Singular(subject)]:
 		return q
 	case len(said) == 1 && periods.LevelNouns[said[0]] && !periods.FlowNouns[names.Singular(subject)], len(said) == 1 && said[0] == "storage":
 		return balance

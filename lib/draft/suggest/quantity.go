@@ -21,6 +21,7 @@ const (
 	price                       // money for one unit: averaged
 	rate                        // a ratio, score or size: averaged
 	balance                     // a level at some moment: summed, but never over time
+	counter                     // what a meter shows, and not what was used: never summed
 )
 
 // quantityNamed gives the quantity by a name's head, which is the word that the
@@ -51,8 +52,10 @@ var hasScale = regexp.MustCompile(`,\s*[1-9]`)
 func (n *node) quantityOf(c *catalog.Column) quantity {
 	quantities := names.Quantities()
 	p, class := n.words(c.Name), c.Class()
-	counter := slices.Contains(p, "reading") && n.one.Last() == "reading" // what a meter shows, and not what was used
-	if !class.IsNumber() && class != catalog.Interval || p.Has(quantities.NotMeasured) || counter {
+	if class.IsNumber() && !names.IsKey(c.Name) && (p.Has(quantities.Meters) || slices.Contains(p, "reading") && n.one.Last() == "reading") {
+		return counter
+	}
+	if !class.IsNumber() && class != catalog.Interval || p.Has(quantities.NotMeasured) {
 		return notQuantity
 	}
 	q := headQuantity(p)

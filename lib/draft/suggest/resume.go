@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/cli/text"
+	"sb/lib/model"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -33,10 +35,18 @@ type history struct {
 	names, takenOver map[string]string
 	// settled holds the subjects whose files were edited, moved or deleted.
 	settled map[string]bool
-	// partial is set if this run drafts only some kinds.
-	partial bool
-	// hasPolicy is set if the folder or the store has one.
-	hasPolicy bool
+	// partial is set if this run drafts only some kinds, and withoutJoins if joins are not among them.
+	partial, withoutJoins bool
+	// policy is the folder's or else the store's, or nil. Likewise for hasCalendar.
+	policy      *semantic.Policy
+	hasCalendar bool
+	// entities are those of the folder.
+	entities entityIndex
+	// isOfThisFormat holds what was drafted in the present [format], whatever has become of it.
+	isOfThisFormat map[defs.ID]bool
+	// passedOver holds the subjects of the tables that [Options.KeepToNewTables] leaves alone.
+	passedOver       text.Set
+	keepsToNewTables bool
 }
 
 func (h history) isDraft(id defs.ID) bool { return h.drafts[id].Path != "" }
@@ -60,7 +70,8 @@ func Resume(dir string, cat *catalog.Catalog, origin semantic.Origin) (Options, 
 	if err != nil {
 		return Options{}, err
 	}
-	past.inForce, past.defined, past.hasPolicy = &set.Definitions, map[defs.ID]bool{}, set.Policy != nil
+	past.inForce, past.defined, past.entities = &set.Definitions, map[defs.ID]bool{}, entitiesByName(set.Entities)
+	past.policy, past.hasCalendar = set.Policy, set.Calendar != nil || past.isOfThisFormat[defs.ID{Kind: defs.Calendar}]
 	for id := range headers(past.inForce) {
 		past.defined[id] = true
 	}
@@ -70,9 +81,8 @@ func Resume(dir string, cat *catalog.Catalog, origin semantic.Origin) (Options, 
 	}
 	existing := keep(past.inForce, func(id defs.ID, _ semantic.Header) bool { return !renewed[id] })
 	// An import also renews the metrics that were drafted on its entities.
-	entities := entitiesByName(set.Entities)
 	for _, m := range existing.Metrics {
-		id, e := defs.ID{Kind: defs.Metric, Name: m.Name}, entities[strings.ToLower(m.Entity)]
+		id, e := defs.ID{Kind: defs.Metric, Name: m.Name}, past.entities[strings.ToLower(m.Entity)]
 		if past.isDraft(id) && (e == nil || e.Origin == semantic.DBTImport) {
 			past.renewable = append(past.renewable, past.drafts[id])
 		}
@@ -86,7 +96,7 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 		return history{}, err
 	}
 	past := history{
-		entries: l.sorted(), drafts: map[defs.ID]entry{},
+		entries: l.sorted(), passedOver: l.passedOver, drafts: map[defs.ID]entry{}, isOfThisFormat: map[defs.ID]bool{},
 		names: map[string]string{}, takenOver: map[string]string{}, settled: map[string]bool{},
 	}
 	for _, e := range past.entries {
@@ -107,6 +117,11 @@ func readHistory(dir string, origin semantic.Origin) (history, error) {
 
 // add takes an entry, with the hash that its file has now.
 func (h *history) add(e entry, hash string, origin semantic.Origin) {
+	if e.Format == format && e.Renew != semantic.DBTImport {
+		h.isOfThisFormat[e.ID] = true
+	} else if e.Renew == semantic.Suggested && !isGuess(e.Path) {
+		e.Renew = ""
+	}
 	if hash == e.Hash {
 		h.unedited = append(h.unedited, e)
 		if e.Renew == origin {
@@ -131,7 +146,7 @@ func (h *history) add(e entry, hash string, origin semantic.Origin) {
 // imports are left out: a new folder gets its own.
 func (o *Options) AddStored(stored *semantic.Definitions) {
 	o.Existing = cmp.Or(o.Existing, new(semantic.Definitions))
-	o.past.stored, o.past.hasPolicy = stored, o.past.hasPolicy || stored.Policy != nil
+	o.past.stored, o.past.policy, o.past.hasCalendar = stored, cmp.Or(o.past.policy, stored.Policy), o.past.hasCalendar || stored.Calendar != nil
 	inFolder := map[defs.ID]bool{}
 	for id := range headers(o.Existing) {
 		inFolder[id] = true
@@ -149,6 +164,7 @@ func (o *Options) AddStored(stored *semantic.Definitions) {
 // run does not renew those, and builds on them.
 func (o *Options) Only(stored *semantic.Definitions, kinds ...defs.Kind) {
 	o.past.partial = len(kinds) < len([]defs.Kind{defs.Entity, defs.Join, defs.Metric})
+	o.past.withoutJoins = !slices.Contains(kinds, defs.Join)
 	seen := map[defs.ID]bool{}
 	for id := range headers(o.Existing) {
 		seen[id] = true
@@ -176,6 +192,24 @@ func (o Options) Stale(d *Draft) []string {
 	var stale []string
 	for _, e := range o.past.renewable {
 		if !current[e.Path] && !d.servesGuess(e) {
+			stale = append(stale, filepath.FromSlash(e.Path))
+		}
+	}
+	return append(stale, o.broken(d.cat)...)
+}
+
+// broken returns the paths of the unedited drafts that no run renews, and that no longer fit the catalog.
+func (o Options) broken(cat *catalog.Catalog) (stale []string) {
+	isFrozen := func(e entry) bool { return e.Renew == "" && e.Subject != "" }
+	if !slices.ContainsFunc(o.past.unedited, isFrozen) {
+		return nil
+	}
+	faulty := map[defs.ID]bool{}
+	for _, f := range faultsOf(model.New(cat, o.past.inForce)) {
+		faulty[defs.ID{Kind: defs.Kind(f.Kind), Name: f.Name}] = true
+	}
+	for _, e := range o.past.unedited {
+		if isFrozen(e) && faulty[e.ID] {
 			stale = append(stale, filepath.FromSlash(e.Path))
 		}
 	}

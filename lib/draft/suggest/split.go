@@ -12,45 +12,77 @@ import (
 	"sb/lib/policy"
 )
 
-// A splitPlan names the columns that a metric must be split by, since a sum across
+// A splitPlan names the columns that a figure must be split by, since a sum across
 // their values means nothing: a currency, a unit, or a side such as debit or credit.
 type splitPlan struct {
 	columns []semantic.Ref
-	// warning tells the agent of any such column that cannot be used for a split.
-	warning string
+	// obstacle says why it cannot be split by one of them, and so cannot be summed.
+	obstacle string
+	// advice tells the agent how to read the figure.
+	advice string
+	// doubtful is a split that rests on less than the row's own currency, if there is one.
+	doubtful *splitColumn
 }
 
-// planSplit finds at most one currency, one unit and one side for a quantity. It
-// reports false if the quantity is in a currency that no join leads to.
-func (a *anchor) planSplit(c *catalog.Column, q quantity) (plan splitPlan, ok bool) {
-	units := names.Units()
-	p := a.words(c.Name)
-	add := func(at splitColumn, warning string) {
-		switch by := at.column; {
-		case by == nil, by.Profile != nil && by.Profile.Distinct == 0:
-		case !at.tied && a.mayUse(at.node.table, by, policy.Group):
-			plan.columns = append(plan.columns, at.ref)
-		default:
-			plan.warning = joinPresent(" ", plan.warning, fmt.Sprintf(warning, at.ref))
-		}
-	}
-	if mayBeMoney(q, p) && (!p.Has(units.Currencies) || p.Has(units.MinorUnits)) && !p.Has(units.Converted) {
+// What a column may say of the figures beside it.
+type splitKind int
+
+const (
+	byCurrency splitKind = iota
+	byUnit
+	bySide
+)
+
+// A splitColumn is a column of the anchor, or of a row that it belongs to.
+type splitColumn struct {
+	kind   splitKind
+	node   *node
+	column *catalog.Column
+	ref    semantic.Ref
+	// isTied is set if two paths of one length lead to it.
+	isTied bool
+}
+
+// planSplit finds at most one currency, one unit and one side for a quantity.
+func (a *anchor) planSplit(c *catalog.Column, q quantity) (plan splitPlan) {
+	units, p := names.Units(), a.words(c.Name)
+	if mayBeMoney(q, p) && (!p.Has(units.Currencies) || p.Has(units.MinorUnits) && len(p.Without(units.Currencies)) == len(p)-1) && !p.Has(units.Converted) {
 		at := a.currencyColumn(p)
-		if at.column == nil && a.lacksJoinToCurrency() {
-			return plan, false
+		if at == nil && a.lacksJoinToCurrency() {
+			plan.obstacle = "Its currency is in a table that no join leads to."
 		}
-		add(at, "Currencies are not converted: group or filter by %s.")
-		if at.column != nil && c.Class() == catalog.Integer && !p.Has(units.MinorUnits) {
-			plan.warning = joinPresent(" ", plan.warning, "It is a whole number, so it may be in minor units, such as cents.")
+		if a.addSplit(&plan, at) && c.Class() == catalog.Integer && !p.Has(units.MinorUnits) {
+			plan.advice = "It is a whole number, so it may be in minor units, such as cents."
 		}
 	}
 	if p.Has(names.Quantities().UnitsSold) || p.Snake() == "value" || p.Snake() == "weight" {
-		add(a.varyingSplitColumn(p, isUnit), "Units are not converted: group or filter by %s.")
+		a.addSplit(&plan, a.nearbySplitColumn(p, byUnit))
 	}
-	if q == amount || q == balance {
-		add(a.varyingSplitColumn(p, isSide), "Group or filter by %s.")
+	isSigned := c.Profile != nil && c.Profile.Negatives
+	if at := a.nearbySplitColumn(p, bySide); (q == amount || q == balance) && at != nil && (!isSigned || isNamedSide(at.node, at.column)) && a.addSplit(&plan, at) {
+		plan.advice = joinPresent(" ", plan.advice, fmt.Sprintf(
+			"Its meaning differs with %s. For a net or an overall figure, combine aggregates that each have filter (where %[1]s = …).", at.ref))
 	}
-	return plan, true
+	return plan
+}
+
+// addSplit reports whether the plan has gained the column, which may be nil.
+func (a *anchor) addSplit(plan *splitPlan, at *splitColumn) bool {
+	switch {
+	case at == nil, at.column.Profile != nil && at.column.Profile.Distinct == 0:
+		return false
+	case at.isTied || !a.mayUse(at.node.table, at.column, policy.Group):
+		plan.obstacle = unreachableSplit(at.ref)
+		return false
+	case at.kind == bySide || at.kind == byCurrency && at.node.isPersonOrPlace() && at.node != a.node:
+		plan.doubtful = at
+	}
+	plan.columns = append(plan.columns, at.ref)
+	return true
+}
+
+func unreachableSplit(ref semantic.Ref) string {
+	return fmt.Sprintf("It does not add up across values of %s, and cannot be split by that.", ref)
 }
 
 // mayBeMoney leaves out a balance of things in stock, and takes in a total of
@@ -65,101 +97,135 @@ func mayBeMoney(q quantity, name names.Phrase) bool {
 	return q == amount || q == price
 }
 
-// A splitColumn is a column of the anchor, or of a row that it belongs to.
-type splitColumn struct {
-	node   *node
-	column *catalog.Column
-	ref    semantic.Ref
-	// tied is set if two paths of one length lead to it.
-	tied bool
-}
-
 func (n *node) splitColumnName(c *catalog.Column) names.Phrase {
 	return names.KeyStem(n.withoutPrefix(c.Name)).Without(names.Units().ColumnFillers)
 }
 
-// findSplitColumns returns the columns that name a currency, a unit or a side.
-func (b *builder) findSplitColumns(n *node) []*catalog.Column {
-	return slices.DeleteFunc(slices.Clone(n.table.Columns), func(c *catalog.Column) bool {
-		name := n.splitColumnName(c)
-		return !endsInCurrency(name) && !isUnit(name) && !isSide(name) || b.quantity(n, c) != notQuantity
+// findSplitColumns returns the columns that give a currency, a unit or a side. A name such as unit or
+// side is too little to go by, unless the sample shows several values.
+func (b *builder) findSplitColumns(n *node) (found []splitColumn) {
+	for _, c := range n.table.Columns {
+		name, profile := n.splitColumnName(c), b.profileOf(c)
+		at := splitColumn{node: n, column: c, ref: semantic.Ref{Owner: n.Name, Column: c.Name}}
+		switch varies := profile.Distinct > 1; {
+		case b.quantity(n, c) != notQuantity:
+			continue
+		case names.Units().CurrencyColumns[name.Last()] || profile.Currencies || n.refersToCurrency(c):
+			at.kind = byCurrency
+		case varies && (names.Units().UnitColumns[name.Snake()] || name.Last() == "uom"):
+			at.kind = byUnit
+		case varies && (isNamedSide(n, c) || n.tellsFlowsApart(c, profile)):
+			at.kind = bySide
+		default:
+			continue
+		}
+		found = append(found, at)
+	}
+	return found
+}
+
+// profileOf returns a column's profile, or that of the column which a view copies. It is empty if there is none.
+func (b *builder) profileOf(c *catalog.Column) *catalog.Profile {
+	if t, name := b.copiedFrom(c); c.Profile == nil && t != nil && t.Column(name) != nil {
+		c = t.Column(name)
+	}
+	if c.Profile == nil {
+		return new(catalog.Profile)
+	}
+	return c.Profile
+}
+
+func (n *node) refersToCurrency(c *catalog.Column) bool {
+	return slices.ContainsFunc(n.parents, func(l *link) bool {
+		return names.Units().CurrencyColumns[l.to.one.Last()] && slices.Equal(l.columns(), []string{c.Name})
 	})
 }
 
-// ownSplitColumn prefers a column that begins as the quantity does: fee_currency for fee_amount.
-func (n *node) ownSplitColumn(quantity names.Phrase, matches func(names.Phrase) bool) splitColumn {
-	found := slices.DeleteFunc(slices.Clone(n.splitColumns), func(c *catalog.Column) bool { return !matches(n.splitColumnName(c)) })
-	if len(found) == 0 {
-		return splitColumn{}
+func isNamedSide(n *node, c *catalog.Column) bool {
+	return names.Units().SideColumns[n.splitColumnName(c).Snake()]
+}
+
+// tellsFlowsApart reports whether a column's values say that money goes both ways. In a ledger, codes
+// for the kind of entry are taken to.
+func (n *node) tellsFlowsApart(c *catalog.Column, profile *catalog.Profile) bool {
+	const maxCodeLength = 3
+	p := names.KeyStem(n.withoutPrefix(c.Name))
+	if p.Has(names.Units().Instruments) || p.Has(names.Rows().Statuses) {
+		return false
 	}
-	c := found[max(0, slices.IndexFunc(found, func(c *catalog.Column) bool { return n.words(c.Name).First() == quantity.First() }))]
-	return splitColumn{node: n, column: c, ref: semantic.Ref{Owner: n.Name, Column: c.Name}}
+	isKind, isBook := names.Rows().Kinds[p.Last()], n.one.Has(names.Tables().Books)
+	isCode := c.Class() == catalog.Integer || c.Class() == catalog.Text && profile.MaxLength <= maxCodeLength
+	return profile.Outflows && (isKind || isBook && profile.Distinct <= 3) || isKind && isBook && isCode
+}
+
+// ownSplitColumn prefers a column that begins as the quantity does: fee_currency for fee_amount. It
+// returns nil if there is none of the kind.
+func (n *node) ownSplitColumn(quantity names.Phrase, kind splitKind) *splitColumn {
+	found := slices.DeleteFunc(slices.Clone(n.splitColumns), func(at splitColumn) bool { return at.kind != kind })
+	if len(found) == 0 {
+		return nil
+	}
+	fit := func(at splitColumn) int {
+		return 2*btoi(n.words(at.column.Name).First() == quantity.First()) + btoi(len(n.splitColumnName(at.column)) == 1)
+	}
+	return new(slices.MaxFunc(found, func(x, y splitColumn) int { return fit(x) - fit(y) }))
 }
 
 // nearbySplitColumn looks in the anchor, and then in its document.
-func (a *anchor) nearbySplitColumn(quantity names.Phrase, matches func(names.Phrase) bool) splitColumn {
-	at := a.ownSplitColumn(quantity, matches)
-	if at.column == nil && a.document != nil {
-		at = a.document.to.ownSplitColumn(quantity, matches)
-		if at.column != nil {
+func (a *anchor) nearbySplitColumn(quantity names.Phrase, kind splitKind) *splitColumn {
+	at := a.ownSplitColumn(quantity, kind)
+	if at == nil && a.document != nil {
+		at = a.document.to.ownSplitColumn(quantity, kind)
+		if at != nil {
 			at.ref = a.document.ref(at.column.Name)
 		}
 	}
 	return at
 }
 
-// varyingSplitColumn is like nearbySplitColumn, but also needs the sample to show
-// several values. A name such as unit or side is too little to go by.
-func (a *anchor) varyingSplitColumn(quantity names.Phrase, matches func(names.Phrase) bool) splitColumn {
-	if at := a.nearbySplitColumn(quantity, matches); at.column != nil && at.column.Profile != nil && at.column.Profile.Distinct > 1 {
-		return at
-	}
-	return splitColumn{}
-}
-
-func endsInCurrency(name names.Phrase) bool { return names.Units().CurrencyColumns[name.Last()] }
-
-func isUnit(name names.Phrase) bool {
-	return names.Units().UnitColumns[name.Snake()] || name.Last() == "uom"
-}
-
-func isSide(name names.Phrase) bool { return names.Units().SideColumns[name.Snake()] }
-
-// isCurrency leaves out a preferred_currency, which says nothing of any sum.
-func isCurrency(name names.Phrase) bool { return len(name) == 1 && endsInCurrency(name) }
-
-// currencyColumn returns the column that gives a quantity's currency. If the row
-// and its document have none, it takes that of the nearest row that they belong to,
-// as a balance takes its account's.
-func (a *anchor) currencyColumn(quantity names.Phrase) splitColumn {
-	if at := a.nearbySplitColumn(quantity, endsInCurrency); at.column != nil {
+// currencyColumn returns the column that gives a quantity's currency, or nil. If the row and its
+// document have none, it takes that of the nearest row that they belong to, as a balance takes its
+// account's. That of a person or a place counts where the sample shows several.
+func (a *anchor) currencyColumn(quantity names.Phrase) *splitColumn {
+	if at := a.nearbySplitColumn(quantity, byCurrency); at != nil {
 		return a.preferCurrencyCode(at)
 	}
-	parents := func(v *graph.Visit[*node, *link]) iter.Seq2[*link, *node] {
-		return graph.Edges(v.Node.parents, func(l *link) (*node, bool) { return l.to, v.Depth < maxParentHops && l.to.passesOnCurrency() })
+	owners := func(v *graph.Visit[*node, *link]) iter.Seq2[*link, *node] {
+		return graph.Edges(v.Node.parents, func(l *link) (*node, bool) {
+			return l.to, v.Depth < maxCurrencyHops && !l.byActor() && !slices.ContainsFunc(l.parallelLinks(), isPlain)
+		})
 	}
-	for v := range graph.Walk(a.node, parents) {
-		if at := v.Node.ownSplitColumn(quantity, isCurrency); at.column != nil {
-			at.tied = hasTiedPaths(v)
-			return at
+	var found *splitColumn
+	depth := maxCurrencyHops
+	for v := range graph.Walk(a.node, owners) {
+		at := v.Node.ownSplitColumn(quantity, byCurrency)
+		if v.Depth > depth {
+			break
+		} else if at == nil || at.node.isPersonOrPlace() && a.profileOf(at.column).Distinct < 2 {
+			continue
+		}
+		if found == nil || found.node.isPersonOrPlace() && !at.node.isPersonOrPlace() {
+			found, depth, at.isTied = at, v.Depth, hasTiedPaths(v)
 		}
 	}
-	return splitColumn{}
+	return found
 }
+
+// maxCurrencyHops reaches from a line, by its order, customer, address and city, to a country.
+const maxCurrencyHops = 5
+
+func isPlain(l *link) bool { return l.role() == nil }
 
 // hasTiedPaths reports whether more than one shortest path leads to a visit.
 func hasTiedPaths(v *graph.Visit[*node, *link]) bool {
 	return len(v.Arrivals) > 1 || len(v.Arrivals) == 1 && hasTiedPaths(v.Arrivals[0].From)
 }
 
-// passesOnCurrency is false of a person or a place, whose currency need not be that
-// of the sums that refer to it.
-func (n *node) passesOnCurrency() bool {
-	return !n.table.People && !names.Tables().Places[n.one.Last()]
-}
+// isPersonOrPlace is true of a node whose currency need not be that of the sums that refer to it.
+func (n *node) isPersonOrPlace() bool { return n.table.People || names.Tables().Places[n.one.Last()] }
 
 // preferCurrencyCode prefers a currency's code to the number by which a row refers to it.
-func (a *anchor) preferCurrencyCode(at splitColumn) splitColumn {
+func (a *anchor) preferCurrencyCode(at *splitColumn) *splitColumn {
 	if at.node != a.node || at.column.Class() == catalog.Text {
 		return at
 	}
@@ -169,19 +235,40 @@ func (a *anchor) preferCurrencyCode(at splitColumn) splitColumn {
 		}
 		for _, c := range l.to.table.Columns {
 			rest := l.to.words(c.Name).Without(names.Units().CurrencyColumns, names.Units().CurrencyCodes)
-			if c.Class() == catalog.Text && len(rest) == 0 {
-				return splitColumn{node: l.to, column: c, ref: l.ref(c.Name)}
+			if c.Class() == catalog.Text && (len(rest) == 0 || a.profileOf(c).Currencies) {
+				return &splitColumn{node: l.to, column: c, ref: l.ref(c.Name)}
 			}
 		}
 	}
 	return at
 }
 
-// lacksJoinToCurrency reports whether a foreign key leads to a currency, and the
-// operator has turned down its join.
+// lacksJoinToCurrency reports whether a row has a parent with a currency, by a foreign key or by a
+// guess, and no join to it is served.
 func (a *anchor) lacksJoinToCurrency() bool {
-	return slices.ContainsFunc(a.table.ForeignKeys, func(k catalog.ForeignKey) bool {
-		to := a.byTable[k.Target]
-		return to != nil && to != a.node && to.passesOnCurrency() && to.ownSplitColumn(nil, isCurrency).column != nil
+	var parents []*node
+	for _, k := range a.table.ForeignKeys {
+		parents = append(parents, a.byTable[k.Target])
+	}
+	for _, j := range a.guessesFrom(a.Name) {
+		parents = append(parents, a.nodeNamed(j.Target))
+	}
+	return slices.ContainsFunc(parents, func(to *node) bool {
+		if to == nil || to == a.node || slices.ContainsFunc(a.parents, func(l *link) bool { return l.to == to }) {
+			return false
+		}
+		at := to.ownSplitColumn(nil, byCurrency)
+		return at != nil && a.profileOf(at.column).Distinct > 1
 	})
+}
+
+func (b *builder) guessesFrom(entity string) []*semantic.Join {
+	return slices.DeleteFunc(slices.Clone(b.Guesses), func(j *semantic.Join) bool { return j.Source != entity })
+}
+
+func (b *builder) nodeNamed(entity string) *node {
+	if i := slices.IndexFunc(b.nodes, func(n *node) bool { return n.Name == entity }); i >= 0 {
+		return b.nodes[i]
+	}
+	return nil
 }

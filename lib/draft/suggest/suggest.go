@@ -10,6 +10,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/nouns"
+	"sb/lib/cli/text"
 	"sb/lib/draft/infer"
 	"sb/lib/model/defs"
 	"sb/lib/model/semantic"
@@ -35,6 +36,13 @@ type Draft struct {
 	evidence map[*semantic.Join]*infer.Join
 	// policyGuard is the policy in force if one is to be drafted, and otherwise nil.
 	policyGuard *policy.Guard
+	// openedKeys are the overrides that a drafted policy has.
+	openedKeys []semantic.Override
+	// calendar is the file of a drafted one, or nil.
+	calendar *defs.File
+	// passedOver is for the ledger.
+	passedOver text.Set
+	decisions  []*Decision
 }
 
 // NewDraft returns an empty draft, to stand beside the existing definitions, which may be nil.
@@ -64,26 +72,16 @@ type Options struct {
 	past history
 	// found is set by [Options.FindJoins].
 	found *infer.Findings
+	// copies holds what [Options.FindCopies] learnt, and is nil until then.
+	copies map[[2]catalog.ColumnID]bool
 }
 
 // FromCatalog suggests entities, joins and metrics for a tagged catalog. It reads nothing else,
 // and serves new undeclared joins only after [Options.FindJoins]. Equal inputs give equal drafts.
 func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
-	b := newBuilder(cat, opts)
-	b.takeFindings(opts.found)
-	b.addEntities()
-	b.addJoins()
+	b := newJoinedBuilder(cat, opts)
 	b.addGuesses()
-	for _, n := range b.nodes {
-		n.splitColumns = b.findSplitColumns(n)
-		n.document = b.findDocument(n)
-		if n.document != nil {
-			n.document.to.lines = n
-		}
-	}
-	for _, n := range b.nodes {
-		b.addMetrics(n)
-	}
+	b.addFactsAndMetrics()
 	sound, dropped := vet(cat, b.guard, b.existing, cmp.Or(b.past.inForce, b.existing), b.Definitions)
 	b.Definitions, b.Skipped = sound, append(b.Skipped, dropped...)
 	return b.Draft
@@ -95,6 +93,7 @@ type builder struct {
 	cat      *catalog.Catalog
 	found    *infer.Findings
 	inferred []inferredJoin
+	copies   map[[2]catalog.ColumnID]bool
 
 	guard *policy.Guard
 	past  history
@@ -117,13 +116,17 @@ type builder struct {
 
 func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	b := &builder{
-		Draft: NewDraft(cat, opts.Existing), cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past,
+		Draft: NewDraft(cat, opts.Existing), cat: cat, guard: orDefault(opts.Guard, cat), past: opts.past, copies: opts.copies,
 		byTable: map[catalog.Relation]*node{}, owners: namespace{}, metrics: namespace{},
 		mainNounCounts: map[string]int{}, linked: map[string]bool{}, existingMetrics: map[string][]*semantic.Metric{},
 	}
-	if !b.past.hasPolicy && !b.past.partial {
+	if b.past.policy == nil && !b.past.partial {
 		b.policyGuard = b.guard
 	}
+	if !b.past.hasCalendar && !b.past.partial {
+		b.calendar = calendarFile(cat)
+	}
+	b.passedOver = b.past.passedOver
 	for id := range headers(b.existing) {
 		b.namesOf(id.Kind).reserve(id.Name)
 	}
@@ -137,6 +140,15 @@ func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 		entity := strings.ToLower(m.Entity)
 		b.existingMetrics[entity] = append(b.existingMetrics[entity], m)
 	}
+	return b
+}
+
+// newJoinedBuilder returns one that has its entities, and the joins that will be served.
+func newJoinedBuilder(cat *catalog.Catalog, opts Options) *builder {
+	b := newBuilder(cat, opts)
+	b.takeFindings(opts.found)
+	b.addEntities()
+	b.addJoins()
 	return b
 }
 

@@ -14,7 +14,6 @@ import (
 	"sb/lib/index/tagger"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
-	"sb/lib/policy"
 	"sb/lib/source"
 	"sb/lib/test/pgtest"
 )
@@ -52,7 +51,11 @@ func (f *fixture) change(t *testing.T, sql string) {
 
 func (f *fixture) draft(t *testing.T) *suggest.Draft {
 	t.Helper()
-	d := suggest.FromCatalog(f.cat, suggest.Options{})
+	var opts suggest.Options
+	if err := opts.FindCopies(t.Context(), f.source, f.cat); err != nil {
+		t.Fatal(err)
+	}
+	d := suggest.FromCatalog(f.cat, opts)
 	if faults := model.Check(f.cat, d.Definitions); faults != nil {
 		t.Errorf("faults: %v", faults)
 	}
@@ -102,23 +105,58 @@ func joins(js []*semantic.Join) (lines []string) {
 	return lines
 }
 
-// metrics lists the counts of rows, or else all the others.
-func metrics(d *suggest.Draft, counts bool) (lines []string) {
+func metrics(d *suggest.Draft) (lines []string) {
 	for _, m := range d.Definitions.Metrics {
-		if (m.Measure.Agg == semantic.Count) != counts {
-			continue
-		}
-		line := fmt.Sprintf("%s %s(%s%s)", m.Name, m.Measure.Agg, m.Measure.Column, m.Measure.Expression)
+		line := fmt.Sprintf("%s %s(%s%s) of %s", m.Name, m.Measure.Agg, m.Measure.Column, m.Measure.Expression, m.Entity)
 		if m.TimeDimension != (semantic.Ref{}) {
 			line += " at " + m.TimeDimension.String()
 		}
 		if m.Snapshot != nil {
 			line += fmt.Sprint(" per ", m.Snapshot.Per)
 		}
+		if m.Active != nil {
+			line += fmt.Sprint(" active ", *m.Active)
+		}
 		if m.SplitBy != nil {
 			line += fmt.Sprint(" split ", m.SplitBy)
 		}
-		lines = append(lines, line+filters(m.Filters))
+		lines = append(lines, strings.TrimSpace(line+filters(m.Filters)))
+	}
+	return lines
+}
+
+// facts lists what the entities say of their columns, but for times.
+func facts(d *suggest.Draft) (lines []string) {
+	for _, e := range d.Definitions.Entities {
+		for _, c := range e.Columns {
+			line := e.Name + "." + c.Name
+			if c.Expr != "" {
+				line += " = " + c.Expr
+			}
+			if c.Unit != "" {
+				line += " in " + c.Unit
+			}
+			if c.SplitBy != nil {
+				line += fmt.Sprint(" split ", c.SplitBy)
+			}
+			if c.Additive != nil {
+				line += " no sum"
+			}
+			if c.Name != e.Time && strings.Contains(line, " ") {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+func times(d *suggest.Draft) (lines []string) {
+	for _, e := range d.Definitions.Entities {
+		line := strings.TrimSpace(e.Name + " " + e.Time)
+		if i := slices.IndexFunc(e.Columns, func(c semantic.Column) bool { return c.Name == e.Time }); i >= 0 {
+			line += " = " + e.Columns[i].Expr
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -154,8 +192,8 @@ func TestEntityNames(t *testing.T) {
 		got = append(got, e.Name)
 	}
 	expect(t, got, want)
-	if d.Skipped != nil || len(d.Definitions.Metrics) != len(got) {
-		t.Errorf("%d counts for %d entities; skipped %v", len(d.Definitions.Metrics), len(got), d.Skipped)
+	if d.Skipped != nil || d.Definitions.Metrics != nil {
+		t.Errorf("drafted %v, and skipped %v", metrics(d), d.Skipped)
 	}
 }
 
@@ -195,6 +233,31 @@ func TestIdentityAndDeletion(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotTheBusinesssGetsNoEntity(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE jobs (id int PRIMARY KEY, title text, closed_on date);
+		CREATE TABLE failed_jobs (id int PRIMARY KEY, payload text, exception text);
+		CREATE TABLE sessions (id int PRIMARY KEY, started_at timestamptz);
+		CREATE TABLE active_storage_blobs (id int PRIMARY KEY, filename text);
+		CREATE TABLE django_content_type (id int PRIMARY KEY);
+		CREATE VIEW stg_jobs AS SELECT id AS job_id, title FROM jobs;
+		CREATE VIEW open_jobs AS SELECT id, title FROM jobs WHERE closed_on IS NULL;
+		CREATE VIEW loud_jobs AS SELECT id, upper(title) FROM jobs;
+		CREATE SCHEMA storage; CREATE TABLE storage.buckets (id text PRIMARY KEY); CREATE TABLE storage.objects (id int PRIMARY KEY, name text);
+		CREATE SCHEMA auth; CREATE TABLE auth.roles (id int PRIMARY KEY)`).draft(t)
+	expect(t, entities(d), `
+		job public.jobs [id]
+		session public.sessions [id]
+		open_job public.open_jobs [id]
+		loud_job public.loud_jobs [id]
+		role auth.roles [id]`)
+	expect(t, skipped(d), `
+		table public.failed_jobs
+		table public.active_storage_blobs
+		table public.django_content_type
+		view public.stg_jobs`)
+}
+
 func TestJoins(t *testing.T) {
 	d := load(t, `
 		CREATE TABLE addresses (id int PRIMARY KEY);
@@ -226,70 +289,6 @@ func TestJoins(t *testing.T) {
 		item_order_order item_order>order [{id id}]`)
 }
 
-func TestQuantities(t *testing.T) {
-	f := load(t, `
-		CREATE TABLE products (id int PRIMARY KEY, price numeric(8,2), unit_cost numeric(8,2), tax_rate real, units_in_stock int,
-			release_year int, position int, latitude float8, status int, max_quantity int, ean numeric(13), payment_type int, secret_score int);
-		CREATE TABLE orders (id int PRIMARY KEY, total numeric(8,2), ordered_at timestamptz, shipped_at timestamptz, deleted_at timestamptz);
-		CREATE TABLE order_items (id int PRIMARY KEY, order_id int NOT NULL REFERENCES orders, product_id int REFERENCES products,
-			unit_price numeric(8,2), quantity int, created_at timestamptz);
-		CREATE TABLE account_balances (account_id int, day date, balance numeric(12,2), PRIMARY KEY (account_id, day));
-		CREATE TABLE ledger_entries (id int PRIMARY KEY, amount_cents bigint, balance_after bigint, created_at timestamptz);
-		CREATE VIEW wide AS SELECT i.id, i.quantity, o.total FROM order_items i JOIN orders o ON o.id = i.order_id`)
-	secret := catalog.ColumnID{Schema: "public", Table: "products", Column: "secret_score"}
-	stored := &semantic.Policy{Overrides: []semantic.Override{{Column: secret, Tag: catalog.Tag{Sensitivity: catalog.PII}}}}
-	d := suggest.FromCatalog(f.cat, suggest.Options{Guard: policy.NewGuard(f.cat, policy.Rules{Stored: stored})})
-	expect(t, metrics(d, false), `
-		avg_product_price avg(price)
-		avg_product_unit_cost avg(unit_cost)
-		avg_product_tax_rate avg(tax_rate)
-		total_product_units_in_stock sum(units_in_stock)
-		avg_product_units_in_stock avg(units_in_stock)
-		order_total sum(total) at order.ordered_at
-		avg_order_total avg(total) at order.ordered_at
-		avg_order_time_to_ship avg(shipped_at - ordered_at) at order.ordered_at
-		total_order_item_value sum(unit_price * quantity) at order.ordered_at where order.id not_null
-		total_order_item_quantity sum(quantity) at order.ordered_at where order.id not_null
-		avg_order_item_unit_price avg(unit_price) at order.ordered_at where order.id not_null
-		closing_account_balance sum(balance) at account_balance.day per [account_id]
-		total_ledger_entry_amount_cents sum(amount_cents) at ledger_entry.created_at
-		avg_ledger_entry_amount_cents avg(amount_cents) at ledger_entry.created_at
-		total_wide_quantity sum(quantity)`)
-	expect(t, skipped(d), `
-		column public.products.secret_score
-		column public.ledger_entries.balance_after`)
-}
-
-func TestTimeColumns(t *testing.T) {
-	d := load(t, `
-		CREATE TABLE payments (id int PRIMARY KEY, created_at timestamptz, paid_at timestamptz, updated_at timestamptz);
-		CREATE TABLE tickets (id int PRIMARY KEY, due_date date, created_at timestamptz, started_at timestamptz);
-		CREATE TABLE employees (id int PRIMARY KEY, email text, birth_date date, hire_date date);
-		CREATE TABLE films (id int PRIMARY KEY, last_update timestamptz);
-		CREATE TABLE flights (id int PRIMARY KEY, departs_at timestamptz, arrives_at timestamptz);
-		CREATE TABLE salesorderheader (id int PRIMARY KEY, orderdate date NOT NULL, duedate date, shipdate date, modifieddate date);
-		CREATE TABLE salesorderdetail (id int PRIMARY KEY, salesorderid int REFERENCES salesorderheader, orderqty int, unitprice money, modifieddate date);
-		CREATE TABLE appointments (id int PRIMARY KEY, created_at timestamptz, starts_at timestamptz);
-		CREATE TABLE rooms (id int PRIMARY KEY, warehouse_load_date date);
-		CREATE TABLE members (id int PRIMARY KEY, sspnsn_dt date);
-		INSERT INTO members VALUES (1, NULL), (2, NULL), (3, '2026-01-01');
-		CREATE TABLE dim_date (date_key int PRIMARY KEY, full_date date);
-		CREATE TABLE fct_orders (id int PRIMARY KEY, ship_date_key int REFERENCES dim_date, order_date_key int REFERENCES dim_date)`).draft(t)
-	expect(t, metrics(d, true), `
-		payment_count count(id) at payment.paid_at
-		ticket_count count(id) at ticket.created_at
-		employee_count count(id) at employee.hire_date
-		film_count count(id)
-		flight_count count(id)
-		sales_order_header_count count(id) at sales_order_header.orderdate
-		sales_order_detail_count count(id) at sales_order_header.orderdate
-		appointment_count count(id) at appointment.starts_at
-		room_count count(id)
-		member_count count(id)
-		date_count count(date_key) at date.full_date
-		order_count count(id) at order_date.full_date`)
-}
-
 func TestVet(t *testing.T) {
 	f := load(t, `
 		CREATE TABLE stores (id int PRIMARY KEY, region text);
@@ -307,7 +306,7 @@ func TestVet(t *testing.T) {
 	}
 	north := metric("north", "sale", semantic.Count, "id")
 	north.Filters = []semantic.Filter{{Column: semantic.Ref{Owner: "store", Column: "region"}, Op: semantic.Eq, Values: []string{"N"}}}
-	existing.Metrics = append(existing.Metrics, north)
+	existing.Metrics = append(existing.Metrics, north, metric("sale_count", "sale", semantic.Count, "id"))
 
 	kept, dropped := suggest.Vet(f.cat, nil, existing, &semantic.Definitions{
 		Joins: []*semantic.Join{join("short_cut", "shop", "store", "id"), join("by_ssn", "buyer", "clerk", "ssn")},
@@ -318,7 +317,7 @@ func TestVet(t *testing.T) {
 			metric("lost", "sale", semantic.Sum, "nothing"), formula("stranded", "lost * 2"),
 		},
 	})
-	expect(t, metrics(&suggest.Draft{Definitions: kept}, false), "per_shop ()\nshops count_distinct(shop)")
+	expect(t, metrics(&suggest.Draft{Definitions: kept}), "per_shop () of\nshops count_distinct(shop) of sale")
 	expect(t, skipped(&suggest.Draft{Skipped: dropped}), `
 		join short_cut
 		join by_ssn

@@ -37,7 +37,7 @@ func timeRank(n *node, c *catalog.Column) int {
 	case len(core) == 0, n.isAbout(core), len(core) == 1 && times.Starts[core[0]] && names.Tables().Scheduled[n.one.Last()],
 		slices.Contains(n.table.PrimaryKey(), name):
 		return rankNamedForRow
-	case slices.ContainsFunc(core, func(w string) bool { return times.Stages[w] != "" || times.Exits[w] }):
+	case slices.ContainsFunc(core, func(w string) bool { return times.LaterStages[w] || times.Exits[w] }):
 		return rankUnfit
 	case core.Has(times.Creation):
 		return rankCreation
@@ -67,6 +67,8 @@ type timeColumn struct {
 	ref    semantic.Ref
 	column *catalog.Column
 	rank   int
+	// name is what the node would call it.
+	name string
 }
 
 // bestTimeColumn returns the candidate of the highest rank. If two tie, it returns
@@ -92,12 +94,12 @@ func (b *builder) usableTime(t *catalog.Table, c *catalog.Column) bool {
 func (b *builder) ownTimeColumn(n *node) timeColumn {
 	if n.Time != "" {
 		c := cmp.Or(n.table.MatchColumn(n.Time), &catalog.Column{Name: n.Time}) // it may be computed
-		return timeColumn{semantic.Ref{Owner: n.Name, Column: c.Name}, c, rankNamedForRow}
+		return timeColumn{semantic.Ref{Owner: n.Name, Column: c.Name}, c, rankNamedForRow, c.Name}
 	}
 	var candidates []timeColumn
 	for _, c := range n.table.Columns {
 		if b.datesRows(n, c) {
-			candidates = append(candidates, timeColumn{semantic.Ref{Owner: n.Name, Column: c.Name}, c, timeRank(n, c)})
+			candidates = append(candidates, timeColumn{semantic.Ref{Owner: n.Name, Column: c.Name}, c, timeRank(n, c), c.Name})
 		}
 	}
 	for _, l := range n.parents {
@@ -108,7 +110,7 @@ func (b *builder) ownTimeColumn(n *node) timeColumn {
 		i := slices.IndexFunc(l.to.table.Columns, func(c *catalog.Column) bool { return b.usableTime(l.to.table, c) })
 		if i >= 0 && key != nil && !key.Class().IsTime() {
 			day := l.to.table.Columns[i]
-			candidates = append(candidates, timeColumn{l.ref(day.Name), day, timeRank(n, key)})
+			candidates = append(candidates, timeColumn{l.ref(day.Name), day, timeRank(n, key), names.KeyStem(n.withoutPrefix(key.Name)).Then("date").Snake()})
 		}
 	}
 	return bestTimeColumn(candidates)
@@ -127,7 +129,8 @@ func (l *link) ref(column string) semantic.Ref {
 // invoice, or nil if the node's rows are not lines.
 func (b *builder) findDocument(n *node) *link {
 	tables := names.Tables()
-	_, _, priced := b.priceAndQuantity(n)
+	unitPrice, _ := b.priceAndQuantity(n)
+	priced := unitPrice != nil
 	lined := tables.Lines[n.one.Last()] || tables.Lines[n.one.First()] && len(n.one) > 1
 	var named, dated []*link
 	for _, l := range n.parents {
@@ -160,7 +163,7 @@ func (b *builder) timeColumnOf(n *node) timeColumn {
 	}
 	if c := b.ownTimeColumn(document.to); c.column != nil {
 		if c.ref.Owner == document.to.Name {
-			c.ref = document.ref(c.ref.Column)
+			c.ref, c.name = document.ref(c.ref.Column), document.to.words(c.name).Snake()
 		}
 		return c
 	}

@@ -38,6 +38,9 @@ func (d *Draft) Files() []defs.File {
 	for _, m := range d.Definitions.Metrics {
 		files = append(files, defs.MetricFile(m, comment(defs.Metric, m.Name)))
 	}
+	if d.calendar != nil {
+		files = append(files, *d.calendar)
+	}
 	for _, j := range d.Guesses {
 		f := defs.JoinFile(j, joinPresent("\n", comment(defs.Join, j.Name), d.Evidence(j),
 			"It is not served from suggested/. If it is right, move it to joins/ and apply.",
@@ -61,7 +64,7 @@ func (d *Draft) Write(dir string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	w := writer{Draft: d, dir: dir, ledger: maps.Clone(before), found: map[string]string{}, gone: map[defs.ID]bool{}}
+	w := writer{Draft: d, dir: dir, ledger: maps.Clone(before.files), found: map[string]string{}, gone: map[defs.ID]bool{}}
 	files := d.Files()
 	for _, f := range files {
 		if w.found[f.Path], err = hashFile(filepath.Join(dir, f.Path)); err != nil {
@@ -77,8 +80,10 @@ func (d *Draft) Write(dir string) (Report, error) {
 	if err == nil {
 		err = errors.Join(w.settleGuesses(), w.putPolicy())
 	}
-	if !maps.Equal(before, w.ledger) { // also after a failure, for the files so far
-		err = errors.Join(err, w.ledger.write(dir))
+	after := ledger{w.ledger, maps.Clone(before.passedOver)}
+	maps.Copy(after.passedOver, d.passedOver)
+	if !maps.Equal(before.files, after.files) || !maps.Equal(before.passedOver, after.passedOver) { // also after a failure, for the files so far
+		err = errors.Join(err, after.write(dir))
 	}
 	return w.Report, err
 }
@@ -86,8 +91,9 @@ func (d *Draft) Write(dir string) (Report, error) {
 type writer struct {
 	*Draft
 	Report
-	dir    string
-	ledger ledger
+	dir string
+	// ledger holds entries by their paths.
+	ledger map[string]entry
 	// found holds the hash of each file as it is now, or "".
 	found map[string]string
 	// gone holds the definitions that were deleted, and those that need them.
@@ -139,7 +145,7 @@ func (d *Draft) dependencies() []Dependency {
 }
 
 func (w *writer) put(f defs.File) error {
-	e := entry{Path: filepath.ToSlash(f.Path), ID: f.ID, Renew: w.renew[f.ID], Hash: hashText([]byte(f.YAML)), Defines: hashDefinition(f)}
+	e := entry{Path: filepath.ToSlash(f.Path), ID: f.ID, Renew: w.renew[f.ID], Hash: hashText([]byte(f.YAML)), Defines: hashDefinition(f), Format: format}
 	e.Subject = cmp.Or(w.made[f.ID].subject, w.ledger[e.Path].Subject) // an import inherits that of the suggestion in its place
 	var list *[]string
 	switch found := w.found[f.Path]; {

@@ -85,17 +85,14 @@ func TestRunningAgain(t *testing.T) {
 
 	f.edit("entities/store.yaml", "\n", "\r\n") // as git may: not an edit
 	f.edit("entities/customer.yaml", "One row per customer", "Buyers")
-	f.edit("metrics/order_total.yaml", "name: order_total", "name: revenue")
+	f.edit("metrics/revenue.yaml", "name: revenue", "name: sales")
 	edited := f.read("entities/customer.yaml")
 	f.change(t, `
 		ALTER TABLE customers ADD deleted_at date; ALTER TABLE stores ADD deleted_at date;
 		CREATE TABLE store (id int PRIMARY KEY)`)
 	expect(t, f.run(), `
 		refreshed entities/store.yaml
-		refreshed metrics/store_count.yaml
-		refreshed metrics/customer_count.yaml
 		created entities/store_2.yaml
-		created metrics/store_2_count.yaml
 		stale suggested/joins/order_store.yaml`)
 	if got := f.read("entities/customer.yaml"); got != edited {
 		t.Errorf("an edited file became:\n%s", got)
@@ -109,18 +106,16 @@ func TestRunningAgain(t *testing.T) {
 func TestMovedAndDeletedFilesStaySo(t *testing.T) {
 	f := newFolder(t)
 	f.must(os.Rename(f.path("suggested/joins/order_store.yaml"), f.path("joins/sold_at.yaml")))
-	f.must(os.Remove(f.path("metrics/avg_order_total.yaml")))
+	f.must(os.Remove(f.path("metrics/average_order_value.yaml")))
 	expect(t, f.run(), "refreshed entities/order.yaml") // which now has its store
 	f.applies()
 
 	f.must(os.Remove(f.path("entities/customer.yaml")))
 	expect(t, f.run(), `
 		refreshed entities/order.yaml
-		stale joins/order_customer.yaml
-		stale metrics/customer_count.yaml`)
+		stale joins/order_customer.yaml`)
 
 	// A draft that knows nothing of the folder brings nothing back either.
-	f.must(os.Remove(f.path("metrics/customer_count.yaml")))
 	f.change(t, "ALTER TABLE customers ADD login_count int")
 	r, err := suggest.FromCatalog(f.cat, suggest.Options{}).Write(f.dir)
 	f.must(err)
@@ -178,7 +173,7 @@ func TestExpressionsOfTheOperatorAreHonoured(t *testing.T) {
 		CREATE TABLE customers (id int PRIMARY KEY, referrer_id int, code text);
 		CREATE TABLE invoices (id int PRIMARY KEY, customer_id int REFERENCES customers, code text, currency text, total numeric(8,2),
 			tax_amount numeric(8,2), issued_on date, booked_on date, deleted_at timestamptz);
-		CREATE TABLE invoice_lines (id int PRIMARY KEY, invoice_id int REFERENCES invoices, quantity int, fee_amount numeric(8,2));
+		CREATE TABLE invoice_lines (id int PRIMARY KEY, invoice_id int REFERENCES invoices, quantity int, fee_amount numeric(8,2), amount numeric(8,2));
 		INSERT INTO invoices (id, currency) VALUES (1, 'EUR'), (2, 'JPY')`), t, t.TempDir()}
 	f.must(os.WriteFile(f.path("mine.yaml"), []byte(`
 {version: 1, name: customer, binding: {single_table: customers}, identity: id, columns: {spend: {expr: sum(billed.total)}}}
@@ -196,17 +191,11 @@ func TestExpressionsOfTheOperatorAreHonoured(t *testing.T) {
 {version: 1, name: big_invoices, entity: invoice, measure: {agg: count, column: id}, where: total > 100}`), 0o666))
 	var drafted, dropped []string
 	f.run(func(d *suggest.Draft) {
-		drafted, dropped = slices.Concat(joins(d.Definitions.Joins), metrics(d, true), metrics(d, false)), skipped(d)
+		drafted, dropped = slices.Concat(joins(d.Definitions.Joins), metrics(d)), skipped(d)
 	})
 	f.applies()
 	expect(t, drafted, `
 		invoice_line_to_invoice invoice_line>invoice [{invoice_id id}]
-		customer_count count(id)
-		invoice_count count(id) at invoice.booked_on
-		total_invoice_tax_amount sum(tax_amount) at invoice.booked_on split [invoice.currency]
-		avg_invoice_tax_amount avg(tax_amount) at invoice.booked_on split [invoice.currency]
-		invoice_line_count count(id) at invoice.booked_on where invoice.id not_null
-		total_invoice_line_quantity sum(quantity) at invoice.booked_on where invoice.id not_null
-		avg_invoice_line_fee_amount avg(fee_amount) at invoice.booked_on split [invoice.currency] where invoice.id not_null`)
-	expect(t, dropped, "metric invoice_total\nmetric avg_invoice_total") // their splits would break customer.spend
+		invoice_line_revenue sum(amount) of invoice_line at invoice.booked_on split [invoice.currency] where invoice.id not_null`)
+	expect(t, dropped, "metric revenue") // its split would break customer.spend
 }

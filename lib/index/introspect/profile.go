@@ -51,8 +51,11 @@ func summarize(counts map[string]int, sampled int, class catalog.Class, withShap
 	if class.IsTime() {
 		findStandIns(p, counts)
 	}
+	if class == catalog.Text || class == catalog.Enum {
+		p.Currencies, p.Outflows = areCurrencies(counts), haveOutflows(counts)
+	}
 	if class.IsNumber() {
-		p.Fractions = areFractions(counts)
+		p.Fractions, p.Negatives = areFractions(counts), haveNegatives(counts)
 		maps.DeleteFunc(counts, func(value string, _ int) bool { return len(value) < minDigits })
 	}
 	if withShapes {
@@ -82,6 +85,16 @@ func areFractions(counts map[string]int) (between bool) {
 		between = between || 0 < x && x < 1
 	}
 	return between
+}
+
+// haveNegatives also knows the parentheses in which some locales print money.
+func haveNegatives(counts map[string]int) bool {
+	for value := range counts {
+		if strings.HasPrefix(value, "-") || strings.HasPrefix(value, "(") {
+			return true
+		}
+	}
+	return false
 }
 
 // findStandIns compares times as ISO text, in which -infinity and infinity sort well too.

@@ -161,13 +161,13 @@ func (r *reader) addDependencies(rows []row) {
 // choose applies the patterns. A mistyped --schema is an error, since it
 // would empty the store.
 func (r *reader) choose() error {
-	schemas, excluded := newPatterns(r.Schemas), newPatterns(r.Exclude)
+	schemas, excluded, platforms := newPatterns(r.Schemas), newPatterns(r.Exclude), r.platformSchemas()
 	for _, rel := range r.relations {
 		if rel.partition || rel.internal {
 			continue
 		}
 		wanted := schemas.match(rel.Schema) || len(r.Schemas) == 0
-		if !excluded.match(rel.Name, rel.Schema+"."+rel.Name) && wanted {
+		if !excluded.match(rel.Name, rel.Schema+"."+rel.Name) && wanted && !platforms[rel.Schema] {
 			rel.listed = true
 			rel.need()
 			r.catalog.Tables = append(r.catalog.Tables, rel.Table)

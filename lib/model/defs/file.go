@@ -27,9 +27,10 @@ var (
 )
 
 // Label returns the definition's name or, if its kind has none, that of its file.
-func (id ID) Label() string { return cmp.Or(id.Name, id.path()) }
+func (id ID) Label() string { return cmp.Or(id.Name, id.Path()) }
 
-func (id ID) path() string {
+// Path is where its file goes, under the folder.
+func (id ID) Path() string {
 	switch id.Kind {
 	case Calendar:
 		return CalendarFile
@@ -60,7 +61,7 @@ func Files(d *semantic.Definitions) []File {
 		files = append(files, examplesFile(x))
 	}
 	if d.Calendar != nil {
-		files = append(files, calendarFile(d.Calendar))
+		files = append(files, CalendarFileOf(d.Calendar, ""))
 	}
 	if d.Policy != nil {
 		files = append(files, PolicyFileOf(d.Policy, ""))

@@ -96,8 +96,9 @@ func MetricFile(m *semantic.Metric, comment string) File {
 	return w.file(Metric, m.Name)
 }
 
-func calendarFile(c *semantic.Calendar) File {
-	w := begin(semantic.Header{Name: string(Calendar)}, "")
+// CalendarFileOf writes a calendar, under a comment if there is one.
+func CalendarFileOf(c *semantic.Calendar, comment string) File {
+	w := begin(semantic.Header{Name: string(Calendar)}, comment)
 	w.key("time_zone", optional(c.TimeZone, scalar))
 	w.key("week_start", c.WeekStart)
 	if c.FiscalYearStart != 0 {
@@ -206,7 +207,7 @@ func (w *writer) filters(filters []semantic.Filter) {
 
 func (w *writer) file(kind Kind, name string) File {
 	id := ID{kind, name}
-	return File{ID: id, Path: id.path(), YAML: w.String()}
+	return File{ID: id, Path: id.Path(), YAML: w.String()}
 }
 
 // flow writes keys and their values, which alternate, on one line. It leaves out a key that has no value.

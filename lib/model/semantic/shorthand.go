@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sb/lib/query/syntax"
 )
@@ -62,4 +63,20 @@ func (f Filter) Syntax() (syntax.Node, error) {
 		test = syntax.NewCall(syntax.Not, test)
 	}
 	return test, nil
+}
+
+// conditions gives each op as a condition on a column and a list of values.
+var conditions = map[Op]string{
+	Eq: "%s = %s", Ne: "%s is distinct from %s", Lt: "%s < %s", Lte: "%s <= %s", Gt: "%s > %s", Gte: "%s >= %s",
+	In: "%s in (%s)", NotIn: "(%s in (%s)) is not true", IsNull: "%s is null%s", NotNull: "%s is not null%s",
+	Contains: "contains(%s, %s)", StartsWith: "starts_with(%s, %s)",
+}
+
+// Condition writes a filter with this op as an expression.
+func (op Op) Condition(column string, values []string) string {
+	quoted := make([]string, len(values))
+	for i, v := range values {
+		quoted[i] = syntax.Quote(v)
+	}
+	return fmt.Sprintf(conditions[op], column, strings.Join(quoted, ", "))
 }

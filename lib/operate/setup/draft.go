@@ -45,6 +45,7 @@ func (r *run) writeDrafts(ctx context.Context, p *plan) (folder, error) {
 		return folder{}, err
 	}
 	p.notes = append(r.draftNotes(draft, report, stale), p.notes...)
+	p.review.decisions, p.review.more = draft.Review(report, reviewLength)
 	f := folder{drafts: map[string]bool{}, deleted: opts.Deleted()}
 	for _, path := range slices.Concat(report.Created, report.Refreshed, report.Unchanged, opts.Unedited()) {
 		f.drafts[filepath.Join(r.dir(), path)] = true
@@ -81,8 +82,14 @@ func (r *run) draft(ctx context.Context, p *plan) (*suggest.Draft, suggest.Optio
 		p.notes = slices.Concat(p.notes, flagged, imported.Notes)
 		return imported.Draft, opts, err
 	}
+	if n := opts.KeepToNewTables(r.earlier, cat); n > 0 {
+		p.notes = append(p.notes, fmt.Sprintf("only for new tables, since you have a model already; for the other %d: sb-store dump | sb-suggest", n))
+	}
 	if err := opts.FindJoins(ctx, r.db, cat); err != nil {
 		p.notes = append(p.notes, fmt.Sprintf("joins with no foreign key are left unchecked: %v", err))
+	}
+	if err := opts.FindCopies(ctx, r.db, cat); err != nil {
+		p.notes = append(p.notes, err.Error())
 	}
 	draft := suggest.Fill(cat, opts)
 	if r.Enrich {

@@ -17,6 +17,11 @@ import (
 // indexAndDraft does all that comes before the confirmation.
 func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 	stages := &index.Pipeline{Programs: sibling.Runner{Stderr: r.std.Err}, Store: r.store, Schemas: r.Schemas, Exclude: r.Exclude, ModelDir: r.ModelDir}
+	before, err := r.store.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.earlier = before.Catalog
 	if !r.SkipIndex {
 		if err := stages.Index(ctx, r.Connection); err != nil {
 			return nil, err
@@ -44,7 +49,7 @@ func (r *run) indexAndDraft(ctx context.Context) (*plan, error) {
 	if !r.NoEmbed {
 		both.Go(func() error { return stages.Embed(ctx) })
 	}
-	err := both.Wait()
+	err = both.Wait()
 	return p, err
 }
 

@@ -28,7 +28,8 @@ type plan struct {
 	next  *semantic.Definitions
 	model *model.Model
 	// notes tell of the drafts.
-	notes []string
+	notes  []string
+	review review
 }
 
 // plan writes the drafts, and works out what the folder would change. An
@@ -151,6 +152,9 @@ func (r *run) apply(ctx context.Context, p *plan) error {
 		return fmt.Errorf("nothing was applied\n%w", err)
 	}
 	r.step("Applied", "%s", text.Count(len(report.Changes), "definition"))
+	for _, warning := range report.Warnings {
+		r.step("", "warning: %s", warning)
+	}
 	return nil
 }
 

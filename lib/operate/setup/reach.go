@@ -29,8 +29,10 @@ func (r *run) showReach(p *plan) {
 			entities = append(entities, e.Name)
 		}
 	}
-	for _, mt := range ranked(m) {
-		metrics = append(metrics, mt.Name)
+	for _, f := range ranked(m) {
+		if f.metric != nil {
+			metrics = append(metrics, f.name)
+		}
 	}
 	for _, mt := range m.Metrics.All {
 		if mt.Formula != nil && mt.Broken() == nil {
@@ -53,14 +55,7 @@ func (r *run) showReach(p *plan) {
 }
 
 // larger sorts tables by their rows, as far as those are known.
-func larger(a, b *catalog.Table) int { return cmp.Compare(rows(b), rows(a)) }
-
-func rows(t *catalog.Table) int64 {
-	if len(t.Columns) > 0 && t.Columns[0].Profile != nil {
-		return max(t.RowEstimate, int64(t.Columns[0].Profile.Sampled))
-	}
-	return t.RowEstimate
-}
+func larger(a, b *catalog.Table) int { return cmp.Compare(b.Rows(), a.Rows()) }
 
 // guardAfter returns the policy as it will be once the plan is applied.
 func (r *run) guardAfter(p *plan) *policy.Guard {

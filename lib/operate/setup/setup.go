@@ -66,6 +66,9 @@ type run struct {
 	db    *source.DB
 	store *store.Store
 	view  *store.View
+	// earlier is the catalog that the store had before this run, or nil.
+	earlier *catalog.Catalog
+	review  review
 	// contactAnswer is for the policy file, if the operator was asked about contact details.
 	contactAnswer string
 	// unfinished is why Claude's work or the export fell short, which stops nothing else.
@@ -138,6 +141,7 @@ func (r *run) fillStore(ctx context.Context) (questions []question, err error) {
 	if err := r.apply(ctx, p); err != nil {
 		return nil, err
 	}
+	r.prepareReview(ctx, p)
 	return propose(p.model, r.view.Guard), r.export(ctx)
 }
 

@@ -5,16 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"sb/lib/cli/text"
-	"sb/lib/model/defs"
 	"sb/lib/operate/hosts"
 	"sb/lib/serve/envelope"
 )
@@ -147,15 +143,15 @@ func (r *run) writeEntry(entry hosts.Entry) error {
 func (r *run) showNextSteps(questions []question) {
 	r.say("")
 	if len(questions) == 0 {
-		r.say("There are no metrics to ask about yet. Write some in %s, then run sb-store apply.", r.dir())
+		r.say("There is nothing to ask about yet. Define some entities in %s, then run sb-store apply.", r.dir())
 	} else {
 		r.say("%s, then ask:", r.Host.Reload)
 	}
 	for i, q := range questions {
 		r.say("  %d. %s", i+1, q.text)
-		r.say("     get_metric %s", envelope.Marshal(q.call))
+		r.say("     query %s", envelope.Marshal(q.call))
 	}
-	r.showGuesses()
+	r.showReview()
 	check := "sb-doctor --verify"
 	if r.Demo {
 		check += " --demo"
@@ -165,28 +161,6 @@ func (r *run) showNextSteps(questions []question) {
 	}
 	r.say("")
 	r.say("To check it all at any time: %s", check)
-}
-
-// showGuesses gives the commands that accept the guessed joins, which are all
-// the joins of a warehouse that declares no foreign keys.
-func (r *run) showGuesses() {
-	from := filepath.Join(r.dir(), defs.SuggestedDir, defs.Join.Folder())
-	guesses, _ := fs.Glob(os.DirFS(from), "*.yaml") // it fails only on a bad pattern
-	if len(guesses) == 0 {
-		return
-	}
-	again := []string{"sb-init"}
-	for _, arg := range r.Args {
-		again = append(again, shellWord(arg))
-	}
-	if !r.Yes && r.terminal == nil {
-		again = append(again, "--yes")
-	}
-	r.say("")
-	r.say("Questions across more tables need the %s in %s.", text.Count(len(guesses), "guessed join"), from)
-	r.say("Read each file and delete any that is wrong, then accept the rest:")
-	r.say("  mv %s/*.yaml %s/", shellWord(from), shellWord(filepath.Join(r.dir(), defs.Join.Folder())))
-	r.say("  %s", strings.Join(again, " "))
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:=,@+-]+$`)

@@ -78,7 +78,7 @@ func (s source) classify(err error, place syntax.Span) *request.Error {
 		return unroutable(e.From.Name, e)
 	} else if value, ok := s.doubleQuoted(place); ok && isUnknownName(err) {
 		fault.Message = "there is no such column. Double quotes hold a name, and a text goes in single quotes"
-		meant(envelope.UnknownName, []string{"'" + strings.ReplaceAll(value, "'", "''") + "'"}, place.End)
+		meant(envelope.UnknownName, []string{syntax.Quote(value)}, place.End)
 		fault.Near = nil
 	} else if e, ok := errors.AsType[*model.UnknownOwnerError](err); ok {
 		meant(envelope.UnknownName, e.Near, s.endOfWord(place, e.Name))

@@ -3,7 +3,6 @@ package request
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -62,20 +61,10 @@ func (f Filter) Texts() ([]string, error) {
 	return values, nil
 }
 
-// conditions gives each op as a condition on a column and a list of values.
-var conditions = map[semantic.Op]string{
-	semantic.Eq: "%s = %s", semantic.Ne: "%s is distinct from %s", semantic.Lt: "%s < %s", semantic.Lte: "%s <= %s", semantic.Gt: "%s > %s", semantic.Gte: "%s >= %s",
-	semantic.In: "%s in (%s)", semantic.NotIn: "(%s in (%s)) is not true", semantic.IsNull: "%s is null%s", semantic.NotNull: "%s is not null%s",
-	semantic.Contains: "contains(%s, %s)", semantic.StartsWith: "starts_with(%s, %s)",
-}
-
 // condition writes a filter that is in order as an expression.
 func (f Filter) condition() string {
 	values, _ := f.Texts()
-	for i, v := range values {
-		values[i] = "'" + strings.ReplaceAll(v, "'", "''") + "'"
-	}
-	return fmt.Sprintf(conditions[f.Operator()], f.Column, strings.Join(values, ", "))
+	return f.Operator().Condition(f.Column, values)
 }
 
 // Slip spots a filter that is wrong but whose intent is plain. It returns what is wrong,

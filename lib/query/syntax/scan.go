@@ -148,3 +148,6 @@ func (s *scanner) literal() *Literal {
 	s.skip(len(quoted))
 	return &Literal{Span{start, s.end}, strings.ReplaceAll(quoted[1:len(quoted)-1], "''", "'"), true}
 }
+
+// Quote writes a text as a literal.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -72,7 +72,7 @@ func serveSchema(t *testing.T, schema string) *agenttest.Agent {
 
 func TestDraftsWorkOnGuardedRows(t *testing.T) {
 	t.Parallel()
-	for schema, want := range map[string][]string{"public": {"avg_patient_salary", "cancer_registry_count"}, "marts": {"by_join_count", "amount"}} {
+	for schema, want := range map[string][]string{"public": {"patient", "cancer_registry"}, "marts": {"by_join", "order"}} {
 		a := serveSchema(t, schema)
 		draft := suggest.FromCatalog(catalogOf(t, a), suggest.Options{})
 		dir := t.TempDir()
@@ -81,9 +81,9 @@ func TestDraftsWorkOnGuardedRows(t *testing.T) {
 		}
 		a.ApplyFolder(t, dir)
 		var working []string
-		for _, m := range draft.Definitions.Metrics {
-			if m.Formula == "" && len(a.Rows(t, `{"name":`+quote(m.Name)+`}`)) == 1 {
-				working = append(working, m.Name)
+		for _, e := range draft.Definitions.Entities {
+			if a.Call(t, "query", `{"select":["count(`+e.Name+`.*)"]}`).Get("data.row_count").Int() == 1 {
+				working = append(working, e.Name)
 			}
 		}
 		wantText(t, strings.Join(working, " "), want...)

@@ -137,9 +137,10 @@ func TestSuggestEachKindInTurn(t *testing.T) {
 			p, _ := demoProject(t, Bin(t))
 			inTurn := "for kind in entities joins metrics; do " + draft + "; done"
 			play(p, []step{
-				{"rm -r schemabrain; " + index + "; " + inTurn, 0, "added metric invoice_count"},
-				{`sb-mcp call get_metric '{"name":"invoice_count","group_by":["workspace.id"]}'`, 0, `"success"`},
+				{"rm -r schemabrain; " + index + "; " + inTurn, 0, "added metric revenue"},
+				{`sb-mcp call get_metric '{"name":"revenue","group_by":["workspace.id"]}'`, 0, `"success"`},
 			})
+			p.Run(inTurn, 0, "changed entity subscription_item") // which can now be dated along its join
 			if out := p.Run(inTurn, 0, "nothing to change"); out != "" {
 				t.Errorf("a second round changed:\n%s", out)
 			}

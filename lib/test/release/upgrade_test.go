@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -59,16 +60,21 @@ func (p oldProject) checkFolder() {
 	p.checkLog(rows, rows)
 }
 
-// checkDrafts allows new and better drafts, but none that undoes the operator's work.
+// checkDrafts wants the release's files as they were, edited or not, and none that was deleted.
 func (p oldProject) checkDrafts() {
-	const edited, deleted = "schemabrain/entities/sailing.yaml", "schemabrain/metrics/port_count.yaml"
-	before := p.read(edited)
-	p.run(p.run("", "sb-store dump"), "sb-suggest")
-	if after := p.read(edited); after != before {
-		p.Errorf("the edited draft became\n%s", after)
+	const deleted = "schemabrain/metrics/port_count.yaml"
+	before := map[string]string{}
+	for _, path := range sbtest.Must(fs.Glob(os.DirFS(p.dir), "schemabrain/*/*.yaml")) {
+		before[path] = p.read(path)
 	}
-	if _, err := os.Stat(filepath.Join(p.dir, deleted)); err == nil {
-		p.Error("the deleted draft came back")
+	p.run(p.run("", "sb-store dump"), "sb-suggest")
+	for path, yaml := range before {
+		if after := p.read(path); after != yaml {
+			p.Errorf("%s became\n%s", path, after)
+		}
+	}
+	if _, err := os.Stat(filepath.Join(p.dir, deleted)); err == nil || len(before) == 0 {
+		p.Error("the deleted draft came back, or there were none")
 	}
 	p.run("", "sb-store apply")
 }

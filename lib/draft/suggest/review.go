@@ -1,0 +1,213 @@
+package suggest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sb/lib/catalog"
+	"sb/lib/catalog/names"
+	"sb/lib/cli/text"
+	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/policy"
+)
+
+// A Decision is something that a draft had to settle, and that the operator may know better.
+type Decision struct {
+	Question, Evidence string
+	// File is the path, under the folder, of the file to change. Edit says how. With no Edit, the
+	// file is to be moved out of suggested/.
+	File, Edit string
+
+	topic topic
+	// about is the definition with which it came up.
+	about  defs.ID
+	weight float64
+	status *openStatus
+}
+
+// The topics of decisions, from the one whose mistakes cost most.
+type topic int
+
+const (
+	openText topic = iota
+	unfilteredSum
+	unsettledJoin
+	doubtfulMeaning
+	smallMatter
+	topics
+)
+
+// maxSmallMatters keeps a review from being padded.
+const maxSmallMatters = 3
+
+// decide notes a decision. A larger table's weighs more.
+func (a *anchor) decide(d Decision) {
+	d.about = cmp.Or(d.about, a.id())
+	d.File = cmp.Or(d.File, d.about.Path())
+	d.weight = cmp.Or(d.weight, 1) * math.Log(float64(a.table.Rows()+2))
+	a.decisions = append(a.decisions, &d)
+}
+
+// Review returns at most limit decisions about the files that were just created, the weightiest of each
+// topic, and how many more there are.
+func (d *Draft) Review(r Report, limit int) (chosen []*Decision, more int) {
+	created := text.Set{}
+	for _, path := range r.Created {
+		created[path] = true
+	}
+	var queues [topics][]*Decision
+	for _, c := range slices.Concat(d.decisions, d.joinDecisions()) {
+		if created[c.about.Path()] || created[filepath.Join(defs.SuggestedDir, c.about.Path())] {
+			queues[c.topic], more = append(queues[c.topic], c), more+1
+		}
+	}
+	for _, queue := range queues {
+		slices.SortStableFunc(queue, func(x, y *Decision) int { return cmp.Compare(y.weight, x.weight) })
+	}
+	queues[smallMatter] = queues[smallMatter][:min(len(queues[smallMatter]), maxSmallMatters)]
+	for turn := range limit {
+		for _, queue := range queues {
+			if turn < len(queue) && len(chosen) < limit {
+				chosen = append(chosen, queue[turn])
+			}
+		}
+	}
+	slices.SortStableFunc(chosen, func(x, y *Decision) int { return int(x.topic - y.topic) })
+	return chosen, more - len(chosen)
+}
+
+func (d *Draft) joinDecisions() (all []*Decision) {
+	for _, j := range d.Guesses {
+		id := defs.ID{Kind: defs.Join, Name: j.Name}
+		all = append(all, &Decision{
+			topic: unsettledJoin, about: id, File: filepath.Join(defs.SuggestedDir, id.Path()),
+			Question: fmt.Sprintf("Does %s.%s refer to %s? The join is not served.", j.Source, listColumns(sourceColumns(j)), j.Target),
+			Evidence: d.Evidence(j),
+		})
+	}
+	return all
+}
+
+// reviewOpenText asks about the open columns beside people whose values are no short list.
+func (a *anchor) reviewOpenText() {
+	isBesidePeople := a.table.People || slices.ContainsFunc(a.table.Columns, func(c *catalog.Column) bool { return c.PersonKey && !c.NamesActor() })
+	for _, c := range a.table.Columns {
+		p := c.Profile
+		if !isBesidePeople || c.Class() != catalog.Text || p.Filled() == 0 || isReference(a.table, c) || !a.mayUse(a.table, c, policy.Show) || a.guard.IsOpened(c) {
+			continue
+		}
+		const maxCodeLength = 4
+		variety := float64(p.Distinct) / float64(p.Filled())
+		if variety < 0.5 || variety < 0.8 && p.MeanWords < 2 || p.MaxLength <= maxCodeLength || p.Filled() < minEvidence && p.MeanWords < 2 {
+			continue
+		}
+		id := a.table.ColumnID(c.Name)
+		a.decide(Decision{
+			topic: openText, weight: variety * min(p.MeanWords, 4) * float64(1+btoi(a.table.People)),
+			Question: fmt.Sprintf("Could %s say who someone is? Agents can read it.", id),
+			Evidence: fmt.Sprintf("It stands beside people, with %d different values in %s, of up to %d characters.", p.Distinct, text.Count(p.Filled(), "sampled row"), p.MaxLength),
+			File:     defs.PolicyFile, Edit: "under column_overrides, add  " + policy.OverrideLine(id, catalog.PII, 0),
+		})
+	}
+}
+
+func (a *anchor) reviewJSONKey(id catalog.ColumnID, document *catalog.Column, k *catalog.JSONKey) {
+	a.decide(Decision{
+		topic:    smallMatter,
+		Question: fmt.Sprintf("May agents read %s? It is as guarded as %s.", id, catalog.Spell(document.Name)),
+		Evidence: fmt.Sprintf("Its own %s show nothing personal.", text.Count(k.Profile.Filled(), "sampled value")),
+		File:     defs.PolicyFile, Edit: "under column_overrides, add  " + policy.OverrideLine(id, catalog.Internal, 0),
+	})
+}
+
+// reviewTime asks about a table that has several times, where none stood out.
+func (a *anchor) reviewTime() {
+	var times []string
+	for _, c := range a.table.Columns {
+		if a.datesRows(a.node, c) && timeRank(a.node, c) > rankUnfit {
+			times = append(times, c.Name)
+		}
+	}
+	if a.time.column == nil && len(times) > 1 {
+		a.decide(Decision{
+			topic:    smallMatter,
+			Question: fmt.Sprintf("Which time dates %s? Agents have to choose.", a.many),
+			Evidence: "By their names, none of " + listColumns(times) + " stands out.",
+			Edit:     "add  time: " + catalog.Spell(times[0]),
+		})
+	}
+}
+
+func (a *anchor) reviewLevel(f *figure) {
+	a.decide(Decision{
+		topic: doubtfulMeaning, weight: 0.5,
+		Question: fmt.Sprintf("Does %s.%s add up over time? Agents may sum it.", a.Name, catalog.Spell(f.Name)),
+		Evidence: "The table has a row for each period, and the name says neither level nor flow.",
+		Edit:     fmt.Sprintf("if it is a level, give %s  additive: false", catalog.Spell(f.Name)),
+	})
+}
+
+// reviewSplit asks once for each entity.
+func (a *anchor) reviewSplit(f *figure) {
+	at := f.split.doubtful
+	if at == nil || slices.ContainsFunc(a.figures[:slices.Index(a.figures, f)], func(g *figure) bool { return g.split.doubtful != nil }) {
+		return
+	}
+	d := Decision{
+		topic:    doubtfulMeaning,
+		Question: fmt.Sprintf("Is %s.%s in the currency of %s? Its sums are split by that.", a.Name, catalog.Spell(f.Name), at.ref),
+		Evidence: fmt.Sprintf("Its own row names no currency, and that column has %d.", a.profileOf(at.column).Distinct),
+		Edit:     fmt.Sprintf("if not, take %s out of each split_by", at.ref),
+	}
+	if at.kind == bySide {
+		d.Question = fmt.Sprintf("Does %s turn the meaning of %s? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
+		d.Evidence = "That column seems to tell apart such things as debits and credits."
+	}
+	a.decide(d)
+}
+
+// reviewMetric asks which rows count, and what an end means.
+func (p proposal) reviewMetric(m *semantic.Metric) {
+	id := defs.ID{Kind: defs.Metric, Name: m.Name}
+	if len(p.statuses) > 0 && m.Measure.Agg != semantic.Avg {
+		p.reviewStatus(id, p.node, p.statuses[0])
+	} else if l := p.document; l != nil {
+		document := &anchor{builder: p.builder, node: l.to}
+		if i := slices.IndexFunc(l.to.table.Columns, document.isStatus); i >= 0 {
+			p.reviewStatus(id, l.to, l.to.table.Columns[i])
+		}
+	}
+	if m.Active != nil && p.table.Column(m.Active.To).Class() == catalog.Date {
+		to := catalog.Spell(m.Active.To)
+		p.decide(Decision{
+			topic: doubtfulMeaning, about: id,
+			Question: fmt.Sprintf("Is %s.%s the first day that does not count? %s takes it so.", p.Name, to, m.Name),
+			Evidence: "It is a date, and could be the last day that does.",
+			Edit:     fmt.Sprintf("if so, give the entity a column with  expr: %s + 1  and name that in active", to),
+		})
+	}
+}
+
+func (p proposal) reviewStatus(metric defs.ID, n *node, c *catalog.Column) {
+	s := &openStatus{entity: n.Name, column: c, ref: semantic.Ref{Owner: n.Name, Column: c.Name}}
+	d := Decision{
+		topic: unfilteredSum, about: metric, status: s,
+		Question: fmt.Sprintf("Should %s count every %s?", metric.Name, s.ref),
+		Evidence: "It has no filter, so any cancelled or failed rows are in it.",
+		Edit:     fmt.Sprintf("add  where: %s in (…)", s.ref),
+	}
+	if words := n.words(c.Name); c.Class() == catalog.Boolean && words.Has(names.Rows().Undone) {
+		d.Edit = fmt.Sprintf("add  where: %s is not true", s.ref)
+	} else if c.Class() == catalog.Boolean {
+		d.Edit = fmt.Sprintf("add  where: %s", s.ref)
+	}
+	if strings.Contains(metric.Name, "revenue") {
+		d.weight = 2
+	}
+	p.decide(d)
+}
