@@ -180,12 +180,10 @@ func TestPlainThenDBT(t *testing.T) {
 		t.Parallel()
 		u := newDBTUser(t)
 		u.run(0, again+" --schema analytics*")
-		guess := filepath.Join(u.dir, "schemabrain/suggested/joins/order_customer.yaml")
-		u.read(guess)
+		const join = "schemabrain/joins/order_customer.yaml"
+		u.expect(u.read(u.dir, join), "No foreign key declares it")
 		u.expect(u.run(0, again+" --from-dbt full.json").Stderr, "imported metric revenue as revenue_dbt")
-		if _, err := os.Stat(guess); err == nil {
-			t.Error("what dbt tests is still a guess")
-		}
+		u.expect(u.read(u.dir, join), "!No foreign key declares it")
 		u.checkStable("full.json", map[string]string{"revenue": u.live, "revenue_dbt": u.all}, "order")
 
 		u.remove("metrics/revenue.yaml")
