@@ -26,13 +26,13 @@ call is refused or wrong, and 2 when it could not be answered.`,
 		`sb-mcp call --demo get_metric '{"name":"total_revenue","time_grain":"month"}'`,
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		flags := declare(fs)
+		flags := serve.DeclareFlags(fs)
 		return func(ctx context.Context, std cli.Streams, words []string) error {
 			req, err := readRequest(std.In, words)
 			if err != nil {
 				return err
 			}
-			opts, err := flags.options(std)
+			opts, err := flags.Read(std)
 			if err != nil {
 				return err
 			}

@@ -30,9 +30,9 @@ policy file by the next call, and logs every call before it replies.`,
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
-	flags := declare(fs)
+	flags := serve.DeclareFlags(fs)
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
-		opts, err := flags.options(std)
+		opts, err := flags.Read(std)
 		if err != nil {
 			return err
 		}

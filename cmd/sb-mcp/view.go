@@ -29,7 +29,7 @@ is 1 when the link has expired or the policy refuses it.`,
 		"sb-mcp view --csv 4fQ9zKp2LmXw7TbR1cVd > customers.csv",
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		v := &viewer{flags: declare(fs)}
+		v := &viewer{flags: serve.DeclareFlags(fs)}
 		fs.BoolVar(&v.asJSON, "json", false, "print one object a line")
 		fs.BoolVar(&v.asCSV, "csv", false, "print CSV")
 		fs.BoolVar(&v.allRows, "all", false, "set aside the limit and the offset that the agent gave")
@@ -38,7 +38,7 @@ is 1 when the link has expired or the policy refuses it.`,
 }
 
 type viewer struct {
-	flags                  *flags
+	flags                  *serve.Flags
 	asJSON, asCSV, allRows bool
 }
 
@@ -55,7 +55,7 @@ func (v *viewer) run(ctx context.Context, std cli.Streams, words []string) error
 	if err != nil {
 		return err
 	}
-	opts, err := v.flags.options(std)
+	opts, err := v.flags.Read(std)
 	if err != nil {
 		return err
 	}

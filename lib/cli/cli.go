@@ -39,6 +39,9 @@ type Command struct {
 	// is nil for a command that only holds subcommands.
 	Setup       func(fs *flag.FlagSet) Run
 	Subcommands []*Command
+	// ShutdownTimeout is how long the program has to tidy up after an interrupt, if the
+	// usual two seconds are too few.
+	ShutdownTimeout time.Duration
 }
 
 // Run does a command's work. Its context ends on an interrupt.
@@ -90,7 +93,7 @@ func Main(c *Command) {
 		}
 		signal.Stop(signals) // a second interrupt kills
 		cancel(cause)
-		time.Sleep(shutdownTimeout)
+		time.Sleep(max(shutdownTimeout, c.ShutdownTimeout))
 		os.Exit(130)
 	}()
 	os.Exit(c.Execute(ctx, Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:]))

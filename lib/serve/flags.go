@@ -1,4 +1,4 @@
-package main
+package serve
 
 import (
 	"errors"
@@ -9,12 +9,11 @@ import (
 	"sb/lib/cli"
 	"sb/lib/cli/cachedir"
 	"sb/lib/schemabrain"
-	"sb/lib/serve"
 )
 
-// flags are shared by serving and by a single call.
-type flags struct {
-	serve.Options
+// Flags say what to serve, whether over stdio, over HTTP or for a single call.
+type Flags struct {
+	Options
 	set           *flag.FlagSet
 	storePath     *string
 	source        cli.Source
@@ -22,8 +21,9 @@ type flags struct {
 	checkOldFlags func(cli.Streams) error
 }
 
-func declare(fs *flag.FlagSet) *flags {
-	f := &flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs), checkOldFlags: schemabrain.ServeFlags(fs)}
+// DeclareFlags declares them all.
+func DeclareFlags(fs *flag.FlagSet) *Flags {
+	f := &Flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs), checkOldFlags: schemabrain.ServeFlags(fs)}
 	f.DeclareFlags(fs)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
@@ -35,9 +35,10 @@ func declare(fs *flag.FlagSet) *flags {
 	return f
 }
 
-func (f *flags) options(std cli.Streams) (serve.Options, error) {
+// Read checks the parsed flags, and returns what they say.
+func (f *Flags) Read(std cli.Streams) (Options, error) {
 	if err := f.checkOldFlags(std); err != nil {
-		return serve.Options{}, err
+		return Options{}, err
 	}
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
@@ -63,7 +64,7 @@ func (f *flags) options(std cli.Streams) (serve.Options, error) {
 	return opts, err
 }
 
-func (f *flags) connection() (string, error) {
+func (f *Flags) connection() (string, error) {
 	conn, err := f.source.Read()
 	if !f.Index && !f.source.Named() {
 		return conn, nil // the store can still be searched and described
