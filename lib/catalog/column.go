@@ -35,6 +35,11 @@ type Column struct {
 	// on one that says who is in a table where being there is confidential.
 	PersonKey bool `json:"person_key,omitempty"`
 	Member    bool `json:"names_member,omitempty"`
+	// TellsFact is set by sb-tag on a pii column that says something of a person, and not only
+	// who they are: notes, a birth date, the value of a custom field.
+	TellsFact bool `json:"tells_fact,omitempty"`
+	// CopyOf is set by sb-tag in a history, backup or copy of a table, and names the original column.
+	CopyOf *ColumnID `json:"copy_of,omitempty"`
 	// Description is written by sb-describe.
 	Description string `json:"description,omitempty"`
 
@@ -72,6 +77,8 @@ const (
 type Lineage struct {
 	Derivation Derivation `json:"derivation"`
 	Sources    []ColumnID `json:"sources,omitempty"`
+	// Through holds the foreign keys by which some of the sources are looked up.
+	Through []ColumnID `json:"through,omitempty"`
 }
 
 // A Profile sums up a sample of a column's values without keeping any.

@@ -17,6 +17,7 @@ const (
 	ByPresence Choice = "presence" // whether it is set, or is found in another column
 	ByKey      Choice = "key"      // a plain join
 	ByOrder    Choice = "order"    // only which rows come first
+	ByLookup   Choice = "lookup"   // a join by a foreign key that only adds columns, as their lineage says
 )
 
 // LeftOutColumn returns what the table knows of a column that is not indexed, or nil.

@@ -1,7 +1,7 @@
 package catalog
 
 // Heirs maps each column to those that show its values one step away: columns
-// of views, generated columns and foreign keys.
+// of views, generated columns, copies and foreign keys.
 func (c *Catalog) Heirs() map[*Column][]*Column {
 	heirs := map[*Column][]*Column{}
 	add := func(from ColumnID, heir *Column) {
@@ -11,6 +11,9 @@ func (c *Catalog) Heirs() map[*Column][]*Column {
 	}
 	for _, t := range c.Tables {
 		for _, col := range t.Columns {
+			if col.CopyOf != nil {
+				add(*col.CopyOf, col)
+			}
 			if col.Lineage != nil && col.Lineage.Derivation != Counted {
 				for _, source := range col.Lineage.Sources {
 					add(source, col)

@@ -19,10 +19,11 @@ func (c *Catalog) Inherit() {
 		for _, heir := range heirs[source] {
 			copies := heir.Lineage == nil || heir.Lineage.Derivation == Copied
 			key, member := heir.PersonKey || copies && source.PersonKey, heir.Member || copies && source.Member
-			if !heir.Covers(source.Tag) || key != heir.PersonKey || member != heir.Member {
+			tells := heir.TellsFact || source.TellsFact || heir.Join(source.Tag).Sensitivity == PII && source.Sensitivity == Confidential
+			if !heir.Covers(source.Tag) || key != heir.PersonKey || member != heir.Member || tells != heir.TellsFact {
 				tag := source.Tag
 				tag.Reason = "it can show " + names[source].String()
-				heir.Tag, heir.PersonKey, heir.Member = heir.Join(tag), key, member
+				heir.Tag, heir.PersonKey, heir.Member, heir.TellsFact = heir.Join(tag), key, member, tells
 				queue = append(queue, heir)
 			}
 		}

@@ -83,6 +83,8 @@ const (
 
 	// Floor is blocked under every policy.
 	Floor = Credential | GovernmentID | PaymentCard
+	// Facts are those that say something of a person, and not only who or where they are.
+	Facts = Behavioral | Biometric | DemographicProtected | Financial | Genetic | Health
 	// AllCategories holds all twelve.
 	AllCategories = PaymentCard<<1 - 1
 )

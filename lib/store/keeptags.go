@@ -101,6 +101,7 @@ func keepTag(was, now *catalog.Column) {
 	now.TagKept = !now.Covers(was.Tag)
 	now.Tag, now.Profile = now.Join(was.Tag), fuller(was.Profile, now.Profile)
 	now.PersonKey, now.Member = now.PersonKey || was.PersonKey, now.Member || was.Member
+	now.TellsFact = now.TellsFact || was.TellsFact
 	for _, k := range now.Keys {
 		if before := keyOf(was, k.Path); before != nil && !k.Covers(before.Tag) {
 			k.Tag, k.Profile = k.Join(before.Tag), fuller(before.Profile, k.Profile)

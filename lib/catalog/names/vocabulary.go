@@ -24,7 +24,7 @@ var Joins = load[struct {
 // Tables has the words in the names of tables and schemas.
 var Tables = load[struct {
 	Markers, WeakMarkers, NounsWhenLast, TitlePrefixes, Layers, Unspoken, Headers, Reports text.Set
-	Copies, CopySchemas, CopyAffixes                                                       text.Set
+	Copies, CopySchemas, CopyAffixes, Trails                                               text.Set
 	Documents, Lines, Revenue, Spending, Sales, Offerings, Ledgers, Stocks                 text.Set
 	Settings, Examinations, Scheduled, Places, Calendars, CalendarWords, Histories         text.Set
 	Departments, Sites, UnitLabels, Payments, Recurring, Staff, Books, Bills, Terms        text.Set

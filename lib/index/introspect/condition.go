@@ -15,6 +15,9 @@ func (r *reader) gatherConditions(view *relation, gathered map[*relation]bool, d
 	gathered[view] = true
 	var all []catalog.Condition
 	for _, cond := range view.Conditions {
+		if cond.By == catalog.ByLookup && (view.hidden() || !r.byName[cond.Relation()].listed) {
+			cond.By = catalog.ByKey // no lineage in the stream leads to a tag of the key
+		}
 		sources := []catalog.ColumnID{cond.ColumnID}
 		if rel := r.byName[cond.Relation()]; rel.hidden() {
 			inner := rel.Column(cond.Column)
@@ -30,7 +33,12 @@ func (r *reader) gatherConditions(view *relation, gathered map[*relation]bool, d
 	}
 	for _, next := range inOrder(slices.Concat(view.reads, view.callsRead)) {
 		r.gatherConditions(next, gathered, done)
-		all = append(all, next.Conditions...)
+		for _, cond := range next.Conditions {
+			if cond.By == catalog.ByOrder && slices.ContainsFunc(view.Columns, isComputed) {
+				cond.By = catalog.ByValue // a row number or an array can show the order
+			}
+			all = append(all, cond)
+		}
 	}
 	seen := map[catalog.Condition]bool{}
 	view.Conditions = slices.DeleteFunc(all, func(c catalog.Condition) bool {
@@ -38,6 +46,10 @@ func (r *reader) gatherConditions(view *relation, gathered map[*relation]bool, d
 		seen[c] = true
 		return again
 	})
+}
+
+func isComputed(c *catalog.Column) bool {
+	return c.Lineage != nil && c.Lineage.Derivation != catalog.Copied
 }
 
 // describeLeftOut gives a view what the catalog says of the columns that it draws

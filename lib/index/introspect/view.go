@@ -180,7 +180,7 @@ func (r *reader) lookThrough(c *catalog.Column, done map[*catalog.Column]bool) {
 		return
 	}
 	done[c] = true
-	l := catalog.Lineage{Derivation: c.Lineage.Derivation}
+	l := catalog.Lineage{Derivation: c.Lineage.Derivation, Through: c.Lineage.Through}
 	seen := map[catalog.ColumnID]bool{}
 	for _, id := range c.Lineage.Sources {
 		sources := []catalog.ColumnID{id}

@@ -9,7 +9,8 @@ import (
 	"sb/lib/catalog/names"
 )
 
-// order evaluates ORDER BY and DISTINCT ON, and returns what they choose rows by.
+// order evaluates ORDER BY and DISTINCT ON, and returns what they choose rows by. The order of a
+// subquery counts as a choice, since an array or a row number above it can show it.
 func (t *tracer) order(q *ast.SelectStmt, out relation, s *scope) value {
 	v := t.all(q.SortClause, s).with(t.all(q.DistinctClause, s))
 	for _, node := range q.SortClause {
@@ -18,7 +19,7 @@ func (t *tracer) order(q *ast.SelectStmt, out relation, s *scope) value {
 		}
 	}
 	distinctOn := len(q.DistinctClause) > 0 && q.DistinctClause[0].GetNode() != nil
-	if distinctOn || q.LimitCount != nil || q.LimitOffset != nil {
+	if distinctOn || q.LimitCount != nil || q.LimitOffset != nil || q != t.root {
 		return v
 	}
 	t.sorted = t.sorted.union(v.shown)
@@ -33,8 +34,8 @@ func isBlank(node *ast.Node) bool {
 	return text != nil && text.Sval == ""
 }
 
-// conditions lists each column that has a say in the result's rows, by the most
-// revealing thing that is asked of it.
+// conditions lists each column that has a say in the result's rows, once for each
+// thing that is asked of it. A test of its value stands for all others.
 func (t *tracer) conditions(tested value) []catalog.Condition {
 	values, present, keys := tested.shown, tested.counted, set{}
 	if tested.untraced { // it is unknown which columns a function looks at
@@ -44,7 +45,12 @@ func (t *tracer) conditions(tested value) []catalog.Condition {
 	for _, id := range t.members(tested.shown) {
 		filtered[id.Relation()] = true
 	}
+	var lookedUp set
 	for _, pair := range t.equated {
+		if l, ok := t.lookupBy(pair, tested); ok {
+			t.lookups, lookedUp = append(t.lookups, l), lookedUp.union(pair[0].shown).union(pair[1].shown)
+			continue
+		}
 		for i, side := range pair {
 			// A filter on a lookup is a filter on the key that points to it.
 			if table, unique := t.keyOf(pair[1-i]); unique && filtered[table] || !t.isKey(side) && !t.isKey(pair[1-i]) {
@@ -54,12 +60,12 @@ func (t *tracer) conditions(tested value) []catalog.Condition {
 		}
 	}
 	var all []catalog.Condition
-	seen := map[catalog.ColumnID]bool{}
-	choices := []catalog.Choice{catalog.ByValue, catalog.ByPresence, catalog.ByKey, catalog.ByOrder}
-	for i, columns := range []set{values, present, keys, t.sorted} {
+	seen := map[catalog.ColumnID]catalog.Choice{}
+	choices := []catalog.Choice{catalog.ByValue, catalog.ByPresence, catalog.ByKey, catalog.ByOrder, catalog.ByLookup}
+	for i, columns := range []set{values, present, keys, t.sorted, lookedUp} {
 		for _, id := range t.members(columns) {
-			if !seen[id] {
-				seen[id], all = true, append(all, catalog.Condition{ColumnID: id, By: choices[i]})
+			if seen[id] != catalog.ByValue {
+				seen[id], all = choices[i], append(all, catalog.Condition{ColumnID: id, By: choices[i]})
 			}
 		}
 	}

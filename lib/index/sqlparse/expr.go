@@ -1,6 +1,9 @@
 package sqlparse
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/sqlc-dev/oliphant/ast"
 )
 
@@ -81,13 +84,9 @@ func (t *tracer) call(f *ast.FuncCall, s *scope) value {
 	default:
 		v = t.all(f.Args, s)
 	}
-	// An order shows where the function has nothing else to show: a rank, or
-	// a percentile.
-	order := t.all(f.AggOrder, s).with(t.windowOrder(f.Over, s))
-	if f.AggWithinGroup || v.shown.empty() && !isCount {
-		v = v.with(order)
-	}
-	v = v.with(t.expr(f.AggFilter, s))
+	// The order and the partition decide which rows' values come together: lag(id)
+	// OVER (ORDER BY pay) ranks everyone by pay.
+	v = v.with(t.all(f.AggOrder, s)).with(t.window(f.Over, s)).with(t.expr(f.AggFilter, s))
 
 	reads, mayRead := t.schema.Function(name)
 	for _, table := range reads {
@@ -97,22 +96,20 @@ func (t *tracer) call(f *ast.FuncCall, s *scope) value {
 	return v
 }
 
-// windowOrder evaluates a window, and returns what it is ordered by.
-func (t *tracer) windowOrder(w *ast.WindowDef, s *scope) value {
+// window returns what a window is partitioned and ordered by, with the named ones that it builds on.
+func (t *tracer) window(w *ast.WindowDef, s *scope) value {
 	if w == nil {
 		return value{}
 	}
-	t.all(w.PartitionClause, s)
-	order := t.all(w.OrderClause, s)
-	if w.Name != "" || w.Refname != "" {
-		// Named windows build on each other, so all of them count.
-		inner := *s
-		inner.windows = nil
-		for _, named := range s.windows {
-			order = order.with(t.all(named.GetWindowDef().OrderClause, &inner))
+	inner := *s
+	inner.windows = nil
+	v, base := t.all(w.PartitionClause, &inner).with(t.all(w.OrderClause, &inner)), cmp.Or(w.Refname, w.Name)
+	for _, node := range slices.Backward(s.windows) { // each can build only on an earlier one
+		if named := node.GetWindowDef(); named.GetName() == base {
+			v, base = v.with(t.all(named.PartitionClause, &inner)).with(t.all(named.OrderClause, &inner)), named.Refname
 		}
 	}
-	return order
+	return v
 }
 
 // condition evaluates a WHERE, HAVING or ON clause. It records the joins, and

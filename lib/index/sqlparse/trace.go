@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/sqlc-dev/oliphant/ast"
+
 	"sb/lib/catalog"
 )
 
@@ -45,7 +47,7 @@ const maxSteps = 2_000_000
 
 // Trace resolves every name in the statement, and fails if it cannot.
 func (s *Select) Trace(schema Schema) (*Trace, error) {
-	t := tracer{schema: schema, tables: map[*catalog.Table][]column{}}
+	t := tracer{schema: schema, root: s.tree, tables: map[*catalog.Table][]column{}}
 	result := t.query(s.tree, nil)
 	if t.err != nil {
 		return nil, t.err
@@ -63,11 +65,13 @@ func (s *Select) Trace(schema Schema) (*Trace, error) {
 // After a failure it goes on with empty values, and keeps the first error.
 type tracer struct {
 	schema  Schema
+	root    *ast.SelectStmt
 	tables  map[*catalog.Table][]column
 	ids     []catalog.ColumnID // what the bits of a set stand for
 	touched set
-	sorted  set // by an ORDER BY that drops no rows
+	sorted  set // by the outermost ORDER BY, if it drops no rows
 	equated [][2]value
+	lookups []lookup
 	trace   Trace
 	steps   int
 	err     error
@@ -128,6 +132,11 @@ func (t *tracer) lineage(v value) catalog.Lineage {
 		l.Derivation = catalog.Copied
 	case v.counts && len(l.Sources) == 0:
 		l = catalog.Lineage{Derivation: catalog.Counted, Sources: t.members(v.counted)}
+	}
+	for _, by := range t.lookups {
+		if t.drawsOn(v, by.reached) && !slices.Contains(l.Through, by.key) {
+			l.Through = append(l.Through, by.key)
+		}
 	}
 	return l
 }

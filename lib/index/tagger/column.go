@@ -35,6 +35,8 @@ type column struct {
 	baseType string
 	keyed    bool
 	target   *table // of its foreign key, if that is indexed
+	// parent is its target, or else the table that it is named as a key to.
+	parent *table
 }
 
 // sqlTypes gives pg_type's name for the first word of a type in SQL.
@@ -102,9 +104,9 @@ func (c *column) judge() catalog.Tag {
 		tag = tag.Join(said)
 	}
 	tag = tag.Join(c.byMarker())
-	tag = tag.Join(c.byValues(tag)).Join(c.byTimeOfFact())
+	tag = tag.Join(c.byValues(tag)).Join(c.byTimeOfFact()).Join(c.byCalendarKey())
 	if tag.Categories == 0 || !tag.Sensitivity.AtLeast(catalog.Confidential) {
-		tag = tag.Join(c.byKeyBeside())
+		tag = tag.Join(c.byKeyBeside()).Join(c.byTagging())
 	}
 	if tag.Sensitivity == catalog.Public && named.Sensitivity == "" && c.derivation() == "" {
 		tag = tag.Join(c.byJargon())

@@ -41,7 +41,7 @@ func (c *column) isNamedAsValue() bool {
 		}
 	}
 	other := func(w *word) bool {
-		return !w.is(c.content) && !w.is(c.datatype) && !w.is(c.selector) && w.role&(wrapper|filler) == 0 && !slices.Contains(c.table.name, w)
+		return !w.is(c.content) && !w.is(c.datatype) && !w.is(c.change) && !w.is(c.selector) && w.role&(wrapper|filler) == 0 && !slices.Contains(c.table.name, w)
 	}
 	if len(name) == 0 || slices.ContainsFunc(name, other) {
 		return false
@@ -124,10 +124,18 @@ func (c *column) belongsToSomeone() bool {
 		if !key.endsAsKey() || key.namedForTable() {
 			return false
 		}
-		stem := key.name[:len(key.name)-1]
-		polymorphic := slices.ContainsFunc(t.columns, func(kind *column) bool {
-			return len(kind.name) == len(key.name) && kind.name.last().text == "type" && kind.name[:len(stem)].String() == stem.String()
-		})
-		return key.keyNoun().hasAny(c.deal.with(c.questionnaire).with(c.anyOwner)) || polymorphic && !stem.has(c.selector)
+		return key.keyNoun().hasAny(c.deal.with(c.questionnaire).with(c.anyOwner)) || key.isPolymorphic() && !key.name.has(c.selector)
+	})
+}
+
+// isPolymorphic reports whether the column is a key to whichever table another names: taggable_id
+// beside taggable_type.
+func (c *column) isPolymorphic() bool {
+	if len(c.name) < 2 || !c.endsAsKey() {
+		return false
+	}
+	stem := c.name[:len(c.name)-1]
+	return slices.ContainsFunc(c.table.columns, func(kind *column) bool {
+		return len(kind.name) == len(c.name) && kind.name.last().text == "type" && kind.name[:len(stem)].String() == stem.String()
 	})
 }

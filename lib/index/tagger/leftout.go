@@ -48,7 +48,7 @@ func (v *vocabulary) inheritFromLeftOut(cat *catalog.Catalog, t *table, read fun
 func (c *column) inheritFrom(source *column, id catalog.ColumnID) {
 	tag := source.Tag
 	tag.Reason = fmt.Sprintf("it can show %s, where %s", id, tag.Reason)
-	c.Tag = c.Join(tag)
+	c.Tag, c.TellsFact = c.Join(tag), c.TellsFact || source.TellsFact
 	if c.derivation() == catalog.Copied {
 		c.PersonKey, c.Member = c.PersonKey || source.PersonKey, c.Member || source.Member
 	}
@@ -61,10 +61,12 @@ func (c *column) inheritFrom(source *column, id catalog.ColumnID) {
 	unknownNumber := c.form == numberForm && source.form == numberForm && (source.table.OfExtension || !source.hasKnownName())
 	switch {
 	case !unknownText && !unknownNumber:
+		return
 	case source.table.OfExtension:
 		c.Sensitivity, c.Reason = catalog.PII, fmt.Sprintf("it comes from %s, which is an extension's own and cannot be indexed", id)
 	default:
 		c.Sensitivity = catalog.PII
 		c.Reason = fmt.Sprintf("it is an unknown value from %s: index that table, in the schema %s, to have it sampled", id, catalog.Spell(id.Schema))
 	}
+	c.TellsFact = !c.endsAsKey()
 }

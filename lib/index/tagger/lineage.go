@@ -9,22 +9,57 @@ import (
 // loosenChoiceLists loosens the confidential columns of each list that is reached only
 // by confidential keys. Those keys call for cells, which on the
 // list itself would count its own rows and drop every group.
-func loosenChoiceLists(cat *catalog.Catalog, lists []*catalog.Table) {
-	guarded := map[catalog.Relation]bool{}
-	for _, t := range cat.Tables {
-		for _, k := range t.ForeignKeys {
-			sofar, seen := guarded[k.Target]
-			key := t.Column(k.Columns[0])
-			guarded[k.Target] = (sofar || !seen) && key != nil && key.Sensitivity == catalog.Confidential
+func (v *vocabulary) loosenChoiceLists(tables []*table) {
+	guarded := map[*table]bool{}
+	for _, t := range tables {
+		for _, key := range t.columns {
+			if sofar, seen := guarded[key.parent]; key.parent != nil && key.Lineage == nil {
+				guarded[key.parent] = (sofar || !seen) && key.Sensitivity == catalog.Confidential
+			}
 		}
 	}
-	for _, t := range lists {
+	for _, t := range tables {
+		if !guarded[t] || !t.isChoiceList(v) {
+			continue
+		}
 		for _, c := range t.Columns {
-			if guarded[t.Relation] && c.Sensitivity == catalog.Confidential {
+			if c.Sensitivity == catalog.Confidential {
 				c.Sensitivity, c.Reason = catalog.Internal, c.Reason+", but the table only lists the choices"
 			}
 		}
 	}
+}
+
+// addGuardedKeys makes a guarded key a source of each column that a view looks up by it: the name
+// of a visit's diagnosis shows its diagnosis_id. It reports whether it added any.
+func addGuardedKeys(cat *catalog.Catalog) (added bool) {
+	for _, t := range cat.Tables {
+		for _, c := range t.Columns {
+			if c.Lineage == nil {
+				continue
+			}
+			for _, id := range c.Lineage.Through {
+				key, l := cat.Column(id), c.Lineage
+				if !guardsLookup(key) || l.Derivation != catalog.Counted && slices.Contains(l.Sources, id) {
+					continue
+				}
+				if l.Derivation == catalog.Counted {
+					l.Sources = nil
+				}
+				if l.Derivation != catalog.Untraced {
+					l.Derivation = catalog.Computed
+				}
+				l.Sources, added = append(slices.Clip(l.Sources), id), true
+			}
+		}
+	}
+	return added
+}
+
+// guardsLookup reports whether what is found by a key, which may be nil, tells a fact about a person.
+// A key that names a member guards the whole view instead.
+func guardsLookup(key *catalog.Column) bool {
+	return key != nil && !key.Member && (key.Sensitivity == catalog.Confidential || key.TellsFact)
 }
 
 // findPeopleInViews decides, for each view that reads a table of people,

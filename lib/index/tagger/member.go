@@ -36,8 +36,11 @@ func (t *table) markMembers(cat *catalog.Catalog) {
 		if c.Member {
 			c.Tag = c.Join(tag)
 		} else if tag := c.byAttendant(); tag.Sensitivity != "" {
-			c.Tag = c.Join(tag)
+			c.Tag, t.hidden = c.Join(tag), tag
 		}
+	}
+	if len(t.record.persons) > 0 {
+		t.hidden = t.hidden.Join(tag)
 	}
 }
 

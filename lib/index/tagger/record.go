@@ -17,10 +17,7 @@ type record struct {
 // findRecords gives each table its record. It takes after those of the tables
 // that it points to: a line of a claim is about the claim's patient.
 func (v *vocabulary) findRecords(tables []*table) {
-	byName := map[catalog.Relation]*table{}
-	for _, t := range tables {
-		byName[t.Relation] = t
-	}
+	findParents(tables)
 	var find func(*table)
 	find = func(t *table) {
 		if t.record != nil {
@@ -28,7 +25,6 @@ func (v *vocabulary) findRecords(tables []*table) {
 		}
 		t.record = &record{topics: t.topics}
 		for _, c := range t.columns {
-			c.target = byName[c.targetName()]
 			if c.keyNoun().hasAny(c.person) && !c.NamesActor() {
 				t.record.add(c.keyNoun())
 			}
@@ -40,15 +36,15 @@ func (v *vocabulary) findRecords(tables []*table) {
 		}
 		nameless := len(t.record.persons) == 0
 		for _, c := range t.columns {
-			if c.target == nil || c.target.People {
+			if c.parent == nil || c.parent.People {
 				continue
 			}
-			find(c.target)
-			if len(c.target.record.persons) > 0 {
-				t.record.topics = t.record.topics.with(c.target.record.topics.among(v.inherited))
+			find(c.parent)
+			if len(c.parent.record.persons) > 0 {
+				t.record.topics = t.record.topics.with(c.parent.record.topics.among(v.inherited))
 			}
 			if nameless {
-				t.record.add(c.target.record.persons...)
+				t.record.add(c.parent.record.persons...)
 			}
 		}
 	}
@@ -120,6 +116,9 @@ func (c *column) byRecord() (tag catalog.Tag) {
 func (c *column) linksRecord() bool {
 	if c.target != nil {
 		return len(c.target.record.persons) > 0 || c.NamesActor()
+	}
+	if c.parent != nil && len(c.parent.record.persons) > 0 {
+		return true
 	}
 	own := c.endsAsKey() && c.namedForTable() || slices.Equal(c.table.PrimaryKey(), []string{c.Name})
 	return own || c.keyNoun().hasAny(c.person) || c.endsAsKey() && c.NamesActor()

@@ -71,6 +71,7 @@ type knownSubjects struct {
 	bookkeeping, chart, pay, bank, means, money                                          subjects
 	harmless, quantity, listed, numbered, unblocked, tally, rewritten                    subjects
 	content, datatype, selector, classifier, choice, identifier, questionnaire, anyOwner subjects
+	change, caption, tagging                                                             subjects
 	// someone is a person or a party, and impersonal a thing, a firm or an area.
 	// inherited holds those that a record passes on to the tables that point to it.
 	// measured holds those in which a count may be of one person's cells or days.
@@ -91,6 +92,7 @@ func newKnownSubjects(named map[string]subjects) knownSubjects {
 		unblocked: named["unblocked"], tally: named["tally"], rewritten: named["rewritten"],
 		content: named["content"], datatype: named["datatype"], selector: named["selector"], classifier: named["classifier"],
 		choice: named["choice"], identifier: named["identifier"], questionnaire: named["questionnaire"], anyOwner: named["any_owner"],
+		change: named["change"], caption: named["caption"], tagging: named["tagging"],
 	}
 	k.someone, k.impersonal = k.person.with(k.party), k.thing.with(k.firm).with(k.area)
 	k.measured = named["health"].with(named["body"]).with(named["work"])

@@ -21,6 +21,8 @@ type table struct {
 	// hasContact holds each x for which there is a column such as x_email.
 	hasContact map[string]bool
 	record     *record
+	// hidden is the tag that keeps secret whose each row is, if one does.
+	hidden catalog.Tag
 	// neighbours holds the names of all the tables, as phrases.
 	neighbours map[string]bool
 }
@@ -155,6 +157,6 @@ func (t *table) hasRowPerPerson(fullName phrase, reachable bool) bool {
 // isChoiceList reports whether the table holds no one's data, but only the choices
 // for a column elsewhere: the genders, the drugs.
 func (t *table) isChoiceList(v *vocabulary) bool {
-	return len(t.ForeignKeys) == 0 && !t.topics.hasAny(v.person.with(v.authored)) &&
+	return len(t.ForeignKeys) == 0 && len(t.record.persons) == 0 && !t.topics.hasAny(v.person.with(v.authored)) &&
 		!slices.ContainsFunc(t.columns, func(c *column) bool { return c.Sensitivity == catalog.PII && c.Categories&^catalog.Health != 0 })
 }

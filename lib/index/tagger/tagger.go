@@ -23,19 +23,18 @@ func Tag(cat *catalog.Catalog) {
 		return p
 	}
 	tables := v.judgeTables(read, cat.Tables...)
-	var lists []*catalog.Table
-	for _, t := range tables {
-		if t.isChoiceList(v) {
-			lists = append(lists, t.Table)
-		}
-	}
-	loosenChoiceLists(cat, lists)
+	v.loosenChoiceLists(tables)
 	for _, t := range tables {
 		t.markPersonKeys(cat)
 		t.markMembers(cat)
 		v.inheritFromLeftOut(cat, t, read)
 	}
+	guardLinks(tables)
+	markCopies(cat)
 	cat.Inherit()
+	for addGuardedKeys(cat) {
+		cat.Inherit()
+	}
 	findPeopleInViews(cat)
 	for _, t := range tables {
 		for _, c := range t.columns {
@@ -58,6 +57,10 @@ func (v *vocabulary) judgeTables(read func(string) phrase, all ...*catalog.Table
 	for _, t := range tables {
 		for _, c := range t.columns {
 			c.Tag = c.judge()
+		}
+		for _, c := range t.columns {
+			c.Tag = c.Join(c.byCodeBeside())
+			c.TellsFact = c.tellsFact()
 		}
 	}
 	return tables

@@ -60,7 +60,7 @@ type rule struct {
 	Fact, Unsure, Reference bool
 	Varied, Vague           bool
 
-	Address, Qualified bool
+	Address, Qualified, Identifies bool
 
 	Share    float64
 	Among    string

@@ -22,7 +22,8 @@ rules:
       interpreter required, deported, separation date, divorce date, cohabiting, situacao militar, service militaire, foreigner,
       foreign national, ell, steuerklasse, kirchensteuer, church tax, union due, political leaning, political belief, political orientation,
       native tongue, sponsorship required, need sponsorship, intersex, two spirit, trans status, heritage language, skin color,
-      asylum seeker, undocumented, work authorization, work permit expiry]
+      asylum seeker, undocumented, work authorization, work permit expiry, retirement eligible, retirement eligibility,
+      eligible for retirement, eligible to retire, retirement due, pension age]
     labels: [male, female]
     unless: [goods, premises, area, vacancy]
   - what: a protected trait
@@ -30,6 +31,11 @@ rules:
     fact: true
     heads: [age, age year, age in year, age at, faith, married, marriage]
     unless: [thing, firm, deal, machine, signin]
+  - what: a protected trait
+    tag: confidential demographic_protected
+    holds: [number]
+    heads: [age day, age in day, age week, age in week, age month, age in month]
+    of: [person]
   - what: a protected trait
     tag: confidential demographic_protected
     fact: true
@@ -228,6 +234,16 @@ rules:
     heads: [balance, balance cent, balance after, balance before, balance amount, principal, principal amount, account balance,
       opening balance, closing balance, starting balance, ending balance, wallet balance]
     in: [means]
+  - what: a person's pay or means
+    tag: confidential financial
+    holds: [number]
+    heads: [inc, inc amount]
+    of: [person]
+  - what: a total of people's pay
+    tag: confidential financial
+    holds: [number]
+    heads: [gross, net, total, amount, tax, cost, deduction, contribution, cent]
+    in: [payrun]
   - what: how a person stands with a lender
     tag: confidential financial
     fact: true
@@ -345,17 +361,20 @@ rules:
     of: [person]
   - what: a patient's or policy's number
     tag: pii health
+    identifies: true
     holds: [number]
     words: [mrn, medical record number, medical record id, patient number, hospital number, chart number, health plan id, insurance number,
       insurance member id, insurance policy number]
   - what: a patient's or policy's number
     tag: pii health
+    identifies: true
     heads: [member id, member number, subscriber id, policy number, insurance id, record number, claim number, accession number,
       group number, case number]
     in: [health, insurance]
     reference: true
   - what: the number of a criminal case
     tag: pii demographic_protected
+    identifies: true
     heads: [case number, case reference, docket number]
     in: [justice]
     reference: true

@@ -436,3 +436,15 @@ subjects:
   # A key that may be to a row of any table.
   any_owner:
     words: [entity, object, record, owner, subject, resource, target, account]
+  # Which side of a change a value is on: from_value.
+  change:
+    words: [from, to, before, after, pre, post, changed, updated]
+  # The words for a code.
+  caption:
+    words: [description, name, label, title, display]
+  tagging:
+    words: [tag, tagging, tagged, label, labeling, labelling]
+  # One round of paying the staff. Two rounds differ by a new hire's pay.
+  payrun:
+    words: [payroll]
+    tables: [pay run, pay batch, pay cycle, salary run, wage run]
