@@ -212,7 +212,7 @@ func (c *collector) finish() []columnUse {
 	all := slices.Concat(c.uses, c.implied)
 	for _, keys := range c.joins {
 		for _, u := range c.uses {
-			if u.column == keys[0].Stored && keys[1].Stored != nil && u.use != Count {
+			if u.column == keys[0].Stored && keys[1].Stored != nil && u.use != Count && u.use != CountDistinct {
 				all = append(all, columnUse{scan: keys[1].Scan, column: keys[1].Stored, use: u.use})
 			}
 		}

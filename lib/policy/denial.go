@@ -2,9 +2,11 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/names"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 )
@@ -29,7 +31,7 @@ func (d *Denial) Error() string {
 }
 
 var deniedUses = map[Use]string{
-	Describe: "used", Join: "used as a key", Count: "counted", TestNull: "filtered on", Test: "filtered on",
+	Describe: "used", Join: "used as a key", Count: "counted", CountDistinct: "counted distinct", TestNull: "filtered on", Test: "filtered on",
 	Equal: "filtered with eq", Match: "filtered with ne, in or not_in", Range: "sorted by, or filtered by a range or by part of its text",
 	Group: "grouped by", Sum: "summed or averaged", Pick: "returned as a min, max or percentile", Show: "shown, or put into an expression",
 }
@@ -40,12 +42,34 @@ func (g *Guard) Denial(f *model.Field, use Use) *Denial {
 	if tag := g.Tag(f.Column); tag == f.Column.Tag && (f.Column.Member || f.Entity.Table.LeftOut != nil) { // which its name does not show
 		d.Message += " The reason for its tag: " + tag.Reason + "."
 	}
+	if (use == Join || use == CountDistinct) && g.equalityTells(f.Column) {
+		d.Message += " Which rows share a value would tell a fact about a person."
+	}
+	if advice := NamesakesAdvice(f); use == Group && advice != "" {
+		d.Message += " " + advice
+	}
 	here := ""
 	if g.Decide(f.Column, use) == ByCells {
 		here = " here"
 	}
 	d.Message = fmt.Sprintf("%s cannot be %s%s. %s", f.Ref, deniedUses[use], here, d.Message)
 	return d
+}
+
+// NamesakesAdvice warns that groups by a person's name merge those who share it. It returns "" for any other field.
+func NamesakesAdvice(f *model.Field) string {
+	isName := func(c *catalog.Column) bool {
+		return c.Sensitivity == catalog.PII && c.Categories&catalog.Contact != 0 && f.Entity.Table.UniqueOn([]string{c.Name}) == nil &&
+			strings.HasSuffix(strings.Join(names.Words(c.Name), ""), "name")
+	}
+	if !slices.ContainsFunc(f.Stored(), isName) {
+		return ""
+	}
+	key := "the person's key"
+	if columns := f.Entity.Key(); f.Entity.Table.People && len(columns) == 1 {
+		key = f.Entity.Field(columns[0]).Ref.String()
+	}
+	return fmt.Sprintf("People who share a name fall into one group, unless %s is among the groups too.", key)
 }
 
 // Explain tells an agent what a column is and what it may still be used for, with the least
@@ -99,6 +123,9 @@ func (c *checker) deny(u columnUse) *Denial {
 	}
 	d := c.Explain(u.id(), u.column, u.use)
 	why := fmt.Sprintf("Being among those rows tells of %s.", u.id())
+	if u.membership.isKey {
+		why = fmt.Sprintf("The view joins by %s, so what it reaches tells of that column.", u.id())
+	}
 	if u.column.Member {
 		why = fmt.Sprintf("%s says who is among those rows, and %s.", u.id(), u.column.Reason)
 	}

@@ -48,6 +48,9 @@ func (c *collector) value(e expr.Expr, use Use) {
 // useOf returns the use that a call makes of its arguments, when its result is put to a use.
 func useOf(e *expr.Call, use Use) Use {
 	own, tells := usesByTelling[e.Func.Tells]
+	if own == Count && e.Distinct {
+		own = CountDistinct
+	}
 	switch {
 	case !e.Requested && (use == Describe || use == Test):
 		return use

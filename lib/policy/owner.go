@@ -15,17 +15,15 @@ import (
 
 // sources returns the confidential columns that a column is made from: itself, unless it is derived
 // from some and the operator has not given it a tag of its own.
-func (g *Guard) sources(cat *catalog.Catalog, c *catalog.Column) (sources []*catalog.Column) {
+func (g *Guard) sources(m *model.Model, c *catalog.Column) (sources []*catalog.Column) {
 	seen := []*catalog.Column{c}
 	for i := 0; i < len(seen); i++ {
 		derived := false
-		if lineage := seen[i].Lineage; lineage != nil && !g.overridden[seen[i]] {
-			for _, id := range lineage.Sources {
-				if from := cat.Column(id); from != nil && g.IsConfidential(from) {
-					derived = true
-					if !slices.Contains(seen, from) {
-						seen = append(seen, from)
-					}
+		for _, id := range g.madeFrom(m, seen[i]) {
+			if from := m.Catalog.Column(id); from != nil && g.IsConfidential(from) {
+				derived = true
+				if !slices.Contains(seen, from) {
+					seen = append(seen, from)
 				}
 			}
 		}
@@ -34,6 +32,20 @@ func (g *Guard) sources(cat *catalog.Catalog, c *catalog.Column) (sources []*cat
 		}
 	}
 	return sources
+}
+
+// madeFrom returns the columns, one step away, whose cells stand for those of a column. A history
+// or a copy of a table has none of its own until it is given a breakdown.
+func (g *Guard) madeFrom(m *model.Model, c *catalog.Column) []catalog.ColumnID {
+	hasBreakdown := func(e *model.Entity) bool { return e.Breakdown != nil }
+	switch {
+	case g.overridden[c]:
+	case c.Lineage != nil:
+		return c.Lineage.Sources
+	case c.CopyOf != nil && !slices.ContainsFunc(m.EntitiesOf(m.Catalog.Table(m.IDOf(c).Relation())), hasBreakdown):
+		return []catalog.ColumnID{*c.CopyOf}
+	}
+	return nil
 }
 
 // A claim is one way in which an entity reads a source.
@@ -47,7 +59,7 @@ type claim struct {
 // then being near to the source, and then having few conditions.
 func (g *Guard) claims(m *model.Model, source *catalog.Column) (claims []claim) {
 	madeFrom := func(c *catalog.Column) bool {
-		return c == source || c.Lineage != nil && g.IsConfidential(c) && slices.Contains(g.sources(m.Catalog, c), source)
+		return c == source || (c.Lineage != nil || c.CopyOf != nil) && g.IsConfidential(c) && slices.Contains(g.sources(m, c), source)
 	}
 	for _, e := range m.Entities.All {
 		if e.Table == nil {
@@ -82,7 +94,7 @@ func last(is bool) int {
 
 // holds reports whether an entity holds all that a column is made from.
 func (g *Guard) holds(m *model.Model, e *model.Entity, c *catalog.Column) bool {
-	return !slices.ContainsFunc(g.sources(m.Catalog, c), func(source *catalog.Column) bool {
+	return !slices.ContainsFunc(g.sources(m, c), func(source *catalog.Column) bool {
 		claims := g.claims(m, source)
 		return len(claims) == 0 || claims[0].entity != e
 	})
@@ -91,12 +103,15 @@ func (g *Guard) holds(m *model.Model, e *model.Entity, c *catalog.Column) bool {
 // ownerOf returns the entity that has the cells of a field. It has the same table as the field's.
 func (g *Guard) ownerOf(m *model.Model, f *model.Field) (*model.Entity, error) {
 	var owner *model.Entity
-	for _, source := range g.sources(m.Catalog, f.Column) {
+	for _, source := range g.sources(m, f.Column) {
 		holder := g.claims(m, source)[0] // the field itself is one
 		if owner = cmp.Or(owner, holder.entity); holder.column != f.Column || holder.entity != owner {
 			d := g.Explain(idOf(f), f.Column, Show)
 			d.Message = fmt.Sprintf("%s is made from a confidential column that has its cells elsewhere. Ask about %s.", f.Ref, holder.entity.Field(holder.column).Ref)
 			d.Remedy = overrideRemedy(idOf(f), catalog.Confidential, g.Tag(f.Column).Categories) + ", which gives it cells of its own"
+			if f.Column.CopyOf != nil && f.Column.Lineage == nil {
+				d.Remedy = (&CellTable{Owner: f.Entity}).Remedy() + ", which gives it cells of its own; those can be set against the original's"
+			}
 			return nil, d
 		}
 	}
@@ -134,7 +149,7 @@ func (g *Guard) rivalOf(m *model.Model, e *model.Entity) (*model.Entity, *catalo
 		if !g.IsConfidential(c) {
 			continue
 		}
-		for _, source := range g.sources(m.Catalog, c) {
+		for _, source := range g.sources(m, c) {
 			if holder := g.claims(m, source)[0].entity; holder != e {
 				return holder, c
 			}

@@ -16,11 +16,11 @@ func TestEachSensitivityHasItsUses(t *testing.T) {
 	g := NewGuard(new(catalog.Catalog), Rules{Block: catalog.Health, Stored: &semantic.Policy{Lookup: semantic.Grant{Categories: catalog.Contact, FreeText: true}}})
 	// One letter for each use, from Describe to Show: Allow, LargeGroups or none.
 	for want, columns := range map[string][]*catalog.Column{
-		"AAAAAAAAAAAA": {column("total", "int4", catalog.Public, 0), column("city", "text", catalog.Internal, catalog.Contact)},
-		"ACCCCCCCCC--": {column("salary", "int4", catalog.Confidential, catalog.Financial)},
-		"AAAAAA------": {column("email", "text", catalog.PII, catalog.Contact), column("notes", "citext", catalog.PII, 0)},
-		"AAAAA-------": {column("ip", "text", catalog.PII, catalog.Contact|catalog.OnlineIdentifier), column("born", "date", catalog.PII, 0), column("document", "jsonb", catalog.PII, 0)},
-		"------------": {
+		"AAAAAAAAAAAAA": {column("total", "int4", catalog.Public, 0), column("city", "text", catalog.Internal, catalog.Contact)},
+		"ACCCCCCCCCC--": {column("salary", "int4", catalog.Confidential, catalog.Financial)},
+		"AAAAAAA------": {column("email", "text", catalog.PII, catalog.Contact), column("notes", "citext", catalog.PII, 0)},
+		"AAAAAA-------": {column("ip", "text", catalog.PII, catalog.Contact|catalog.OnlineIdentifier), column("born", "date", catalog.PII, 0), column("document", "jsonb", catalog.PII, 0)},
+		"-------------": {
 			column("password", "text", catalog.PII, catalog.Credential), column("ssn", "text", catalog.Public, catalog.GovernmentID),
 			column("card", "text", catalog.Internal, catalog.PaymentCard), column("diagnosis", "text", catalog.Confidential, catalog.Health),
 			column("untagged", "text", "", 0),

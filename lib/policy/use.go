@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 )
 
 // Use is something done with a column's values.
@@ -16,22 +17,23 @@ type Use int
 
 // The uses.
 const (
-	Describe Use = iota // tell of the column, but of none of its values
-	Join                // match it with another column
-	Count               // count its values, or its distinct values
-	TestNull            // filter by is_null or not_null
-	Test                // filter by a condition of the operator's, which the agent cannot vary
-	Equal               // filter by eq
-	Match               // filter by ne, in or not_in
-	Range               // filter by order or by part of the text
-	Group               // return its values as groups or time buckets
-	Sum                 // sum or average it
-	Pick                // return one row's value: min, max, a percentile
-	Show                // show values outside an aggregate: samples, defaults, logs
+	Describe      Use = iota // tell of the column, but of none of its values
+	Join                     // match it with another column
+	Count                    // count its values
+	CountDistinct            // count its distinct values
+	TestNull                 // filter by is_null or not_null
+	Test                     // filter by a condition of the operator's, which the agent cannot vary
+	Equal                    // filter by eq
+	Match                    // filter by ne, in or not_in
+	Range                    // filter by order or by part of the text
+	Group                    // return its values as groups or time buckets
+	Sum                      // sum or average it
+	Pick                     // return one row's value: min, max, a percentile
+	Show                     // show values outside an aggregate: samples, defaults, logs
 )
 
 var useNames = [...]string{
-	Describe: "describe", Join: "join", Count: "count", TestNull: "null test", Test: "the operator's own tests", Equal: "eq",
+	Describe: "describe", Join: "join", Count: "count", CountDistinct: "count distinct", TestNull: "null test", Test: "the operator's own tests", Equal: "eq",
 	Match: "ne, in", Range: "range filter", Group: "group", Sum: "sum, avg", Pick: "min, max, percentile", Show: "sample",
 }
 
@@ -58,10 +60,26 @@ func (g *Guard) Decide(c *catalog.Column, use Use) Verdict {
 		return Allow
 	case sensitivity == catalog.Confidential && use < Pick:
 		return ByCells
+	case (use == Join || use == CountDistinct) && g.equalityTells(c):
+		return Deny
 	case sensitivity == catalog.PII && (use <= Test || use == Equal && c.Class() == catalog.Text && g.Lookup.Covers(g.Tag(c))):
 		return Allow
 	}
 	return Deny
+}
+
+// equalityTells reports whether knowing which rows share a value of a pii column tells a fact about
+// a person. The size of their class can be set against a table of cells, or against what is known of one member.
+func (g *Guard) equalityTells(c *catalog.Column) bool {
+	tag := g.Tag(c)
+	hasFacts := tag.Categories&catalog.Facts != 0
+	switch {
+	case g.sensitivity(c) != catalog.PII, c.Class() == catalog.Text && g.Lookup.Covers(tag):
+		return false
+	case g.overridden[c] || c.Reason == model.OverrideReason:
+		return hasFacts && tag.Categories&(catalog.Contact|catalog.OnlineIdentifier) == 0 || tag.Categories == 0 && c.TellsFact
+	}
+	return c.TellsFact || hasFacts && tag != c.Tag
 }
 
 // IsConfidential reports whether a column may be read by cells, and in no other way.
@@ -84,7 +102,7 @@ func (g *Guard) allowed(c *catalog.Column, decide func(Use) Verdict) string {
 	}
 	var uses []string
 	for use := Join; use < Show; use++ {
-		if use != Test && decide(use) == Allow {
+		if use != Test && use != CountDistinct && decide(use) == Allow {
 			uses = append(uses, use.String())
 		}
 	}

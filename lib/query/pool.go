@@ -66,5 +66,5 @@ func (q *Compiled) noteCells(env *envelope.Envelope, out Outcome) {
 	case q.cells.IsDivided():
 		note = "Confidential cells of fewer than %d people are pooled, and may hold rows that this call asks for. Those are left out, so a missing row or a null does not mean zero."
 	}
-	env.Notes = append(env.Notes, fmt.Sprintf(note, q.compiler.Guard.MinGroupSize))
+	env.Notes = append(env.Notes, fmt.Sprintf(note, q.compiler.Guard.MinGroupSize)+" The user can see the exact figures at the link in data.view.")
 }

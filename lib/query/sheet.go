@@ -9,6 +9,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
+	"sb/lib/policy"
 	"sb/lib/query/bind"
 	"sb/lib/query/expr"
 	"sb/lib/query/request"
@@ -71,6 +72,7 @@ func (q *Compiled) Sheet(out Outcome) *Sheet {
 	case len(out.Rows) == 0:
 		sheet.Status = envelope.Empty
 	}
+	sheet.Notes = append(sheet.Notes, q.namesakesNote()...)
 	shown := q.bound.Last().Shown()
 	for _, row := range out.Rows[:min(len(out.Rows), q.bound.Limit)] {
 		values := make([]json.RawMessage, len(shown))
@@ -80,6 +82,23 @@ func (q *Compiled) Sheet(out Outcome) *Sheet {
 		sheet.Rows = append(sheet.Rows, values)
 	}
 	return sheet
+}
+
+// namesakesNote warns of groups by a person's name that have no key beside it.
+func (q *Compiled) namesakesNote() []string {
+	var fields []*model.Field
+	for _, key := range q.bound.First().Keys {
+		fields = append(fields, model.NamedIn(key.Value)...)
+	}
+	for _, f := range fields {
+		tellsApart := func(k *model.Field) bool {
+			return k.Entity == f.Entity && k.Entity.Table.UniqueOn([]string{k.Column.Name}) != nil || q.compiler.Model.IsPersonKey(k.Entity.Table, k.Column)
+		}
+		if advice := policy.NamesakesAdvice(f); advice != "" && q.bound.Listing == nil && !slices.ContainsFunc(fields, tellsApart) {
+			return []string{advice}
+		}
+	}
+	return nil
 }
 
 func (q *Compiled) sheetColumns() (columns []SheetColumn) {

@@ -20,6 +20,8 @@ type restatement struct {
 	// lacks holds what the breakdown would need, as a call writes it. Beyond is set if no breakdown would do.
 	lacks  []string
 	beyond bool
+	// mayBePeriod is set if something that it lacks may tell one period's rows from another's.
+	mayBePeriod bool
 }
 
 // from returns the question's reading of a table. The error is a [*policy.Denial].
@@ -171,9 +173,17 @@ func (s *restatement) spell(f *model.Field) string {
 func (s *restatement) lack(f *model.Field, part string) {
 	s.beyond = s.beyond || !f.Path.ToOne() || f.Computed != nil && f.Computed.IsLet || s.model.IsPersonKey(f.Entity.Table, f.Column) ||
 		len(f.Path) == 0 && slices.Equal(f.Entity.Key(), []*catalog.Column{f.Column}) || !s.guard.Shows(f) && s.guard.DecideField(s.model, f.Entity.Field(f.Column), policy.Group) == policy.Deny
+	s.mayBePeriod = s.mayBePeriod || s.variesForPerson(f)
 	if !slices.Contains(s.lacks, part) {
 		s.lacks = append(s.lacks, part)
 	}
+}
+
+// variesForPerson reports whether a field can differ between the rows of one person, as the date or
+// the run of a payslip does, and their department does not.
+func (s *restatement) variesForPerson(f *model.Field) bool {
+	isOfPerson := func(h *model.Hop) bool { return h.To.Table.People }
+	return !s.table.Owner.Table.People && !slices.ContainsFunc(f.Path, isOfPerson)
 }
 
 // lookUp returns an open field that a part settles, since a join on its path is keyed by parts. It returns nil for any other.
@@ -229,13 +239,21 @@ func (s *restatement) fault() error {
 	if texts := s.table.Texts(); texts != nil {
 		by = "They can be grouped and filtered only by " + strings.Join(texts, ", ") + "."
 	}
+	isOpenAmount := s.amount != nil && s.ownConfidential(s.amount) == nil
+	if isOpenAmount && s.table.Texts() == nil {
+		by = fmt.Sprintf("Rows can be counted by a label. %s is of an open amount, whose totals could be matched with its rows, so it needs a breakdown.", s.measure.Name)
+	}
 	switch {
 	case s.beyond:
 		return s.deny(by, "")
-	case s.lacks != nil:
-		return s.deny(fmt.Sprintf("%s This call needs %s.", by, strings.Join(s.lacks, " and ")), s.table.Remedy(s.lacks...))
+	case s.lacks == nil:
+		return nil
 	}
-	return nil
+	remedy := s.table.Remedy(s.lacks...)
+	if s.mayBePeriod && s.amount != nil && !isOpenAmount {
+		remedy += ". That is unsafe if it tells periods apart and the amount recurs for each person: one month's payroll less the last is a new hire's pay"
+	}
+	return s.deny(fmt.Sprintf("%s This call needs %s.", by, strings.Join(s.lacks, " and ")), remedy)
 }
 
 // check refuses a function of a confidential part, and a count of people over several cells.

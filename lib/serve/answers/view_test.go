@@ -57,6 +57,16 @@ func TestWhichCallsGetALink(t *testing.T) {
 	}
 }
 
+func TestThePageWarnsOfNamesakes(t *testing.T) {
+	s := newShop(t)
+	view := s.viewer()
+	for arguments, want := range map[string]bool{bestCustomers: true, `{"name":"revenue","group_by":["customer.id","customer.full_name"]}`: false} {
+		if notes := view(s.link(arguments)).get("notes"); strings.Contains(notes, "share a name") != want {
+			t.Errorf("%s has the notes %s", arguments, notes)
+		}
+	}
+}
+
 func TestViewingsAreLoggedAndTheStoreHoldsNoName(t *testing.T) {
 	s := newShop(t)
 	view, best, orders := s.viewer(), s.link(bestCustomers), s.link(ordersOfEmail)

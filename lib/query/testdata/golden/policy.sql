@@ -77,7 +77,7 @@ LIMIT 1000;
 
 -- request: {"name":"revenue","group_by":["customer.gender"],"time_grain":"year"}
 -- status: partial
--- notes: ["The SQL is too long to show here. The operator can print it with sb-compile.","Confidential cells of fewer than 5 people are pooled as (other), at times with the next smallest. It may hold rows of any group, shown or not."]
+-- notes: ["The SQL is too long to show here. The operator can print it with sb-compile.","Confidential cells of fewer than 5 people are pooled as (other), at times with the next smallest. It may hold rows of any group, shown or not. The user can see the exact figures at the link in data.view."]
 -- rows: [["(other)","(other)",3700]]
 -- categories: ["contact","demographic_protected"]
 
