@@ -164,6 +164,7 @@ func TestDBTWithTestsAlone(t *testing.T) {
 	u := newDBTUser(t)
 	r := u.run(0, again+" --from-dbt tests.json")
 	u.ask(r.Stdout, r.Stderr)
+	u.expect(u.read(u.dir, "schemabrain/entities/orders.yaml"), "time: placed_at")
 	u.checkStable("tests.json", map[string]string{"revenue": u.live}, "orders")
 }
 
@@ -179,11 +180,16 @@ func TestPlainThenDBT(t *testing.T) {
 	t.Run("metrics take it over", func(t *testing.T) {
 		t.Parallel()
 		u := newDBTUser(t)
-		u.run(0, again+" --schema analytics*")
-		const join = "schemabrain/joins/order_customer.yaml"
-		u.expect(u.read(u.dir, join), "No foreign key declares it")
+		u.run(0, again+" --schema analytics* --no-joins")
+		offline := *u.user // so that the join is only a guess
+		offline.env = append(slices.Clone(u.env), "DATABASE_URL=")
+		offline.pipe("sb-store dump", "sb-suggest")
+		guess := filepath.Join(u.dir, "schemabrain/suggested/joins/order_customer.yaml")
+		u.read(guess)
 		u.expect(u.run(0, again+" --from-dbt full.json").Stderr, "imported metric revenue as revenue_dbt")
-		u.expect(u.read(u.dir, join), "!No foreign key declares it")
+		if _, err := os.Stat(guess); err == nil {
+			t.Error("what dbt tests is still a guess")
+		}
 		u.checkStable("full.json", map[string]string{"revenue": u.live, "revenue_dbt": u.all}, "order")
 
 		u.remove("metrics/revenue.yaml")

@@ -27,6 +27,21 @@ type anchor struct {
 // addFactsAndMetrics says what is true of each new entity's columns, and then drafts the few
 // metrics that a business would name, or that an agent could not write for itself.
 func (b *builder) addFactsAndMetrics() {
+	anchors := b.anchors()
+	for _, a := range anchors {
+		if a.isDrafted {
+			a.addFacts()
+		}
+	}
+	b.dropBrokenFacts()
+	var proposals []proposal
+	for _, a := range anchors {
+		proposals = append(proposals, a.propose()...)
+	}
+	b.addMetrics(proposals)
+}
+
+func (b *builder) anchors() (anchors []*anchor) {
 	for _, n := range b.nodes {
 		if b.past.withoutJoins { // nothing may rest on a join that will not be written
 			n.parents = slices.DeleteFunc(n.parents, func(l *link) bool { return !slices.Contains(b.existing.Joins, l.Join) })
@@ -39,21 +54,10 @@ func (b *builder) addFactsAndMetrics() {
 	for _, n := range b.nodes {
 		n.splitColumns = b.findSplitColumns(n)
 	}
-	var anchors []*anchor
 	for _, n := range b.nodes {
 		anchors = append(anchors, b.newAnchor(n))
 	}
-	for _, a := range anchors {
-		if a.isDrafted {
-			a.addFacts()
-		}
-	}
-	b.dropBrokenFacts()
-	var proposals []proposal
-	for _, a := range anchors {
-		proposals = append(proposals, a.propose()...)
-	}
-	b.addMetrics(proposals)
+	return anchors
 }
 
 func (b *builder) newAnchor(n *node) *anchor {

@@ -110,7 +110,10 @@ func (a *anchor) addFigure(f *figure) {
 	if advice != "" {
 		c.Description = joinPresent(" ", columnDescription(f.Column), advice)
 	}
-	if c.Unit != "" || c.SplitBy != nil || c.Description != "" {
+	if i := slices.IndexFunc(a.Columns, func(said semantic.Column) bool { return said.Name == c.Name }); i >= 0 { // as by dbt
+		c.Description, c.Unit, c.Synonyms = cmp.Or(a.Columns[i].Description, c.Description), cmp.Or(a.Columns[i].Unit, c.Unit), a.Columns[i].Synonyms
+		a.Columns[i] = c
+	} else if c.Unit != "" || c.SplitBy != nil || c.Description != "" {
 		a.Columns = append(a.Columns, c)
 	}
 	a.reviewSplit(f)

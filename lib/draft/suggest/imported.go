@@ -93,7 +93,7 @@ func withDeletionFilters(cat *catalog.Catalog, opts Options, existing *semantic.
 	return seen, lent
 }
 
-// AddMetrics adds to an import the metrics that the catalog suggests for the
+// AddMetrics adds to an import the facts and metrics that the catalog suggests for the
 // named entities, and renews those that earlier runs suggested.
 func (d *Draft) AddMetrics(cat *catalog.Catalog, opts Options, entities text.Set) {
 	renewed := func(id defs.ID) bool { return id.Kind == defs.Metric && opts.past.isDraft(id) }
@@ -105,6 +105,7 @@ func (d *Draft) AddMetrics(cat *catalog.Catalog, opts Options, entities text.Set
 		settled[entitySubject(t)] = true // so that no table gets a new entity
 	}
 	opts.past.settled = settled
+	d.addImportedFacts(cat, opts, entities)
 	more := Fill(cat, opts)
 	wanted := slices.DeleteFunc(more.Definitions.Metrics, func(m *semantic.Metric) bool {
 		return !entities[m.Entity] && !renewed(defs.ID{Kind: defs.Metric, Name: m.Name})
@@ -114,6 +115,26 @@ func (d *Draft) AddMetrics(cat *catalog.Catalog, opts Options, entities text.Set
 		d.Comments[id] = more.Comments[id]
 	}
 	d.Definitions, d.Skipped, d.made = merge(d.Definitions, sound), append(d.Skipped, skipped...), more.made
+}
+
+// addImportedFacts gives the named entities their time, and what is true of their figures.
+func (d *Draft) addImportedFacts(cat *catalog.Catalog, opts Options, entities text.Set) {
+	opts.past.withoutJoins = true // but for those of the import
+	b := newJoinedBuilder(cat, opts)
+	b.Definitions = new(semantic.Definitions)
+	for _, a := range b.anchors() {
+		a.isDrafted = entities[a.Name] && slices.Contains(d.Definitions.Entities, a.Entity)
+		if !a.isDrafted {
+			continue
+		}
+		if a.Time == "" {
+			a.addTime()
+		}
+		for _, f := range a.figures {
+			a.addFigure(f)
+		}
+	}
+	b.dropBrokenFacts()
 }
 
 // MayTakeOver reports whether an import may take the filters off an entity and

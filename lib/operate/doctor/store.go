@@ -32,8 +32,8 @@ func (e *checkup) checkStore(ctx context.Context) {
 
 	d := e.view.Definitions
 	counts := fmt.Sprintf("tables %d, entities %d, joins %d, metrics %d", len(e.view.Catalog.Tables), len(d.Entities), len(d.Joins), len(d.Metrics))
-	if len(d.Metrics) == 0 {
-		e.add("store_entity_count", Warn, counts+"; with no metric, agents get no numbers", "run sb-init to draft some, or sb-store apply to load your own")
+	if len(d.Entities) == 0 || len(d.Metrics) == 0 && d.Policy != nil && d.Policy.DeclaredOnly {
+		e.add("store_entity_count", Warn, counts+"; agents get no numbers", "run sb-init to draft some, or sb-store apply to load your own")
 	} else {
 		e.pass("store_entity_count", "%s", counts)
 	}

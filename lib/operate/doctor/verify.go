@@ -15,9 +15,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
-	"sb/lib/model"
 	"sb/lib/operate/hosts"
 	"sb/lib/query"
 	"sb/lib/query/request"
@@ -88,9 +88,10 @@ func (e *checkup) startServer(ctx context.Context) (*mcp.ClientSession, error) {
 
 // arguments holds those of each call that the agent makes.
 type arguments struct {
-	Name          string `json:"name,omitempty"`
-	QualifiedName string `json:"qualified_name,omitempty"`
-	Query         string `json:"query,omitempty"`
+	Name          string            `json:"name,omitempty"`
+	QualifiedName string            `json:"qualified_name,omitempty"`
+	Query         string            `json:"query,omitempty"`
+	Formulas      []request.Formula `json:"formulas,omitempty"`
 }
 
 func (a *agent) call(ctx context.Context, tool string, args arguments) (gjson.Result, error) {
@@ -127,18 +128,35 @@ func (a *agent) browseCatalog(ctx context.Context) {
 }
 
 // askForCheapestMetric asks for the metric that should cost the database least.
+// askForCheapestMetric counts an entity's rows where there is no metric.
 func (a *agent) askForCheapestMetric(ctx context.Context) {
-	metrics := slices.DeleteFunc(slices.Clone(a.view.Model.Metrics.All), func(m *model.Metric) bool { return m.Anchor == nil || m.Anchor.Table == nil })
-	cost := func(m *model.Metric) int64 {
-		if t := m.Anchor.Table; !t.IsView() && profiled(t) {
-			return t.RowEstimate
+	type call struct {
+		request.GetMetric
+		table *catalog.Table
+	}
+	var metrics, counts []call
+	for _, m := range a.view.Model.Metrics.All {
+		if m.Anchor != nil && m.Anchor.Table != nil {
+			metrics = append(metrics, call{request.GetMetric{Name: m.Name}, m.Anchor.Table})
+		}
+	}
+	for _, e := range a.view.Model.Entities.All {
+		if e.Table != nil {
+			count := request.Formula{Name: "row_count", Formula: "count(" + catalog.Spell(e.Name) + ".*)"}
+			counts = append(counts, call{request.GetMetric{Formulas: []request.Formula{count}}, e.Table})
+		}
+	}
+	cost := func(c call) int64 {
+		if !c.table.IsView() && profiled(c.table) {
+			return c.table.RowEstimate
 		}
 		return 1 << 62 // empty, or of unknown size
 	}
-	slices.SortStableFunc(metrics, func(x, y *model.Metric) int { return cmp.Compare(cost(x), cost(y)) })
+	cheaper := func(x, y call) int { return cmp.Compare(cost(x), cost(y)) }
+	calls := append(slices.SortedStableFunc(slices.Values(metrics), cheaper), slices.SortedStableFunc(slices.Values(counts), cheaper)...)
 	compiler := query.Compiler{Model: a.view.Model, Guard: a.view.Guard}
-	i := slices.IndexFunc(metrics, func(m *model.Metric) bool {
-		_, err := compiler.Compile(request.GetMetric{Name: m.Name})
+	i := slices.IndexFunc(calls, func(c call) bool {
+		_, err := compiler.Compile(c.GetMetric)
 		return err == nil
 	})
 	switch {
@@ -147,7 +165,7 @@ func (a *agent) askForCheapestMetric(ctx context.Context) {
 	case i < 0:
 		a.add("verify_get_metric", Warn, "not tried, as no metric can be answered", "run sb-init to draft some, or sb-store apply to load your own")
 	default:
-		a.expect(ctx, "get_metric", arguments{Name: metrics[i].Name})
+		a.expect(ctx, "get_metric", arguments{Name: calls[i].Name, Formulas: calls[i].Formulas})
 	}
 }
 
