@@ -180,10 +180,10 @@ func TestPlainThenDBT(t *testing.T) {
 	t.Run("metrics take it over", func(t *testing.T) {
 		t.Parallel()
 		u := newDBTUser(t)
-		u.run(0, again+" --schema analytics* --no-joins")
+		u.run(0, again+" --schema analytics* --no-entities")
 		offline := *u.user // so that the join is only a guess
 		offline.env = append(slices.Clone(u.env), "DATABASE_URL=")
-		offline.pipe("sb-store dump", "sb-suggest")
+		offline.pipe("sb-store dump", "sb-suggest", "sb-store apply")
 		guess := filepath.Join(u.dir, "schemabrain/suggested/joins/order_customer.yaml")
 		u.read(guess)
 		u.expect(u.run(0, again+" --from-dbt full.json").Stderr, "imported metric revenue as revenue_dbt")

@@ -164,7 +164,8 @@ func (b *builder) addMetrics(proposals []proposal) {
 func (p proposal) exists() bool {
 	return slices.ContainsFunc(p.existingMetrics[strings.ToLower(p.Name)], func(old *semantic.Metric) bool {
 		isSame := old.Measure == p.measure || p.measure.Agg == semantic.Count && old.Measure.Agg == semantic.Count
-		return strings.EqualFold(old.Name, p.choices[0]) || isSame && (old.Active != nil || p.level == nil || p.level.active == nil)
+		isOfOtherRows := old.Origin == semantic.DBTImport && (old.Filters != nil || old.Where != "") || old.Active == nil && p.level != nil && p.level.active != nil
+		return strings.EqualFold(old.Name, p.choices[0]) || isSame && !isOfOtherRows
 	})
 }
 
