@@ -63,6 +63,7 @@ func readPolicy(o object, places map[ID]place) *semantic.Policy {
 		DeclaredOnly: isFalse(readBool(o.get("ad_hoc"))),
 	}
 	policy.Breakdowns = readBreakdowns(o.get("breakdowns"), places)
+	policy.Roles = readRoles(o.get("roles"), places)
 	overrides := o.get("column_overrides")
 	pairs, _ := overrides.pairs("schema.table.column: {sensitivity: pii}")
 	lines := map[catalog.ColumnID]int{}

@@ -127,6 +127,12 @@ func PolicyFileOf(p *semantic.Policy, comment string) File {
 	for _, b := range p.Breakdowns {
 		w.WriteString("  " + BreakdownLine(b) + "\n")
 	}
+	if len(p.Roles) > 0 {
+		w.WriteString("roles:\n")
+	}
+	for _, r := range p.Roles {
+		w.key("  "+scalar(r.Name), roleDefinition(r))
+	}
 	if len(p.Overrides) > 0 {
 		w.WriteString("column_overrides:\n")
 	}

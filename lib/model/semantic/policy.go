@@ -20,6 +20,8 @@ type Policy struct {
 	Breakdowns []Breakdown `json:"breakdowns,omitempty"`
 	// DeclaredOnly is ad_hoc: false. It keeps agents to the declared metrics.
 	DeclaredOnly bool `json:"declared_only,omitempty"`
+	// Roles are in the order in which they were written, since a caller has the first that fits.
+	Roles []*Role `json:"roles,omitempty"`
 }
 
 // An Override replaces the tag of one column. That of a computed column has no schema, and

@@ -12,16 +12,16 @@ type entitySummary struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Table       string          `json:"qualified_table"`
-	Identity    identity        `json:"identity"`
+	Identity    identityColumns `json:"identity"`
 	Origin      semantic.Origin `json:"origin"`
 	trust
 	Synonyms []string `json:"synonyms,omitempty"`
 }
 
-// identity is one column's name in JSON, or a list of several.
-type identity []string
+// identityColumns is one column's name in JSON, or a list of several.
+type identityColumns []string
 
-func (id identity) MarshalJSON() ([]byte, error) {
+func (id identityColumns) MarshalJSON() ([]byte, error) {
 	if len(id) == 1 {
 		return envelope.Marshal(id[0]), nil
 	}

@@ -17,6 +17,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/index/shape"
+	"sb/lib/policy/identity"
 	"sb/lib/search/embed"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
@@ -27,6 +28,10 @@ import (
 type Config struct {
 	Store  *store.Store
 	Policy store.PolicyOptions
+
+	// SignInRequired refuses a call whose context has no [identity.Identity]. Without it, such a
+	// call has the built-in role of stdio.
+	SignInRequired bool
 
 	// Source returns the database. It is called each time that one is needed.
 	Source func() (*source.DB, error)
@@ -50,7 +55,8 @@ type Config struct {
 // channel is closed when its stage has ended, or is no longer worth a wait.
 type Indexing struct{ Catalog, Vectors <-chan struct{} }
 
-// A Service answers calls. It is safe for concurrent use.
+// A Service answers calls. It is safe for concurrent use. Each of its methods acts for the caller
+// in its context: see [identity.NewContext].
 type Service struct {
 	Config
 
@@ -106,11 +112,13 @@ func (s *Service) Call(ctx context.Context, req Request) Reply {
 	return Reply{encoded, env.Status, c.entry.ErrorKind}
 }
 
-// localRole is the one role that there is over stdio.
-const localRole = "(local)"
-
 func (s *Service) begin(ctx context.Context, tool, caller string) *call {
-	entry := audit.Entry{Tool: cmp.Or(shape.Scrub(text.Clip(tool, 80)), "(none)"), Caller: caller, Person: audit.LocalUser(), Role: localRole}
+	entry := audit.Entry{Tool: cmp.Or(shape.Scrub(text.Clip(tool, 80)), "(none)"), Caller: caller}
+	if id := identity.FromContext(ctx); id != nil {
+		entry.Person = id.Person()
+	} else if !s.SignInRequired {
+		entry.Person, entry.Role = audit.LocalUser(), localRole
+	}
 	return &call{ctx: ctx, service: s, began: time.Now(), entry: entry}
 }
 

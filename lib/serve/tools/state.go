@@ -8,6 +8,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
+	"sb/lib/policy/identity"
 	"sb/lib/query"
 	"sb/lib/search"
 	"sb/lib/serve/envelope"
@@ -85,8 +86,17 @@ func (c *call) load() error {
 	case err != nil:
 		return err
 	}
-	c.state = st
 	st.stamp(&c.entry)
+	if id := identity.FromContext(c.ctx); id != nil {
+		role, err := id.RoleIn(st.view.Definitions.Policy)
+		if err != nil {
+			return envelope.Errorf(envelope.PolicyBlocked, "The user has no role on this server. Its operator can give them one.")
+		}
+		c.entry.Role = role.Name
+	} else if c.service.SignInRequired {
+		return envelope.Errorf(envelope.PolicyBlocked, "Nobody is signed in.")
+	}
+	c.state = st
 	return nil
 }
 
