@@ -41,7 +41,7 @@ func (g *Guard) madeFrom(m *model.Model, c *catalog.Column) []catalog.ColumnID {
 	switch {
 	case g.overridden[c]:
 	case c.Lineage != nil:
-		return c.Lineage.Sources
+		return slices.Concat(c.Lineage.Sources, c.Lineage.Through)
 	case c.CopyOf != nil && !slices.ContainsFunc(m.EntitiesOf(m.Catalog.Table(m.IDOf(c).Relation())), hasBreakdown):
 		return []catalog.ColumnID{*c.CopyOf}
 	}

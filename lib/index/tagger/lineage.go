@@ -30,30 +30,23 @@ func (v *vocabulary) loosenChoiceLists(tables []*table) {
 	}
 }
 
-// addGuardedKeys makes a guarded key a source of each column that a view looks up by it: the name
-// of a visit's diagnosis shows its diagnosis_id. It reports whether it added any.
-func addGuardedKeys(cat *catalog.Catalog) (added bool) {
+// guardLookups gives the tag of a guarded key to each column that a view looks up by it: the name
+// of a visit's diagnosis shows its diagnosis_id. It reports whether that changed any.
+func guardLookups(cat *catalog.Catalog) (changed bool) {
 	for _, t := range cat.Tables {
 		for _, c := range t.Columns {
 			if c.Lineage == nil {
 				continue
 			}
 			for _, id := range c.Lineage.Through {
-				key, l := cat.Column(id), c.Lineage
-				if !guardsLookup(key) || l.Derivation != catalog.Counted && slices.Contains(l.Sources, id) {
-					continue
+				if key := cat.Column(id); guardsLookup(key) && (!c.Covers(key.Tag) || key.TellsFact && !c.TellsFact) {
+					c.Tag = c.Join(catalog.Tag{Sensitivity: key.Sensitivity, Categories: key.Categories, Reason: "it is looked up by " + id.String()})
+					c.TellsFact, changed = c.TellsFact || key.TellsFact, true
 				}
-				if l.Derivation == catalog.Counted {
-					l.Sources = nil
-				}
-				if l.Derivation != catalog.Untraced {
-					l.Derivation = catalog.Computed
-				}
-				l.Sources, added = append(slices.Clip(l.Sources), id), true
 			}
 		}
 	}
-	return added
+	return changed
 }
 
 // guardsLookup reports whether what is found by a key, which may be nil, tells a fact about a person.

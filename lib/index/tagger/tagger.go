@@ -32,7 +32,7 @@ func Tag(cat *catalog.Catalog) {
 	guardLinks(tables)
 	markCopies(cat)
 	cat.Inherit()
-	for addGuardedKeys(cat) {
+	for guardLookups(cat) {
 		cat.Inherit()
 	}
 	findPeopleInViews(cat)
