@@ -97,6 +97,8 @@ type ForeignKey struct {
 	Columns       []string `json:"columns"`
 	Target        Relation `json:"target"`
 	TargetColumns []string `json:"target_columns"`
+	// Inferred is set on a key that no constraint declares. No stream has one: see [Catalog.WithForeignKeys].
+	Inferred bool `json:"-"`
 }
 
 // IsView reports whether the table's rows come from a query.

@@ -48,7 +48,7 @@ func (m *Model) PeopleOf(e *Entity) []People {
 		return own
 	}
 	if paths := m.nearestParents(e, func(t *catalog.Table) bool { return t.People }); paths != nil {
-		return subjects(paths)
+		return m.subjects(e, paths)
 	}
 	if keys := m.looseKeys(e.Table); keys != nil {
 		return keys
@@ -144,17 +144,20 @@ func (m *Model) copiedKeys(view *catalog.Table) []catalog.ForeignKey {
 }
 
 // subjects leaves out the persons who only acted on a row, such as approved_by,
-// provided that others are left for the row to be about.
-func subjects(paths []Path) []People {
+// provided that others are left for the row to be about. Those include the persons
+// whose key the row holds with no join, whom a join to someone else must not hide.
+func (m *Model) subjects(e *Entity, paths []Path) []People {
+	people := slices.DeleteFunc(m.looseKeys(e.Table), func(p People) bool {
+		return slices.ContainsFunc(paths, func(path Path) bool { return path[0].Where == nil && slices.Contains(path[0].FromNames(), p.Key[0].Name) })
+	})
 	acted := func(p Path) bool {
 		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool { return k.From.NamesActor() })
 	}
-	if others := slices.DeleteFunc(slices.Clone(paths), acted); len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(paths), acted); len(others)+len(people) > 0 {
 		paths = others
 	}
-	people := make([]People, len(paths))
-	for i, p := range paths {
-		people[i] = People{Path: p, Key: p[len(p)-1].To.Key()}
+	for _, p := range paths {
+		people = append(people, People{Path: p, Key: p[len(p)-1].To.Key()})
 	}
 	return people
 }

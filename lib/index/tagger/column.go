@@ -55,7 +55,7 @@ func (v *vocabulary) newColumn(t *table, col *catalog.Column, name phrase) *colu
 			c.baseType = name
 		}
 	}
-	foreign := slices.ContainsFunc(t.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, col.Name) })
+	foreign := isDeclaredKey(t.Table, col)
 	c.keyed = foreign || slices.Contains(t.PrimaryKey(), col.Name)
 	switch class := (&catalog.Column{BaseType: c.baseType, EnumLabels: col.EnumLabels}).Class(); {
 	case class == catalog.Boolean:

@@ -12,6 +12,14 @@ import (
 // rows are persons, and drops the default of any column whose values may not
 // be shown. The result depends on no tag that the catalog already has.
 func Tag(cat *catalog.Catalog) {
+	linked := cat.WithForeignKeys(impliedKeys(cat))
+	tagAll(linked)
+	for i, t := range cat.Tables {
+		t.People = linked.Tables[i].People
+	}
+}
+
+func tagAll(cat *catalog.Catalog) {
 	v := builtIn()
 	phrases := map[string]phrase{} // most names recur
 	read := func(name string) phrase {
