@@ -11,6 +11,7 @@ import (
 
 // A Router chooses the paths from one anchor, for one request.
 type Router struct {
+	model  *Model
 	anchor *Entity
 	named  []*Entity
 	via    []*Join
@@ -28,7 +29,7 @@ type knownPath struct {
 // Router returns a router whose ties go to paths along via, then through the
 // named entities, then along default joins.
 func (m *Model) Router(anchor *Entity, named []*Entity, via []*Join) *Router {
-	return &Router{anchor: anchor, named: named, via: via}
+	return &Router{model: m, anchor: anchor, named: named, via: via}
 }
 
 // A RouteError reports that no path, or no one path, leads to an entity.
@@ -41,6 +42,9 @@ type RouteError struct {
 	Parent *Entity
 	// Longer is, beside a tie, a to-one path that arrives by yet another join.
 	Longer Path
+
+	// Waiting names the joins under suggested/ that would give a path, where there is none.
+	Waiting []string
 
 	// misread is a column of the near side of a join, named as if of the far one.
 	misread *semantic.Ref
@@ -151,7 +155,10 @@ func (r *Router) find(end End) (Path, *RouteError) {
 	for _, p := range r.around(end) {
 		paths = addPaths(paths, r.splice(p))
 	}
-	if len(paths) != 1 {
+	if len(paths) == 0 {
+		return nil, &RouteError{From: r.anchor, To: to, Waiting: r.model.waitingBetween(r.anchor, to)}
+	}
+	if len(paths) > 1 {
 		return nil, &RouteError{From: r.anchor, To: to, Choices: r.choices(end, paths), Longer: r.longer(end, paths)}
 	}
 	for _, summit := range paths[0].Summits() {

@@ -12,6 +12,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/query/bind"
+	"sb/lib/query/plan"
 	"sb/lib/query/request"
 	"sb/lib/query/scalar"
 	"sb/lib/query/sql"
@@ -89,12 +90,25 @@ func (q *Compiled) metricInferences() (methods []semantic.Inference) {
 }
 
 func (q *Compiled) joinInferences() (methods []semantic.Inference) {
-	for _, path := range q.bound.Reads.Paths {
-		for _, h := range path {
-			methods = append(methods, h.Join.Def.Inference)
-		}
+	for _, j := range q.joins() {
+		methods = append(methods, j.Def.Inference)
 	}
 	return methods
+}
+
+// joins returns those that the call leads along, and those that the definitions which it reads do.
+func (q *Compiled) joins() (joins []*model.Join) {
+	for _, path := range q.bound.Reads.Paths {
+		for _, h := range path {
+			joins = addOnce(joins, h.Join)
+		}
+	}
+	for step := range plan.Walk(q.checked.Query().In) {
+		if scan, ok := step.(*plan.Scan); ok && scan.Hop != nil && scan.Hop.Join != nil {
+			joins = addOnce(joins, scan.Hop.Join)
+		}
+	}
+	return joins
 }
 
 // inheritedTime returns the first measure whose time was guessed, and is another entity's, or nil.

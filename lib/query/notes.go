@@ -35,6 +35,7 @@ func (q *Compiled) notes() []string {
 		q.noteJoins(&n, m)
 		q.noteTime(&n, m)
 	}
+	q.noteInferredJoins(&n)
 	q.noteOtherPath(&n)
 	q.notePartialKeys(&n)
 	q.noteResultTests(&n)
@@ -100,6 +101,19 @@ func (q *Compiled) finerMetrics(of *bind.Measure, path model.Path) string {
 		return ""
 	}
 	return fmt.Sprintf(" For groups that add up, use a metric of %s: %s.", path[0].To.Name, strings.Join(finer, ", "))
+}
+
+// noteInferredJoins names the joins that neither a constraint nor a person vouches for.
+func (q *Compiled) noteInferredJoins(n *notes) {
+	var names []string
+	for _, j := range q.joins() {
+		if envelope.IsGuess(j.Def.Inference) {
+			names = append(names, j.Name)
+		}
+	}
+	if names != nil {
+		n.add("Joins inferred, not declared: %s.", strings.Join(names, ", "))
+	}
 }
 
 // noteOtherPath names the first path that was chosen where another would have fitted.

@@ -80,7 +80,7 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 	}
 	report.Changes = defs.Diff(snap.Definitions, next.Definitions)
 	report.Warnings = slices.Concat(report.Warnings, old, next.HeldBack(), snap.keptWithoutFile(set), RefusedMetrics(compiler), withheldExamples(compiler))
-	if report.Changes == nil {
+	if report.Changes == nil && slices.Equal(next.Definitions.Waiting, snap.Definitions.Waiting) {
 		return nil, report, nil
 	}
 	applied, waived := string(envelope.Marshal(next.Definitions)), string(envelope.Marshal(next.waivers()))
@@ -128,6 +128,10 @@ func merge(stored *semantic.Definitions, set *defs.Set, pruned func(defs.Kind) b
 		Examples: overlay(stored.Examples, set.Examples, pruned(defs.Examples), func(x *semantic.Examples) string { return x.Name }),
 		Calendar: replace(stored.Calendar, set.Calendar, pruned(defs.Calendar)),
 		Policy:   replace(stored.Policy, set.Policy, pruned(defs.Policy)),
+	}
+	merged.Waiting = stored.Waiting
+	if set.Project || set.Waiting != nil {
+		merged.Waiting = set.Waiting
 	}
 	if c := merged.Calendar; c != nil && *c == (semantic.Calendar{}) { // it says no more than having none
 		merged.Calendar = nil

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sb/lib/model/semantic"
 )
 
 // Read reads the named files, and the .yaml and .yml files under the named
@@ -12,7 +14,7 @@ import (
 // lists everything wrong with them, and comes with the set of the definitions
 // that did parse. That set can be checked further, and never applied.
 func Read(paths ...string) (*Set, error) {
-	w := walker{parser: parser{set: newSet()}, seen: map[string]bool{}}
+	w := walker{parser: parser{set: newSet()}, seen: map[string]bool{}, seenDrafts: map[string]bool{}}
 	for _, path := range paths {
 		if err := w.visit(path, true); err != nil {
 			return nil, err
@@ -25,7 +27,7 @@ type walker struct {
 	parser
 	// seen holds real paths, so that overlapping arguments and links give each
 	// file once.
-	seen map[string]bool
+	seen, seenDrafts map[string]bool
 }
 
 // visit reads a file or folder. One that the operator named is read whatever
@@ -63,7 +65,11 @@ func (w *walker) folder(path string, named bool) error {
 	}
 	for _, e := range entries {
 		// Hidden files, and the lock and backup files of editors, begin so.
-		if strings.IndexAny(e.Name(), ".#~") == 0 || strings.EqualFold(e.Name(), SuggestedDir) {
+		if strings.IndexAny(e.Name(), ".#~") == 0 {
+			continue
+		}
+		if strings.EqualFold(e.Name(), SuggestedDir) {
+			w.noteWaiting(filepath.Join(path, e.Name()))
 			continue
 		}
 		if _, ok := kindOfFolder(e.Name()); ok && named {
@@ -74,6 +80,15 @@ func (w *walker) folder(path string, named bool) error {
 		}
 	}
 	return nil
+}
+
+// noteWaiting lists the joins in a folder of drafts. Nothing there is served, so nothing there is a fault.
+func (w *walker) noteWaiting(path string) {
+	drafts := walker{parser: parser{set: newSet()}, seen: w.seenDrafts, seenDrafts: w.seenDrafts}
+	_ = drafts.visit(path, false)
+	for _, j := range drafts.set.Joins {
+		w.set.Waiting = append(w.set.Waiting, semantic.WaitingJoin{Name: j.Name, Source: j.Source, Target: j.Target})
+	}
 }
 
 func (w *walker) file(path string) error {

@@ -15,6 +15,8 @@ type Definitions struct {
 	Entities []*Entity `json:"entities,omitempty"`
 	Joins    []*Join   `json:"joins,omitempty"`
 	Metrics  []*Metric `json:"metrics,omitempty"`
+	// Waiting lists the joins under suggested/. They are not served, and only help to explain a refusal.
+	Waiting []WaitingJoin `json:"waiting_joins,omitempty"`
 	// Examples have no say in any answer.
 	Examples []*Examples `json:"examples,omitempty"`
 	// Calendar and Policy are nil where there is none.
@@ -98,6 +100,13 @@ type Join struct {
 	Where string `json:"where,omitempty"`
 	// Reverse names the way from target to source.
 	Reverse string `json:"reverse,omitempty"`
+}
+
+// A WaitingJoin is a join that the operator has yet to accept or turn down.
+type WaitingJoin struct {
+	Name   string `json:"name"`
+	Source string `json:"source_entity"`
+	Target string `json:"target_entity"`
 }
 
 // A JoinKey pairs a column of the source entity with one of the target.

@@ -76,6 +76,7 @@ func (r *run) plan(ctx context.Context) (*plan, error) {
 	if err := p.load(r.view.Snapshot, files); err != nil {
 		return nil, err
 	}
+	p.set.Waiting = append([]semantic.WaitingJoin{}, set.Waiting...) // nil would leave the stored list
 	p.withdraw(removals, f.deleted)
 	return p, nil
 }
@@ -140,7 +141,8 @@ func (r *run) firstSetUp() bool {
 func (r *run) apply(ctx context.Context, p *plan) error {
 	if len(p.changes) == 0 {
 		r.step("Applied", "nothing: there is no change to make")
-		return nil
+		_, err := r.store.Apply(ctx, p.set, store.ApplyOptions{}) // it notes which joins are waiting
+		return err
 	}
 	if yes, err := r.confirmed(ctx); err != nil {
 		return err

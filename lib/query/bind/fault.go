@@ -133,7 +133,11 @@ func (s source) endOfWord(place syntax.Span, word string) int {
 // unroutable refuses a call in which no path, or no one path, leads from the anchor of a figure.
 func unroutable(figure string, e *model.RouteError) *request.Error {
 	if len(e.Choices) == 0 {
-		return request.Errorf(envelope.UnreachableEntity, "%s cannot be grouped or filtered by %s: %v. Only the operator can add a join.", figure, e.To.Name, e).See("list_joins")
+		remedy := "Only the operator can add a join."
+		if e.Waiting != nil {
+			remedy = "A guess is waiting in suggested/joins, which only the operator can accept: " + strings.Join(e.Waiting, ", ") + "."
+		}
+		return request.Errorf(envelope.UnreachableEntity, "%s cannot be grouped or filtered by %s: %v. %s", figure, e.To.Name, e, remedy).See("list_joins")
 	}
 	kind := envelope.AmbiguousPath
 	if e.Parallel() {

@@ -1,0 +1,47 @@
+package model
+
+import (
+	"iter"
+	"slices"
+
+	"sb/lib/catalog/graph"
+)
+
+// waitingBetween names the joins under suggested/ that lie on the shortest way that two entities
+// would have if those were served. It returns nil if they would have none.
+func (m *Model) waitingBetween(from, to *Entity) []string {
+	if m.Def.Waiting == nil {
+		return nil
+	}
+	// A step with no name is a join that is served.
+	type step struct {
+		name string
+		to   *Entity
+	}
+	steps := map[*Entity][]step{}
+	for _, e := range m.Entities.All {
+		for _, h := range e.Hops {
+			steps[e] = append(steps[e], step{to: h.To})
+		}
+	}
+	for _, j := range m.Def.Waiting {
+		if a, b := m.Entities.Get(j.Source), m.Entities.Get(j.Target); a != nil && b != nil && m.Joins.Get(j.Name) == nil {
+			steps[a], steps[b] = append(steps[a], step{j.Name, b}), append(steps[b], step{j.Name, a})
+		}
+	}
+	for v := range graph.Walk(from, func(v *graph.Visit[*Entity, step]) iter.Seq2[step, *Entity] {
+		return graph.Edges(steps[v.Node], func(s step) (*Entity, bool) { return s.to, true })
+	}) {
+		if v.Node != to {
+			continue
+		}
+		var names []string
+		for _, s := range v.Path() {
+			if s.name != "" && !slices.Contains(names, s.name) {
+				names = append(names, s.name)
+			}
+		}
+		return names
+	}
+	return nil
+}
