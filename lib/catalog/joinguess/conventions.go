@@ -3,6 +3,7 @@ package joinguess
 import (
 	"slices"
 
+	"sb/lib/catalog"
 	"sb/lib/catalog/names"
 )
 
@@ -99,7 +100,7 @@ func (g *Guesser) byRoleAndNoun(r reference) (groups [][]Target) {
 
 func (g *Guesser) bySelfRole(r reference) [][]Target {
 	role, lists := r.role().Joined(), names.Joins()
-	if r.table.Key != "" && (len(r.stem) > 0 && lists.SelfRoles[role] || (r.table.People || r.table.isStaff()) && lists.Superiors[role]) {
+	if r.table.Key != "" && ((len(r.stem) > 0 || r.column.Class() == catalog.Integer) && lists.SelfRoles[role] || (r.table.People || r.table.isStaff()) && lists.Superiors[role]) {
 		return [][]Target{{r.table.Target}}
 	}
 	return nil

@@ -130,7 +130,11 @@ func addKeyColumns(ix index, t *tableName) {
 // The names in the index of parties: those who work for the business, and all who can play a role.
 const staffParty, anyParty = "staff", "any"
 
+// addParty leaves out a table that only says more of another's rows, as project_members does.
 func addParty(ix index, t *tableName) {
+	if len(t.noun) > 1 && (t.refersTo(t.noun.First()) || t.refersTo(t.noun.Last())) {
+		return
+	}
 	for _, schema := range []string{t.Schema, allSchemas} {
 		if t.isStaff() {
 			ix.add(schema, staffParty, t.Target)

@@ -133,7 +133,8 @@ func (r reference) claim() claim {
 	case isLabel && len(r.words) > 1:
 		byName = r.table.claimTo(r.words[:len(r.words)-1])
 	}
-	isFirst := r.table.PrimaryKey() == nil && r.column == r.table.Columns[0] && (r.mayBeKey || isLabel) && CanBeKey(r.column)
+	isTerm := r.column.Class() == catalog.Text && len(r.words) > 1 // booking_class
+	isFirst := r.table.PrimaryKey() == nil && r.column == r.table.Columns[0] && (r.mayBeKey || isLabel || isTerm) && CanBeKey(r.column)
 	switch {
 	case byName < claimByNoun && Repeats(r.column) && !slices.Contains(r.table.PrimaryKey(), r.column.Name):
 		return noClaim
@@ -169,11 +170,17 @@ func (c *columnName) keyWord() string {
 // isSurrogate reports whether the name is that of an id, which means nothing by itself.
 func (c *columnName) isSurrogate() bool { return c.mayBeKey && names.Keys().Surrogates[c.keyWord()] }
 
+// isCopy reports whether a table's name begins as that of a staging table does.
+func isCopy(t *catalog.Table) bool { return names.Tables().CopySchemas[names.PhraseOf(t.Name).First()] }
+
 // claimTo returns the table's claim to a key whose name has that stem.
 func (t *tableName) claimTo(stem names.Phrase) claim {
 	short, noun := stem.Joined(), t.noun.Joined()
-	isHeader := short == t.noun.Without(names.Tables().Headers).Joined()
-	if short == "" || isHeader || singularJoined(stem) == noun || short == names.PhraseOf(t.Name).Joined() || singularJoined(spellOut(stem)) == singularJoined(t.spelledOut()) {
+	subject := t.noun.Without(names.Tables().Headers)
+	if isCopy(t.Table) && len(subject) > 1 {
+		subject = subject[1:]
+	}
+	if short == "" || short == subject.Joined() || singularJoined(stem) == noun || short == names.PhraseOf(t.Name).Joined() || singularJoined(spellOut(stem)) == singularJoined(t.spelledOut()) {
 		return claimByNoun
 	}
 	var initials string

@@ -58,7 +58,7 @@ func (g *Guesser) Matches(t *catalog.Table, c *catalog.Column) []Match {
 }
 
 func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (matches []Match) {
-	if evidence == SharedKeyName {
+	if evidence == SharedKeyName || evidence == NounAndLabel && target.Schema != r.table.Schema {
 		return nil
 	}
 	columns, byName := g.columnsFor(r, target, evidence)
@@ -67,8 +67,7 @@ func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (
 		if !byName {
 			strength = min(strength, Possible)
 		}
-		// A table's own key, and a number in a table that is named for it, mostly refer to nothing.
-		if r.words.Has(names.Keys().ExternalSystems) || g.ownClaim(r) > claimByPlace && (r.isOwnKey() || Repeats(r.column)) && strength < Plain {
+		if g.isMisleading(r, g.read(target.Table, column), evidence, strength) {
 			strength = Faint
 		}
 		if column != r.column {
@@ -76,6 +75,30 @@ func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (
 		}
 	}
 	return matches
+}
+
+// isMisleading reports whether a name that seems to refer to a key is better explained otherwise.
+func (g *Guesser) isMisleading(r, key reference, evidence Evidence, strength Strength) bool {
+	switch {
+	case r.words.Has(names.Keys().ExternalSystems), r.role().Last() == "by" && r.words.Has(names.Joins().Causes):
+		return true
+	case key.table == r.table: // runner_id in cluster_runners is not one of those
+		return evidence != SelfRole && evidence != StaffRole && (r.table.claimTo(r.keyStem()) > noClaim || key.claim() <= claimByPlace)
+	case strength == Possible && key.table.Schema != r.table.Schema:
+		return true
+	case r.isOwnKey() && (r.claim() > claimByPlace || r.table.PrimaryKey() != nil):
+		return strength < Plain || key.table.Schema != r.table.Schema
+	case evidence == FamilyNoun: // assignee_id in issues is a user, though there be issue_assignees
+		return r.playsRole(names.Joins().StaffRoles) && key.table.refersTo(r.table.noun.Joined())
+	}
+	// order_item_id may number the rows of order_items, or refer to such a table under another name.
+	return strength < Plain && (g.ownClaim(r) > claimByPlace && Repeats(r.column) && len(r.stem) == len(r.table.noun) && len(r.stem) > 1 && !key.table.isStaff() ||
+		strength == Possible && len(r.stem) > 1 && g.nounIndex().inSchema(r.table.Schema, r.stem.First()) != nil && r.stem.First() != r.table.noun.Joined())
+}
+
+// refersTo reports whether some column is named as a reference to the noun.
+func (t *tableName) refersTo(noun string) bool {
+	return slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return c.Name != t.Key && t.readColumn(c.Name).stem.Joined() == noun })
 }
 
 // columnsFor returns the columns of a target that a reference may mean, and whether their
@@ -86,6 +109,7 @@ func (g *Guesser) columnsFor(r reference, target *tableName, evidence Evidence) 
 		return []*catalog.Column{key}, true
 	}
 	word, isBare := r.keyWord(), !r.mayBeKey && evidence != NounAndLabel
+	var alike []*catalog.Column
 	for _, c := range target.Columns {
 		other := g.read(target.Table, c)
 		isOwn := c == key || other.claim() > claimByWord || len(other.words) == 1 || target.UniqueOn([]string{c.Name}) != nil && !other.isSurrogate()
@@ -93,9 +117,14 @@ func (g *Guesser) columnsFor(r reference, target *tableName, evidence Evidence) 
 		isLabel := isBare && r.column.Class() == catalog.Text && (other.joined == r.joined || names.Joins().Labels[other.keyWord()] || names.Keys().Serials[other.keyWord()])
 		if isOwn && (sameWord || isLabel) && sameKind(r.column, c) {
 			columns = append(columns, c)
+		} else if sameWord && names.Keys().Serials[word] && r.column.Class() == catalog.Text && sameKind(r.column, c) {
+			alike = append(alike, c)
 		}
 	}
-	// Of id and customer_id in customers, the second is what another customer_id means.
+	if columns == nil && alike != nil && (key == nil || !sameKind(r.column, key)) {
+		return alike, false
+	}
+	// A key of the very same name leaves no doubt.
 	if i := slices.IndexFunc(columns, func(c *catalog.Column) bool { return target.readColumn(c.Name).joined == r.joined }); i >= 0 && columns[i] == key {
 		return columns[i : i+1], true
 	}
@@ -129,6 +158,9 @@ func (g *Guesser) strength(r, target reference, evidence Evidence) Strength {
 		return Possible
 	}
 	strength := r.strengthOfRole(target.table, singularJoined(target.table.spelledOut()))
+	if !r.mayBeKey && strength == Plain && len(r.words) > 1 && r.words.Joined() == target.table.noun.Joined() {
+		return Possible // all of a long name is seldom a quantity's by chance
+	}
 	if !r.mayBeKey {
 		return min(strength, r.strengthOfBareNoun())
 	}
@@ -175,6 +207,8 @@ func (g *Guesser) strengthOfKeyName(r, key reference, evidence Evidence) Strengt
 	switch {
 	case own == noClaim, own == claimByPlace && !isDeclared, !r.mayBeKey && own == claimByPlace && names.IsFieldWord(key.joined):
 		return Faint
+	case own == claimByPlace && g.withNoun(key, key.role()) != nil: // that key is itself a reference
+		return Faint
 	case evidence == KeyNoun:
 		return Possible
 	case evidence == CrypticKeyName && r.joined != key.joined:
@@ -211,28 +245,32 @@ func (g *Guesser) strengthOfPart(r reference, target *tableName, evidence Eviden
 
 // withoutOutranked drops the matches that the names alone show to be no rivals of the others.
 func (g *Guesser) withoutOutranked(r reference, matches []Match) []Match {
-	has := func(fits func(Match) bool) bool { return slices.ContainsFunc(matches, fits) }
-	layer := names.PhraseOf(r.table.Name).First()
-	inLayer := func(m Match) bool {
-		first := names.PhraseOf(m.Table.Name).First()
-		isMart := names.Tables().TitlePrefixes[layer] || names.Joins().Dimensions[layer]
-		return m.Strength == Plain && (names.Tables().Copies[layer] && first == layer || isMart && names.Joins().Dimensions[first])
+	// prefer drops the worse matches, provided that there is a better.
+	prefer := func(better, worse func(Match) bool) {
+		if slices.ContainsFunc(matches, better) {
+			matches = slices.DeleteFunc(matches, func(m Match) bool { return !better(m) && worse(m) })
+		}
 	}
-	hasLayer, hasSelf := has(inLayer), r.table.isStaff() && has(func(m Match) bool { return m.Evidence == SelfRole })
-	hasNear := has(func(m Match) bool { return m.Table.Schema == r.table.Schema && m.Strength >= Likely })
-	return slices.DeleteFunc(slices.Clone(matches), func(m Match) bool {
-		return hasLayer && !inLayer(m) || hasSelf && m.Evidence == StaffRole || hasNear && m.Table.Schema != r.table.Schema && m.Strength < Plain ||
-			len(matches) > 1 && g.passesOn(r, m)
-	})
+	all := func(Match) bool { return true }
+	prefer(func(m Match) bool { return !g.passesOn(r, m) }, all)
+	prefer(func(m Match) bool { return m.Table.Schema == r.table.Schema && m.Strength >= Likely }, func(m Match) bool { return m.Table.Schema != r.table.Schema })
+	prefer(func(m Match) bool { return m.Strength == Plain && inOneLayer(r.table.Table, m.Table) }, all)
+	prefer(func(m Match) bool { return m.Strength == Plain && !isCopy(m.Table) }, func(m Match) bool { return isCopy(m.Table) })
+	prefer(func(m Match) bool { return m.Evidence == SelfRole && r.table.isStaff() }, func(m Match) bool { return m.Evidence == StaffRole })
+	return matches
 }
 
-// passesOn reports whether a match's table holds the same reference itself, as topic_users does user_id.
+// inOneLayer reports whether two tables of a warehouse are both staged, or the second is a dimension of the first.
+func inOneLayer(from, to *catalog.Table) bool {
+	a, b, dimensions := names.PhraseOf(from.Name).First(), names.PhraseOf(to.Name).First(), names.Joins().Dimensions
+	return names.Tables().Copies[a] && a == b || (names.Tables().TitlePrefixes[a] || dimensions[a]) && dimensions[b]
+}
+
+// passesOn reports whether a match's table only refers to what it is named for, as topic_users does by user_id.
 func (g *Guesser) passesOn(r reference, m Match) bool {
 	target := g.readTable(m.Table)
-	return m.Evidence != Noun && len(target.noun) > 1 && len(r.stem) > 0 && r.stem.Last() == target.noun.Last() && slices.ContainsFunc(m.Table.Columns, func(c *catalog.Column) bool {
-		stem := target.readColumn(c.Name).stem
-		return c != m.Column && len(stem) > 0 && stem.Joined() == target.noun.Last() && g.withNoun(r, stem) != nil
-	})
+	last := target.noun[len(target.noun)-1:]
+	return m.Evidence != Noun && len(target.noun) > 1 && target.refersTo(last.Joined()) && g.withNoun(r, last) != nil
 }
 
 // TypeColumn returns the column that may say which table c refers to, as owner_type does

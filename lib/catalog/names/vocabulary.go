@@ -16,9 +16,9 @@ var Keys = load[struct {
 
 // Joins has the words by which a column is matched with the table that it refers to.
 var Joins = load[struct {
-	SelfRoles, Superiors, Staff, StaffRoles, Parties, PartyRoles text.Set
-	Qualifiers, GenericNouns, Labels, Positions, Dimensions      text.Set
-	TypeWords, ClassPrefixes                                     []string
+	SelfRoles, Superiors, Staff, StaffRoles, Parties, PartyRoles    text.Set
+	Qualifiers, GenericNouns, Labels, Positions, Dimensions, Causes text.Set
+	TypeWords, ClassPrefixes                                        []string
 }]("joins")
 
 // Tables has the words in the names of tables and schemas.

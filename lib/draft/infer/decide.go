@@ -118,6 +118,8 @@ func (f *finder) doubtOf(r *reference, p *proposal) string {
 		return f.doubtOfComposite(p)
 	case fit.distinctive >= fewestDistinctive || fit.lettered > 0 && p.strength > joinguess.Faint:
 		return ""
+	case fit.lettered >= fewestCodes && p.On[0].Source == p.On[0].Target:
+		return ""
 	case p.strength == joinguess.Faint:
 		return "Such values would fit by chance, and the name says little."
 	case fit.Found == 1 && !p.isObserved:
@@ -133,8 +135,9 @@ func (f *finder) doubtOf(r *reference, p *proposal) string {
 // untried is the doubt of a proposal against which nothing else speaks.
 const untried = "No value bears it out."
 
-// fewestDistinctive values settle a join whatever its name.
-const fewestDistinctive = 3
+// So many distinctive values settle a join whatever its name, and so many short codes settle one
+// between columns of the same name.
+const fewestDistinctive, fewestCodes = 3, 5
 
 // spans reports whether the numbers reach into the upper half of the target's.
 func (f Fit) spans() bool {
@@ -207,7 +210,7 @@ func (f *finder) doubtStrangeSchemas() {
 			firstTarget[schemas] = cmp.Or(firstTarget[schemas], p.To)
 			related[schemas] = related[schemas] || firstTarget[schemas] != p.To
 		}
-		if p.isObserved || fit.distinctive >= fewestDistinctive || fit.Found >= fewestValues && (fit.above*4 <= fit.below || key.Source == key.Target) {
+		if p.isObserved || fit.distinctive >= fewestDistinctive || fit.Found >= fewestValues && (fit.above*20 <= fit.below || fit.Found == sampleValues && key.Source == key.Target) {
 			related[schemas] = true
 		}
 	}

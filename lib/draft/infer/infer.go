@@ -109,9 +109,9 @@ func (f *finder) mayRead(c *catalog.Column) bool {
 	return c != nil && f.guard.Blocked(c) == 0 && c.Unsampled != catalog.SampleDenied
 }
 
-// ForeignKey returns the constraint, with no name, that would declare a join to a table.
+// ForeignKey returns the key that would declare a join to a table.
 func ForeignKey(to *catalog.Table, on []semantic.JoinKey) catalog.ForeignKey {
-	k := catalog.ForeignKey{Target: to.Relation}
+	k := catalog.ForeignKey{Target: to.Relation, Inferred: true}
 	for _, pair := range on {
 		k.Columns, k.TargetColumns = append(k.Columns, pair.Source), append(k.TargetColumns, pair.Target)
 	}

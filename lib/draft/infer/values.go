@@ -52,7 +52,8 @@ func (f *finder) proposeByValues(ctx context.Context) {
 func (f *finder) proposeFound(from, to tableColumn) []*reference {
 	basis := fmt.Sprintf("Values of %s are found in %s.", catalog.Spell(from.column.Name), to.table.ColumnID(to.column.Name))
 	p := newProposal(from.table, to.table, []semantic.JoinKey{{Source: from.column.Name, Target: to.column.Name}}, joinguess.Faint, basis)
-	if f.propose(from.column, p) != p {
+	// Unrelated applications may well make up the same codes.
+	if from.column.Class() == catalog.Text && from.table.Schema != to.table.Schema || f.propose(from.column, p) != p {
 		return nil
 	}
 	return []*reference{{proposals: []*proposal{p}}}

@@ -89,7 +89,7 @@ func FromCatalog(cat *catalog.Catalog, opts Options) *Draft {
 
 type builder struct {
 	*Draft
-	// cat is the draft's, with a foreign key of no name for each undeclared join that is served.
+	// cat is the draft's, with an inferred foreign key for each undeclared join that is served.
 	cat      *catalog.Catalog
 	found    *infer.Findings
 	inferred []inferredJoin

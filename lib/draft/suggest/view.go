@@ -62,7 +62,7 @@ func (b *builder) carriedKey(view *catalog.Table) *carriedKey {
 				continue
 			}
 			k.Target, k.TargetColumns, k.whole = t.ForeignKeys[i].Target, t.ForeignKeys[i].TargetColumns, false
-			if t.ForeignKeys[i].Name == "" {
+			if t.ForeignKeys[i].Inferred {
 				k.inference = semantic.FromNames
 			}
 		}

@@ -101,6 +101,11 @@ func timed(run func()) time.Duration {
 
 // loadTPCH fills a database with tpchgen-cli, and serves it.
 func loadTPCH(t testing.TB, db *pgtest.DB, scale string) *agenttest.Agent {
+	fillTPCH(t, db, scale)
+	return serve(t, db, "public", string(sbtest.Must(os.ReadFile("testdata/tpch/definitions.yaml"))))
+}
+
+func fillTPCH(t testing.TB, db *pgtest.DB, scale string) {
 	generator, dir := filepath.Join(sbtest.Root(), ".tools", "python", "bin", "tpchgen-cli"), t.TempDir()
 	_, err := os.Stat(generator)
 	sbtest.Need(t, "tpchgen-cli", err)
@@ -112,5 +117,4 @@ func loadTPCH(t testing.TB, db *pgtest.DB, scale string) *agenttest.Agent {
 		db.Psql(t, fmt.Sprintf(`\copy %s FROM '%s' CSV HEADER`, strings.TrimSuffix(file.Name(), ".csv"), filepath.Join(dir, file.Name())))
 	}
 	db.Load(t, "testdata/tpch/keys.sql")
-	return serve(t, db, "public", string(sbtest.Must(os.ReadFile("testdata/tpch/definitions.yaml"))))
 }
