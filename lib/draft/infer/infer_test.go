@@ -114,3 +114,17 @@ func TestTheLikeliestGuessComesFirst(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNoRowIsReadAfterNoSample(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	pg.Exec(t, `CREATE TABLE depots AS SELECT md5(n::text)::uuid AS id FROM generate_series(1, 9) n;
+		CREATE TABLE crates AS SELECT id AS depot_id, id AS spare, id AS owner_id, 'Depot' AS owner_type FROM depots`)
+	db := sbtest.Must(source.Open(pg.URL))
+	cat := sbtest.Must(introspect.Run(t.Context(), db, introspect.Options{NoSample: true}))
+	tagger.Tag(cat)
+	db.Close() // so any read is an error
+	found, err := infer.Find(t.Context(), db, cat, policy.NewGuard(cat, policy.Rules{}))
+	sbtest.Check(t, err)
+	expect(t, describe(found), []string{"? crates.depot_id > depots.id"})
+}

@@ -94,7 +94,9 @@ func (q question) answer(rows [][]*string, err *source.Error) {
 
 // obstacle says why a table is not to be read, or is "".
 func (r *reader) obstacle(t *catalog.Table) string {
-	switch {
+	switch scope := r.catalog.Source.Scope; {
+	case scope != nil && scope.NoSample:
+		return "the database was indexed with --no-sample"
 	case t.Type == catalog.ForeignTable:
 		return "foreign tables are not sampled"
 	case t.Type == catalog.View && copiesTables(r.catalog, t):
