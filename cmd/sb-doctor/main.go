@@ -78,7 +78,7 @@ func (c *command) resolve(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	c.StorePath = *c.storePath
+	c.StorePath, c.StoreNamed = *c.storePath, c.demo || cli.Given(c.flags, "store-path")
 	if !c.demo {
 		c.Connection, err = c.source.Read()
 		if !c.drift && !c.source.Named() {

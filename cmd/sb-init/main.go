@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"regexp"
+	"slices"
+	"strings"
 
 	"sb/lib/cli"
 	"sb/lib/draft/llm"
@@ -23,12 +26,14 @@ func main() {
 		Help: `On a terminal it is a short wizard. With --yes, or with no terminal, it asks
 nothing. It only reads the database, needs no API key, and is safe to run again.
 A host is claude-desktop, claude-code, cursor, windsurf, vscode, zed, codex, or
-manual, which prints the entry and is the default when nothing is asked.`,
+manual, which prints the entry and is the default when nothing is asked.
+With --remote it only wires the host to a team's server, and needs no database.`,
 		Examples: []string{
 			"sb-init",
 			"sb-init --demo --host claude-code --yes",
 			"sb-init --schema sales --exclude '*_backup' --host cursor --yes",
 			"sb-init --from-dbt target/manifest.json --host manual --yes > mcp.json",
+			"sb-init --host claude-code --remote https://sb.example.com",
 		},
 		Setup: declare,
 	})
@@ -40,6 +45,7 @@ type command struct {
 	storePath     *string
 	source        cli.Source
 	host          string
+	remote        hosts.Remote
 	applyOldFlags func(cli.Streams)
 }
 
@@ -50,6 +56,9 @@ func declare(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.Yes, "yes", false, "ask nothing, and take every change as confirmed")
 	fs.BoolVar(&c.Yes, "y", false, "the same as --yes")
 	fs.StringVar(&c.host, "host", "", "the `name` of the host to wire")
+	fs.StringVar(&c.remote.URL, "remote", "", "only wire the host, to the team's server at this `URL`")
+	fs.StringVar(&c.remote.ClientID, "client-id", "", "with --remote, the `ID` under which the provider knows the hosts")
+	fs.StringVar(&c.remote.TokenVariable, "token-env", "", "with --remote, the `variable` from which the host takes a token, in place of signing in")
 	fs.BoolVar(&c.PrintOnly, "print-only", false, "print the host's entry, and leave its file alone")
 	fs.StringVar(&c.Variable, "env-var", "SCHEMABRAIN_DATABASE_URL", "the `variable` in which the host passes the connection string")
 	fs.Var(&c.Block, "pii-block", "more `categories` for this host's server to block, joined by commas")
@@ -86,8 +95,30 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
+// remoteFlags may go with --remote. The paths mean nothing then, but are often set by their variables.
+var remoteFlags = strings.Fields("remote client-id token-env host print-only yes y store-path model-dir")
+
+func (c *command) checkRemote() (err error) {
+	c.flags.Visit(func(f *flag.Flag) {
+		if !slices.Contains(remoteFlags, f.Name) {
+			err = fmt.Errorf("with --remote the database and the store are the server's, so it takes no --%s", f.Name)
+		}
+	})
+	if name := c.remote.TokenVariable; cli.Given(c.flags, "token-env") && (!variableName.MatchString(name) || strings.HasPrefix(name, "sb_")) {
+		return errors.New("--token-env takes the name of a variable, such as SB_TOKEN, and not the token")
+	}
+	if err == nil {
+		c.Remote, err = hosts.NewRemote(c.remote.URL, c.remote.ClientID, c.remote.TokenVariable)
+	}
+	return err
+}
+
 func (c *command) check() error {
 	switch {
+	case cli.Given(c.flags, "remote"):
+		return c.checkRemote()
+	case c.remote != hosts.Remote{}:
+		return errors.New("--client-id and --token-env are for a team's server, so they need --remote")
 	case !variableName.MatchString(c.Variable):
 		return errors.New("--env-var takes the name of a variable, such as DATABASE_URL")
 	case c.Demo && (c.source.Named() || c.Manifest != "" || c.Schemas != nil || c.Exclude != nil):

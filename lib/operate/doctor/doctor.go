@@ -16,6 +16,8 @@ import (
 // Options say what to examine.
 type Options struct {
 	StorePath string
+	// StoreNamed is set when the store was asked for, and is not just the default.
+	StoreNamed bool
 	// Connection may be empty, and then what needs the database is left out.
 	Connection string
 	// Host, if set, must be wired. Otherwise every wired host is checked.
@@ -36,6 +38,10 @@ type checkup struct {
 // Run makes every check. Its only error is that of the context.
 func Run(ctx context.Context, opts Options) (*Report, error) {
 	e := &checkup{Options: opts, Report: Report{Drifts: []Change{}}}
+	if e.onlyRemote() {
+		e.checkHosts(ctx)
+		return &e.Report, ctx.Err()
+	}
 	e.checkStore(ctx)
 	e.checkSource(ctx)
 	if e.db != nil {
@@ -46,7 +52,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 		e.checkExamples(ctx)
 	}
 	e.checkModel()
-	e.checkHosts()
+	e.checkHosts(ctx)
 	if e.view != nil {
 		if err := e.checkDrift(ctx); err != nil {
 			e.fault("drift", Fail, err, "")

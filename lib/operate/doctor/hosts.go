@@ -2,7 +2,10 @@ package doctor
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,29 +16,55 @@ import (
 	"sb/lib/schemabrain"
 )
 
-func (e *checkup) checkHosts() {
-	const name = "host_config_present"
-	if e.Host != nil && e.Host.Name == hosts.Manual {
-		return
-	}
+// wirings returns the entries of the hosts that are to be checked, and the
+// faults of the files that could not be read.
+func (e *checkup) wirings() (found []wiring, faults []error) {
 	all, errHosts := hosts.All()
 	project, errProject := os.Getwd()
-	if err := cmp.Or(errHosts, errProject); err != nil {
-		e.fault(name, Warn, err, "")
-		return
+	if errHosts != nil || errProject != nil { // with no home, as in a container, no host is wired
+		return nil, nil
 	}
 	if e.Host != nil {
 		all = []*hosts.Host{e.Host}
 	}
-	before := len(e.Checks)
 	for _, h := range all {
 		wirings, err := h.Find(project)
 		if err != nil {
-			e.fault(name, Fail, err, "")
+			faults = append(faults, err)
 		}
 		for _, w := range wirings {
-			e.pass(name, "%s is wired in %s", h.Title, w.Path)
-			e.checkWiring(wiring{w, h, project})
+			found = append(found, wiring{w, h, project})
+		}
+	}
+	return found, faults
+}
+
+// onlyRemote reports whether this machine only uses a team's server, and so
+// has no store, database or model to check.
+func (e *checkup) onlyRemote() bool {
+	if _, err := os.Stat(e.StorePath); e.StoreNamed || !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	found, _ := e.wirings()
+	return len(found) > 0 && !slices.ContainsFunc(found, func(w wiring) bool { return w.URL == "" })
+}
+
+func (e *checkup) checkHosts(ctx context.Context) {
+	const name = "host_config_present"
+	if e.Host != nil && e.Host.Name == hosts.Manual {
+		return
+	}
+	before := len(e.Checks)
+	found, faults := e.wirings()
+	for _, err := range faults {
+		e.fault(name, Fail, err, "")
+	}
+	for _, w := range found {
+		e.pass(name, "%s is wired in %s", w.host.Title, w.Path)
+		if w.URL != "" {
+			e.checkRemote(ctx, w)
+		} else {
+			e.checkWiring(w)
 		}
 	}
 	switch {
@@ -76,11 +105,16 @@ func (e *checkup) checkWiring(w wiring) {
 	record("host_config_command", w.command())
 	record("host_config_store_path", w.paths(e.StorePath))
 	record("host_config_uses_url_env", w.variable())
+	e.checkSecret(w, "password", fix)
+}
+
+func (e *checkup) checkSecret(w wiring, kind, fix string) {
+	const name = "host_config_password"
 	switch {
 	case w.Secret() && w.Project:
-		record("host_config_password", verdict{Warn, "has a password in a project's file, which is often shared"})
+		e.add(name, Warn, w.host.Title+" has a "+kind+" in a project's file, which is often shared", fix)
 	case w.Secret():
-		checkPrivate(&e.Report, "host_config_password", w.Path, "which holds a password")
+		checkPrivate(&e.Report, name, w.Path, "which holds a "+kind)
 	}
 }
 

@@ -12,8 +12,13 @@ import (
 	"sb/lib/schemabrain"
 )
 
-// An Entry says how a host starts a server.
+// An Entry says how a host starts a server, or else, if it has a URL, how it
+// reaches a remote one.
 type Entry struct {
+	Remote
+	// Token is one that a person wrote into a remote entry. It is never written here.
+	Token string
+
 	Command string
 	Args    []string
 	Env     map[string]string
@@ -23,8 +28,12 @@ type Entry struct {
 	EnvFile   string
 }
 
-// entryOf reads an entry's JSON, whatever else a host lets it hold.
-func entryOf(encoded []byte) *Entry {
+// read returns the entry at a key, whatever else a host lets it hold, or nil.
+func (h *Host) read(text string, key []string) (*Entry, error) {
+	encoded, err := h.format.read(text, key)
+	if encoded == nil || err != nil {
+		return nil, err
+	}
 	fields := gjson.ParseBytes(encoded)
 	list := func(key string) (items []string) {
 		for _, item := range fields.Get(key).Array() {
@@ -36,7 +45,8 @@ func entryOf(encoded []byte) *Entry {
 	for name, value := range fields.Get("env").Map() {
 		e.Env[name] = value.String()
 	}
-	return e
+	e.Remote, e.Token = h.dialect.read(fields)
+	return e, nil
 }
 
 // changedVariables names those that e sets anew, and then those that it drops.
@@ -52,7 +62,7 @@ func changedVariables(old, e Entry) []string {
 }
 
 func (e Entry) equal(other Entry) bool {
-	return e.Command == other.Command && slices.Equal(e.Args, other.Args) && maps.Equal(e.Env, other.Env)
+	return e.Remote == other.Remote && e.Command == other.Command && slices.Equal(e.Args, other.Args) && maps.Equal(e.Env, other.Env)
 }
 
 // An option is a flag with the words up to the next one.
@@ -129,8 +139,15 @@ var (
 	sourceVariables = []string{"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
 )
 
-// withAdditionsOf returns e with the flags and variables that only old has.
+// withAdditionsOf returns e with the flags and variables that only old has. A
+// remote entry that names no way to sign in keeps that of old, for the same server.
 func (e Entry) withAdditionsOf(old Entry) Entry {
+	if e.URL != "" {
+		if e.Remote == (Remote{URL: old.URL}) {
+			e.Remote, e.Token = old.Remote, old.Token
+		}
+		return e
+	}
 	args := slices.Clone(e.Args)
 	for _, o := range old.options() {
 		if _, replaced := e.Flag(o.name); !replaced && !slices.Contains(sourceFlags, o.name) {
@@ -146,10 +163,10 @@ func (e Entry) withAdditionsOf(old Entry) Entry {
 	return Entry{Command: e.Command, Args: args, Env: env}
 }
 
-// Secret reports whether the entry holds a password.
+// Secret reports whether the entry holds a password or a token.
 func (e Entry) Secret() bool {
 	_, withheld := e.withoutSecrets()
-	return withheld != nil
+	return withheld != nil || e.Token != ""
 }
 
 func (e Entry) withoutSecrets() (_ Entry, withheld []string) {

@@ -35,15 +35,18 @@ type Host struct {
 	format      format
 	servers     string // the key under which the entries are
 	projectFile string
+	dialect     dialect
 }
 
 // A format reads and changes one entry in the text of a config file, whose
 // lines end in \n alone.
 type format interface {
-	// read returns nil if there is no such entry.
-	read(text string, key []string) (*Entry, error)
-	// write turns the entry, which is old, or absent if that is zero, into e.
+	// read returns the entry as JSON, or nil if there is none.
+	read(text string, key []string) ([]byte, error)
+	// write gives the entry, which is old, the command, arguments and variables of e.
 	write(text string, key []string, old, e Entry) (string, error)
+	// apply makes the settings in turn. It and write add the entry if it is absent.
+	apply(text string, key []string, settings []setting) (string, error)
 }
 
 // All returns the hosts, with the paths that this user's environment gives them.
@@ -65,14 +68,14 @@ func All() ([]*Host, error) {
 	codex := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
 	plain, typed := jsonFormat{}, jsonFormat{typed: true}
 	return []*Host{
-		{"claude-desktop", "Claude Desktop", "Quit Claude Desktop and open it again", desktop, plain, "mcpServers", ""},
-		{"claude-code", "Claude Code", "Start Claude Code again", filepath.Join(claude, ".claude.json"), typed, "mcpServers", ".mcp.json"},
-		{"cursor", "Cursor", "Restart Cursor", filepath.Join(home, ".cursor", "mcp.json"), typed, "mcpServers", ".cursor/mcp.json"},
-		{"windsurf", "Windsurf", "Restart Windsurf", filepath.Join(home, ".codeium", "windsurf", "mcp_config.json"), plain, "mcpServers", ""},
-		{"vscode", "VS Code", "Reload the VS Code window", filepath.Join(config, "Code", "User", "mcp.json"), typed, "servers", ".vscode/mcp.json"},
-		{"zed", "Zed", "Open Zed's agent panel", filepath.Join(zed, "settings.json"), plain, "context_servers", ".zed/settings.json"},
-		{"codex", "Codex", "Start Codex again", filepath.Join(codex, "config.toml"), tomlFormat{}, "mcp_servers", ".codex/config.toml"},
-		{Manual, "another host", "Restart the host", "", plain, "mcpServers", ""},
+		{"claude-desktop", "Claude Desktop", "Quit Claude Desktop and open it again", desktop, plain, "mcpServers", "", dialect{}},
+		{"claude-code", "Claude Code", "Start Claude Code again", filepath.Join(claude, ".claude.json"), typed, "mcpServers", ".mcp.json", claudeCodeDialect},
+		{"cursor", "Cursor", "Restart Cursor", filepath.Join(home, ".cursor", "mcp.json"), typed, "mcpServers", ".cursor/mcp.json", cursorDialect},
+		{"windsurf", "Windsurf", "Restart Windsurf", filepath.Join(home, ".codeium", "windsurf", "mcp_config.json"), plain, "mcpServers", "", windsurfDialect},
+		{"vscode", "VS Code", "Reload the VS Code window", filepath.Join(config, "Code", "User", "mcp.json"), typed, "servers", ".vscode/mcp.json", vscodeDialect},
+		{"zed", "Zed", "Open Zed's agent panel", filepath.Join(zed, "settings.json"), plain, "context_servers", ".zed/settings.json", zedDialect},
+		{"codex", "Codex", "Start Codex again", filepath.Join(codex, "config.toml"), tomlFormat{}, "mcp_servers", ".codex/config.toml", codexDialect},
+		{Manual, "another host", "Restart the host", "", plain, "mcpServers", "", claudeCodeDialect},
 	}, nil
 }
 
@@ -123,7 +126,7 @@ func (h *Host) Find(project string) ([]Wiring, error) {
 		f, err := readFile(w.Path)
 		if err != nil || !strings.Contains(f.text, ServerName) {
 			faults = append(faults, err)
-		} else if e, err := h.format.read(f.text, key); err != nil {
+		} else if e, err := h.read(f.text, key); err != nil {
 			faults = append(faults, f.fault(err))
 		} else if e != nil {
 			w.Entry = *e
@@ -147,6 +150,6 @@ func (h *Host) Find(project string) ([]Wiring, error) {
 // that have one.
 func (h *Host) Snippet(e Entry) (text string, withheld []string, err error) {
 	e, withheld = e.withoutSecrets()
-	text, err = h.format.write("", h.key(), Entry{}, e)
+	text, err = h.write("", Entry{}, e)
 	return text, withheld, err
 }

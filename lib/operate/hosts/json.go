@@ -66,7 +66,7 @@ func member(object *hujson.Object, name string) *hujson.ObjectMember {
 	return nil
 }
 
-func (jsonFormat) read(text string, key []string) (*Entry, error) {
+func (jsonFormat) read(text string, key []string) ([]byte, error) {
 	v, err := parseJSON(text)
 	if err != nil {
 		return nil, err
@@ -86,10 +86,47 @@ func (jsonFormat) read(text string, key []string) (*Entry, error) {
 		v = &m.Value
 	}
 	v.Standardize()
-	return entryOf(v.Pack()), nil
+	return v.Pack(), nil
 }
 
 func (f jsonFormat) write(text string, key []string, old, e Entry) (string, error) {
+	return editJSON(text, key, func(entry jsonObject) {
+		if f.typed {
+			entry.set("type", "stdio")
+		}
+		entry.set("command", e.Command)
+		if !slices.Equal(e.Args, old.Args) {
+			entry.set("args", e.Args)
+		}
+		for _, name := range changedVariables(old, e) {
+			if value, kept := e.Env[name]; kept {
+				entry.object("env").set(name, value)
+			} else {
+				entry.object("env").remove(name)
+			}
+		}
+	})
+}
+
+func (jsonFormat) apply(text string, key []string, settings []setting) (string, error) {
+	return editJSON(text, key, func(entry jsonObject) {
+		for _, s := range settings {
+			outer, inner, nested := strings.Cut(s.path, ".")
+			switch {
+			case s.value != nil && nested:
+				entry.object(outer).set(inner, s.value)
+			case s.value != nil:
+				entry.set(outer, s.value)
+			case member(entry.Object, outer) == nil:
+			case nested && entry.object(outer).remove(inner) > 0:
+			default:
+				entry.remove(outer)
+			}
+		}
+	})
+}
+
+func editJSON(text string, key []string, edit func(entry jsonObject)) (string, error) {
 	root, err := parseJSON(text)
 	if err != nil {
 		return "", err
@@ -99,20 +136,7 @@ func (f jsonFormat) write(text string, key []string, old, e Entry) (string, erro
 	for _, name := range key {
 		entry = entry.object(name)
 	}
-	if f.typed {
-		entry.set("type", "stdio")
-	}
-	entry.set("command", e.Command)
-	if !slices.Equal(e.Args, old.Args) {
-		entry.set("args", e.Args)
-	}
-	for _, name := range changedVariables(old, e) {
-		if value, kept := e.Env[name]; kept {
-			entry.object("env").set(name, value)
-		} else {
-			entry.object("env").remove(name)
-		}
-	}
+	edit(entry)
 	return strings.TrimSuffix(string(root.Pack()), "\n"), nil
 }
 
@@ -166,13 +190,15 @@ func (o jsonObject) set(name string, value any) {
 	o.findOrAddMember(name).Value = hujson.Literal(encoded.Bytes())
 }
 
-func (o jsonObject) remove(name string) {
+// remove returns how many members are left.
+func (o jsonObject) remove(name string) int {
 	n := len(o.Members)
-	trailingComma := o.Members[n-1].Value.AfterExtra != nil
+	trailingComma := n > 0 && o.Members[n-1].Value.AfterExtra != nil
 	o.Members = slices.DeleteFunc(o.Members, func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == name })
 	n = len(o.Members)
 	if n > 0 && !trailingComma {
 		last := &o.Members[n-1].Value
 		o.AfterExtra, last.AfterExtra = slices.Concat(last.AfterExtra, o.AfterExtra), nil
 	}
+	return n
 }

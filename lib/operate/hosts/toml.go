@@ -21,7 +21,7 @@ type tomlFormat struct{}
 // maxTOMLBytes is low because each part of a dotted key costs the decoder a map.
 const maxTOMLBytes = 1 << 20
 
-func (tomlFormat) read(text string, key []string) (*Entry, error) {
+func (tomlFormat) read(text string, key []string) ([]byte, error) {
 	if len(text) > maxTOMLBytes {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxTOMLBytes>>20)
 	}
@@ -41,34 +41,55 @@ func (tomlFormat) read(text string, key []string) (*Entry, error) {
 			return nil, nil
 		}
 	}
-	encoded, err := json.Marshal(doc)
-	return entryOf(encoded), err
+	return json.Marshal(doc)
 }
 
 func (tomlFormat) write(text string, key []string, old, e Entry) (string, error) {
+	field := func(names ...string) []string { return slices.Concat(key, names) }
+	return editTOML(text, key, func(d tomlDoc) tomlDoc {
+		d = d.set(field("command"), tomlString(e.Command))
+		if !slices.Equal(e.Args, old.Args) {
+			d = d.set(field("args"), tomlList(e.Args))
+		}
+		byLine := slices.ContainsFunc(d.items, func(it tomlItem) bool {
+			return hasPrefix(it.key, field("env")) && (it.header || len(it.key) > len(key)+1)
+		})
+		for _, name := range changedVariables(old, e) {
+			switch value, kept := e.Env[name]; {
+			case !byLine:
+				d = d.set(field("env"), tomlTable(e.Env))
+			case kept:
+				d = d.set(field("env", name), tomlString(value))
+			default:
+				d = d.remove(field("env", name))
+			}
+		}
+		return d
+	})
+}
+
+func (tomlFormat) apply(text string, key []string, settings []setting) (string, error) {
+	return editTOML(text, key, func(d tomlDoc) tomlDoc {
+		for _, s := range settings {
+			field := slices.Concat(key, strings.Split(s.path, "."))
+			if s.value == nil {
+				d = d.remove(field)
+			} else {
+				d = d.set(field, string(envelope.Marshal(s.value)))
+			}
+		}
+		return d
+	})
+}
+
+// editTOML fails if the edit changes anything but the entry.
+func editTOML(text string, key []string, edit func(tomlDoc) tomlDoc) (string, error) {
 	d := parseTOML(text)
 	before := d.itemsOutside(key)
 	if !slices.ContainsFunc(d.items, func(it tomlItem) bool { return hasPrefix(it.key, key) }) {
 		d = parseTOML(strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + "[" + tomlKey(key) + "]\n")
 	}
-	field := func(names ...string) []string { return slices.Concat(key, names) }
-	d = d.set(field("command"), tomlString(e.Command))
-	if !slices.Equal(e.Args, old.Args) {
-		d = d.set(field("args"), tomlList(e.Args))
-	}
-	byLine := slices.ContainsFunc(d.items, func(it tomlItem) bool {
-		return hasPrefix(it.key, field("env")) && (it.header || len(it.key) > len(key)+1)
-	})
-	for _, name := range changedVariables(old, e) {
-		switch value, kept := e.Env[name]; {
-		case !byLine:
-			d = d.set(field("env"), tomlTable(e.Env))
-		case kept:
-			d = d.set(field("env", name), tomlString(value))
-		default:
-			d = d.remove(field("env", name))
-		}
-	}
+	d = edit(d)
 	if !slices.Equal(before, d.itemsOutside(key)) {
 		return "", errLayout
 	}
@@ -145,13 +166,17 @@ func (d tomlDoc) set(key []string, value string) tomlDoc {
 	return parseTOML(d.text[:at] + line + d.text[at:])
 }
 
+// remove deletes the lines of a key, and of all that lies within it.
 func (d tomlDoc) remove(key []string) tomlDoc {
+	var kept strings.Builder
+	from := 0
 	for _, it := range d.items {
-		if slices.Equal(it.key, key) {
-			return parseTOML(strings.TrimRight(d.text[:it.start], " \t") + d.text[d.lineEnd(it.end):])
+		if hasPrefix(it.key, key) {
+			kept.WriteString(d.text[from : strings.LastIndexByte(d.text[:it.start], '\n')+1])
+			from = d.lineEnd(it.end)
 		}
 	}
-	return d
+	return parseTOML(kept.String() + d.text[from:])
 }
 
 // lineEnd returns the offset just past the line that holds an offset.

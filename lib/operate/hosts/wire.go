@@ -33,7 +33,7 @@ func (h *Host) open() (*file, *Entry, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := h.format.read(f.text, h.key())
+	e, err := h.read(f.text, h.key())
 	return f, e, f.fault(err)
 }
 
@@ -42,8 +42,8 @@ type Result struct {
 	Changed bool
 	// Backup is the copy of the file as it was, if there was one to change.
 	Backup string
-	// Secret is set when the entry holds a password.
-	Secret bool
+	// Secret is set when the entry holds a password, and SecretLeft when only the backup does.
+	Secret, SecretLeft bool
 }
 
 // Wire puts the entry in the user's file, whole or not at all. The flags and
@@ -59,11 +59,12 @@ func (h *Host) Wire(e Entry) (Result, error) {
 	if !r.Changed {
 		return r, f.makePrivateIf(r.Secret)
 	}
-	edited, err := h.format.write(f.text, h.key(), *old, e)
+	r.SecretLeft = old.Secret() && !r.Secret
+	edited, err := h.write(f.text, *old, e)
 	if err != nil {
 		return Result{}, f.fault(err)
 	}
-	if got, err := h.format.read(edited, h.key()); err != nil || got == nil || !got.equal(e) {
+	if got, err := h.read(edited, h.key()); err != nil || got == nil || !got.equal(e) {
 		return Result{}, f.fault(errLayout)
 	}
 	r.Backup, err = f.backUp()

@@ -52,6 +52,8 @@ type Options struct {
 	PrintOnly bool
 	Variable  string
 	Block     catalog.Categories
+	// Remote, if it has a URL, is a team's server. Then only the host is wired.
+	Remote hosts.Remote
 }
 
 // A run is one use of sb-init.
@@ -81,6 +83,9 @@ func Run(ctx context.Context, std cli.Streams, opts Options) error {
 	r := &run{Options: opts, std: std}
 	if !opts.Yes {
 		r.terminal = newTerminal(std)
+	}
+	if opts.Remote.URL != "" {
+		return r.wireRemote(ctx)
 	}
 	if err := r.prepare(); err != nil {
 		return err

@@ -17,8 +17,7 @@ import (
 
 func (r *run) printsEntry() bool { return r.PrintOnly || r.Host.Name == hosts.Manual }
 
-// wire writes the file of a host that was named or chosen, and of no other.
-func (r *run) wire(ctx context.Context) (err error) {
+func (r *run) chooseHost(ctx context.Context) (err error) {
 	switch {
 	case r.Host != nil:
 	case r.terminal != nil && !r.PrintOnly:
@@ -26,7 +25,12 @@ func (r *run) wire(ctx context.Context) (err error) {
 	default:
 		r.Host, err = hosts.Lookup(hosts.Manual)
 	}
-	if err != nil {
+	return err
+}
+
+// wire writes the file of a host that was named or chosen, and of no other.
+func (r *run) wire(ctx context.Context) error {
+	if err := r.chooseHost(ctx); err != nil {
 		return err
 	}
 	entry, err := hosts.NewEntry(r.server, hosts.Server{
@@ -35,10 +39,14 @@ func (r *run) wire(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	return r.placeEntry(ctx, entry)
+}
+
+func (r *run) placeEntry(ctx context.Context, entry hosts.Entry) error {
 	if r.printsEntry() {
 		return r.printEntry(entry)
 	}
-	if err := r.mayReplace(ctx); err != nil {
+	if err := r.mayReplace(ctx, entry); err != nil {
 		return err
 	}
 	return r.writeEntry(entry)
@@ -51,7 +59,7 @@ func (r *run) askHost(ctx context.Context) (*hosts.Host, error) {
 	}
 	all = slices.DeleteFunc(all, func(h *hosts.Host) bool { return h.Path == "" && h.Name != hosts.Manual })
 	r.say("")
-	r.say("Which host should start the server?")
+	r.say("Which host should use the server?")
 	for i, h := range all {
 		note := ""
 		if h.Installed() {
@@ -91,23 +99,27 @@ func (r *run) printEntry(entry hosts.Entry) error {
 	return nil
 }
 
-// mayReplace makes sure that no other store is taken from a host by accident.
-func (r *run) mayReplace(ctx context.Context) error {
+// mayReplace makes sure that no other store or server is taken from a host by accident.
+func (r *run) mayReplace(ctx context.Context, entry hosts.Entry) error {
 	old, err := r.Host.Current()
 	if err != nil || old == nil || r.Yes {
 		return err
 	}
 	served, _ := old.Flag("store-path")
-	if hosts.SameFile(served, r.StorePath) {
+	if old.URL == entry.URL && (entry.URL != "" || hosts.SameFile(served, r.StorePath)) {
 		return nil
 	}
-	r.step("Host", "%s already serves %s", r.Host.Title, cmp.Or(served, "another store"))
+	r.step("Host", "%s already serves %s", r.Host.Title, cmp.Or(old.URL, served, "another store"))
 	if r.terminal != nil {
 		if yes, err := r.terminal.confirm(ctx, "Serve this one in its place?", true); yes || err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("the store is ready, but %s was left as it is\nreplace its entry with --yes, or get one to add under another name with --print-only", r.Host.Path)
+	err = fmt.Errorf("%s was left as it is\nreplace its entry with --yes, or get one to add under another name with --print-only", r.Host.Path)
+	if entry.URL == "" {
+		return fmt.Errorf("the store is ready, but %w", err)
+	}
+	return err
 }
 
 func (r *run) writeEntry(entry hosts.Entry) error {
@@ -126,6 +138,9 @@ func (r *run) writeEntry(entry hosts.Entry) error {
 	}
 	if result.Secret {
 		r.step("", "the entry holds the password, so keep that file to yourself")
+	}
+	if result.SecretLeft {
+		r.step("", "that copy still holds the old entry's password, so delete it once this works")
 	}
 	if !installed {
 		r.step("", "there was no sign of %s here, so its file is new", r.Host.Title)
