@@ -5,13 +5,14 @@ PREFIX    ?= /usr/local
 SHARED    ?= ../shared
 VERSION   ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+ARCHES    ?= amd64 arm64
 GO_BUILD   = go build -trimpath -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
 
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
 NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build install dist demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql bench-tpch clean
+.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql bench-tpch clean
 
 # -trimpath is given to `go run` too, so that it shares what this has compiled.
 build:
@@ -27,6 +28,12 @@ install:
 
 dist:
 	scripts/dist '$(VERSION)' $(PLATFORMS)
+
+image:
+	rm -rf dist/linux
+	for arch in $(ARCHES); do CGO_ENABLED=0 GOOS=linux GOARCH=$$arch $(GO_BUILD) -buildvcs=false -o dist/linux/$$arch/ ./cmd/... || exit; done
+	go run -trimpath ./scripts/image --tag '$(VERSION)' --output 'dist/sb_$(VERSION)_image.tar' $(addprefix dist/linux/,$(ARCHES))
+	rm -r dist/linux
 
 demo: build
 	@go run -trimpath ./scripts/demo
