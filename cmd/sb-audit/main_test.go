@@ -37,7 +37,7 @@ func newStore(t *testing.T, n int) *sql.DB {
 	tx, err := db.Begin()
 	sbtest.Check(t, err)
 	sbtest.Check(t, errors.Join(audit.Install(tx), sqlite.Mark(tx), tx.Commit()))
-	log := audit.NewLog(db)
+	log := audit.NewLog(db, "schemabrain.db")
 	for range n {
 		sbtest.Check(t, log.Append(t.Context(), answer))
 	}
@@ -93,7 +93,7 @@ func TestTailFollows(t *testing.T) {
 	if !lines.Scan() || !strings.Contains(lines.Text(), `evil\x1b[2J\n`) {
 		t.Errorf("first line = %q", lines.Text())
 	}
-	sbtest.Check(t, audit.NewLog(db).Append(ctx, answer))
+	sbtest.Check(t, audit.NewLog(db, "schemabrain.db").Append(ctx, answer))
 	if !lines.Scan() || !strings.Contains(lines.Text(), "revenue") {
 		t.Errorf("second line = %q", lines.Text())
 	}
@@ -106,7 +106,7 @@ func TestTailFollows(t *testing.T) {
 func TestVerify(t *testing.T) {
 	db := newStore(t, 2)
 	expect(t, "verify --checkpoint saved", 0, `^intact: 3 rows, .*\nhead: \w{64}\n\|sb-audit: created the checkpoint saved`)
-	sbtest.Check(t, audit.NewLog(db).Append(t.Context(), answer))
+	sbtest.Check(t, audit.NewLog(db, "schemabrain.db").Append(t.Context(), answer))
 	expect(t, "verify --checkpoint saved", 0, `held at row 3, now at row 4\n\|$`)
 	expect(t, "verify --since 0s", 0, `^intact: the last 1 of 4 rows`)
 	expect(t, "verify --since 1d", 2, `no row is older`)

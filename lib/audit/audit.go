@@ -13,6 +13,7 @@ import (
 	"database/sql/driver"
 	"os"
 	"os/user"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,6 +70,17 @@ var LocalUser = sync.OnceValue(func() string {
 	}
 	return "uid " + strconv.Itoa(os.Getuid())
 })
+
+// CommandEntry returns the entry of an operator's command that this process has carried out.
+func CommandEntry(command string, arguments any) Entry {
+	return Entry{
+		Caller:    filepath.Base(os.Args[0]) + " (" + LocalUser() + ")",
+		Person:    LocalUser(),
+		Tool:      command,
+		Status:    envelope.Success,
+		Arguments: string(envelope.Marshal(arguments)),
+	}
+}
 
 // Fingerprint identifies the shape of the call: its tool, SQL and categories.
 // Calls that differ only in bound values share one.

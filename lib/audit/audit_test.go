@@ -47,7 +47,7 @@ func newStore(t testing.TB, n int) testStore {
 	db, err := openStore(path)
 	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
-	s := testStore{t, path, db, NewLog(db)}
+	s := testStore{t, path, db, NewLog(db, path)}
 	s.add(n)
 	return s
 }
@@ -78,7 +78,7 @@ func (s testStore) add(n int) {
 	for i := range entries {
 		entries[i] = sample(i)
 	}
-	sbtest.Check(s, s.log.commit(s.Context(), entries))
+	sbtest.Check(s, s.log.joinBatch(s.Context(), entries...))
 }
 
 // addAt adds a row as if the clock showed the given time.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,16 +16,47 @@ import (
 // triggers are not as they were written.
 var ErrTampered = errors.New("the audit log has been tampered with or damaged")
 
-// A Log appends to a store's log. Any number of them, in any number of
-// processes, may share a store. It needs no closing.
+// A Log is an open audit log, with the tokens that are kept beside it. Any number of them, in any
+// number of processes, may share one chain. It is safe for concurrent use.
 type Log struct {
-	db *sql.DB
+	db       *sql.DB
+	database database
+	tokens   tokenCache
 
 	mu      sync.Mutex // guards waiting
 	waiting *batch
 
-	writing sync.Mutex // guards writer
-	writer  *writer
+	writing sync.Mutex // held around database.write
+}
+
+// A database is what SQLite and Postgres each do in their own way. It knows nothing of hashes.
+type database interface {
+	// write takes the lock that all writers share, checks the table and its triggers, and gives
+	// extend the end of the log. It commits the records that come back together with the change,
+	// if there is one. With no records it only finds out whether it could.
+	write(ctx context.Context, c *change, extend func(end) ([]record, error)) error
+	// reader returns a reader of the log as it is now.
+	reader(ctx context.Context) (*Reader, error)
+	// hasTokens reports whether the table of tokens exists.
+	hasTokens(ctx context.Context) (bool, error)
+	// explain words an error for the operator.
+	explain(err error) error
+	close() error
+}
+
+// An end is the end of the log, as read under the write lock.
+type end struct {
+	last   []record // the last two rows, newest first
+	issued int64    // the highest id ever written
+	now    time.Time
+}
+
+// A change is a statement on the table of tokens, which is committed with its row.
+type change struct {
+	sql  string
+	args []any
+	// unchanged is the error if it changes no row.
+	unchanged error
 }
 
 // A batch is the entries that arrived during one commit. They share the next.
@@ -36,22 +66,36 @@ type batch struct {
 	err     error
 }
 
-// NewLog returns the log of a store that was opened for writing.
-func NewLog(db *sql.DB) *Log { return &Log{db: db} }
-
-// Append adds a row, which is durable once it returns nil. After an error no
-// data may be given out. It is safe for concurrent use, and carries on if ctx
-// ends: a cancelled call is on the record too.
+// Append adds a row, which is durable once it returns nil. After an error no data may be given
+// out, though the row may exist. It carries on if ctx ends: a cancelled call is on the record too.
 func (l *Log) Append(ctx context.Context, e Entry) error {
 	if err := e.validate(); err != nil {
 		return err
 	}
+	return l.joinBatch(ctx, e)
+}
+
+// Check returns the error that [Log.Append] would meet now, and writes nothing. It lets a server
+// refuse to start, and say whether it is ready. It shares a transaction with the calls and checks
+// that arrive beside it, and returns when ctx ends.
+func (l *Log) Check(ctx context.Context) error {
+	done := make(chan error, 1)
+	go func() { done <- l.joinBatch(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return writeError(ctx.Err())
+	}
+}
+
+func (l *Log) joinBatch(ctx context.Context, entries ...Entry) error {
 	l.mu.Lock()
 	if l.waiting == nil {
 		l.waiting = &batch{}
 	}
 	b := l.waiting
-	b.entries = append(b.entries, e)
+	b.entries = append(b.entries, entries...)
 	l.mu.Unlock()
 
 	b.once.Do(func() {
@@ -60,68 +104,88 @@ func (l *Log) Append(ctx context.Context, e Entry) error {
 		l.mu.Lock()
 		l.waiting = nil
 		l.mu.Unlock()
-		b.err = writeError(l.commit(context.WithoutCancel(ctx), b.entries))
+		b.err = l.Explain(writeError(l.database.write(context.WithoutCancel(ctx), nil, chainOn(b.entries...))))
 	})
 	return b.err
 }
 
-// Check returns the error that [Log.Append] would find in the log, and writes
-// nothing. It lets a server refuse to start.
-func (l *Log) Check(ctx context.Context) error {
+// commitChange makes a change and adds its row, or does neither.
+func (l *Log) commitChange(ctx context.Context, c change, e Entry) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	return writeError(l.commit(ctx, nil))
+	return l.Explain(l.database.write(ctx, &c, chainOn(e)))
 }
 
-func (l *Log) commit(ctx context.Context, entries []Entry) error {
-	write, err := l.prepare(ctx)
-	if err != nil {
-		return err
-	}
-	tx, err := l.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := write(ctx, tx, entries); err != nil || len(entries) == 0 {
-		_ = tx.Rollback() // SQLite has often done so already
-		return err
-	}
-	return tx.Commit()
-}
-
-// prepare returns the function that appends. Its statements can be kept only once the table is upgraded.
-func (l *Log) prepare(ctx context.Context) (func(context.Context, *sql.Tx, []Entry) error, error) {
-	if l.writer == nil {
-		format, err := tableFormat(ctx, l.db)
-		if err != nil || !format.isCurrent() {
-			return upgradeAndAppend, err
-		}
-		if l.writer, err = newWriter(ctx, l.db); err != nil {
+// chainOn returns the function that makes entries the next rows of a log.
+func chainOn(entries ...Entry) func(end) ([]record, error) {
+	return func(at end) ([]record, error) {
+		h := hasher{layout: ourLayout, buf: make([]byte, 0, 2048)}
+		head, err := at.head(&h)
+		if err != nil {
 			return nil, err
 		}
+		records := make([]record, len(entries))
+		for i, e := range entries {
+			records[i] = e.record(head.id+1, at.now)
+			hash, _ := h.next(head.hash, &records[i])
+			records[i][colChainHash], head = hash[:], link{head.id + 1, hash}
+		}
+		return records, nil
 	}
-	return l.writer.append, nil
 }
 
-// AppendTx adds a row in the transaction of the change that it records, so
-// that both are stored or neither is.
-func AppendTx(ctx context.Context, tx *sql.Tx, e Entry) error {
-	if err := e.validate(); err != nil {
-		return err
+// head returns the end of the chain, having checked it: a row added after a
+// cut or an edit would help to hide it.
+func (e end) head(h *hasher) (link, error) {
+	var prev, head link
+	if len(e.last) > 1 {
+		prev = e.last[1].link()
 	}
-	return writeError(upgradeAndAppend(ctx, tx, []Entry{e}))
+	if len(e.last) > 0 {
+		if fault, found := h.check(prev, &e.last[0]); found {
+			return link{}, tamperedError(fault)
+		}
+		head = e.last[0].link()
+	}
+	if fault, found := checkIssued(head.id, e.issued); found {
+		return link{}, tamperedError(fault)
+	}
+	return head, nil
 }
 
-func upgradeAndAppend(ctx context.Context, tx *sql.Tx, entries []Entry) error {
-	if err := upgrade(ctx, tx); err != nil {
-		return err
-	}
-	w, err := newWriter(ctx, tx)
+// Reader returns a reader of the log, which lasts until the log is closed.
+// Pass the reader's errors to [Log.Explain].
+func (l *Log) Reader(ctx context.Context) (*Reader, error) {
+	r, err := l.database.reader(ctx)
+	return r, l.Explain(err)
+}
+
+// FindLink is [Reader.FindLink].
+func (l *Log) FindLink(ctx context.Context, id string, since time.Time) (Row, error) {
+	r, err := l.Reader(ctx)
 	if err != nil {
-		return err
+		return Row{}, err
 	}
-	return w.append(ctx, tx, entries)
+	row, err := r.FindLink(ctx, id, since)
+	return row, l.Explain(err)
 }
+
+// List is [Reader.List].
+func (l *Log) List(ctx context.Context, f Filter) ([]Row, error) {
+	r, err := l.Reader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.List(ctx, f)
+	return rows, l.Explain(err)
+}
+
+// Explain words a failure of the log's database for the operator, with a hint on a second line.
+// It returns any other error as it is. The methods of a Log have done this already.
+func (l *Log) Explain(err error) error { return l.database.explain(err) }
+
+// Close closes the log's database.
+func (l *Log) Close() error { return l.database.close() }
 
 func (e Entry) validate() error {
 	if !slices.Contains(envelope.Statuses, e.Status) {
@@ -138,105 +202,5 @@ func writeError(err error) error {
 }
 
 func tamperedError(f Fault) error {
-	return fmt.Errorf("%w: %s\nkeep the file, and run: sb-audit verify --full", ErrTampered, f.Message)
-}
-
-var insertSQL = "INSERT INTO mcp_audit (" + ourLayout.columns + ") VALUES (?" + strings.Repeat(", ?", numColumns-1) + ")"
-
-// A writer holds the prepared statements of an append.
-type writer struct {
-	schemaVersion, issued, lastTwo, insert *sql.Stmt
-
-	hasher  hasher
-	guarded int64 // the schema version at which the triggers were last seen whole
-}
-
-// A preparer is a pool or a transaction. Each closes its own statements.
-type preparer interface {
-	querier
-	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
-}
-
-func newWriter(ctx context.Context, p preparer) (*writer, error) {
-	// Checked first, because a missing table would fail less clearly below.
-	if err := checkGuards(ctx, p, ourSchema()); err != nil {
-		return nil, err
-	}
-	w := &writer{hasher: hasher{layout: ourLayout}, guarded: -1}
-	for stmt, query := range map[**sql.Stmt]string{
-		&w.schemaVersion: "PRAGMA schema_version",
-		&w.issued:        issuedSQL,
-		&w.lastTwo:       ourLayout.query("true ORDER BY id DESC LIMIT 2"),
-		&w.insert:        insertSQL,
-	} {
-		var err error
-		if *stmt, err = p.PrepareContext(ctx, query); err != nil {
-			return nil, err
-		}
-	}
-	return w, nil
-}
-
-func checkGuards(ctx context.Context, q querier, want schema) error {
-	faults, err := want.check(ctx, q)
-	if len(faults) > 0 {
-		return tamperedError(faults[0])
-	}
-	return err
-}
-
-// append reads the head under the write lock, which tx holds, so no other
-// writer can chain to the same row.
-func (w *writer) append(ctx context.Context, tx *sql.Tx, entries []Entry) error {
-	var version int64
-	if err := tx.StmtContext(ctx, w.schemaVersion).QueryRowContext(ctx).Scan(&version); err != nil {
-		return err
-	}
-	if version != w.guarded {
-		if err := checkGuards(ctx, tx, ourSchema()); err != nil {
-			return err
-		}
-		w.guarded = version
-	}
-	head, err := w.head(ctx, tx)
-	if err != nil {
-		return err
-	}
-	insert := tx.StmtContext(ctx, w.insert)
-	for _, e := range entries {
-		r := e.record(head.id+1, time.Now())
-		hash, _ := w.hasher.next(head.hash, &r)
-		r[colChainHash], head = hash[:], link{head.id + 1, hash}
-		if _, err := insert.ExecContext(ctx, r.args()...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// head returns the end of the chain, having checked it: a row added after a
-// cut or an edit would help to hide it.
-func (w *writer) head(ctx context.Context, tx *sql.Tx) (link, error) {
-	var issued int64
-	if err := tx.StmtContext(ctx, w.issued).QueryRowContext(ctx).Scan(&issued); err != nil {
-		return link{}, err
-	}
-	last, err := scanRecords(tx.StmtContext(ctx, w.lastTwo).QueryContext(ctx))
-	if err != nil {
-		return link{}, err
-	}
-	var prev, head link
-	if len(last) > 1 {
-		prev = last[1].link()
-	}
-	if len(last) > 0 {
-		if fault, found := w.hasher.check(prev, &last[0]); found {
-			return link{}, tamperedError(fault)
-		}
-		head = last[0].link()
-	}
-	if fault, found := checkIssued(head.id, issued); found {
-		return link{}, tamperedError(fault)
-	}
-	return head, nil
+	return fmt.Errorf("%w: %s\nkeep it as evidence, and run: sb-audit verify --full", ErrTampered, f.Message)
 }

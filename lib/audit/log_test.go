@@ -39,7 +39,7 @@ func serve(path string, n int) error {
 	if err != nil {
 		return err
 	}
-	log := NewLog(db)
+	log := NewLog(db, path)
 	for i := range n {
 		e := sample(i)
 		e.Caller = fmt.Sprintf("%d/%d", os.Getpid(), i)
@@ -188,7 +188,7 @@ func TestAppendFailsClosed(t *testing.T) {
 			s := newStore(t, 3)
 			sbtest.Check(t, s.log.Check(t.Context()))
 			damage(s)
-			for _, err := range []error{s.log.Append(t.Context(), sample(0)), NewLog(s.db).Check(t.Context())} {
+			for _, err := range []error{s.log.Append(t.Context(), sample(0)), NewLog(s.db, s.path).Check(t.Context())} {
 				if !errors.Is(err, ErrTampered) {
 					t.Errorf("error = %v", err)
 				}

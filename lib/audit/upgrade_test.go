@@ -25,7 +25,7 @@ func releasedStore(t *testing.T) (testStore, VerifyOptions) {
 	sbtest.Check(t, os.WriteFile(path, sbtest.Must(os.ReadFile(filepath.Join(released, "schemabrain.db"))), 0o600))
 	db := sbtest.Must(sqlite.Open(path))
 	t.Cleanup(func() { db.Close() })
-	return testStore{t, path, db, NewLog(db)}, VerifyOptions{Full: true, Checkpoint: sbtest.Must(ReadCheckpoint(filepath.Join(released, "checkpoint")))}
+	return testStore{t, path, db, NewLog(db, path)}, VerifyOptions{Full: true, Checkpoint: sbtest.Must(ReadCheckpoint(filepath.Join(released, "checkpoint")))}
 }
 
 func (s testStore) wantVersion(want int) {
@@ -57,7 +57,7 @@ func TestFirstRowUpgrades(t *testing.T) {
 		db := sbtest.Must(sqlite.Open(s.path))
 		defer db.Close()
 		servers.Go(func() error {
-			log := NewLog(db)
+			log := NewLog(db, s.path)
 			return errors.Join(log.Append(t.Context(), sample(1)), log.Append(t.Context(), sample(1)))
 		})
 	}

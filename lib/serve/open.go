@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sb/lib/audit"
 	"sb/lib/cli/sibling"
 	"sb/lib/cli/web"
 	"sb/lib/search/embed"
@@ -22,6 +23,8 @@ import (
 // Options say what to serve.
 type Options struct {
 	StorePath string
+	// Audit says where the log and the tokens are.
+	Audit audit.Location
 	store.PolicyOptions
 	// Connection is the connection string. Without one, all but get_metric and query works.
 	Connection string
@@ -70,18 +73,24 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	log := st.Log()
+	if opts.Audit.InPostgres() {
+		if log, err = opts.Audit.Open(ctx, opts.StorePath); err != nil {
+			return nil, errors.Join(err, st.Close())
+		}
+	}
 	s.Service = tools.New(tools.Config{
-		Store: st, Policy: opts.PolicyOptions, Source: s.source,
+		Store: st, Log: log, Policy: opts.PolicyOptions, Source: s.source,
 		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
 	})
 	s.answers = answers.NewLocal(s.Service, func(url string) error { return web.OpenBrowser(url, opts.Connection) }, opts.Logf)
 	s.LinkPrefix = s.answers.Prefix
-	err = st.Log().Check(ctx)
+	err = log.Check(ctx)
 	if err == nil && !opts.Index {
 		err = s.Check(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(err, st.Close())
+		return nil, errors.Join(err, log.Close(), st.Close())
 	}
 	if opts.Index {
 		s.startIndexing(ctx)
@@ -125,5 +134,5 @@ func (s *Server) Close() error {
 	if db, err := s.source(); err == nil {
 		db.Close()
 	}
-	return s.Store.Close()
+	return errors.Join(s.Log.Close(), s.Store.Close())
 }

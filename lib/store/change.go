@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"os"
-	"path/filepath"
 	"time"
 
 	"sb/lib/audit"
 	"sb/lib/policy"
-	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 )
 
@@ -69,21 +66,11 @@ func (u *update) commit(ctx context.Context, tx *sql.Tx, start time.Time) error 
 	if _, err := tx.ExecContext(ctx, "UPDATE state SET generation = generation + 1"); err != nil {
 		return err
 	}
-	err := audit.AppendTx(ctx, tx, audit.Entry{
-		Source:     u.next.Catalog.Source.Database,
-		Caller:     cmp.Or(u.caller, thisProcess()),
-		Person:     audit.LocalUser(),
-		Tool:       u.tool,
-		Status:     envelope.Success,
-		Arguments:  string(envelope.Marshal(u.arguments)),
-		Duration:   time.Since(start),
-		PolicyHash: u.next.guard(policy.Rules{}).Hash(),
-	})
-	if err != nil {
+	e := audit.CommandEntry(u.tool, u.arguments)
+	e.Source, e.Caller = u.next.Catalog.Source.Database, cmp.Or(u.caller, e.Caller)
+	e.Duration, e.PolicyHash = time.Since(start), u.next.guard(policy.Rules{}).Hash()
+	if err := audit.AppendTx(ctx, tx, e); err != nil {
 		return err
 	}
 	return tx.Commit()
 }
-
-// thisProcess names the program and who runs it: "sb-store (ada)".
-func thisProcess() string { return filepath.Base(os.Args[0]) + " (" + audit.LocalUser() + ")" }

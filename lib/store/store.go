@@ -89,7 +89,7 @@ const generationSQL = "SELECT generation FROM state"
 
 // newStore closes db if it fails.
 func newStore(path string, db *sql.DB) (*Store, error) {
-	s := &Store{path: path, db: db, log: audit.NewLog(db)}
+	s := &Store{path: path, db: db, log: audit.NewLog(db, path)}
 	err := s.checkFormat()
 	if err == nil {
 		s.generation, err = db.Prepare(generationSQL)
@@ -133,6 +133,9 @@ func (s *Store) unreadable(err error) error {
 
 // Path returns the path that the store was opened with.
 func (s *Store) Path() string { return s.path }
+
+// Log returns the log in the store's own file.
+func (s *Store) Log() *audit.Log { return s.log }
 
 // Close closes the store, and its log with it.
 func (s *Store) Close() error { return s.db.Close() }

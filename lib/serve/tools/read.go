@@ -58,7 +58,7 @@ func (c *call) reportMasked(masked query.Masked) {
 	}
 	c.stamp(&entry)
 	c.service.Logf("masked values of %v that look like personal data (%s); see sb-doctor", masked.Columns, strings.Join(masked.Shapes, ", "))
-	if err := c.service.Store.Log().Append(c.ctx, entry); err != nil {
+	if err := c.service.Log.Append(c.ctx, entry); err != nil {
 		c.reportedMasks.Delete(fmt.Sprint(masked.Columns)) // the call's own row will tell of the failure
 	}
 }

@@ -26,7 +26,9 @@ import (
 
 // Config is what a [Service] works with. All of it stays the caller's to close.
 type Config struct {
-	Store  *store.Store
+	Store *store.Store
+	// Log takes a row for each call. It is the store's own if nil.
+	Log    *audit.Log
 	Policy store.PolicyOptions
 
 	// SignInRequired refuses a call whose context has no [identity.Identity]. Without it, such a
@@ -65,7 +67,10 @@ type Service struct {
 }
 
 // New returns a service that has not yet read the store.
-func New(cfg Config) *Service { return &Service{Config: cfg} }
+func New(cfg Config) *Service {
+	cfg.Log = cmp.Or(cfg.Log, cfg.Store.Log())
+	return &Service{Config: cfg}
+}
 
 // A Request is one call of a tool.
 type Request struct {
@@ -137,7 +142,7 @@ func (c *call) finish(env envelope.Envelope) error {
 			st.stamp(e)
 		}
 	}
-	if err := c.service.Store.Log().Append(c.ctx, *e); err != nil {
+	if err := c.service.Log.Append(c.ctx, *e); err != nil {
 		c.service.Logf("cannot write the audit log: %v", err)
 		return envelope.Errorf(envelope.AuditUnavailable,
 			"The call could not be written to the audit log, so it has no answer. The operator can find the cause in the server's log.")

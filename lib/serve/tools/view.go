@@ -87,7 +87,7 @@ func (s *Service) CheckLink(ctx context.Context, link viewlink.Secret) error {
 }
 
 func (s *Service) findLink(ctx context.Context, link viewlink.Secret) (audit.Row, error) {
-	row, err := s.Store.Log().FindLink(ctx, link.ID(), time.Now().Add(-viewlink.Lifetime))
+	row, err := s.Log.FindLink(ctx, link.ID(), time.Now().Add(-viewlink.Lifetime))
 	if errors.Is(err, audit.ErrNoRow) {
 		return row, ErrNoSuchLink
 	}
