@@ -12,6 +12,7 @@ import (
 var unwanted = []string{
 	"sb/lib/index/introspect", "sb/lib/index/tagger", "sb/lib/index/sqlparse", "sb/lib/index/describe", "sb/lib/draft",
 	"sb/lib/operate", "github.com/sqlc-dev/oliphant", "google.golang.org/protobuf", "github.com/fergusstrange/embedded-postgres",
+	"github.com/coreos/go-oidc", "go.opentelemetry.io",
 }
 
 func TestServerLinksNoIndexer(t *testing.T) {

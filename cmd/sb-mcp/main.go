@@ -1,4 +1,4 @@
-// Command sb-mcp serves the tools to an MCP host over stdio.
+// Command sb-mcp serves the tools to an MCP host over stdio, or with --listen to a team over HTTP.
 package main
 
 import (
@@ -14,23 +14,29 @@ import (
 )
 
 func main() {
+	subcommands := []*cli.Command{callCommand, viewCommand}
+	if listens(os.Args[1:], subcommands) {
+		becomeServer(os.Args[1:])
+	}
 	cli.Main(&cli.Command{
 		Name:    "sb-mcp",
 		Summary: "Serve a store's metrics to an AI agent, as an MCP server on stdio.",
 		Help: `A host starts this program. It serves from memory, picks up a changed store or
-policy file by the next call, and logs every call before it replies.`,
+policy file by the next call, and logs every call before it replies.
+With --listen it serves a team over HTTP: see sb-mcp --listen :8080 --help.`,
 		Examples: []string{
 			"sb-mcp --store-path /srv/sb/schemabrain.db --pii-block contact,health",
 			"sb-mcp --index",
 			"sb-mcp --demo",
 		},
 		Setup:       setup,
-		Subcommands: []*cli.Command{callCommand, viewCommand},
+		Subcommands: subcommands,
 	})
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
 	flags := serve.DeclareFlags(fs)
+	fs.String("listen", "", "serve HTTP on this `address`, by running sb-server with the same flags")
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		opts, err := flags.Read(std)
 		if err != nil {

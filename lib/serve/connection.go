@@ -17,14 +17,8 @@ import (
 	"sb/lib/cli/text"
 )
 
-// The limits of a session.
-const (
-	MaxLineBytes = 4 << 20
-	// MaxOpenCalls is how many requests are worked on at once. Others wait unread.
-	MaxOpenCalls = 256
-)
-
-const methodCall = "tools/call"
+// MaxOpenCalls is how many requests are worked on at once. Others wait unread.
+const MaxOpenCalls = 256
 
 // A connection carries one JSON-RPC message a line. Unlike the SDK's own, it
 // outlives a bad line, answers all open requests before it reports the end of
@@ -106,7 +100,7 @@ func (c *connection) readLine() ([]byte, error) {
 	var line []byte
 	for {
 		piece, err := c.in.ReadSlice('\n')
-		if len(line) <= MaxLineBytes {
+		if len(line) <= MaxMessageBytes {
 			line = append(line, piece...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -127,8 +121,8 @@ func (c *connection) awaitOpen(n int) {
 // accept returns the message of a line. It answers a bad line itself.
 func (c *connection) accept(line []byte) jsonrpc.Message {
 	switch trimmed := bytes.TrimSpace(line); {
-	case len(line) > MaxLineBytes:
-		return c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message has at most %d MiB", MaxLineBytes>>20))
+	case len(line) > MaxMessageBytes:
+		return c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message has at most %d MiB", MaxMessageBytes>>20))
 	case len(trimmed) == 0:
 		return nil
 	case !json.Valid(trimmed):
@@ -181,15 +175,11 @@ func (c *connection) end(id jsonrpc.ID) *openRequest {
 }
 
 // refuse answers a bad line, under its id if that can be made out.
-func (c *connection) refuse(line []byte, code int, why string) jsonrpc.Message {
-	if bytes.Contains(line, []byte(`"`+methodCall+`"`)) || gjson.GetBytes(line, "method").Str == methodCall {
-		c.rejected(gjson.GetBytes(line, "params.name").Str)
+func (c *connection) refuse(line Message, code int, why string) jsonrpc.Message {
+	if tool, isCall := line.Call(); isCall {
+		c.rejected(tool)
 	}
-	id := "null"
-	if v := gjson.GetBytes(line, "id"); code != jsonrpc.CodeParseError && (v.Type == gjson.Number || v.Type == gjson.String) && json.Valid([]byte(v.Raw)) {
-		id = v.Raw
-	}
-	_ = c.writeLine(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, id, code, why)) // a host that has gone ends the input too
+	_ = c.writeLine(line.Refusal(code, why)) // a host that has gone ends the input too
 	return nil
 }
 

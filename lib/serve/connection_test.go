@@ -44,7 +44,7 @@ func TestBadLinesEndNothing(t *testing.T) {
 		{callLine(7, "get_metric", nest(5000)), "[7,-32600]", 1},
 		{callLine(7, "get_metric", nest(1_000_000)), "[null,-32700]", 1},
 		{callLine(7, "find_relevant_tables", query(2<<20)), `[7,"error"]`, 1},
-		{callLine(7, "find_relevant_tables", query(serve.MaxLineBytes)), "[7,-32600]", 1},
+		{callLine(7, "find_relevant_tables", query(serve.MaxMessageBytes)), "[7,-32600]", 1},
 		{"[" + callLine(7, "list_metrics", "{}") + "]", "[null,-32600]", 1},
 		{call, "[null,-32700]", 1},
 		{call + "}", "[7,-32600]", 1},

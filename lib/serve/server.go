@@ -1,5 +1,6 @@
-// Package serve speaks MCP over stdio, in every revision of the protocol that
-// the SDK knows, and hands each call to package tools. Begin with [Open].
+// Package serve speaks MCP, in every revision of the protocol that the SDK knows, and hands each
+// call to package tools. It has the transport for stdio, and package remote that for HTTP. Begin
+// with [Open].
 package serve
 
 import (
@@ -18,17 +19,25 @@ import (
 // Name is what the server calls itself, and what hosts know it by.
 const Name = "schemabrain"
 
-// Serve answers the messages on in until it ends and all are answered.
-func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+// An AnswerFunc answers a call, as [tools.Service.Call] does.
+type AnswerFunc func(context.Context, tools.Request) tools.Reply
+
+// Protocol returns the SDK's server of the tools, for any transport.
+func (s *Server) Protocol(answer AnswerFunc) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: Name, Version: cli.Version()}, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.callTool)
+	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, answer.callTool)
 	server.AddReceivingMiddleware(route, s.offer)
-	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "") })
+	return server
+}
+
+// Serve answers the messages on in until it ends and all are answered.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "", tools.ErrMalformed) })
 	stop := context.AfterFunc(ctx, conn.cancelAll)
 	defer stop()
-	if err := server.Run(context.WithoutCancel(ctx), conn); err != nil {
+	if err := s.Protocol(s.Call).Run(context.WithoutCancel(ctx), conn); err != nil {
 		return err
 	}
 	return ctx.Err()
@@ -49,6 +58,9 @@ func route(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
+// cacheScope keeps a proxy from giving one caller what was offered to another.
+const cacheScope = "private"
+
 // offer fills in the instructions and the tools, as the policy has them at the time of asking.
 func (s *Server) offer(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
@@ -60,9 +72,9 @@ func (s *Server) offer(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.InitializeResult:
 			result.Instructions = s.Offer(ctx).Instructions
 		case *mcp.DiscoverResult:
-			result.Instructions = s.Offer(ctx).Instructions
+			result.Instructions, result.CacheScope = s.Offer(ctx).Instructions, cacheScope
 		case *mcp.ListToolsResult:
-			result.Tools = toolList(s.Offer(ctx).Tools)
+			result.Tools, result.CacheScope = toolList(s.Offer(ctx).Tools), cacheScope
 		}
 		return result, nil
 	}
@@ -80,9 +92,9 @@ func toolList(offered []tools.Tool) []*mcp.Tool {
 // callTool gives the envelope in both forms, since hosts differ in which they
 // show. It is an MCP error only for an unknown tool: on those some hosts drop
 // the envelope, and with it the recovery.
-func (s *Server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (answer AnswerFunc) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	name, _ := ctx.Value(toolNameKey{}).(string)
-	reply := s.Call(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
+	reply := answer(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{&mcp.TextContent{Text: string(reply.JSON)}},
 		StructuredContent: json.RawMessage(reply.JSON),

@@ -17,6 +17,7 @@ import (
 	"sb/lib/store"
 	"sb/lib/store/sqlite"
 	"sb/lib/test/agenttest"
+	"sb/lib/test/oidctest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
@@ -44,7 +45,8 @@ func newRig(t *testing.T) rig {
 --- {version: 1, name: slow, binding: {single_table: public.slow}, identity: id}
 --- {version: 1, name: sale_shop, source_entity: sale, target_entity: shop, on: [{source: shop_id, target: id}]}
 --- {version: 1, name: takings, entity: sale, measure: {agg: sum, column: cents}}
---- {version: 1, name: sleepy, entity: slow, measure: {agg: count, column: id}}`)
+--- {version: 1, name: sleepy, entity: slow, measure: {agg: count, column: id}}
+--- {version: 1, roles: {analyst: {members: ["group:data"]}}}`)
 	return rig{db, a.StorePath, []string{"DATABASE_URL=" + db.URL, "SB_STORE_PATH=" + a.StorePath}}
 }
 
@@ -80,6 +82,7 @@ const everyTool = `[
 ["resolve_join",{"entity_a":"shop","entity_b":"sale"}], ["get_metric",{"name":"takings","group_by":["shop.region"]}],
 ["query",{"select":["shop.region","count(sale.*)"]}], ["get_metric",{"name":"takings","group_by":["shop.api_key"]}]]`
 
+// Each client runs over stdio, and then over HTTP from the 401 through the provider to its answers.
 func TestOfficialClients(t *testing.T) {
 	clients := filepath.Join(sbtest.Root(), "testdata", "clients")
 	python := filepath.Join(sbtest.Root(), ".tools", "python", "bin", "python")
@@ -96,28 +99,38 @@ func TestOfficialClients(t *testing.T) {
 			sbtest.Need(t, "a client that make test installs", err)
 			c.command[0] = sbtest.Program(t, c.command[0])
 			r := newRig(t)
-			got := sbtest.Run(t, sbtest.Cmd{Args: append(c.command, everyTool, sbtest.Bin(t, "sb-mcp")), Env: r.env, Dir: clients})
-			var lines []gjson.Result
-			for line := range strings.Lines(got.Stdout) {
-				lines = append(lines, gjson.Parse(line))
+			provider := oidctest.New(t)
+			provider.SignIn(oidctest.Claims{"sub": "kim", "groups": []string{"data"}})
+			remote := agenttest.Listen(t, r.env, "--oidc-issuer", provider.URL, "--scopes", "sb:read")
+			for _, server := range []string{sbtest.Bin(t, "sb-mcp"), remote.URL + "/mcp"} {
+				expectEveryTool(t, sbtest.Run(t, sbtest.Cmd{Args: append(c.command, everyTool, server), Env: r.env, Dir: clients}))
 			}
-			if got.Code != 0 || len(lines) != 15 {
-				t.Fatalf("exit status %d after %d lines: %s", got.Code, len(lines), got.Stderr)
-			}
-			if called := agenttest.Strings(gjson.Get(everyTool, "#.0")); !slices.Equal(agenttest.Strings(lines[0]), called[:13]) {
-				t.Errorf("the client lists %s", lines[0])
-			}
-			for i, result := range lines[1:] {
-				env, text := result.Get("structuredContent"), gjson.Parse(result.Get("content.0.text").Str)
-				if result.Get("isError").Bool() || env.Get("error").IsObject() != (i == 13) || fmt.Sprint(env.Value()) != fmt.Sprint(text.Value()) {
-					t.Errorf("call %d: %s", i, result)
-				}
-			}
-			if row := lines[12].Get("structuredContent.data.rows.0"); row.Get("takings").Str != "9007199254740993" || row.Get("group_col_0").Str != "Île <&>" {
-				t.Errorf("the client got the row %s", row)
-			}
-			r.expectRows(t, 14)
+			r.expectRows(t, 2*14)
 		})
+	}
+}
+
+// expectEveryTool checks what a client has printed.
+func expectEveryTool(t *testing.T, got sbtest.Result) {
+	t.Helper()
+	var lines []gjson.Result
+	for line := range strings.Lines(got.Stdout) {
+		lines = append(lines, gjson.Parse(line))
+	}
+	if got.Code != 0 || len(lines) != 15 {
+		t.Fatalf("exit status %d after %d lines: %s", got.Code, len(lines), got.Stderr)
+	}
+	if called := agenttest.Strings(gjson.Get(everyTool, "#.0")); !slices.Equal(agenttest.Strings(lines[0]), called[:13]) {
+		t.Errorf("the client lists %s", lines[0])
+	}
+	for i, result := range lines[1:] {
+		env, text := result.Get("structuredContent"), gjson.Parse(result.Get("content.0.text").Str)
+		if result.Get("isError").Bool() || env.Get("error").IsObject() != (i == 13) || fmt.Sprint(env.Value()) != fmt.Sprint(text.Value()) {
+			t.Errorf("call %d: %s", i, result)
+		}
+	}
+	if row := lines[12].Get("structuredContent.data.rows.0"); row.Get("takings").Str != "9007199254740993" || row.Get("group_col_0").Str != "Île <&>" {
+		t.Errorf("the client got the row %s", row)
 	}
 }
 
@@ -174,7 +187,7 @@ func TestRevisionWithNoHandshake(t *testing.T) {
 		{"tools/call", `"name":"list_metrics"`, "[result,error.@keys]", `[["code","message"]]`},
 		{"no/such", newMeta, "error.code", "-32601"},
 		{"server/discover", newMeta, `result.[resultType,supportedVersions.0,capabilities.@keys]`, `["complete","2026-07-28",["tools"]]`},
-		{"tools/list", newMeta, `result.[resultType,tools.#,ttlMs,cacheScope]`, `["complete",13,0,"public"]`},
+		{"tools/list", newMeta, `result.[resultType,tools.#,ttlMs,cacheScope]`, `["complete",13,0,"private"]`},
 		{"tools/call", newMeta + `,"name":"list_metrics"`, "result.[resultType,structuredContent.status]", `["complete","success"]`},
 		{"tools/call", newMeta + `,"name":"any"`, "result.[resultType,isError]", `["complete",true]`},
 		{"tools/call", strings.Replace(newMeta, "2026", "2099", 1) + `,"name":"list_metrics"`, "error.code", "-32022"},

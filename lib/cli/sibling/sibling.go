@@ -91,6 +91,16 @@ func (r Runner) Pipe(ctx context.Context, stdout io.Writer, stages ...Stage) err
 	return runAll(cmds)
 }
 
+// Exec runs a program in place of this one, with the same streams and variables. It returns only
+// if it cannot.
+func (r Runner) Exec(name string, args []string) error {
+	path, err := r.Path(name)
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("run %s: %w", name, replace(path, args))
+}
+
 // Told reports whether err is a failure that a program has told of on Stderr.
 func Told(err error) bool {
 	exit, ok := errors.AsType[*cli.ExitError](err)

@@ -142,6 +142,11 @@ func (c *call) finish(env envelope.Envelope) error {
 			st.stamp(e)
 		}
 	}
+	if id := identity.FromContext(c.ctx); id != nil && e.Role == "" {
+		if role, err := c.service.Role(c.ctx, id); err == nil {
+			e.Role = role.Name
+		}
+	}
 	if err := c.service.Log.Append(c.ctx, *e); err != nil {
 		c.service.Logf("cannot write the audit log: %v", err)
 		return envelope.Errorf(envelope.AuditUnavailable,
@@ -150,10 +155,13 @@ func (c *call) finish(env envelope.Envelope) error {
 	return nil
 }
 
-// Reject records a call that was too malformed to reach a tool.
-func (s *Service) Reject(ctx context.Context, tool, caller string) {
+// ErrMalformed is the fault of a call that the protocol turns away.
+var ErrMalformed = invalid("The call is malformed.")
+
+// Reject records a call that was turned away before it reached a tool.
+func (s *Service) Reject(ctx context.Context, tool, caller string, fault *envelope.Error) {
 	// finish tells the operator of a failure, and the caller gets no data anyway.
-	_ = s.begin(ctx, tool, caller).finish(envelope.FromError(invalid("The call is malformed.")))
+	_ = s.begin(ctx, tool, caller).finish(envelope.FromError(fault))
 }
 
 // answer runs the tool, and makes sure that what comes out is an envelope that fits.

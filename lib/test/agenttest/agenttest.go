@@ -1,5 +1,5 @@
 // Package agenttest lets a test play an agent against a real database: in the
-// test's own process with [New], or over MCP with the real server with [Stdio].
+// test's own process with [New], or over MCP with the real server with [Stdio] or [Listen].
 package agenttest
 
 import (

@@ -1,0 +1,78 @@
+// Command sb-server serves the tools to a team over HTTP. sb-mcp --listen runs it, so that a
+// server on stdio carries no code for sign-in or telemetry.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"sb/lib/cli"
+	"sb/lib/serve"
+	"sb/lib/serve/remote"
+)
+
+func main() {
+	cli.Main(&cli.Command{
+		Name:    "sb-server",
+		Summary: "Serve a store's metrics to a team's agents, as an MCP server over HTTP.",
+		Help: `sb-mcp --listen runs this program. Each request needs a token, from the provider
+or from sb-store token, and a role in the policy. SIGTERM drains the server.`,
+		Examples: []string{
+			"sb-mcp --listen 127.0.0.1:8080",
+			"sb-mcp --listen :8080 --public-url https://sb.example.com --oidc-issuer https://login.example.com/realms/acme",
+		},
+		Setup:           setup,
+		ShutdownTimeout: remote.ShutdownTimeout,
+	})
+}
+
+type command struct {
+	flags  *serve.Flags
+	remote remote.Options
+}
+
+func setup(fs *flag.FlagSet) cli.Run {
+	c := &command{flags: serve.DeclareFlags(fs)}
+	c.remote.DeclareFlags(fs)
+	return c.run
+}
+
+func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
+	if err := c.remote.Check(); err != nil {
+		return err
+	}
+	opts, err := c.flags.Read(std)
+	if err != nil {
+		return err
+	}
+	if opts.Connection == "" && !opts.Demo {
+		std.Notef("DATABASE_URL is not set, so get_metric and query will fail")
+	}
+	// A closed stderr must not kill the calls that are not yet on the record.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	session, end := context.WithCancel(ctx)
+	defer end()
+	tools, err := serve.Open(session, opts)
+	if err != nil {
+		return err
+	}
+	err = c.serve(session, std, tools)
+	end()
+	return errors.Join(err, tools.Close())
+}
+
+func (c *command) serve(ctx context.Context, std cli.Streams, tools *serve.Server) error {
+	server, err := remote.Listen(ctx, tools, c.remote)
+	if err != nil {
+		return err
+	}
+	std.Notef("listening on %s, as %s", server.Addr(), server.Endpoint())
+	if server.Provider == nil {
+		std.Notef("with no --oidc-issuer, only the tokens of sb-store token are let in")
+	}
+	return server.Serve(ctx)
+}
