@@ -68,7 +68,7 @@ func Try(ctx context.Context, db *source.DB, cat *catalog.Catalog, joins []*Join
 	r := newReader(db, cat)
 	var questions []question
 	for _, j := range joins {
-		questions = append(questions, r.askFit(j)...)
+		questions = append(questions, r.askFit(j, false)...)
 	}
 	r.ask(ctx, questions)
 	return r.err
@@ -85,19 +85,29 @@ func (f *finder) measure(ctx context.Context, references []*reference) {
 	}
 	f.ask(ctx, questions)
 	slices.SortStableFunc(proposals, func(a, b *proposal) int { return cmp.Compare(b.strength, a.strength) })
-	questions = nil
-	for _, p := range proposals {
+	f.askFits(ctx, slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool {
 		key := p.From.Column(p.On[len(p.On)-1].Source)
-		hopeless := p.strength == joinguess.Faint && key.Profile != nil && key.Profile.Filled() == 0
-		if !f.uniqueness[setOf(p.To, p.targets())].repeats && !hopeless {
-			questions = append(questions, f.askFit(&p.Join)...)
-		}
+		isEmpty := key.Profile != nil && key.Profile.Filled() == 0
+		return f.uniqueness[setOf(p.To, p.targets())].repeats || p.strength == joinguess.Faint && isEmpty
+	}))
+	f.askFits(ctx, slices.DeleteFunc(proposals, func(p *proposal) bool { return !p.Fit.isOneRun() }))
+}
+
+func (f *finder) askFits(ctx context.Context, proposals []*proposal) {
+	var questions []question
+	for _, p := range proposals {
+		withRanks := p.strength < joinguess.Plain || p.mayBeCodes() || p.From.Schema != p.To.Schema
+		questions = append(questions, f.askFit(&p.Join, withRanks)...)
 	}
 	f.ask(ctx, questions)
 }
 
-// askFit returns the question about a join, or none if that cannot be asked cheaply.
-func (r *reader) askFit(j *Join) []question {
+// isOneRun reports whether a large sample had one value, as one of rows that are stored in its order may.
+func (f Fit) isOneRun() bool { return f.values == 1 && f.rows > sampleRows/2 }
+
+// askFit returns the question about a join, or none if that cannot be asked cheaply. To
+// rank numbers among the target's takes two more scans.
+func (r *reader) askFit(j *Join, withRanks bool) []question {
 	var keys []model.KeyPair
 	for _, k := range j.On {
 		keys = append(keys, model.KeyPair{From: j.From.MatchColumn(k.Source), To: j.To.MatchColumn(k.Target)})
@@ -112,7 +122,7 @@ func (r *reader) askFit(j *Join) []question {
 	if j.Fit.obstacle != "" {
 		return nil
 	}
-	q := question{sql: fitSQL(j, model.Collate(j.From, j.To, keys, semantic.ManyToOne)), fail: func(why string) { j.Fit.obstacle = why }}
+	q := question{sql: fitSQL(j, model.Collate(j.From, j.To, keys, semantic.ManyToOne), withRanks), fail: func(why string) { j.Fit.obstacle = why }}
 	if j.TypeColumn != "" {
 		q.params = []string{source.Array(j.TypeNames)}
 	}
@@ -133,7 +143,7 @@ func canProbe(t *catalog.Table, mostRows int64, columns ...string) bool {
 
 // fitSQL selects the counts of a [Fit], in the order of its fields. A value that stands for
 // none, such as 0, is not tried unless it is found.
-func fitSQL(j *Join, keys []model.KeyPair) string {
+func fitSQL(j *Join, keys []model.KeyPair, withRanks bool) string {
 	var columns, equal, distinct []string
 	for _, k := range keys {
 		columns, equal = append(columns, k.From.Name), append(equal, sql.KeyEquality(k, "sample", "target"))
@@ -142,7 +152,7 @@ func fitSQL(j *Join, keys []model.KeyPair) string {
 	last := keys[len(keys)-1]
 	value, key, list := "sample."+catalog.Quote(last.From.Name), "target."+catalog.Quote(last.To.Name), quoted(columns)
 	rows, condition := sampleRows, "num_nulls("+list+") = 0"
-	if p := last.From.Profile; j.TypeColumn != "" || p != nil && p.Filled()*5 < p.Sampled {
+	if p := last.From.Profile; j.TypeColumn != "" || j.Fit.isOneRun() || p != nil && p.Filled()*5 < p.Sampled {
 		rows = maxSampleRows
 	}
 	grouped := "sample." + strings.Join(quoteEach(columns), ", sample.")
@@ -152,7 +162,7 @@ func fitSQL(j *Join, keys []model.KeyPair) string {
 	ranks, combinations := "0, 0", "0"
 	if len(keys) > 1 {
 		combinations = "(SELECT least(" + strings.Join(distinct, " * ") + ", 1e9) FROM seen)"
-	} else if last.From.Class().IsNumber() {
+	} else if withRanks && last.From.Class().IsNumber() {
 		const rank = "(SELECT count(*) FROM (SELECT FROM %s AS target WHERE %s %s (SELECT max(value) FROM met WHERE matches > 0) LIMIT %d) AS ranked)"
 		ranks = fmt.Sprintf(rank+", "+rank, j.To.SQL(), key, "<=", maxRanked, j.To.SQL(), key, ">", maxRanked)
 	}

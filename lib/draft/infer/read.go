@@ -15,7 +15,7 @@ import (
 const (
 	// budget is for all the statements together. What is not asked by then stays unchecked.
 	budget     = 20 * time.Second
-	sampleRows = 5000
+	sampleRows = 2000
 	// maxSampleRows are read where few have a value.
 	maxSampleRows = 50_000
 )
