@@ -148,7 +148,9 @@ func (m *Model) copiedKeys(view *catalog.Table) []catalog.ForeignKey {
 // whose key the row holds with no join, whom a join to someone else must not hide.
 func (m *Model) subjects(e *Entity, paths []Path) []People {
 	people := slices.DeleteFunc(m.looseKeys(e.Table), func(p People) bool {
-		return slices.ContainsFunc(paths, func(path Path) bool { return path[0].Where == nil && slices.Contains(path[0].FromNames(), p.Key[0].Name) })
+		return slices.ContainsFunc(paths, func(path Path) bool {
+			return path[0].Where == nil && slices.Contains(path[0].FromNames(), p.Key[0].Name)
+		})
 	})
 	acted := func(p Path) bool {
 		return slices.ContainsFunc(p[len(p)-1].Keys, func(k KeyPair) bool { return k.From.NamesActor() })

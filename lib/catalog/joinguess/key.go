@@ -183,13 +183,13 @@ func (t *tableName) claimTo(stem names.Phrase) claim {
 	if short == "" || short == subject.Joined() || singularJoined(stem) == noun || short == names.PhraseOf(t.Name).Joined() || singularJoined(spellOut(stem)) == singularJoined(t.spelledOut()) {
 		return claimByNoun
 	}
-	var initials string
+	var initials []byte
 	for _, word := range t.noun {
-		initials += word[:1]
+		initials = append(initials, word[0])
 	}
 	shortens := func(word string) bool { return strings.HasPrefix(word, short) || names.Abbreviates(short, word) > 0 }
 	switch {
-	case short == initials || len(t.noun) == 1 && shortens(noun):
+	case short == string(initials) || len(t.noun) == 1 && shortens(noun):
 		return claimByShortForm
 	case shortens(t.noun.Last()) || strings.HasSuffix(noun, short) && len(short) > 1 || spellOut(stem).Last() == t.spelledOut().Last() && len(stem) == 1:
 		return claimByWord

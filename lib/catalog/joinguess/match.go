@@ -70,7 +70,7 @@ func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (
 		if g.isMisleading(r, g.read(target.Table, column), evidence, strength) {
 			strength = Faint
 		}
-		if column != r.column {
+		if column != r.column && (target != r.table || strength > Faint) {
 			matches = append(matches, Match{target.Table, column, evidence, strength})
 		}
 	}
@@ -207,7 +207,7 @@ func (g *Guesser) strengthOfKeyName(r, key reference, evidence Evidence) Strengt
 	switch {
 	case own == noClaim, own == claimByPlace && !isDeclared, !r.mayBeKey && own == claimByPlace && names.IsFieldWord(key.joined):
 		return Faint
-	case own == claimByPlace && g.withNoun(key, key.role()) != nil: // that key is itself a reference
+	case own == claimByPlace && g.nounIndex().inSchema(key.table.Schema, singularJoined(key.role())) != nil: // that key is itself a reference
 		return Faint
 	case evidence == KeyNoun:
 		return Possible

@@ -182,13 +182,13 @@ FROM met`, list, sampleSQL(j.From, rows, columns...), condition, value, key, sam
 
 // valueTests returns the conditions under which a value of the column is lettered, and is distinctive.
 func valueTests(c *catalog.Column) (lettered, distinctive string) {
-	switch class := c.Class(); {
-	case class == catalog.UUID || class == catalog.Binary:
+	switch c.Class() {
+	case catalog.UUID, catalog.Binary:
 		return "true", "true"
-	case class == catalog.Text:
+	case catalog.Text:
 		lettered = `value::text COLLATE "C" !~ '^[-0-9. ]*$'`
 		return lettered, "length(value::text) >= CASE WHEN " + lettered + " THEN 3 ELSE 13 END"
-	case class == catalog.Integer || class == catalog.Decimal:
+	case catalog.Integer, catalog.Decimal:
 		return "false", "value >= 1e12" // beyond any serial
 	}
 	return "false", "false"
