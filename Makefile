@@ -1,12 +1,14 @@
 # `make demo` and `make test` set up all that they need, given Go.
 export CGO_ENABLED ?= 0
+# With one set of flags, builds, tests and the linter share what they compile.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 PREFIX    ?= /usr/local
 SHARED    ?= ../shared
 VERSION   ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 ARCHES    ?= amd64 arm64
-GO_BUILD   = go build -trimpath -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
+GO_BUILD   = go build -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
 
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
@@ -14,7 +16,6 @@ NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
 .PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-scale bench-sql bench-tpch clean
 
-# -trimpath is given to `go run` too, so that it shares what this has compiled.
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
 	cp scripts/schemabrain bin/
@@ -32,11 +33,11 @@ dist:
 image:
 	rm -rf dist/linux
 	for arch in $(ARCHES); do CGO_ENABLED=0 GOOS=linux GOARCH=$$arch $(GO_BUILD) -buildvcs=false -o dist/linux/$$arch/ ./cmd/... || exit; done
-	go run -trimpath ./scripts/image --tag '$(VERSION)' --output 'dist/sb_$(VERSION)_image.tar' $(addprefix dist/linux/,$(ARCHES))
+	go run ./scripts/image --tag '$(VERSION)' --output 'dist/sb_$(VERSION)_image.tar' $(addprefix dist/linux/,$(ARCHES))
 	rm -r dist/linux
 
 demo: build
-	@go run -trimpath ./scripts/demo
+	@go run ./scripts/demo
 
 # Without Python or npm, the test of that language's MCP client is skipped. CI needs both.
 wanted  = $(or $(filter true,$(CI)),$(shell command -v $1))
@@ -66,19 +67,19 @@ lint: .tools/golangci-lint $(PYTHON_TOOLS)
 	shellcheck $$(git grep -lE '^#!.*sh$$')
 
 score-pii: build
-	go run -trimpath ./scripts/score-pii $(SHARED)/data/pii
+	go run ./scripts/score-pii $(SHARED)/data/pii
 
 score-search: build
-	go run -trimpath ./scripts/score-search $(SHARED)/data/retrieval
+	go run ./scripts/score-search $(SHARED)/data/retrieval
 
 bench: build
-	go run -trimpath ./scripts/bench
+	go run ./scripts/bench
 
 bench-scale: build
-	go run -trimpath ./scripts/bench scale
+	go run ./scripts/bench scale
 
 bench-sql: build
-	go run -trimpath ./scripts/bench-sql
+	go run ./scripts/bench-sql
 
 # TPCH_SQL is a folder with the specification's queries, as 1.sql to 22.sql.
 bench-tpch: $(PYTHON_TOOLS)

@@ -6,17 +6,24 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// Root returns the folder of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..", "..")
+// root is found before any test can change its working folder.
+var root = findRoot()
+
+func findRoot() string {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(module)))
 }
+
+// Root returns the folder of the checkout.
+func Root() string { return root }
 
 // A Cmd is one run of a program.
 type Cmd struct {
