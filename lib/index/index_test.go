@@ -85,7 +85,8 @@ func TestRealSchemas(t *testing.T) {
 			db := pgtest.New(t)
 			db.Load(t, dump)
 			sh := shell{t, t.TempDir(), db.URL}
-			sh.run(stages...)
+			// A platform's schema is read only if it is named.
+			sh.run(append([]string{"sb-introspect --schema * --schema auth"}, stages[1:]...)...)
 
 			tables := gjson.Get(sh.run("sb-store dump"), `..#(kind=="table")#`)
 			want := db.Rows(t, `SELECT count(*) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace

@@ -37,10 +37,6 @@ func (a *anchor) describe(sentence string) {
 	a.made[a.id()] = provenance{a.made[a.id()].subject, a.Description}
 }
 
-func (a *anchor) note(format string, args ...any) {
-	a.Comments[a.id()] = joinPresent("\n", a.Comments[a.id()], fmt.Sprintf(format, args...))
-}
-
 func (n *node) id() defs.ID { return defs.ID{Kind: defs.Entity, Name: n.Name} }
 
 // addTime names the column that dates the rows. One of a document or a calendar becomes a computed column.

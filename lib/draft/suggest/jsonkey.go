@@ -46,10 +46,12 @@ func (a *anchor) addJSONKeys() {
 }
 
 func jsonExpr(c *catalog.Column, k *catalog.JSONKey) string {
-	expr := catalog.Spell(c.Name)
-	for i, key := range k.Path {
-		expr += " " + "->>"[:2+btoi(i == len(k.Path)-1)] + " " + syntax.Quote(key)
+	last := len(k.Path) - 1
+	object := []string{catalog.Spell(c.Name)}
+	for _, key := range k.Path[:last] {
+		object = append(object, syntax.Quote(key))
 	}
+	expr := strings.Join(object, " -> ") + " ->> " + syntax.Quote(k.Path[last])
 	if k.Type != catalog.JSONText {
 		return "(" + expr + ")::" + string(k.Type)
 	}

@@ -151,8 +151,8 @@ func TestKeys(t *testing.T) {
 	r := index(t, pg.Role(t, "stranger"), Options{NoSample: true})
 	equal(t, r.names(), "public.a public.b public.c public.other")
 	equal(t, fmt.Sprint(r.table("a").UniqueKeys), "[{a_pkey [y x] true} {covering [z] false}]")
-	equal(t, fmt.Sprint(r.table("b").ForeignKeys, r.table("b").HasChildren), "[{b_ay_ax_fkey [ay ax] public.a [y x]}] false")
-	equal(t, fmt.Sprint(r.table("c").ForeignKeys), "[{c_b_fkey [b] public.b [id]}]")
+	equal(t, fmt.Sprint(r.table("b").ForeignKeys, r.table("b").HasChildren), "[{b_ay_ax_fkey [ay ax] public.a [y x] false}] false")
+	equal(t, fmt.Sprint(r.table("c").ForeignKeys), "[{c_b_fkey [b] public.b [id] false}]")
 	equal(t, len(index(t, pg.URL, Options{Exclude: []string{"b"}}).table("c").ForeignKeys), 0)
 }
 

@@ -140,7 +140,7 @@ func (p *parser) define(file string, root *yaml.Node) {
 	v := doc.value("", root.Line, root)
 	kind, ok := kindOf(v)
 	if !ok {
-		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, a policy a block list, examples a list of examples, and the calendar is named calendar")
+		p.failf(Position{file, root.Line}, "not a definition: an entity has a binding, a join a source_entity, a metric a measure or formula, a policy a block list, a calendar its name, and examples their list")
 		p.set.Unparsed[ID{}] = true
 		return
 	}

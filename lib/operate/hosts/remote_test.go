@@ -105,7 +105,7 @@ url = "https://sb.example.com/mcp"
 func TestNewRemote(t *testing.T) {
 	for typed, want := range map[string]string{
 		"sb.example.com":                team,
-		" HTTPS://SB.example.com/mcp/ ": team,
+		" HTTPS://SB.example.com/mcp/ ": team, //nolint:gocritic // pasted with its spaces
 		"https://example.com/sb":        "https://example.com/sb/mcp",
 		"http://[::1]:8080":             "http://[::1]:8080/mcp",
 		"http://sb.example.com":         "needs https",

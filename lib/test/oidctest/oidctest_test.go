@@ -18,7 +18,10 @@ func TestCodeFlow(t *testing.T) {
 	verifier := oauth2.GenerateVerifier()
 	newCode := func() string {
 		address := config.AuthCodeURL("state", oauth2.S256ChallengeOption(verifier), oidc.Nonce("once"))
-		resp := sbtest.Must(http.DefaultTransport.RoundTrip(sbtest.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil))))
+		resp, err := http.DefaultTransport.RoundTrip(sbtest.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)))
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer resp.Body.Close()
 		return sbtest.Must(resp.Location()).Query().Get("code")
 	}
