@@ -103,11 +103,20 @@ func trySignIn(ctx context.Context, r hosts.Remote, headers []string) (string, e
 		return "", fmt.Errorf("%s does not say how to sign in at that address: %w\nuse the server's --public-url, letter for letter", r.URL, err)
 	}
 	issuer := resource.AuthorizationServers[0]
-	switch provider, err := auth.GetAuthServerMetadata(ctx, issuer, remoteClient); {
-	case err != nil || provider == nil:
-		return "", signInDoubt{fmt.Errorf("cannot read the settings of the provider %s: %w\ncheck that this machine reaches it", issuer, cmp.Or(err, errors.New("it publishes none")))}
-	case r.ClientID == "" && provider.RegistrationEndpoint == "" && !provider.ClientIDMetadataDocumentSupported:
-		return "", signInDoubt{fmt.Errorf("the provider %s lets no host register itself\nask the server's operator for the hosts' client ID, and give sb-init --client-id ID", issuer)}
+	if r.ClientID == "" {
+		if err := checkRegistration(ctx, issuer); err != nil {
+			return "", signInDoubt{fmt.Errorf("%w\nask the server's operator for the hosts' client ID, and give sb-init --client-id ID", err)}
+		}
 	}
 	return r.URL + " signs people in at " + issuer, nil
+}
+
+func checkRegistration(ctx context.Context, issuer string) error {
+	switch provider, err := auth.GetAuthServerMetadata(ctx, issuer, remoteClient); {
+	case err != nil:
+		return fmt.Errorf("cannot tell whether the provider lets a host register itself: %w", err)
+	case provider == nil || provider.RegistrationEndpoint == "" && !provider.ClientIDMetadataDocumentSupported:
+		return fmt.Errorf("the provider %s lets no host register itself", issuer)
+	}
+	return nil
 }
