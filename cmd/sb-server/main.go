@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -11,7 +12,9 @@ import (
 	"syscall"
 
 	"sb/lib/cli"
+	"sb/lib/operate/dashboard"
 	"sb/lib/serve"
+	"sb/lib/serve/pages"
 	"sb/lib/serve/remote"
 )
 
@@ -33,16 +36,18 @@ or from sb-store token, and a role in the policy. SIGTERM drains the server.`,
 type command struct {
 	flags  *serve.Flags
 	remote remote.Options
+	pages  pages.Options
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
 	c := &command{flags: serve.DeclareFlags(fs)}
 	c.remote.DeclareFlags(fs)
+	c.pages.DeclareFlags(fs)
 	return c.run
 }
 
 func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
-	if err := c.remote.Check(); err != nil {
+	if err := cmp.Or(c.remote.Check(), c.pages.Check(c.remote.OIDC.Issuer)); err != nil {
 		return err
 	}
 	opts, err := c.flags.Read(std)
@@ -60,19 +65,33 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	if err != nil {
 		return err
 	}
-	err = c.serve(session, std, tools)
+	err = c.serve(session, std, opts, tools)
 	end()
 	return errors.Join(err, tools.Close())
 }
 
-func (c *command) serve(ctx context.Context, std cli.Streams, tools *serve.Server) error {
+func (c *command) serve(ctx context.Context, std cli.Streams, opts serve.Options, tools *serve.Server) error {
 	server, err := remote.Listen(ctx, tools, c.remote)
 	if err != nil {
 		return err
+	}
+	if c.pages.ClientID != "" {
+		c.pages.Mount(server, tools.Service, dashboard.Handler(ctx, dashboardOf(opts)))
+	} else {
+		std.Notef("with no --oidc-client-id, answers have no links and there is no dashboard")
 	}
 	std.Notef("listening on %s, as %s", server.Addr(), server.Endpoint())
 	if server.Provider == nil {
 		std.Notef("with no --oidc-issuer, only the tokens of sb-store token are let in")
 	}
 	return server.Serve(ctx)
+}
+
+// dashboardOf shows what the server serves.
+func dashboardOf(opts serve.Options) dashboard.Options {
+	shown := dashboard.Options{StorePath: opts.StorePath, PolicyOptions: opts.PolicyOptions}
+	if opts.Connection != "" {
+		shown.Connection = func(context.Context) (string, error) { return opts.Connection, nil }
+	}
+	return shown
 }

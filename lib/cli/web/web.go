@@ -39,21 +39,28 @@ var headers = map[string]string{
 // SameSecret compares two secrets in constant time.
 func SameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// Local confines the pages of a server on the loopback address. No reply may be cached, framed or
-// read by another site, and no page may load anything from outside.
-//
-// It answers only to the names of the loopback address, which keeps out a site that points its own
-// name at this machine. The port may be any, as through an SSH tunnel.
-func Local(pages http.Handler) http.Handler {
+// Confine sees to it that no reply is cached, framed or read by another site, and that no page
+// loads anything from outside.
+func Confine(pages http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)
 		}
+		pages.ServeHTTP(w, r)
+	})
+}
+
+// Local confines the pages of a server on the loopback address.
+//
+// It answers only to the names of the loopback address, which keeps out a site that points its own
+// name at this machine. The port may be any, as through an SSH tunnel.
+func Local(pages http.Handler) http.Handler {
+	return Confine(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
 		if !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, host) {
 			http.Error(w, "sb answers only as 127.0.0.1 or localhost.", http.StatusForbidden)
 			return
 		}
 		pages.ServeHTTP(w, r)
-	})
+	}))
 }

@@ -1,7 +1,7 @@
 // Package dashboard is the operator's view of a store in a browser: its
 // definitions, what the policy allows, drift, and the audit log. It changes
-// nothing, and answers only on the loopback address, to those who have its link.
-// Begin with [Listen].
+// nothing. With [Listen] it answers on the loopback address, to those who have its
+// link. A team's server puts [Handler] behind its sign-in.
 //
 // Every page is made whole on the server, and holds a bounded number of rows.
 // Work that grows with the store runs as a background task. The one script
@@ -49,7 +49,7 @@ type Dashboard struct {
 // Listen makes sure that the store can be opened, and binds the port. The
 // caller must then call [Dashboard.Serve], which runs until ctx ends.
 func Listen(ctx context.Context, opts Options) (*Dashboard, error) {
-	d := &Dashboard{opts: opts, ctx: ctx, files: files{path: opts.StorePath}}
+	d := newDashboard(ctx, opts)
 	_, release, err := d.files.open()
 	if err != nil {
 		return nil, err
@@ -61,6 +61,14 @@ func Listen(ctx context.Context, opts Options) (*Dashboard, error) {
 	}
 	d.gate = newGate(d.routes())
 	return d, nil
+}
+
+// Handler returns the pages alone, for a server that sees to who may read them. It
+// opens nothing until a page is asked for, and its tasks end with ctx.
+func Handler(ctx context.Context, opts Options) http.Handler { return newDashboard(ctx, opts).routes() }
+
+func newDashboard(ctx context.Context, opts Options) *Dashboard {
+	return &Dashboard{opts: opts, ctx: ctx, files: files{path: opts.StorePath}}
 }
 
 // URL returns the link to the dashboard. Whoever has it can read every page.

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 
+	"sb/lib/cli/web"
 	"sb/lib/store/sqlite"
 )
 
@@ -76,13 +77,13 @@ func badRequest(text string) error {
 type frame struct {
 	Section string
 	// View is nil when the store cannot be read.
-	View *view
-	Body template.HTML
+	View          *view
+	Account, Body template.HTML
 }
 
 func (d *Dashboard) handler(p page) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
-		f, name, status := frame{Section: p.section}, p.template, http.StatusOK
+		f, name, status := frame{Section: p.section, Account: template.HTML(web.AccountHTML(req.Context()))}, p.template, http.StatusOK
 		var data any
 		r, release, err := d.newRequest(req)
 		if err == nil {

@@ -105,7 +105,7 @@ func (l *Local) Close() {
 func (l *Local) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{link}", servePage)
-	mux.Handle("GET /assets/{file}", web.Assets(embedded))
+	mux.Handle("GET /assets/{file}", Assets())
 	for path, act := range map[string]action{"/open": l.open, "/pass": l.redeem, "/answer": l.answer} {
 		mux.Handle("POST "+path, fromOwnPage(act))
 	}

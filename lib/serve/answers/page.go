@@ -1,22 +1,29 @@
 // Package answers shows the person who asked the answer behind a link: as a page in their
-// browser, as CSV, or on a terminal. Begin with [NewLocal].
+// browser, as CSV, or on a terminal. Begin with [NewLocal] or [ForSignedIn].
 //
-// The page itself is one fixed file that holds no data. Its script asks for the answer, and draws it.
+// The page itself holds no data. Its script asks for the answer, and draws it.
 package answers
 
 import (
 	"context"
 	"embed"
 	"errors"
+	"io"
 	"net/http"
+	"strings"
 
+	"sb/lib/cli/web"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/serve/viewlink"
 )
 
-//go:embed page.html assets
-var embedded embed.FS
+var (
+	//go:embed page.html
+	page string
+	//go:embed assets
+	embedded embed.FS
+)
 
 // The most rows on a page, and in CSV or on a terminal.
 const (
@@ -80,7 +87,22 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 	_, _ = w.Write(envelope.Marshal(value)) // a browser that has left cannot be told
 }
 
-func servePage(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, embedded, "page.html") }
+func servePage(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = io.WriteString(w, strings.Replace(page, "</header>", web.AccountHTML(r.Context())+"</header>", 1)) // a browser that has left cannot be told
+}
+
+// Assets serves the page's files, under /assets/.
+func Assets() http.Handler { return web.Assets(embedded) }
+
+// ForSignedIn serves the page at /LINK, and its answer. Each request must have been shown to come
+// from the person in its context.
+func ForSignedIn(viewer Viewer) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{link}", servePage)
+	mux.Handle("POST /answer", action(func(w http.ResponseWriter, r *http.Request) error { return serveAnswer(viewer, w, r) }))
+	return http.MaxBytesHandler(mux, maxFormBytes)
+}
 
 func linkOf(r *http.Request) (viewlink.Secret, error) {
 	link, err := viewlink.Parse(r.PostFormValue("link"))

@@ -147,7 +147,7 @@ func TestNoRowNoAnswer(t *testing.T) {
 	view(first)
 	s.tamper("UPDATE mcp_audit SET sealed_call = ? WHERE id = ?", rows[1].SealedCall, rows[0].ID)
 	s.expect(view(second), http.StatusServiceUnavailable, "rows", "")
-	s.tamper("UPDATE mcp_audit SET source_connection_id = 'other' WHERE id = ?", rows[0].ID)
+	s.tamper("UPDATE mcp_audit SET sealed_call = ?, source_connection_id = 'other' WHERE id = ?", rows[0].SealedCall, rows[0].ID)
 	if got := view(second); !strings.Contains(got.get("text"), "the database other") {
 		t.Errorf("another database's link gave %+v", got)
 	}

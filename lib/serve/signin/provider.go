@@ -79,7 +79,12 @@ func Discover(ctx context.Context, cfg Config, logf func(format string, a ...any
 
 // Verify checks the signature, issuer, audience and times of a JWT. Any error is an [ErrInvalidToken].
 func (p *Provider) Verify(ctx context.Context, jwt, audience string) (*oidc.IDToken, error) {
-	token, err := oidc.NewVerifier(p.Issuer, p.keys, &oidc.Config{ClientID: audience, SupportedSigningAlgs: signingAlgorithms}).Verify(ctx, jwt)
+	return p.verifyAt(ctx, jwt, audience, time.Now())
+}
+
+func (p *Provider) verifyAt(ctx context.Context, jwt, audience string, at time.Time) (*oidc.IDToken, error) {
+	config := oidc.Config{ClientID: audience, SupportedSigningAlgs: signingAlgorithms, Now: func() time.Time { return at }}
+	token, err := oidc.NewVerifier(p.Issuer, p.keys, &config).Verify(ctx, jwt)
 	switch _, expired := errors.AsType[*oidc.TokenExpiredError](err); {
 	case expired:
 		return nil, invalid("it has expired, or has no expiry")
@@ -118,6 +123,22 @@ func (p *Provider) Identity(token *oidc.IDToken) (*identity.Identity, error) {
 
 func isTrue(claim []string) bool { return slices.Equal(claim, []string{"true"}) }
 
+// HolderAt returns the person whom an access token names, if it was good for this server at that time.
+func (p *Provider) HolderAt(ctx context.Context, jwt string, at time.Time) (_ *identity.Identity, expiry time.Time, _ error) {
+	token, err := p.verifyAt(ctx, jwt, p.Audience, at)
+	if err != nil {
+		return nil, expiry, err
+	}
+	holder, err := p.Identity(token)
+	if err == nil {
+		err = p.checkScopes(holder.Claims)
+	}
+	if err != nil {
+		return nil, expiry, err
+	}
+	return holder, token.Expiry, nil
+}
+
 func (p *Provider) verifyAccessToken(ctx context.Context, jwt string) (*identity.Identity, error) {
 	key, now := sha256.Sum256([]byte(jwt)), time.Now()
 	p.mu.Lock()
@@ -126,15 +147,8 @@ func (p *Provider) verifyAccessToken(ctx context.Context, jwt string) (*identity
 	if now.Before(known.until) {
 		return known.holder, nil
 	}
-	token, err := p.Verify(ctx, jwt, p.Audience)
+	holder, expiry, err := p.HolderAt(ctx, jwt, now)
 	if err != nil {
-		return nil, err
-	}
-	holder, err := p.Identity(token)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.checkScopes(holder.Claims); err != nil {
 		return nil, err
 	}
 	p.mu.Lock()
@@ -142,7 +156,7 @@ func (p *Provider) verifyAccessToken(ctx context.Context, jwt string) (*identity
 	if len(p.verified) == maxVerifiedTokens {
 		clear(p.verified)
 	}
-	p.verified[key] = verifiedToken{holder, now.Add(min(verifiedMaxAge, token.Expiry.Sub(now)))}
+	p.verified[key] = verifiedToken{holder, now.Add(min(verifiedMaxAge, expiry.Sub(now)))}
 	return holder, nil
 }
 

@@ -1,13 +1,16 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"sb/lib/audit"
+	"sb/lib/policy/identity"
 	"sb/lib/query"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
@@ -31,8 +34,21 @@ func (c *call) newLink(req request.Call) string {
 		return ""
 	}
 	secret := viewlink.New()
-	c.entry.LinkID, c.entry.SealedCall = secret.ID(), secret.Seal(req.Tool(), arguments)
+	c.entry.LinkID, c.entry.SealedCall = secret.ID(), secret.Seal(req.Tool(), slices.Concat(arguments, []byte("\n"), c.tenant()))
 	return prefix + string(secret)
+}
+
+// tenant names the rows that the caller is kept to. It is empty for one who may see all.
+func (c *call) tenant() []byte {
+	role, id := c.state.view.Definitions.Policy.Role(c.entry.Role), identity.FromContext(c.ctx)
+	if id == nil || role == nil || len(role.Rows) == 0 {
+		return nil
+	}
+	values := map[string][]string{}
+	for _, rule := range role.Rows {
+		values[rule.Column.String()] = slices.Sorted(slices.Values(id.Claim(rule.Claim)))
+	}
+	return envelope.Marshal(values)
 }
 
 // offerView adds a link to a refusal by the policy, if the person may see the answer. That is told
@@ -130,10 +146,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if asked.Source != c.entry.Source {
-		return nil, envelope.Errorf(envelope.SchemaDrift, "The question was put to the database %s, and this is %s.", asked.Source, c.entry.Source)
-	}
-	req, err := unseal(v.Link, asked)
+	req, err := c.unseal(v.Link, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +156,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	c.record(c.Mask(req)) // by the agent's policy, as in every other row
 	compiled, err := c.compilerForPerson(v.MaxRows).Compile(req)
 	if err != nil {
-		return nil, err
+		return nil, c.withholdQuestion(asked, err)
 	}
 	out, err := c.run(compiled)
 	if err != nil {
@@ -159,11 +172,25 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	return answer, nil
 }
 
-func unseal(link viewlink.Secret, asked audit.Row) (request.Call, error) {
-	arguments, err := link.Open(asked.Tool, asked.SealedCall)
-	switch {
+// withholdQuestion keeps the words of a question from a person who did not ask it, and may not see its answer.
+func (c *call) withholdQuestion(asked audit.Row, err error) error {
+	if identity.FromContext(c.ctx) == nil || asked.Person.Value == c.entry.Person && asked.Role.Value == c.entry.Role {
+		return err
+	}
+	return envelope.Errorf(envelope.PolicyBlocked, "It was asked by someone else, or in another role, and cannot be answered in yours.")
+}
+
+// unseal returns the call behind a link. For a tenant, only that tenant's links exist.
+func (c *call) unseal(link viewlink.Secret, asked audit.Row) (request.Call, error) {
+	sealed, err := link.Open(asked.Tool, asked.SealedCall)
+	arguments, askedBy, _ := bytes.Cut(sealed, []byte("\n"))
+	switch tenant := c.tenant(); {
 	case err != nil:
 		return nil, fmt.Errorf("row %d of the audit log has been changed: %w", asked.ID, err)
+	case tenant != nil && !bytes.Equal(tenant, askedBy):
+		return nil, ErrNoSuchLink
+	case asked.Source != c.entry.Source:
+		return nil, envelope.Errorf(envelope.SchemaDrift, "The question was put to the database %s, and this is %s.", asked.Source, c.entry.Source)
 	case asked.Tool == request.Query{}.Tool():
 		return query.Parse[request.Query](arguments)
 	}

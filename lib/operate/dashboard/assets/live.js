@@ -45,7 +45,8 @@ async function poll() {
 async function fetchPage() {
   try {
     const response = await fetch(location.href);
-    return response.status === 403 ? null : new DOMParser().parseFromString(await response.text(), "text/html");
+    if (response.status === 401) location.reload(); // which signs in again, on a team's server
+    return [401, 403, 429].includes(response.status) ? null : new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
     return null;
   }

@@ -4,7 +4,7 @@
 import { chartCard } from "./chart.js";
 import { button, html, replace } from "./dom.js";
 import { count, shownColumns } from "./format.js";
-import { Notice, fetchAnswer, fetchCSV, findPass, hasPass, openBrowser } from "./server.js";
+import { Notice, fetchAnswer, fetchCSV, findPass, hasPass, openBrowser, signedIn } from "./server.js";
 import { table } from "./table.js";
 
 /** @import {Answer, Detail} from "./server.js" */
@@ -95,6 +95,7 @@ function save(file, answer) {
 
 /** @returns {Promise<void>} */
 async function start() {
+  if (signedIn) return load("asked");
   const openedBySB = await findPass();
   try {
     if (hasPass()) return await load("asked");

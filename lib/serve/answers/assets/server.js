@@ -1,5 +1,6 @@
 // @ts-check
 // Talks to sb. local.go says how a browser comes by the pass, without which it gets no data.
+// On a team's server the person's sign-in takes its place.
 
 /** @typedef {string | number | boolean | null} Value a number that a double cannot hold is a string */
 /** @typedef {Value[]} Row */
@@ -42,12 +43,15 @@ export class Notice extends Error {
 
 const link = location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
 
+export const signedIn = document.querySelector("#account") !== null;
+
 /** @type {string} */
 let pass = "";
 
 /** @param {string} action @param {Record<string, string>} form @returns {Promise<Response>} */
 async function post(action, form) {
   const response = await fetch(action, { method: "POST", body: new URLSearchParams(form) }).catch(() => {
+    if (signedIn) throw new Notice({ title: "The server cannot be reached", text: "Check that you are on its network." });
     throw new Notice({ title: "sb has stopped", text: "A link opens here only while the agent's server runs. Ask the question again for a new one." });
   });
   if (response.ok) return response;
