@@ -10,19 +10,23 @@ import (
 
 const caseless = `CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);`
 
+// productJoin stands in for a foreign key, which Postgres 18 refuses where only one side is caseless.
+var productJoin = join("sale_product", "sale.product", "product.code")
+
 func TestKeysAreComparedAsTheirForeignKeyDoes(t *testing.T) {
 	t.Parallel()
 	a := serveKeys(t, database(t, caseless+`
 		CREATE TABLE product (code text PRIMARY KEY);
 		CREATE TABLE brand (code text COLLATE caseless PRIMARY KEY);
 		CREATE TABLE depot (code text COLLATE "C" PRIMARY KEY);
-		CREATE TABLE sale (id int PRIMARY KEY, amount int, product text COLLATE caseless REFERENCES product,
-			brand text REFERENCES brand, depot text COLLATE "POSIX" REFERENCES depot);
+		CREATE TABLE sale (id int PRIMARY KEY, amount int, product text COLLATE caseless,
+			brand text, depot text COLLATE "POSIX" REFERENCES depot);
 		INSERT INTO product VALUES ('ab'), ('AB');
 		INSERT INTO brand VALUES ('Acme');
 		INSERT INTO depot VALUES ('n');
 		INSERT INTO sale VALUES (1, 100, 'ab', 'acme', 'n'), (2, 10, 'AB', 'ACME', 'n')`),
-		metric("revenue", "sum", "sale.amount")+metric("products", "count", "product.code")+metric("brands", "count", "brand.code"))
+		productJoin+join("sale_brand", "sale.brand", "brand.code")+
+			metric("revenue", "sum", "sale.amount")+metric("products", "count", "product.code")+metric("brands", "count", "brand.code"))
 	answers(t, a, []answer{
 		{"a looser reference matches one product", grouped("revenue", "product.code"), "AB|10; ab|100"},
 		{"and does so from the product's side", filtered("products", "sale.amount", "eq", "100"), "1"},
@@ -51,10 +55,11 @@ func TestACollationThatTheCatalogLacksIsDrift(t *testing.T) {
 	t.Parallel()
 	db := database(t, caseless+`
 		CREATE TABLE product (code text PRIMARY KEY);
-		CREATE TABLE sale (id int PRIMARY KEY, amount int, product text REFERENCES product);
+		CREATE TABLE sale (id int PRIMARY KEY, amount int, product text);
 		INSERT INTO product VALUES ('ab'), ('AB');
 		INSERT INTO sale VALUES (1, 100, 'ab'), (2, 10, 'AB')`)
-	a := serveKeys(t, db, metric("revenue", "sum", "sale.amount"))
+	a := serveKeys(t, db, productJoin+metric("revenue", "sum", "sale.amount"))
+	wantRows(t, a, grouped("revenue", "product.code"), "AB|10; ab|100")
 	db.Exec(t, "ALTER TABLE sale ALTER product TYPE text COLLATE caseless")
 	wantError(t, a, grouped("revenue", "product.code"), envelope.SchemaDrift)
 	a.Reindex(t)
