@@ -195,8 +195,6 @@ func (s Scope) candidates(n *syntax.Call) ([]candidate, error) {
 	for _, name := range NamesIn(&syntax.Call{Args: n.Args, Order: n.Order}) {
 		rows := &syntax.Name{Span: name.Span, Parts: RowsOf(name), Quoted: true}
 		switch {
-		case name.Parts == nil:
-			continue
 		case len(rows.Parts) > 0:
 		case s.Owner == nil:
 			return nil, syntax.At(name, fmt.Errorf("%s needs its entity, as in entity.%[1]s", catalog.Spell(name.Parts[0])))
@@ -237,13 +235,13 @@ func (s Scope) Root(rows *syntax.Name) (*Entity, Place, error) {
 	return root, p, err
 }
 
-// NamesIn returns the columns and rows that a tree names, outside any exists.
+// NamesIn returns the columns and rows that a tree names, outside any exists. A * alone names none.
 func NamesIn(n syntax.Node) (names []*syntax.Name) {
 	switch n := n.(type) {
 	case *syntax.Exists:
 		return nil
 	case *syntax.Name:
-		if syntax.Keyword(n) == "" {
+		if syntax.Keyword(n) == "" && !expr.IsStar(n) {
 			return []*syntax.Name{n}
 		}
 	}

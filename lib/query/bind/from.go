@@ -88,7 +88,7 @@ func (s *survey) word(p phrase, earlier int) {
 func (s *survey) aggregate(p phrase, call *syntax.Call) error {
 	s.groups = true
 	arguments := &syntax.Call{Args: call.Args, Order: call.Order}
-	if slices.ContainsFunc(model.NamesIn(arguments), func(n *syntax.Name) bool { return n.Parts != nil }) {
+	if model.NamesIn(arguments) != nil {
 		s.aggregates = append(s.aggregates, call)
 	} else if s.ownerless == nil {
 		s.ownerless = &phrase{p.source, call}
@@ -113,7 +113,7 @@ func (s *survey) row(p phrase, tree syntax.Node, fromStarts bool) error {
 			if s.stages[0].itemNamed(word, len(s.stages[0].items), false) == nil || s.isColumn(word) {
 				s.bare = append(s.bare, phrase{p.source, name})
 			}
-		} else if name.Parts != nil {
+		} else {
 			t, err := s.scope.Target(name)
 			if err != nil {
 				return p.fault(syntax.At(name, err))

@@ -221,3 +221,10 @@ func TestCountingPeopleByABlockedKeyIsRefused(t *testing.T) {
 	failure, _ := wantError(t, a, `{"select":["avg(payslip.salary)"]}`, envelope.PIIBlocked)
 	wantFields(t, failure, "error.pii_categories", `["government_id"]`)
 }
+
+func TestTheNearestCallKeepsAnOrderByAllRows(t *testing.T) {
+	t.Parallel()
+	a := agenttest.New(t, database(t, testdata(t, "company.sql")), company)
+	_, nearest := wantError(t, a, `{"select":["employee.gender","sum(employee.salary)"],"order_by":["count(*) over ()"]}`, envelope.PIIBlocked)
+	wantFields(t, nearest, "data.row_count", "1")
+}
