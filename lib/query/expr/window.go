@@ -260,18 +260,30 @@ func (c *Call) OverWindow(over *Over) *Call {
 	return &windowed
 }
 
+// wholePartition is one frame for all, since [Same] knows a frame by its address.
+var wholePartition = &Frame{Rows, Edge{Side: syntax.Preceding}, Edge{Side: syntax.Following}}
+
 // WithTieBreak returns a window function whose value depends on the order of rows that sort
 // alike, with that order settled. It returns any other as it is.
 func (c *Call) WithTieBreak(order []Order) *Call {
-	f := c.Over.Frame
-	byPosition := slices.Contains([]*Function{RowNumber, Ntile, Lag, Lead}, c.Func) || f != nil && f.Unit == Rows ||
-		c.Func == FirstValue && f == nil || f != nil && f.Start.isUnbounded() && f.End.isUnbounded()
-	if !byPosition || f != nil && f.Unit == Range && (f.Start.Offset != nil || f.End.Offset != nil) || c.Func.Kind == WindowOnly && len(c.Args) == 0 && c.Func != RowNumber {
-		return c
-	}
-	over := *c.Over
+	over, f := *c.Over, c.Over.Frame
 	over.Order = ThenBy(over.Order, slices.DeleteFunc(slices.Clone(order), func(o Order) bool { return Holds(over.Partition, o.Expr) })...)
-	return c.OverWindow(&over)
+	picks := c.Func == StringAgg || c.Func.Kind == WindowOnly && len(c.Args) > 0
+	switch {
+	case len(over.Order) == len(c.Over.Order), c.Func.Kind == WindowOnly && !picks && c.Func != RowNumber:
+		return c
+	case slices.Contains([]*Function{RowNumber, Ntile, Lag, Lead}, c.Func), f == nil && c.Func == FirstValue, f != nil && f.Unit == Rows:
+		return c.OverWindow(&over)
+	case !picks:
+		return c
+	case len(c.Over.Order) == 0 || f != nil && f.Start.isUnbounded() && f.End.isUnbounded():
+		over.Frame = wholePartition
+		return c.OverWindow(&over)
+	}
+	// More keys would change the frame. But Postgres sorts once for two windows if the order of one
+	// begins with that of the other, so a second window can settle the ties of this one.
+	over.Frame = nil
+	return newCall(Case, c.typ, NotNull(RowNumber.Of().OverWindow(&over)), c)
 }
 
 // HasWindow reports whether a call in e runs over a window.
