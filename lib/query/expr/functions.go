@@ -192,6 +192,8 @@ var (
 	toTimestamp = internal(Function{Usage: "to_timestamp(x…)", Strict: true, signature: returns(TimestampTZ)})
 	age         = internal(Function{Usage: "age(x, y)", Strict: true, signature: returns(Interval)})
 
+	TrimScale = internal(Function{Usage: "trim_scale(x)", Strict: true, signature: returns(Numeric)})
+
 	// Boxed values are equal if both are NULL too, and a join on them can still hash.
 	Boxed = internal(Function{Usage: "boxed(x)", signature: returns(Type{})})
 	// Bit sets one of 64 bits, the same for equal values. BitOr gathers those, and BitCount then

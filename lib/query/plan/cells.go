@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"sb/lib/catalog"
 	"sb/lib/query/expr"
 )
 
@@ -10,7 +11,8 @@ import (
 // of its parts that does, and one for all the others together: the pool. If that is too small
 // itself, the smallest other cell joins it. If it is too small even then, it is withheld.
 //
-// It offers only its own columns.
+// It offers only its own columns. Nothing but their values can show in later steps: neither the order
+// of the rows beneath, nor the order in which amounts were added, nor what Postgres expects of them.
 type Cells struct {
 	Name string
 	// In has each of the anchor's rows once.
@@ -126,7 +128,7 @@ func (x *pooling) aggregate() {
 	weight := Assign("weight", expr.Count.Of().Where(x.counts()))
 	measures := []Assignment{weight}
 	for _, f := range x.Figures {
-		x.figures = append(x.figures, Assign(f.Column.Name, f.Value))
+		x.figures = append(x.figures, Assign(f.Column.Name, exactly(f.Value)))
 	}
 	if slices.ContainsFunc(x.People, func(person expr.Expr) bool { return !x.isRow(person) }) {
 		for _, person := range x.People {
@@ -137,6 +139,27 @@ func (x *pooling) aggregate() {
 	rows := NewResult(MustAggregate(x.In, x.Anchor, x.keys, append(measures, x.figures...)))
 	numbered := &Window{rows, []Assignment{{x.id, expr.RowNumber.Of().OverWindow(new(expr.Over))}}}
 	x.cells, x.weight = &Shared{Name: x.Name + "_all", In: numbered, Materialized: true}, weight.Column
+}
+
+// exactly returns a sum of floats as one of decimals, since its rounding would tell of the amounts and
+// of their order. It returns any other figure as it is.
+func exactly(figure expr.Expr) expr.Expr {
+	if figure.Type().Class != catalog.Float {
+		return figure
+	}
+	return expr.Sum.Of(expr.CastTo(figure.(*expr.Call).Args[0], expr.Numeric))
+}
+
+// valueAlone returns a figure as its column's type. A sum of decimals has as many places as the
+// longest of its amounts, so it loses the zeros at its end.
+func valueAlone(figure, as *Column) expr.Expr {
+	switch as.Type().Class {
+	case catalog.Float:
+		return expr.CastTo(figure, as.Type())
+	case catalog.Decimal:
+		return expr.TrimScale.Of(figure)
+	}
+	return figure
 }
 
 // isRow reports whether no two rows are of one person.
@@ -240,9 +263,9 @@ func (x *pooling) pool() Step {
 		columns = append(columns, Assignment{part.Column, groups[len(x.Splits)+2+i].Column})
 	}
 	for i, f := range x.Figures {
-		columns = append(columns, Assignment{f.Column, expr.If(expr.Not.Of(columns[1].Value), figures[i].Column)})
+		columns = append(columns, Assignment{f.Column, expr.If(expr.Not.Of(columns[1].Value), valueAlone(figures[i].Column, f.Column))})
 	}
-	return &Project{table, columns}
+	return &Repack{table, columns, expr.Ascending(Exprs(Columns(groups)...)...)}
 }
 
 // sumUp takes the figures of the cells by their final groups. Distinct values do not add up, and

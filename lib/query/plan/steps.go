@@ -286,3 +286,23 @@ func (s *Result) WithInputs(in []Step) Step { return &Result{in[0], s.row} }
 
 // UniqueOn implements [Step].
 func (s *Result) UniqueOn(key Key) (Proof, bool) { return nil, key.has(s.row) }
+
+// A Repack gathers all rows into one, and gives them out again in an order. Postgres cannot see through
+// it, so the statistics of what lies beneath have no say in how it runs the steps above.
+//
+// It offers only its own columns.
+type Repack struct {
+	In      Step
+	Columns []Assignment
+	// Order must leave no ties.
+	Order []expr.Order
+}
+
+// Inputs implements [Step].
+func (s *Repack) Inputs() []Step { return []Step{s.In} }
+
+// WithInputs implements [Step].
+func (s *Repack) WithInputs(in []Step) Step { return &Repack{in[0], s.Columns, s.Order} }
+
+// UniqueOn implements [Step].
+func (s *Repack) UniqueOn(Key) (Proof, bool) { return nil, false }

@@ -61,6 +61,8 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 		q.sort(s.Order...)
 		q.limit, q.offset = s.Count, s.Offset
 		return q
+	case *plan.Repack:
+		return p.repack(s, outer)
 	case *plan.Series:
 		return p.newSelection(outer, source{rows: p.series(s), alias: p.aliases.fresh(s.Column.Name + "s")})
 	case *plan.Union:
@@ -307,4 +309,20 @@ func (p *printer) series(s *plan.Series) *selection {
 	}
 	q.add(s.Column, "generate_series("+p.list(q.scope, s.First, s.Last, s.Step)+")")
 	return q
+}
+
+func (p *printer) repack(s *plan.Repack, outer *scope) *selection {
+	q := p.step(s.In, outer)
+	q = q.nestedUnless(q.isPlain())
+	through := func(value expr.Expr) string {
+		return "unnest(array_agg(" + p.sql(value, q.from) + " " + p.orderBy(s.Order, q.from) + "))"
+	}
+	for _, c := range s.Columns {
+		if t := c.Value.Type(); t.Class == catalog.Array { // which unnest would take apart
+			q.add(c.Column, through(expr.CastTo(c.Value, expr.Text))+"::"+typeName(t))
+		} else {
+			q.add(c.Column, through(c.Value))
+		}
+	}
+	return q.nestedUnless(false)
 }

@@ -18,37 +18,49 @@ WITH "customer_cells_all" AS MATERIALIZED (
 "customer_cells" AS MATERIALIZED (
   SELECT "customer_cells_all"."withheld",
          "customer_cells_all"."pooled",
-         CASE WHEN NOT "customer_cells_all"."pooled" THEN "customer_cells_all"."gender" END AS "gender",
-         CASE WHEN NOT "customer_cells_all"."withheld" THEN sum("customer_cells_all"."rows") END AS "rows"
+         "customer_cells_all"."gender",
+         "customer_cells_all"."rows"
   FROM (
-    SELECT "customer_cells_all"."pooled",
-           "customer_cells_all"."short" AND NOT bool_or("customer_cells_all"."large") OVER () AS "withheld",
-           "customer_cells_all"."gender",
-           "customer_cells_all"."rows"
+    SELECT unnest(array_agg("customer_cells_all"."pooled" ORDER BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", "customer_cells_all"."gender")) AS "pooled",
+           unnest(array_agg("customer_cells_all"."withheld" ORDER BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", "customer_cells_all"."gender")) AS "withheld",
+           unnest(array_agg("customer_cells_all"."gender" ORDER BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", "customer_cells_all"."gender")) AS "gender",
+           unnest(array_agg(CASE WHEN NOT "customer_cells_all"."withheld" THEN "customer_cells_all"."rows" END ORDER BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", "customer_cells_all"."gender")) AS "rows"
     FROM (
-      SELECT NOT "customer_cells_all"."large" OR "customer_cells_all"."short" AND row_number() OVER (ORDER BY NOT "customer_cells_all"."large", "customer_cells_all"."weight", "customer_cells_all"."gender") = 1 AS "pooled",
-             "customer_cells_all"."short",
-             "customer_cells_all"."large",
-             "customer_cells_all"."gender",
-             "customer_cells_all"."rows"
+      SELECT "customer_cells_all"."pooled",
+             "customer_cells_all"."withheld",
+             CASE WHEN NOT "customer_cells_all"."pooled" THEN "customer_cells_all"."gender" END AS "gender",
+             sum("customer_cells_all"."rows") AS "rows"
       FROM (
-        SELECT "customer_cells_all"."large",
-               bool_or(NOT "customer_cells_all"."large") OVER () AND NOT "customer_cells_all"."pool_is_large" AS "short",
-               "customer_cells_all"."weight",
+        SELECT "customer_cells_all"."pooled",
+               "customer_cells_all"."short" AND NOT bool_or("customer_cells_all"."large") OVER () AS "withheld",
                "customer_cells_all"."gender",
                "customer_cells_all"."rows"
         FROM (
-          SELECT coalesce("customer_cells_all"."weight", 0) >= 5 AS "large",
-                 coalesce(sum("customer_cells_all"."weight") FILTER (WHERE NOT coalesce("customer_cells_all"."weight", 0) >= 5) OVER (), 0) >= 5 AS "pool_is_large",
-                 "customer_cells_all"."weight",
+          SELECT NOT "customer_cells_all"."large" OR "customer_cells_all"."short" AND row_number() OVER (ORDER BY NOT "customer_cells_all"."large", "customer_cells_all"."weight", "customer_cells_all"."gender") = 1 AS "pooled",
+                 "customer_cells_all"."short",
+                 "customer_cells_all"."large",
                  "customer_cells_all"."gender",
                  "customer_cells_all"."rows"
-          FROM "customer_cells_all"
+          FROM (
+            SELECT "customer_cells_all"."large",
+                   bool_or(NOT "customer_cells_all"."large") OVER () AND NOT "customer_cells_all"."pool_is_large" AS "short",
+                   "customer_cells_all"."weight",
+                   "customer_cells_all"."gender",
+                   "customer_cells_all"."rows"
+            FROM (
+              SELECT coalesce("customer_cells_all"."weight", 0) >= 5 AS "large",
+                     coalesce(sum("customer_cells_all"."weight") FILTER (WHERE NOT coalesce("customer_cells_all"."weight", 0) >= 5) OVER (), 0) >= 5 AS "pool_is_large",
+                     "customer_cells_all"."weight",
+                     "customer_cells_all"."gender",
+                     "customer_cells_all"."rows"
+              FROM "customer_cells_all"
+            ) AS "customer_cells_all"
+          ) AS "customer_cells_all"
         ) AS "customer_cells_all"
       ) AS "customer_cells_all"
+      GROUP BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", CASE WHEN NOT "customer_cells_all"."pooled" THEN "customer_cells_all"."gender" END
     ) AS "customer_cells_all"
   ) AS "customer_cells_all"
-  GROUP BY "customer_cells_all"."pooled", "customer_cells_all"."withheld", CASE WHEN NOT "customer_cells_all"."pooled" THEN "customer_cells_all"."gender" END
 )
 SELECT "customer_cells"."group_col_0",
        coalesce("customer_cells"."customers"::bigint, CASE WHEN NOT (EXISTS (
