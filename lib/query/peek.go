@@ -65,7 +65,8 @@ func shown(name string, c expr.Expr) plan.Assignment {
 	return plan.Assign(name, value)
 }
 
-// Sample reads the first rows of those columns that may be shown, which it returns.
+// Sample reads the first rows of those columns that may be shown, which it returns. Where a row is
+// stored depends on the length of its guarded values, so they are the first by key, and come sorted.
 func (k *Peek) Sample(columns []*catalog.Column, rows int) (Query, []*catalog.Column) {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c *catalog.Column) bool { return !k.Shows(c) })
 	if len(columns) == 0 {
@@ -76,5 +77,19 @@ func (k *Peek) Sample(columns []*catalog.Column, rows int) (Query, []*catalog.Co
 	for i, c := range columns {
 		values[i] = shown(c.Name, scan.Column(c))
 	}
-	return k.query(&plan.Limit{In: &plan.Project{In: scan, Columns: values}, Count: rows}, plan.Columns(values)...), columns
+	first := &plan.Limit{In: &plan.Project{In: scan, Columns: values}, Order: k.byKey(scan), Count: rows}
+	sorted := &plan.Limit{In: first, Order: expr.Ascending(plan.Exprs(plan.Columns(values)...)...), Count: rows}
+	return k.query(sorted, plan.Columns(values)...), columns
+}
+
+// byKey returns the order of the table's primary key, or nil unless all of that may be shown.
+func (k *Peek) byKey(scan *plan.Scan) (order []expr.Order) {
+	for _, name := range k.rows.Table.PrimaryKey() {
+		column := k.rows.Table.Column(name)
+		if !k.Shows(column) {
+			return nil
+		}
+		order = append(order, expr.Order{Expr: expr.Comparable(scan.Column(column))})
+	}
+	return order
 }

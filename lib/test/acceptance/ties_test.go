@@ -23,3 +23,14 @@ func TestAWindowSeesTiedRowsByTheirKeys(t *testing.T) {
 	}
 	wantRows(t, a, `{"from":"item","select":["last_value(id) over () as last"],"distinct":true,"order_by":["last"]}`, "4")
 }
+
+func TestSamplesDoNotFollowWhereRowsAreStored(t *testing.T) {
+	t.Parallel()
+	a := serveKeys(t, database(t, `
+		CREATE TABLE item (id int PRIMARY KEY);
+		CREATE TABLE member (email text PRIMARY KEY, visits int);
+		INSERT INTO item SELECT generate_series(2000, 1, -1);
+		INSERT INTO member SELECT i || '@example.com', i FROM generate_series(9, 1, -1) i`), "")
+	wantFields(t, a.Call(t, "describe_entity", `{"name":"item"}`), "data.columns.0.sample_values", "[1,2,3]")
+	wantFields(t, a.Call(t, "describe_entity", `{"name":"member"}`), "data.columns.1.sample_values", "[1,2,3]")
+}
