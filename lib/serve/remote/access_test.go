@@ -91,6 +91,14 @@ func TestBadTokensGetNothing(t *testing.T) {
 	r.expectCalls(t)
 }
 
+func TestARotatedKeyWorksAtOnce(t *testing.T) {
+	r := start(t)
+	for range 2 {
+		r.Call(t, r.token(nil), "list_metrics", "{}")
+		r.provider.Rotate()
+	}
+}
+
 func TestTheLogHasThePersonAndTheRole(t *testing.T) {
 	r := start(t)
 	lee := claims{"sub": "lee", "groups": nil, "email": "lee@example.com"}
