@@ -94,7 +94,7 @@ func toolList(offered []tools.Tool) []*mcp.Tool {
 // the envelope, and with it the recovery.
 func (answer AnswerFunc) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	name, _ := ctx.Value(toolNameKey{}).(string)
-	reply := answer(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
+	reply := answer(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: Caller(req.ClientInfo())})
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{&mcp.TextContent{Text: string(reply.JSON)}},
 		StructuredContent: json.RawMessage(reply.JSON),
@@ -102,7 +102,8 @@ func (answer AnswerFunc) callTool(ctx context.Context, req *mcp.CallToolRequest)
 	}, nil
 }
 
-func caller(client *mcp.Implementation) string {
+// Caller returns a host's name for itself, as the log has it.
+func Caller(client *mcp.Implementation) string {
 	if client == nil {
 		return ""
 	}

@@ -83,7 +83,11 @@ func (s *Server) handle(w *responseWriter, x *exchange) *refusal {
 	if refused = cmp.Or(refused, badBody); refused != nil {
 		return refused
 	}
-	s.forward(w, x)
+	if call, ok := readDirectCall(x.Header, x.body); ok {
+		call.write(w, s.answer(x, call.Request))
+	} else {
+		s.forward(w, x)
+	}
 	return nil
 }
 
@@ -145,14 +149,17 @@ func (s *Server) record(x *exchange, fault *envelope.Error) {
 // host is what a request's sender calls itself. Before 2026-07-28 no message but the first says so.
 func (x *exchange) host() string { return text.Clip(x.UserAgent(), 120) }
 
+// answer makes the call. No stream can be resumed, so in every revision a client that hangs up cancels it.
+func (s *Server) answer(x *exchange, req tools.Request) tools.Reply {
+	req.Caller = cmp.Or(req.Caller, x.host())
+	reply := s.tools.Call(x.Context(), req)
+	x.reply.Store(&reply)
+	return reply
+}
+
 func (s *Server) newProtocol() http.Handler {
 	server := s.tools.Protocol(func(ctx context.Context, req tools.Request) tools.Reply {
-		x := ctx.Value(exchangeKey{}).(*exchange)
-		req.Caller = cmp.Or(req.Caller, x.host())
-		// No stream can be resumed, so in every revision a client that hangs up cancels its call.
-		reply := s.tools.Call(x.Context(), req)
-		x.reply.Store(&reply)
-		return reply
+		return s.answer(ctx.Value(exchangeKey{}).(*exchange), req)
 	})
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true,
@@ -164,8 +171,7 @@ func (s *Server) newProtocol() http.Handler {
 func (s *Server) forward(w *responseWriter, x *exchange) {
 	x.Body = io.NopCloser(bytes.NewReader(x.body))
 	x.Header.Set("Accept", "application/json, text/event-stream") // a script need not ask for a stream that it never gets
-	var reply heldReply
-	reply.ResponseWriter = w
+	reply := heldReply{ResponseWriter: w}
 	s.protocol.ServeHTTP(&reply, x.Request)
 	s.record(x, tools.ErrMalformed)
 	w.WriteHeader(cmp.Or(reply.status, http.StatusOK))

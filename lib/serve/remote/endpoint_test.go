@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -180,4 +181,32 @@ func TestABrokenPolicyServesNothing(t *testing.T) {
 	awaitReadiness(http.StatusOK)
 	r.Call(t, r.token(nil), "list_metrics", "{}")
 	r.expectCalls(t, "get_metric policy_blocked ", "list_metrics  analyst")
+}
+
+// A key that JSON-RPC does not know sends a call by way of the SDK.
+func TestDirectRepliesAreTheSDKs(t *testing.T) {
+	r := start(t, "--max-requests-per-minute", "0")
+	for _, params := range []string{
+		`"name":"list_metrics"`,
+		`"arguments":{"name":"Île <&> \u2028 \"x\""},"name":"describe_entity"`,
+		`"name":"describe_entity","arguments":{"name":"sale"},"_meta":{"progressToken":1}`,
+		`"name":"describe_entity","arguments":{"name":"sale"},` + newMeta,
+		`"name":"describe_entity",` + strings.Replace(newMeta, "Capabilities", "", 1),
+		`"name":"list_metrics","name":"describe_entity",` + newMeta,
+	} {
+		for _, headers := range [][]string{nil, {"Mcp-Protocol-Version: 2025-06-18"}, newHeaders("tools/call", "describe_entity")} {
+			for _, id := range []string{"7", `"a-1"`} {
+				body := strings.Replace(message("tools/call", params), "7", id, 1)
+				direct, sdk := r.Post(t.Context(), r.token(nil), body, headers...), r.Post(t.Context(), r.token(nil), `{"x":1,`+body[1:], headers...)
+				if direct.Status != sdk.Status || !reflect.DeepEqual(direct.Get("@this").Value(), sdk.Get("@this").Value()) {
+					t.Errorf("%s %v:\n%+v\n%+v", body, headers, direct, sdk)
+				}
+			}
+		}
+	}
+	for pair := range slices.Chunk(r.calls(t), 2) {
+		if a, b := pair[0], pair[1]; a.Tool != b.Tool || a.Caller != b.Caller || a.Arguments != b.Arguments || a.ErrorKind != b.ErrorKind {
+			t.Errorf("the rows differ:\n%+v\n%+v", a, b)
+		}
+	}
 }
