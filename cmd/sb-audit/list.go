@@ -27,7 +27,7 @@ var listCommand = &cli.Command{
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		var filter audit.Filter
-		sinceFlag(fs, &filter.Since, "only rows since a `time`: 5m, 7d, 2026-06-13T09:00:00Z")
+		timeFlag(fs, "since", &filter.Since, "only rows since a `time`: 5m, 7d, 2026-06-13T09:00:00Z")
 		fs.Func("status", "only rows with this `status`: "+statusNames, func(s string) error {
 			filter.Status = envelope.Status(strings.ToLower(s))
 			if !slices.Contains(envelope.Statuses, filter.Status) {
@@ -38,7 +38,7 @@ var listCommand = &cli.Command{
 		fs.StringVar(&filter.Tool, "tool", "", "only calls of the tool with this `name`")
 		limit := fs.Uint("limit", 100, "the most `rows` to show")
 		asJSON := fs.Bool("json", false, "print every field, one object a line")
-		return withLog(fs, func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
+		return declareLog(fs).reading(func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
 			return list(ctx, std, log, filter, int(min(*limit, math.MaxInt)), *asJSON)
 		})
 	},
@@ -55,14 +55,15 @@ func list(ctx context.Context, std cli.Streams, log *audit.Reader, filter audit.
 		if err != nil {
 			return err
 		}
-		if len(rows) == 0 {
-			if left == limit && !asJSON {
-				std.Notef("no rows match")
+		if len(rows) > 0 {
+			if err := write(std.Out, rows); err != nil {
+				return err
 			}
-			return nil
+		} else if left == limit && !asJSON {
+			std.Notef("no rows match")
 		}
-		if err := write(std.Out, rows); err != nil || len(rows) < filter.Limit {
-			return err
+		if len(rows) < filter.Limit {
+			return noteArchives(ctx, std, log, filter.Since)
 		}
 		filter.Before = rows[len(rows)-1].ID
 	}

@@ -1,4 +1,4 @@
-// Command sb-audit lists, follows and verifies a store's audit log.
+// Command sb-audit lists, follows, verifies and archives the audit log.
 package main
 
 import (
@@ -16,37 +16,86 @@ func main() { cli.Main(command) }
 
 var command = &cli.Command{
 	Name:    "sb-audit",
-	Summary: "List, follow and verify the audit log.",
-	Help:    "It never changes the store. It works while servers write, on a read-only copy,\nand on a store that SchemaBrain wrote.",
+	Summary: "List, follow, verify and archive the audit log.",
+	Help: `It works while servers write. list, tail and verify change nothing, and also
+work on a read-only copy and on a store that SchemaBrain wrote.`,
 	Examples: []string{
 		"sb-audit list --status refused --since 7d",
 		"sb-audit tail",
 		"sb-audit verify --checkpoint /mnt/vault/sb.checkpoint",
+		"sb-audit archive --before 90d",
 	},
-	Subcommands: []*cli.Command{listCommand, tailCommand, verifyCommand},
+	Subcommands: []*cli.Command{listCommand, tailCommand, verifyCommand, archiveCommand, setupCommand},
 }
 
-// withLog declares --store-path, and returns a command that runs on its log.
-func withLog(fs *flag.FlagSet, run func(context.Context, cli.Streams, *audit.Reader) error) cli.Run {
-	path := cli.StorePath(fs)
+// logFlags say where the log is.
+type logFlags struct {
+	audit.Location
+	storePath *string
+}
+
+func declareLog(fs *flag.FlagSet) *logFlags {
+	f := &logFlags{storePath: cli.StorePath(fs)}
+	f.DeclareFlag(fs)
+	return f
+}
+
+// archiveFlag declares --archive-dir.
+func (f *logFlags) archiveFlag(fs *flag.FlagSet) func() audit.ArchiveDirs {
+	named := fs.String("archive-dir", "", "the `folder` of archives (default: the one last given to archive, or else one beside the store)")
+	return func() audit.ArchiveDirs {
+		if f.InPostgres() {
+			return audit.ArchiveDirs{Named: *named}
+		}
+		return audit.ArchiveDirs{Named: *named, Default: *f.storePath + "-archive"}
+	}
+}
+
+// reading returns a command that runs on the log, opened read-only.
+func (f *logFlags) reading(run func(context.Context, cli.Streams, *audit.Reader) error) cli.Run {
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
-		db, err := sqlite.OpenReadOnly(*path)
+		if f.InPostgres() {
+			log, err := f.OpenReadOnly(ctx, *f.storePath)
+			if err != nil {
+				return err
+			}
+			defer log.Close()
+			reader, err := log.Reader(ctx)
+			if err == nil {
+				err = run(ctx, std, reader)
+			}
+			return log.Explain(err)
+		}
+		db, err := sqlite.OpenReadOnly(*f.storePath)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
-		log, err := schemabrain.NewReader(db)
+		reader, err := schemabrain.NewReader(db)
 		if err == nil {
-			err = run(ctx, std, log)
+			err = run(ctx, std, reader)
 		}
-		return sqlite.Explain(*path, err)
+		return sqlite.Explain(*f.storePath, err)
 	}
 }
 
-// sinceFlag declares --since, which sets t.
-func sinceFlag(fs *flag.FlagSet, t *time.Time, usage string) {
-	fs.Func("since", usage, func(s string) (err error) {
+// timeFlag declares a flag that sets t to a moment in the past.
+func timeFlag(fs *flag.FlagSet, name string, t *time.Time, usage string) {
+	fs.Func(name, usage, func(s string) (err error) {
 		*t, err = audit.ParseSince(s, time.Now())
 		return err
 	})
+}
+
+// noteArchives says so if the rows since a time may not all be in the log.
+func noteArchives(ctx context.Context, std cli.Streams, log *audit.Reader, since time.Time) error {
+	archived, err := log.Archived(ctx)
+	if archived.Rows == 0 {
+		return err
+	}
+	first, err := log.FirstSince(ctx, since)
+	if err == nil && first <= archived.Rows {
+		std.Notef("rows 1 to %d are archived, and were not searched", archived.Rows)
+	}
+	return err
 }

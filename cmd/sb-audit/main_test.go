@@ -142,3 +142,17 @@ func TestUnreadableStores(t *testing.T) {
 		}
 	}
 }
+
+func TestArchive(t *testing.T) {
+	newStore(t, 4)
+	expect(t, "archive", 2, `say which rows`)
+	expect(t, "archive --before 1d", 0, `^no row is old enough`)
+	expect(t, "verify --checkpoint saved", 0, `^intact: 5 rows`)
+	expect(t, "archive --before 0s", 0, `^moved rows 1 to 4 to schemabrain.db-archive.audit-0+4-\w{16}.jsonl.gz\n\|$`)
+	expect(t, "verify --checkpoint saved", 0, `^intact: 6 rows, .*rows 1 to 4 are archived \(1 file read\)`)
+	expect(t, "list", 0, `\n6 .* archive .*\n5 [^\n]*\n\|sb-audit: rows 1 to 4 are archived`)
+	sbtest.Check(t, os.Rename("schemabrain.db-archive", "vault"))
+	expect(t, "verify", 1, `is missing\n.*--archive-dir`)
+	expect(t, "verify --archive-dir vault", 0, `^intact: 6 rows`)
+	expect(t, "verify --skip-archives", 0, `^intact: the last 2 of 6 rows`)
+}

@@ -18,7 +18,7 @@ func writeTable(out io.Writer, rows []audit.Row) error {
 	w := bufio.NewWriter(out)
 	table := cli.NewTable(w, "id", "occurred_at", "person", "tool", "status", "chain_hash", "detail")
 	for _, row := range rows {
-		table.Row(strconv.FormatInt(row.ID, 10), toSeconds(row.OccurredAt), person(row), text.Clip(row.Tool, 32),
+		table.Row(strconv.FormatInt(row.ID, 10), audit.ToSeconds(row.OccurredAt), person(row), text.Clip(row.Tool, 32),
 			string(row.Status), row.ChainHash.String()[:16], detail(row))
 	}
 	if err := table.Flush(); err != nil {
@@ -31,20 +31,13 @@ func writeTable(out io.Writer, rows []audit.Row) error {
 func writeLines(out io.Writer, rows []audit.Row) error {
 	w := bufio.NewWriter(out)
 	for _, row := range rows {
-		line := fmt.Sprintf("%-6d %s  %-10s %-22s %-8s  %s", row.ID, toSeconds(row.OccurredAt), person(row), text.Clip(row.Tool, 32), row.Status, detail(row))
+		line := fmt.Sprintf("%-6d %s  %-10s %-22s %-8s  %s", row.ID, audit.ToSeconds(row.OccurredAt), person(row), text.Clip(row.Tool, 32), row.Status, detail(row))
 		fmt.Fprintln(w, text.Printable(strings.TrimRight(line, " ")))
 	}
 	return w.Flush()
 }
 
 func person(row audit.Row) string { return text.Clip(cmp.Or(row.Person.Value, "-"), 40) }
-
-func toSeconds(timestamp string) string {
-	if whole, _, ok := strings.Cut(timestamp, "."); ok {
-		return whole + "Z"
-	}
-	return timestamp
-}
 
 // detail sums up how a call ended and what it asked.
 func detail(row audit.Row) string {

@@ -20,14 +20,17 @@ var tailCommand = &cli.Command{
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		since := time.Now().Add(-5 * time.Minute)
-		sinceFlag(fs, &since, "begin at a `time`: 30s, 7d, 2026-06-13T09:00:00Z (default 5m)")
+		timeFlag(fs, "since", &since, "begin at a `time`: 30s, 7d, 2026-06-13T09:00:00Z (default 5m)")
 		follow := fs.Bool("follow", true, "wait for new rows until interrupted")
 		noFollow := fs.Bool("no-follow", false, "stop at the end of the log")
 		asJSON := fs.Bool("json", false, "print every field, one object a line")
-		return withLog(fs, func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
+		return declareLog(fs).reading(func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
 			write := writeLines
 			if *asJSON {
 				write = cli.WriteJSONLines[audit.Row]
+			}
+			if err := noteArchives(ctx, std, log, since); err != nil {
+				return err
 			}
 			following := *follow && !*noFollow
 			err := tail(ctx, log, since, following, func(rows []audit.Row) error { return write(std.Out, rows) })

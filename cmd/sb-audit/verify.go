@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 
 	"sb/lib/audit"
 	"sb/lib/cli"
@@ -19,7 +20,7 @@ var verifyCommand = &cli.Command{
 	Name:    "verify",
 	Summary: "Check that no row was changed or removed.",
 	Help: `It exits 0 if the log is intact, 1 if it is not, and 2 if it could not tell.
-Whoever can write the store can also rebuild its chain: only a checkpoint that
+Whoever can write the log can also rebuild its chain: only a checkpoint that
 is kept out of their reach exposes that.`,
 	Examples: []string{
 		"sb-audit verify",
@@ -38,7 +39,11 @@ is kept out of their reach exposes that.`,
 			}
 			return nil
 		})
-		return withLog(fs, func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
+		fs.BoolVar(&opts.SkipArchives, "skip-archives", false, "check only the rows that have not been archived")
+		flags := declareLog(fs)
+		dirs := flags.archiveFlag(fs)
+		return flags.reading(func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
+			opts.Archives = dirs()
 			return verify(ctx, std, log, opts, checkpoint)
 		})
 	},
@@ -85,7 +90,10 @@ func writeIntact(out io.Writer, res *audit.Result) error {
 		rows = fmt.Sprintf("the last %d of %s", res.Checked, rows)
 	}
 	if res.Checked > 0 {
-		rows += ", " + toSeconds(res.From) + " to " + toSeconds(res.To)
+		rows += ", " + audit.ToSeconds(res.From) + " to " + audit.ToSeconds(res.To)
+	}
+	if res.Archived.Rows > 0 {
+		rows += fmt.Sprintf("; rows 1 to %d are archived (%s read)", res.Archived.Rows, text.Count(res.Archives, "file"))
 	}
 	_, err := fmt.Fprintf(out, "intact: %s\nhead: %s\n", text.Printable(rows), res.Head.Hash)
 	return err
@@ -95,6 +103,9 @@ func writeFaults(out io.Writer, res *audit.Result, full bool) error {
 	w := bufio.NewWriter(out)
 	for _, fault := range res.Faults {
 		fmt.Fprintln(w, text.Printable(fault.Message))
+	}
+	if slices.ContainsFunc(res.Faults, func(f audit.Fault) bool { return f.Kind == audit.BadArchive }) {
+		fmt.Fprintln(w, "if the archives were moved, give --archive-dir, or leave them out with --skip-archives")
 	}
 	switch unlisted := res.Found - int64(len(res.Faults)); {
 	case res.Summary != "":

@@ -39,6 +39,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.noOpen, "no-open", false, "do not open a browser")
 	fs.BoolVar(&c.demo, "demo", false, "show the demo's store")
 	c.DeclareFlags(fs)
+	c.Audit.DeclareFlag(fs)
 	return c.run
 }
 

@@ -41,6 +41,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.drift, "drift", false, "look only for drift, and exit 1 if there is any")
 	fs.BoolVar(&c.demo, "demo", false, "check the demo, after starting its database")
 	fs.BoolVar(&c.wantJSON, "json", false, "print the report as one JSON object")
+	c.Audit.DeclareFlag(fs)
 	return c.run
 }
 

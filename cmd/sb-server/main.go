@@ -89,7 +89,7 @@ func (c *command) serve(ctx context.Context, std cli.Streams, opts serve.Options
 
 // dashboardOf shows what the server serves.
 func dashboardOf(opts serve.Options) dashboard.Options {
-	shown := dashboard.Options{StorePath: opts.StorePath, PolicyOptions: opts.PolicyOptions}
+	shown := dashboard.Options{StorePath: opts.StorePath, Audit: opts.Audit, PolicyOptions: opts.PolicyOptions}
 	if opts.Connection != "" {
 		shown.Connection = func(context.Context) (string, error) { return opts.Connection, nil }
 	}

@@ -23,6 +23,7 @@ there is none. Loading keeps definitions, overrides, descriptions and the log.`,
 	Setup:    setupLoad,
 	Subcommands: []*cli.Command{
 		applyCommand, diffCommand, listCommand, exportCommand, dumpCommand, vectorsCommand, docsCommand, policyCommand,
+		tokenCommand, backupCommand,
 	},
 }
 

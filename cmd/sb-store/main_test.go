@@ -153,8 +153,9 @@ func TestFailures(t *testing.T) {
 	run(t, "sb-store list things", 2, "try: sb-store list metrics")
 	run(t, "sb-store docs --format pdf", 2, "markdown or html")
 	run(t, "sb-store docs --out schemabrain.db", 2, "names the store")
+	needed := map[string]string{"token": " list", "backup": " copy.db"}
 	for _, sub := range command.Subcommands {
-		run(t, "sb-store "+sub.Name+" --store-path missing.db", 2, "no store at missing.db")
+		run(t, "sb-store "+sub.Name+needed[sub.Name]+" --store-path missing.db", 2, "no store at missing.db")
 	}
 	if got := run(t, "sb-store dump", 0, ""); got != fromRoot(t, "testdata/stores/shop.jsonl") {
 		t.Errorf("the store now holds\n%s", got)

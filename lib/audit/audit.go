@@ -1,11 +1,10 @@
-// Package audit keeps the store's tamper-evident log: one row for each tool
+// Package audit keeps the tamper-evident log: one row for each tool
 // call, each viewing of a link and each change to definitions, chained by SHA-256.
 //
-// A server writes with [Log.Append], and a change to the store with [AppendTx].
-// A [Reader] lists and verifies a log. The format is
-// given byte for byte in docs/audit-log.md.
-//
-// Errors from SQLite are wrapped, not worded: pass them to [sb/lib/store/sqlite.Explain].
+// A log lies in the store or in Postgres: begin with [Location.Open]. A server writes with
+// [Log.Append], and a change to the store with [AppendTx]. A [Reader] lists and verifies, and
+// [Log.Archive] moves old rows to files. Bearer tokens are kept beside the log, which is the one
+// thing that all servers share. The formats are given byte for byte in docs/audit-log.md.
 package audit
 
 import (
@@ -130,6 +129,14 @@ func (e Entry) record(id int64, at time.Time) record {
 }
 
 func formatTime(t time.Time) string { return t.UTC().Format(timeLayout) }
+
+// ToSeconds shortens a time of the log for a person to read.
+func ToSeconds(timestamp string) string {
+	if whole, _, ok := strings.Cut(timestamp, "."); ok {
+		return whole + "Z"
+	}
+	return timestamp
+}
 
 // columnList returns a JSON list of the names, in order and each once, or NULL for none.
 func columnList(columns []catalog.ColumnID) driver.Value {

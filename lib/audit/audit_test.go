@@ -9,9 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"sb/lib/catalog"
 	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
+	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
 
@@ -95,7 +98,7 @@ func (s testStore) addRecord(r record) {
 	r[colID] = head.Rows + 1
 	hash, _ := (&hasher{layout: ourLayout}).next(head.Hash, &r)
 	r[colChainHash] = hash[:]
-	s.exec(insertSQL, r.args()...)
+	sbtest.Check(s, s.log.database.write(s.Context(), nil, func(end) ([]record, error) { return []record{r}, nil }))
 }
 
 func (s testStore) exec(query string, args ...any) {
@@ -107,6 +110,12 @@ func (s testStore) exec(query string, args ...any) {
 // tamper runs a statement past the triggers, and then puts them back.
 func (s testStore) tamper(query string, args ...any) {
 	s.Helper()
+	if s.inPostgres() {
+		s.exec("ALTER TABLE mcp_audit DISABLE TRIGGER USER")
+		s.exec(query, args...)
+		s.exec("ALTER TABLE mcp_audit ENABLE TRIGGER USER")
+		return
+	}
 	s.exec("DROP TRIGGER mcp_audit_no_update; DROP TRIGGER mcp_audit_no_delete; DROP TRIGGER mcp_audit_no_replace")
 	s.exec(query, args...)
 	for _, name := range []string{"update", "delete", "replace"} {
@@ -116,7 +125,7 @@ func (s testStore) tamper(query string, args ...any) {
 
 func (s testStore) reader() *Reader {
 	s.Helper()
-	r, err := NewReader(s.db)
+	r, err := s.log.Reader(s.Context())
 	sbtest.Check(s, err)
 	return r
 }
@@ -142,10 +151,20 @@ func (s testStore) wantFaults(opts VerifyOptions, want string) *Result {
 	return res
 }
 
+// BenchmarkAppend times durable rows, from one caller and from sixteen.
 func BenchmarkAppend(b *testing.B) {
-	s := newStore(b, 0)
-	for i := 0; b.Loop(); i++ {
-		sbtest.Check(b, s.log.Append(b.Context(), sample(i)))
+	durable := pgtest.Server(b, "fsync=on", "full_page_writes=on")
+	for name, s := range map[string]testStore{"SQLite": newStore(b, 0), "Postgres": setUp(b, durable, 0)} {
+		for _, callers := range []int{1, 16} {
+			b.Run(fmt.Sprint(name, "/", callers), func(b *testing.B) {
+				var group errgroup.Group
+				group.SetLimit(callers)
+				for i := range b.N {
+					group.Go(func() error { return s.log.Append(b.Context(), sample(i)) })
+				}
+				sbtest.Check(b, group.Wait())
+			})
+		}
 	}
 }
 

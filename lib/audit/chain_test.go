@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -68,13 +69,17 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 			t.Errorf("%q came back as %+v", odd, row)
 		}
 	}
-	s.wantDocumentedVerifierAgrees()
+	dir := t.TempDir()
+	s.wantDocumentedVerifierAgrees(dir)
+	sbtest.Must(s.log.Archive(t.Context(), time.Now(), ArchiveDirs{Named: dir}))
+	s.wantDocumentedVerifierAgrees(dir)
 }
 
-func (s testStore) wantDocumentedVerifierAgrees() {
+func (s testStore) wantDocumentedVerifierAgrees(archiveDir string) {
 	s.Helper()
-	head := s.wantFaults(full, "").Head
-	out, err := exec.Command(sbtest.Program(s, "python3"), "-c", docBlock(s, "python"), s.path).CombinedOutput()
+	head := s.wantFaults(VerifyOptions{Archives: ArchiveDirs{Named: archiveDir}}, "").Head
+	archives := sbtest.Must(filepath.Glob(filepath.Join(archiveDir, "audit-*.gz")))
+	out, err := exec.Command(sbtest.Program(s, "python3"), append([]string{"-c", docBlock(s, "python"), s.path}, archives...)...).CombinedOutput()
 	if want := fmt.Sprint(head.Rows, " ", head.Hash); err != nil || strings.TrimSpace(string(out)) != want {
 		s.Errorf("the documented verifier printed %s (%v), want %s", out, err, want)
 	}

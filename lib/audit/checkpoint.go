@@ -46,7 +46,7 @@ func ReadCheckpoint(path string) (*Head, error) {
 	if c.Version > checkpointVersion {
 		return nil, fmt.Errorf("the checkpoint %s was written by a newer version of sb\nupgrade sb to read it", path)
 	}
-	if err == nil && (c.Version != checkpointVersion || c.Rows < 0 || (c.Rows == 0) != (c.Hash == Hash{})) {
+	if err == nil && (c.Version != checkpointVersion || !c.valid()) {
 		err = errors.New("it needs sb_checkpoint, rows and head")
 	}
 	if err != nil {

@@ -16,11 +16,12 @@ type FaultKind string
 
 // The kinds of fault.
 const (
-	Mismatch  FaultKind = "mismatch"  // a row does not have the hash that it holds
-	Gap       FaultKind = "gap"       // rows are missing before this one
-	Cut       FaultKind = "cut"       // rows are missing from the end
-	Unguarded FaultKind = "unguarded" // the table or its triggers were changed
-	Diverged  FaultKind = "diverged"  // the log does not extend the checkpoint
+	Mismatch   FaultKind = "mismatch"    // a row does not have the hash that it holds
+	Gap        FaultKind = "gap"         // rows are missing before this one
+	Cut        FaultKind = "cut"         // rows are missing from the end
+	Unguarded  FaultKind = "unguarded"   // the table or its triggers were changed
+	Diverged   FaultKind = "diverged"    // the log does not extend the checkpoint
+	BadArchive FaultKind = "bad archive" // an archive is missing, damaged or another
 )
 
 func faultf(kind FaultKind, row int64, format string, a ...any) Fault {
@@ -36,6 +37,9 @@ type link struct {
 	hash Hash
 }
 
+func (l link) head() Head { return Head{l.id, l.hash} }
+func (h Head) link() link { return link{h.Rows, h.Hash} }
+
 func (r *record) link() link {
 	hash, _ := r.hash(colChainHash)
 	return link{r.id(), hash}
@@ -44,13 +48,8 @@ func (r *record) link() link {
 // check returns r's fault, if it has one, as the row after prev.
 func (h *hasher) check(prev link, r *record) (Fault, bool) {
 	id := r.id()
-	switch {
-	case id < 1:
-		return faultf(Mismatch, 0, "row %d: ids begin at 1", id), true
-	case id == prev.id+2:
-		return faultf(Gap, id, "gap: row %d is missing before it", id-1), true
-	case id != max(prev.id, 0)+1:
-		return faultf(Gap, id, "gap: rows %d to %d are missing before it", max(prev.id, 0)+1, id-1), true
+	if fault, found := checkID(prev, id); found {
+		return fault, true
 	}
 	want, typed := h.next(prev.hash, r)
 	if !typed {
@@ -58,9 +57,28 @@ func (h *hasher) check(prev link, r *record) (Fault, bool) {
 	}
 	if got, ok := r.hash(colChainHash); !ok || got != want {
 		stored, _ := r[colChainHash].([]byte)
-		return faultf(Mismatch, id, "chain mismatch  expected=%s  actual=%.64x", want.String(), stored), true
+		return mismatch(id, want, stored), true
 	}
 	return Fault{}, false
+}
+
+// checkID returns the fault, if any, of a row with this id after prev.
+func checkID(prev link, id int64) (Fault, bool) {
+	switch {
+	case id < 1:
+		return faultf(Mismatch, 0, "row %d: ids begin at 1", id), true
+	case id <= prev.id:
+		return faultf(Gap, id, "out of order: it follows row %d", prev.id), true
+	case id == prev.id+2:
+		return faultf(Gap, id, "gap: row %d is missing before it", id-1), true
+	case id != max(prev.id, 0)+1:
+		return faultf(Gap, id, "gap: rows %d to %d are missing before it", max(prev.id, 0)+1, id-1), true
+	}
+	return Fault{}, false
+}
+
+func mismatch(id int64, want Hash, stored []byte) Fault {
+	return faultf(Mismatch, id, "chain mismatch  expected=%s  actual=%.64x", want.String(), stored)
 }
 
 const issuedSQL = `SELECT coalesce(max(CAST(seq AS INTEGER)), 0) FROM sqlite_sequence WHERE name = 'mcp_audit'`

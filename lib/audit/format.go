@@ -21,13 +21,13 @@ type Format struct {
 	// ClockStepsSQL gives, in order, the ids up to its one parameter whose time is
 	// earlier than that of the row before.
 	ClockStepsSQL string
-	// MatchSQL is the condition of [Reader.List]. It holds for rows that have the
-	// :status and the :tool, either of which may be empty, an id from :first and
-	// below :before, and a time from :since. It need only find the newest :limit.
+	// MatchSQL is the condition of [Reader.List]. It holds for rows that have an id from $1 and
+	// below $2, a time from $3, the status $5 and the tool $6, either of which may be empty.
+	// It need only find the newest $4.
 	MatchSQL string
 }
 
-//go:embed matching.sql
+//go:embed sql/sqlite/matching.sql
 var matchingSQL string
 
 // ourFormat returns that of a log of ours which has so many columns.
@@ -37,7 +37,7 @@ func ourFormat(columns int) Format {
 		HashedColumns: columns,
 		Guards:        slices.Collect(maps.Keys(ourSchema())),
 		IssuedSQL:     issuedSQL,
-		ClockStepsSQL: "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND ? ORDER BY id",
+		ClockStepsSQL: "SELECT id FROM mcp_audit_clock_steps WHERE id BETWEEN 2 AND $1 ORDER BY id",
 		MatchSQL:      "id IN (\n" + matchingSQL + ")",
 	}
 }

@@ -42,7 +42,7 @@ func (at Location) OpenReadOnly(ctx context.Context, storePath string) (*Log, er
 
 func (at Location) open(ctx context.Context, storePath string, openStore func(string) (*sql.DB, error)) (*Log, error) {
 	if at.InPostgres() {
-		return nil, errors.New("this build keeps the log only in the store")
+		return at.openPostgres(ctx)
 	}
 	db, err := openStore(storePath)
 	if err != nil {
@@ -53,4 +53,23 @@ func (at Location) open(ctx context.Context, storePath string, openStore func(st
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+func (at Location) openPostgres(ctx context.Context) (*Log, error) {
+	p, err := at.postgres()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.checkInstalled(ctx); err != nil {
+		return nil, errors.Join(p.explain(err), p.close())
+	}
+	return &Log{db: p.db, database: p}, nil
+}
+
+func (at Location) postgres() (*postgresLog, error) {
+	connection, err := at.URLEnv.ReadFor("--audit-url-env")
+	if err != nil {
+		return nil, err
+	}
+	return newPostgresLog(connection)
 }

@@ -35,6 +35,8 @@ type database interface {
 	// extend the end of the log. It commits the records that come back together with the change,
 	// if there is one. With no records it only finds out whether it could.
 	write(ctx context.Context, c *change, extend func(end) ([]record, error)) error
+	// remove deletes a range of rows that an archive holds, past the trigger that forbids it.
+	remove(ctx context.Context, first, last int64) error
 	// reader returns a reader of the log as it is now.
 	reader(ctx context.Context) (*Reader, error)
 	// hasTokens reports whether the table of tokens exists.
@@ -184,8 +186,12 @@ func (l *Log) List(ctx context.Context, f Filter) ([]Row, error) {
 // It returns any other error as it is. The methods of a Log have done this already.
 func (l *Log) Explain(err error) error { return l.database.explain(err) }
 
-// Close closes the log's database.
-func (l *Log) Close() error { return l.database.close() }
+// Close closes the log's database, once any commit has ended.
+func (l *Log) Close() error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	return l.database.close()
+}
 
 func (e Entry) validate() error {
 	if !slices.Contains(envelope.Statuses, e.Status) {
@@ -199,6 +205,14 @@ func writeError(err error) error {
 		return err
 	}
 	return fmt.Errorf("write the audit log: %w", err)
+}
+
+// refuseFaults takes what a check of the table and its triggers returns.
+func refuseFaults(faults []Fault, err error) error {
+	if len(faults) > 0 {
+		return tamperedError(faults[0])
+	}
+	return err
 }
 
 func tamperedError(f Fault) error {

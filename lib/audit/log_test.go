@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sb/lib/store/sqlite"
+	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
 
@@ -30,7 +31,10 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	m.Run()
+	if os.Getenv("AUDIT_TEST_ARCHIVE") != "" {
+		archiveForEver()
+	}
+	pgtest.Main(m)
 }
 
 // serve appends n rows, and prints each one's caller as its reply.
@@ -67,7 +71,7 @@ func readStore(t *testing.T, path string) testStore {
 	db, err := sqlite.OpenReadOnly(path)
 	sbtest.Check(t, err)
 	t.Cleanup(func() { db.Close() })
-	return testStore{TB: t, path: path, db: db}
+	return testStore{TB: t, path: path, db: db, log: NewLog(db, path)}
 }
 
 func TestFourProcessesShareANewStore(t *testing.T) {
@@ -121,8 +125,9 @@ func TestEveryReplySurvivesAKill(t *testing.T) {
 	}
 }
 
-func TestConcurrentAndCancelledCalls(t *testing.T) {
-	s := newStore(t, 0)
+func TestConcurrentAndCancelledCalls(t *testing.T) { inBoth(t, 0, concurrentAndCancelledCalls) }
+
+func concurrentAndCancelledCalls(t *testing.T, s testStore) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var wg sync.WaitGroup

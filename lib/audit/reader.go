@@ -22,6 +22,8 @@ type Reader struct {
 	db     *sql.DB
 	format Format
 	layout *layout
+	// guardFaults checks the table and its triggers.
+	guardFaults func(context.Context) ([]Fault, error)
 }
 
 // NewReader reads the log in db, which stays the caller's to close.
@@ -56,7 +58,8 @@ func (r *Reader) upToDate(ctx context.Context) (*Reader, error) {
 
 // NewFormatReader is like [NewReader], for a caller that knows the log's format.
 func NewFormatReader(db *sql.DB, f Format) *Reader {
-	return &Reader{db: db, format: f, layout: newLayout(f.Columns, f.HashedColumns)}
+	guardFaults := func(ctx context.Context) ([]Fault, error) { return f.schema().check(ctx, db) }
+	return &Reader{db, f, newLayout(f.Columns, f.HashedColumns), guardFaults}
 }
 
 // DB returns the database that holds the log.
@@ -71,15 +74,17 @@ type Head struct {
 	Hash Hash  `json:"head"`
 }
 
+func (h Head) valid() bool { return h.Rows >= 0 && (h.Rows == 0) == (h.Hash == Hash{}) }
+
 // Head returns the log's last id and hash as they are stored, unverified.
 func (r *Reader) Head(ctx context.Context) (Head, error) {
 	last, err := r.linkAtOrBefore(ctx, math.MaxInt64)
-	return Head{last.id, last.hash}, err
+	return last.head(), err
 }
 
 // linkAtOrBefore returns the link of the last row whose id is at most the given one.
 func (r *Reader) linkAtOrBefore(ctx context.Context, id int64) (link, error) {
-	records, err := r.records(ctx, "id <= ? ORDER BY id DESC LIMIT 1", id)
+	records, err := r.records(ctx, "id <= $1 ORDER BY id DESC LIMIT 1", id)
 	if len(records) == 0 {
 		return link{}, err
 	}
@@ -88,7 +93,7 @@ func (r *Reader) linkAtOrBefore(ctx context.Context, id int64) (link, error) {
 
 // Get returns one row, or [ErrNoRow].
 func (r *Reader) Get(ctx context.Context, id int64) (Row, error) {
-	return r.one(ctx, "id = ?", id)
+	return r.one(ctx, "id = $1", id)
 }
 
 func (r *Reader) one(ctx context.Context, where string, args ...any) (Row, error) {
@@ -102,7 +107,7 @@ func (r *Reader) one(ctx context.Context, where string, args ...any) (Row, error
 // Canonical returns the bytes of a row that are hashed after the previous row's
 // hash. It returns nil if there is no such row, or a column has the wrong type.
 func (r *Reader) Canonical(ctx context.Context, id int64) ([]byte, error) {
-	records, err := r.records(ctx, "id = ?", id)
+	records, err := r.records(ctx, "id = $1", id)
 	if len(records) == 0 {
 		return nil, err
 	}
@@ -114,7 +119,7 @@ func (r *Reader) Canonical(ctx context.Context, id int64) ([]byte, error) {
 
 // After returns up to limit rows that follow the given id, oldest first.
 func (r *Reader) After(ctx context.Context, id int64, limit int) ([]Row, error) {
-	return r.rows(ctx, "id > ? ORDER BY id LIMIT ?", id, limit)
+	return r.rows(ctx, "id > $1 ORDER BY id LIMIT $2", id, limit)
 }
 
 // A Filter chooses rows. Zero fields choose any, except that Limit is required.
@@ -138,14 +143,15 @@ func (r *Reader) List(ctx context.Context, f Filter) ([]Row, error) {
 		}
 		since = formatTime(f.Since)
 	}
-	where := "id >= :first AND id < :before AND +occurred_at >= :since"
+	where, args := "id >= $1 AND id < $2 AND "+unindexedTime+" >= $3", []any{first, cmp.Or(f.Before, math.MaxInt64), since, f.Limit}
 	if f.Status != "" || f.Tool != "" {
-		where = r.format.MatchSQL
+		where, args = r.format.MatchSQL, append(args, clip(string(f.Status), maxName), clip(f.Tool, maxName))
 	}
-	return r.rows(ctx, where+" ORDER BY id DESC LIMIT :limit",
-		sql.Named("first", first), sql.Named("before", cmp.Or(f.Before, math.MaxInt64)), sql.Named("since", since),
-		sql.Named("status", string(f.Status)), sql.Named("tool", f.Tool), sql.Named("limit", f.Limit))
+	return r.rows(ctx, where+" ORDER BY id DESC LIMIT $4", args...)
 }
+
+// unindexedTime keeps a query from any index on the time, which would cost it the order of ids.
+const unindexedTime = "occurred_at || ''"
 
 func (r *Reader) rows(ctx context.Context, where string, args ...any) ([]Row, error) {
 	r, err := r.upToDate(ctx)

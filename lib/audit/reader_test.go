@@ -22,8 +22,10 @@ func ids(rows []Row) string {
 	return fmt.Sprint(ids)
 }
 
-func TestListAgreesWithAScan(t *testing.T) {
-	s, random := newStore(t, 0), rand.New(rand.NewPCG(1, 2))
+func TestListAgreesWithAScan(t *testing.T) { inBoth(t, 0, listAgreesWithAScan) }
+
+func listAgreesWithAScan(t *testing.T, s testStore) {
+	random := rand.New(rand.NewPCG(1, 2))
 	tools := []string{"", "a", "b", "b", "c", "never"}
 	at := vectorTime
 	for range 150 {

@@ -48,7 +48,11 @@ var columnNames = [numColumns]string{
 	"person", "role", "columns_touched", "link_id", "sealed_call",
 }
 
-// A record is a row as SQLite holds it. SQLite lets any column hold any type,
+func isBlob(col int) bool {
+	return col == colASTShapeHash || col == colFingerprint || col == colChainHash || col == colSealedCall
+}
+
+// A record is a row as the database holds it. SQLite lets any column hold any type,
 // so nothing is converted before it is hashed.
 type record [numColumns]driver.Value
 
@@ -127,8 +131,7 @@ func newLayout(n, hashed int) *layout {
 	lead := "{"
 	for _, name := range slices.Sorted(slices.Values(columnNames[:hashed])) {
 		if col := slices.Index(columnNames[:], name); col != colChainHash {
-			blob := col == colASTShapeHash || col == colFingerprint || col == colSealedCall
-			l.hashed = append(l.hashed, member{col, lead + `"` + name + `":`, blob, col >= format1Columns})
+			l.hashed = append(l.hashed, member{col, lead + `"` + name + `":`, isBlob(col), col >= format1Columns})
 			lead = ","
 		}
 	}

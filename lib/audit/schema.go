@@ -12,7 +12,7 @@ import (
 	"sb/lib/store/sqlite"
 )
 
-//go:embed schema.sql
+//go:embed sql/sqlite/schema.sql
 var schemaSQL string
 
 // Install creates the log in a new store.
@@ -63,7 +63,10 @@ func (s schema) check(ctx context.Context, q querier) ([]Fault, error) {
 	for _, statement := range statements {
 		found.add(statement)
 	}
-	var faults []Fault
+	return s.compare(found), nil
+}
+
+func (s schema) compare(found schema) (faults []Fault) {
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		if statement, ok := found[name]; !ok {
 			faults = append(faults, faultf(Unguarded, 0, "%s is missing", name))
@@ -76,5 +79,5 @@ func (s schema) check(ctx context.Context, q querier) ([]Fault, error) {
 			faults = append(faults, faultf(Unguarded, 0, "%s has been added to the log", name))
 		}
 	}
-	return faults, nil
+	return faults
 }

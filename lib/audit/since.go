@@ -65,7 +65,7 @@ func (r *Reader) bisect(ctx context.Context, lo, hi int64, since string) (int64,
 	// The last row is tried first, which rules out most stretches at once.
 	for mid := hi - 1; lo < hi; mid = lo + (hi-lo)/2 {
 		var earlier bool
-		err := r.db.QueryRowContext(ctx, "SELECT coalesce((SELECT occurred_at < ? FROM mcp_audit WHERE id >= ? ORDER BY id LIMIT 1), 0)",
+		err := r.db.QueryRowContext(ctx, "SELECT coalesce((SELECT occurred_at < $1 FROM mcp_audit WHERE id >= $2 ORDER BY id LIMIT 1), false)",
 			since, mid).Scan(&earlier)
 		if err != nil {
 			return 0, err
@@ -82,11 +82,14 @@ func (r *Reader) bisect(ctx context.Context, lo, hi int64, since string) (int64,
 var hashPrefix = regexp.MustCompile(`^[[:xdigit:]]{8,64}$`)
 
 // start returns the id at which to begin verifying; see [VerifyOptions.Since].
-func (r *Reader) start(ctx context.Context, since string) (int64, error) {
+func (r *Reader) start(ctx context.Context, since string, archived link) (int64, error) {
 	if since == "" {
 		return math.MinInt64, nil
 	}
 	if hashPrefix.MatchString(since) {
+		if archived.id > 0 && strings.HasPrefix(archived.hash.String(), strings.ToLower(since)) {
+			return archived.id + 1, nil
+		}
 		id, err := r.findHash(ctx, since)
 		return id + 1, err
 	}
@@ -101,7 +104,7 @@ func (r *Reader) start(ctx context.Context, since string) (int64, error) {
 	// The row before is checked too: its time decided where to begin, and may
 	// have been set back to hide it.
 	anchor, err := r.linkAtOrBefore(ctx, first-1)
-	if err == nil && anchor.id == 0 {
+	if err == nil && anchor.id == 0 && archived.id == 0 {
 		err = fmt.Errorf("no row is older than %s, so there is none to start from\nleave out --since to verify the whole log", t.UTC().Format(time.RFC3339))
 	}
 	return anchor.id, err
@@ -116,14 +119,14 @@ func (r *Reader) findHash(ctx context.Context, prefix string) (int64, error) {
 	hi, _ := hex.DecodeString(prefix + strings.Repeat("f", pad))
 	find := func(from, to int64) ([]int64, error) {
 		return sqlite.ScanColumn[int64](r.db.QueryContext(ctx,
-			"SELECT id FROM mcp_audit WHERE id BETWEEN ? AND ? AND chain_hash BETWEEN ? AND ? ORDER BY id DESC LIMIT 1", from, to, lo, hi))
+			"SELECT id FROM mcp_audit WHERE id BETWEEN $1 AND $2 AND chain_hash BETWEEN $3 AND $4 ORDER BY id DESC LIMIT 1", from, to, lo, hi))
 	}
 	match, err := find(1, math.MaxInt64-1)
 	if err != nil {
 		return 0, err
 	}
 	if len(match) == 0 {
-		return 0, fmt.Errorf("no row has a chain hash that begins %s\nif one had, the log has been rewritten or this is another store", prefix)
+		return 0, fmt.Errorf("no row has a chain hash that begins %s\nif one had, it has been archived, the log has been rewritten, or this is another store", prefix)
 	}
 	duplicate, err := find(match[0]-duplicateSearchRows, match[0]-1)
 	if len(duplicate) > 0 {

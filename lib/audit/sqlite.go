@@ -75,6 +75,11 @@ func changeTokens(ctx context.Context, tx *sql.Tx, c *change) error {
 	return nil
 }
 
+func (s *sqliteLog) remove(ctx context.Context, first, last int64) error {
+	defer time.Sleep(5 * time.Millisecond) // so that a server which polls for the lock is next
+	return removeRange(ctx, s.db, first, last, "DROP TRIGGER mcp_audit_no_delete", ourSchema()["trigger mcp_audit_no_delete"])
+}
+
 func (s *sqliteLog) hasTokens(ctx context.Context) (has bool, err error) {
 	err = s.db.QueryRowContext(ctx, "SELECT count(*) FROM sqlite_schema WHERE name = 'mcp_tokens'").Scan(&has)
 	return has, err
@@ -143,11 +148,7 @@ func newSQLiteWriter(ctx context.Context, p preparer) (*sqliteWriter, error) {
 }
 
 func checkGuards(ctx context.Context, q querier, want schema) error {
-	faults, err := want.check(ctx, q)
-	if len(faults) > 0 {
-		return tamperedError(faults[0])
-	}
-	return err
+	return refuseFaults(want.check(ctx, q))
 }
 
 // append reads the end under the write lock, which tx holds, so no other

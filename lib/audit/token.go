@@ -17,7 +17,7 @@ import (
 	"sb/lib/serve/envelope"
 )
 
-//go:embed tokens.sql
+//go:embed sql/tokens.sql
 var tokensSQL string
 
 // TokenPrefix begins every bearer token of ours, and no JWT.

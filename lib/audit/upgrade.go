@@ -8,7 +8,7 @@ import (
 	"sb/lib/store/sqlite"
 )
 
-//go:embed upgrade.sql
+//go:embed sql/sqlite/upgrade.sql
 var upgradeSQL string
 
 // upgrade gives a log of format 1 the columns of format 2. It belongs in the transaction of

@@ -39,7 +39,7 @@ func TestFormat1IsReadAsItIs(t *testing.T) {
 	s, checkpoint := releasedStore(t)
 	sbtest.Check(t, s.log.Check(t.Context()))
 	s.wantFaults(checkpoint, "")
-	s.wantDocumentedVerifierAgrees()
+	s.wantDocumentedVerifierAgrees("")
 	if _, err := s.reader().FindLink(t.Context(), "5f1c", time.Time{}); !errors.Is(err, ErrNoRow) {
 		t.Errorf("looking for a link: %v", err)
 	}
@@ -63,7 +63,7 @@ func TestFirstRowUpgrades(t *testing.T) {
 	}
 	sbtest.Check(t, servers.Wait())
 	s.wantVersion(2)
-	s.wantDocumentedVerifierAgrees()
+	s.wantDocumentedVerifierAgrees("")
 	res := sbtest.Must(earlier.Verify(t.Context(), checkpoint))
 	if row := sbtest.Must(earlier.Get(t.Context(), res.Head.Rows)); !res.Intact() || res.Checked != checkpoint.Checkpoint.Rows+8 || row.Person.Value != "ada" {
 		t.Errorf("a reader from before the upgrade found %+v, and the row %+v", res, row)

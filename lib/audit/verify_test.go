@@ -93,8 +93,9 @@ func TestFaultsAtTheEdgesOfSpans(t *testing.T) {
 	s.wantFaults(full, fmt.Sprintf("gap@%d", spanRows+1))
 }
 
-func TestVerifySince(t *testing.T) {
-	s := newStore(t, 0)
+func TestVerifySince(t *testing.T) { inBoth(t, 0, verifySince) }
+
+func verifySince(t *testing.T, s testStore) {
 	for hours := 5; hours > 0; hours-- {
 		s.addAt(time.Now().Add(-time.Duration(hours)*time.Hour), sample(0))
 	}

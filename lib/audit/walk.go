@@ -27,17 +27,17 @@ type span struct {
 	faults   []Fault
 }
 
-// walk checks the rows from an id to res.Head on all cores.
-func (r *Reader) walk(ctx context.Context, from int64, opts VerifyOptions, res *Result) error {
+// walk checks the rows from one id to another on all cores.
+func (r *Reader) walk(ctx context.Context, from, last int64, opts VerifyOptions, res *Result) error {
 	for {
-		spans, err := r.nextSpans(ctx, from, res.Head.Rows)
+		spans, err := r.nextSpans(ctx, from, last)
 		if err != nil || len(spans) == 0 {
 			return err
 		}
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for _, s := range spans {
-			group.Go(func() error { return r.checkSpan(ctx, s) })
+			group.Go(func() error { return r.checkSpan(ctx, s, res.Archived.link()) })
 		}
 		if err := group.Wait(); err != nil {
 			return err
@@ -48,7 +48,7 @@ func (r *Reader) walk(ctx context.Context, from int64, opts VerifyOptions, res *
 			}
 		}
 		hi := spans[len(spans)-1].hi
-		if hi == res.Head.Rows {
+		if hi == last {
 			return nil
 		}
 		from = hi + 1
@@ -58,7 +58,7 @@ func (r *Reader) walk(ctx context.Context, from int64, opts VerifyOptions, res *
 // nextSpans returns a few spans for each core, from the first row that exists:
 // a forged id may be far from the rest.
 func (r *Reader) nextSpans(ctx context.Context, from, last int64) ([]*span, error) {
-	ids, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1", from, last))
+	ids, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, "SELECT id FROM mcp_audit WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT 1", from, last))
 	if len(ids) == 0 {
 		return nil, err
 	}
@@ -72,12 +72,16 @@ func (r *Reader) nextSpans(ctx context.Context, from, last int64) ([]*span, erro
 	return spans, nil
 }
 
-func (r *Reader) checkSpan(ctx context.Context, s *span) (err error) {
+// checkSpan takes the last link of the archives, which comes before the log's first row.
+func (r *Reader) checkSpan(ctx context.Context, s *span, base link) (err error) {
 	var prev link
 	if s.lo > 1 {
 		if prev, err = r.linkAtOrBefore(ctx, s.lo-1); err != nil {
 			return err
 		}
+	}
+	if prev.id <= base.id {
+		prev = base
 	}
 	h := hasher{layout: r.layout}
 	return r.each(ctx, s.lo, s.hi, func(rec *record) {
@@ -104,7 +108,7 @@ func (r *Reader) each(ctx context.Context, lo, hi int64, visit func(*record)) er
 	}
 	defer conn.Close()
 	return conn.Raw(func(raw any) error {
-		rows, err := raw.(driver.QueryerContext).QueryContext(context.WithoutCancel(ctx), r.layout.query("id BETWEEN ? AND ? ORDER BY id"),
+		rows, err := raw.(driver.QueryerContext).QueryContext(context.WithoutCancel(ctx), r.layout.query("id BETWEEN $1 AND $2 ORDER BY id"),
 			[]driver.NamedValue{{Ordinal: 1, Value: lo}, {Ordinal: 2, Value: hi}})
 		if err != nil {
 			return err
@@ -135,10 +139,7 @@ func (res *Result) add(ctx context.Context, s *span, opts VerifyOptions) (done b
 				continue
 			}
 		}
-		res.Found++
-		if len(res.Faults) < MaxFaults {
-			res.Faults = append(res.Faults, fault)
-		}
+		res.note(fault)
 		if !opts.Full {
 			return true, nil
 		}

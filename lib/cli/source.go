@@ -47,9 +47,12 @@ func URLEnvFlag(fs *flag.FlagSet) *URLEnv {
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // Read returns the connection string.
-func (v URLEnv) Read() (string, error) {
+func (v URLEnv) Read() (string, error) { return v.ReadFor("--url-env") }
+
+// ReadFor is like [URLEnv.Read], for a variable that another flag named.
+func (v URLEnv) ReadFor(flag string) (string, error) {
 	if !variableName.MatchString(string(v)) {
-		return "", errors.New("--url-env takes the name of a variable, such as DATABASE_URL, and not the connection string")
+		return "", errors.New(flag + " takes the name of a variable, such as DATABASE_URL, and not the connection string")
 	}
 	if s := strings.TrimSpace(os.Getenv(string(v))); s != "" {
 		return s, nil

@@ -25,8 +25,8 @@ func logFormat(columns int) audit.Format {
 		IssuedSQL:     "SELECT 0",
 		ClockStepsSQL: `SELECT id FROM mcp_audit a WHERE id BETWEEN 2 AND ?
 			AND occurred_at < (SELECT occurred_at FROM mcp_audit WHERE id < a.id ORDER BY id DESC LIMIT 1) ORDER BY id`,
-		MatchSQL: `id >= :first AND id < :before AND +occurred_at >= :since
-			AND (:status = '' OR status = :status) AND (:tool = '' OR tool_name = :tool)`,
+		MatchSQL: `id >= $1 AND id < $2 AND +occurred_at >= $3
+			AND ($5 = '' OR status = $5) AND ($6 = '' OR tool_name = $6)`,
 	}
 }
 

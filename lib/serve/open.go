@@ -53,8 +53,8 @@ type Server struct {
 	answers    *answers.Local
 }
 
-// Open opens the store, and refuses one that cannot be served. It connects to
-// nothing, so that a host gets its handshake at once.
+// Open opens the store, and refuses one that cannot be served. Unless the log is in
+// Postgres it connects to nothing, so that a host gets its handshake at once.
 func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.Index = opts.Index || opts.Demo
 	s := &Server{opts: opts}
@@ -65,19 +65,13 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	if err := s.chooseSource(ctx); err != nil {
 		return nil, err
 	}
-	open := store.Open
-	if opts.Index {
-		open = store.Create
-	}
-	st, err := open(opts.StorePath)
+	st, err := opts.openStore()
 	if err != nil {
 		return nil, err
 	}
-	log := st.Log()
-	if opts.Audit.InPostgres() {
-		if log, err = opts.Audit.Open(ctx, opts.StorePath); err != nil {
-			return nil, errors.Join(err, st.Close())
-		}
+	log, err := st.OpenLog(ctx, opts.Audit)
+	if err != nil {
+		return nil, errors.Join(err, st.Close())
 	}
 	s.Service = tools.New(tools.Config{
 		Store: st, Log: log, Policy: opts.PolicyOptions, Source: s.source,
@@ -85,7 +79,7 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	})
 	s.answers = answers.NewLocal(s.Service, func(url string) error { return web.OpenBrowser(url, opts.Connection) }, opts.Logf)
 	s.LinkPrefix = s.answers.Prefix
-	err = log.Check(ctx)
+	err = s.checkLog(ctx)
 	if err == nil && !opts.Index {
 		err = s.Check(ctx)
 	}
@@ -96,6 +90,35 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 		s.startIndexing(ctx)
 	}
 	return s, nil
+}
+
+func (o Options) openStore() (*store.Store, error) {
+	if o.Index {
+		return store.Create(o.StorePath)
+	}
+	st, err := store.Open(o.StorePath)
+	if err != nil && o.Audit.InPostgres() { // nothing will be written to it, so it may lie in a read-only image
+		return store.OpenReadOnly(o.StorePath)
+	}
+	return st, err
+}
+
+// checkLog refuses a log that takes no rows, or that lies in the source, and tells of its risks.
+func (s *Server) checkLog(ctx context.Context) error {
+	if s.opts.Connection != "" {
+		db, _ := s.source() // chooseSource has returned any error
+		if err := s.Log.RefuseSource(ctx, db); err != nil {
+			return err
+		}
+	}
+	if err := s.Log.Check(ctx); err != nil {
+		return err
+	}
+	risks, err := s.Log.Risks(ctx)
+	for _, risk := range risks {
+		s.Logf("%v", risk)
+	}
+	return err
 }
 
 // chooseSource parses a connection string that was given. The demo's is known

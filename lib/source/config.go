@@ -59,7 +59,8 @@ var (
 	refusedOptions = strings.Fields(`sslcrl sslcrldir requirepeer requiressl`)
 )
 
-func parse(conn string) (*pgxpool.Config, error) {
+// ParseConnection reads a connection string as libpq would. Its errors quote nothing from the string.
+func ParseConnection(conn string) (*pgxpool.Config, error) {
 	conn = strings.TrimSpace(conn)
 	if prefix := scheme.FindString(conn); prefix != "" {
 		if strayAt.MatchString(conn[len(prefix):]) {

@@ -15,7 +15,7 @@ func TestConnectionStrings(t *testing.T) {
 		"postgres://db.test:6432/app?user=u&password=p@ss%23/%25x",
 		"host=db.test port=6432 dbname=app user=u password='p@ss#/%x' tcp_user_timeout=1 client_encoding=latin1",
 	} {
-		config, err := parse(conn)
+		config, err := ParseConnection(conn)
 		if err != nil {
 			t.Errorf("%q: %v", conn, err)
 			continue
@@ -64,7 +64,7 @@ func TestHostaddr(t *testing.T) {
 		"host=db.test hostaddr=127.0.0.1 sslmode=require ssl_min_protocol_version=TLSv1.3",
 		"postgres:///app?hostaddr=127.0.0.1&sslmode=require&ssl_min_protocol_version=TLSv1.3",
 	} {
-		config, err := parse(conn)
+		config, err := ParseConnection(conn)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -150,10 +150,15 @@ func connectError(err error) *Error {
 	if pg, ok := errors.AsType[*pgconn.PgError](err); ok {
 		e.SQLState = pg.Code
 	}
+	e.Cause = ConnectCause(err)
+	return e
+}
+
+// ConnectCause says why pgx could not connect, for the operator alone.
+func ConnectCause(err error) string {
 	if attempt, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		err = attempt.Unwrap()
 	}
 	// An address is tried with TLS and without, often to the same effect.
-	e.Cause = strings.Join(slices.Compact(strings.Split(err.Error(), "\n")), "\n")
-	return e
+	return strings.Join(slices.Compact(strings.Split(err.Error(), "\n")), "\n")
 }

@@ -19,7 +19,7 @@ func FuzzPassword(f *testing.F) {
 		}
 		password := "hunter" + middle + "zwei"
 		for _, form := range []string{"postgres://u:*@localhost/db", "postgres://localhost/db?password=*", "u:*@localhost/db", "host=localhost password=*"} {
-			if _, err := parse(strings.Replace(form, "*", password, 1)); err != nil && (strings.Contains(err.Error(), "hunter") || strings.Contains(err.Error(), "zwei")) {
+			if _, err := ParseConnection(strings.Replace(form, "*", password, 1)); err != nil && (strings.Contains(err.Error(), "hunter") || strings.Contains(err.Error(), "zwei")) {
 				t.Errorf("%s: %v", form, err)
 			}
 		}
@@ -27,7 +27,7 @@ func FuzzPassword(f *testing.F) {
 			"postgres://" + url.UserPassword("u", password).String() + "@localhost/db",
 			"host=localhost password='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(password) + "'",
 		} {
-			if config, err := parse(conn); err != nil || config.ConnConfig.Password != password {
+			if config, err := ParseConnection(conn); err != nil || config.ConnConfig.Password != password {
 				t.Errorf("%q is misread: %v", conn, err)
 			}
 		}

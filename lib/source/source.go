@@ -20,7 +20,7 @@ type DB struct {
 // Open parses a connection string, a URL or keywords, and connects only when
 // first read from. Its errors quote nothing from the string.
 func Open(conn string) (*DB, error) {
-	config, err := parse(conn)
+	config, err := ParseConnection(conn)
 	if err != nil {
 		return nil, err
 	}

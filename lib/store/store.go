@@ -137,6 +137,18 @@ func (s *Store) Path() string { return s.path }
 // Log returns the log in the store's own file.
 func (s *Store) Log() *audit.Log { return s.log }
 
+// OpenLog returns the log that calls are recorded in: the store's own, or one in Postgres.
+// Close it when the store is closed, and no sooner.
+func (s *Store) OpenLog(ctx context.Context, at audit.Location) (*audit.Log, error) {
+	if at.InPostgres() {
+		return at.Open(ctx, s.path)
+	}
+	return s.log, nil
+}
+
+// Backup is [sqlite.Backup].
+func (s *Store) Backup(ctx context.Context, path string) error { return sqlite.Backup(ctx, s.db, path) }
+
 // Close closes the store, and its log with it.
 func (s *Store) Close() error { return s.db.Close() }
 

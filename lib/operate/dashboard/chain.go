@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sb/lib/audit"
-	"sb/lib/store/sqlite"
 )
 
 const shownFaults = 10
@@ -16,8 +15,10 @@ type chain struct {
 	// Verified is the last head up to which the log was found intact. Every
 	// later check must find that the log still extends it.
 	Verified audit.Head
-	// Whole is the last pass that began at row 1. It is zero before the first.
+	// Whole is the last pass that began at the oldest row, First. It is zero before the first.
+	// Archives may be on another machine, and are left to sb-audit.
 	Whole pass
+	First int64
 	// Found counts the faults, and Faults lists as many as audit does.
 	Found  int64
 	Faults []audit.Fault
@@ -28,13 +29,16 @@ type chain struct {
 // verify checks the whole log if that is due or demanded, and otherwise only
 // the rows that are new.
 func (d *Dashboard) verify(c chain, demanded bool) chain {
-	r, release, err := d.files.open()
+	r, release, err := d.files.open(d.ctx)
 	if err != nil {
 		c.Err = err
 		return c
 	}
 	defer release()
-	opts := audit.VerifyOptions{Full: true, Checkpoint: new(c.Verified)}
+	opts := audit.VerifyOptions{Full: true, SkipArchives: true}
+	if archived, _ := r.log.Archived(d.ctx); archived.Rows <= c.Verified.Rows { // Verify meets any error too
+		opts.Checkpoint = new(c.Verified)
+	}
 	if !demanded && c.Err == nil && !c.Whole.due() {
 		if head, err := r.log.Head(d.ctx); c.Found > 0 || err == nil && head == c.Verified {
 			return c
@@ -47,11 +51,11 @@ func (d *Dashboard) verify(c chain, demanded bool) chain {
 	}
 	began := time.Now()
 	res, err := r.log.Verify(d.ctx, opts)
-	c.Err = sqlite.Explain(d.opts.StorePath, err)
+	c.Err = r.opened.Explain(err)
 	if err != nil {
 		return c
 	}
-	c.Whole = pass{began, time.Now()}
+	c.Whole, c.First = pass{began, time.Now()}, res.Archived.Rows+1
 	return c.after(res)
 }
 
@@ -84,7 +88,7 @@ func (d *Dashboard) checkChain(r *request) (s chainState, err error) {
 	return s, err
 }
 
-// Intact reports whether rows 1 to Verified.Rows were found intact, and nothing
+// Intact reports whether rows First to Verified.Rows were found intact, and nothing
 // since has cast doubt on that.
 func (s chainState) Intact() bool {
 	extends := s.Head == s.Verified || s.Head.Rows > s.Verified.Rows
@@ -107,7 +111,7 @@ func (s chainState) Of(id int64) string {
 	switch {
 	case slices.ContainsFunc(s.Faults, func(f audit.Fault) bool { return f.Row == id }):
 		return "broken"
-	case s.Intact() && id <= s.Verified.Rows:
+	case s.Intact() && s.First <= id && id <= s.Verified.Rows:
 		return "verified"
 	}
 	return "unverified"

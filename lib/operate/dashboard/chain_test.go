@@ -9,6 +9,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
+	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
 
@@ -113,4 +114,25 @@ func TestLogIsPaged(t *testing.T) {
 	}
 	s.shows("audit?status=refused&before=73", "[69]", "[20]", "![70]", "![19]", "Newest Older")
 	s.shows("audit?status=refused&before=23", "[0]", "!Older")
+}
+
+func TestALogInPostgresWithArchives(t *testing.T) {
+	t.Setenv("LOG_URL", pgtest.New(t).URL)
+	at, path := audit.Location{URLEnv: "LOG_URL"}, fixture(t, storePath(t), 1)
+	_, _, err := at.Setup(t.Context(), audit.Roles{})
+	sbtest.Check(t, err)
+	log := sbtest.Must(at.Open(t.Context(), path))
+	defer log.Close()
+	add := func(tool string) {
+		sbtest.Check(t, log.Append(t.Context(), audit.Entry{Tool: tool, Status: envelope.Success}))
+	}
+	add("first_tool")
+	s := serve(t, Options{StorePath: path, Audit: at})
+	s.shows("audit", "intact through row 1", "first_tool", "!archived")
+	s.chain.finish()
+
+	add("second_tool")
+	add("third_tool")
+	sbtest.Must(log.Archive(t.Context(), time.Now(), audit.ArchiveDirs{Default: t.TempDir()}))
+	s.shows("verify", "intact through row 4", "Checked from row 3", "Older rows are archived", "third_tool", "!second_tool")
 }

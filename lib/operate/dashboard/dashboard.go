@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"time"
 
+	"sb/lib/audit"
 	"sb/lib/cli/web"
 	"sb/lib/store"
 )
@@ -23,6 +24,8 @@ import (
 // Options say what to show, and where.
 type Options struct {
 	StorePath string
+	// Audit says where the log is.
+	Audit audit.Location
 	// PolicyOptions are those that sb-mcp runs with.
 	store.PolicyOptions
 	// Port 0 picks a free one.
@@ -50,7 +53,7 @@ type Dashboard struct {
 // caller must then call [Dashboard.Serve], which runs until ctx ends.
 func Listen(ctx context.Context, opts Options) (*Dashboard, error) {
 	d := newDashboard(ctx, opts)
-	_, release, err := d.files.open()
+	_, release, err := d.files.open(d.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +71,7 @@ func Listen(ctx context.Context, opts Options) (*Dashboard, error) {
 func Handler(ctx context.Context, opts Options) http.Handler { return newDashboard(ctx, opts).routes() }
 
 func newDashboard(ctx context.Context, opts Options) *Dashboard {
-	return &Dashboard{opts: opts, ctx: ctx, files: files{path: opts.StorePath}}
+	return &Dashboard{opts: opts, ctx: ctx, files: files{path: opts.StorePath, audit: opts.Audit}}
 }
 
 // URL returns the link to the dashboard. Whoever has it can read every page.
@@ -110,7 +113,7 @@ func (d *Dashboard) Serve() error {
 // preload reads the store while the operator reaches for the link. The first
 // page tells of any failure.
 func (d *Dashboard) preload() {
-	if r, release, err := d.files.open(); err == nil {
+	if r, release, err := d.files.open(d.ctx); err == nil {
 		defer release()
 		_, _ = d.views.current(d.ctx, r, d.opts)
 	}

@@ -1,38 +1,38 @@
 package dashboard
 
 import (
-	"database/sql"
+	"context"
 	"errors"
 	"sync"
 
 	"sb/lib/audit"
 	"sb/lib/store"
-	"sb/lib/store/sqlite"
 )
 
-// files holds the store open only while something reads it. An idle dashboard
+// files holds the store and the log open only while they are read. An idle dashboard
 // thus keeps no lock, and the file can be replaced beneath it.
 type files struct {
-	path string
+	path  string
+	audit audit.Location
 
 	mu      sync.Mutex
 	users   int
 	current *readers
 }
 
-// readers are the two ways into an open store.
+// readers are the open store and log.
 type readers struct {
-	store *store.Store
-	log   *audit.Reader
-	logDB *sql.DB
+	store  *store.Store
+	log    *audit.Reader
+	opened *audit.Log
 }
 
 // open returns readers that last until release is called.
-func (f *files) open() (r *readers, release func(), err error) {
+func (f *files) open(ctx context.Context) (r *readers, release func(), err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.users == 0 {
-		if f.current, err = openReaders(f.path); err != nil {
+		if f.current, err = f.openReaders(ctx); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -45,23 +45,22 @@ func (f *files) release() {
 	defer f.mu.Unlock()
 	f.users--
 	if f.users == 0 {
-		// Nothing was written. The store goes last, as it clears away the -wal file.
-		_, _ = f.current.logDB.Close(), f.current.store.Close()
+		_, _ = f.current.opened.Close(), f.current.store.Close() // nothing was written
 	}
 }
 
-func openReaders(path string) (*readers, error) {
-	s, err := store.OpenReadOnly(path)
+func (f *files) openReaders(ctx context.Context) (*readers, error) {
+	s, err := store.OpenReadOnly(f.path)
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite.OpenReadOnly(path)
+	opened, err := s.OpenLog(ctx, f.audit)
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	log, err := audit.NewReader(db)
+	log, err := opened.Reader(ctx)
 	if err != nil {
-		return nil, errors.Join(sqlite.Explain(path, err), db.Close(), s.Close())
+		return nil, errors.Join(err, opened.Close(), s.Close())
 	}
-	return &readers{s, log, db}, nil
+	return &readers{s, log, opened}, nil
 }

@@ -39,7 +39,7 @@ type request struct {
 }
 
 func (d *Dashboard) newRequest(req *http.Request) (r *request, release func(), err error) {
-	readers, release, err := d.files.open()
+	readers, release, err := d.files.open(d.ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,7 +22,7 @@ type view struct {
 	Policy    *policyView
 	PolicyErr error
 
-	origin audit.Hash // of the log's first row, which tells one store from another
+	origin audit.Hash // of the oldest row in the store's own log, which tells one store from another
 }
 
 // listings are what is worked out from the model alone. Without a catalog they
@@ -38,16 +38,28 @@ type views struct {
 	last *view
 }
 
+func originOf(ctx context.Context, s *store.Store) (audit.Hash, error) {
+	log, err := s.Log().Reader(ctx)
+	if err != nil {
+		return audit.Hash{}, err
+	}
+	oldest, err := log.After(ctx, 0, 1)
+	if len(oldest) == 0 {
+		return audit.Hash{}, err
+	}
+	return oldest[0].ChainHash, nil
+}
+
 // current returns the view of this moment, and reads again only what changed.
 func (vs *views) current(ctx context.Context, r *readers, opts Options) (*view, error) {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
-	first, err := r.log.Get(ctx, 1)
-	if err != nil && !errors.Is(err, audit.ErrNoRow) {
+	origin, err := originOf(ctx, r.store)
+	if err != nil {
 		return nil, err
 	}
 	var last *store.View
-	if vs.last != nil && vs.last.origin == first.ChainHash {
+	if vs.last != nil && vs.last.origin == origin {
 		last = vs.last.View
 	}
 	now, err := r.store.View(ctx, opts.PolicyOptions, last)
@@ -57,7 +69,7 @@ func (vs *views) current(ctx context.Context, r *readers, opts Options) (*view, 
 	if now == last {
 		return vs.last, nil
 	}
-	v := &view{View: now, origin: first.ChainHash}
+	v := &view{View: now, origin: origin}
 	v.Version = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, v.origin, now.Generation, now.PolicyVersion())))
 	if err == nil {
 		v.Policy = newPolicy(now.Catalog, now.Guard)

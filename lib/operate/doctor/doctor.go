@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 
+	"sb/lib/audit"
 	"sb/lib/cli/text"
 	"sb/lib/operate/hosts"
 	"sb/lib/source"
@@ -18,6 +19,8 @@ type Options struct {
 	StorePath string
 	// StoreNamed is set when the store was asked for, and is not just the default.
 	StoreNamed bool
+	// Audit says where the log is.
+	Audit audit.Location
 	// Connection may be empty, and then what needs the database is left out.
 	Connection string
 	// Host, if set, must be wired. Otherwise every wired host is checked.

@@ -11,7 +11,6 @@ import (
 	"sb/lib/policy"
 	"sb/lib/policy/screen"
 	"sb/lib/serve/envelope"
-	"sb/lib/store"
 )
 
 // maxMaskRows bounds how much of the log is read. A server writes one such row for a column.
@@ -21,7 +20,7 @@ const maxMaskRows = 1000
 // the policy has settled it since.
 func (e *checkup) checkMasked(ctx context.Context) {
 	const name = "store_masked_values"
-	rows, err := e.maskRows(ctx)
+	rows, err := e.listLog(ctx, audit.Filter{Tool: screen.AuditTool, Status: envelope.Success, Since: e.view.LoadedAt, Limit: maxMaskRows})
 	if err != nil {
 		e.fault(name, Warn, err, "")
 		return
@@ -53,13 +52,4 @@ func (e *checkup) checkMasked(ctx context.Context) {
 func (e *checkup) isUnsettled(id catalog.ColumnID) bool {
 	c, guard := e.view.Catalog.Column(id), e.view.Guard
 	return c != nil && screen.Covers(guard, c) && guard.Decide(c, policy.Group) != policy.Deny
-}
-
-func (e *checkup) maskRows(ctx context.Context) ([]audit.Row, error) {
-	s, err := store.OpenReadOnly(e.StorePath)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	return s.Log().List(ctx, audit.Filter{Tool: screen.AuditTool, Status: envelope.Success, Since: e.view.LoadedAt, Limit: maxMaskRows})
 }

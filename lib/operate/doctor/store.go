@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,18 +56,32 @@ func (e *checkup) checkStore(ctx context.Context) {
 // checkLog asks what a server asks as it starts, which takes the write lock and
 // writes nothing.
 func (e *checkup) checkLog(ctx context.Context) {
-	s, err := store.Open(e.StorePath)
+	var risks []error
+	log, err := e.Audit.Open(ctx, e.StorePath)
 	if err == nil {
-		err = errors.Join(s.Log().Check(ctx), s.Close())
+		risks, err = log.Risks(ctx)
+		err = errors.Join(cmp.Or(err, log.Check(ctx)), log.Close())
+	}
+	for _, risk := range risks {
+		e.fault("store_audit_log", Warn, risk, "")
 	}
 	switch {
-	case errors.Is(err, audit.ErrTampered):
+	case errors.Is(err, audit.ErrTampered) && !e.Audit.InPostgres():
 		e.fault("store_audit_log", Fail, err, "keep this file as evidence, and see sb-audit verify --full; to serve again, index into a new --store-path")
 	case err != nil:
 		e.fault("store_audit_log", Fail, err, "")
-	default:
+	case risks == nil:
 		e.pass("store_audit_log", "the log takes rows")
 	}
+}
+
+func (e *checkup) listLog(ctx context.Context, f audit.Filter) ([]audit.Row, error) {
+	log, err := e.Audit.OpenReadOnly(ctx, e.StorePath)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	return log.List(ctx, f)
 }
 
 func checkPrivate(r *Report, name, path, holds string) {

@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +22,6 @@ import (
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
-	"sb/lib/store/sqlite"
 )
 
 // An agent calls the real server, as a host's would.
@@ -73,6 +71,9 @@ func (e *checkup) startServer(ctx context.Context) (*mcp.ClientSession, error) {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, program, "--store-path", e.StorePath, "--model-dir", e.ModelDir, "--index=false", "--demo=false")
+	if e.Audit.InPostgres() {
+		cmd.Args = append(cmd.Args, "--audit-url-env", string(e.Audit.URLEnv))
+	}
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		return strings.HasPrefix(pair, "SB_URL_ENV=") || strings.HasPrefix(pair, "SB_SOURCE=")
 	})
@@ -200,16 +201,7 @@ func (a *agent) checkLogged(ctx context.Context, since time.Time) {
 }
 
 func (a *agent) countLogged(ctx context.Context, since time.Time) (n int, err error) {
-	db, err := sqlite.OpenReadOnly(a.StorePath)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	reader, err := audit.NewReader(db)
-	if err != nil {
-		return 0, err
-	}
-	rows, err := reader.List(ctx, audit.Filter{Since: since, Limit: 100_000}) // other servers may be writing too
+	rows, err := a.listLog(ctx, audit.Filter{Since: since, Limit: 100_000}) // other servers may be writing too
 	for _, row := range rows {
 		if strings.HasPrefix(row.Caller.Value, caller) {
 			n++

@@ -45,8 +45,11 @@ func find(path string) (*file, error) {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return nil, err
 	}
-	path, err = filepath.Abs(path)
-	return &file{path: path, info: info}, err
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	f := &file{path: path, info: info}
+	return f, f.checkWAL()
 }
 
 // check fails, now and from then on, if name is no longer the file it was.

@@ -8,7 +8,10 @@ import (
 	"runtime"
 )
 
-const queryOnlyParams = "mode=rw&_pragma=query_only(1)"
+const (
+	queryOnlyParams = "mode=rw&_pragma=query_only(1)"
+	immutableParams = "mode=ro&immutable=1" // takes no lock, and ignores a -wal file
+)
 
 // OpenReadOnly opens a file to read it: while servers write, in a read-only
 // folder, or as a copy made with or without its -wal file. It changes nothing
@@ -84,7 +87,7 @@ func (f *file) readParams() string {
 		}
 		return "mode=ro&_pragma=locking_mode(exclusive)&vfs=" + vfs
 	}
-	return "mode=ro&immutable=1"
+	return immutableParams
 }
 
 func (f *file) has(suffix string) bool { return f.size(suffix) >= 0 }

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -132,5 +133,28 @@ func TestKillWhileMakingTheStore(t *testing.T) {
 		}
 		r.ok(stream, "sb-store")
 		r.ok("", "sb-audit", "verify")
+	}
+}
+
+func TestRestoringAfterAKill(t *testing.T) {
+	r := newRig(t)
+	h := r.serve()
+	h.ask(takings, rightTakings)
+	r.ok("", "sb-store", "backup", "copy.db")
+	h.ask(takings, rightTakings)
+	r.must(h.Process.Kill())
+	h.Wait()
+
+	r.must(os.WriteFile(r.store, sbtest.Must(os.ReadFile(r.path("copy.db"))), 0o600))
+	const cause = "schemabrain.db-wal belongs to another store"
+	r.couldNotRun(r.run("", "sb-mcp", "call", "list_metrics"), cause)
+	r.couldNotRun(r.run("", "sb-audit", "verify"), cause)
+	if got := r.run("", "sb-doctor", "--host", "manual", "--json"); got.Code != 1 || !strings.Contains(got.Stdout, cause) {
+		t.Errorf("sb-doctor gave %+v", got)
+	}
+	r.must(errors.Join(os.Remove(r.store+"-wal"), os.Remove(r.store+"-shm")))
+	r.serve().ask(takings, rightTakings)
+	if rows := r.audited("get_metric"); len(rows) != 2 {
+		t.Errorf("want the backup's call and the new one, got %s", rows)
 	}
 }

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io"
+
+	"sb/lib/audit"
+	"sb/lib/cli"
+)
+
+var setupCommand = &cli.Command{
+	Name:    "setup",
+	Summary: "Create the log in an empty Postgres database, for many servers to share.",
+	Help: `Run it as the role that will own the log. It prints the SQL for two more roles:
+one that can only read and append, for servers, and one that can only read.`,
+	Examples: []string{`sb-audit setup --audit-url-env AUDIT_OWNER_URL | psql "$AUDIT_OWNER_URL"`},
+	Setup: func(fs *flag.FlagSet) cli.Run {
+		var at audit.Location
+		at.DeclareFlag(fs)
+		var roles audit.Roles
+		fs.StringVar(&roles.Server, "server-role", "sb_server", "the `name` of the role that appends")
+		fs.StringVar(&roles.Reader, "reader-role", "sb_auditor", "the `name` of the role that only reads")
+		return func(ctx context.Context, std cli.Streams, _ []string) error {
+			if !at.InPostgres() {
+				return errors.New("name the database with --audit-url-env; a store's own log needs no setting up")
+			}
+			if roles.Server == "" || roles.Reader == "" || roles.Server == roles.Reader {
+				return errors.New("--server-role and --reader-role need a name each, and not the same one")
+			}
+			grants, created, err := at.Setup(ctx, roles)
+			if err != nil {
+				return err
+			}
+			if created {
+				std.Notef("created the log's tables")
+			} else {
+				std.Notef("the database has a log already, which is left as it is")
+			}
+			_, err = io.WriteString(std.Out, grants)
+			return err
+		}
+	},
+}
