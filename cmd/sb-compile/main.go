@@ -4,8 +4,10 @@ package main
 import (
 	"context"
 	"flag"
+	"fmt"
 
 	"sb/lib/cli"
+	"sb/lib/policy/identity"
 	"sb/lib/query"
 	"sb/lib/store"
 )
@@ -31,6 +33,8 @@ func setup(fs *flag.FlagSet) cli.Run {
 	sqlOnly := fs.Bool("sql", false, "print only SQL that psql can run, with its values written out")
 	var policy store.PolicyOptions
 	policy.DeclareFlags(fs)
+	var caller identity.Flags
+	caller.Declare(fs)
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		if err := policy.CheckFlags(); err != nil {
 			return err
@@ -39,6 +43,23 @@ func setup(fs *flag.FlagSet) cli.Run {
 		if err != nil {
 			return err
 		}
-		return run(&query.Compiler{Model: view.Model, Guard: view.Guard}, std, *sqlOnly)
+		compiler, err := compilerFor(view, &caller)
+		if err != nil {
+			return err
+		}
+		return run(compiler, std, *sqlOnly)
 	}
+}
+
+func compilerFor(view *store.View, caller *identity.Flags) (*query.Compiler, error) {
+	id, role, err := caller.Read(view.Definitions.Policy)
+	if err != nil {
+		return nil, err
+	}
+	view = view.ForRole(role)
+	compiler, err := (&query.Compiler{Model: view.Model, Guard: view.Guard}).ForTenant(id.Claim)
+	if err != nil {
+		return nil, fmt.Errorf("%w\ntry: --claim KEY=VALUE", err)
+	}
+	return compiler, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/cli/text"
+	"sb/lib/policy/identity"
 	"sb/lib/serve"
 	"sb/lib/serve/args"
 	"sb/lib/serve/envelope"
@@ -24,9 +25,12 @@ call is refused or wrong, and 2 when it could not be answered.`,
 	Examples: []string{
 		"sb-mcp call list_metrics",
 		`sb-mcp call --demo get_metric '{"name":"total_revenue","time_grain":"month"}'`,
+		"sb-mcp call --role customer --claim workspace_id=7 list_entities",
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		flags := serve.DeclareFlags(fs)
+		var caller identity.Flags
+		caller.Declare(fs)
 		return func(ctx context.Context, std cli.Streams, words []string) error {
 			req, err := readRequest(std.In, words)
 			if err != nil {
@@ -44,9 +48,22 @@ call is refused or wrong, and 2 when it could not be answered.`,
 			if !s.Indexed() {
 				return &cli.ExitError{Code: 2}
 			}
+			if ctx, err = actAs(ctx, s, &caller); err != nil {
+				return err
+			}
 			return report(std.Out, s.Call(ctx, req))
 		}
 	},
+}
+
+// actAs returns the context of the caller that the flags describe, if they do.
+func actAs(ctx context.Context, s *serve.Server, caller *identity.Flags) (context.Context, error) {
+	policy, err := s.AppliedPolicy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, _, err := caller.Read(policy)
+	return identity.NewContext(ctx, id), err
 }
 
 func readRequest(in io.Reader, words []string) (req tools.Request, err error) {

@@ -13,6 +13,8 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli"
 	"sb/lib/model"
+	"sb/lib/policy"
+	"sb/lib/policy/identity"
 	"sb/lib/store"
 )
 
@@ -22,19 +24,27 @@ var policyCommand = &cli.Command{
 	Summary: "Show each column's tag, the reason for it, and what agents may use it for.",
 	Help: `It shows the policy in force: the stored one, the policy file where that is
 stricter, and the flags. Give it the flags that sb-mcp runs with.`,
-	Examples: []string{"sb-store policy users", "sb-store policy --json | jq 'select(.blocked)'"},
+	Examples: []string{"sb-store policy users", "sb-store policy --role support", "sb-store policy --json | jq 'select(.blocked)'"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		readView, asJSON := viewFlags(fs, storeFlags(fs)), jsonFlag(fs)
+		var caller identity.Flags
+		caller.DeclareRole(fs)
 		return func(ctx context.Context, std cli.Streams, names []string) error {
 			view, err := readView(ctx)
 			if err != nil {
 				return err
 			}
-			tables, err := findTables(view.Catalog, names)
+			_, role, err := caller.Read(view.Definitions.Policy)
+			if err != nil {
+				return err
+			}
+			view = view.ForRole(role)
+			tables, err := findTables(view.Model.Catalog, names)
 			if err != nil {
 				return err
 			}
 			warn(std, view.HeldBack())
+			noteRows(std, view.Model)
 			if *asJSON {
 				return cli.WriteJSONLines(std.Out, rulings(tables, view))
 			}
@@ -42,6 +52,24 @@ stricter, and the flags. Give it the flags that sb-mcp runs with.`,
 			return writeRulings(std.Out, rulings(tables, view))
 		}
 	},
+}
+
+// noteRows says, for a role with rows, whose rows of each entity a caller has, or why none.
+func noteRows(std cli.Streams, m *model.Model) {
+	if !m.HasTenants() {
+		return
+	}
+	for _, e := range m.Whole().Entities.All {
+		var rules []string
+		for _, p := range m.Role().Rows[e] {
+			rules = append(rules, p.String())
+		}
+		if why := m.Role().Hidden[e]; why != "" {
+			std.Notef("%s: hidden, as %s", e.Name, why)
+		} else {
+			std.Notef("%s: %s", e.Name, cmp.Or(strings.Join(rules, " and "), "shared"))
+		}
+	}
 }
 
 // viewFlags declares the flags from which the policy in force is made, and
@@ -85,6 +113,8 @@ type ruling struct {
 	catalog.Tag
 	Blocked bool   `json:"blocked"`
 	Allowed string `json:"allowed"`
+	// OnPage is set, for a role, if the person may see on a page what their agent may not.
+	OnPage bool `json:"on_page,omitempty"`
 	// Cells is set on a confidential column that has a table of cells.
 	Cells *cells `json:"cells,omitempty"`
 }
@@ -97,9 +127,10 @@ type cells struct {
 // rulings lists the columns of some tables, with the computed ones that the policy overrides.
 func rulings(tables []*catalog.Table, view *store.View) []ruling {
 	var all []ruling
-	guard := view.Guard
+	guard, person := view.Guard, view.Guard.ForPerson()
 	add := func(id catalog.ColumnID, c *catalog.Column, entities ...*model.Entity) {
 		r := ruling{Name: id.String(), ColumnID: id, Tag: guard.Tag(c), Blocked: guard.Blocked(c) != 0, Allowed: guard.Allowed(c)}
+		r.OnPage = guard.HasRole() && guard.Decide(c, policy.Show) != policy.Allow && person.Decide(c, policy.Show) == policy.Allow
 		if len(entities) > 0 && guard.IsConfidential(c) {
 			f := entities[0].Field(c)
 			r.Allowed = guard.AllowedOfField(view.Model, f)
@@ -131,6 +162,9 @@ func writeRulings(w io.Writer, all []ruling) error {
 	for _, r := range all {
 		if r.Blocked {
 			r.Allowed += " (blocked)"
+		}
+		if r.OnPage {
+			r.Allowed += " (shown on the page)"
 		}
 		table.Row(r.Name, string(r.Sensitivity), cmp.Or(r.Categories.String(), "-"), r.Allowed, cmp.Or(r.Reason, "-"))
 	}

@@ -9,10 +9,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sb/lib/audit"
 	"sb/lib/cli"
+	"sb/lib/policy/identity"
 )
 
 var tokenCommand = &cli.Command{
@@ -34,17 +34,13 @@ var tokenAddCommand = &cli.Command{
 	Examples: []string{"sb-store token add reports --role finance", "sb-store token add acme --role customer --claim workspace_id=7"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		role := fs.String("role", "", "the `role` of the policy that the token has")
-		var claims cli.List
+		claims := identity.Claims{}
 		fs.Var(&claims, "claim", "a claim of the token, as `KEY=VALUE` (may be repeated)")
-		return withTokens(fs, audit.Location.Open, func(ctx context.Context, std cli.Streams, log *audit.Log, args []string) (err error) {
+		return withTokens(fs, audit.Location.Open, func(ctx context.Context, std cli.Streams, log *audit.Log, args []string) error {
 			if len(args) != 1 || *role == "" {
 				return errors.New("give one name and a role\ntry: sb-store token add reports --role finance")
 			}
-			token := audit.Token{Name: args[0], Role: *role}
-			if token.Claims, err = parseClaims(claims); err != nil {
-				return err
-			}
-			secret, err := log.AddToken(ctx, token)
+			secret, err := log.AddToken(ctx, audit.Token{Name: args[0], Role: *role, Claims: claims})
 			if err == nil {
 				_, err = fmt.Fprintln(std.Out, secret)
 			}
@@ -104,18 +100,6 @@ func withTokens(fs *flag.FlagSet, open func(audit.Location, context.Context, str
 		}
 		return errors.Join(run(ctx, std, log, args), log.Close())
 	}
-}
-
-func parseClaims(pairs []string) (map[string][]string, error) {
-	claims := map[string][]string{}
-	for _, pair := range pairs {
-		key, value, _ := strings.Cut(pair, "=")
-		if key == "" || value == "" || !utf8.ValidString(pair) {
-			return nil, fmt.Errorf("--claim takes KEY=VALUE, and not %.100q", pair)
-		}
-		claims[key] = append(claims[key], value)
-	}
-	return claims, nil
 }
 
 func writeTokens(out io.Writer, tokens []audit.Token) error {

@@ -46,6 +46,16 @@ func (e *Entity) Defined(c *catalog.Column) *Column {
 	return nil
 }
 
+// define is like [Entity.Defined], and adds the column if nothing is said of it yet.
+func (e *Entity) define(c *catalog.Column) *Column {
+	defined := e.Defined(c)
+	if defined == nil {
+		defined = &Column{Column: c, Entity: e}
+		e.Columns = append(e.Columns, defined)
+	}
+	return defined
+}
+
 // Column finds a stored or computed column by its name, in another letter case if only one
 // fits. It returns nil if there is none.
 func (e *Entity) Column(name string) *catalog.Column {

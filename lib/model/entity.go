@@ -29,10 +29,15 @@ type Entity struct {
 	// Hops are the ways out along defined joins.
 	Hops []*Hop
 	Health
+
+	whole *Entity // in the model of a role
 }
 
 func (m *Model) declareEntity(def *semantic.Entity) *Entity {
 	e := &Entity{Name: def.Name, Def: def, Health: Health{ID: ID{"entity", def.Name}}}
+	if m.whole != nil {
+		e.whole = m.whole.Entities.Get(def.Name)
+	}
 	e.Table = e.table("binding.single_table", m.Catalog, def.Table)
 	if e.Table == nil {
 		return e

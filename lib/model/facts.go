@@ -76,6 +76,9 @@ func (m *Model) spreadFacts() {
 	for _, mt := range m.Metrics.All {
 		mt.teachColumns()
 	}
+	if m.whole != nil {
+		m.inherit()
+	}
 	for _, c := range columns {
 		if c.Value != nil {
 			c.fault(c.key+".expr", m.CheckRollups(c.Value))
@@ -107,11 +110,7 @@ func (mt *Metric) teachColumns() {
 			continue
 		}
 		for _, f := range quantitiesIn(r.Of.Call) {
-			c := f.Entity.Defined(f.Column)
-			if c == nil {
-				c = &Column{Column: f.Column, Entity: f.Entity}
-				f.Entity.Columns = append(f.Entity.Columns, c)
-			}
+			c := f.Entity.define(f.Column)
 			c.IsLevel = c.IsLevel || mt.Def.Snapshot != nil
 			if c.Def.SplitBy == nil {
 				c.Splits = addFields(c.Splits, slices.DeleteFunc(slices.Clone(r.Of.splits), f.Is)...)

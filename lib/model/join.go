@@ -35,12 +35,19 @@ type Hop struct {
 	Proof *catalog.UniqueKey
 	// ToOne is whether that is proven or declared. It guides the choice of a path.
 	ToOne bool
+
+	// leavesTenant is set, in the model of a role, if the row that it meets may not be the caller's.
+	leavesTenant bool
 }
 
 // FindsAll reports whether each row whose keys are set meets one across the hop: a foreign key
-// says so, and no condition leaves any out.
+// says so, and no condition or role leaves any out.
 func (h *Hop) FindsAll() bool {
-	return h.Where == nil && h.To.Where == nil && slices.ContainsFunc(h.From.Table.ForeignKeys, func(k catalog.ForeignKey) bool {
+	return h.Where == nil && h.To.Where == nil && !h.leavesTenant && h.isForeignKey()
+}
+
+func (h *Hop) isForeignKey() bool {
+	return slices.ContainsFunc(h.From.Table.ForeignKeys, func(k catalog.ForeignKey) bool {
 		return k.Target == h.To.Table.Relation && slices.Equal(k.Columns, h.FromNames())
 	})
 }

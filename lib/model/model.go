@@ -32,11 +32,22 @@ type Model struct {
 	Breakdowns []*Breakdown
 
 	byTable map[*catalog.Table][]*Entity
+	// These are set in the model of a role. See [Model.ForRole].
+	whole       *Model
+	role        *Role
+	hiddenNames hiddenNames
 }
 
 // New binds the definitions to the catalog.
 func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
-	m := &Model{Catalog: cat, Def: defs, Calendar: bindCalendar(defs.Calendar), byTable: map[*catalog.Table][]*Entity{}}
+	m := &Model{Catalog: cat, Def: defs}
+	m.bind()
+	return m
+}
+
+func (m *Model) bind() {
+	defs := m.Def
+	m.Calendar, m.byTable = bindCalendar(defs.Calendar), map[*catalog.Table][]*Entity{}
 	for _, def := range defs.Entities {
 		e := m.declareEntity(def)
 		m.Entities.add(def.Name, e)
@@ -59,7 +70,6 @@ func New(cat *catalog.Catalog, defs *semantic.Definitions) *Model {
 	}
 	m.spreadFacts()
 	m.bindPolicy()
-	return m
 }
 
 // Definitions returns the health of each entity, column, join and metric, and of the calendar.

@@ -43,6 +43,13 @@ func (p People) Value(e *Entity) expr.Expr {
 // columns that hold a person's key. With none of those, its own rows stand in.
 // Where several are equally near, a group must be large by each of them.
 func (m *Model) PeopleOf(e *Entity) []People {
+	if m.whole != nil {
+		people := m.whole.PeopleOf(e.Whole())
+		for i, p := range people {
+			people[i].Path = m.ownPath(p.Path)
+		}
+		return people
+	}
 	own := []People{{Key: e.Key()}}
 	if e.Table.People {
 		return own
@@ -168,6 +175,9 @@ func (m *Model) subjects(e *Entity, paths []Path) []People {
 // it is a key of a table of persons, refers to one or is named as if it did, or
 // is a view's copy of any of those.
 func (m *Model) IsPersonKey(t *catalog.Table, c *catalog.Column) bool {
+	if m.whole != nil {
+		return m.whole.IsPersonKey(m.whole.Catalog.Table(t.Relation), c)
+	}
 	return m.isPersonKey(t, c, map[*catalog.Column]bool{})
 }
 

@@ -69,7 +69,7 @@ func (m *Model) Computed(id catalog.ColumnID) *Column {
 
 // IDOf returns the name by which the policy overrides a column that some entity reads.
 func (m *Model) IDOf(c *catalog.Column) catalog.ColumnID {
-	for _, t := range m.Catalog.Tables {
+	for _, t := range m.Whole().Catalog.Tables {
 		if t.Column(c.Name) == c {
 			return t.ColumnID(c.Name)
 		}
@@ -180,6 +180,9 @@ func (m *Model) policyFaults() (faults []Fault) {
 	}
 	for _, b := range m.Breakdowns {
 		faults = append(faults, b.Faults...)
+	}
+	for _, r := range m.Def.Policy.Roles {
+		faults = append(faults, m.BindRole(r).Faults...)
 	}
 	return faults
 }

@@ -36,6 +36,7 @@ func (t *CellTable) Is(u *CellTable) bool {
 // IsAmount reports whether a field holds quantities, which cells add up. Any other
 // holds labels, which tell cells apart.
 func IsAmount(f *model.Field) bool {
+	f = f.Entity.Whole().Field(f.Entity.WholeColumn(f.Column))
 	isKey := func(h *model.Hop) bool { return h.ToOne && slices.Contains(h.FromNames(), f.Column.Name) }
 	isPart := func(p model.Part) bool { return expr.Same(expr.Unwrapped(p.Value), f.Entity.Field(f.Column)) }
 	return isAmount(f.Column) && !slices.ContainsFunc(f.Entity.Hops, isKey) && (f.Entity.Breakdown == nil || !slices.ContainsFunc(f.Entity.Breakdown.Parts, isPart))
@@ -83,6 +84,9 @@ func (g *Guard) CellsOfRows(m *model.Model, e *model.Entity, amount expr.Expr) (
 
 func (g *Guard) newTable(m *model.Model, owner *model.Entity) (*CellTable, error) {
 	t := &CellTable{Owner: owner, People: m.PeopleOf(owner), minPeople: g.MinGroupSize}
+	if owner.Breakdown == nil && owner.Whole().Breakdown != nil { // a coarser table could be set against the other roles'
+		return nil, outOfReach()
+	}
 	if b := owner.Breakdown; b != nil {
 		if err := b.Broken(); err != nil {
 			return nil, err

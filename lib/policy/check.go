@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,8 @@ type Checked struct {
 	read   []*catalog.Column
 	ids    []catalog.ColumnID
 	masked []*expr.Literal
+	// ownRows is set under a role that does not reach all. See [Checked.OwnRows].
+	ownRows map[*plan.Scan]*plan.Joined
 }
 
 // Query returns the plan.
@@ -66,7 +69,7 @@ func (g *Guard) Check(m *model.Model, q plan.Query) (Checked, error) {
 	if c.unknown != nil {
 		return Checked{}, &Denial{Message: fmt.Sprintf("The policy has no rule for %T, so it denies the call.", c.unknown)}
 	}
-	if denial := c.decide(rows.finish()); denial != nil {
+	if denial := cmp.Or(c.restrict(q.In), c.decide(rows.finish())); denial != nil {
 		return Checked{}, denial
 	}
 	c.result.query = q
@@ -78,9 +81,7 @@ func (c *checker) decide(uses []columnUse) *Denial {
 	var byCells *Denial
 	for _, u := range uses {
 		c.result.categories |= c.Tag(u.column).Categories
-		if !u.isComputed && !c.result.Reads(u.column) {
-			c.result.read, c.result.ids = append(c.result.read, u.column), append(c.result.ids, u.id())
-		}
+		c.noteRead(u)
 		switch verdict := c.verdict(u); {
 		case verdict == Allow, verdict == ByCells && u.inCells:
 		case u.inCells || !c.isConfidential(u):
@@ -91,6 +92,12 @@ func (c *checker) decide(uses []columnUse) *Denial {
 		}
 	}
 	return byCells
+}
+
+func (c *checker) noteRead(u columnUse) {
+	if !u.isComputed && !c.result.Reads(u.column) {
+		c.result.read, c.result.ids = append(c.result.read, u.column), append(c.result.ids, u.id())
+	}
 }
 
 func (g *Guard) verdict(u columnUse) Verdict {

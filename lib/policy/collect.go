@@ -173,7 +173,7 @@ func (c *collector) merge(m *plan.Merge) {
 }
 
 func (c *collector) table(s *plan.Scan) {
-	for _, m := range c.memberships(c.model.Catalog, s.Entity.Table) {
+	for _, m := range c.memberships(c.model.Whole().Catalog, s.Entity.Table) {
 		if !m.ordersOnly || !c.grouped {
 			c.implied = append(c.implied, columnUse{scan: s, column: m.column, membership: &m})
 		}

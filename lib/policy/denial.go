@@ -37,9 +37,9 @@ var deniedUses = map[Use]string{
 }
 
 // Denial says why a field may not be put to a use, and what would allow it.
-func (g *Guard) Denial(f *model.Field, use Use) *Denial {
+func (g *Guard) Denial(m *model.Model, f *model.Field, use Use) *Denial {
 	d := g.Explain(idOf(f), f.Column, use)
-	if tag := g.Tag(f.Column); tag == f.Column.Tag && (f.Column.Member || f.Entity.Table.LeftOut != nil) { // which its name does not show
+	if tag := g.Tag(f.Column); tag == f.Column.Tag && (f.Column.Member || f.Entity.Table.LeftOut != nil) && !m.NamesHidden(tag.Reason) { // which its name does not show
 		d.Message += " The reason for its tag: " + tag.Reason + "."
 	}
 	if (use == Join || use == CountDistinct) && g.equalityTells(f.Column) {
@@ -96,6 +96,9 @@ func (g *Guard) Explain(id catalog.ColumnID, c *catalog.Column, use Use) *Denial
 // OnlyByCells begins the denial of a call that cells cannot answer, about a column that only they may read.
 func (g *Guard) OnlyByCells(m *model.Model, c *catalog.Column) *Denial {
 	id := m.IDOf(c)
+	if m.NamesHidden(id.Table) {
+		return outOfReach()
+	}
 	return &Denial{
 		Message: fmt.Sprintf("%s is %s, so it is read only by cells of %d people or more.", id, g.kindOf(c), g.MinGroupSize),
 		Remedy:  Opening(id), Categories: g.Tag(c).Categories, Column: id,
@@ -119,7 +122,10 @@ func overrideRemedy(id catalog.ColumnID, s catalog.Sensitivity, categories catal
 
 func (c *checker) deny(u columnUse) *Denial {
 	if u.membership == nil {
-		return c.Denial(u.field(), u.use)
+		return c.Denial(c.model, u.field(), u.use)
+	}
+	if c.model.NamesHidden(u.id().Table + " " + u.column.Reason) {
+		return outOfReach()
 	}
 	d := c.Explain(u.id(), u.column, u.use)
 	why := fmt.Sprintf("Being among those rows tells of %s.", u.id())

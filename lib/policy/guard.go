@@ -36,11 +36,16 @@ type Guard struct {
 	// Lookup and Allow are what the applied policy grants.
 	Lookup, Allow semantic.Grant
 
-	forPerson  bool
-	stored     *semantic.Policy
-	tags       map[*catalog.Column]catalog.Tag // where they differ from the tagger's
-	overridden map[*catalog.Column]bool
-	hash       string
+	forPerson bool
+	// view is what a person may see, if hasRole is set. Claim gives the values of a tenant's claims.
+	hasRole bool
+	view    semantic.Grant
+	claim   func(name string) []string
+
+	stored, file *semantic.Policy
+	tags         map[*catalog.Column]catalog.Tag // where they differ from the tagger's
+	overridden   map[*catalog.Column]bool
+	hash         string
 }
 
 // NewGuard joins the rules into one policy.
@@ -49,6 +54,7 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 		Block:        catalog.Floor | r.Block,
 		MinGroupSize: r.MinGroupSize,
 		stored:       r.Stored,
+		file:         r.File,
 		tags:         map[*catalog.Column]catalog.Tag{},
 		overridden:   map[*catalog.Column]bool{},
 	}
@@ -86,6 +92,9 @@ func (g *Guard) digest(cat *catalog.Catalog) string {
 	if g.stored != nil {
 		for _, b := range g.stored.Breakdowns {
 			fmt.Fprintf(h, "%q\n", b)
+		}
+		for _, r := range g.stored.Roles {
+			fmt.Fprintf(h, "%#v %s\n", *r, g.ForRole(r).Block)
 		}
 		for _, o := range g.stored.Overrides {
 			if o.Column.Schema == "" { // of a computed column
@@ -153,20 +162,22 @@ func (g *Guard) Tag(c *catalog.Column) catalog.Tag {
 func (g *Guard) Blocked(c *catalog.Column) catalog.Categories { return g.Tag(c).Categories & g.Block }
 
 // ForPerson returns the policy for an answer that only a person sees. Under it all is open
-// that is not blocked.
+// that is not blocked or, for a role, all that it may view.
 func (g *Guard) ForPerson() *Guard {
 	person := *g
 	person.forPerson = true
 	return &person
 }
 
-// IsForPerson reports whether the guard was made by [Guard.ForPerson].
-func (g *Guard) IsForPerson() bool { return g.forPerson }
+// MayView reports whether the guard is for a person who may see what has the tag.
+func (g *Guard) MayView(tag catalog.Tag) bool {
+	return g.forPerson && tag.Categories&g.Block == 0 && (!g.hasRole || g.view.Covers(tag))
+}
 
 // sensitivity returns the one by which a column is treated: its tag's, unless it is granted.
 func (g *Guard) sensitivity(c *catalog.Column) catalog.Sensitivity {
 	tag := g.Tag(c)
-	if g.Blocked(c) == 0 && (g.forPerson || g.Allow.Covers(tag)) {
+	if g.MayView(tag) || g.Blocked(c) == 0 && g.Allow.Covers(tag) {
 		return catalog.Public
 	}
 	return tag.Sensitivity

@@ -94,6 +94,7 @@ func last(is bool) int {
 
 // holds reports whether an entity holds all that a column is made from.
 func (g *Guard) holds(m *model.Model, e *model.Entity, c *catalog.Column) bool {
+	m, e, c = m.Whole(), e.Whole(), e.WholeColumn(c)
 	return !slices.ContainsFunc(g.sources(m, c), func(source *catalog.Column) bool {
 		claims := g.claims(m, source)
 		return len(claims) == 0 || claims[0].entity != e
@@ -102,6 +103,9 @@ func (g *Guard) holds(m *model.Model, e *model.Entity, c *catalog.Column) bool {
 
 // ownerOf returns the entity that has the cells of a field. It has the same table as the field's.
 func (g *Guard) ownerOf(m *model.Model, f *model.Field) (*model.Entity, error) {
+	if m.Role() != nil {
+		return g.ownerForRole(m, f)
+	}
 	var owner *model.Entity
 	for _, source := range g.sources(m, f.Column) {
 		holder := g.claims(m, source)[0] // the field itself is one
@@ -116,6 +120,18 @@ func (g *Guard) ownerOf(m *model.Model, f *model.Field) (*model.Entity, error) {
 		}
 	}
 	return owner, nil
+}
+
+// ownerForRole returns the owner in the whole model, provided that the role reaches it.
+func (g *Guard) ownerForRole(m *model.Model, f *model.Field) (*model.Entity, error) {
+	owner, err := g.ownerOf(m.Whole(), f.Entity.Whole().Field(f.Entity.WholeColumn(f.Column)))
+	switch {
+	case err != nil && !m.NamesHidden(err.Error()):
+		return nil, err
+	case err != nil || m.Entities.Get(owner.Name) == nil:
+		return nil, outOfReach()
+	}
+	return m.Entities.Get(owner.Name), nil
 }
 
 // Faults returns those of the breakdowns that depend on the tags.

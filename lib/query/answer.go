@@ -210,7 +210,7 @@ const maxShownSQL = envelope.MaxBytes / 3
 
 // shownSQL returns the query and its values. Beside rows, it leaves out one that is too long.
 func (q *Compiled) shownSQL(env *envelope.Envelope, rows *Rows) (string, json.RawMessage) {
-	text, params := q.statement.Text()
+	text, params := q.shown.Text()
 	values := encodeParams(params)
 	if rows != nil && len(text)+len(values) > maxShownSQL {
 		env.Notes = append(env.Notes, "The SQL is too long to show here. The operator can print it with sb-compile.")

@@ -46,15 +46,35 @@ type Compiler struct {
 	Rewrites []rewrite.Rule
 }
 
+// ForTenant returns the compiler for one caller of a role, which shares all but their claims with c.
+// The error says which claim will not do.
+func (c *Compiler) ForTenant(claim func(name string) []string) (*Compiler, error) {
+	if !c.Model.HasTenants() {
+		return c, nil
+	}
+	if err := c.Model.CheckClaims(claim); err != nil {
+		return nil, err
+	}
+	own := *c
+	own.Guard = c.Guard.WithClaims(claim)
+	return &own, nil
+}
+
+// ForPerson returns the compiler of the answers that only a person sees, with up to so many rows.
+func (c *Compiler) ForPerson(rows int) *Compiler {
+	return &Compiler{Model: c.Model, Guard: c.Guard.ForPerson(), MaxRows: rows, DefaultRows: rows}
+}
+
 // Compiled is a request that is ready to run.
 type Compiled struct {
-	compiler  *Compiler
-	request   request.Call
-	bound     *bind.Query
-	cells     *cells.Readings
-	checked   policy.Checked
-	statement *sql.Statement
-	checks    []check
+	compiler *Compiler
+	request  request.Call
+	bound    *bind.Query
+	cells    *cells.Readings
+	checked  policy.Checked
+	// statement is the one to run, and shown the one that the caller may read.
+	statement, shown *sql.Statement
+	checks           []check
 }
 
 // Compile compiles a request. Its error is an [*envelope.Error].
@@ -72,6 +92,10 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 		fast = fast.Rewrite(rule.Apply)
 	}
 	q.statement = sql.Print(fast)
+	q.shown = q.statement
+	if fast.HidesRows() {
+		q.shown = sql.PrintForTenant(fast)
+	}
 	return q, nil
 }
 
@@ -166,7 +190,7 @@ func (c *Compiler) shows(column *catalog.Column) bool {
 type Query struct {
 	SQL    string
 	Params []string
-	// Catalog and Guard are those that it was compiled under.
+	// Catalog and Guard are those that it was compiled under. The catalog is the whole, for any role.
 	Catalog *catalog.Catalog
 	Guard   *policy.Guard
 	// Tables and Columns are those that it names. They must still be the ones that were tagged.
@@ -187,7 +211,10 @@ type Query struct {
 // newQuery returns one of the forms of a plan's statement.
 func (c *Compiler) newQuery(checked policy.Checked, statement *sql.Statement, form func(*sql.Statement) (string, []sql.Param)) Query {
 	text, params := form(statement)
-	q := Query{SQL: text, Catalog: c.Model.Catalog, Guard: c.Guard, Tables: statement.Tables, Columns: checked.Columns()}
+	q := Query{SQL: text, Catalog: c.Model.Whole().Catalog, Guard: c.Guard, Columns: checked.Columns()}
+	for _, t := range statement.Tables {
+		q.Tables = addOnce(q.Tables, cmp.Or(q.Catalog.Table(t.Relation), t))
+	}
 	for _, p := range params {
 		q.Params = append(q.Params, p.Text)
 	}

@@ -47,7 +47,7 @@ func (q *Compiled) DeclaredSuspects() (suspects []Suspect) {
 // keep but for this comparison.
 func (c *Compiler) DeclaredSuspect(comparison *model.Comparison) (Suspect, bool) {
 	e := comparison.Entity
-	if e.Broken() != nil || !c.Guard.Shows(comparison.Field) {
+	if e.Broken() != nil || !c.Model.MayUnfilter(e) || !c.Guard.Shows(comparison.Field) {
 		return Suspect{}, false
 	}
 	kept := *e
@@ -57,7 +57,7 @@ func (c *Compiler) DeclaredSuspect(comparison *model.Comparison) (Suspect, bool)
 			return other != nil && comparison.Repeats(other)
 		})
 	})...)
-	s := Suspect{Comparison: comparison, peek: c.Peek(e.Table, &kept), within: c.Peek(e.Table), zone: c.Model.Calendar.Zone}
+	s := Suspect{Comparison: comparison, peek: c.Peek(e.Table, &kept), within: c.Peek(e.Table, e.Unfiltered()), zone: c.Model.Calendar.Zone}
 	if s.peek == nil || s.within == nil {
 		return Suspect{}, false
 	}

@@ -41,6 +41,8 @@ func (c *Compiler) OfferExample(e semantic.Example) (anchor string, err error) {
 		return "", errors.New(fault.Message)
 	case !bytes.Equal(envelope.Marshal(c.Mask(call)), envelope.Marshal(call)):
 		return "", errors.New("its call has a value beside a guarded column")
+	case c.Model.NamesHidden(e.Question + " " + string(e.Call)):
+		return "", errors.New("it names what the role may not reach")
 	case shape.Scrub(e.Question) != e.Question || hasPersonalShape(gjson.ParseBytes(e.Call)):
 		return "", errors.New("it has a text that looks like personal data")
 	}

@@ -107,7 +107,7 @@ func (q *Compiled) finerMetrics(of *bind.Measure, path model.Path) string {
 func (q *Compiled) noteInferredJoins(n *notes) {
 	var names []string
 	for _, j := range q.joins() {
-		if envelope.IsGuess(j.Def.Inference) {
+		if j.Def.Inference.IsGuess() {
 			names = append(names, j.Name)
 		}
 	}

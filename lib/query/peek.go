@@ -22,6 +22,9 @@ type Peek struct {
 // when the policy denies reading them, as when being among them is itself personal.
 func (c *Compiler) Peek(t *catalog.Table, entities ...*model.Entity) *Peek {
 	rows := &model.Entity{Name: t.Name, Table: t}
+	if len(entities) == 1 { // whose rows a role has may differ between the entities of a table
+		rows.Name, rows.Def = entities[0].Name, entities[0].Def
+	}
 	for _, e := range entities {
 		if e.Broken() != nil {
 			return nil

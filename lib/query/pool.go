@@ -7,6 +7,7 @@ import (
 	"sb/lib/query/bind"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
+	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 )
 
@@ -66,5 +67,15 @@ func (q *Compiled) noteCells(env *envelope.Envelope, out Outcome) {
 	case q.cells.IsDivided():
 		note = "Confidential cells of fewer than %d people are pooled, and may hold rows that this call asks for. Those are left out, so a missing row or a null does not mean zero."
 	}
-	env.Notes = append(env.Notes, fmt.Sprintf(note, q.compiler.Guard.MinGroupSize)+" The user can see the exact figures at the link in data.view.")
+	exact := q.compiler.ForPerson(0)
+	if !q.compiler.Guard.HasRole() || exact.isExact(q.request) {
+		note += " The user can see the exact figures at the link in data.view."
+	}
+	env.Notes = append(env.Notes, fmt.Sprintf(note, q.compiler.Guard.MinGroupSize))
+}
+
+// isExact reports whether a request is answered without cells.
+func (c *Compiler) isExact(req request.Call) bool {
+	q, err := c.check(req)
+	return err == nil && q.cells == nil
 }

@@ -114,7 +114,7 @@ func (q *Compiled) fault(f Failure) *request.Error {
 
 // views returns those that the query reads.
 func (q *Compiled) views() (views []string) {
-	for _, t := range q.statement.Tables {
+	for _, t := range q.shown.Tables {
 		if t.Type == catalog.ForeignTable || t.IsView() {
 			views = append(views, t.String())
 		}

@@ -63,7 +63,7 @@ func (q *Compiled) Sheet(out Outcome) *Sheet {
 	q.noteOutcome(&env, out)
 	more := len(out.Rows) > q.bound.Limit
 	sheet := &Sheet{
-		Question: q.question(), Columns: q.sheetColumns(), Rows: [][]json.RawMessage{}, Notes: append([]string{}, env.Notes...), SQL: q.SQL(), Status: env.Status,
+		Question: q.question(), Columns: q.sheetColumns(), Rows: [][]json.RawMessage{}, Notes: append([]string{}, env.Notes...), SQL: q.shown.Script(), Status: env.Status,
 		Limited: q.bound.Offset > 0 || more && q.bound.Limit == q.bound.Asked, Cut: more && q.bound.Limit != q.bound.Asked,
 	}
 	switch {

@@ -147,9 +147,11 @@ func (c *Compiler) misfits(r textRange) plan.Query {
 	}
 	where = append(where, expr.Not.Of(matches(r.form())), misleads)
 
-	entity := *scan.Entity
-	entity.Where = nil
-	rows := plan.NewScan(&entity, nil)
+	entity := scan.Entity
+	if c.Model.MayUnfilter(entity) {
+		entity = entity.Unfiltered()
+	}
+	rows := plan.NewScan(entity, nil)
 	condition := expr.Replace(expr.AllOf(where...), func(leaf expr.Expr) expr.Expr {
 		if column, ok := leaf.(*plan.Column); ok {
 			return rows.Column(column.Stored)

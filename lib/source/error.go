@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,13 @@ func (e *Error) Unwrap() error { return e.context }
 
 // Locked reports whether the read gave up waiting for a lock.
 func (e *Error) Locked() bool { return e.SQLState == "55P03" }
+
+// Unnamed returns a drift that tells only the operator what has changed.
+func (e *Error) Unnamed() *Error {
+	unnamed := *e
+	unnamed.text, unnamed.Cause = "the database has changed"+indexAgain, cmp.Or(e.Cause, e.text)
+	return &unnamed
+}
 
 // Explain adds the [Error.Cause] to err, for the operator.
 func Explain(err error) error {

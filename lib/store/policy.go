@@ -55,7 +55,7 @@ func (s *Snapshot) guard(rules policy.Rules) *policy.Guard {
 		}
 	}
 	if rules.File != nil {
-		file.Block, file.DeclaredOnly = rules.File.Block, rules.File.DeclaredOnly
+		file.Block, file.DeclaredOnly, file.Roles = rules.File.Block, rules.File.DeclaredOnly, rules.File.Roles
 		file.Overrides = append(file.Overrides, rules.File.Overrides...)
 	}
 	rules.File = file

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sb/lib/model"
+	"sb/lib/model/semantic"
 	"sb/lib/policy"
 )
 
@@ -74,6 +75,17 @@ func newView(s *Snapshot, m *model.Model, file policyFile, rules policy.Rules) (
 	v := &View{Snapshot: s, Model: m, policyFile: file}
 	v.Guard, v.err = s.guardWithFile(file, rules)
 	return v, v.err
+}
+
+// ForRole returns the view of one of its policy's roles, or v itself for nil. Its model holds only
+// what the role reaches, while its snapshot is still the whole store.
+func (v *View) ForRole(r *semantic.Role) *View {
+	if r == nil {
+		return v
+	}
+	own := *v
+	own.Model, own.Guard = v.Model.ForRole(r), v.Guard.ForRole(r)
+	return &own
 }
 
 // PolicyVersion returns text that differs whenever the policy file does.

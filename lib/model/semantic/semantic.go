@@ -55,6 +55,9 @@ const (
 	FromNames        Inference = "name_match"
 )
 
+// IsGuess reports whether what the method gave was neither declared nor written by a person.
+func (m Inference) IsGuess() bool { return m == FromLLM || m == FromQueryLog || m == FromNames }
+
 // An Entity gives a business name to the rows of a table or view.
 type Entity struct {
 	Header

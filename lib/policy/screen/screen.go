@@ -36,7 +36,7 @@ func Covers(g *policy.Guard, c *catalog.Column) bool {
 }
 
 // Mask masks each value that holds an address, a number or a key, at one place in the rows. The values
-// are made from the columns. A person is kept only from what is blocked. It returns the shapes
+// are made from the columns. A person is kept only from what they may not view. It returns the shapes
 // that it masked.
 func Mask(g *policy.Guard, rows [][]*string, at int, from []*catalog.Column) (shapes []string) {
 	values := make([]*string, len(rows))
@@ -44,7 +44,7 @@ func Mask(g *policy.Guard, rows [][]*string, at int, from []*catalog.Column) (sh
 		values[i] = row[at]
 	}
 	shapes = shape.Mask(values, func(name, value string) bool {
-		if categories[name] == 0 || g.IsForPerson() && categories[name]&g.Block == 0 {
+		if categories[name] == 0 || g.MayView(catalog.Tag{Sensitivity: catalog.PII, Categories: categories[name]}) {
 			return false
 		}
 		return !slices.ContainsFunc(from, func(c *catalog.Column) bool { return isUsual(c.Profile, name, value) })

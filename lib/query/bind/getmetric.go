@@ -196,7 +196,7 @@ func (r *metricReader) target(s string, unknown envelope.Kind, use policy.Use) (
 
 func (r *metricReader) denyEarly(f *model.Field, use policy.Use) error {
 	if f != nil && f.Computed == nil && r.Guard.Decide(f.Column, use) == policy.Deny {
-		return Denied(r.Guard.Denial(f, use), cmp.Or(r.anchor, f.Entity))
+		return Denied(r.Guard.Denial(r.Model, f, use), cmp.Or(r.anchor, f.Entity))
 	}
 	return nil
 }

@@ -88,6 +88,9 @@ func (s *Scan) Column(c *catalog.Column) *Column {
 	return column
 }
 
+// Columns returns those that [Scan.Column] has been asked for.
+func (s *Scan) Columns() []*Column { return s.columns }
+
 // ownColumn is like [Scan.Column], and has the scan compute a field that is not stored.
 func (s *Scan) ownColumn(f *model.Field) *Column {
 	c := f.Computed

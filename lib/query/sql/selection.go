@@ -109,6 +109,8 @@ type selection struct {
 	distinct            string // with its ON
 	orderBy             []ordering
 	limit, offset       int // a limit of 0 is none
+	// fenced is set on a tenant's rows. See [printer.rowsOf].
+	fenced bool
 }
 
 type item struct {
@@ -242,6 +244,9 @@ func limitClause(limit, offset int) (sql string) {
 }
 
 func (q *selection) String() string {
+	if q.fenced {
+		return q.selectList() + q.clauses() + "\nOFFSET 0"
+	}
 	return q.selectList() + q.clauses() + limitClause(q.limit, q.offset)
 }
 

@@ -48,11 +48,18 @@ type Param struct {
 
 // Print writes a checked plan as one SELECT.
 func Print(checked policy.Checked) *Statement {
-	p := &printer{
-		checked: checked, statement: new(Statement),
-		scans: map[*plan.Scan]string{}, shared: map[*plan.Shared]source{}, groups: map[*plan.Column]expr.Expr{},
-	}
-	query := checked.Query()
+	return (&printer{checked: checked, hidesRows: checked.HidesRows()}).print()
+}
+
+// PrintForTenant writes the plan as it would be in a database of the tenant's rows alone. That
+// is for them to read, since the way to their rows may lead through hidden tables. It must not be run.
+func PrintForTenant(checked policy.Checked) *Statement {
+	return (&printer{checked: checked, wholeTables: true}).print()
+}
+
+func (p *printer) print() *Statement {
+	p.statement, p.scans, p.shared, p.groups = new(Statement), map[*plan.Scan]string{}, map[*plan.Shared]source{}, map[*plan.Column]expr.Expr{}
+	query := p.checked.Query()
 	top := p.step(query.In, nil)
 	for _, c := range query.Columns {
 		top.items = append(top.items, item{c.Column, p.sql(c.Value, top.scope), Ident(c.Column.Name)})

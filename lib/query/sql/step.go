@@ -24,6 +24,8 @@ type printer struct {
 	groups map[*plan.Column]expr.Expr
 	// numbered holds the scans whose rows must be told apart in the SQL.
 	numbered []*plan.Scan
+	// hidesRows is set if some tables are kept to the caller's rows, and wholeTables where they are not.
+	hidesRows, wholeTables bool
 }
 
 // step returns a selection of the step's rows. Outer is the scope around an EXISTS.
@@ -32,7 +34,7 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 	case *plan.Scan:
 		return p.scan(s, outer)
 	case *plan.Table:
-		return p.newSelection(outer, p.table(s.Scan))
+		return p.newSelection(outer, p.rowsOf(s.Scan))
 	case *plan.Result:
 		return p.step(s.In, outer).nestedUnless(false)
 	case *plan.Filter:

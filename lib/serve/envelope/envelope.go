@@ -88,7 +88,7 @@ const Applied = "applied"
 // Weakest returns the least trusted of the methods: the first guess, if any.
 func Weakest(methods ...semantic.Inference) semantic.Inference {
 	for _, m := range methods {
-		if IsGuess(m) {
+		if m.IsGuess() {
 			return m
 		}
 	}
@@ -97,9 +97,6 @@ func Weakest(methods ...semantic.Inference) semantic.Inference {
 	}
 	return methods[0]
 }
-
-// IsGuess reports whether what a method gave was neither declared nor written by a person.
-func IsGuess(m semantic.Inference) bool { return sourceOf(m) != "schema" }
 
 func sourceOf(m semantic.Inference) string {
 	switch m {

@@ -19,8 +19,8 @@ const (
 	maxCached   = 2000
 )
 
-// A valueCache keeps what was made from such reads, by their SQL. It is in
-// memory only, and ends with the policy that allowed them.
+// A valueCache keeps what was made from such reads, by their SQL and its values, among which are
+// a tenant's claims. Each role has its own. It is in memory only, and ends with the policy that allowed them.
 type valueCache struct {
 	mu      sync.Mutex
 	entries map[string]cacheEntry

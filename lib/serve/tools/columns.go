@@ -14,7 +14,9 @@ import (
 // maxProse is the most characters of a comment or description in an answer.
 const maxProse = 600
 
-func prose(s string) string { return clipBytes(text.Clip(s, maxProse), 3*maxProse) }
+func (st *state) prose(s string) string {
+	return clipBytes(text.Clip(st.Model.WithoutHidden(s), maxProse), 3*maxProse)
+}
 
 // A description is text about a table or column, and who wrote it.
 type description struct {
@@ -24,10 +26,10 @@ type description struct {
 
 // described picks the first text that there is: what people wrote comes before
 // what a model did.
-func described(comment, operator, llm string) description {
+func (st *state) described(comment, operator, llm string) description {
 	for i, s := range []string{comment, operator, llm} {
-		if s != "" {
-			return description{prose(s), envelope.Some([]string{"comment", "operator", "llm"}[i])}
+		if shown := st.prose(s); shown != "" {
+			return description{shown, envelope.Some([]string{"comment", "operator", "llm"}[i])}
 		}
 	}
 	return description{}
@@ -77,7 +79,7 @@ func (st *state) columnInfo(f *model.Field, samples samples) columnInfo {
 		info.EnumLabels = slices.DeleteFunc(slices.Clone(c.EnumLabels), func(label string) bool { return !st.mayVolunteer(c, label) })
 	}
 	if st.allows(f, policy.Show) {
-		info.Default, info.Samples = envelope.Some(text.Clip(c.Default, 200)), samples[c]
+		info.Default, info.Samples = envelope.Some(text.Clip(st.Model.WithoutHidden(c.Default), 200)), samples[c]
 	} else {
 		info.AllowedUses = st.Guard.AllowedOfField(st.Model, f)
 	}
@@ -100,9 +102,9 @@ func (st *state) describeText(f *model.Field) description {
 		return description{}
 	}
 	if defined := f.Entity.Defined(f.Column); defined != nil && defined.Def.Description != "" {
-		return described("", defined.Def.Description, "")
+		return st.described("", defined.Def.Description, "")
 	}
-	return described(f.Column.Comment, "", f.Column.Description)
+	return st.described(f.Column.Comment, "", f.Column.Description)
 }
 
 // columnPage lists an entity's columns from an offset, and names those of the page that

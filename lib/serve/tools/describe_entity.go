@@ -40,7 +40,7 @@ func describeEntity(c *call, a describeEntityArgs) (envelope.Envelope, error) {
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	d := &entityDetail{entitySummary: summarizeEntity(e), Where: c.expression(e, e.Def.Where)}
+	d := &entityDetail{entitySummary: c.summarizeEntity(e), Where: c.expression(e, e.Def.Where)}
 	env := success(d, "describe_table", "describe_column")
 	env.Trust(e.Def.Inference)
 	c.noteCalendar(&env)

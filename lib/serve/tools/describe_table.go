@@ -57,7 +57,7 @@ func describeTable(c *call, a describeTableArgs) (envelope.Envelope, error) {
 	for _, k := range t.ForeignKeys {
 		d.ForeignKeys = append(d.ForeignKeys, outgoing(k))
 	}
-	d.description = described(t.Comment, byOperator, t.Description)
+	d.description = c.described(t.Comment, byOperator, t.Description)
 	d.Entities = firstFew(&env, d.Entities, sideRoom, "entities")
 	d.ForeignKeys = firstFew(&env, d.ForeignKeys, sideRoom, "foreign keys")
 

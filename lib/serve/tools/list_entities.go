@@ -28,11 +28,11 @@ func (id identityColumns) MarshalJSON() ([]byte, error) {
 	return envelope.Marshal([]string(id)), nil
 }
 
-func summarizeEntity(e *model.Entity) entitySummary {
+func (st *state) summarizeEntity(e *model.Entity) entitySummary {
 	d := e.Def
-	s := entitySummary{d.Name, prose(d.Description), d.Table.String(), d.Identity, d.Origin, trustOf(d.Inference), synonyms(d.Synonyms)}
+	s := entitySummary{d.Name, st.prose(d.Description), d.Table.String(), d.Identity, d.Origin, trustOf(d.Inference), synonyms(d.Synonyms)}
 	if s.Description == "" && e.Table != nil {
-		s.Description = described(e.Table.Comment, "", e.Table.Description).Text
+		s.Description = st.described(e.Table.Comment, "", e.Table.Description).Text
 	}
 	return s
 }
@@ -42,5 +42,5 @@ func listEntities(c *call, a pageArgs) (envelope.Envelope, error) {
 	if len(all) == 0 {
 		return empty([]entitySummary{}, noEntities, "find_relevant_tables"), nil
 	}
-	return list("entities", len(all), a.Offset, func(i int) entitySummary { return summarizeEntity(all[i]) }, "describe_entity")
+	return list("entities", len(all), a.Offset, func(i int) entitySummary { return c.summarizeEntity(all[i]) }, "describe_entity")
 }

@@ -27,7 +27,7 @@ type joinHead struct {
 func (st *state) summarizeJoin(j *model.Join) joinHead {
 	d := j.Def
 	return joinHead{
-		Name: d.Name, Description: prose(d.Description), Source: d.Source, Target: d.Target,
+		Name: d.Name, Description: st.prose(d.Description), Source: d.Source, Target: d.Target,
 		Cardinality: envelope.Some(j.Cardinality()), Default: d.Default, Origin: d.Origin, trust: trustOf(d.Inference), Joins: []string{},
 		Where: st.expression(nil, d.Where), Reverse: d.Reverse,
 	}

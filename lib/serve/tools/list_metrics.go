@@ -47,7 +47,7 @@ func (st *state) summarizeMetric(m *model.Metric) metricSummary {
 	d, filters := m.Def, st.filterInfos(m.Filters)
 	owner := st.Model.Entities.Get(d.Entity)
 	s := metricSummary{
-		Name: d.Name, Description: prose(d.Description), Entity: d.Entity, Aggregation: d.Measure.Agg,
+		Name: d.Name, Description: st.prose(d.Description), Entity: d.Entity, Aggregation: d.Measure.Agg,
 		Column: envelope.Some(d.Measure.Column), Expression: envelope.Some(st.expression(owner, d.Measure.Expression)),
 		TimeGrains: append([]semantic.Grain{}, d.TimeGrains...), Origin: d.Origin, trust: trustOf(d.Inference),
 		Filters: fitting(filters, sideRoom), Where: st.expression(owner, d.Where), Active: d.Active, SplitBy: splitsOf(m),

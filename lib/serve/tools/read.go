@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ func (c *call) read(ctx context.Context, q query.Query, timeout time.Duration) (
 		return nil, err
 	}
 	result, err := db.Read(ctx, SourceQuery(q, timeout))
+	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Kind == envelope.SchemaDrift && c.Model.NamesHidden(failure.Error()) {
+		err = failure.Unnamed() // a table on the way to the caller's rows
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ import (
 	"sb/lib/cli/text"
 	"sb/lib/index/shape"
 	"sb/lib/policy/identity"
+	"sb/lib/query"
 	"sb/lib/search/embed"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
@@ -91,7 +92,10 @@ type Reply struct {
 type call struct {
 	ctx     context.Context
 	service *Service
-	*state  // once load has succeeded
+	// These are set once load has succeeded. The compiler is the state's, with the caller's claims.
+	*state
+	*query.Compiler
+
 	began   time.Time
 	entry   audit.Entry
 	caveats caveats
@@ -119,9 +123,12 @@ func (s *Service) Call(ctx context.Context, req Request) Reply {
 
 func (s *Service) begin(ctx context.Context, tool, caller string) *call {
 	entry := audit.Entry{Tool: cmp.Or(shape.Scrub(text.Clip(tool, 80)), "(none)"), Caller: caller}
-	if id := identity.FromContext(ctx); id != nil {
+	switch id := identity.FromContext(ctx); {
+	case id != nil && id.Subject != "":
 		entry.Person = id.Person()
-	} else if !s.SignInRequired {
+	case id != nil: // the operator, who tries a role
+		entry.Person = audit.LocalUser()
+	case !s.SignInRequired:
 		entry.Person, entry.Role = audit.LocalUser(), localRole
 	}
 	return &call{ctx: ctx, service: s, began: time.Now(), entry: entry}

@@ -8,7 +8,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
-	"sb/lib/policy/identity"
+	"sb/lib/model/semantic"
 	"sb/lib/query"
 	"sb/lib/search"
 	"sb/lib/serve/envelope"
@@ -20,6 +20,8 @@ import (
 type state struct {
 	*query.Compiler
 	view *store.View
+	// roles gives the state of each role, which is made for its first call and serves all its tenants.
+	roles map[*semantic.Role]func() *state
 
 	index    func() *search.Index
 	links    func() map[*catalog.Table][]link
@@ -52,13 +54,23 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	if view == last {
 		return s.state, nil
 	}
+	s.state = s.newState(view)
+	s.state.roles = map[*semantic.Role]func() *state{}
+	if p := view.Definitions.Policy; p != nil {
+		for _, r := range p.Roles {
+			s.state.roles[r] = sync.OnceValue(func() *state { return s.newState(view.ForRole(r)) })
+		}
+	}
+	return s.state, nil
+}
+
+func (s *Service) newState(view *store.View) *state {
 	st := &state{view: view, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows}}
 	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(st.Model, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
-	st.anchors = sync.OnceValue(view.Definitions.Anchors)
+	st.anchors = sync.OnceValue(st.Model.Def.Anchors)
 	st.examples = sync.OnceValue(st.indexExamples)
-	s.state = st
-	return st, nil
+	return st
 }
 
 func (st *state) redacted(c *catalog.Column) bool { return st.Guard.Blocked(c) != 0 }
@@ -87,17 +99,7 @@ func (c *call) load() error {
 		return err
 	}
 	st.stamp(&c.entry)
-	if id := identity.FromContext(c.ctx); id != nil {
-		role, err := id.RoleIn(st.view.Definitions.Policy)
-		if err != nil {
-			return envelope.Errorf(envelope.PolicyBlocked, "The user has no role on this server. Its operator can give them one.")
-		}
-		c.entry.Role = role.Name
-	} else if c.service.SignInRequired {
-		return envelope.Errorf(envelope.PolicyBlocked, "Nobody is signed in.")
-	}
-	c.state = st
-	return nil
+	return c.admit(st)
 }
 
 // indexWait is the longest that a call waits for a stage of indexing. Hosts

@@ -58,19 +58,21 @@ func (c *call) offerView(req request.Call, err error) error {
 	if !ok || refusal.Kind != envelope.PIIBlocked || refusal.Categories&c.Guard.Block != 0 {
 		return err
 	}
-	if fault := c.compilerForPerson(0).Fault(req); fault != nil {
+	anyone := c.ForPerson(0)
+	anyone.Guard = c.Guard.ForAnyPerson()
+	if fault := anyone.Fault(req); fault != nil {
 		refusal.Message += " The user could be given a link to the answer, but for this: " + fault.Message
 		return refusal
 	}
 	refusal.Recovery.View = c.newLink(req)
-	if refusal.Recovery.View != "" {
+	switch {
+	case refusal.Recovery.View == "":
+	case c.Guard.HasRole() && c.ForPerson(0).Fault(req) != nil:
+		refusal.Message += " The user's role may not see this answer either. They can pass the link in recovery.view to someone whose role may."
+	default:
 		refusal.Message += " The user may see this answer: give them the link in recovery.view."
 	}
 	return refusal
-}
-
-func (st *state) compilerForPerson(rows int) *query.Compiler {
-	return &query.Compiler{Model: st.Model, Guard: st.Guard.ForPerson(), MaxRows: rows, DefaultRows: rows}
 }
 
 // A Viewing is a person's request for the answer behind a link. Whoever passes it to
@@ -110,7 +112,7 @@ func (s *Service) findLink(ctx context.Context, link viewlink.Secret) (audit.Row
 	return row, err
 }
 
-// View runs the call behind a link, under the policy that holds now for a person. Its row in the
+// View runs the call behind a link, under the policy that holds now for the viewer. Its row in the
 // audit log is durable before View returns. An error is [ErrNoSuchLink] or an [*envelope.Error].
 func (s *Service) View(ctx context.Context, v Viewing) (*Answer, error) {
 	c := s.begin(ctx, ViewTool, v.Caller)
@@ -154,7 +156,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 		req = query.AllRows(req)
 	}
 	c.record(c.Mask(req)) // by the agent's policy, as in every other row
-	compiled, err := c.compilerForPerson(v.MaxRows).Compile(req)
+	compiled, err := c.ForPerson(v.MaxRows).Compile(req)
 	if err != nil {
 		return nil, c.withholdQuestion(asked, err)
 	}

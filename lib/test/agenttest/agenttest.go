@@ -3,6 +3,7 @@
 package agenttest
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"sb/lib/index"
 	"sb/lib/model/defs"
 	"sb/lib/policy"
+	"sb/lib/policy/identity"
 	"sb/lib/serve"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
@@ -32,16 +34,17 @@ type Agent struct {
 	StorePath string
 	Server    *serve.Server
 
-	db    *pgtest.DB
-	store *store.Store
-	log   sbtest.Buffer
+	db     *pgtest.DB
+	store  *store.Store
+	log    *sbtest.Buffer
+	caller *identity.Identity
 }
 
 // New indexes a database, without vectors, applies the documents of yaml, and
 // serves the store as sb-mcp does by default, but for what the options change.
 func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*serve.Options)) *Agent {
 	t.Helper()
-	a := &Agent{StorePath: filepath.Join(t.TempDir(), "schemabrain.db"), db: db}
+	a := &Agent{StorePath: filepath.Join(t.TempDir(), "schemabrain.db"), db: db, log: new(sbtest.Buffer)}
 	var err error
 	a.store, err = store.Create(a.StorePath)
 	must(t, "create the store", err)
@@ -86,7 +89,7 @@ func (a *Agent) ApplyFolder(t testing.TB, dir string) {
 
 func (a *Agent) pipeline(t testing.TB) *index.Pipeline {
 	bin := sbtest.BinDir(t, "sb-introspect", "sb-tag", "sb-store")
-	return &index.Pipeline{Programs: sibling.Runner{Dir: bin, Stderr: &a.log}, Store: a.store}
+	return &index.Pipeline{Programs: sibling.Runner{Dir: bin, Stderr: a.log}, Store: a.store}
 }
 
 // Apply applies the documents of yaml, as sb-store apply would.
@@ -120,10 +123,26 @@ func (a *Agent) apply(t testing.TB, yaml string, options store.ApplyOptions) err
 	return err
 }
 
+// As returns an agent of the same server whose user has a role, with claims written as KEY=VALUE.
+func (a *Agent) As(t testing.TB, role string, claims ...string) *Agent {
+	t.Helper()
+	other := *a
+	other.caller = &identity.Identity{Role: role}
+	for _, claim := range claims {
+		must(t, "read a claim", other.caller.Claims.Set(claim))
+	}
+	return &other
+}
+
+// Context returns that of the agent's calls, which says who its user is.
+func (a *Agent) Context(t testing.TB) context.Context {
+	return identity.NewContext(t.Context(), a.caller)
+}
+
 // Call returns the envelope of one call, and fails the test if it is malformed.
 func (a *Agent) Call(t testing.TB, tool, arguments string) gjson.Result {
 	t.Helper()
-	reply := a.Server.Call(t.Context(), tools.Request{Tool: tool, Arguments: []byte(arguments), Caller: t.Name()})
+	reply := a.Server.Call(a.Context(t), tools.Request{Tool: tool, Arguments: []byte(arguments), Caller: t.Name()})
 	return checked(t, string(reply.JSON))
 }
 
@@ -160,7 +179,7 @@ func (a *Agent) Rows(t testing.TB, arguments string) []string {
 // Log returns what the operator has been told so far.
 func (a *Agent) Log() string { return a.log.String() }
 
-func (a *Agent) logf(format string, args ...any) { fmt.Fprintf(&a.log, format+"\n", args...) }
+func (a *Agent) logf(format string, args ...any) { fmt.Fprintf(a.log, format+"\n", args...) }
 
 var envelopeKeys = []string{
 	"status", "data", "error", "confidence", "provenance", "follow_up_hints", "degradation_reason", "notes", "charter_version", "token_estimate",

@@ -185,8 +185,8 @@ func (s *stage) checkShownSQL(plan *query.Compiled, answer gjson.Result, want []
 	}
 	want = want[:min(limit, len(want))]
 	queries := []string{plan.SQL(), prepared}
-	if answer.Get("data.sql_skeleton").Str == "" {
-		queries = queries[:1] // too long to show
+	if answer.Get("data.sql_skeleton").Str == "" || s.compiler.Model.HasTenants() {
+		queries = queries[:1] // too long to show, or shown without the role's rule
 	}
 	for _, sql := range queries {
 		got, err := s.db.Server.Query(s.t.Context(), s.db.Name, oddSession+sql)
