@@ -29,6 +29,9 @@ type Catalog struct {
 type Source struct {
 	Database      string `json:"database"`
 	ServerVersion int    `json:"server_version,omitempty"` // as server_version_num
+	// Citus is the version of that extension, if the database has it. Any table may then
+	// have been distributed since it was indexed.
+	Citus string `json:"citus,omitempty"`
 	// Model names the encoder that made the tables' vectors, if any.
 	Model string `json:"embedding_model,omitempty"`
 	// Scope is nil when the stream does not say what was asked for.

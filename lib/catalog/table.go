@@ -34,6 +34,8 @@ type Table struct {
 	// OfExtension is set on a left-out table that is an extension's own, and so
 	// can never be indexed.
 	OfExtension bool `json:"of_extension,omitempty"`
+	// Distribution is nil unless Citus holds the rows, or some that a view reads.
+	Distribution *Distribution `json:"distribution,omitempty"`
 	// HasChildren is set on an inheritance parent, whose keys do not cover
 	// the rows of its children.
 	HasChildren bool         `json:"has_children,omitempty"`

@@ -33,6 +33,8 @@ type relation struct {
 	// callsRead lists what the functions that a view calls are known to read.
 	callsRead []*relation
 
+	shards int // of a table that Citus holds
+
 	listed bool
 	needed bool  // listed, or behind a listed view
 	bytes  int64 // on disk, without its children
@@ -84,12 +86,15 @@ func (r *reader) readRelations(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.readDistributions(ctx); err != nil {
+		return err
+	}
 	return r.choose()
 }
 
 func (r *reader) addDatabase(rows []row) {
 	var version int64
-	scan(rows[0], &r.catalog.Source.Database, &version, &r.statsSchema)
+	scan(rows[0], &r.catalog.Source.Database, &version, &r.statsSchema, &r.catalog.Source.Citus)
 	r.catalog.Source.ServerVersion = int(version)
 }
 
