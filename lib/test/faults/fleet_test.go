@@ -193,7 +193,18 @@ func TestFleetUnderKillsAndRestarts(t *testing.T) {
 		t.Fatalf("call %d was answered, and the log has no success for it", id)
 	}
 	t.Logf("%d calls, %d answers, %d rows", load.calls.Load(), load.answers.Load(), rows)
+	f.checkDoctor()
 	f.checkRevocation()
+}
+
+// checkDoctor wants sb-doctor to find its calls in the shared log, and to warn of the owner's role.
+func (f *fleet) checkDoctor() {
+	checks := f.asOwner("sb-doctor", "--verify", "--host", "manual", "--json")
+	for _, want := range []string{"has a row for each", "may do more than append"} {
+		if !strings.Contains(checks, want) {
+			f.Errorf("want %q in %s", want, checks)
+		}
+	}
 }
 
 func (f *fleet) checkRevocation() {

@@ -29,11 +29,12 @@ func TestProjectsOfEarlierReleases(t *testing.T) {
 	db.Exec(t, string(sbtest.Must(os.ReadFile(filepath.Join(root, "ferry.sql")))))
 	for _, release := range []string{"3f61d02"} {
 		for name, check := range map[string]func(oldProject){
-			"served as it is":    oldProject.checkServed,
-			"folder unchanged":   oldProject.checkFolder,
-			"drafts remembered":  oldProject.checkDrafts,
-			"vectors still fit":  oldProject.checkVectors,
-			"indexed once again": oldProject.checkReindexed,
+			"served as it is":     oldProject.checkServed,
+			"copied and archived": oldProject.checkArchived,
+			"folder unchanged":    oldProject.checkFolder,
+			"drafts remembered":   oldProject.checkDrafts,
+			"vectors still fit":   oldProject.checkVectors,
+			"indexed once again":  oldProject.checkReindexed,
 		} {
 			t.Run(release+"/"+name, func(t *testing.T) {
 				p := oldProject{T: t, dir: t.TempDir()}
@@ -49,6 +50,17 @@ func (p oldProject) checkServed() {
 	rows := p.checkpointRows()
 	p.checkLog(rows, rows)
 	p.checkLog(rows, rows+p.checkAnswers())
+}
+
+// checkArchived lets a token upgrade a copy of the store, and an archive the store itself.
+func (p oldProject) checkArchived() {
+	rows := p.checkpointRows()
+	p.run("", "sb-store backup copy.db")
+	p.run("", "sb-store token list --store-path copy.db")
+	p.run("", "sb-store token add reports --role finance --store-path copy.db")
+	p.run("", "sb-audit verify --store-path copy.db")
+	p.run("", "sb-audit archive --before 0s")
+	p.checkLog(rows, rows+1+p.checkAnswers())
 }
 
 func (p oldProject) checkFolder() {
