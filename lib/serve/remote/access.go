@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -22,7 +23,7 @@ const metadataPath = "/.well-known/oauth-protected-resource"
 // metadata tells a host where to sign in (RFC 9728).
 func (s *Server) metadata() http.Handler {
 	return auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-		Resource: s.Endpoint(), ResourceName: serve.Name, AuthorizationServers: []string{s.OIDC.Issuer},
+		Resource: s.Endpoint(), ResourceName: serve.Name, AuthorizationServers: []string{cmp.Or(s.AuthorizationServer, s.OIDC.Issuer)},
 		ScopesSupported: s.OIDC.Scopes, BearerMethodsSupported: []string{"header"},
 	})
 }

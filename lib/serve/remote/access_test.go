@@ -53,6 +53,17 @@ func TestTheChallengeLeadsToTheProvider(t *testing.T) {
 	r.Call(t, r.token(claims{"scope": "other sb:read"}), "list_metrics", "{}")
 }
 
+// Entra has a second address for hosts, whose access tokens still name the first.
+func TestHostsMayBeSentElsewhereThanTheIssuer(t *testing.T) {
+	const elsewhere = "https://login.example.com/oauth21"
+	r := start(t, "--authorization-server", elsewhere)
+	if got := r.Do(t.Context(), http.MethodGet, "/.well-known/oauth-protected-resource", "").Get("authorization_servers.0").Str; got != elsewhere {
+		t.Errorf("hosts are sent to %s", got)
+	}
+	r.Call(t, r.token(nil), "list_metrics", "{}")
+	r.expectNothing(t, r.token(claims{"iss": elsewhere}), http.StatusUnauthorized, "different provider")
+}
+
 func TestBadTokensGetNothing(t *testing.T) {
 	r := start(t)
 	other, encode := oidctest.New(t), base64.RawURLEncoding.EncodeToString

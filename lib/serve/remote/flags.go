@@ -25,8 +25,10 @@ type Options struct {
 	// Origins are those of the other sites whose scripts may call the tools.
 	Origins []string
 	// OIDC has no issuer where tokens are the only way in.
-	OIDC   signin.Config
-	Limits limit.Limits
+	OIDC signin.Config
+	// AuthorizationServer is where hosts are sent to sign in. It is empty if that is the issuer.
+	AuthorizationServer string
+	Limits              limit.Limits
 	// DrainDelay is how long requests are still taken once the server has said that it is not ready.
 	DrainDelay time.Duration
 }
@@ -39,6 +41,7 @@ func (o *Options) DeclareFlags(fs *flag.FlagSet) {
 	fs.StringVar(&o.KeyFile, "tls-key", "", "the `file` of the certificate's private key, as PEM")
 	fs.Var((*cli.List)(&o.Origins), "allow-origin", "the `URL` of another site whose scripts may call the tools (may be repeated)")
 	fs.StringVar(&o.OIDC.Issuer, "oidc-issuer", "", "the `URL` of the provider that people sign in with")
+	fs.StringVar(&o.AuthorizationServer, "authorization-server", "", "the `URL` of the provider that hosts are given, if not the issuer")
 	fs.StringVar(&o.OIDC.Audience, "audience", "", "the `audience` that an access token must have, if not the public URL with /mcp")
 	fs.Func("scopes", "the `scopes` that an access token must have, joined by commas", func(s string) error {
 		o.OIDC.Scopes = append(o.OIDC.Scopes, strings.Fields(strings.ReplaceAll(s, ",", " "))...)
@@ -64,6 +67,8 @@ func (o *Options) Check() (err error) {
 		return errors.New("--public-url is needed, since other machines can reach this address\ntry: --public-url https://sb.example.com")
 	case o.OIDC.Issuer == "" && (o.OIDC.Audience != "" || o.OIDC.Scopes != nil):
 		return errors.New("--audience and --scopes need --oidc-issuer")
+	case o.OIDC.Issuer == "" && o.AuthorizationServer != "":
+		return errors.New("--authorization-server needs --oidc-issuer")
 	case o.Limits.PerMinute < 0:
 		return errors.New("--max-requests-per-minute cannot be negative")
 	case o.Limits.Concurrent < 1:
@@ -79,6 +84,11 @@ func (o *Options) Check() (err error) {
 func (o *Options) checkURLs() (err error) {
 	if o.OIDC.Issuer != "" {
 		if _, err := parseSecure("--oidc-issuer", o.OIDC.Issuer); err != nil {
+			return err
+		}
+	}
+	if o.AuthorizationServer != "" {
+		if _, err := parseSecure("--authorization-server", o.AuthorizationServer); err != nil {
 			return err
 		}
 	}
