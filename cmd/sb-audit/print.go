@@ -11,6 +11,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli"
 	"sb/lib/cli/text"
+	"sb/lib/policy/identity"
 	"sb/lib/serve/envelope"
 )
 
@@ -37,7 +38,9 @@ func writeLines(out io.Writer, rows []audit.Row) error {
 	return w.Flush()
 }
 
-func person(row audit.Row) string { return text.Clip(cmp.Or(row.Person.Value, "-"), 40) }
+func person(row audit.Row) string {
+	return text.Clip(cmp.Or(identity.ShortName(row.Person.Value), "-"), 40)
+}
 
 // detail sums up how a call ended and what it asked.
 func detail(row audit.Row) string {

@@ -12,6 +12,7 @@ import (
 
 	"sb/lib/cli/text"
 	"sb/lib/model/dictionary"
+	"sb/lib/policy/identity"
 )
 
 //go:embed assets templates
@@ -27,6 +28,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"line":    dictionary.OneLine,
 		"lines":   lines,
 		"shorten": shorten,
+		"person":  identity.ShortName,
 		"clip":    func(n int, s string) string { return text.Clip(s, n) },
 	}).ParseFS(embedded, "templates/*.html"))
 })

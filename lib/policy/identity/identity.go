@@ -76,6 +76,19 @@ func (id *Identity) Person() string {
 	return id.Issuer + "#" + id.Subject + " <" + id.Email + ">"
 }
 
+// ShortName shortens an [Identity.Person] for a list, where a provider's URL would fill the column.
+// It gives the email, or else the subject. The name of a local user or a token stays whole.
+func ShortName(person string) string {
+	issuer, name, _ := strings.Cut(person, "#")
+	if !strings.Contains(issuer, "://") {
+		return person
+	}
+	if at := strings.LastIndex(name, " <"); at >= 0 {
+		return strings.TrimSuffix(name[at+2:], ">")
+	}
+	return name
+}
+
 // The reasons for which a caller has no role. The second is also the first.
 var (
 	ErrNoRole          = errors.New("the caller has no role")
