@@ -45,8 +45,9 @@ async function poll() {
 async function fetchPage() {
   try {
     const response = await fetch(location.href);
-    if (response.status === 401) location.reload(); // which signs in again, on a team's server
-    return [401, 403, 429].includes(response.status) ? null : new DOMParser().parseFromString(await response.text(), "text/html");
+    const turnedAway = [401, 403].includes(response.status);
+    if (turnedAway && document.querySelector("#account")) location.reload(); // a team's server then signs in again, or says why not
+    return turnedAway || response.status === 429 ? null : new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
     return null;
   }
