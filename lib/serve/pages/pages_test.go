@@ -84,13 +84,24 @@ func TestWhoSeesWhat(t *testing.T) {
 
 	// A link runs under the role of whoever opens it, and tells no more than that role may know.
 	expect(t, c.signedIn(admin).answer(link), http.StatusOK, "ann@one.example")
+	expect(t, c.signedIn(intern).answer(link), http.StatusForbidden, "asked by someone else", "one.example", "email")
+	if row := c.lastRow(); row.Person.Value != c.provider.URL+"#ian" || row.Role.Value != "intern" || row.Status != "refused" {
+		t.Errorf("the log has %+v", row)
+	}
+	budget := c.link(admin, `{"from":"budget","select":["cents"]}`)
+	expect(t, c.signedIn(support).answer(budget), http.StatusForbidden, "asked by someone else", "budget", "7654321")
+
+	// One who may not see their own answer can pass its link on.
+	passedOn := c.link(intern, emails)
+	expect(t, c.signedIn(intern).answer(passedOn), http.StatusForbidden, "user.email", "one.example")
+	expect(t, c.signedIn(support).answer(passedOn), http.StatusOK, "ann@one.example")
 }
 
 func TestATenantOpensOnlyItsOwnLinks(t *testing.T) {
 	c := overTLS(t)
 	own, other := c.signedIn(customer("colleague", 1)), c.signedIn(customer("rival", 2))
 	link := c.link(customer("asker", 1), `{"from":"user","select":["email"],"where":"plan in ('platinum', 'free')"}`)
-	expect(t, own.answer(link), http.StatusOK, "ann@one.example")
+	expect(t, own.answer(link), http.StatusOK, "ann@one.example", "two.example")
 
 	unknown := other.answer(c.URL + "/view/" + strings.Repeat("x", 20))
 	for _, link := range []string{link, c.link(support, emails)} {

@@ -46,6 +46,7 @@ const emails = `{"from":"user","select":["email"],"order_by":["id"]}`
 var (
 	admin    = member("ada", "data")
 	support  = member("sam", "support")
+	intern   = member("ian", "interns")
 	stranger = member("nobody", "sales")
 )
 
