@@ -40,6 +40,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.demo, "demo", false, "show the demo's store")
 	c.DeclareFlags(fs)
 	c.Audit.DeclareFlag(fs)
+	cli.ExpectDatabaseFlag(fs, &c.ExpectedDatabase)
 	return c.run
 }
 

@@ -42,6 +42,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.demo, "demo", false, "check the demo, after starting its database")
 	fs.BoolVar(&c.wantJSON, "json", false, "print the report as one JSON object")
 	c.Audit.DeclareFlag(fs)
+	cli.ExpectDatabaseFlag(fs, &c.ExpectedDatabase)
 	return c.run
 }
 

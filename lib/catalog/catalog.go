@@ -25,13 +25,15 @@ type Catalog struct {
 }
 
 // Source says which database a stream describes. It names no host, port or
-// role, so a store follows its database when that moves.
+// role, so a store follows its database to a standby, a pooler or a new address.
 type Source struct {
 	Database      string `json:"database"`
 	ServerVersion int    `json:"server_version,omitempty"` // as server_version_num
 	// Citus is the version of that extension, if the database has it. Any table may then
 	// have been distributed since it was indexed.
 	Citus string `json:"citus,omitempty"`
+	// SystemID is as in [DatabaseID].
+	SystemID string `json:"system_identifier,omitempty"`
 	// Model names the encoder that made the tables' vectors, if any.
 	Model string `json:"embedding_model,omitempty"`
 	// Scope is nil when the stream does not say what was asked for.

@@ -35,6 +35,11 @@ func (s Source) Read() (string, error) {
 	return *s.inline, NoPassword("--source", *s.inline)
 }
 
+// ExpectDatabaseFlag declares --expect-database.
+func ExpectDatabaseFlag(fs *flag.FlagSet, database flag.Value) {
+	fs.Var(database, "expect-database", "use this `database`, as NAME or NAME@SYSTEM_ID, in place of the one that was indexed")
+}
+
 // URLEnv is the name of the variable that holds the connection string, which
 // never goes on a command line.
 type URLEnv string

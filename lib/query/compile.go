@@ -196,8 +196,6 @@ type Query struct {
 	// Tables and Columns are those that it names. They must still be the ones that were tagged.
 	Tables  []*catalog.Table
 	Columns []catalog.ColumnID
-	// BaseTables are those that it reads, through any views.
-	BaseTables []catalog.Relation
 	// Indexes and ExactKeys are as in [sql.Statement].
 	Indexes   []catalog.Uniqueness
 	ExactKeys [][2]catalog.ColumnID
@@ -234,7 +232,7 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 // there are more, and may end with columns that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
-	run.BaseTables, run.Indexes, run.ExactKeys = baseTables(run.Catalog, run.Tables), q.statement.Indexes, q.statement.ExactKeys
+	run.Indexes, run.ExactKeys = q.statement.Indexes, q.statement.ExactKeys
 	for _, o := range q.bound.Last().Shown() {
 		run.screened = append(run.screened, q.screenedSources(nil, o))
 	}
@@ -242,26 +240,6 @@ func (q *Compiled) Query() Query {
 		run.Checks = append(run.Checks, check.Query)
 	}
 	return run
-}
-
-// baseTables returns the tables, with each view replaced by those that it reads.
-func baseTables(cat *catalog.Catalog, tables []*catalog.Table) []catalog.Relation {
-	var base []catalog.Relation
-	tables = slices.Clone(tables)
-	for i := 0; i < len(tables); i++ {
-		if tables[i].Type != catalog.View {
-			base = append(base, tables[i].Relation)
-			continue
-		}
-		for _, r := range tables[i].Reads {
-			if t := cat.Table(r); t == nil {
-				base = append(base, r)
-			} else {
-				tables = addOnce(tables, t)
-			}
-		}
-	}
-	return base
 }
 
 func addOnce[T comparable](list []T, item T) []T {

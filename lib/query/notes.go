@@ -245,7 +245,7 @@ func (q *Compiled) noteOutcome(env *envelope.Envelope, out Outcome) {
 		env.Notes = append(env.Notes, note)
 	}
 	if out.RowSecurity {
-		env.Degrade(envelope.RowSecurity, "Row security applies to this database role, so the numbers cover only the rows that it may see.")
+		env.Degrade(envelope.RowSecurity, "Row security applies to a table behind this answer, so the numbers cover only the rows that its policies let through.")
 	}
 }
 

@@ -26,6 +26,7 @@ func DeclareFlags(fs *flag.FlagSet) *Flags {
 	f := &Flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs), checkOldFlags: schemabrain.ServeFlags(fs)}
 	f.DeclareFlags(fs)
 	f.Audit.DeclareFlag(fs)
+	cli.ExpectDatabaseFlag(fs, &f.ExpectedDatabase)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/cli/sibling"
 	"sb/lib/cli/web"
 	"sb/lib/search/embed"
@@ -28,9 +29,11 @@ type Options struct {
 	store.PolicyOptions
 	// Connection is the connection string. Without one, all but get_metric and query works.
 	Connection string
-	Timeout    time.Duration
-	MaxRows    int
-	ModelDir   string
+	// ExpectedDatabase is as in [source.OpenExpecting].
+	ExpectedDatabase catalog.DatabaseID
+	Timeout          time.Duration
+	MaxRows          int
+	ModelDir         string
 	// Index makes or refreshes the store, and applies the definitions beside it.
 	Index bool
 	// Schemas and Exclude choose what is indexed, as in [index.Pipeline].
@@ -74,7 +77,7 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 		return nil, errors.Join(err, st.Close())
 	}
 	s.Service = tools.New(tools.Config{
-		Store: st, Log: log, Policy: opts.PolicyOptions, Source: s.source,
+		Store: st, Log: log, Policy: opts.PolicyOptions, Source: s.source, ExpectedDatabase: opts.ExpectedDatabase,
 		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
 	})
 	s.answers = answers.NewLocal(s.Service, func(url string) error { return web.OpenBrowser(url, opts.Connection) }, opts.Logf)
@@ -140,7 +143,7 @@ func (s *Server) chooseSource(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return source.Open(connection)
+		return source.OpenExpecting(connection, s.opts.ExpectedDatabase)
 	})
 	if s.opts.Connection == "" {
 		return nil

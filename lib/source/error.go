@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"sb/lib/catalog"
 	"sb/lib/serve/envelope"
 )
 
@@ -32,6 +33,8 @@ type Error struct {
 	// Cause says why no connection could be made, or what has drifted. It names hosts, roles and
 	// tables that are not indexed, so it is for the operator alone. It holds no password.
 	Cause string
+	// Database is the one that was reached, if it is the wrong one.
+	Database catalog.DatabaseID
 
 	text    string
 	context error // why the caller's context ended, if it did
@@ -90,6 +93,7 @@ var meanings = []struct {
 	{"54", envelope.InvalidArgument, "the query is past one of Postgres's own limits"},
 	{"40001 40P01", envelope.SourceUnavailable, "the query kept conflicting with other work on the database"},
 	{"55000", envelope.SourceUnavailable, "a table cannot be read yet, such as a materialized view that was never refreshed"},
+	{"53400", envelope.InvalidArgument, "the query needs more temporary disk space than the database allows, so ask for fewer rows or groups"},
 	{"53", envelope.SourceUnavailable, "the database is short of memory, disk or connections"},
 	{"08 57 58 HV 25P03 25P04", envelope.SourceUnavailable, "the database, or a server behind it, went away"},
 	{"42P17", envelope.SourceUnavailable, "a view or a policy refers to itself without end"},

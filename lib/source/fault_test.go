@@ -20,6 +20,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"sb/lib/catalog"
 	"sb/lib/serve/envelope"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -85,7 +86,7 @@ func TestOneRoundTripThenSilence(t *testing.T) {
 	db := open(t, p.conn())
 	expect(t, db, one, "1")
 	before := p.writes.Load()
-	expect(t, db, one, "1")
+	expect(t, db, Query{SQL: "SELECT 1", Tagged: Tagged{Catalog: new(catalog.Catalog)}}, "1")
 	if n := p.writes.Load() - before; n != 1 {
 		t.Errorf("a read took %d writes", n)
 	}
@@ -105,7 +106,8 @@ func TestRestartsAndStandby(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.Server(t, "default_transaction_isolation=serializable", "wal_level=replica")
 	db := open(t, pg.URL+"&password=hunter2")
-	expect(t, db, one, "1")
+	id := sbtest.Must(db.Identify(t.Context()))
+	indexed := Tagged{Catalog: &catalog.Catalog{Source: catalog.Source{Database: id.Name, SystemID: id.SystemID}}}
 
 	sbtest.Check(t, pg.Server.Restart(t.Context()))
 	expect(t, db, one, "1")
@@ -118,7 +120,10 @@ func TestRestartsAndStandby(t *testing.T) {
 
 	sbtest.Check(t, pg.Server.WriteFile("standby.signal", nil))
 	sbtest.Check(t, pg.Server.Start(t.Context()))
-	expect(t, db, Query{SQL: "SELECT pg_is_in_recovery()"}, "t")
+	expect(t, db, Query{SQL: "SELECT pg_is_in_recovery()", Tagged: indexed}, "t")
+
+	expect(t, db, Query{SQL: "SELECT pg_promote()"}, "t")
+	expect(t, db, Query{SQL: "SELECT pg_is_in_recovery()", Tagged: indexed}, "f")
 }
 
 func TestConflictsAreRetriedButNotForEver(t *testing.T) {

@@ -26,8 +26,6 @@ type Query struct {
 	Timeout time.Duration
 	// Tagged is what the SQL reads. If any of it is no longer what was tagged, the read fails as schema drift.
 	Tagged Tagged
-	// Guarded lists the base tables to ask about row security.
-	Guarded []catalog.Relation
 	// Indexes lists the unique indexes that the SQL relies on. If one no
 	// longer proves its table's rows unique, the read fails as schema drift.
 	Indexes []catalog.Uniqueness
@@ -42,8 +40,10 @@ type Query struct {
 type Result struct {
 	// Rows are in Postgres's text form, with nil for NULL.
 	Rows [][]*string
-	// RowSecurity is whether a policy may have hidden rows of a guarded table.
+	// RowSecurity is whether a policy may have hidden rows of a tagged table, or of one beneath it.
 	RowSecurity bool
+	// Database is the one that answered, if the query has a catalog.
+	Database catalog.DatabaseID
 }
 
 var (
@@ -57,29 +57,24 @@ var (
 // Any error is an [*Error].
 func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	// The checks come last, when the query's locks hold the tables still.
-	checks, survey := q.checks(), newSurvey(q.Tagged, q.Guarded)
+	checks, survey := q.checks(), newSurvey(q.Tagged)
 	statements := []Statement{{q.SQL, q.Params}}
 	for _, c := range checks {
 		statements = append(statements, c.Statement)
 	}
-	if survey.names != nil {
-		statements = append(statements, survey.statement())
-	}
-	results, err := db.readAll(ctx, q.Timeout, statements)
+	database, results, err := db.readFromIndexed(ctx, q, append(statements, survey.statements()...))
 	if err != nil {
 		return nil, db.blameDrift(ctx, q, err)
 	}
-	if survey.names != nil {
-		if err := survey.failure(results[len(results)-1]); err != nil {
-			return nil, err
-		}
+	if err := survey.failure(results[len(statements):]); err != nil {
+		return nil, err
 	}
 	for i, c := range checks {
 		if len(results[i+1]) != c.rows {
 			return nil, c.failure
 		}
 	}
-	return &Result{Rows: results[0], RowSecurity: slices.ContainsFunc(q.Guarded, survey.live.hasRowSecurity)}, nil
+	return &Result{Rows: results[0], RowSecurity: survey.hidesRows(), Database: database}, nil
 }
 
 // readAll runs statements that stand or fall together, and returns the rows of each.
@@ -98,12 +93,12 @@ func (db *DB) blameDrift(ctx context.Context, q Query, failure *Error) *Error {
 	if len(q.Tagged.Tables) == 0 || !failure.InData && failure.Kind != envelope.InvalidArgument {
 		return failure
 	}
-	survey := newSurvey(q.Tagged, nil)
-	results, err := db.readAll(ctx, q.Timeout, []Statement{survey.statement()})
+	survey := newSurvey(q.Tagged)
+	results, err := db.readAll(ctx, q.Timeout, survey.statements())
 	if err != nil {
 		return err
 	}
-	return cmp.Or(survey.failure(results[0]), failure)
+	return cmp.Or(survey.failure(results), failure)
 }
 
 // A check is a statement that should find a number of rows.

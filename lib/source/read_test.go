@@ -115,27 +115,6 @@ func TestFailuresHaveKindsAndNoValues(t *testing.T) {
 	}
 }
 
-func TestRowSecurity(t *testing.T) {
-	pg := pgtest.New(t)
-	url := pg.Role(t, "analyst")
-	pg.Exec(t, `CREATE SCHEMA "Closed"; CREATE TABLE "Closed"."a ""t""" (); CREATE TABLE "a ""t""" ();
-		ALTER TABLE "Closed"."a ""t""" ENABLE ROW LEVEL SECURITY`)
-	plain, guarded := catalog.Relation{Schema: "public", Name: `a "t"`}, catalog.Relation{Schema: "Closed", Name: `a "t"`}
-	for _, test := range []struct {
-		url    string
-		tables []catalog.Relation
-		want   bool
-	}{
-		{url, []catalog.Relation{plain}, false},
-		{url, []catalog.Relation{plain, guarded}, true},
-		{pg.URL, []catalog.Relation{guarded}, false},
-	} {
-		if got := expect(t, open(t, test.url), Query{SQL: "SELECT 1", Guarded: test.tables}, "1"); got.RowSecurity != test.want {
-			t.Errorf("%v: RowSecurity = %v", test, got.RowSecurity)
-		}
-	}
-}
-
 func uniqueID(table string) catalog.Uniqueness {
 	return catalog.Uniqueness{Table: catalog.Relation{Schema: "public", Name: table}, Columns: []string{"id"}}
 }
@@ -204,12 +183,18 @@ func checkReadEach(t *testing.T, db *DB) {
 
 func BenchmarkRead(b *testing.B) {
 	pg := pgtest.New(b)
-	pg.Exec(b, "CREATE TABLE t (id int PRIMARY KEY)")
+	pg.Exec(b, "CREATE TABLE t (id int PRIMARY KEY); CREATE VIEW v AS TABLE t")
 	db := open(b, pg.URL)
+	tagged := func(name string, kind catalog.TableType) Tagged {
+		tables := []*catalog.Table{{Relation: catalog.Relation{Schema: "public", Name: name}, Type: kind}}
+		return Tagged{Catalog: &catalog.Catalog{Tables: tables}, Tables: tables}
+	}
 	const sql = "SELECT count(*) FROM t"
 	for name, q := range map[string]Query{
 		"plain":   {SQL: sql, Timeout: time.Minute},
-		"guarded": {SQL: sql, Timeout: time.Minute, Guarded: []catalog.Relation{{Schema: "public", Name: "t"}}},
+		"catalog": {SQL: sql, Timeout: time.Minute, Tagged: Tagged{Catalog: new(catalog.Catalog)}},
+		"table":   {SQL: sql, Timeout: time.Minute, Tagged: tagged("t", catalog.PlainTable)},
+		"view":    {SQL: sql, Timeout: time.Minute, Tagged: tagged("v", catalog.View)},
 		"indexes": {SQL: sql, Timeout: time.Minute, Indexes: []catalog.Uniqueness{uniqueID("t")}},
 	} {
 		b.Run(name, func(b *testing.B) {

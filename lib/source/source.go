@@ -7,14 +7,19 @@ package source
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"sb/lib/catalog"
 )
 
 // A DB is a pool of connections to one database. It is safe for concurrent use.
 type DB struct {
-	pool *pgxpool.Pool
+	pool          *pgxpool.Pool
+	expected      catalog.DatabaseID
+	hidesSystemID atomic.Bool
 }
 
 // Open parses a connection string, a URL or keywords, and connects only when
@@ -28,7 +33,7 @@ func Open(conn string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{pool}, nil
+	return &DB{pool: pool}, nil
 }
 
 // Close closes the connections. It waits for cancellations to reach the

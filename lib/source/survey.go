@@ -19,25 +19,20 @@ type survey struct {
 	// hashes holds the definition hash of each name, which is empty for a table.
 	hashes map[catalog.Relation]string
 	live   liveRelations
+	// secured is asked for only where one of the tables is a view.
+	secured []SecuredRead
 }
 
-// newSurvey also asks about some further relations, on which nothing need depend.
-func newSurvey(t Tagged, further []catalog.Relation) *survey {
+func newSurvey(t Tagged) *survey {
 	s := &survey{Tagged: t, hashes: map[catalog.Relation]string{}, live: liveRelations{}}
-	add := func(name catalog.Relation, definitionHash string) {
-		if _, seen := s.hashes[name]; !seen {
-			s.hashes[name], s.names = definitionHash, append(s.names, name)
-		}
-	}
 	for _, table := range t.Tables {
 		all := dependencies(t.Catalog, table)
 		s.dependencies = append(s.dependencies, all)
 		for _, d := range all {
-			add(d.Relation, d.DefinitionHash)
+			if _, seen := s.hashes[d.Relation]; !seen {
+				s.hashes[d.Relation], s.names = d.DefinitionHash, append(s.names, d.Relation)
+			}
 		}
-	}
-	for _, name := range further {
-		add(name, "")
 	}
 	return s
 }
@@ -58,13 +53,16 @@ func layoutsForm(oids, from, definition string) string {
 	return strings.NewReplacer(":oids", oids, ":from", from, ":definition", definition).Replace(layoutsSQL)
 }
 
-// statement returns the question about all the names. It may change the search path, so it must
-// be the last of its transaction.
-func (s *survey) statement() Statement {
-	if len(s.names) != len(s.Tables) || slices.ContainsFunc(s.Tables, (*catalog.Table).IsView) {
-		return s.statementOf(s.names)
+// statements returns the questions about all the names. They may change the search path, so they
+// must be the last of their transaction.
+func (s *survey) statements() []Statement {
+	switch {
+	case s.names == nil:
+		return nil
+	case len(s.names) != len(s.Tables) || slices.ContainsFunc(s.Tables, (*catalog.Table).IsView):
+		return []Statement{s.statementOf(s.names), securedReadsOf(s.Tables)} // the first sets the search path
 	}
-	return Statement{ofTablesSQL, arrays(s.names, func(r catalog.Relation) []string { return []string{r.SQL()} })}
+	return []Statement{{ofTablesSQL, arrays(s.names, func(r catalog.Relation) []string { return []string{r.SQL()} })}}
 }
 
 func (s *survey) statementOf(names []catalog.Relation) Statement {
@@ -75,9 +73,14 @@ func (s *survey) statementOf(names []catalog.Relation) Statement {
 	return Statement{sql, arrays(names, func(r catalog.Relation) []string { return []string{catalog.Quote(r.Schema), r.Name} })}
 }
 
-// failure takes the rows of [survey.statement], and returns the error for the first change, or nil.
-func (s *survey) failure(rows [][]*string) *Error {
-	s.live.add(s.names, rows)
+// failure takes the results of [survey.statements], and returns the error for the first change, or nil.
+func (s *survey) failure(results [][][]*string) *Error {
+	if len(results) > 0 {
+		s.live.add(s.names, results[0])
+	}
+	if len(results) > 1 {
+		s.secured = parseSecuredReads(s.Tables, results[1])
+	}
 	for _, all := range s.dependencies {
 		if c := s.change(all, s.live); c != nil {
 			return c.failure()
@@ -89,7 +92,7 @@ func (s *survey) failure(rows [][]*string) *Error {
 // Changes returns the first change to each of the tables that [DB.Read] would refuse. It waits for
 // no lock, and takes a view that it cannot read for unchanged. Any error is an [*Error].
 func (db *DB) Changes(ctx context.Context, t Tagged) ([]Change, error) {
-	s := newSurvey(t, nil)
+	s := newSurvey(t)
 	statements := make([]Statement, len(s.names))
 	for i := range statements {
 		statements[i] = s.statementOf(s.names[i : i+1])

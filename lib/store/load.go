@@ -174,10 +174,10 @@ func (r *LoadReport) compare(old, cat *catalog.Catalog) error {
 			}
 		}
 	}
-	if was, now := old.Source.Database, cat.Source.Database; was != now {
-		if 2*shared < stored {
+	if was, now := old.Source.ID(), cat.Source.ID(); !was.Matches(now) && (was.Name != now.Name || now.SystemID != "") {
+		if was.Name != now.Name && 2*shared < stored {
 			return fmt.Errorf("the store holds the database %q, and the stream describes another, %q\n"+
-				"a store holds one database: check the connection string, or give this one its own --store-path", was, now)
+				"a store holds one database: check the connection string, or give this one its own --store-path", was.Name, now.Name)
 		}
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the database %q takes the place of %q, of which it seems to be a copy", now, was))
 	}

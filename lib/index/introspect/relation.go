@@ -76,7 +76,12 @@ var tableTypes = map[string]catalog.TableType{
 
 // readRelations learns of every relation, and chooses those to list.
 func (r *reader) readRelations(ctx context.Context) error {
-	err := r.runCatalog(ctx, []job{
+	id, err := r.db.Identify(ctx)
+	if err != nil {
+		return err
+	}
+	r.catalog.Source.Database, r.catalog.Source.SystemID = id.Name, id.SystemID
+	err = r.runCatalog(ctx, []job{
 		catalogJob("database", r.addDatabase),
 		catalogJob("relations", r.addRelations),
 		catalogJob("children", r.addChildren),
@@ -94,7 +99,7 @@ func (r *reader) readRelations(ctx context.Context) error {
 
 func (r *reader) addDatabase(rows []row) {
 	var version int64
-	scan(rows[0], &r.catalog.Source.Database, &version, &r.statsSchema, &r.catalog.Source.Citus)
+	scan(rows[0], &version, &r.statsSchema, &r.catalog.Source.Citus)
 	r.catalog.Source.ServerVersion = int(version)
 }
 

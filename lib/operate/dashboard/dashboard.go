@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/cli/web"
 	"sb/lib/store"
 )
@@ -30,6 +31,8 @@ type Options struct {
 	store.PolicyOptions
 	// Port 0 picks a free one.
 	Port int
+	// ExpectedDatabase is that of sb-mcp's --expect-database.
+	ExpectedDatabase catalog.DatabaseID
 	// Connection returns the database's connection string, and is called only
 	// when the operator asks for a comparison. It is nil if there is none.
 	Connection func(context.Context) (string, error)

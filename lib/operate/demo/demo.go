@@ -39,7 +39,9 @@ const grantsSQL = `
 REVOKE CREATE ON SCHEMA public FROM PUBLIC;
 REVOKE TEMPORARY ON DATABASE ` + database + ` FROM PUBLIC;
 GRANT SELECT ON ALL TABLES IN SCHEMA public TO ` + reader + `;
-ALTER ROLE ` + reader + ` SET default_transaction_read_only = on;`
+ALTER ROLE ` + reader + ` SET default_transaction_read_only = on;
+ALTER ROLE ` + reader + ` CONNECTION LIMIT 90;
+ALTER ROLE ` + reader + ` SET temp_file_limit = '1GB';`
 
 // Start makes sure that the demo's server runs and holds this version's rows.
 // It returns the connection string of a role that can only read them. The

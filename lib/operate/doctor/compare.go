@@ -24,9 +24,9 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 		return nil, err
 	}
 	d := &comparison{model: view.Model, users: view.Model.Users(), guard: view.Guard, live: live}
-	if was, now := stored.Source.Database, live.Source.Database; was != now {
-		d.warn("database", was, "database_changed", "check the connection string; if the database was renamed, "+reindexFix,
-			"the connection leads to the database %q", now)
+	if wrong := db.CheckIdentity(stored, live.Source.ID()); wrong != nil {
+		detail, fix, _ := strings.Cut(wrong.Cause, "\n")
+		d.changes = append(d.changes, Change{"database", stored.Source.Database, "database_changed", detail, fix, Fail})
 	}
 	if err := d.replaced(ctx, db); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/cli/text"
 	"sb/lib/operate/hosts"
 	"sb/lib/source"
@@ -23,6 +24,8 @@ type Options struct {
 	Audit audit.Location
 	// Connection may be empty, and then what needs the database is left out.
 	Connection string
+	// ExpectedDatabase is that of sb-mcp's --expect-database.
+	ExpectedDatabase catalog.DatabaseID
 	// Host, if set, must be wired. Otherwise every wired host is checked.
 	Host     *hosts.Host
 	ModelDir string
@@ -36,6 +39,8 @@ type checkup struct {
 	Report
 	view *store.View // which has a model, and a guard unless the policy is broken
 	db   *source.DB
+	// wrongDatabase is set if db leads to one from which no call would be answered.
+	wrongDatabase bool
 }
 
 // Run makes every check. Its only error is that of the context.
@@ -50,7 +55,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if e.db != nil {
 		defer e.db.Close()
 	}
-	if e.db != nil && e.view != nil && e.view.Guard != nil {
+	if e.db != nil && e.view != nil && e.view.Guard != nil && !e.wrongDatabase {
 		e.checkValues(ctx)
 		e.checkExamples(ctx)
 	}
@@ -74,7 +79,7 @@ func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 	var err error
 	e.view, err = store.ReadView(ctx, e.StorePath, store.PolicyOptions{})
 	if err == nil {
-		e.db, err = source.Open(e.Connection)
+		e.db, err = source.OpenExpecting(e.Connection, e.ExpectedDatabase)
 	}
 	if err != nil {
 		return nil, err

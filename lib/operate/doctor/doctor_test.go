@@ -209,6 +209,7 @@ func TestTheSQLOfEachFixWorks(t *testing.T) {
 	db.Exec(t, "CREATE TABLE later (a int); SET ROLE "+strings.Fields(sql)[2]+"; TABLE later; TABLE "+odd+"."+odd)
 	check(t, opts, "source_session_read_only", Pass, "")
 	check(t, opts, "source_select", Pass, "")
+	check(t, opts, "source_limits", Pass, "")
 
 	opts.Connection = db.Role(t, "Narrow "+db.Name)
 	db.Exec(t, `GRANT SELECT (id) ON users, orders TO "Narrow `+db.Name+`"; ALTER TABLE users ENABLE ROW LEVEL SECURITY`)
@@ -218,15 +219,56 @@ func TestTheSQLOfEachFixWorks(t *testing.T) {
 		mention string
 	}{
 		{"source_select", Fail, "need of public.orders"},
+		{"source_limits", Warn, "connections or the temporary files"},
+		{"source_view_owners", Warn, "public.tiers shows every row of public.users"},
 		{"source_row_security", Warn, "public.users"},
 		{"source_pg_stat_statements", Warn, "not installed"},
 		{"source_pg_stat_statements", Warn, "hidden"},
 	} {
 		db.Exec(t, sqlOf(check(t, opts, c.name, c.outcome, c.mention)))
 	}
-	for _, name := range []string{"source_select", "source_row_security", "source_pg_stat_statements"} {
+	for _, name := range []string{"source_select", "source_limits", "source_view_owners", "source_row_security", "source_pg_stat_statements"} {
 		check(t, opts, name, Pass, "")
 	}
+}
+
+func TestNoLimitIsAdvisedForAnApplicationsRole(t *testing.T) {
+	db, _, opts := openShop(t, "")
+	opts.Connection = db.Role(t, db.Name+"_app")
+	db.Exec(t, "GRANT INSERT ON orders TO "+db.Name+"_app")
+	if fix := check(t, opts, "source_limits", Warn, "connections").Fix.Value; strings.Contains(fix, "ALTER ROLE") {
+		t.Errorf("the fix is %s", fix)
+	}
+}
+
+func TestAnotherDatabase(t *testing.T) {
+	_, _, opts := openShop(t, "")
+	check(t, opts, "source_database", Pass, "")
+	staging := pgtest.New(t)
+	staging.Exec(t, shop)
+	opts.Connection = staging.URL
+	_, named, _ := strings.Cut(check(t, opts, "source_database", Fail, staging.Name).Fix.Value, "--expect-database ")
+	if got := drifts(t, opts); len(got) != 1 || !strings.HasSuffix(got[0], "database_changed") {
+		t.Errorf("the drift is %q", got)
+	}
+	sbtest.Check(t, opts.ExpectedDatabase.Set(named))
+	check(t, opts, "source_database", Pass, named)
+	if got := drifts(t, opts); got != nil {
+		t.Errorf("with the flag, the drift is %q", got)
+	}
+}
+
+func TestViewsThatReadAsTheirOwner(t *testing.T) {
+	db, agent, opts := openShop(t, "")
+	owner := db.Name + "_owner"
+	db.Role(t, owner)
+	db.Exec(t, "ALTER TABLE users ENABLE ROW LEVEL SECURITY; GRANT SELECT ON users TO "+owner+"; ALTER VIEW tiers OWNER TO "+owner+`;
+		CREATE MATERIALIZED VIEW kept AS TABLE tiers`)
+	agent.Reindex(t)
+	fix := check(t, opts, "source_view_owners", Warn, "public.tiers shows the rows of public.users that its owner may see")
+	check(t, opts, "source_row_security", Pass, "")
+	db.Exec(t, sqlOf(fix))
+	check(t, opts, "source_view_owners", Pass, "")
 }
 
 func TestStoreChecks(t *testing.T) {
@@ -286,24 +328,27 @@ func TestHostChecks(t *testing.T) {
 
 func TestDriftBeneathExpressions(t *testing.T) {
 	for change, want := range map[string][]string{
-		"DROP units":                  {"fail order defined_column_missing", "fail bulk definition_broken"},
-		"ALTER units TYPE numeric":    {"fail order type_mismatch", "fail bulk type_mismatch"},
-		"DROP currency":               {"fail order defined_column_missing", "fail revenue definition_broken"},
-		"DROP fee":                    {"fail order defined_column_missing"},
-		"ADD is_bulk boolean":         {"fail order definition_broken"},
-		"DROP closed":                 {"fail open time_dimension_column_missing"},
-		"ALTER closed TYPE timestamp": {"fail open type_mismatch"},
-		"DROP kind":                   {"fail buyer definition_broken"},
-		"ALTER kind TYPE int USING 0": {"fail buyer type_mismatch"},
-		"RENAME weight TO grams":      {"fail heaviest measure_column_missing"},
+		"DROP units":                      {"fail order defined_column_missing", "fail bulk definition_broken"},
+		"ALTER units TYPE numeric":        {"fail order type_mismatch", "fail bulk type_mismatch"},
+		"DROP currency":                   {"fail order defined_column_missing", "fail revenue definition_broken"},
+		"ALTER currency TYPE int USING 0": {"fail order type_mismatch"},
+		"ALTER region TYPE int USING 0":   {"fail regional type_mismatch"},
+		"DROP fee":                        {"fail order defined_column_missing"},
+		"ADD is_bulk boolean":             {"fail order definition_broken"},
+		"DROP closed":                     {"fail open time_dimension_column_missing"},
+		"ALTER closed TYPE timestamp":     {"fail open type_mismatch"},
+		"DROP kind":                       {"fail buyer definition_broken"},
+		"ALTER kind TYPE int USING 0":     {"fail buyer type_mismatch"},
+		"RENAME weight TO grams":          {"fail heaviest measure_column_missing"},
 	} {
 		t.Run(change, func(t *testing.T) {
-			db, agent, opts := openShop(t, "ALTER TABLE orders ADD currency text, ADD fee int, ADD closed date, ADD kind text, ADD weight int")
+			db, agent, opts := openShop(t, "ALTER TABLE orders ADD currency text, ADD fee int, ADD closed date, ADD kind text, ADD weight int, ADD region text")
 			sbtest.Check(t, agent.Apply(t, `
 {version: 1, name: order, binding: {single_table: orders}, identity: id, columns: {is_bulk: {expr: units > 9}, total: {split_by: currency}, fee: {unit: cents}}}
 --- {version: 1, name: buyer, source_entity: order, target_entity: user, on: {source: user_id, target: id}, where: kind = 'user'}
 --- {version: 1, name: bulk, entity: order, measure: {agg: count, column: id}, where: is_bulk}
 --- {version: 1, name: open, entity: order, measure: {agg: count, column: id}, active: {from: placed, to: closed}}
+--- {version: 1, name: regional, entity: order, measure: {agg: count, column: id}, split_by: [region]}
 --- {version: 1, name: heaviest, formula: max(order.weight)}`))
 			db.Exec(t, "ALTER TABLE orders "+change)
 			if diff := cmp.Diff(want, drifts(t, opts)); diff != "" {

@@ -54,6 +54,7 @@ func (e *checkup) checkWrites(ctx context.Context, s *Session, name string) erro
 		e.pass(name, "%s has no grant to write", s.Login)
 		return nil
 	}
+	s.canWrite = true
 	owners, err := s.rows(ctx, ownersSQL)
 	if err != nil {
 		return err
@@ -78,6 +79,8 @@ func readOnlyRole(s *Session, owners [][]string, revokes []string) string {
 	lines := []string{
 		fmt.Sprintf(`CREATE ROLE %s LOGIN; -- in psql, set its password with \password %[1]s`, role),
 		fmt.Sprintf("ALTER ROLE %s SET default_transaction_read_only = on;", role),
+		limitConnections(role),
+		limitTempFiles(role),
 		fmt.Sprintf("GRANT CONNECT ON DATABASE %s TO %s;", ident(s.Database), role),
 	}
 	for i, row := range owners {

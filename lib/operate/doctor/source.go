@@ -15,12 +15,8 @@ import (
 	"sb/lib/source"
 )
 
-var (
-	//go:embed sql/session.sql
-	sessionSQL string
-	//go:embed sql/row_security.sql
-	rowSecuritySQL string
-)
+//go:embed sql/session.sql
+var sessionSQL string
 
 // A Session says where a connection leads.
 type Session struct {
@@ -31,6 +27,7 @@ type Session struct {
 	db          *source.DB
 	statsSchema string // of pg_stat_statements, quoted
 	freeRole    string
+	canWrite    bool // once that is checked
 }
 
 // Connect makes sure that the database can be reached. Its error is for the operator.
@@ -69,7 +66,7 @@ func (e *checkup) checkSource(ctx context.Context) {
 		e.add(name, Warn, "there is no connection string, so the database was not checked", "set DATABASE_URL, or name another variable with --url-env")
 		return
 	}
-	db, err := source.Open(e.Connection)
+	db, err := source.OpenExpecting(e.Connection, e.ExpectedDatabase)
 	if err != nil {
 		e.fault(name, Fail, err, "")
 		return
@@ -88,12 +85,28 @@ func (e *checkup) checkSource(ctx context.Context) {
 		}
 	}
 	run("source_session_read_only", e.checkWrites)
+	run("source_limits", e.checkLimits)
 	if e.view != nil {
+		run("source_database", e.checkDatabase)
 		run("source_select", e.checkSelect)
 		run("source_types", e.checkTypes)
 		run("source_row_security", e.checkRowSecurity)
 	}
 	run("source_pg_stat_statements", e.checkStatements)
+}
+
+func (e *checkup) checkDatabase(ctx context.Context, s *Session, name string) error {
+	found, err := s.db.Identify(ctx)
+	if err != nil {
+		return err
+	}
+	if wrong := s.db.CheckIdentity(e.view.Catalog, found); wrong != nil {
+		e.wrongDatabase = true
+		e.fault(name, Fail, errors.New(wrong.Cause), "")
+	} else {
+		e.pass(name, "calls are answered from %s, and from no other", found)
+	}
+	return nil
 }
 
 // checkSelect has Postgres itself decide, which also covers what views read.
@@ -137,32 +150,6 @@ func (e *checkup) checkSelect(ctx context.Context, s *Session, name string) erro
 }
 
 const insufficientPrivilege = "42501"
-
-func (e *checkup) checkRowSecurity(ctx context.Context, s *Session, name string) error {
-	rows, err := s.rows(ctx, rowSecuritySQL)
-	if err != nil {
-		return err
-	}
-	served := map[catalog.Relation]bool{}
-	for _, t := range e.view.Catalog.Tables {
-		for _, r := range append([]catalog.Relation{t.Relation}, t.Reads...) {
-			served[r] = true
-		}
-	}
-	var guarded []string
-	for _, row := range rows {
-		if r := (catalog.Relation{Schema: row[0], Name: row[1]}); served[r] {
-			guarded = append(guarded, r.String())
-		}
-	}
-	if guarded == nil {
-		e.pass(name, "row security hides no rows from %s", s.Role)
-		return nil
-	}
-	e.add(name, Warn, fmt.Sprintf("row security may hide rows of %s, so answers from them are marked degraded", text.Few(guarded, 5)),
-		"nothing, if that is meant; to count every row:\nALTER ROLE "+ident(s.Role)+" BYPASSRLS;")
-	return nil
-}
 
 func (e *checkup) checkStatements(ctx context.Context, s *Session, name string) error {
 	const cost = ", so agents get no example queries"

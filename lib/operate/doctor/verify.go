@@ -70,7 +70,8 @@ func (e *checkup) startServer(ctx context.Context) (*mcp.ClientSession, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, program, "--store-path", e.StorePath, "--model-dir", e.ModelDir, "--index=false", "--demo=false")
+	cmd := exec.CommandContext(ctx, program, "--store-path", e.StorePath, "--model-dir", e.ModelDir, "--index=false", "--demo=false",
+		"--expect-database", e.ExpectedDatabase.String())
 	if e.Audit.InPostgres() {
 		cmd.Args = append(cmd.Args, "--audit-url-env", string(e.Audit.URLEnv))
 	}

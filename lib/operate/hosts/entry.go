@@ -135,7 +135,7 @@ func (e Entry) Variable() string {
 // These say what is served, so a new entry replaces them all. A variable that
 // was left over could lead the server to a database other than the indexed one.
 var (
-	sourceFlags     = []string{"store-path", "url-env", "source", "demo"}
+	sourceFlags     = []string{"store-path", "url-env", "source", "demo", "expect-database"}
 	sourceVariables = []string{"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
 )
 

@@ -40,7 +40,7 @@ func (r *run) showReview() {
 		r.say("%4d. %s", i+1, d.Question)
 		r.say("      %s", d.Evidence)
 		if d.Edit == "" {
-			r.say("      If so: mv %s %s/", shellWord(path), shellWord(filepath.Join(r.dir(), defs.Join.Folder())))
+			r.say("      If so: mv %s %s/", text.ShellWord(path), text.ShellWord(filepath.Join(r.dir(), defs.Join.Folder())))
 		} else {
 			r.say("      In %s, %s", path, d.Edit)
 		}
@@ -55,7 +55,7 @@ func (r *run) showReview() {
 func (r *run) commandAgain() string {
 	words := []string{"sb-init"}
 	for _, arg := range r.Args {
-		words = append(words, shellWord(arg))
+		words = append(words, text.ShellWord(arg))
 	}
 	if !r.Yes && r.terminal == nil {
 		words = append(words, "--yes")

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"sb/lib/cli/text"
 	"sb/lib/operate/hosts"
 	"sb/lib/serve/envelope"
 )
@@ -172,18 +172,8 @@ func (r *run) showNextSteps(questions []question) {
 		check += " --demo"
 	}
 	if r.StoreNamed {
-		check += " --store-path " + shellWord(r.StorePath)
+		check += " --store-path " + text.ShellWord(r.StorePath)
 	}
 	r.say("")
 	r.say("To check it all at any time: %s", check)
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=,@+-]+$`)
-
-// shellWord quotes an argument, if a shell would otherwise act on it.
-func shellWord(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

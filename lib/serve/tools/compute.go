@@ -43,6 +43,7 @@ func (c *call) run(compiled *query.Compiled) (query.Outcome, error) {
 	result, err := c.read(c.ctx, q, c.service.Timeout)
 	if failure, ok := errors.AsType[*source.Error](err); ok {
 		c.service.Logf("%s: %v", c.entry.Tool, source.Explain(err))
+		c.stampDatabase(&c.entry, failure.Database)
 		return query.Outcome{}, compiled.ExplainFailure(query.Failure{
 			Kind: failure.Kind, Text: failure.Error(), Param: failure.Param, Check: failure.Check, Assertion: failure.Assertion,
 			InData: failure.InData, FromServer: failure.SQLState != "" && failure.Cause == "",
@@ -50,5 +51,6 @@ func (c *call) run(compiled *query.Compiled) (query.Outcome, error) {
 	} else if err != nil {
 		return query.Outcome{}, err
 	}
+	c.stampDatabase(&c.entry, result.Database)
 	return query.Outcome{Rows: result.Rows, RowSecurity: result.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: time.Now()}, nil
 }

@@ -38,6 +38,8 @@ type Config struct {
 
 	// Source returns the database. It is called each time that one is needed.
 	Source func() (*source.DB, error)
+	// ExpectedDatabase, if set, is the one that Source expects in place of the one that was indexed.
+	ExpectedDatabase catalog.DatabaseID
 	// Timeout limits each metric's query, and MaxRows its rows. 0 is no limit.
 	Timeout time.Duration
 	MaxRows int

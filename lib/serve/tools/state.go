@@ -80,6 +80,13 @@ func (st *state) stamp(e *audit.Entry) {
 	e.Source, e.PolicyHash = st.Model.Catalog.Source.Database, st.Guard.Hash()
 }
 
+// stampDatabase says in an audit row which database the call came to, if that is known.
+func (st *state) stampDatabase(e *audit.Entry, database catalog.DatabaseID) {
+	if database.Name != "" {
+		e.Source = st.view.Catalog.Source.Label(database)
+	}
+}
+
 // load gives the call its state.
 func (c *call) load() error {
 	if ix := c.service.Indexing; ix != nil {
@@ -99,6 +106,7 @@ func (c *call) load() error {
 		return err
 	}
 	st.stamp(&c.entry)
+	st.stampDatabase(&c.entry, c.service.ExpectedDatabase)
 	return c.admit(st)
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/policy/identity"
 	"sb/lib/query"
 	"sb/lib/query/request"
@@ -167,7 +168,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	for s := range c.misspelt(compiled) {
 		out.Misspelt = append(out.Misspelt, s.Comparison)
 	}
-	answer := &Answer{Sheet: compiled.Sheet(out), Database: asked.Source, Private: asked.Status == envelope.Refused}
+	answer := &Answer{Sheet: compiled.Sheet(out), Database: c.entry.Source, Private: asked.Status == envelope.Refused}
 	answer.Notes = append(answer.Notes, c.caveats.notes(answer.Rows)...)
 	answer.AskedAt, _ = time.Parse(time.RFC3339, asked.OccurredAt) // it only dates the page
 	c.entry.Rows = new(len(answer.Rows))
@@ -191,7 +192,7 @@ func (c *call) unseal(link viewlink.Secret, asked audit.Row) (request.Call, erro
 		return nil, fmt.Errorf("row %d of the audit log has been changed: %w", asked.ID, err)
 	case tenant != nil && !bytes.Equal(tenant, askedBy):
 		return nil, ErrNoSuchLink
-	case asked.Source != c.entry.Source:
+	case !catalog.ParseDatabaseID(c.entry.Source).Matches(catalog.ParseDatabaseID(asked.Source)):
 		return nil, envelope.Errorf(envelope.SchemaDrift, "The question was put to the database %s, and this is %s.", asked.Source, c.entry.Source)
 	case asked.Tool == request.Query{}.Tool():
 		return query.Parse[request.Query](arguments)

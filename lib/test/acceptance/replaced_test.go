@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -135,6 +136,37 @@ func TestDriftIsOnlyOfTheColumnsThatAreRead(t *testing.T) {
 	wantRows(t, a, labelsOf("things"), "box|20")
 }
 
+func TestARetypedColumnIsNotRead(t *testing.T) {
+	t.Parallel()
+	changes := []struct {
+		from, to string
+		drifts   bool
+	}{
+		{"timestamp", "timestamptz", true}, {"timestamptz", "timestamp", true}, {"date", "timestamptz", true},
+		{"timestamp", "instant", true}, {"wall_clock", "instant", true}, {"instant", "timestamp", true},
+		{"numeric", "money", true}, {"numeric", "float8", true}, {"int", "numeric", true}, {"text", "size", true}, {"size", "text", true},
+		{"timestamp", "wall_clock", false}, {"instant", "timestamptz(3)", false}, {"int", "bigint", false},
+		{"size", "size", false}, {"money", "price", false}, {"int[]", "numbers", false}, {"citext", "citext", false},
+	}
+	sql := `CREATE EXTENSION citext; CREATE TYPE size AS ENUM ('small'); CREATE DOMAIN wall_clock AS timestamp; CREATE DOMAIN price AS money;
+		CREATE DOMAIN zoned AS timestamptz; CREATE DOMAIN instant AS zoned; CREATE DOMAIN numbers AS int[]; CREATE TABLE things (id int PRIMARY KEY);`
+	alter := ""
+	for i, c := range changes {
+		sql += fmt.Sprintf("ALTER TABLE things ADD c%d %s;", i, c.from)
+		alter += fmt.Sprintf("ALTER TABLE things ALTER c%d TYPE %s USING NULL;", i, c.to)
+	}
+	db := database(t, sql)
+	a := agenttest.New(t, db, "")
+	a.OpenAll(t, entity("thing", "things", "id"))
+	db.Exec(t, alter)
+	for i, c := range changes {
+		env := a.Call(t, "query", fmt.Sprintf(`{"select":["count(thing.c%d)"]}`, i))
+		if strings.Contains(env.Get("error.message").Str, "another type") != c.drifts || env.Get("data.rows").Exists() == c.drifts {
+			t.Errorf("from %s to %s: %s", c.from, c.to, env)
+		}
+	}
+}
+
 func TestAStoreServesARestoredDumpAndItsOriginal(t *testing.T) {
 	t.Parallel()
 	_, original := serveReplaceable(t)
@@ -150,7 +182,7 @@ func TestAStoreServesARestoredDumpAndItsOriginal(t *testing.T) {
 		for _, name := range replacedNames {
 			documents += entity(name, name, "id")
 		}
-		wantDrift(t, agenttest.New(t, pair[0], documents, func(o *serve.Options) { o.Connection = pair[1].URL }), "")
+		wantDrift(t, agenttest.New(t, pair[0], documents, func(o *serve.Options) { o.Connection, o.ExpectedDatabase.Name = pair[1].URL, pair[1].Name }), "")
 	}
 }
 

@@ -40,7 +40,18 @@ func New(t testing.TB) *DB {
 	if err != nil {
 		t.Fatal(err)
 	}
-	db := create(t, server)
+	return createTemporary(t, server, freeName())
+}
+
+// Sibling is like [New], on the same server and with a name that no other test uses there.
+func (db *DB) Sibling(t testing.TB, name string) *DB {
+	t.Helper()
+	return createTemporary(t, db.Server, name)
+}
+
+func createTemporary(t testing.TB, server *postgres.Server, name string) *DB {
+	t.Helper()
+	db := create(t, server, name)
 	t.Cleanup(func() {
 		if err := server.Exec(context.Background(), "postgres", "DROP DATABASE IF EXISTS "+db.Name+" WITH (FORCE)"); err != nil {
 			t.Errorf("drop the test's database: %v", err)
@@ -62,7 +73,7 @@ func Server(t testing.TB, settings ...string) *DB {
 			t.Error(err)
 		}
 	})
-	return create(t, server)
+	return create(t, server, freeName())
 }
 
 func start(ctx context.Context, settings []string) (*postgres.Server, error) {
@@ -74,9 +85,10 @@ func start(ctx context.Context, settings []string) (*postgres.Server, error) {
 	return server, server.Start(ctx)
 }
 
-func create(t testing.TB, server *postgres.Server) *DB {
+func freeName() string { return fmt.Sprintf("test_%d", databases.Add(1)) }
+
+func create(t testing.TB, server *postgres.Server, name string) *DB {
 	t.Helper()
-	name := fmt.Sprintf("test_%d", databases.Add(1))
 	if err := server.Exec(t.Context(), "postgres", "CREATE DATABASE "+name); err != nil {
 		t.Fatalf("create the test's database: %v", err)
 	}

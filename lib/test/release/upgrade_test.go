@@ -25,7 +25,7 @@ type oldProject struct {
 
 func TestProjectsOfEarlierReleases(t *testing.T) {
 	root := filepath.Join(sbtest.Root(), "testdata", "upgrade")
-	db := pgtest.New(t)
+	db := pgtest.New(t).Sibling(t, "ferry")
 	db.Exec(t, string(sbtest.Must(os.ReadFile(filepath.Join(root, "ferry.sql")))))
 	for _, release := range []string{"3f61d02"} {
 		for name, check := range map[string]func(oldProject){
