@@ -76,7 +76,11 @@ func (s *stageBinder) meant(n syntax.Node, earlier int) *item {
 	if word == "" || syntax.Keyword(n) != "" {
 		return nil
 	}
-	if it := s.itemNamed(word, earlier, earlier == len(s.items)); it != nil || s.in.hasColumn(word) || s.in.isFigure(n) {
+	it := s.itemNamed(word, earlier, earlier == len(s.items))
+	if m := s.Model.Metrics.Get(word); it != nil && it.isNamed && it.name != word && s.in.isFigure(n) && m != nil && m.Name == word {
+		return nil // a metric that is spelled just so comes before an item in another letter case
+	}
+	if it != nil || s.in.hasColumn(word) || s.in.isFigure(n) {
 		return it
 	}
 	return s.itemNamed(word, earlier, true)

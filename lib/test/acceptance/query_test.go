@@ -168,3 +168,12 @@ func TestHabitsOfSQLGetNoWrongNumber(t *testing.T) {
 		wantText(t, a.Call(t, "query", request).Get("notes").Raw, note)
 	}
 }
+
+func TestMetricsThatDifferOnlyInCaseStayApart(t *testing.T) {
+	t.Parallel()
+	a := serveKeys(t, database(t, `CREATE TABLE item (id int PRIMARY KEY); INSERT INTO item VALUES (3), (4)`), `
+--- {version: 1, name: Size, entity: item, measure: {agg: count, column: id}}
+--- {version: 1, name: size, entity: item, measure: {agg: sum, column: id}}`)
+	wantRows(t, a, `{"metrics":["Size","size"]}`, "2|7")
+	wantRows(t, a, `{"select":["size","Size * 10 as tens"]}`, "7|20")
+}

@@ -37,7 +37,8 @@ func (r request) split(routes map[*metric]route) *request {
 
 // leavesOneValue reports whether the filter keeps only one value of its field.
 func (f filter) leavesOneValue() bool {
-	return f.op == "is_null" || len(f.operands) == 1 && (f.op == "eq" || f.op == "in")
+	isOne := len(f.operands) == 1 && (!f.operands[0].wholeDay || f.column.kind == dateKind)
+	return f.op == "is_null" || isOne && (f.op == "eq" || f.op == "in")
 }
 
 // series returns the columns that tell a snapshot's series apart: its own key,
