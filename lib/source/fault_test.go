@@ -225,6 +225,7 @@ pool_mode = transaction
 	expect(t, db, Query{SQL: "SELECT $1", Params: []string{"x"}, Timeout: time.Second}, "x")
 	expectError(t, db, Query{SQL: "SELECT 1/0"}, envelope.InvalidArgument)
 	checkReadEach(t, db)
+	makeBusy(t, db, countPrepared, "0")
 	other := sbtest.Must(pgconn.Connect(t.Context(), conn+"single"))
 	defer other.Close(t.Context())
 	results := sbtest.Must(other.Exec(t.Context(), "CREATE TABLE written (); SHOW statement_timeout").ReadAll())

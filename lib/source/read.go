@@ -57,9 +57,9 @@ var (
 // Any error is an [*Error].
 func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	// The checks come last, when the query's locks hold the tables still.
-	checks, survey := q.checks(), newSurvey(q.Tagged)
+	ofData, ofCatalog, survey := q.dataChecks(), q.catalogChecks(), newSurvey(q.Tagged)
 	statements := []Statement{{q.SQL, q.Params}}
-	for _, c := range checks {
+	for _, c := range slices.Concat(ofData, ofCatalog) {
 		statements = append(statements, c.Statement)
 	}
 	database, results, err := db.readFromIndexed(ctx, q, append(statements, survey.statements()...))
@@ -69,10 +69,8 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	if err := survey.failure(results[len(statements):]); err != nil {
 		return nil, err
 	}
-	for i, c := range checks {
-		if len(results[i+1]) != c.rows {
-			return nil, c.failure
-		}
+	if err := cmp.Or(firstFailure(ofCatalog, results[1+len(ofData):]), firstFailure(ofData, results[1:])); err != nil {
+		return nil, err
 	}
 	return &Result{Rows: results[0], RowSecurity: survey.hidesRows(), Database: database}, nil
 }
@@ -109,8 +107,17 @@ type check struct {
 	failure *Error
 }
 
-func (q Query) checks() []check {
-	var checks []check
+func firstFailure(checks []check, results [][][]*string) *Error {
+	for i, c := range checks {
+		if len(results[i]) != c.rows {
+			return c.failure
+		}
+	}
+	return nil
+}
+
+func (q Query) catalogChecks() []check {
+	checks := []check{{Statement: Statement{SQL: genericPlans}}}
 	if len(q.Indexes) > 0 {
 		checks = append(checks, check{Statement{indexesSQL, arrays(q.Indexes, func(u catalog.Uniqueness) []string {
 			return []string{u.Table.SQL(), Array(u.Columns)}
@@ -121,6 +128,10 @@ func (q Query) checks() []check {
 			return []string{k[0].Relation().SQL(), k[0].Column, k[1].Relation().SQL(), k[1].Column}
 		})}, 0, errCollation})
 	}
+	return checks
+}
+
+func (q Query) dataChecks() (checks []check) {
 	for i, s := range q.Checks {
 		checks = append(checks, check{s, 0, &Error{Kind: envelope.InvalidArgument, Check: i + 1, text: "the data is not as the query needs it"}})
 	}

@@ -115,6 +115,11 @@ func TestFailuresHaveKindsAndNoValues(t *testing.T) {
 	}
 }
 
+func tagged(name string, kind catalog.TableType) Tagged {
+	tables := []*catalog.Table{{Relation: catalog.Relation{Schema: "public", Name: name}, Type: kind}}
+	return Tagged{Catalog: &catalog.Catalog{Tables: tables}, Tables: tables}
+}
+
 func uniqueID(table string) catalog.Uniqueness {
 	return catalog.Uniqueness{Table: catalog.Relation{Schema: "public", Name: table}, Columns: []string{"id"}}
 }
@@ -185,10 +190,6 @@ func BenchmarkRead(b *testing.B) {
 	pg := pgtest.New(b)
 	pg.Exec(b, "CREATE TABLE t (id int PRIMARY KEY); CREATE VIEW v AS TABLE t")
 	db := open(b, pg.URL)
-	tagged := func(name string, kind catalog.TableType) Tagged {
-		tables := []*catalog.Table{{Relation: catalog.Relation{Schema: "public", Name: name}, Type: kind}}
-		return Tagged{Catalog: &catalog.Catalog{Tables: tables}, Tables: tables}
-	}
 	const sql = "SELECT count(*) FROM t"
 	for name, q := range map[string]Query{
 		"plain":   {SQL: sql, Timeout: time.Minute},

@@ -1,5 +1,5 @@
 // Package source is sb's only way into the user's database. Every statement
-// runs in a read-only transaction that leaves nothing behind on the session,
+// runs in a read-only transaction that leaves nothing on a session that is shared,
 // so it works on a standby and through a transaction pooler. Begin with [Open]
 // and [DB.Read].
 package source
@@ -20,6 +20,8 @@ type DB struct {
 	pool          *pgxpool.Pool
 	expected      catalog.DatabaseID
 	hidesSystemID atomic.Bool
+	// losesStatements is set once a prepared statement has gone missing. None is used from then on.
+	losesStatements atomic.Bool
 }
 
 // Open parses a connection string, a URL or keywords, and connects only when

@@ -29,7 +29,7 @@ type outcome struct {
 // connection or a conflict it takes up again at the step that failed.
 func (db *DB) run(ctx context.Context, limits Limits, steps [][]Statement, deliver func(outcome)) *Error {
 	for retries := 0; len(steps) > 0; {
-		t := transaction{limits: limits, steps: steps, deliver: deliver}
+		t := transaction{limits: limits, steps: steps, deliver: deliver, mayPrepare: len(steps) == 1 && !db.losesStatements.Load()}
 		err := t.run(ctx, db.pool)
 		steps = steps[t.done:]
 		switch {
@@ -39,6 +39,9 @@ func (db *DB) run(ctx context.Context, limits Limits, steps [][]Statement, deliv
 			steps = steps[1:]
 		case retries == maxRetries:
 			return err
+		case t.mayPrepare && err.lostStatement():
+			retries++
+			db.losesStatements.Store(true)
 		case t.stale:
 			retries++
 			db.pool.Reset() // whatever broke one connection broke the rest
@@ -69,6 +72,8 @@ type transaction struct {
 	limits  Limits
 	steps   [][]Statement
 	deliver func(outcome)
+	// mayPrepare lets it use prepared statements, if the connection is fit for them.
+	mayPrepare bool
 
 	done  int  // steps delivered
 	begun bool // the server acknowledged BEGIN
@@ -91,10 +96,14 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 		progress = func() { watchdog.Reset(t.limits.Timeout + grace) }
 	}
 	// When ctx ends, pgx sends the server a cancel request and hangs up.
-	pg := conn.Conn().PgConn()
+	pg, s, settings := conn.Conn().PgConn(), &session{}, t.limits.settings()
+	if t.mayPrepare {
+		s = sessionOf(pg)
+		s.prepare(ctx, conn.Conn(), settings, t.steps[0])
+	}
 	p := pg.StartPipeline(ctx)
 	defer p.Close() // a connection that does not close cleanly leaves the pool
-	err := t.exchange(p, progress)
+	err := t.exchange(p, s, settings, progress)
 	switch {
 	case err == nil:
 		return nil
@@ -129,45 +138,42 @@ func acquire(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration) (*p
 //go:embed settings.sql
 var settingsSQL string
 
-// prelude returns the statements that come before step i.
-func (t *transaction) prelude(i int) []string {
-	if i > 0 {
-		return []string{"ROLLBACK TO SAVEPOINT step"}
-	}
+// settings returns the statement that sets up a transaction.
+func (l Limits) settings() string {
 	settings := strings.TrimSpace(settingsSQL)
 	set := func(name string, value any) {
 		settings += fmt.Sprintf(", pg_catalog.set_config('%s', '%v', true)", name, value)
 	}
-	set("lock_timeout", max(t.limits.LockTimeout.Milliseconds(), 1))
-	if t.limits.Timeout > 0 {
-		set("statement_timeout", min(max(t.limits.Timeout.Milliseconds(), 1), 1<<31-1))
+	set("lock_timeout", max(l.LockTimeout.Milliseconds(), 1))
+	if l.Timeout > 0 {
+		set("statement_timeout", min(max(l.Timeout.Milliseconds(), 1), 1<<31-1))
 	}
-	if t.limits.Qualified {
+	if l.Qualified {
 		set("search_path", "pg_catalog")
 		set("quote_all_identifiers", "off")
 	}
+	return settings
+}
+
+func (t *transaction) exchange(p *pgconn.Pipeline, s *session, settings string, progress func()) error {
 	// READ COMMITTED takes a query's snapshot once it has its locks. An older
 	// one would find a table empty after a reload that it waited for.
 	prelude := []string{"BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY", settings}
 	if len(t.steps) > 1 {
 		prelude = append(prelude, "SAVEPOINT step")
 	}
-	return prelude
-}
-
-func (t *transaction) exchange(p *pgconn.Pipeline, progress func()) error {
 	preludes := make([]int, len(t.steps))
 	for i, step := range t.steps {
-		for _, sql := range t.prelude(i) {
-			send(p, Statement{SQL: sql})
-			preludes[i]++
+		for _, sql := range prelude {
+			s.send(p, Statement{SQL: sql})
 		}
-		for _, s := range step {
-			send(p, s)
+		for _, statement := range step {
+			s.send(p, statement)
 		}
 		p.SendPipelineSync()
+		preludes[i], prelude = len(prelude), []string{"ROLLBACK TO SAVEPOINT step"}
 	}
-	send(p, Statement{SQL: "ROLLBACK"})
+	s.send(p, Statement{SQL: "ROLLBACK"})
 	if err := p.Sync(); err != nil {
 		return err
 	}
@@ -178,7 +184,7 @@ func (t *transaction) exchange(p *pgconn.Pipeline, progress func()) error {
 			}
 			t.begun = true
 		}
-		o, err := receiveStep(p, len(step))
+		o, err := t.receiveStep(p, len(step))
 		if err != nil {
 			return err
 		}
@@ -189,23 +195,15 @@ func (t *transaction) exchange(p *pgconn.Pipeline, progress func()) error {
 	return nil
 }
 
-func send(p *pgconn.Pipeline, s Statement) {
-	params := make([][]byte, len(s.Params))
-	for i, param := range s.Params {
-		params[i] = []byte(param)
-	}
-	p.SendQueryParams(strings.TrimRight(s.SQL, "; \t\r\n")+Mark, params, nil, nil, nil)
-}
-
 // receiveStep reads n results and a Sync. It returns an error when the failure
 // is the transaction's, and not just the step's.
-func receiveStep(p *pgconn.Pipeline, n int) (outcome, error) {
+func (t *transaction) receiveStep(p *pgconn.Pipeline, n int) (outcome, error) {
 	var o outcome
 	for range n {
 		rows, err := receive(p)
 		if err != nil {
 			o.err = classify(err)
-			if o.err.SQLState == "" || o.err.conflict() {
+			if o.err.SQLState == "" || o.err.conflict() || t.mayPrepare && o.err.lostStatement() {
 				return o, o.err
 			}
 			break
