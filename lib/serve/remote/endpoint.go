@@ -79,6 +79,7 @@ func (s *Server) handle(w *responseWriter, x *exchange) *refusal {
 	}
 	defer done()
 	badBody := x.readBody(w, serve.MaxMessageBytes)
+	x.Request = x.WithContext(s.tools.Pin(x.Context()))
 	x.role, refused = s.authorize(x.Request, id)
 	if refused = cmp.Or(refused, badBody); refused != nil {
 		return refused

@@ -38,8 +38,26 @@ func (s *Service) Check(ctx context.Context) error {
 	return err
 }
 
-// current returns the state, having read again whatever has changed.
+type stateKey struct{}
+
+// Pin returns a context for one request, in which the store and the policy stay as they are now.
+// It pins nothing that is broken, or that a call may wait to see indexed.
+func (s *Service) Pin(ctx context.Context) context.Context {
+	if s.Indexing != nil {
+		return ctx
+	}
+	st, err := s.current(ctx)
+	if err != nil {
+		return ctx
+	}
+	return context.WithValue(ctx, stateKey{}, st)
+}
+
+// current returns the state that is pinned. With none, it reads again whatever has changed.
 func (s *Service) current(ctx context.Context) (*state, error) {
+	if st, pinned := ctx.Value(stateKey{}).(*state); pinned {
+		return st, nil
+	}
 	ctx = context.WithoutCancel(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
