@@ -31,9 +31,7 @@ type rig struct {
 
 func (r *rig) open() {
 	r.dir = must(os.MkdirTemp("", "sb-bench-"))
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	port := listener.Addr().(*net.TCPAddr).Port
-	check(listener.Close())
+	port := freePort()
 	r.server = postgres.New(filepath.Join(r.dir, "postgres"), "listen_addresses=127.0.0.1", fmt.Sprint("port=", port),
 		"fsync=off", "shared_buffers=512MB", "autovacuum=off")
 	check(r.server.Start(r.ctx))
@@ -41,6 +39,12 @@ func (r *rig) open() {
 	check(r.server.Exec(r.ctx, "postgres", "CREATE ROLE reader LOGIN IN ROLE pg_read_all_data PASSWORD '"+password+"'"))
 	r.url = fmt.Sprintf("postgresql://reader:%s@127.0.0.1:%d/", password, port)
 	check(os.Setenv("PATH", must(filepath.Abs("bin"))+":"+os.Getenv("PATH")))
+}
+
+func freePort() int {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
 }
 
 func (r *rig) close() error {

@@ -61,8 +61,10 @@ func (s *session) time(c toolCall) time.Duration {
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // peakMemory returns the server's so far, in bytes.
-func (s *session) peakMemory() float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))
+func (s *session) peakMemory() float64 { return processPeak(s.cmd.Process) }
+
+func processPeak(p *os.Process) float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid)))
 	return must(strconv.ParseFloat(string(highWater.FindSubmatch(status)[1]), 64)) * 1024
 }
 
