@@ -25,8 +25,8 @@ func main() {
 		Summary: "Index a database, draft its metrics, and wire an MCP host to serve them.",
 		Help: `On a terminal it is a short wizard. With --yes, or with no terminal, it asks
 nothing. It only reads the database, needs no API key, and is safe to run again.
-A host is claude-desktop, claude-code, cursor, windsurf, vscode, zed, codex, or
-manual, which prints the entry and is the default when nothing is asked.
+A host is claude-desktop, claude-code, cursor, windsurf, vscode, zed, codex, gemini,
+or manual, which prints the entry and is the default when nothing is asked.
 With --remote it only wires the host to a team's server, and needs no database.`,
 		Examples: []string{
 			"sb-init",

@@ -38,8 +38,9 @@ var (
 // the log and reads its end, and one writes. Nothing about the chain is remembered between commits,
 // so one whose outcome is unknown needs no repair: the next waits for its lock, and reads the result.
 type postgresLog struct {
-	config *pgx.ConnConfig
-	db     *sql.DB // for readers
+	config        *pgx.ConnConfig
+	beforeConnect func(context.Context, *pgx.ConnConfig) error
+	db            *sql.DB // for readers
 
 	conn    *pgx.Conn // the writer's own; nil until it is needed, and after any failure
 	guarded string    // the schema version at which the triggers were last seen whole
@@ -50,10 +51,10 @@ func newPostgresLog(connection string) (*postgresLog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--audit-url-env: %w", err)
 	}
-	db := stdlib.OpenDB(*config.ConnConfig)
+	db := stdlib.OpenDB(*config.ConnConfig, stdlib.OptionBeforeConnect(config.BeforeConnect))
 	db.SetMaxOpenConns(readerConns)
 	db.SetConnMaxIdleTime(time.Minute)
-	return &postgresLog{config: config.ConnConfig, db: db}, nil
+	return &postgresLog{config: config.ConnConfig, beforeConnect: config.BeforeConnect, db: db}, nil
 }
 
 func (p *postgresLog) write(ctx context.Context, c *change, extend func(end) ([]record, error)) (err error) {
@@ -125,7 +126,11 @@ func (p *postgresLog) connect(ctx context.Context) (err error) {
 	if p.conn != nil {
 		return nil
 	}
-	if p.conn, err = pgx.ConnectConfig(ctx, p.config); err != nil {
+	config := p.config.Copy()
+	if err := p.beforeConnect(ctx, config); err != nil {
+		return err
+	}
+	if p.conn, err = pgx.ConnectConfig(ctx, config); err != nil {
 		return err
 	}
 	_, err = p.conn.Exec(ctx, keepaliveSQL)

@@ -65,7 +65,7 @@ func (v URLEnv) ReadFor(flag string) (string, error) {
 	return "", fmt.Errorf("%s is not set\ntry: export %[1]s=postgres://user@host/database", v)
 }
 
-var password = regexp.MustCompile(`(?i)://[^/]*:.*@|password\s*=`)
+var password = regexp.MustCompile(`(?i)://[^/]*:.*@|(password|client_secret|scram_\w+_key)\s*=`)
 
 // NoPassword refuses a connection string that was given as a flag, if it holds
 // a password: every user of the machine can read a command line.

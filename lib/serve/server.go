@@ -81,7 +81,7 @@ func (s *Server) offer(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func toolList(offered []tools.Tool) []*mcp.Tool {
-	hints := &mcp.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)}
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)}
 	list := make([]*mcp.Tool, len(offered))
 	for i, t := range offered {
 		list[i] = &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints}

@@ -145,7 +145,8 @@ func TestRevisionsWithAHandshake(t *testing.T) {
 			t.Errorf("%s: %s", asked, hello)
 		}
 		list := s.Request(t, "tools/list", "{}")
-		if len(list.Raw) >= 12_000 || list.Get("result.tools.#(annotations.readOnlyHint==true)#|#").Int() != 13 {
+		if len(list.Raw) >= 12_000 || list.Get("result.tools.#(annotations.readOnlyHint==true)#|#").Int() != 13 ||
+			list.Get("result.tools.#(annotations.openWorldHint==false)#|#").Int() != 13 {
 			t.Errorf("%s: tools/list has %d bytes: %s", asked, len(list.Raw), list)
 		}
 		if env := s.Call(t, "list_metrics", "{}"); env.Get("status").Str != "success" || !s.Request(t, "ping", "{}").Get("result").Exists() {

@@ -14,14 +14,23 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const (
-	poolSize       = 10
-	connectTimeout = 5 * time.Second // for each address, unless the string sets another
-	maxIdle        = 5 * time.Minute
+	poolSize = 10
+	maxIdle  = 5 * time.Minute
+)
+
+// How long to wait for each address, unless the string says.
+const (
+	// wakeTimeout is for a server that may be asleep. Aurora Serverless takes 15 s to resume, and
+	// 30 s or more after a day. Hosts give up on a call after about a minute.
+	wakeTimeout = 45 * time.Second
+	// failoverTimeout is for a string that has another host to try.
+	failoverTimeout = 5 * time.Second
 )
 
 // A password that is not escaped spills into any other part of the string, so
@@ -54,12 +63,14 @@ var (
 	ignoredOptions = strings.Fields(`client_encoding timezone fallback_application_name load_balance_hosts
 		keepalives keepalives_idle keepalives_interval keepalives_count tcp_user_timeout
 		gssencmode gsslib gssdelegation sslcompression ssl_min_protocol_version ssl_max_protocol_version hostaddr
+		sslkeylogfile oauth_issuer oauth_client_id oauth_client_secret oauth_scope
 		schema pgbouncer connection_limit pool_timeout supa`)
-	// To ignore these would skip a check that the operator asked for.
-	refusedOptions = strings.Fields(`sslcrl sslcrldir requirepeer requiressl`)
+	// To ignore these would skip a check that the operator asked for, or connect in another way.
+	refusedOptions = strings.Fields(`sslcrl sslcrldir requirepeer requiressl scram_client_key scram_server_key replication`)
 )
 
 // ParseConnection reads a connection string as libpq would. Its errors quote nothing from the string.
+// Whoever connects without the pool must call the config's BeforeConnect.
 func ParseConnection(conn string) (*pgxpool.Config, error) {
 	conn = strings.TrimSpace(conn)
 	if prefix := scheme.FindString(conn); prefix != "" {
@@ -83,7 +94,19 @@ func ParseConnection(conn string) (*pgxpool.Config, error) {
 	if err := applyOptions(c); err != nil {
 		return nil, err
 	}
-	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, connectTimeout)
+	if slices.ContainsFunc(c.Fallbacks, func(f *pgconn.FallbackConfig) bool { return f.Host != c.Host || f.Port != c.Port }) {
+		c.ConnectTimeout = cmp.Or(c.ConnectTimeout, failoverTimeout)
+	}
+	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, wakeTimeout)
+	// The password file, the service file or a certificate may have been rotated by then.
+	config.BeforeConnect = func(_ context.Context, next *pgx.ConnConfig) error {
+		now, err := ParseConnection(conn)
+		if err == nil {
+			now.ConnConfig.DialFunc = next.DialFunc // which comes from no file
+			next.Config = now.ConnConfig.Config
+		}
+		return err
+	}
 	c.MaxProtocolMessageBodyLen = MaxResultBytes
 	config.MaxConns, config.MinConns, config.MinIdleConns, config.MaxConnIdleTime = poolSize, 0, 0, maxIdle
 	// A ping costs every call a round trip; a retry costs only the rare one.

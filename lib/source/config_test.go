@@ -2,8 +2,12 @@ package source
 
 import (
 	"crypto/tls"
+	"errors"
 	"strings"
 	"testing"
+	"time"
+
+	"sb/lib/test/sbtest"
 )
 
 func TestConnectionStrings(t *testing.T) {
@@ -74,6 +78,31 @@ func TestHostaddr(t *testing.T) {
 		}
 		if c.TLSConfig == nil || c.TLSConfig.MinVersion != tls.VersionTLS13 {
 			t.Errorf("%q does not insist on TLS 1.3", conn)
+		}
+	}
+}
+
+func TestEveryOptionOfLibpq18IsKnown(t *testing.T) {
+	for name := range strings.FieldsSeq(`service user password passfile channel_binding connect_timeout dbname host hostaddr port
+		client_encoding options application_name fallback_application_name keepalives keepalives_idle keepalives_interval
+		keepalives_count tcp_user_timeout sslmode sslnegotiation sslcompression sslcert sslkey sslcertmode sslpassword sslrootcert
+		sslcrl sslcrldir sslsni requirepeer require_auth min_protocol_version max_protocol_version ssl_min_protocol_version
+		ssl_max_protocol_version gssencmode krbsrvname gsslib gssdelegation replication target_session_attrs load_balance_hosts
+		scram_client_key scram_server_key oauth_issuer oauth_client_id oauth_client_secret oauth_scope sslkeylogfile`) {
+		if _, err := ParseConnection("host=db.test " + name + "=1"); errors.Is(err, errUnknownOption) {
+			t.Errorf("%s is not known", name)
+		}
+	}
+}
+
+func TestAServerGetsTimeToWakeUnlessThereIsAnother(t *testing.T) {
+	for conn, want := range map[string]time.Duration{
+		"host=a.test sslmode=prefer":    45 * time.Second,
+		"host=a.test,b.test":            5 * time.Second,
+		"host=a.test connect_timeout=2": 2 * time.Second,
+	} {
+		if got := sbtest.Must(ParseConnection(conn)).ConnConfig.ConnectTimeout; got != want {
+			t.Errorf("%q waits %v, want %v", conn, got, want)
 		}
 	}
 }

@@ -167,6 +167,28 @@ func TestOutOfConnections(t *testing.T) {
 	expect(t, db, one, "1")
 }
 
+func TestARotatedPasswordIsReadAgain(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.Server(t)
+	pg.Role(t, "rotated")
+	sbtest.Check(t, pg.Server.WriteFile("pg_hba.conf", []byte("local all rotated scram-sha-256\nlocal all all trust\n")))
+	sbtest.Check(t, pg.Server.Restart(t.Context()))
+	file := filepath.Join(t.TempDir(), "pgpass")
+	db := open(t, pg.Server.RoleURL("rotated", pg.Name)+"&passfile="+file)
+	for _, password := range []string{"first", "second"} {
+		pg.Exec(t, "ALTER ROLE rotated PASSWORD '"+password+"'; SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = 'rotated'")
+		expectError(t, db, one, envelope.SourceUnavailable)
+		sbtest.Check(t, os.WriteFile(file, []byte("*:*:*:rotated:"+password+"\n"), 0o600))
+		expect(t, db, one, "1")
+	}
+}
+
+func TestTheLimitOnTemporaryFilesIsNoOutage(t *testing.T) {
+	pg := pgtest.New(t)
+	pg.Exec(t, "ALTER DATABASE "+pg.Name+" SET temp_file_limit = 0; ALTER DATABASE "+pg.Name+" SET work_mem = '64kB'")
+	expectError(t, open(t, pg.URL), Query{SQL: "SELECT count(*) FROM generate_series(1, 100000)"}, envelope.InvalidArgument)
+}
+
 func TestClientCertificate(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.Server(t)
@@ -222,7 +244,9 @@ pool_mode = transaction
 		time.Sleep(10 * time.Millisecond)
 	}
 
-	expect(t, db, Query{SQL: "SELECT $1", Params: []string{"x"}, Timeout: time.Second}, "x")
+	direct := sbtest.Must(open(t, pg.URL).Identify(t.Context()))
+	indexed := Tagged{Catalog: &catalog.Catalog{Source: catalog.Source{Database: direct.Name, SystemID: direct.SystemID}}}
+	expect(t, db, Query{SQL: "SELECT $1", Params: []string{"x"}, Timeout: time.Second, Tagged: indexed}, "x")
 	expectError(t, db, Query{SQL: "SELECT 1/0"}, envelope.InvalidArgument)
 	checkReadEach(t, db)
 	makeBusy(t, db, countPrepared, "0")

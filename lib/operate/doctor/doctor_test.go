@@ -42,7 +42,7 @@ const shopYAML = `
 // openShop returns a database, and the options for a store that is in step with it.
 func openShop(t *testing.T, sql string) (*pgtest.DB, *agenttest.Agent, Options) {
 	t.Helper()
-	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "GEMINI_CLI_HOME", "CLAUDE_CONFIG_DIR"} {
 		t.Setenv(name, t.TempDir())
 	}
 	db := pgtest.New(t)

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -161,6 +162,20 @@ func (e Entry) withAdditionsOf(old Entry) Entry {
 	}
 	maps.Copy(env, e.Env)
 	return Entry{Command: e.Command, Args: args, Env: env}
+}
+
+// withoutDollars keeps a host from taking part of a value for the name of a variable. Only a URL
+// has a way to say $ that every such host leaves alone.
+func (e Entry) withoutDollars(host string) (Entry, error) {
+	e.Env = maps.Clone(e.Env)
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		if isURL.MatchString(e.Env[name]) {
+			e.Env[name] = strings.ReplaceAll(e.Env[name], "$", "%24")
+		} else if strings.Contains(e.Env[name], "$") {
+			return e, fmt.Errorf("%s would take the $ in %s for a variable\ngive the connection as a URL, or put the password in ~/.pgpass", host, name)
+		}
+	}
+	return e, nil
 }
 
 // Secret reports whether the entry holds a password or a token.

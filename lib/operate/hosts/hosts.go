@@ -28,8 +28,7 @@ type Host struct {
 	Name, Title string
 	// Reload tells a person how to make the host read its file again.
 	Reload string
-	// Path is the user's config file. It is empty for [Manual], and where the
-	// host does not run on this system.
+	// Path is the user's config file. It is empty for [Manual].
 	Path string
 
 	format      format
@@ -56,16 +55,16 @@ func All() ([]*Host, error) {
 	if err := cmp.Or(errHome, errConfig); err != nil {
 		return nil, fmt.Errorf("find the hosts' files: %w", err)
 	}
-	desktop, zed := filepath.Join(config, "Claude", "claude_desktop_config.json"), filepath.Join(config, "Zed")
+	desktop, zed := filepath.Join(config, desktopFile), filepath.Join(config, "zed")
 	switch runtime.GOOS {
 	case "windows":
+		desktop, zed = windowsDesktopPath(config, os.Getenv("LOCALAPPDATA")), filepath.Join(config, "Zed")
 	case "darwin":
 		zed = filepath.Join(home, ".config", "zed")
-	default:
-		desktop, zed = "", filepath.Join(config, "zed")
 	}
 	claude := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home)
 	codex := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
+	gemini := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json")
 	plain, typed := jsonFormat{}, jsonFormat{typed: true}
 	return []*Host{
 		{"claude-desktop", "Claude Desktop", "Quit Claude Desktop and open it again", desktop, plain, "mcpServers", "", dialect{}},
@@ -75,6 +74,7 @@ func All() ([]*Host, error) {
 		{"vscode", "VS Code", "Reload the VS Code window", filepath.Join(config, "Code", "User", "mcp.json"), typed, "servers", ".vscode/mcp.json", vscodeDialect},
 		{"zed", "Zed", "Open Zed's agent panel", filepath.Join(zed, "settings.json"), plain, "context_servers", ".zed/settings.json", zedDialect},
 		{"codex", "Codex", "Start Codex again", filepath.Join(codex, "config.toml"), tomlFormat{}, "mcp_servers", ".codex/config.toml", codexDialect},
+		{"gemini", "Gemini CLI", "Start Gemini CLI again, in a folder that it trusts", gemini, plain, "mcpServers", ".gemini/settings.json", geminiDialect},
 		{Manual, "another host", "Restart the host", "", plain, "mcpServers", "", claudeCodeDialect},
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -19,7 +20,7 @@ func scratchHome(t *testing.T) {
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, home)
 	}
-	for _, name := range slices.Concat(connectionVariables, []string{"CODEX_HOME", "CLAUDE_CONFIG_DIR", "SB_CACHE_DIR", "XDG_CACHE_HOME"}) {
+	for _, name := range slices.Concat(connectionVariables, []string{"CODEX_HOME", "GEMINI_CLI_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "SB_CACHE_DIR", "XDG_CACHE_HOME"}) {
 		t.Setenv(name, "")
 	}
 }
@@ -146,7 +147,7 @@ func TestEveryHostReadsBackItsEntry(t *testing.T) {
 	scratchHome(t)
 	all, err := All()
 	sbtest.Check(t, err)
-	for _, h := range slices.DeleteFunc(all, func(h *Host) bool { return h.Path == "" }) {
+	for _, h := range slices.DeleteFunc(all, func(h *Host) bool { return h.Name == Manual }) {
 		for _, start := range []string{"", " \n", "// nothing yet", "{}", `{"` + h.servers + `": null}`, `{"` + h.servers + `": {"a": {}}, "` + h.servers + `": {}}`} {
 			if _, isTOML := h.format.(tomlFormat); isTOML && len(start) > 1 && start != " \n" {
 				continue
@@ -245,5 +246,40 @@ func TestNewEntryWorksFromAnyFolder(t *testing.T) {
 		if err != nil || strings.Contains(text, "secret") || !strings.Contains(text, `"health"`) || !slices.Equal(withheld, []string{"PGPASSWORD", "U"}) {
 			t.Errorf("%s: %s\n%v, %v", h.Name, text, withheld, err)
 		}
+	}
+}
+
+func TestClaudeDesktopsFileOnWindows(t *testing.T) {
+	const private, shared = "Local/Packages/Claude_x1/LocalCache/Roaming/" + desktopFile, "Roaming/" + desktopFile
+	const installed, other = "Local/Packages/Claude_x1/Settings", "Local/Packages/Notes_x1/Settings"
+	for _, c := range []struct {
+		files []string
+		want  string
+	}{
+		{[]string{other}, shared},
+		{[]string{installed}, private},
+		{[]string{installed, shared}, shared},
+		{[]string{private, shared}, private},
+	} {
+		dir, files := filepath.Join(t.TempDir(), "Ada [work]"), fstest.MapFS{}
+		for _, name := range c.files {
+			files[name] = new(fstest.MapFile)
+		}
+		sbtest.Check(t, os.CopyFS(dir, files))
+		if got := windowsDesktopPath(filepath.Join(dir, "Roaming"), filepath.Join(dir, "Local")); got != filepath.Join(dir, c.want) {
+			t.Errorf("with %q: %s", c.files, got)
+		}
+	}
+}
+
+func TestGeminiIsGivenNoDollarToExpand(t *testing.T) {
+	h := hostWith(t, "gemini", "")
+	_, err := h.Wire(Entry{Command: "/bin/sb-mcp", Env: map[string]string{"U": "postgres://u:pa$word@h/d"}})
+	if got := contents(t, h.Path); err != nil || !strings.Contains(got, "pa%24word") {
+		t.Errorf("%s, %v", got, err)
+	}
+	_, err = h.Wire(Entry{Command: "/bin/sb-mcp", Env: map[string]string{"PGPASSWORD": "pa$word"}})
+	if err == nil || !strings.Contains(err.Error(), "PGPASSWORD") || strings.Contains(err.Error(), "$word") {
+		t.Errorf("the error is %v", err)
 	}
 }

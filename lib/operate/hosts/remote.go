@@ -63,6 +63,10 @@ type dialect struct {
 	kind                     string
 	url, clientID, port      string
 	token, tokenWithVariable string
+	// redirect takes the whole address that has the port.
+	redirect string
+	// expandsDollar is set if the host replaces a bare $NAME in a value.
+	expandsDollar bool
 }
 
 // CallbackPort is where a host that must be told so waits for the provider's
@@ -77,19 +81,20 @@ var (
 	windsurfDialect   = dialect{url: "serverUrl", token: authorization, tokenWithVariable: "Bearer ${env:%s}"}
 	vscodeDialect     = dialect{kind: "http", url: "url", clientID: "oauth.clientId", token: authorization, tokenWithVariable: "Bearer ${env:%s}"}
 	zedDialect        = dialect{url: "url", clientID: "oauth.client_id"}
+	geminiDialect     = dialect{kind: "http", url: "url", clientID: "oauth.clientId", redirect: "oauth.redirectUri", token: authorization, tokenWithVariable: "Bearer ${%s}", expandsDollar: true}
 	codexDialect      = dialect{url: "url", clientID: "oauth.client_id", token: "bearer_token_env_var", tokenWithVariable: "%s"}
 )
 
 // The keys that belong to one way of reaching a server, in any host's file.
 var (
 	localKeys  = strings.Fields("type command args env env_vars envFile cwd")
-	remoteKeys = strings.Fields("type url serverUrl oauth auth bearer_token_env_var headers headersHelper http_headers env_http_headers")
+	remoteKeys = strings.Fields("type url serverUrl httpUrl oauth auth bearer_token_env_var headers headersHelper http_headers env_http_headers")
 )
 
 // read finds the remote server in an entry. It also returns a token that is
 // written out there.
 func (d dialect) read(fields gjson.Result) (r Remote, token string) {
-	r.URL = cmp.Or(fields.Get("url").Str, fields.Get("serverUrl").Str)
+	r.URL = cmp.Or(fields.Get("httpUrl").Str, fields.Get("url").Str, fields.Get("serverUrl").Str)
 	if r.URL == "" {
 		return r, ""
 	}
@@ -150,6 +155,9 @@ func (d dialect) settings(old Entry, r Remote) []setting {
 	}
 	if r.ClientID != "" && d.port != "" {
 		settings = append(settings, setting{d.port, CallbackPort})
+	}
+	if r.ClientID != "" && d.redirect != "" {
+		settings = append(settings, setting{d.redirect, fmt.Sprintf("http://localhost:%d/oauth/callback", CallbackPort)})
 	}
 	if r.TokenVariable != "" {
 		settings = append(settings, setting{d.token, fmt.Sprintf(d.tokenWithVariable, r.TokenVariable)})

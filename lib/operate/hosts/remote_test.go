@@ -35,6 +35,7 @@ func TestEachHostsRemoteEntry(t *testing.T) {
 		"windsurf":    {`{"serverUrl":"URL"}`, ``, `{"headers":{"Authorization":"Bearer ${env:T}"},"serverUrl":"URL"}`},
 		"vscode":      {`{"type":"http","url":"URL"}`, `{"oauth":{"clientId":"c"},"type":"http","url":"URL"}`, `{"headers":{"Authorization":"Bearer ${env:T}"},"type":"http","url":"URL"}`},
 		"zed":         {`{"url":"URL"}`, `{"oauth":{"client_id":"c"},"url":"URL"}`, ``},
+		"gemini":      {`{"type":"http","url":"URL"}`, `{"oauth":{"clientId":"c","redirectUri":"http://localhost:33418/oauth/callback"},"type":"http","url":"URL"}`, `{"headers":{"Authorization":"Bearer ${T}"},"type":"http","url":"URL"}`},
 		"codex":       {`{"url":"URL"}`, `{"oauth":{"client_id":"c"},"url":"URL"}`, `{"bearer_token_env_var":"T","url":"URL"}`},
 	} {
 		local := wired(t, hostWith(t, host, ""), ours)

@@ -53,7 +53,7 @@ func NewEntry(command string, s Server) (Entry, error) {
 		return Entry{}, err
 	}
 	e := Entry{Command: command, Args: []string{"--store-path", absolute(wd, s.StorePath)}, Env: map[string]string{}}
-	carried := []string{"SB_POSTGRES_BIN"}
+	carried := []string{"SB_POSTGRES_BIN", "HF_HUB_OFFLINE"} // the demo's server indexes
 	if s.Demo {
 		e.Args = append(e.Args, "--demo")
 	} else {

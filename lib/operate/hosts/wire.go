@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
@@ -27,7 +26,7 @@ func (h *Host) Current() (*Entry, error) {
 
 func (h *Host) open() (*file, *Entry, error) {
 	if h.Path == "" {
-		return nil, nil, fmt.Errorf("%s has no config file on %s\nchoose another host, or use --host %s", h.Title, runtime.GOOS, Manual)
+		return nil, nil, fmt.Errorf("%s has no config file", h.Title)
 	}
 	f, err := readFile(h.Path)
 	if err != nil {
@@ -52,6 +51,11 @@ func (h *Host) Wire(e Entry) (Result, error) {
 	f, old, err := h.open()
 	if err != nil {
 		return Result{}, err
+	}
+	if h.dialect.expandsDollar {
+		if e, err = e.withoutDollars(h.Title); err != nil {
+			return Result{}, err
+		}
 	}
 	old = cmp.Or(old, new(Entry))
 	e = e.withAdditionsOf(*old)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +56,6 @@ func (r *run) askHost(ctx context.Context) (*hosts.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	all = slices.DeleteFunc(all, func(h *hosts.Host) bool { return h.Path == "" && h.Name != hosts.Manual })
 	r.say("")
 	r.say("Which host should use the server?")
 	for i, h := range all {

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,15 +18,11 @@ import (
 	"sb/lib/cli"
 )
 
-// fetch downloads the files that dir lacks. A process that finds another at it
-// waits for that one.
-func (m *model) fetch(ctx context.Context, endpoint, dir string, progress io.Writer) error {
+// fetch gets the files that dir lacks, from the cache of the hub's own clients or else from the hub.
+// A process that finds another at it waits for that one.
+func (m *model) fetch(ctx context.Context, hub settings, dir string, progress io.Writer) error {
 	if len(m.lacking(dir, file.isIntact)) == 0 {
 		return nil
-	}
-	base, err := url.Parse(endpoint)
-	if err != nil || base.Host == "" {
-		return errors.New("HF_ENDPOINT is not a URL such as https://mirror.example.com") // its value may hold a password
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -36,36 +33,53 @@ func (m *model) fetch(ctx context.Context, endpoint, dir string, progress io.Wri
 	}
 	defer lock.Close()
 	for _, f := range m.lacking(dir, file.isIntact) {
+		if m.copyCached(hub.cache, f, dir) {
+			continue
+		}
+		base, err := url.Parse(hub.endpoint)
+		switch {
+		case hub.offline:
+			return fmt.Errorf("%s is in no cache, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE is set", f.name)
+		case err != nil || base.Host == "":
+			return errors.New("HF_ENDPOINT is not a URL such as https://mirror.example.com") // its value may hold a password
+		}
 		source := base.JoinPath(m.repository, "resolve", m.revision, f.name)
-		if err := m.download(ctx, source, f, dir, progress); err != nil {
+		if err := m.retry(ctx, progress, func() error { return m.download(ctx, source, hub.token, f, dir, progress) }); err != nil {
 			return fmt.Errorf("%s from %s: %w", f.name, base.Host, err)
 		}
 	}
 	return nil
 }
 
-func (m *model) download(ctx context.Context, source *url.URL, f file, dir string, progress io.Writer) error {
+// copyCached reports whether it could save the file from any revision in a cache of the hub's clients.
+func (m *model) copyCached(cache string, f file, dir string) bool {
+	snapshots := filepath.Join(cache, "models--"+strings.ReplaceAll(m.repository, "/", "--"), "snapshots")
+	revisions, _ := os.ReadDir(snapshots) // there may be none
+	return slices.ContainsFunc(revisions, func(revision os.DirEntry) bool {
+		cached, err := os.Open(filepath.Join(snapshots, revision.Name(), f.name))
+		if err != nil {
+			return false
+		}
+		defer cached.Close()
+		return f.save(dir, cached) == nil
+	})
+}
+
+func (m *model) download(ctx context.Context, source *url.URL, token string, f file, dir string, progress io.Writer) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(m.patience, func() { cancel(fmt.Errorf("no data for %v", m.patience)) })
+	watchdog := time.AfterFunc(m.idleTimeout, func() { cancel(fmt.Errorf("no data for %v", m.idleTimeout)) })
 	defer watchdog.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
+	body, err := get(ctx, source, token)
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return errors.Unwrap(err) // without the URL, which may be signed
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("status %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
+	defer body.Close()
 	bar := cli.NewProgress(progress, "downloading "+f.name)
 	defer bar.Close()
-	return f.save(dir, &meter{Reader: response.Body, report: func(bytes int) {
-		watchdog.Reset(m.patience)
+	return f.save(dir, &meter{Reader: body, report: func(bytes int) {
+		watchdog.Reset(m.idleTimeout)
 		bar.Set(bytes, int(f.size))
 	}})
 }

@@ -3,7 +3,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"sb/lib/cli/cachedir"
@@ -22,8 +20,8 @@ import (
 type model struct {
 	repository, revision string
 	files                []file
-	// patience is how long the hub may stay silent.
-	patience time.Duration
+	// idleTimeout is how long the hub may stay silent, and firstPause the wait before the first retry.
+	idleTimeout, firstPause time.Duration
 }
 
 type file struct {
@@ -39,12 +37,12 @@ var miniLM = model{
 		{"vocab.txt", 231508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3"},
 		{"model.safetensors", 90868376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
 	},
-	patience: 15 * time.Second,
+	idleTimeout: 15 * time.Second, firstPause: time.Second,
 }
 
 // Model returns the folder that holds the model, after downloading any file
 // that is missing or damaged. If progress is a terminal, it shows a bar there.
-// The variable HF_ENDPOINT names a mirror of the hub.
+// It obeys the variables of the hub's own clients, such as HF_ENDPOINT.
 //
 // A file gets its name only once it is whole and has its pinned checksum, so
 // any number of processes may call Model at once.
@@ -52,8 +50,7 @@ func Model(ctx context.Context, progress io.Writer) (dir string, err error) {
 	if dir, err = miniLM.dir(); err != nil {
 		return "", err
 	}
-	endpoint := cmp.Or(strings.TrimRight(strings.TrimSpace(os.Getenv("HF_ENDPOINT")), "/"), "https://huggingface.co")
-	if err := miniLM.fetch(ctx, endpoint, dir, progress); err != nil {
+	if err := miniLM.fetch(ctx, readSettings(), dir, progress); err != nil {
 		return "", fmt.Errorf("downloading %s: %w", miniLM.repository, err)
 	}
 	return dir, nil

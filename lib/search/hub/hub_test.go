@@ -10,10 +10,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 )
 
@@ -21,7 +23,7 @@ const content = "the weights of a very small model"
 
 func small() *model {
 	return &model{
-		repository: "owner/name", revision: "abc", patience: time.Minute,
+		repository: "owner/name", revision: "abc", idleTimeout: time.Minute, firstPause: time.Millisecond,
 		files: []file{{"weights", int64(len(content)), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}},
 	}
 }
@@ -44,7 +46,7 @@ func TestRacersDownloadOnce(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "model")
 	fetch := func() {
 		var progress bytes.Buffer
-		if err := small().fetch(t.Context(), endpoint, dir, &progress); err != nil {
+		if err := small().fetch(t.Context(), settings{endpoint: endpoint}, dir, &progress); err != nil {
 			t.Error(err)
 		}
 		if got, _ := os.ReadFile(filepath.Join(dir, "weights")); string(got) != content || progress.Len() > 0 {
@@ -81,10 +83,10 @@ func TestFailedDownloadLeavesNoFile(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			m, dir := small(), t.TempDir()
 			if strings.Contains(want, "no data") {
-				m.patience = 100 * time.Millisecond
+				m.idleTimeout = 100 * time.Millisecond
 			}
 			endpoint := strings.Replace(serve(t, handler), "//", "//user:hunter2@", 1)
-			err := m.fetch(t.Context(), endpoint, dir, nil)
+			err := m.fetch(t.Context(), settings{endpoint: endpoint}, dir, nil)
 			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("error %v, want one with %q and no password", err, want)
 			}
@@ -101,7 +103,7 @@ func TestCancel(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	if err := small().fetch(ctx, endpoint, t.TempDir(), nil); !errors.Is(err, context.Canceled) {
+	if err := small().fetch(ctx, settings{endpoint: endpoint}, t.TempDir(), nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v, want a cancellation", err)
 	}
 }
@@ -118,11 +120,110 @@ func TestRealModel(t *testing.T) {
 
 func TestEmptyCache(t *testing.T) {
 	t.Setenv("SB_CACHE_DIR", t.TempDir())
+	t.Setenv("HF_HUB_CACHE", t.TempDir())
 	t.Setenv("HF_ENDPOINT", "mirror")
 	if _, err := Model(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "HF_ENDPOINT is not a URL") {
 		t.Errorf("error %v, want one about HF_ENDPOINT", err)
 	}
 	if dir, ok := CachedModel(); ok {
 		t.Errorf("CachedModel finds %s", dir)
+	}
+}
+
+// inEnvironment reads the settings of a user who has set only these variables.
+func inEnvironment(t *testing.T, pairs ...string) settings {
+	t.Setenv("HOME", t.TempDir())
+	for name := range strings.FieldsSeq("XDG_CACHE_HOME HF_HOME HF_HUB_CACHE HF_TOKEN HF_TOKEN_PATH HF_HUB_DISABLE_IMPLICIT_TOKEN HF_HUB_OFFLINE TRANSFORMERS_OFFLINE") {
+		t.Setenv(name, "")
+	}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		t.Setenv(name, value)
+	}
+	return readSettings()
+}
+
+func folderWith(t *testing.T, files map[string]string) string {
+	dir, tree := t.TempDir(), fstest.MapFS{}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	if err := os.CopyFS(dir, tree); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestOfflineUsesOnlyTheHubsCache(t *testing.T) {
+	endpoint := "HF_ENDPOINT=" + serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the hub was asked") })
+	for _, offline := range []string{"HF_HUB_OFFLINE=1", "HF_HUB_OFFLINE=Yes", "TRANSFORMERS_OFFLINE=true"} {
+		if err := small().fetch(t.Context(), inEnvironment(t, endpoint, offline), t.TempDir(), nil); err == nil || !strings.Contains(err.Error(), "OFFLINE") {
+			t.Errorf("with %s: %v", offline, err)
+		}
+	}
+	const snapshots = "hub/models--owner--name/snapshots/"
+	home, dir := folderWith(t, map[string]string{snapshots + "1/weights": "older weights", snapshots + "2/weights": content}), t.TempDir()
+	err := small().fetch(t.Context(), inEnvironment(t, endpoint, "HF_HUB_OFFLINE=1", "HF_HOME="+home), dir, nil)
+	if got, _ := os.ReadFile(filepath.Join(dir, "weights")); string(got) != content {
+		t.Errorf("file %q, error %v", got, err)
+	}
+}
+
+func TestTheTokenGoesOnlyToTheEndpoint(t *testing.T) {
+	storage := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if got := r.Header.Get("Authorization"); got != "" {
+			t.Errorf("the storage got %s", got)
+		}
+		fmt.Fprint(w, content)
+	})
+	sent := make(chan string, 10)
+	endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		sent <- r.Header.Get("Authorization")
+		if r.Header.Get("Authorization") == "Bearer expired" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		http.Redirect(w, r, storage, http.StatusFound)
+	})
+	home := folderWith(t, map[string]string{"token": "saved\n"})
+	for variable, want := range map[string][]string{
+		"HF_HUB_OFFLINE=0": {"Bearer saved"}, "HF_TOKEN=given": {"Bearer given"}, "HF_TOKEN=expired": {"Bearer expired", ""},
+		"HF_HUB_DISABLE_IMPLICIT_TOKEN=1": {""},
+	} {
+		err := small().fetch(t.Context(), inEnvironment(t, "HF_ENDPOINT="+endpoint, "HF_HOME="+home, variable), t.TempDir(), nil)
+		var got []string
+		for len(sent) > 0 {
+			got = append(got, <-sent)
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("with %s, the hub got %q: %v", variable, got, err)
+		}
+	}
+}
+
+func TestABusyHubIsAskedAgain(t *testing.T) {
+	for _, c := range []struct {
+		status, failures, requests int
+		header, value, told        string
+	}{
+		{429, 1, 2, "RateLimit", `"resolvers";r=0;t=1`, "again in 1s"},
+		{503, 5, 6, "RateLimit", `"resolvers";r=9;t=300`, "status 503"},
+		{502, 9, 6, "Retry-After", "soon", "status 502"},
+		{429, 9, 1, "Retry-After", "86400", ""},
+		{403, 9, 1, "Retry-After", "1", ""},
+	} {
+		var requests atomic.Int32
+		endpoint := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			if int(requests.Add(1)) <= c.failures {
+				w.Header().Set(c.header, c.value)
+				w.WriteHeader(c.status)
+			}
+			fmt.Fprint(w, content)
+		})
+		var told bytes.Buffer
+		err := small().fetch(t.Context(), settings{endpoint: endpoint}, t.TempDir(), &told)
+		if int(requests.Load()) != c.requests || (err == nil) != (c.requests > c.failures) || !strings.Contains(told.String(), c.told) {
+			t.Errorf("%+v: %d requests, %v\n%s", c, requests.Load(), err, &told)
+		}
 	}
 }

@@ -4,6 +4,7 @@ package sbtest
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -53,7 +54,7 @@ func Run(t testing.TB, c Cmd) Result {
 	cmd := exec.CommandContext(t.Context(), program, c.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), &stdout, &stderr
 	cmd.Dir = c.Dir
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), isDevelopersOwn), c.Env...)
+	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), isDevelopersOwn), []string{"HF_HOME=" + os.DevNull}, c.Env)
 	if err := cmd.Run(); err != nil {
 		if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 			t.Fatalf("run %s: %v", c.Args[0], err)
@@ -66,5 +67,5 @@ func Run(t testing.TB, c Cmd) Result {
 // database or a paid service.
 func isDevelopersOwn(pair string) bool {
 	name, _, _ := strings.Cut(pair, "=")
-	return name == "DATABASE_URL" || strings.HasSuffix(name, "_API_KEY")
+	return name == "DATABASE_URL" || strings.HasSuffix(name, "_API_KEY") || strings.HasPrefix(name, "HF_") && name != "HF_ENDPOINT"
 }
