@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -60,6 +62,25 @@ func wantError(t *testing.T, err error, want string) {
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("error = %v, want %q", err, want)
 	}
+}
+
+func TestTheLogsRotatedPasswordIsReadAgain(t *testing.T) {
+	db := pgtest.Server(t)
+	setUp(t, db, 0)
+	role, file := db.Name+"_server", filepath.Join(t.TempDir(), "pgpass")
+	sbtest.Check(t, db.Server.WriteFile("pg_hba.conf", []byte("local all "+role+" scram-sha-256\nlocal all all trust\n")))
+	sbtest.Check(t, db.Server.Restart(t.Context()))
+	rotate := func(password string) {
+		db.Exec(t, "ALTER ROLE "+role+" LOGIN PASSWORD '"+password+"'")
+		db.Exec(t, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = '"+role+"'")
+		sbtest.Check(t, os.WriteFile(file, []byte("*:*:*:*:"+password+"\n"), 0o600))
+	}
+	rotate("first")
+	log := openURL(t, db.Server.RoleURL(role, db.Name)+"&passfile="+file)
+	sbtest.Check(t, log.Append(t.Context(), sample(0)))
+	rotate("second")
+	sbtest.Check(t, log.Append(t.Context(), sample(1)))
+	sbtest.Check(t, log.Check(t.Context()))
 }
 
 func TestBothDatabasesGiveTheSameChain(t *testing.T) {

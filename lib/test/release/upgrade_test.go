@@ -26,11 +26,15 @@ type oldProject struct {
 func TestProjectsOfEarlierReleases(t *testing.T) {
 	root := filepath.Join(sbtest.Root(), "testdata", "upgrade")
 	db := pgtest.New(t).Sibling(t, "ferry")
-	db.Exec(t, string(sbtest.Must(os.ReadFile(filepath.Join(root, "ferry.sql")))))
+	restored := pgtest.New(t)
+	for _, db := range []*pgtest.DB{db, restored} {
+		db.Exec(t, string(sbtest.Must(os.ReadFile(filepath.Join(root, "ferry.sql")))))
+	}
 	for _, release := range []string{"3f61d02"} {
 		for name, check := range map[string]func(oldProject){
 			"served as it is":     oldProject.checkServed,
 			"copied and archived": oldProject.checkArchived,
+			"served from a copy":  func(p oldProject) { p.checkCopy(restored) },
 			"folder unchanged":    oldProject.checkFolder,
 			"drafts remembered":   oldProject.checkDrafts,
 			"vectors still fit":   oldProject.checkVectors,
@@ -61,6 +65,17 @@ func (p oldProject) checkArchived() {
 	p.run("", "sb-audit verify --store-path copy.db")
 	p.run("", "sb-audit archive --before 0s")
 	p.checkLog(rows, rows+1+p.checkAnswers())
+}
+
+func (p oldProject) checkCopy(db *pgtest.DB) {
+	p.env = append(p.env, "DATABASE_URL="+db.URL)
+	request := gjson.Get(p.read("answers.jsonl"), "request").Raw
+	got := sbtest.Run(p, sbtest.Cmd{Args: []string{"sb-mcp", "call", "get_metric", request}, Env: p.env})
+	if got.Code != 1 || !strings.Contains(got.Stderr, "--expect-database "+db.Name) {
+		p.Errorf("with no flag: %+v", got)
+	}
+	p.env = append(p.env, "SB_EXPECT_DATABASE="+db.Name)
+	p.checkAnswers()
 }
 
 func (p oldProject) checkFolder() {
