@@ -9,6 +9,7 @@
 //	planner  those                   → relational steps, from package plan
 //	policy   the plan                → the checked plan
 //	rewrite  the checked plan        → a faster one
+//	cost     that                    → about how long it will take
 //	sql      the checked plan        → a statement
 //
 // This package runs them in turn, and makes answers of the rows and of the errors.
@@ -20,6 +21,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"sb/lib/catalog"
 	"sb/lib/model"
@@ -42,6 +44,8 @@ type Compiler struct {
 	MaxRows int
 	// DefaultRows, unless it is 0, is the limit of a request that gives none.
 	DefaultRows int
+	// MaxCost, unless it is 0, refuses a call that is estimated to take longer.
+	MaxCost time.Duration
 	// Rewrites, unless it is nil, stands in for [rewrite.All].
 	Rewrites []rewrite.Rule
 }
@@ -62,7 +66,7 @@ func (c *Compiler) ForTenant(claim func(name string) []string) (*Compiler, error
 
 // ForPerson returns the compiler of the answers that only a person sees, with up to so many rows.
 func (c *Compiler) ForPerson(rows int) *Compiler {
-	return &Compiler{Model: c.Model, Guard: c.Guard.ForPerson(), MaxRows: rows, DefaultRows: rows}
+	return &Compiler{Model: c.Model, Guard: c.Guard.ForPerson(), MaxRows: rows, DefaultRows: rows, MaxCost: c.MaxCost}
 }
 
 // Compiled is a request that is ready to run.
@@ -75,6 +79,7 @@ type Compiled struct {
 	// statement is the one to run, and shown the one that the caller may read.
 	statement, shown *sql.Statement
 	checks           []check
+	isLight          bool
 }
 
 // Compile compiles a request. Its error is an [*envelope.Error].
@@ -84,12 +89,10 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 		c.suggestNearest(req, fault)
 		return nil, c.refuse(req, fault)
 	}
-	fast, rules := q.checked, c.Rewrites
-	if rules == nil {
-		rules = rewrite.All
-	}
-	for _, rule := range rules {
-		fast = fast.Rewrite(rule.Apply)
+	fast := q.rewritten()
+	q.isLight = q.endsAtOnce(fast.Query().In)
+	if !q.isLight && q.isRuinous(fast.Query().In) {
+		return nil, c.refuse(req, q.tooCostly())
 	}
 	q.statement = sql.Print(fast)
 	q.shown = q.statement
@@ -97,6 +100,17 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 		q.shown = sql.PrintForTenant(fast)
 	}
 	return q, nil
+}
+
+func (q *Compiled) rewritten() policy.Checked {
+	fast, rules := q.checked, q.compiler.Rewrites
+	if rules == nil {
+		rules = rewrite.All
+	}
+	for _, rule := range rules {
+		fast = fast.Rewrite(rule.Apply)
+	}
+	return fast
 }
 
 // Fault returns the first reason why a request does not compile, or nil.

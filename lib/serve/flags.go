@@ -14,11 +14,11 @@ import (
 // Flags say what to serve, whether over stdio, over HTTP or for a single call.
 type Flags struct {
 	Options
-	set           *flag.FlagSet
-	storePath     *string
-	source        cli.Source
-	timeoutMS     int
-	checkOldFlags func(cli.Streams) error
+	set               *flag.FlagSet
+	storePath         *string
+	source            cli.Source
+	timeoutMS, costMS int
+	checkOldFlags     func(cli.Streams) error
 }
 
 // DeclareFlags declares them all.
@@ -28,6 +28,7 @@ func DeclareFlags(fs *flag.FlagSet) *Flags {
 	f.Audit.DeclareFlag(fs)
 	cli.ExpectDatabaseFlag(fs, &f.ExpectedDatabase)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
+	fs.IntVar(&f.costMS, "max-cost-ms", 0, "refuse a query that is estimated to take more `milliseconds`; 0 refuses none (default: the time limit)")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
 	fs.BoolVar(&f.Index, "index", false, "index the database, and apply schemabrain/ beside the store, while serving")
@@ -44,12 +45,18 @@ func (f *Flags) Read(std cli.Streams) (Options, error) {
 	}
 	opts := f.Options
 	opts.StorePath, opts.Timeout, opts.Logf = *f.storePath, time.Duration(f.timeoutMS)*time.Millisecond, std.Notef
+	opts.MaxCost = opts.Timeout
+	if cli.Given(f.set, "max-cost-ms") {
+		opts.MaxCost = time.Duration(f.costMS) * time.Millisecond
+	}
 	opts.Programs.Stderr = std.Err
 	badPolicy := f.CheckFlags()
 	var err error
 	switch {
 	case f.timeoutMS < 0 || f.timeoutMS > math.MaxInt32:
 		err = errors.New("--statement-timeout-ms is from 0 to 2147483647")
+	case f.costMS < 0 || f.costMS > math.MaxInt32:
+		err = errors.New("--max-cost-ms is from 0 to 2147483647")
 	case f.MaxRows < 0:
 		err = errors.New("--max-rows-per-result cannot be negative")
 	case (f.Schemas != nil || f.Exclude != nil) && !f.Index:

@@ -32,6 +32,7 @@ type Options struct {
 	// ExpectedDatabase is as in [source.OpenExpecting].
 	ExpectedDatabase catalog.DatabaseID
 	Timeout          time.Duration
+	MaxCost          time.Duration
 	MaxRows          int
 	ModelDir         string
 	// Index makes or refreshes the store, and applies the definitions beside it.
@@ -78,7 +79,7 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	}
 	s.Service = tools.New(tools.Config{
 		Store: st, Log: log, Policy: opts.PolicyOptions, Source: s.source, ExpectedDatabase: opts.ExpectedDatabase,
-		Timeout: opts.Timeout, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
+		Timeout: opts.Timeout, MaxCost: opts.MaxCost, MaxRows: opts.MaxRows, Encoder: searchModel.Local, Logf: opts.Logf,
 	})
 	s.answers = answers.NewLocal(s.Service, func(url string) error { return web.OpenBrowser(url, opts.Connection) }, opts.Logf)
 	s.LinkPrefix = s.answers.Prefix

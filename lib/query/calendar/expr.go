@@ -39,7 +39,6 @@ func (c *Calendar) Within(t expr.Expr, b Bounds) []expr.Expr {
 
 // Bucket returns the start, on the axis, of the period that holds a time.
 func (c *Calendar) Bucket(g semantic.Grain, t expr.Expr) expr.Expr {
-	const hoursInMonth = 730
 	switch class := t.Type().Class; {
 	case class == catalog.Date && !semantic.Day.Finer(g):
 		t = expr.CastTo(t, expr.Timestamp)
@@ -52,7 +51,7 @@ func (c *Calendar) Bucket(g semantic.Grain, t expr.Expr) expr.Expr {
 	default:
 		t = c.Truncate(string(g), t)
 	}
-	return expr.Spaced(t, Length(1, g).Hours+Length(1, g).Months*hoursInMonth)
+	return expr.Spaced(t, Length(1, g).AboutHours())
 }
 
 // WindowEnd returns where the sliding window of a bucket ends.

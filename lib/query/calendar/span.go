@@ -49,6 +49,9 @@ func (s Span) isMultipleOf(g semantic.Grain) bool {
 	return s.Months == 0 && s.Hours%spans[g.Plain()].Hours == 0
 }
 
+// AboutHours returns about how long the span is.
+func (s Span) AboutHours() int { return s.Hours + s.Months*730 }
+
 // Years returns about how long the span is.
 func (s Span) Years() int { return s.Months/12 + s.Hours/(24*366) }
 

@@ -64,7 +64,8 @@ func (p Part) Shifts() []calendar.Span {
 // IsTotal reports whether the part takes some groups together.
 func (p Part) IsTotal() bool { return slices.Contains(p.Keys, nil) }
 
-func (p Part) readsPeriods() bool {
+// ReadsPeriods reports whether the part slides a window along the periods.
+func (p Part) ReadsPeriods() bool {
 	for s := range Walk(p.In) {
 		if _, ok := s.(*Periods); ok {
 			return true
@@ -126,7 +127,7 @@ func (m *Merge) Expand() Step {
 			x.parts[i].In, x.matched[i] = a.WithMeasures(append(a.Measures(), rows)...), rows.Column
 		}
 	}
-	if only := x.parts[0]; len(x.parts) == 1 && !m.Fill && !x.isShifted() && !only.readsPeriods() {
+	if only := x.parts[0]; len(x.parts) == 1 && !m.Fill && !x.isShifted() && !only.ReadsPeriods() {
 		from := make([]*Column, len(x.values))
 		for i, v := range x.values {
 			from[i] = v.From
@@ -157,7 +158,7 @@ func (x *expansion) isShifted() bool {
 func (x *expansion) share() {
 	var sliding []int
 	for i, p := range x.parts {
-		if p.readsPeriods() {
+		if p.ReadsPeriods() {
 			sliding = append(sliding, i)
 		} else {
 			x.parts[i].In = &Shared{Name: p.Name, In: p.In}

@@ -199,18 +199,23 @@ func Transform(root Step, change func(Step) Step) Step {
 // ValueOf returns what one of the steps beneath s has given a column, or nil if none has.
 func ValueOf(c *Column, s Step) expr.Expr {
 	for step := range Walk(s) {
-		var assignments []Assignment
-		switch step := step.(type) {
-		case *Project:
-			assignments = step.Columns
-		case *Aggregate:
-			assignments = slices.Concat(step.groups, step.measures)
-		case *Merge:
-			assignments = step.sources()
-		}
+		assignments := Assigned(step)
 		if i := slices.IndexFunc(assignments, func(a Assignment) bool { return a.Column == c }); i >= 0 {
 			return assignments[i].Value
 		}
+	}
+	return nil
+}
+
+// Assigned returns the columns that a step gives one value each, which those of a window or a union lack.
+func Assigned(s Step) []Assignment {
+	switch s := s.(type) {
+	case *Project:
+		return s.Columns
+	case *Aggregate:
+		return slices.Concat(s.groups, s.measures)
+	case *Merge:
+		return s.sources()
 	}
 	return nil
 }

@@ -59,6 +59,11 @@ func (e *Error) MendOptions(change func(*Options)) *Error {
 	return e.MendMetric(func(r *GetMetric) { change(&r.Options) }).MendQuery(func(r *Query) { change(&r.Options) })
 }
 
+// WithOptions returns a copy of a call, with its options changed.
+func WithOptions(call Call, change func(*Options)) Call {
+	return new(Error).MendOptions(change).Mend(call)
+}
+
 func changed[C interface {
 	Call
 	Clone() C

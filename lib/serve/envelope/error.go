@@ -34,6 +34,7 @@ const (
 	IndexNotReady          Kind = "index_not_ready"
 	MissingCredential      Kind = "missing_credential"
 	QueryTimeout           Kind = "query_timeout"
+	QueryTooCostly         Kind = "query_too_costly"
 	RateLimited            Kind = "rate_limited" // only in the log: over HTTP the reply is a 429
 	SourceUnavailable      Kind = "source_unavailable"
 	PermissionDenied       Kind = "permission_denied"

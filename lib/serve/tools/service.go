@@ -43,6 +43,8 @@ type Config struct {
 	// Timeout limits each metric's query, and MaxRows its rows. 0 is no limit.
 	Timeout time.Duration
 	MaxRows int
+	// MaxCost is as in [query.Compiler].
+	MaxCost time.Duration
 
 	// LinkPrefix, if set, returns what stands before the secret in a link to an answer. It is called
 	// each time that one is needed. If it returns "", the answer has no link.

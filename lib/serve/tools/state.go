@@ -83,7 +83,7 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 }
 
 func (s *Service) newState(view *store.View) *state {
-	st := &state{view: view, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows}}
+	st := &state{view: view, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows, MaxCost: s.MaxCost}}
 	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(st.Model, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
 	st.anchors = sync.OnceValue(st.Model.Def.Anchors)

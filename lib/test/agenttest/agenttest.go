@@ -56,7 +56,7 @@ func New(t testing.TB, db *pgtest.DB, yaml string, options ...func(*serve.Option
 
 	opts := serve.Options{
 		StorePath: a.StorePath, Connection: db.URL,
-		Timeout: 30 * time.Second, MaxRows: 10_000, Logf: a.logf,
+		Timeout: 30 * time.Second, MaxCost: 30 * time.Second, MaxRows: 10_000, Logf: a.logf,
 	}
 	opts.Rules.MinGroupSize = policy.DefaultMinGroupSize
 	for _, change := range options {

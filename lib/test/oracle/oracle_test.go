@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
@@ -138,7 +139,7 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 			}
 		}
 	}
-	s.compiler = &query.Compiler{Model: model.New(cat, s.definitions()), Guard: policy.NewGuard(cat, policy.Rules{})}
+	s.compiler = &query.Compiler{Model: model.New(cat, s.definitions()), Guard: policy.NewGuard(cat, policy.Rules{}), MaxCost: math.MaxInt64}
 	if s.chance(25) { // a plan is right with any of them left out
 		s.compiler.Rewrites = slices.DeleteFunc(slices.Clone(rewrite.All), func(rewrite.Rule) bool { return s.chance(50) })
 	}

@@ -1,0 +1,88 @@
+package query_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"sb/lib/catalog"
+	"sb/lib/model"
+	"sb/lib/policy"
+	"sb/lib/query"
+	"sb/lib/query/request"
+	"sb/lib/serve/envelope"
+	"sb/lib/test/sbtest"
+)
+
+func TestCostlyCallsAreRefused(t *testing.T) {
+	_, agent := shop(t)
+	sbtest.Check(t, agent.Apply(t, `{version: 1, roles: {buyer: {members: ["group:buyers"], rows: {customer.id: claim.customer}}}}`))
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	sized := func(orders int64) *query.Compiler {
+		snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"}).RowEstimate = orders
+		snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "customers"}).RowEstimate = orders / 5
+		return &query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), MaxCost: 30 * time.Second}
+	}
+	const (
+		million, huge = 1e6, 1e11
+		highest       = `{"select":["order.customer_id","running(revenue) as total"],"time_grain":"day","order_by":["total desc"],"limit":10`
+		answered      = "answered"
+	)
+	for _, c := range []struct {
+		orders int64
+		// want is a part of the suggested call, which is empty if there is none.
+		call, want string
+	}{
+		{million, highest + `}`, `"time_grain":"month"`},
+		{million, highest + `,"time_range":{"start":"2024-01-01","end":"2026-12-31"}}`, `"time_grain":"month"`},
+		{million, highest + `,"time_range":{"start":"2026-01-01","end":"2026-01-07"}}`, answered},
+		{million, highest + `,"where":"customer.country = 'FR'"}`, answered},
+		{million, highest + `,"explain":true}`, answered},
+		{1000, highest + `}`, answered},
+		{million, `{"select":["trailing(stddev(order.total), 365, day)"],"time_grain":"month"}`, answered},
+		{10 * million, `{"select":["trailing(stddev(order.total), 365, day)"],"time_grain":"day"}`, `"time_grain":"quarter"`},
+		{million, `{"select":["order.customer_id","revenue"],"time_grain":"day","fill":true}`, `"time_grain":"month"`},
+		{million, `{"from":"order","select":["id","max(id) over (order by total % 7 rows between current row and unbounded following)"]}`, "covers only"},
+		{million, `{"from":"order","select":["id","max(id) over (order by total % 7 rows 10 preceding)"]}`, answered},
+
+		{huge, `{"name":"revenue"}`, `"time_range"`},
+		{huge, `{"select":["customer.country","revenue"],"order_by":["revenue desc"]}`, `"time_range"`},
+		{huge, `{"name":"revenue","filters":[{"column":"order.customer_id","op":"eq","value":7}]}`, answered},
+		{huge, `{"name":"revenue","time_range":{"start":"2026-01-01"}}`, answered},
+		{huge, `{"name":"revenue","time_range":{"start":"2026-01-01","end":"2026-01-01"}}`, answered},
+		{huge, `{"name":"paid"}`, answered},
+		{huge, `{"name":"latest"}`, answered},
+		{huge, `{"select":["revenue"],"where":"label.label = 'gift'"}`, answered},
+		{huge, `{"select":["revenue"],"where":"exists(label where label = 'gift')"}`, answered},
+		{huge, `{"select":["order.customer_id","revenue"],"limit":10}`, answered},
+		{huge, `{"select":["order.customer_id","revenue"],"then":[{"select":["revenue"],"where":"customer_id = 7"}]}`, answered},
+		{huge, `{"select":["order.id","customer.country"],"order_by":["order.placed_at desc"],"limit":10}`, answered},
+		{huge, `{"let":["customer.n = count(order.*)"],"select":["customer.n"],"where":"customer.id = 7"}`, answered},
+	} {
+		compiler := sized(c.orders)
+		_, err := compiler.CompileJSON([]byte(c.call))
+		refusal, _ := errors.AsType[*envelope.Error](err)
+		if c.want == answered || refusal == nil || refusal.Kind != envelope.QueryTooCostly {
+			if c.want != answered || err != nil {
+				t.Errorf("on %d orders, %s gives %v, want %s", c.orders, c.call, err, c.want)
+			}
+			continue
+		}
+		if got := string(envelope.Marshal(refusal)); !strings.Contains(got, c.want) {
+			t.Errorf("on %d orders, %s gives %s, want %s", c.orders, c.call, got, c.want)
+		} else if _, err := compiler.Compile(refusal.Recovery.Args.(request.Call)); err != nil {
+			t.Errorf("the call that is suggested for %s gives %v", c.call, err)
+		}
+
+		lifted := *compiler
+		lifted.MaxCost = 0
+		role := snapshot.Definitions.Policy.Roles[0]
+		tenants := query.Compiler{Model: compiler.Model.ForRole(role), Guard: compiler.Guard.ForRole(role), MaxCost: compiler.MaxCost}
+		for _, other := range []*query.Compiler{&lifted, sbtest.Must(tenants.ForTenant(func(string) []string { return []string{"7"} }))} {
+			if _, err := other.CompileJSON([]byte(c.call)); err != nil {
+				t.Errorf("with no limit, or for a tenant, %s gives %v", c.call, err)
+			}
+		}
+	}
+}
