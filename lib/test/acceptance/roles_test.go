@@ -68,7 +68,7 @@ func TestATenantReadsOnlyTheirRows(t *testing.T) {
 		{"in a window", `{"select":["ticket.id","count(*) over ()"],"limit":1}`, "1|3"},
 		{"in cells", `{"select":["avg(member.salary)"]}`, "3500"},
 		{"where another's row would fail a cast", `{"select":["count(ticket.*)"],"where":"ticket.code::int > 10"}`, "2"},
-		{"where another's row would divide by zero", `{"select":["count(reply.*)"],"where":"10 / reply.minutes > 1"}`, "1"},
+		{"where it would fail before a join", `{"select":["count(reply.*)"],"where":"sqrt(reply.minutes - 1) > 2"}`, "1"},
 	})
 	wantRows(t, a.As(t, "customer", "workspace=2", "workspace=3"), `{"select":["workspace.slug"]}`, "globex; initech")
 	wantRows(t, a, `{"select":["count(ticket.*)"]}`, "5")

@@ -4,6 +4,7 @@
 // Each seed makes a schema, its rows, definitions and policy. exchange_test.go changes all that
 // must not show, and compares the whole replies to random calls of every tool. oracle_test.go
 // compares the answers with a naive table of cells, which shares no code with the product.
+// role_test.go compares a tenant's replies with those from a database that has no other tenant.
 // Begin with table_test.go, which is the rule for cells written as a program.
 //
 // For a longer run, or to see one failure again:

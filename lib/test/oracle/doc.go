@@ -6,6 +6,7 @@
 // program, and query_result_test.go, which is that of a query. An expression is a
 // typed tree, a term, that is made together with its text and its meaning.
 // signature_test.go runs every function on every type, without judging the values.
+// tenant_test.go makes the same requests as a tenant.
 //
 // For a longer run of both tools, or to see one failure again:
 //
