@@ -11,8 +11,10 @@ import (
 	"sb/lib/model/semantic"
 )
 
+const rolePrefix = "roles."
+
 // RoleID names a role, for [Set.Locate].
-func RoleID(name string) ID { return ID{Policy, "roles." + name} }
+func RoleID(name string) ID { return ID{Policy, rolePrefix + name} }
 
 // readRoles keeps their order, and records the place of each.
 func readRoles(all value, places map[ID]place) (roles []*semantic.Role) {

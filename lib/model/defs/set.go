@@ -65,6 +65,9 @@ type ID struct {
 }
 
 func (id ID) String() string {
+	if role, ok := strings.CutPrefix(id.Name, rolePrefix); ok && id.Kind == Policy && !strings.Contains(role, ".") {
+		return "role " + role
+	}
 	if id.Kind == Policy && id.Name != "" {
 		return "override of " + id.Name
 	}

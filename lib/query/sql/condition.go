@@ -42,7 +42,7 @@ func (p *printer) condition(c *expr.Call, in *scope) (phrase, bool) {
 		if until := endOfDay(y); until != nil && afterDay[c.Func] != "" {
 			operator, y = afterDay[c.Func], until
 		}
-		return compare(p.subject(c, in), operator, p.expr(y, in), c.Args[0].Type()), true
+		return compare(p.expr(c.Args[0], in), operator, p.expr(y, in), c.Args[0].Type()), true
 	case expr.Contains, expr.StartsWith:
 		part := c.Args[1].(*expr.Literal)
 		pattern := part.Param

@@ -1,6 +1,9 @@
 package sql
 
 import (
+	"slices"
+
+	"sb/lib/catalog"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
 )
@@ -29,14 +32,24 @@ func (p *printer) rowsOf(s *plan.Scan) source {
 	return source{alias: table.alias, rows: q}
 }
 
-// subject writes the left side of a comparison. To estimate a match, the planner tries the pattern on
-// the whole table's commonest values, and one that was computed can fail on some of those. It
-// has no such values for an expression.
-func (p *printer) subject(c *expr.Call, in *scope) phrase {
-	x := p.expr(c.Args[0], in)
-	_, isLiteral := c.Args[1].(*expr.Literal)
-	if isLiteral || c.Func.IsComparison() || !p.hidesRows {
-		return x
+// conjunct writes one part of a WHERE or an ON. A tenant's is kept from the planner, which would try it
+// on the commonest values of the whole table, where a pattern can fail. The planner then expects half of
+// the rows to pass. If it expected one, it would find the caller's rows of the next table anew for each.
+func (p *printer) conjunct(c expr.Expr, in *scope) string {
+	if !p.hidesRows || p.wholeTables || p.joinsBy(c) {
+		return p.expr(c, in).at(andLevel)
 	}
-	return atom("CASE WHEN " + is(x, "NOT NULL").sql + " THEN " + x.sql + " END")
+	return "coalesce(" + p.sql(c, in) + ", false)"
+}
+
+// joinsBy reports whether Postgres can make a hash join of a condition, provided that it sees it.
+func (p *printer) joinsBy(c expr.Expr) bool {
+	switch c := c.(type) {
+	case *plan.Column:
+		return slices.Contains(p.found, c)
+	case *expr.Call:
+		isKey := func(side expr.Expr) bool { return !expr.IsConstant(side) && side.Type().Class != catalog.Boolean }
+		return c.Func == expr.Not && p.joinsBy(c.Args[0]) || c.Func == expr.Equal && isKey(c.Args[0]) && isKey(c.Args[1])
+	}
+	return false
 }

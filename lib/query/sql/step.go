@@ -24,6 +24,8 @@ type printer struct {
 	groups map[*plan.Column]expr.Expr
 	// numbered holds the scans whose rows must be told apart in the SQL.
 	numbered []*plan.Scan
+	// found holds the columns that stand for an EXISTS.
+	found []*plan.Column
 	// hidesRows is set if some tables are kept to the caller's rows, and wholeTables where they are not.
 	hidesRows, wholeTables bool
 }
@@ -148,7 +150,7 @@ func (p *printer) filter(q *selection, condition expr.Expr) *selection {
 func (p *printer) conditions(condition expr.Expr, in *scope) []string {
 	var conditions []string
 	for _, c := range expr.Conjuncts(condition) {
-		conditions = append(conditions, p.expr(c, in).at(andLevel))
+		conditions = append(conditions, p.conjunct(c, in))
 	}
 	return conditions
 }
@@ -241,6 +243,7 @@ func (p *printer) semiJoin(s *plan.SemiJoin, outer *scope) *selection {
 	sub := p.step(s.Right, q.scope)
 	sub = sub.nestedUnless(sub.isPlain())
 	sub.where = slices.Concat(p.equalities(s.On, q.scope, sub.scope), p.conditions(s.Where, sub.scope), sub.where)
+	p.found = append(p.found, s.Found)
 	exists := atom("EXISTS " + indented(sub.String()))
 	q.scope.computed = append(q.scope.computed, computed{s.Found, func() phrase { return exists }})
 	return q

@@ -28,7 +28,7 @@ COMMENT ON TABLE plan IS 'What a workspace pays for. Each takeover names one.';
 INSERT INTO plan VALUES (1, 'free'), (2, 'pro');
 INSERT INTO workspace VALUES (1, 'acme', 1), (2, 'globex', 2), (3, 'initech', 2);
 INSERT INTO member SELECT i, (i + 5) / 6, i || '@example.com', 1000 * i FROM generate_series(1, 12) i;
-INSERT INTO ticket VALUES (1, 1, 1, '10', 'open'), (2, 1, 2, '20', 'closed'), (3, 1, 7, '30', 'open'), (4, 2, 7, 'x', 'escalated'), (5, NULL, 1, 'y', 'open');
+INSERT INTO ticket VALUES (1, 1, 1, '10', 'open'), (2, 1, 2, '20', 'closed'), (3, 1, 7, '30', 'open'), (4, 2, 7, 'xy', 'escalated'), (5, NULL, 1, 'xy', 'open');
 INSERT INTO reply VALUES (1, 1, 5), (2, 1, 10), (3, 4, 0), (4, NULL, 0);
 INSERT INTO takeover VALUES (1, 2, 900);
 ANALYZE`
@@ -68,6 +68,7 @@ func TestATenantReadsOnlyTheirRows(t *testing.T) {
 		{"in a window", `{"select":["ticket.id","count(*) over ()"],"limit":1}`, "1|3"},
 		{"in cells", `{"select":["avg(member.salary)"]}`, "3500"},
 		{"where another's row would fail a cast", `{"select":["count(ticket.*)"],"where":"ticket.code::int > 10"}`, "2"},
+		{"where a pattern would fail on a value that the planner knows", `{"select":["count(ticket.*)"],"where":"ticket.code = '10' or ticket.code like 'x%' || '\\'"}`, "1"},
 		{"where it would fail before a join", `{"select":["count(reply.*)"],"where":"sqrt(reply.minutes - 1) > 2"}`, "1"},
 	})
 	wantRows(t, a.As(t, "customer", "workspace=2", "workspace=3"), `{"select":["workspace.slug"]}`, "globex; initech")
@@ -150,7 +151,7 @@ func TestALinkOpensUnderTheRoleOfWhoeverLooks(t *testing.T) {
 func TestRowsNeedOneDeclaredPath(t *testing.T) {
 	a, _ := serveHelpDesk(t)
 	for _, c := range []struct{ behaviour, documents, fault string }{
-		{"two paths", join("ticket_to_workspace", "ticket.workspace_id", "workspace.id") + roles(customerRole), "ticket reaches workspace.id in more than one way"},
+		{"two paths", join("ticket_to_workspace", "ticket.workspace_id", "workspace.id") + roles(customerRole), "role customer: rows.workspace.id: ticket reaches workspace.id in more than one way"},
 		{"an unknown entity", roles("support: {entities: [tickt]}"), "ticket"},
 		{"an unknown column", roles("customer: {rows: {workspace.uid: claim.workspace}}"), "uid"},
 		{"an entity with no path", roles("customer: {entities: [takeover], rows: {workspace.id: claim.workspace}}"), "cannot reach takeover"},
