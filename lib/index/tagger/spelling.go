@@ -155,6 +155,13 @@ func (sp speller) readWord(text string) phrase {
 	if p := sp.readAroundStems(text); p != nil {
 		return p
 	}
+	// A word may have lost its vowels: slry, pnsn.
+	const shortestSkeleton = 4
+	if len(text) >= shortestSkeleton && !strings.ContainsAny(text[1:], "aeiou") {
+		if long := names.Expand(text); len(long) == 1 && sp.lookup(long[0]) != nil {
+			return sp.lookup(long[0])
+		}
+	}
 	unknown := &word{text: names.Singular(text)}
 	for _, e := range sp.endings {
 		if len(unknown.text) > len(e.text) && strings.HasSuffix(unknown.text, e.text) {
