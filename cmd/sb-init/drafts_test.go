@@ -77,6 +77,17 @@ func TestADeletedDraftIsWithdrawn(t *testing.T) {
 	u.expect(u.run(0, again).Stderr, "!removed")
 }
 
+func TestADraftThatAnExampleUsesIsKept(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, shop)
+	u.run(0, again)
+	u.write("mine.yaml", "{version: 1, name: asked, examples: [{question: How much is sold, call: {name: revenue}}]}")
+	u.run(0, "sb-store apply mine.yaml")
+	u.remove("metrics/revenue.yaml", "metrics/average_order_value.yaml")
+	u.expect(u.run(0, again).Stderr, "kept metric revenue", "examples asked needs it")
+	u.expect(u.metrics(), "!average_order_value", `"revenue"`)
+}
+
 func TestAWarehouseWithNoForeignKeys(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, `

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -146,4 +148,49 @@ func TestTheReviewIsShortAndItsEditsWork(t *testing.T) {
 	u.write("schemabrain/pii_policy.yaml", "version: 1\ncolumn_overrides:\n  "+override)
 	u.expect(u.run(0, again).Stderr, "!Review")
 	u.answers(map[string]string{selecting(`"revenue"`): "[[45]]", selecting(`"customer.team_name"`): "It is pii"})
+}
+
+func TestASumWhoseCurrencyADeletedRowHides(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, `
+		CREATE TABLE sites (id int PRIMARY KEY, currency text);
+		CREATE TABLE desks (id int PRIMARY KEY, site_id int REFERENCES sites, deleted_at timestamptz);
+		CREATE TABLE fees (id int PRIMARY KEY, desk_id int REFERENCES desks, amount numeric);
+		INSERT INTO sites VALUES (1, 'EUR'), (2, 'JPY');
+		INSERT INTO desks VALUES (1, 1, NULL), (2, 1, NULL), (3, 2, NULL);
+		INSERT INTO fees VALUES (1, 1, 10), (2, 2, 5), (3, 3, 900)`)
+	const euros = `{"select":["sum(fee.amount)"],"where":"site.currency='EUR'"}`
+	u.run(0, again)
+	u.db.Exec(t, "UPDATE desks SET deleted_at = now() WHERE id = 2")
+	u.expect(u.run(0, "sb-mcp call query "+euros).Stdout, "whose desk is left out")
+
+	u.remove("")
+	u.must(os.Remove(filepath.Join(u.dir, "schemabrain.db")))
+	u.expect(u.run(0, again).Stderr, "Should deleted desks count?")
+	u.answers(map[string]string{euros: "its plain sum means nothing"})
+	live, _, _ := strings.Cut(u.read(u.dir, "schemabrain/entities/desk.yaml"), "filters:")
+	u.write("schemabrain/entities/desk.yaml", live)
+	u.run(0, again)
+	u.answers(map[string]string{euros: "[[15]]"})
+}
+
+func TestTheReviewOfStatusesAndWeakJoins(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, `
+		CREATE TABLE users AS SELECT n AS id FROM generate_series(1, 9) n;
+		CREATE TABLE orders AS SELECT n AS id, n AS approved_by, 'paid' AS status, 2.5 AS total FROM generate_series(1, 9) n;
+		CREATE TABLE leases AS SELECT n AS id, 'cancelled' AS status, now() AS started_at, now() AS ended_at FROM generate_series(1, 9) n`)
+	u.expect(u.run(0, again).Stderr, "Should revenue and average_order_value count every order.status?", "!lease.status",
+		"Does order.approved_by refer to user? The join is served.")
+	u.expect(u.read(u.dir, "schemabrain/metrics/active_leases.yaml"), "!status")
+}
+
+func TestNoCalendarIsDraftedBesideAModel(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, `CREATE TABLE events (id int PRIMARY KEY, created_at timestamp)`)
+	u.run(0, again+" --no-entities")
+	u.write("mine.yaml", "{version: 1, name: event, binding: {single_table: events}, identity: id}")
+	u.run(0, "sb-store apply mine.yaml")
+	u.db.Exec(t, "CREATE TABLE ar_internal_metadata (key text PRIMARY KEY, value text, created_at timestamp)")
+	u.expect(u.run(0, again).Stderr, "only for new tables", "0 new files")
 }

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestJoinsWithNoForeignKey(t *testing.T) {
 	t.Parallel()
@@ -29,4 +33,38 @@ func TestJoinsWithNoForeignKey(t *testing.T) {
 	u.db.Exec(t, "INSERT INTO venue VALUES (1, 'kind 1')")
 	u.expect(u.run(0, `sb-mcp call query {"select":["venue.kind","sum(fee.amount)"]}`).Stdout, `["kind 1",24]`)
 	u.expect(u.run(1, `sb-mcp call query {"select":["sum(fee.amount*venue.vid)"]}`).Stdout, "schema_drift", "claim_venue")
+}
+
+func TestAJoinToAnIDWithVersionsWaits(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, `
+		CREATE TABLE dim_store AS SELECT n AS store_key, n / 2 AS store_id, 'size ' || n % 2 AS size, n % 2 = 1 AS is_current FROM generate_series(2, 9) n;
+		CREATE TABLE fees AS SELECT n AS id, n % 4 + 1 AS store_id, 2 AS amount FROM generate_series(1, 8) n`)
+	u.expect(u.run(0, again).Stderr, "Does fee.store_id refer to store? The join is not served.", "takes the current one")
+	u.write("schemabrain/joins/fee_store.yaml", u.read(u.dir, "schemabrain/suggested/joins/fee_store.yaml"))
+	u.remove("suggested/joins/fee_store.yaml")
+	u.run(0, again)
+	u.answers(map[string]string{selecting(`"store.size", "sum(fee.amount)"`): `[["size 1",16]]`})
+}
+
+func TestDBTDisplacesAnInferredJoin(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, `
+		CREATE TABLE lanes AS SELECT n AS id FROM generate_series(1, 9) n;
+		CREATE TABLE tracks (LIKE lanes); INSERT INTO tracks TABLE lanes;
+		CREATE TABLE laps AS SELECT n AS id, n AS lane_id, n AS track_id FROM generate_series(1, 9) n`)
+	node := func(name string) string {
+		return fmt.Sprintf(`"model.p.%s": {"resource_type": "model", "unique_id": "model.p.%[1]s", "name": %[1]q, "alias": %[1]q, "schema": "public"}`, name)
+	}
+	toTracks := func(column string) string {
+		return fmt.Sprintf(`"test.p.%s": {"resource_type": "test", "unique_id": "test.p.%[1]s", "attached_node": "model.p.laps", "column_name": %[1]q,
+			"depends_on": {"nodes": ["model.p.tracks", "model.p.laps"]},
+			"test_metadata": {"name": "relationships", "kwargs": {"column_name": %[1]q, "to": "ref('tracks')", "field": "id"}}}`, column)
+	}
+	u.write("manifest.json", `{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "adapter_type": "postgres"}, "nodes": {`+
+		strings.Join([]string{node("laps"), node("tracks"), toTracks("lane_id"), toTracks("track_id")}, ",")+"}}")
+	u.run(0, again)
+	u.expect(u.run(0, again+" --from-dbt manifest.json").Stderr, "removed the inferred join lap_lane,", "!inferred join lap_track")
+	u.run(0, again)
+	u.expect(u.run(0, "sb-mcp call list_joins").Stdout, `!"lap_lane"`, `"lap_track"`, `"lap_to_track"`)
 }

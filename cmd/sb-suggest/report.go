@@ -44,6 +44,9 @@ func (c *command) deliver(std cli.Streams, draft *suggest.Draft, opts suggest.Op
 	}
 	c.notePaths(std, "not written, since another file is in the way", report.Edited)
 	c.notePaths(std, "no longer suggested, and yours to delete", opts.Stale(draft))
+	for _, id := range report.Displaced {
+		std.Notef("removed the inferred %s, which dbt contradicts\nsb-init or sb-store apply --prune drops it from the store", id)
+	}
 	if written == 0 {
 		std.Notef("nothing new for %s", c.dir)
 		return nil

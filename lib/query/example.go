@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/index/shape"
+	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
@@ -26,6 +27,19 @@ func (c *Compiler) ExampleFault(e semantic.Example) error {
 		return nil
 	}
 	return errors.New(fault.Message)
+}
+
+// ExampleNeeds returns the definitions that an example's call rests on, or none if it does not bind.
+func (c *Compiler) ExampleNeeds(e semantic.Example) []model.ID {
+	call, err := request.ParseEither(e.Call)
+	if err != nil {
+		return nil
+	}
+	bound, err := c.binder().Bind(call)
+	if err != nil {
+		return nil
+	}
+	return bound.Reads.Definitions()
 }
 
 // OfferExample returns the name of the entity that an example is about, if an agent may be shown

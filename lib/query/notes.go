@@ -34,6 +34,7 @@ func (q *Compiled) notes() []string {
 	for _, m := range q.figures() {
 		q.noteJoins(&n, m)
 		q.noteTime(&n, m)
+		noteHiddenSplits(&n, m)
 	}
 	q.noteInferredJoins(&n)
 	q.noteOtherPath(&n)
@@ -76,6 +77,16 @@ func (q *Compiled) noteJoins(n *notes, m *bind.Measure) {
 	for _, f := range append(m.Fields(), q.listed()...) {
 		for _, summit := range f.Path.Summits() {
 			n.add("%s is reached through a shared %s: it means any %s of that %[2]s.", f.Ref, summit.Parent().Name, summit.Down.To.Name)
+		}
+	}
+}
+
+// noteHiddenSplits warns of a filter on a currency, say, that some rows cannot reach.
+func noteHiddenSplits(n *notes, m *bind.Measure) {
+	for _, f := range m.Splits() {
+		i := slices.IndexFunc(f.Path, func(h *model.Hop) bool { return h.To.Where != nil })
+		if i >= 0 && (i > 0 || m.Anchor.Where == nil) && slices.ContainsFunc(model.FieldsIn(m.View.Where), f.Is) {
+			n.add("A %s whose %s is left out has no %s, so the filter drops it. Group by that to see how much this is.", m.Anchor.Name, f.Path[i].To.Name, f.Ref)
 		}
 	}
 }

@@ -82,11 +82,14 @@ func addNoun(ix index, t *tableName) {
 	ix.add(allSchemas, t.noun.Joined(), t.Target)
 }
 
-// addKeyName leaves out a key such as id, whose name says nothing of its table.
+// addKeyName leaves out a key such as id, whose name says nothing of its table. With the prefix
+// of its table's columns it does: sm_no.
 func addKeyName(ix index, t *tableName) {
 	if name := t.readColumn(t.Key).joined; !names.Keys().LastWords[name] {
 		ix.add(t.Schema, name, t.Target)
 		ix.add(allSchemas, name, t.Target)
+	} else if t.columnPrefix != "" {
+		ix.add(t.Schema, names.PhraseOf(t.Key).Joined(), t.Target)
 	}
 }
 

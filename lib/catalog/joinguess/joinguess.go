@@ -39,6 +39,9 @@ type Guesser struct {
 	nouns  *nouns.Nouns
 	// bestClaims holds the best claim that any table has to the name of a key.
 	bestClaims map[keyName]claim
+	// ownKeys holds by name the keys that are named for their tables, and byInitial the tables whose noun is one word.
+	ownKeys   map[keyName][]reference
+	byInitial map[keyName][]*tableName
 	// columnNames holds the names read so far, since most recur. They are kept
 	// apart by their tables' prefix for columns.
 	columnNames map[string]map[string]*columnName

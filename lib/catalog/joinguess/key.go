@@ -46,6 +46,7 @@ func WithOwnKeys(rowNouns *nouns.Nouns, tables []*catalog.Table) *Guesser {
 		targets[i] = Target{t, g.findKey(t)}
 	}
 	g.setTargets(targets)
+	g.indexRivals(tables)
 	return g
 }
 
@@ -61,6 +62,11 @@ func (g *Guesser) IsOwn(t *catalog.Table, c *catalog.Column) bool {
 // NameOf returns a column's name as it is compared with others: without the prefix that
 // its table gives to all, and run together.
 func (g *Guesser) NameOf(t *catalog.Table, c *catalog.Column) string { return g.read(t, c).joined }
+
+// IsCalendar reports whether a table is named as one with a row for each day.
+func (g *Guesser) IsCalendar(t *catalog.Table) bool {
+	return names.Tables().Calendars[g.readTable(t).noun.Without(names.Tables().Layers).Joined()]
+}
 
 // MayBeKey reports whether a column is named as keys and references are, however loosely.
 func (g *Guesser) MayBeKey(t *catalog.Table, c *catalog.Column) bool {
@@ -175,7 +181,7 @@ func isCopy(t *catalog.Table) bool { return names.Tables().CopySchemas[names.Phr
 
 // claimTo returns the table's claim to a key whose name has that stem.
 func (t *tableName) claimTo(stem names.Phrase) claim {
-	short, noun := stem.Joined(), t.noun.Joined()
+	short, noun := strings.TrimPrefix(stem.Joined(), t.namePrefix), t.noun.Joined()
 	subject := t.noun.Without(names.Tables().Headers)
 	if isCopy(t.Table) && len(subject) > 1 {
 		subject = subject[1:]

@@ -26,6 +26,10 @@ type Match struct {
 	Column   *catalog.Column
 	Evidence Evidence
 	Strength Strength
+	// Caveat says what else the name may mean, in which case small numbers would fit by chance.
+	Caveat string
+	// IsNamesake is set on a weaker match that the name fits all the same.
+	IsNamesake bool
 }
 
 // Matches returns the columns that c may refer to, the strongest first. The guesser must be one
@@ -47,15 +51,17 @@ func (g *Guesser) Matches(t *catalog.Table, c *catalog.Column) []Match {
 			}
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Strength, a.Strength) })
+	slices.SortStableFunc(matches, byStrength)
 	seen := map[*catalog.Column]bool{}
 	matches = slices.DeleteFunc(matches, func(m Match) bool {
 		again := seen[m.Column]
 		seen[m.Column] = true
 		return again
 	})
-	return g.withoutOutranked(r, matches)
+	return g.withNamesakes(r, g.withoutOutranked(r, matches))
 }
+
+func byStrength(a, b Match) int { return cmp.Compare(b.Strength, a.Strength) }
 
 func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (matches []Match) {
 	if evidence == SharedKeyName || evidence == NounAndLabel && target.Schema != r.table.Schema {
@@ -71,7 +77,7 @@ func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (
 			strength = Faint
 		}
 		if column != r.column && (target != r.table || strength > Faint) {
-			matches = append(matches, Match{target.Table, column, evidence, strength})
+			matches = append(matches, Match{Table: target.Table, Column: column, Evidence: evidence, Strength: strength, Caveat: r.caveat(target)})
 		}
 	}
 	return matches
@@ -211,7 +217,7 @@ func (g *Guesser) strengthOfKeyName(r, key reference, evidence Evidence) Strengt
 		return Faint
 	case evidence == KeyNoun:
 		return Possible
-	case evidence == CrypticKeyName && r.joined != key.joined:
+	case evidence == CrypticKeyName && r.joined != key.joined && r.joined != names.PhraseOf(key.column.Name).Joined():
 		return r.strengthOfRole(key.table, key.keyNoun())
 	case own <= g.ownClaim(r) && (r.isOwnKey() || own > claimByPlace): // two tables may give their keys one name by chance
 		return Faint

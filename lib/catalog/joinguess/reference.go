@@ -50,10 +50,11 @@ func (r reference) possibleNouns() []string {
 type tableName struct {
 	Target
 	// noun is what one of its rows is called, and spelledOut has that without abbreviations.
-	noun         names.Phrase
-	spelledOut   func() names.Phrase
-	columnPrefix string
-	columnNames  map[string]*columnName // shared by the tables with that prefix
+	noun       names.Phrase
+	spelledOut func() names.Phrase
+	// namePrefix is run together with the names of all its schema's tables, and columnPrefix begins its columns'.
+	namePrefix, columnPrefix string
+	columnNames              map[string]*columnName // shared by the tables with that prefix
 }
 
 func (g *Guesser) readTable(t *catalog.Table) *tableName {
@@ -67,7 +68,7 @@ func (g *Guesser) readTable(t *catalog.Table) *tableName {
 	}
 	g.tables[t] = &tableName{
 		Target: Target{Table: t}, noun: noun, spelledOut: sync.OnceValue(func() names.Phrase { return spellOut(noun) }),
-		columnPrefix: prefix, columnNames: g.columnNames[prefix],
+		namePrefix: g.nouns.JoinedPrefix(t), columnPrefix: prefix, columnNames: g.columnNames[prefix],
 	}
 	return g.tables[t]
 }

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -26,6 +27,14 @@ func SpellOut(words []string) Phrase {
 		} else {
 			spelled = append(spelled, w)
 		}
+	}
+	return spelled
+}
+
+// SpellOutListed replaces only the abbreviations that are on the list, however short: cr gives credit.
+func SpellOutListed(words []string) (spelled Phrase) {
+	for _, w := range words {
+		spelled = append(spelled, strings.Fields(cmp.Or(Abbreviations().Meanings[w], w))...)
 	}
 	return spelled
 }

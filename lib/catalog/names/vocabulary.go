@@ -18,13 +18,14 @@ var Keys = load[struct {
 var Joins = load[struct {
 	SelfRoles, Superiors, Staff, StaffRoles, Parties, PartyRoles    text.Set
 	Qualifiers, GenericNouns, Labels, Positions, Dimensions, Causes text.Set
+	NumberedByEach                                                  text.Set
 	TypeWords, ClassPrefixes                                        []string
 }]("joins")
 
 // Tables has the words in the names of tables and schemas.
 var Tables = load[struct {
 	Markers, WeakMarkers, NounsWhenLast, TitlePrefixes, Layers, Unspoken, Headers, Reports text.Set
-	Copies, CopySchemas, CopyAffixes, Trails                                               text.Set
+	Copies, CopySchemas, CopyAffixes, Trails, Goods, Depots                                text.Set
 	Documents, Lines, Revenue, Spending, Sales, Offerings, Ledgers, Stocks                 text.Set
 	Settings, Examinations, Scheduled, Places, Calendars, CalendarWords, Histories         text.Set
 	Departments, Sites, UnitLabels, Payments, Recurring, Staff, Books, Bills, Terms        text.Set
@@ -45,7 +46,7 @@ var Times = load[struct {
 
 // Periods has the words in tables with a row for each period.
 var Periods = load[struct {
-	Lengths, DateFillers, Codes, CodeFillers                             text.Set
+	Lengths, Nouns, Snapshots, DateFillers, Codes, CodeFillers           text.Set
 	Changes, States, LevelNouns, FlowNouns, VisitorNouns, GenericNumbers text.Set
 }]("periods")
 
@@ -65,6 +66,7 @@ var Quantities = load[struct {
 	Levies, PerUnit, Charged, ListPrices, Levels, Remainders, Storage, Weights, Deals  text.Set
 	MainSums, LineTotals, DocumentCharges, UnitsSold, LineFillers, FractionalDiscounts text.Set
 	StockCounts, Intensive, PartialSums, Meters, Tallies, Figures, RecurringFigures    text.Set
+	Bounds, Limits, Tariffs, PricedBy                                                  text.Set
 	JoinedHeads                                                                        []string
 }]("quantities")
 
@@ -73,6 +75,7 @@ var Units = load[struct {
 	Currencies, MinorUnits, Converted                                       text.Set
 	CurrencyColumns, CurrencyCodes, UnitColumns, SideColumns, ColumnFillers text.Set
 	OtherCurrencies, CurrencyLookalikes, Outflows, Instruments              text.Set
+	Plans, VersionColumns                                                   text.Set
 	Spellings                                                               map[string]string
 }]("units")
 

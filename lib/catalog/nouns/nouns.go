@@ -4,6 +4,7 @@
 package nouns
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type schemaStyle struct {
 	tables  int
 	affixes map[string]int // how many names begin or end with each word
 	names   text.Set       // with their words run together
+	// joinedPrefix is run together with each name, as sb is in sbcustomer.
+	joinedPrefix string
 }
 
 // Read looks over the names of the tables and their keys.
@@ -49,8 +52,36 @@ func Read(tables []*catalog.Table) *Nouns {
 			ns.keyStems[k.Target] = append(ns.keyStems[k.Target], names.KeyStem(k.Columns[len(k.Columns)-1]).Last())
 		}
 	}
+	for _, s := range ns.styles {
+		s.joinedPrefix = s.findJoinedPrefix()
+	}
 	return ns
 }
+
+// findJoinedPrefix returns the few letters that all names begin with, if most are words only without them.
+func (s *schemaStyle) findJoinedPrefix() string {
+	const fewestTables = 3
+	all := slices.Sorted(maps.Keys(s.names))
+	for n := 2; n <= maxPrefix && len(all) >= fewestTables; n++ {
+		prefix, words := all[0][:min(n, len(all[0]))], 0
+		for _, name := range all {
+			rest, found := strings.CutPrefix(name, prefix)
+			if !found || !names.StartsWithLetter(rest) || s.affixes[prefix] > 0 || names.IsFieldWord(name) {
+				return ""
+			}
+			if names.IsFieldWord(names.PhraseOf(rest).First()) {
+				words++
+			}
+		}
+		if 2*words > len(all) {
+			return prefix
+		}
+	}
+	return ""
+}
+
+// JoinedPrefix returns the letters that are run together with the names of all the tables of t's schema, or "".
+func (ns *Nouns) JoinedPrefix(t *catalog.Table) string { return ns.styles[t.Schema].joinedPrefix }
 
 // Of returns the words for one of a table's rows, and for many. The table must
 // be among those that were read.
@@ -91,6 +122,9 @@ func (ns *Nouns) Of(t *catalog.Table) (one, many names.Phrase) {
 // stripMarkers takes off a name the words that give only the table's kind, and a
 // short prefix that nearly all of the schema's tables have, such as wp_.
 func (s *schemaStyle) stripMarkers(p names.Phrase) names.Phrase {
+	if s.joinedPrefix != "" {
+		p = names.PhraseOf(strings.TrimPrefix(p.Snake(), s.joinedPrefix))
+	}
 	if len(p) > 1 && (s.isMarker(p.First()) || s.isSharedPrefix(p.First())) && names.StartsWithLetter(p[1]) {
 		p = p[1:]
 	}

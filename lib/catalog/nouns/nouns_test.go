@@ -36,6 +36,9 @@ func TestOf(t *testing.T) {
 		"fact_sales, dim_date":                   "sale, sales",
 		"page_view, user_view":                   "page view, page views",
 		"wp_posts, wp_users, wp_terms, wp_links": "post, posts",
+		"xqinvoices, xqvendor, xqorderline":      "invoice, invoices",
+		"products, projects, profiles":           "product, products",
+		"orderline, orderitem, ordernote":        "order line, order lines",
 		"ci_builds, ci_runners, users, projects": "ci build, ci builds",
 	} {
 		var tables []*catalog.Table

@@ -66,6 +66,7 @@ func Import(manifest io.Reader, cat *catalog.Catalog, opts suggest.Options) (*Dr
 	metrics := newTranslator(im, m.metrics)
 	im.makeEntities()
 	im.makeJoins()
+	im.draft.Displace(opts, &im.proposed)
 	metrics.translateAll()
 	sound, skipped := suggest.Vet(cat, opts.Guard, im.existing, &im.proposed)
 	im.draft.Definitions, im.draft.Skipped, opts.Existing = sound, append(im.draft.Skipped, skipped...), im.existing

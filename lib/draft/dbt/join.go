@@ -157,7 +157,11 @@ func (im *importer) makeJoin(l *link, j *semantic.Join) string {
 	if role == "id" || l.role == "" && len(l.on) > 1 {
 		role = j.Target
 	}
-	name := claim(im.taken, j.Source+"_"+role, j.Source+"_to_"+j.Target)
+	wanted := []string{j.Source + "_" + role, j.Source + "_to_" + j.Target}
+	if earlier := im.opts.ImportedJoin(wanted[1]); earlier != nil && signature(earlier) == signature(j) {
+		wanted = wanted[1:] // it keeps its name, though a better may have come free
+	}
+	name := claim(im.taken, wanted...)
 	j.Header = im.header(defs.Join, name, "", "From "+l.basis+" in dbt.")
 	im.record(j)
 	im.proposed.Joins = append(im.proposed.Joins, j)

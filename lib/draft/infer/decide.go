@@ -27,19 +27,22 @@ func (f *finder) decideReference(r *reference) {
 	best := slices.MaxFunc(r.proposals, byStrength)
 	standing := slices.DeleteFunc(slices.Clone(r.proposals), f.refute)
 	r.proposals = nil
-	if best.Verdict == Refuted && best.strength == joinguess.Plain && slices.Contains(best.targets(), f.names.Key(best.To)) {
+	if best.Verdict == Repeated || best.Verdict == Refuted && best.strength == joinguess.Plain && slices.Contains(best.targets(), f.names.Key(best.To)) {
 		r.proposals = append(r.proposals, best)
 	}
 	rivals := f.strongest(standing)
+	if len(rivals) == 1 {
+		rivals = append(rivals, f.contesting(rivals[0], standing)...)
+	}
 	for _, p := range rivals {
 		if p.strength < best.strength { // what the name meant first is not so
 			p.strength = joinguess.Faint
 		}
 		p.Doubt = cmp.Or(f.doubtOf(r, p), doubtOfRivals(p, rivals))
 		if p.Doubt == "" {
-			p.Verdict = Settled
+			p.Verdict, p.Weakness = Settled, f.weaknessOf(p)
 		}
-		if p.Verdict == Settled || isWorthAsking(p, len(rivals)) {
+		if p.Verdict == Settled || isWorthAsking(p, len(rivals)) || p.isNamesake && p.Fit.holds() {
 			r.proposals = append(r.proposals, p)
 		}
 	}
@@ -54,16 +57,21 @@ func (f *finder) refute(p *proposal) bool {
 	switch {
 	case f.uniqueness[setOf(p.To, p.targets())].repeats || p.Fit.repeated > 0:
 		p.Verdict, p.Doubt = Refuted, fmt.Sprintf("%s has several rows with one value", p.To.Relation)
+		if p.Fit.holds() && f.isToOwnID(p) {
+			p.Verdict = Repeated
+		}
 	case p.Fit.Fails() && (!isSturdy || p.Fit.Found*2 < p.Fit.Tried):
 		p.Verdict, p.Doubt = Refuted, "only "+p.Fit.Rate()
 	}
-	return p.Verdict == Refuted
+	return p.Verdict == Refuted || p.Verdict == Repeated
 }
 
 // strongest returns the proposals that no other beats.
 func (f *finder) strongest(proposals []*proposal) []*proposal {
 	beats := func(a, b *proposal) bool {
 		switch {
+		case f.isToCalendar(a) != f.isToCalendar(b) && a.Fit.dates > 0 && b.Fit.dates > 0 && b.strength < joinguess.Plain:
+			return f.isToCalendar(a)
 		case a.strength != b.strength:
 			return a.strength > b.strength
 		case a.Fit.holds() && b.Fit.Fails():
@@ -116,7 +124,7 @@ func (f *finder) doubtOf(r *reference, p *proposal) string {
 		return p.Doubt
 	case r.column == nil:
 		return f.doubtOfComposite(p)
-	case fit.distinctive >= fewestDistinctive || fit.lettered > 0 && p.strength > joinguess.Faint:
+	case fit.distinctive >= fewestDistinctive || fit.lettered > 0 && p.strength > joinguess.Faint || f.isToCalendar(p):
 		return ""
 	case fit.lettered >= fewestCodes && p.On[0].Source == p.On[0].Target:
 		return ""
@@ -124,10 +132,14 @@ func (f *finder) doubtOf(r *reference, p *proposal) string {
 		return "Such values would fit by chance, and the name says little."
 	case fit.Found == 1 && !p.isObserved:
 		return "One small number fits any table."
+	case p.caveat != "" && !p.isObserved:
+		return p.caveat
 	case p.strength == joinguess.Possible && !fit.spans():
 		return "Small numbers fit most tables, and the name leaves it open."
 	case fit.isLowEnd() && p.mayBeCodes():
 		return "It has only the lowest few of the target's numbers, as a list of codes would."
+	case f.fillsLowEnd(p):
+		return "It has the lowest of the target's numbers and none of the rest, as another numbering would."
 	}
 	return ""
 }
@@ -138,25 +150,6 @@ const untried = "No value bears it out."
 // So many distinctive values settle a join whatever its name, and so many short codes settle one
 // between columns of the same name.
 const fewestDistinctive, fewestCodes = 3, 5
-
-// spans reports whether the numbers reach into the upper half of the target's.
-func (f Fit) spans() bool {
-	return f.Found > 1 && f.below > 0 && f.above <= f.below && f.above < maxRanked
-}
-
-// isLowEnd reports whether the numbers look like the codes of an application's own list.
-func (f Fit) isLowEnd() bool {
-	const mostCodes = 20
-	return f.below <= mostCodes && f.above > 9*f.below
-}
-
-// mayBeCodes reports whether the name leaves room for that, as status_id does beside a table of statuses.
-func (p *proposal) mayBeCodes() bool {
-	if p.evidence == joinguess.SelfRole || p.TypeColumn != "" || p.isObserved {
-		return false
-	}
-	return p.strength < joinguess.Plain || names.Joins().GenericNouns[names.KeyStem(p.On[len(p.On)-1].Source).Last()]
-}
 
 // doubtOfComposite judges columns that are only named like those of a key. They must be a small
 // part of all their combinations, and be used again and again.

@@ -36,8 +36,8 @@ type Fit struct {
 	obstacle string
 
 	// Of those found, repeated met several rows, lettered are text but no number, and
-	// distinctive could hardly be in two tables by chance.
-	repeated, lettered, distinctive int
+	// distinctive could hardly be in two tables by chance. Dates are written as 20250131.
+	repeated, lettered, distinctive, dates int
 	// rows is how many of the sample had a value, and values how many differed.
 	rows, values int
 	// For a number, below counts the target's rows up to the highest that was found, and above the rest.
@@ -88,15 +88,20 @@ func (f *finder) measure(ctx context.Context, references []*reference) {
 	f.askFits(ctx, slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool {
 		key := p.From.Column(p.On[len(p.On)-1].Source)
 		isEmpty := key.Profile != nil && key.Profile.Filled() == 0
-		return f.uniqueness[setOf(p.To, p.targets())].repeats || p.strength == joinguess.Faint && isEmpty
+		return f.uniqueness[setOf(p.To, p.targets())].repeats && !f.isToOwnID(p) || p.strength == joinguess.Faint && isEmpty
 	}))
 	f.askFits(ctx, slices.DeleteFunc(proposals, func(p *proposal) bool { return !p.Fit.isOneRun() }))
+}
+
+// isToOwnID reports whether a plain name leads to a column that is named as the target's own id.
+func (f *finder) isToOwnID(p *proposal) bool {
+	return p.strength == joinguess.Plain && len(p.On) == 1 && p.From != p.To && f.names.IsOwn(p.To, p.To.Column(p.On[0].Target))
 }
 
 func (f *finder) askFits(ctx context.Context, proposals []*proposal) {
 	var questions []question
 	for _, p := range proposals {
-		withRanks := p.strength < joinguess.Plain || p.mayBeCodes() || p.From.Schema != p.To.Schema
+		withRanks := p.strength < joinguess.Plain || p.mayBeCodes() || p.From.Schema != p.To.Schema || canProbe(p.To, maxSearched, p.targets()...)
 		questions = append(questions, f.askFit(&p.Join, withRanks)...)
 	}
 	f.ask(ctx, questions)
@@ -128,7 +133,7 @@ func (r *reader) askFit(j *Join, withRanks bool) []question {
 	}
 	q.use = func(rows [][]int) {
 		n := rows[0]
-		j.Fit = Fit{n[0], n[1], "the sampled rows had no value to try", n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9]}
+		j.Fit = Fit{n[0], n[1], "the sampled rows had no value to try", n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10]}
 		if j.Fit.Fails() && j.To.RowSecurity {
 			j.Fit = Fit{obstacle: "row security may hide the rows that match"}
 		}
@@ -175,6 +180,7 @@ met AS (SELECT %[4]s AS value, count(%[5]s) AS matches
 SELECT count(*) FILTER (WHERE matches > 0 OR value::text NOT IN ('', '0', '-1', '00000000-0000-0000-0000-000000000000')),
 	count(*) FILTER (WHERE matches > 0), count(*) FILTER (WHERE matches > 1),
 	count(*) FILTER (WHERE matches > 0 AND %[10]s), count(*) FILTER (WHERE matches > 0 AND %[11]s),
+	count(*) FILTER (WHERE matches > 0 AND value::text COLLATE "C" ~ '^(19|20)[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$'),
 	(SELECT count(*) FROM taken), (SELECT count(*) FROM seen), %[12]s, %[13]s
 FROM met`, list, sampleSQL(j.From, rows, columns...), condition, value, key, sampleValues, j.To.SQL(), strings.Join(equal, " AND "), grouped,
 		lettered, distinctive, ranks, combinations)

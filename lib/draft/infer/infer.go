@@ -36,7 +36,9 @@ type Join struct {
 	Verdict    Verdict
 	// Basis says what proposed it, and Doubt why it is not settled. Each is a sentence.
 	Basis, Doubt string
-	Fit          Fit
+	// Weakness says why a settled join may yet be false, or is "".
+	Weakness string
+	Fit      Fit
 }
 
 // A Verdict is what the evidence says of a join.
@@ -44,10 +46,11 @@ type Verdict int
 
 // The verdicts.
 const (
-	Open    Verdict = iota // a person must decide
-	Settled                // it may be served
-	Held                   // it is right, but shows some column to be more personal than its tag says
-	Refuted                // the data is against it
+	Open     Verdict = iota // a person must decide
+	Settled                 // it may be served
+	Held                    // it is right, but shows some column to be more personal than its tag says
+	Refuted                 // the data is against it
+	Repeated                // its values are found in the target's own id, which repeats, as that of a table of versions does
 )
 
 // Find proposes keys and joins, and tries them on the database. With a nil db nothing

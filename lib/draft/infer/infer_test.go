@@ -40,7 +40,7 @@ func describe(found *infer.Findings) (lines []string) {
 		k := infer.ForeignKey(j.To, j.On)
 		line := fmt.Sprintf("%s.%s > %s.%s %s", j.From.Relation, strings.Join(k.Columns, ","), j.To.Relation, strings.Join(k.TargetColumns, ","), strings.Join(j.TypeNames, " "))
 		if j.Verdict != infer.Refuted {
-			lines = append(lines, map[infer.Verdict]string{infer.Open: "? ", infer.Held: "held "}[j.Verdict]+strings.TrimSpace(strings.ReplaceAll(line, "public.", "")))
+			lines = append(lines, map[infer.Verdict]string{infer.Open: "? ", infer.Held: "held ", infer.Repeated: "repeated "}[j.Verdict]+strings.TrimSpace(strings.ReplaceAll(line, "public.", "")))
 		}
 	}
 	return lines

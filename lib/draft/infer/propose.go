@@ -27,6 +27,9 @@ type proposal struct {
 	evidence joinguess.Evidence
 	// isNamed is set if the names propose it, and isObserved if a view or a query does.
 	isNamed, isObserved bool
+	// caveat and isNamesake are those of its [joinguess.Match].
+	caveat     string
+	isNamesake bool
 }
 
 // maxRivals is the most targets that are tried for one column.
@@ -84,7 +87,7 @@ func (f *finder) proposeByName() {
 			for _, m := range matches {
 				basis := fmt.Sprintf("The name of %s suggests %s.", catalog.Spell(c.Name), m.Table.ColumnID(m.Column.Name))
 				p := newProposal(t, m.Table, f.widen(t, m.Table, semantic.JoinKey{Source: c.Name, Target: m.Column.Name}), m.Strength, basis)
-				p.evidence, p.isNamed = m.Evidence, true
+				p.evidence, p.caveat, p.isNamesake, p.isNamed = m.Evidence, m.Caveat, m.IsNamesake, true
 				f.propose(c, p)
 			}
 		}

@@ -1,7 +1,6 @@
 package suggest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -85,8 +84,9 @@ func (b *builder) possibleCopies(n *node, c *catalog.Column) (found []possibleCo
 
 // The bounds of comparing one column with its parent's.
 const (
-	comparedRows   = 2000
-	maxComparisons = 2000
+	// comparedRows are the first that are not zero, among searchedRows.
+	comparedRows, searchedRows = 2000, 50_000
+	maxComparisons             = 2000
 )
 
 var comparisonLimits = source.Limits{Timeout: time.Second, LockTimeout: 200 * time.Millisecond}
@@ -96,53 +96,72 @@ var comparisonLimits = source.Limits{Timeout: time.Second, LockTimeout: 200 * ti
 func (o *Options) FindCopies(ctx context.Context, db *source.DB, cat *catalog.Catalog) error {
 	b := newJoinedBuilder(cat, *o)
 	var asked []possibleCopy
-	var statements []source.Statement
 	for _, n := range b.nodes {
 		for _, c := range n.table.Columns {
-			if !n.isDrafted || c.Profile.Filled() < 2 {
-				continue
-			}
-			for _, p := range b.possibleCopies(n, c) {
-				if query := p.sql(); query != "" && len(asked) < maxComparisons {
-					asked, statements = append(asked, p), append(statements, source.Statement{SQL: query})
-				}
+			if n.isDrafted && c.Profile.Filled() >= 2 {
+				asked = append(asked, slices.DeleteFunc(b.possibleCopies(n, c), func(p possibleCopy) bool { return p.keys() == nil })...)
 			}
 		}
 	}
+	asked = asked[:min(len(asked), maxComparisons)]
 	copies := map[[2]catalog.ColumnID]bool{}
-	if asked != nil {
+	// The rows of one parent may lie far apart. So what equals its parent's sum on rows that have no
+	// sibling among the first is taken for a copy, unless a search for their siblings clears it.
+	for _, withSiblings := range []bool{false, true} {
+		var statements []source.Statement
+		for _, p := range asked {
+			statements = append(statements, source.Statement{SQL: p.sql(withSiblings)})
+		}
+		if statements == nil {
+			break
+		}
+		var undecided []possibleCopy
 		err := db.ReadEach(ctx, comparisonLimits, statements, func(i int, rows [][]*string, err *source.Error) {
-			copies[asked[i].id()] = err == nil && *cmp.Or(rows[0][0], new("")) == "t"
+			switch {
+			case err != nil:
+			case rows[0][0] == nil:
+				copies[asked[i].id()], undecided = !withSiblings, append(undecided, asked[i])
+			default:
+				copies[asked[i].id()] = *rows[0][0] == "t"
+			}
 		})
 		if err != nil {
 			return fmt.Errorf("comparing sums with their parents': %w", source.Explain(err))
 		}
+		asked = undecided
 	}
 	o.copies = copies
 	return nil
 }
 
-// sql returns a query for whether the column equals its parent's where a parent has several rows,
-// zeros and the odd edited row aside. It returns "" if that cannot be asked.
-func (p possibleCopy) sql() string {
-	var keys []model.KeyPair
+// keys returns those of the join, or nil if the database cannot be asked to compare the columns.
+func (p possibleCopy) keys() (keys []model.KeyPair) {
 	for _, k := range p.On {
 		keys = append(keys, model.KeyPair{From: p.from.table.MatchColumn(k.Source), To: p.to.table.MatchColumn(k.Target)})
 	}
 	isComputed := slices.ContainsFunc(keys, func(k model.KeyPair) bool { return k.From == nil || k.To == nil })
 	if isComputed || p.Where != "" || p.parents.Profile == nil || !p.own.Class().IsNumber() || !p.parents.Class().IsNumber() {
-		return ""
+		return nil
 	}
+	return model.Collate(p.from.table, p.to.table, keys, p.Cardinality)
+}
+
+// sql returns a query for whether the column equals its parent's where a parent has several rows, zeros
+// and the odd edited row aside. That is NULL if they are equal, and no parent was seen to have several.
+func (p possibleCopy) sql(withSiblings bool) string {
 	var columns, equal []string
-	for _, k := range model.Collate(p.from.table, p.to.table, keys, p.Cardinality) {
+	for _, k := range p.keys() {
 		columns, equal = append(columns, catalog.Quote(k.From.Name)), append(equal, sql.KeyEquality(k, "child", "parent"))
 	}
-	return fmt.Sprintf(`SELECT avg((child.%[1]s::numeric = parent.%[2]s::numeric)::int) >= 0.9
-FROM (SELECT *, count(*) OVER (PARTITION BY %[3]s) AS " siblings" FROM (SELECT %[3]s, %[1]s FROM %[4]s LIMIT %[5]d) AS first) AS child
-JOIN %[6]s AS parent ON %[7]s
-WHERE " siblings" > 1 AND child.%[1]s::numeric <> 0`,
-		catalog.Quote(p.own.Name), catalog.Quote(p.parents.Name), strings.Join(columns, ", "), p.from.table.SQL(), comparedRows,
-		p.to.table.SQL(), strings.Join(equal, " AND "))
+	own, keys, table := catalog.Quote(p.own.Name), strings.Join(columns, ", "), p.from.table.SQL()
+	rows := fmt.Sprintf("SELECT * FROM (SELECT %s, %s FROM %s LIMIT %d) AS pages WHERE %[2]s::numeric <> 0 LIMIT %[5]d", keys, own, table, searchedRows, comparedRows)
+	if withSiblings { // twice as many rows as parents must hold siblings
+		rows = fmt.Sprintf("SELECT %[1]s, %[2]s FROM %[3]s WHERE (%[1]s) IN (SELECT %[1]s FROM (%[4]s) AS first) AND %[2]s::numeric <> 0 LIMIT %[5]d", keys, own, table, rows, 2*comparedRows)
+	}
+	return fmt.Sprintf(`SELECT coalesce(avg(same) FILTER (WHERE siblings > 1) >= 0.9, nullif(coalesce(avg(same), 0) >= 0.9, true))
+FROM (SELECT (child.%s::numeric = parent.%s::numeric)::int AS same, " siblings" AS siblings
+	FROM (SELECT *, count(*) OVER (PARTITION BY %s) AS " siblings" FROM (%s) AS taken) AS child
+	JOIN %s AS parent ON %s) AS compared`, own, catalog.Quote(p.parents.Name), keys, rows, p.to.table.SQL(), strings.Join(equal, " AND "))
 }
 
 // isDocumentTotal reports whether the column is a total of a whole document, repeated

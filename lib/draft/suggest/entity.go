@@ -60,8 +60,8 @@ func (a *anchor) earlier() *node {
 	return &node{Entity: cmp.Or(a.past.entities[strings.ToLower(a.Name)], new(semantic.Entity))}
 }
 
-// hidesDeleted reports whether the entity's conditions test a column that marks deleted rows.
-func (n *node) hidesDeleted() bool {
+// deletionColumn returns the column by which the entity's conditions leave out deleted rows, or nil.
+func (n *node) deletionColumn() *catalog.Column {
 	var tested []string
 	for _, f := range n.Filters {
 		tested = append(tested, f.Column.Column)
@@ -73,10 +73,12 @@ func (n *node) hidesDeleted() bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(tested, func(name string) bool {
-		c := n.table.MatchColumn(name)
-		return c != nil && marksDeletion(n, c)
-	})
+	for _, name := range tested {
+		if c := n.table.MatchColumn(name); c != nil && marksDeletion(n, c) {
+			return c
+		}
+	}
+	return nil
 }
 
 func (b *builder) addEntities() {

@@ -74,7 +74,7 @@ func (n *node) freeColumnName(choices ...string) string {
 // liveDocumentTest returns the condition that a line's document was not deleted, or "" if none can be.
 func (a *anchor) liveDocumentTest() string {
 	l := a.document
-	if l == nil || !l.to.hidesDeleted() {
+	if l == nil || l.to.deletionColumn() == nil {
 		return ""
 	}
 	test := l.ref(l.On[0].Target).String() + " is not null"
@@ -113,6 +113,7 @@ func (a *anchor) addFigure(f *figure) {
 		a.Columns = append(a.Columns, c)
 	}
 	a.reviewSplit(f)
+	a.reviewHiddenCurrency(f)
 }
 
 // tally returns the column that says how many of its things a row stands for, as in checkins(day, count).

@@ -266,3 +266,54 @@ func TestTimeColumns(t *testing.T) {
 		date full_date
 		order order_date = order_date.full_date`)
 }
+
+func TestShortNamesOfPeriodsAndVersions(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE stocksnp AS SELECT date '2026-01-01' + n / 6 AS snp_dt, n % 3 AS itm_id, n % 2 AS whse_id, 5 AS qty FROM generate_series(0, 40) n;
+		CREATE TABLE pipeline (as_of_date date, stage text, amount numeric);
+		CREATE TABLE tills (week_ending date, branch_id int, bal numeric, overdue_amt numeric);
+		CREATE TABLE week_tickets (id int PRIMARY KEY, price numeric, created_at timestamptz);
+		CREATE TABLE d_vend AS SELECT n AS vend_sk, n / 2 AS vendor_id, date '2020-01-01' AS vld_frm_dt, n % 2 AS crnt_ind FROM generate_series(2, 9) n;
+		CREATE TABLE shops AS SELECT n / 2 AS shop_id, (ARRAY[date '2021-01-01', '9999-12-31'])[n % 2 + 1] AS superseded FROM generate_series(2, 9) n;
+		CREATE TABLE tips AS SELECT n AS id, 'EUR' AS cur FROM generate_series(1, 9) n`).draft(t)
+	expect(t, metrics(d), `
+		stocksnp_qty sum(qty) of stocksnp per [itm_id whse_id]
+		pipeline_amount sum(amount) of pipeline per [stage]
+		till_bal sum(bal) of till per [branch_id]
+		overdue_amt sum(overdue_amt) of till per [branch_id]
+		d_vend_count count(vend_sk) of d_vend where d_vend.crnt_ind eq 1
+		shop_count count(shop_id) of shop where shop.superseded gte 2099-01-01`)
+	expect(t, facts(d), `
+		stocksnp.qty no sum
+		pipeline.amount no sum
+		till.bal no sum
+		till.overdue_amt no sum`)
+}
+
+func TestUnlikeThingsAreKeptApart(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE studios (id int PRIMARY KEY, currency text, cr_lmt numeric, max_price numeric, nightly_rate numeric,
+			avg_fee numeric, tax_rate numeric, daily_churn_rate numeric, guest_limit int);
+		CREATE TABLE fcst_lines AS SELECT 'v' || n % 2 AS vrsn_cd, 2.5 AS amount, 3 AS qty FROM generate_series(1, 9) n;
+		CREATE TABLE drafts AS SELECT n % 2 AS version, 2.5 AS fee FROM generate_series(1, 9) n`).draft(t)
+	expect(t, facts(d), `
+		studio.cr_lmt split [studio.currency]
+		studio.max_price split [studio.currency]
+		studio.nightly_rate split [studio.currency] no sum
+		studio.avg_fee split [studio.currency] no sum
+		studio.tax_rate no sum
+		studio.daily_churn_rate no sum
+		fcst_line.amount split [fcst_line.vrsn_cd]
+		fcst_line.qty split [fcst_line.vrsn_cd]`)
+}
+
+func TestACopyIsFoundHoweverTheRowsLie(t *testing.T) {
+	d := load(t, `
+		CREATE TABLE loans (id int PRIMARY KEY, principal numeric);
+		INSERT INTO loans SELECT n, n FROM generate_series(1, 2500) n;
+		CREATE TABLE signers (loan_id int REFERENCES loans, amount numeric, fee numeric);
+		INSERT INTO signers SELECT id, principal, principal * turn FROM generate_series(1, 2) turn, loans ORDER BY turn, id;
+		CREATE TABLE payoffs (loan_id int REFERENCES loans, amount numeric);
+		INSERT INTO payoffs SELECT * FROM loans`).draft(t)
+	expect(t, facts(d), "signer.amount no sum")
+}

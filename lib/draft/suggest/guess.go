@@ -74,6 +74,12 @@ type inferredJoin struct {
 	isServed bool
 }
 
+// A weakJoin is served, on less evidence than most.
+type weakJoin struct {
+	def      *semantic.Join
+	evidence *infer.Join
+}
+
 func subjectOf(j *infer.Join) string { return joinSubject(j.From, j.To, j.On) }
 
 // referenceOf is the same for joins that compete for some columns.
@@ -170,9 +176,22 @@ func (b *builder) settledLinks() (links []*link) {
 		if l.Where == "" { // only some rows have a polymorphic parent
 			l.from.parents = append(l.from.parents, l)
 		}
+		if j.Weakness != "" {
+			b.weak = append(b.weak, weakJoin{l.Join, j.Join})
+		}
 		links = append(links, l)
 	}
 	return links
+}
+
+// keepToCurrent narrows a link to the current versions of its target, and reports whether there are such.
+func (l *link) keepToCurrent() bool {
+	v := l.to.versions
+	if v == nil || v.current.Op == "" {
+		return false
+	}
+	l.Where, l.Cardinality, l.isToCurrent = v.current.Op.Condition(v.current.Column.String(), v.current.Values), semantic.ManyToOne, true
+	return true
 }
 
 // addGuesses drafts the inferred joins that a person must decide on.
@@ -183,7 +202,10 @@ func (b *builder) addGuesses() {
 		if j.isServed || l == nil {
 			continue
 		}
-		if j.Verdict == infer.Refuted || b.past.servedInferred(b.past.names[inferredPrefix+l.subject()]) {
+		if j.Verdict == infer.Repeated && l.keepToCurrent() {
+			j.Verdict, j.Doubt = infer.Open, fmt.Sprintf("%s keeps versions, and this takes the current one, also for old rows.", j.To.Relation)
+		}
+		if j.Verdict == infer.Refuted || j.Verdict == infer.Repeated || b.past.servedInferred(b.past.names[inferredPrefix+l.subject()]) {
 			b.skip(fmt.Sprintf("guessed join from %s to %s", j.From.ColumnID(j.On[len(j.On)-1].Source), j.To.Relation), j.Doubt)
 			continue
 		}

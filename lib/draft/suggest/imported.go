@@ -137,6 +137,39 @@ func (d *Draft) addImportedFacts(cat *catalog.Catalog, opts Options, entities te
 	b.dropBrokenFacts()
 }
 
+// Displace takes out of what exists each unedited inferred join that one of the imports contradicts, by
+// leading from its columns to somewhere else. [Draft.Write] then removes its file.
+func (d *Draft) Displace(opts Options, imports *semantic.Definitions) {
+	entities := entitiesByName(d.existing.Entities, imports.Entities)
+	d.existing.Joins = slices.DeleteFunc(slices.Clone(d.existing.Joins), func(def *semantic.Join) bool {
+		old := entities.inferred(d.cat, def)
+		if old == nil || !opts.past.servedInferred(def.Name) {
+			return false
+		}
+		isContradicted := false
+		for _, imported := range imports.Joins {
+			j := entities.inferred(d.cat, imported)
+			if j != nil && subjectOf(j) == subjectOf(old) {
+				return false
+			}
+			isContradicted = isContradicted || j != nil && referenceOf(j, "") == referenceOf(old, def.Where)
+		}
+		if isContradicted {
+			d.displaced = append(d.displaced, defs.ID{Kind: defs.Join, Name: def.Name})
+		}
+		return isContradicted
+	})
+}
+
+// ImportedJoin returns the join of that name which an earlier import left in the folder, or nil.
+func (o Options) ImportedJoin(name string) *semantic.Join {
+	joins := cmp.Or(o.past.inForce, new(semantic.Definitions)).Joins
+	if i := slices.IndexFunc(joins, func(j *semantic.Join) bool { return j.Name == name && j.Origin == semantic.DBTImport }); i >= 0 {
+		return joins[i]
+	}
+	return nil
+}
+
 // MayTakeOver reports whether an import may take the filters off an entity and
 // change no number. That is so when no join reaches it, and it and its metrics
 // are as they were drafted, for [Draft.AddMetrics] then moves the filters to those.

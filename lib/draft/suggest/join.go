@@ -21,6 +21,8 @@ type link struct {
 	basis string
 	// subjectPrefix is empty where a constraint declares it.
 	subjectPrefix string
+	// isToCurrent is set if its where picks the current version of the target.
+	isToCurrent bool
 }
 
 func newLink(from, to *node, columns, targets []string, inference semantic.Inference, basis string) *link {
@@ -258,7 +260,9 @@ func (l *link) describe() string {
 	if l.role() != nil {
 		s = fmt.Sprintf("The %s that each %s names in %s.", l.to.one, l.from.one, listColumns(l.columns()))
 	}
-	if l.Where != "" {
+	if l.isToCurrent {
+		s = strings.TrimSuffix(s, ".") + ", as it is now."
+	} else if l.Where != "" {
 		s = strings.TrimSuffix(s, ".") + ", where it names one."
 	}
 	if c := l.from.table.Column(l.On[len(l.On)-1].Source); c != nil && columnDescription(c) != "" {

@@ -196,13 +196,16 @@ func (p proposal) add(name, subject string) {
 	if p.of != nil && (p.measure.Column == "" || p.declared(p.of.Name).Unit == "") {
 		m.Unit = p.unit(p.of.Column)
 	}
-	m.Header = header(name, semantic.FromNames, p.what, scope, p.statusWarning())
+	if m.Active == nil {
+		scope = joinPresent(" ", scope, p.statusWarning())
+	}
+	m.Header = header(name, semantic.FromNames, p.what, scope)
 	p.record(defs.Metric, m.Header, subject, p.basis)
 	p.Definitions.Metrics = append(p.Definitions.Metrics, m)
 	p.reviewMetric(m)
 }
 
-// statusWarning warns that cancelled, failed or inactive rows count too.
+// statusWarning warns that cancelled, failed or inactive rows count too, in words that stay true once a filter is added.
 func (a *anchor) statusWarning() string {
 	var columns []string
 	for _, c := range a.statuses[:min(len(a.statuses), 3)] {
@@ -211,5 +214,5 @@ func (a *anchor) statusWarning() string {
 	if columns == nil {
 		return ""
 	}
-	return "It has no filter on " + listColumns(columns) + "."
+	return "Rows count whatever their " + listColumns(columns) + ", unless its where says otherwise."
 }

@@ -5,6 +5,7 @@ import (
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
+	"sb/lib/cli/text"
 )
 
 // nounWithoutPeriod is what a table is about, whatever its period: inventory, for inventory_daily.
@@ -12,9 +13,15 @@ func (n *node) nounWithoutPeriod() names.Phrase {
 	return n.one.Without(names.Periods().Lengths, names.Tables().Reports)
 }
 
-// holdsLevels reports whether the table is named for what there is, and not for what moved.
-func (n *node) holdsLevels() bool {
-	return quantityNamed(n.nounWithoutPeriod().Last()) == balance || n.one.Last() == "snapshot" && n.versions == nil
+// holdsLevels reports whether the table or its date is named for what there is, and not for what moved.
+func (a *anchor) holdsLevels() bool {
+	periods := names.Periods()
+	isSnapshot := names.SpellOut(a.one).Last() == "snapshot"
+	if when := a.ownDateColumn(); when != nil && !periods.FlowNouns[a.one.Last()] {
+		p := names.TimePhrase(a.withoutPrefix(when.Name)).Without(names.Keys().LastWords, names.Times().Generic)
+		isSnapshot = isSnapshot || periods.Snapshots[p.Snake()]
+	}
+	return quantityNamed(a.nounWithoutPeriod().Last()) == balance || isSnapshot && a.versions == nil
 }
 
 // periodKey returns the number or code that gives each row's period, such as
@@ -62,6 +69,9 @@ func (a *anchor) isNamedPeriodic() bool {
 			return true
 		}
 	}
+	if isThing := ownID(a.table) != nil && !a.holdsLevels(); isThing && periods.Nouns[a.one.First()] && !a.one[1:].Has(periods.Lengths) {
+		return false
+	}
 	return a.one.Has(periods.Lengths) && (len(a.one) > 1 || a.holdsLevels())
 }
 
@@ -89,6 +99,10 @@ func (a *anchor) quantityOverTime(c *catalog.Column, q quantity) quantity {
 	periods := names.Periods()
 	var p names.Phrase
 	for _, w := range a.words(c.Name).Without(names.Units().Currencies) {
+		long := names.SpellOutListed([]string{w})
+		if len(long) == 1 && !long.Has(periods.FlowNouns) { // inv need not be an invoice
+			w = long[0]
+		}
 		p = append(p, names.Singular(w))
 	}
 	said, subject := p.Without(periods.GenericNumbers), a.nounWithoutPeriod().Last()
@@ -108,7 +122,7 @@ func (a *anchor) quantityOverTime(c *catalog.Column, q quantity) quantity {
 		return q
 	case p.Has(periods.VisitorNouns) && !p.Has(periods.FlowNouns):
 		return notQuantity
-	case p.Has(periods.States) && len(said) > 1,
+	case p.Has(periods.States) && (len(said) > 1 || q == amount && len(p) > 1),
 		a.holdsLevels() && !p.Has(periods.FlowNouns) && (len(said) == 0 || p.Has(periods.LevelNouns) || p.Has(periods.States) || q == itemCount):
 		return balance
 	case a.holdsLevels():
@@ -151,7 +165,7 @@ func (a *anchor) seriesKey() (per []string, ok bool) {
 	}
 	named := slices.DeleteFunc(slices.Clone(refs), func(name string) bool { return !subset(names.KeyStem(name), a.nounWithoutPeriod()) })
 	switch {
-	case len(all) <= 1, labels == nil && len(refs) == 2 && names.Tables().Stocks[a.nounWithoutPeriod().Last()]:
+	case len(all) <= 1, labels == nil && len(refs) == 2 && a.isStock(refs):
 		per = all
 	case len(named) > 0 && len(named) == len(a.nounWithoutPeriod()):
 		per = named
@@ -160,6 +174,15 @@ func (a *anchor) seriesKey() (per []string, ok bool) {
 	}
 	cells, rows := a.sampleGrid(when, per)
 	return append([]string{}, per...), cells >= rows
+}
+
+// isStock reports whether the table is named as a stock, or its references as a thing and a place.
+func (a *anchor) isStock(refs []string) bool {
+	tables := names.Tables()
+	refersTo := func(nouns text.Set) bool {
+		return slices.ContainsFunc(refs, func(name string) bool { return nouns[names.SpellOutListed(names.KeyStem(name)).Last()] })
+	}
+	return tables.Stocks[a.nounWithoutPeriod().Last()] || refersTo(tables.Goods) && refersTo(tables.Depots)
 }
 
 // keyedSeries returns the other columns of a unique key that includes the time.

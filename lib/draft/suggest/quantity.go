@@ -55,6 +55,12 @@ func (n *node) quantityOf(c *catalog.Column) quantity {
 	if class.IsNumber() && !names.IsKey(c.Name) && (p.Has(quantities.Meters) || slices.Contains(p, "reading") && n.one.Last() == "reading") {
 		return counter
 	}
+	if rest := p.Without(quantities.Bounds); class.IsNumber() && len(rest) < len(p) && !rest.Has(quantities.NotMeasured) && namesMoney(names.SpellOutListed(rest)) {
+		if p.Has(quantities.Limits) {
+			return balance
+		}
+		return rate
+	}
 	if !class.IsNumber() && class != catalog.Interval || p.Has(quantities.NotMeasured) {
 		return notQuantity
 	}
@@ -72,6 +78,11 @@ func (n *node) quantityOf(c *catalog.Column) quantity {
 		return rate // of a measurement of unknown kind, only the average is sure to mean something
 	}
 	return adjustQuantity(q, p)
+}
+
+func namesMoney(p names.Phrase) bool {
+	q := headQuantity(p)
+	return q == amount || q == price || len(p) > 0 && q == notQuantity && p.Has(names.Units().Currencies)
 }
 
 func headQuantity(p names.Phrase) quantity {

@@ -227,8 +227,8 @@ func (o Options) Unedited() []string {
 
 // Deleted returns the stored definitions whose drafts are gone from the folder,
 // each with whether it is still what was drafted. It returns none for a folder
-// that defines nothing, since emptying it is how people start afresh.
-func (o Options) Deleted() map[defs.ID]bool {
+// that defines nothing, since emptying it is how people start afresh. Those that this run has removed count too.
+func (o Options) Deleted(removed ...defs.ID) map[defs.ID]bool {
 	if len(o.past.defined) == 0 || o.past.stored == nil {
 		return nil
 	}
@@ -240,6 +240,11 @@ func (o Options) Deleted() map[defs.ID]bool {
 	for _, e := range o.past.missing {
 		if stored[e.ID] != "" && !o.past.defined[e.ID] {
 			deleted[e.ID] = deleted[e.ID] || stored[e.ID] == e.Defines
+		}
+	}
+	for _, id := range removed {
+		if stored[id] != "" {
+			deleted[id] = stored[id] == o.past.drafts[id].Defines
 		}
 	}
 	return deleted

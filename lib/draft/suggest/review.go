@@ -22,6 +22,8 @@ type Decision struct {
 	// File is the path, under the folder, of the file to change. Edit says how. With no Edit, the
 	// file is to be moved out of suggested/.
 	File, Edit string
+	// OtherFiles take the same edit.
+	OtherFiles []string
 
 	topic topic
 	// about is the definition with which it came up.
@@ -36,14 +38,15 @@ type topic int
 const (
 	openText topic = iota
 	unfilteredSum
+	weaklySettledJoin
 	unsettledJoin
 	doubtfulMeaning
 	smallMatter
 	topics
 )
 
-// maxSmallMatters keeps a review from being padded.
-const maxSmallMatters = 3
+// These keep a review from being padded.
+const maxSmallMatters, maxWeakJoins = 3, 5
 
 // decide notes a decision. A larger table's weighs more.
 func (a *anchor) decide(d Decision) {
@@ -61,15 +64,17 @@ func (d *Draft) Review(r Report, limit int) (chosen []*Decision, more int) {
 		created[path] = true
 	}
 	var queues [topics][]*Decision
-	for _, c := range slices.Concat(d.decisions, d.joinDecisions()) {
-		if created[c.about.Path()] || created[filepath.Join(defs.SuggestedDir, c.about.Path())] {
-			queues[c.topic], more = append(queues[c.topic], c), more+1
-		}
+	isOld := func(c *Decision) bool {
+		return !created[c.about.Path()] && !created[filepath.Join(defs.SuggestedDir, c.about.Path())]
+	}
+	for _, c := range mergeStatuses(slices.DeleteFunc(slices.Concat(d.decisions, d.joinDecisions()), isOld)) {
+		queues[c.topic], more = append(queues[c.topic], c), more+1
 	}
 	for _, queue := range queues {
 		slices.SortStableFunc(queue, func(x, y *Decision) int { return cmp.Compare(y.weight, x.weight) })
 	}
 	queues[smallMatter] = queues[smallMatter][:min(len(queues[smallMatter]), maxSmallMatters)]
+	queues[weaklySettledJoin] = queues[weaklySettledJoin][:min(len(queues[weaklySettledJoin]), maxWeakJoins)]
 	for turn := range limit {
 		for _, queue := range queues {
 			if turn < len(queue) && len(chosen) < limit {
@@ -81,7 +86,37 @@ func (d *Draft) Review(r Report, limit int) (chosen []*Decision, more int) {
 	return chosen, more - len(chosen)
 }
 
+// mergeStatuses asks once about each status, for all the metrics that rest on it: they must agree.
+func mergeStatuses(decisions []*Decision) (merged []*Decision) {
+	first, metrics := map[semantic.Ref]*Decision{}, map[semantic.Ref][]string{}
+	for _, c := range decisions {
+		if c.status == nil {
+			merged = append(merged, c)
+			continue
+		}
+		ref := c.status.ref
+		if first[ref] == nil {
+			first[ref] = new(*c)
+			merged = append(merged, first[ref])
+		} else {
+			first[ref].OtherFiles, first[ref].weight = append(first[ref].OtherFiles, c.File), max(first[ref].weight, c.weight)
+		}
+		metrics[ref] = append(metrics[ref], c.about.Name)
+		first[ref].Question = fmt.Sprintf("Should %s count every %s?", listInProse(metrics[ref]), ref)
+	}
+	return merged
+}
+
 func (d *Draft) joinDecisions() (all []*Decision) {
+	for _, w := range d.weak {
+		id := defs.ID{Kind: defs.Join, Name: w.def.Name}
+		all = append(all, &Decision{
+			topic: weaklySettledJoin, about: id, File: id.Path(), weight: float64(w.evidence.From.Rows()),
+			Question: fmt.Sprintf("Does %s.%s refer to %s? The join is served.", w.def.Source, listColumns(sourceColumns(w.def)), w.def.Target),
+			Evidence: joinPresent(" ", w.evidence.Fit.String(), w.evidence.Weakness),
+			Edit:     "check the join, and delete the file if it is false",
+		})
+	}
 	for _, j := range d.Guesses {
 		id := defs.ID{Kind: defs.Join, Name: j.Name}
 		all = append(all, &Decision{
@@ -152,6 +187,20 @@ func (a *anchor) reviewLevel(f *figure) {
 	})
 }
 
+// reviewHiddenCurrency asks once for each entity.
+func (a *anchor) reviewHiddenCurrency(f *figure) {
+	n := f.split.hiddenBy
+	if n == nil || slices.ContainsFunc(a.figures[:slices.Index(a.figures, f)], func(g *figure) bool { return g.split.hiddenBy != nil }) {
+		return
+	}
+	a.decide(Decision{
+		topic: unfilteredSum, weight: 3, File: n.id().Path(),
+		Question: fmt.Sprintf("Should deleted %s count? Until they do, %s.%s cannot be summed.", n.many, a.Name, catalog.Spell(f.Name)),
+		Evidence: fmt.Sprintf("The %s of a deleted %s have no currency.", a.many, n.one),
+		Edit:     "if so, take out the filter on deleted rows",
+	})
+}
+
 // reviewSplit asks once for each entity.
 func (a *anchor) reviewSplit(f *figure) {
 	at := f.split.doubtful
@@ -164,17 +213,24 @@ func (a *anchor) reviewSplit(f *figure) {
 		Evidence: fmt.Sprintf("Its own row names no currency, and that column has %d.", a.profileOf(at.column).Distinct),
 		Edit:     fmt.Sprintf("if not, take %s out of each split_by", at.ref),
 	}
-	if at.kind == bySide {
+	switch at.kind {
+	case byVersion:
+		d.Question = fmt.Sprintf("Does each %s state %s anew? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
+		d.Evidence = "That column seems to tell apart the versions of a plan."
+	case bySide:
 		d.Question = fmt.Sprintf("Does %s turn the meaning of %s? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
 		d.Evidence = "That column seems to tell apart such things as debits and credits."
 	}
 	a.decide(d)
 }
 
-// reviewMetric asks which rows count, and what an end means.
+// reviewMetric asks which rows count, and what an end means. A status is today's, so a filter on it
+// would take the rows that have ended out of the periods in which they were active.
 func (p proposal) reviewMetric(m *semantic.Metric) {
 	id := defs.ID{Kind: defs.Metric, Name: m.Name}
-	if len(p.statuses) > 0 && m.Measure.Agg != semantic.Avg {
+	if m.Active != nil {
+		p.reviewEnd(id, m)
+	} else if len(p.statuses) > 0 {
 		p.reviewStatus(id, p.node, p.statuses[0])
 	} else if l := p.document; l != nil {
 		document := &anchor{builder: p.builder, node: l.to}
@@ -182,7 +238,10 @@ func (p proposal) reviewMetric(m *semantic.Metric) {
 			p.reviewStatus(id, l.to, l.to.table.Columns[i])
 		}
 	}
-	if m.Active != nil && p.table.Column(m.Active.To).Class() == catalog.Date {
+}
+
+func (p proposal) reviewEnd(id defs.ID, m *semantic.Metric) {
+	if p.table.Column(m.Active.To).Class() == catalog.Date {
 		to := catalog.Spell(m.Active.To)
 		p.decide(Decision{
 			topic: doubtfulMeaning, about: id,
@@ -197,7 +256,6 @@ func (p proposal) reviewStatus(metric defs.ID, n *node, c *catalog.Column) {
 	s := &openStatus{entity: n.Name, column: c, ref: semantic.Ref{Owner: n.Name, Column: c.Name}}
 	d := Decision{
 		topic: unfilteredSum, about: metric, status: s,
-		Question: fmt.Sprintf("Should %s count every %s?", metric.Name, s.ref),
 		Evidence: "It has no filter, so any cancelled or failed rows are in it.",
 		Edit:     fmt.Sprintf("add  where: %s in (…)", s.ref),
 	}

@@ -22,6 +22,8 @@ type splitPlan struct {
 	advice string
 	// doubtful is a split that rests on less than the row's own currency, if there is one.
 	doubtful *splitColumn
+	// hiddenBy is the entity whose deleted rows leave some of the figures with no currency, or nil.
+	hiddenBy *node
 }
 
 // What a column may say of the figures beside it.
@@ -31,6 +33,7 @@ const (
 	byCurrency splitKind = iota
 	byUnit
 	bySide
+	byVersion // of a budget or a forecast
 )
 
 // A splitColumn is a column of the anchor, or of a row that it belongs to.
@@ -41,12 +44,14 @@ type splitColumn struct {
 	ref    semantic.Ref
 	// isTied is set if two paths of one length lead to it.
 	isTied bool
+	// hiddenBy is an entity on the way to it that leaves out some deleted rows, or nil.
+	hiddenBy *node
 }
 
-// planSplit finds at most one currency, one unit and one side for a quantity.
+// planSplit finds at most one currency, one unit, one side and one version for a quantity.
 func (a *anchor) planSplit(c *catalog.Column, q quantity) (plan splitPlan) {
 	units, p := names.Units(), a.words(c.Name)
-	if mayBeMoney(q, p) && (!p.Has(units.Currencies) || p.Has(units.MinorUnits) && len(p.Without(units.Currencies)) == len(p)-1) && !p.Has(units.Converted) {
+	if mayBeMoney(c, q, p) && (!p.Has(units.Currencies) || p.Has(units.MinorUnits) && len(p.Without(units.Currencies)) == len(p)-1) && !p.Has(units.Converted) {
 		at := a.currencyColumn(p)
 		if at == nil && a.lacksJoinToCurrency() {
 			plan.obstacle = "Its currency is in a table that no join leads to."
@@ -54,6 +59,13 @@ func (a *anchor) planSplit(c *catalog.Column, q quantity) (plan splitPlan) {
 		if a.addSplit(&plan, at) && c.Class() == catalog.Integer && !p.Has(units.MinorUnits) {
 			plan.advice = "It is a whole number, so it may be in minor units, such as cents."
 		}
+		if at != nil && at.hiddenBy != nil && plan.obstacle == "" && a.profileOf(at.column).Distinct > 1 {
+			plan.hiddenBy = at.hiddenBy
+			plan.obstacle = fmt.Sprintf("Its currency is not known where its %s was deleted, so each currency's sum would be short.", at.hiddenBy.one)
+		}
+	}
+	if q != rate && q != price {
+		a.addSplit(&plan, a.nearbySplitColumn(p, byVersion))
 	}
 	if p.Has(names.Quantities().UnitsSold) || p.Snake() == "value" || p.Snake() == "weight" {
 		a.addSplit(&plan, a.nearbySplitColumn(p, byUnit))
@@ -74,7 +86,7 @@ func (a *anchor) addSplit(plan *splitPlan, at *splitColumn) bool {
 	case at.isTied || !a.mayUse(at.node.table, at.column, policy.Group):
 		plan.obstacle = unreachableSplit(at.ref)
 		return false
-	case at.kind == bySide || at.kind == byCurrency && at.node.isPersonOrPlace() && at.node != a.node:
+	case at.kind == bySide || at.kind == byVersion || at.kind == byCurrency && at.node.isPersonOrPlace() && at.node != a.node:
 		plan.doubtful = at
 	}
 	plan.columns = append(plan.columns, at.ref)
@@ -87,8 +99,12 @@ func unreachableSplit(ref semantic.Ref) string {
 
 // mayBeMoney leaves out a balance of things in stock, and takes in a total of
 // something unknown, such as total_owed.
-func mayBeMoney(q quantity, name names.Phrase) bool {
-	switch q {
+func mayBeMoney(c *catalog.Column, q quantity, name names.Phrase) bool {
+	switch quantities := names.Quantities(); q {
+	case rate: // hourly_rate, avg_amount or max_price, but not tax_rate or pct_revenue
+		isPrice := len(name) > 1 && len(name.Without(quantities.PricedBy)) == 1 && quantities.Tariffs[name.Last()]
+		isOfMoney := namesMoney(name.Without(quantities.Bounds)) && !name.Has(quantities.Intensive) && !isFraction(c)
+		return isPrice || isOfMoney || name.Has(names.Units().Currencies) && !isFraction(c)
 	case balance:
 		return !name.Has(names.Quantities().UnitsSold) && !name.Has(names.Quantities().StockCounts)
 	case measurement:
@@ -116,6 +132,8 @@ func (b *builder) findSplitColumns(n *node) (found []splitColumn) {
 			at.kind = byUnit
 		case varies && (isNamedSide(n, c) || n.tellsFlowsApart(c, profile)):
 			at.kind = bySide
+		case varies && n.isPlanVersion(name):
+			at.kind = byVersion
 		default:
 			continue
 		}
@@ -143,6 +161,14 @@ func (n *node) refersToCurrency(c *catalog.Column) bool {
 
 func isNamedSide(n *node, c *catalog.Column) bool {
 	return names.Units().SideColumns[n.splitColumnName(c).Snake()]
+}
+
+// isPlanVersion reports whether a column is named as the version of a budget or a forecast, in a table of those.
+func (n *node) isPlanVersion(column names.Phrase) bool {
+	units := names.Units()
+	isPlan := func(p names.Phrase) bool { return names.SpellOut(p).Has(units.Plans) }
+	return units.VersionColumns[names.SpellOut(column).Without(units.Plans).Snake()] &&
+		(isPlan(n.one) || slices.ContainsFunc(n.table.Columns, func(c *catalog.Column) bool { return isPlan(n.words(c.Name)) }))
 }
 
 // tellsFlowsApart reports whether a column's values say that money goes both ways. In a ledger, codes
@@ -205,10 +231,25 @@ func (a *anchor) currencyColumn(quantity names.Phrase) *splitColumn {
 			continue
 		}
 		if found == nil || found.node.isPersonOrPlace() && !at.node.isPersonOrPlace() {
-			found, depth, at.isTied = at, v.Depth, hasTiedPaths(v)
+			found, depth, at.isTied, at.hiddenBy = at, v.Depth, hasTiedPaths(v), a.deletedOnTheWay(v)
 		}
 	}
 	return found
+}
+
+// deletedOnTheWay returns an entity on the path to a visit that leaves out some deleted rows, or nil.
+// The anchor's document is none, since its lines go with it.
+func (a *anchor) deletedOnTheWay(v *graph.Visit[*node, *link]) *node {
+	for ; len(v.Arrivals) > 0; v = v.Arrivals[0].From {
+		c, isDocument := v.Node.deletionColumn(), a.document != nil && a.document.to == v.Node
+		if c == nil || isDocument {
+			continue
+		}
+		if p := a.profileOf(c); p.Distinct > 1 || p.Distinct > 0 && p.Nulls > 0 && c.Class().IsTime() {
+			return v.Node
+		}
+	}
+	return nil
 }
 
 // maxCurrencyHops reaches from a line, by its order, customer, address and city, to a country.

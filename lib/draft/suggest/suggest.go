@@ -34,6 +34,9 @@ type Draft struct {
 	existing *semantic.Definitions
 	made     map[defs.ID]provenance
 	evidence map[*semantic.Join]*infer.Join
+	weak     []weakJoin
+	// displaced are the inferred joins that an import contradicts.
+	displaced []defs.ID
 	// policyGuard is the policy in force if one is to be drafted, and otherwise nil.
 	policyGuard *policy.Guard
 	// openedKeys are the overrides that a drafted policy has.
@@ -123,7 +126,8 @@ func newBuilder(cat *catalog.Catalog, opts Options) *builder {
 	if b.past.policy == nil && !b.past.partial {
 		b.policyGuard = b.guard
 	}
-	if !b.past.hasCalendar && !b.past.partial {
+	// A calendar would change the numbers of any model that is there already.
+	if !b.past.hasCalendar && !b.past.partial && len(b.existing.Entities) == 0 && len(b.past.entities) == 0 {
 		b.calendar = calendarFile(cat)
 	}
 	b.passedOver = b.past.passedOver

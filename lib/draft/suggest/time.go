@@ -37,6 +37,8 @@ func timeRank(n *node, c *catalog.Column) int {
 	case len(core) == 0, n.isAbout(core), len(core) == 1 && times.Starts[core[0]] && names.Tables().Scheduled[n.one.Last()],
 		slices.Contains(n.table.PrimaryKey(), name):
 		return rankNamedForRow
+	case len(core) > 1 && core.Without(names.Periods().Lengths).Snake() == "end": // month_end
+		return rankNeutral
 	case slices.ContainsFunc(core, func(w string) bool { return times.LaterStages[w] || times.Exits[w] }):
 		return rankUnfit
 	case core.Has(times.Creation):

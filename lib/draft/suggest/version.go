@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/catalog"
+	"sb/lib/catalog/joinguess"
 	"sb/lib/catalog/names"
 	"sb/lib/model/semantic"
 	"sb/lib/policy"
@@ -25,10 +26,11 @@ func (b *builder) versioningOf(n *node) *versioning {
 	var v versioning
 	var end, flag *catalog.Column
 	for _, c := range n.table.Columns {
-		p := names.TimePhrase(c.Name)
+		p := names.TimePhrase(n.withoutPrefix(c.Name))
 		switch rest := p.Without(rowWords.VersionPrefixes, names.Times().Generic, rowWords.Validity); {
 		case !c.Class().IsTime():
-			if name := rest.Without(rowWords.FlagWords).Snake(); rowWords.Current[name] || p.Snake() == "fivetran_active" {
+			isCurrency := c.Profile != nil && c.Profile.Currencies // cur
+			if name := rest.Without(rowWords.FlagWords).Snake(); rowWords.Current[name] && !isCurrency || p.Snake() == "fivetran_active" {
 				flag = c
 			}
 		case rowWords.VersionEnds[rest.Snake()]:
@@ -38,6 +40,12 @@ func (b *builder) versioningOf(n *node) *versioning {
 			}
 		case rowWords.VersionStarts[rest.Snake()], len(rest) == 0 && p.Has(rowWords.Validity):
 			v.bounds = append(v.bounds, c.Name)
+		}
+	}
+	if id := n.naturalID(); end == nil && id != nil && joinguess.Repeats(id) { // whatever its name, a time that stands in for none
+		if i := slices.IndexFunc(n.table.Columns, func(c *catalog.Column) bool { return c.Profile != nil && c.Profile.Distant }); i >= 0 {
+			end = n.table.Columns[i]
+			v.bounds = append(v.bounds, end.Name)
 		}
 	}
 	versioned, sure := n.keepsVersions(end, flag)
@@ -73,18 +81,18 @@ func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
 		rank = boundRank(end)
 	}
 	id := n.naturalID()
-	dimension := slices.Contains(name, "dim")
+	dimension := slices.Contains(name, "dim") || names.Joins().Dimensions[name.First()]
 	switch {
 	case end == nil && flag == nil:
 		return false, false
 	case rank == toolBound,
 		flag != nil && (id != nil || name.Has(names.Tables().Histories) || dimension && rank == validBound),
 		rank == validBound && name.Has(names.Tables().Histories),
-		end != nil && end.Profile != nil && end.Profile.Distant && keyedByStart(n.table):
+		end != nil && end.Profile != nil && end.Profile.Distant && (keyedByStart(n.table) || flag != nil || id != nil && joinguess.Repeats(id)):
 		return true, true
 	case id == nil, rank == anyBound && !dimension:
 		return false, false
-	case keyedByVersion(n.table, id) || id.Profile != nil && id.Profile.Distinct+id.Profile.Nulls < id.Profile.Sampled:
+	case keyedByVersion(n.table, id) || joinguess.Repeats(id):
 		return true, true
 	}
 	// No id is seen twice. Then rows that ended are things that ended.
@@ -92,18 +100,18 @@ func (n *node) keepsVersions(end, flag *catalog.Column) (versioned, sure bool) {
 }
 
 // naturalID returns a column that names the row's thing and that no key keeps
-// from repeating, as product_id beside product_key.
-func (n *node) naturalID() *catalog.Column {
-	own := names.Singular(n.one.Without(names.Tables().Histories).Joined())
+// from repeating, as product_id beside product_key. It prefers one that does repeat.
+func (n *node) naturalID() (id *catalog.Column) {
+	own := names.Singular(names.SpellOut(n.one.Without(names.Tables().Histories, names.Joins().Dimensions)).Joined())
 	for _, c := range n.table.Columns {
-		stem := names.KeyStem(c.Name).Joined()
+		stem := names.SpellOut(names.KeyStem(n.withoutPrefix(c.Name))).Joined()
 		named := names.IsKey(c.Name) && (stem == "" || stem == own) && !names.Keys().Serials[names.PhraseOf(c.Name).Last()]
 		keyed := slices.ContainsFunc(n.table.UniqueKeys, func(k catalog.UniqueKey) bool { return slices.Contains(k.Columns, c.Name) })
-		if named && (!keyed || keyedByVersion(n.table, c)) {
-			return c
+		if named && (!keyed || keyedByVersion(n.table, c)) && (id == nil || !joinguess.Repeats(id) && joinguess.Repeats(c)) {
+			id = c
 		}
 	}
-	return nil
+	return id
 }
 
 // keyedByVersion reports whether a key pairs the column with the bound of a

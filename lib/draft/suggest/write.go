@@ -23,6 +23,8 @@ type Report struct {
 	// Edited files differ from what was written. Deleted ones were written once
 	// and are gone, or need one that is. Both are left as they are.
 	Edited, Deleted []string
+	// Displaced are the served joins whose files were removed, since an import contradicts them.
+	Displaced []defs.ID
 }
 
 // Files returns the draft as YAML: the definitions, then the guesses.
@@ -58,7 +60,7 @@ func isGuess(path string) bool {
 // Write puts the draft's files under dir, and notes them in its [LedgerFile].
 // It refreshes a file that is as it was written, never touches any other, and
 // does not bring back one that was deleted or moved. It removes only an
-// unedited guess that a served join replaces.
+// unedited guess or inferred join that another join replaces.
 func (d *Draft) Write(dir string) (Report, error) {
 	before, err := readLedger(dir)
 	if err != nil {
@@ -78,7 +80,7 @@ func (d *Draft) Write(dir string) (Report, error) {
 		}
 	}
 	if err == nil {
-		err = errors.Join(w.settleGuesses(), w.putPolicy())
+		err = errors.Join(w.settleGuesses(), w.removeDisplaced(), w.putPolicy())
 	}
 	after := ledger{w.ledger, maps.Clone(before.passedOver)}
 	maps.Copy(after.passedOver, d.passedOver)
@@ -208,6 +210,17 @@ func (w *writer) settleGuesses() error {
 		return nil
 	}
 	return os.MkdirAll(filepath.Join(w.dir, defs.Join.Folder()), 0o777)
+}
+
+// removeDisplaced leaves the entries in the ledger, so that the joins count as turned down.
+func (w *writer) removeDisplaced() error {
+	for _, id := range w.displaced {
+		if err := os.Remove(filepath.Join(w.dir, id.Path())); err != nil {
+			return err
+		}
+		w.Displaced = append(w.Displaced, id)
+	}
+	return nil
 }
 
 // servesGuess reports whether the draft serves the join that a guess was made for.

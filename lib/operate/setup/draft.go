@@ -46,7 +46,7 @@ func (r *run) writeDrafts(ctx context.Context, p *plan) (folder, error) {
 	}
 	p.notes = append(r.draftNotes(draft, report, stale), p.notes...)
 	p.review.decisions, p.review.more = draft.Review(report, reviewLength)
-	f := folder{drafts: map[string]bool{}, deleted: opts.Deleted()}
+	f := folder{drafts: map[string]bool{}, deleted: opts.Deleted(report.Displaced...)}
 	for _, path := range slices.Concat(report.Created, report.Refreshed, report.Unchanged, opts.Unedited()) {
 		f.drafts[filepath.Join(r.dir(), path)] = true
 	}
@@ -117,6 +117,9 @@ func (r *run) draftNotes(draft *suggest.Draft, report suggest.Report, stale []st
 	notes := []string{written + ", in " + r.dir()}
 	if n := len(draft.Guesses); n > 0 {
 		notes = append(notes, fmt.Sprintf("%s, in %s: served only if you move them up", text.Count(n, "guessed join"), filepath.Join(r.dir(), defs.SuggestedDir)))
+	}
+	for _, id := range report.Displaced {
+		notes = append(notes, fmt.Sprintf("removed the inferred %s, which dbt contradicts", id))
 	}
 	if len(stale) > 0 {
 		notes = append(notes, "out of date; to withdraw them, delete these files and run sb-init again:")

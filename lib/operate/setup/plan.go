@@ -92,6 +92,7 @@ func (p *plan) load(snapshot *store.Snapshot, files []string) (err error) {
 		Entities: firstOfEach(slices.Concat(p.set.Entities, stored.Entities), func(e *semantic.Entity) string { return e.Name }),
 		Joins:    firstOfEach(slices.Concat(p.set.Joins, stored.Joins), func(j *semantic.Join) string { return j.Name }),
 		Metrics:  firstOfEach(slices.Concat(p.set.Metrics, stored.Metrics), func(m *semantic.Metric) string { return m.Name }),
+		Examples: firstOfEach(slices.Concat(p.set.Examples, stored.Examples), func(x *semantic.Examples) string { return x.Name }),
 		Calendar: cmp.Or(p.set.Calendar, stored.Calendar),
 	}
 	p.model = model.New(snapshot.Catalog, p.next)

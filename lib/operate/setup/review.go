@@ -42,6 +42,9 @@ func (r *run) showReview() {
 		if d.Edit == "" {
 			r.say("      If so: mv %s %s/", text.ShellWord(path), text.ShellWord(filepath.Join(r.dir(), defs.Join.Folder())))
 		} else {
+			for _, other := range d.OtherFiles {
+				path += ", " + filepath.Join(r.dir(), other)
+			}
 			r.say("      In %s, %s", path, d.Edit)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"sb/lib/draft/suggest"
 	"sb/lib/model"
 	"sb/lib/model/defs"
+	"sb/lib/policy"
+	"sb/lib/query"
 )
 
 // withdraw takes into the plan those of the removals whose drafts were deleted,
@@ -23,7 +25,7 @@ func (p *plan) withdraw(removals []defs.Change, deleted map[defs.ID]bool) {
 	if len(gone) == 0 {
 		return
 	}
-	suggest.Settle(suggest.Dependencies(p.model), gone, func(d suggest.Dependency) {
+	suggest.Settle(append(suggest.Dependencies(p.model), exampleDependencies(p.model)...), gone, func(d suggest.Dependency) {
 		delete(gone, d.On)
 		p.notes = append(p.notes, fmt.Sprintf("kept %s, whose draft was deleted: %s needs it", d.On, d.By))
 	})
@@ -31,4 +33,16 @@ func (p *plan) withdraw(removals []defs.Change, deleted map[defs.ID]bool) {
 	p.withdrawn = gone
 	defs.Remove(p.next, gone)
 	p.model = model.New(p.model.Catalog, p.next)
+}
+
+func exampleDependencies(m *model.Model) (all []suggest.Dependency) {
+	c := &query.Compiler{Model: m, Guard: policy.NewGuard(m.Catalog, policy.Rules{}).ForPerson()}
+	for _, list := range m.Def.Examples {
+		for _, e := range list.Items {
+			for _, on := range c.ExampleNeeds(e) {
+				all = append(all, suggest.Dependency{By: defs.ID{Kind: defs.Examples, Name: list.Name}, On: defs.ID{Kind: defs.Kind(on.Kind), Name: on.Name}})
+			}
+		}
+	}
+	return all
 }

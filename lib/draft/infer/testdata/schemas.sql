@@ -120,6 +120,7 @@ CREATE TABLE countries AS SELECT n AS id, chr(64 + n) || 'Z' AS iso_code FROM ge
 CREATE TABLE "Po sts" AS SELECT n AS id, n AS "Big""Team Id", n AS room_id, n % 40 + 1 AS desk_id, n AS floor_id, 'BZ'::char(2) AS country_code FROM generate_series(1, 52) n;
 -- "Po sts".Big"Team Id > "Big""Teams".id
 -- "Po sts".country_code > countries.iso_code
+-- repeated "Po sts".desk_id > desks.id
 -- ? "Po sts".floor_id > floors.id
 
 -- # a join that shows whose record a row is
@@ -139,3 +140,49 @@ CREATE TABLE cluster_runners AS SELECT n AS id, n % 5 + 1 AS runner_id FROM gene
 -- ? edit_data.edit > edit.id
 -- issues.edit > edit.id
 -- issue_assignees.issue_id > issues.id
+
+-- # two tables that number their rows under one name
+CREATE TABLE ticket_header (ticket_no int PRIMARY KEY, opened date);
+CREATE TABLE repair_ticket (ticket_no int PRIMARY KEY, bench text);
+INSERT INTO ticket_header SELECT generate_series(1, 90);
+INSERT INTO repair_ticket SELECT generate_series(1, 60);
+CREATE TABLE bench_hours AS SELECT n AS id, n % 60 + 1 AS ticket_no FROM generate_series(1, 120) n;
+CREATE TABLE ticket_notes AS SELECT n AS id, n % 60 + 1 AS ticket_no FROM generate_series(1, 120) n;
+CREATE TABLE scans AS SELECT n AS id, n % 90 + 1 AS ticket_no FROM generate_series(1, 120) n;
+-- ? repair_ticket.ticket_no > ticket_header.ticket_no
+-- ? bench_hours.ticket_no > ticket_header.ticket_no
+-- ? bench_hours.ticket_no > repair_ticket.ticket_no
+-- ticket_notes.ticket_no > ticket_header.ticket_no
+-- scans.ticket_no > ticket_header.ticket_no
+
+-- # small numbers that merely fit
+CREATE TABLE alarms AS SELECT n AS id FROM generate_series(1, 30) n;
+CREATE TABLE pings AS SELECT n AS id, n % 7 + 1 AS alarm_id FROM generate_series(1, 200) n;
+CREATE TABLE resets AS SELECT n AS id, n % 7 * 4 + 1 AS alarm_id FROM generate_series(1, 200) n;
+CREATE TABLE dim_cust AS SELECT n AS cust_sk FROM generate_series(1, 30) n;
+CREATE TABLE dim_custodian AS SELECT n AS custodian_id FROM generate_series(1, 28) n;
+CREATE TABLE fct_vault AS SELECT 2.5 AS weight, n % 25 + 1 AS cust_id FROM generate_series(1, 90) n;
+CREATE TABLE fct_visit AS SELECT 2.5 AS weight, n % 25 + 1 AS cust_sk FROM generate_series(1, 90) n;
+-- ? pings.alarm_id > alarms.id
+-- resets.alarm_id > alarms.id
+-- ? fct_vault.cust_id > dim_cust.cust_sk
+-- ? fct_vault.cust_id > dim_custodian.custodian_id
+-- fct_visit.cust_sk > dim_cust.cust_sk
+
+-- # numbers from the other party's books
+CREATE TABLE invoices AS SELECT n AS invoice_no FROM generate_series(1, 30) n;
+CREATE TABLE accounts AS SELECT n AS account_no FROM generate_series(1, 30) n;
+CREATE TABLE suppliers AS SELECT n AS id, n AS account_no FROM generate_series(1, 30) n;
+CREATE TABLE purchases AS SELECT n AS id, n AS invoice_no, n AS account_no FROM generate_series(1, 30) n;
+CREATE TABLE payments AS SELECT n AS id, n AS invoice_no FROM generate_series(1, 30) n;
+-- ? suppliers.account_no > accounts.account_no
+-- ? purchases.invoice_no > invoices.invoice_no
+-- purchases.account_no > accounts.account_no
+-- payments.invoice_no > invoices.invoice_no
+
+-- # a key that is only its table's prefix, and days as numbers
+CREATE TABLE field_agent AS SELECT n AS zq_no, 'x' AS zq_grade, 1 AS zq_level FROM generate_series(1, 9) n;
+CREATE TABLE cal AS SELECT to_char(date '2020-01-01' + n, 'YYYYMMDD')::int AS day_key, 1 AS week FROM generate_series(1, 2000) n;
+CREATE TABLE calls AS SELECT n AS cl_no, n % 9 + 1 AS cl_zq_no, 20200201 + n % 20 AS cl_made_day_key FROM generate_series(1, 90) n;
+-- calls.cl_zq_no > field_agent.zq_no
+-- calls.cl_made_day_key > cal.day_key
