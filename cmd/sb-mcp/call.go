@@ -14,6 +14,7 @@ import (
 	"sb/lib/serve/args"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
+	"sb/lib/source"
 )
 
 var callCommand = &cli.Command{
@@ -28,7 +29,7 @@ call is refused or wrong, and 2 when it could not be answered.`,
 		"sb-mcp call --role customer --claim workspace_id=7 list_entities",
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		flags := serve.DeclareFlags(fs)
+		flags := serve.DeclareFlags(fs, source.DefaultConnections)
 		var caller identity.Flags
 		caller.Declare(fs)
 		return func(ctx context.Context, std cli.Streams, words []string) error {

@@ -11,6 +11,7 @@ import (
 
 	"sb/lib/cli"
 	"sb/lib/serve"
+	"sb/lib/source"
 )
 
 func main() {
@@ -35,7 +36,7 @@ With --listen it serves a team over HTTP: see sb-mcp --listen :8080 --help.`,
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
-	flags := serve.DeclareFlags(fs)
+	flags := serve.DeclareFlags(fs, source.DefaultConnections)
 	fs.String("listen", "", "serve HTTP on this `address`, by running sb-server with the same flags")
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		opts, err := flags.Read(std)

@@ -16,6 +16,7 @@ import (
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/serve/viewlink"
+	"sb/lib/source"
 )
 
 var viewCommand = &cli.Command{
@@ -29,7 +30,7 @@ is 1 when the link has expired or the policy refuses it.`,
 		"sb-mcp view --csv 4fQ9zKp2LmXw7TbR1cVd > customers.csv",
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		v := &viewer{flags: serve.DeclareFlags(fs)}
+		v := &viewer{flags: serve.DeclareFlags(fs, source.DefaultConnections)}
 		fs.BoolVar(&v.asJSON, "json", false, "print one object a line")
 		fs.BoolVar(&v.asCSV, "csv", false, "print CSV")
 		fs.BoolVar(&v.allRows, "all", false, "set aside the limit and the offset that the agent gave")

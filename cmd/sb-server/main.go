@@ -34,6 +34,9 @@ or from sb-store token, and a role in the policy. SIGTERM drains the server.`,
 	})
 }
 
+// defaultConnections are shared by all callers.
+const defaultConnections = 10
+
 type command struct {
 	flags  *serve.Flags
 	remote remote.Options
@@ -41,7 +44,7 @@ type command struct {
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
-	c := &command{flags: serve.DeclareFlags(fs)}
+	c := &command{flags: serve.DeclareFlags(fs, defaultConnections)}
 	c.remote.DeclareFlags(fs)
 	c.pages.DeclareFlags(fs)
 	return c.run

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,8 +86,11 @@ func TestRealSchemas(t *testing.T) {
 			db := pgtest.New(t)
 			db.Load(t, dump)
 			sh := shell{t, t.TempDir(), db.URL}
-			// A platform's schema is read only if it is named.
-			sh.run(append([]string{"sb-introspect --schema * --schema auth"}, stages[1:]...)...)
+			pipeline := slices.Clone(stages)
+			if name == "schemas/supabase_auth" { // a platform's schema is read only if it is named
+				pipeline[0] += " --schema auth"
+			}
+			sh.run(pipeline...)
 
 			tables := gjson.Get(sh.run("sb-store dump"), `..#(kind=="table")#`)
 			want := db.Rows(t, `SELECT count(*) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace

@@ -140,6 +140,9 @@ func isStar(n syntax.Node) bool {
 func nameOf(n *syntax.Call, rows *syntax.Name) string {
 	if len(n.Args) == 1 {
 		if name, ok := n.Args[0].(*syntax.Name); ok {
+			if n.Distinct {
+				return n.Func + "(distinct " + name.String() + ")"
+			}
 			return n.Func + "(" + name.String() + ")"
 		}
 	}

@@ -148,7 +148,7 @@ func ReadsClock(e expr.Expr) bool {
 		var reads bool
 		switch node := node.(type) {
 		case *expr.Call:
-			reads = node.Func == expr.Now
+			reads = node.Func == expr.Now || node.Func == expr.Today
 		case *Field:
 			reads = node.Computed != nil && ReadsClock(node.Computed.Value) || inPath(node.Path)
 		case *Exists:

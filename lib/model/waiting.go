@@ -36,10 +36,14 @@ func (m *Model) waitingBetween(from, to *Entity) []string {
 			continue
 		}
 		var names []string
+		at := from
 		for _, s := range v.Path() {
-			if s.name != "" && !slices.Contains(names, s.name) {
-				names = append(names, s.name)
+			for _, parallel := range steps[at] {
+				if s.name != "" && parallel.to == s.to && !slices.Contains(names, parallel.name) {
+					names = append(names, parallel.name)
+				}
 			}
+			at = s.to
 		}
 		return names
 	}

@@ -169,6 +169,9 @@ func (g *Guard) ForPerson() *Guard {
 	return &person
 }
 
+// IsForPerson reports whether the guard was made by [Guard.ForPerson].
+func (g *Guard) IsForPerson() bool { return g.forPerson }
+
 // MayView reports whether the guard is for a person who may see what has the tag.
 func (g *Guard) MayView(tag catalog.Tag) bool {
 	return g.forPerson && tag.Categories&g.Block == 0 && (!g.hasRole || g.view.Covers(tag))

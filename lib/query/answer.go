@@ -2,7 +2,6 @@ package query
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -24,8 +23,11 @@ type Rows struct {
 	Rows      []json.RawMessage `json:"rows"`
 	Count     int               `json:"row_count"`
 	Truncated bool              `json:"truncated"`
-	// Offset is where to go on from, when rows were cut.
-	Offset int `json:"offset,omitempty"`
+	// When rows were cut, Offset is where to go on from in a new run, and Cursor in the same one.
+	Offset int    `json:"offset,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	// ComputedAt is given if the database may have changed since then.
+	ComputedAt string `json:"computed_at,omitempty"`
 	// NearValues holds, for each filtered column, real values that are like one in the call.
 	NearValues map[string][]json.RawMessage `json:"near_values,omitempty"`
 	// View is a link at which the person who asked can see the answer.
@@ -45,8 +47,11 @@ type Outcome struct {
 	Misspelt    []*model.Comparison
 	Fingerprint string
 	View        string
-	// Time is when the query ran.
-	Time time.Time
+	// Time is when the rows were true. IsDated is set if the answer must say so.
+	Time    time.Time
+	IsDated bool
+	// Digest returns that of the rows, and has them kept for later pages. Without it there is no cursor.
+	Digest func() string
 }
 
 // A form is how one tool lays out its answer.
@@ -140,9 +145,13 @@ func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
 	rows := &Rows{Rows: []json.RawMessage{}, NearValues: out.NearValues, View: out.View}
 	env.Data = form.data(&env, rows, out)
 	q.noteOutcome(&env, out)
+	if out.IsDated {
+		rows.ComputedAt = out.Time.UTC().Format(time.RFC3339)
+		env.Notes = append(env.Notes, "These rows are as of data.computed_at. The data may have changed since.")
+	}
 	const reserve = 400 // for the counts, and the note on cut rows
 	size, shown := len(env.JSON()), q.bound.Last().Shown()
-	for _, row := range out.Rows[:min(len(out.Rows), q.bound.Limit)] {
+	for _, row := range q.page(out.Rows) {
 		encoded := form.row(q.encode(shown, row))
 		if size+len(encoded)+1 > envelope.MaxBytes-reserve {
 			break
@@ -151,7 +160,7 @@ func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
 	}
 	rows.Count = len(rows.Rows)
 	form.measured(size)
-	if rows.Count == 0 && len(out.Rows) > 0 {
+	if rows.Count == 0 && len(q.page(out.Rows)) > 0 {
 		fault := request.Invalid("One row of this answer is over %d KB. Ask for fewer or shorter columns.", envelope.MaxBytes/1000).About(q.Anchor())
 		return envelope.FromError(envelopeError(q.request, fault)), 0
 	}
@@ -167,14 +176,9 @@ func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
 // status says how complete the rows are, and where to go on from if there are more.
 func (q *Compiled) status(env *envelope.Envelope, rows *Rows, out Outcome) envelope.Status {
 	_, isQuery := q.request.(request.Query)
-	switch asked := q.bound.Asked; {
-	case rows.Count < len(out.Rows) && (!isQuery || rows.Count != asked):
-		rows.Truncated, rows.Offset = true, q.bound.Offset+rows.Count
-		note := fmt.Sprintf("There are more rows. To go on, repeat the call with offset %d", rows.Offset)
-		if isQuery && asked > 0 {
-			note += fmt.Sprintf(" and limit %d", asked-rows.Count)
-		}
-		env.Notes = append(env.Notes, note+".")
+	switch given := q.bound.Cursor.Row + rows.Count; {
+	case given < len(out.Rows) && (!isQuery || given != q.bound.Asked):
+		q.noteNextPage(env, rows, out, given)
 		return envelope.Partial
 	case q.isIncomplete(out.Rows):
 		return envelope.Partial

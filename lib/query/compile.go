@@ -17,6 +17,7 @@ package query
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -99,6 +100,7 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 	if fast.HidesRows() {
 		q.shown = sql.PrintForTenant(fast)
 	}
+	q.shown = q.shown.WithLimit(q.bound.Limit)
 	return q, nil
 }
 
@@ -215,15 +217,46 @@ type Query struct {
 	ExactKeys [][2]catalog.ColumnID
 	// Checks are further queries, which must each find no row.
 	Checks []Query
+	// ReadsDate and ReadsTime are as in [sql.Statement].
+	ReadsDate, ReadsTime bool
 
 	// screened holds, for each place in a row, the screened columns that its text is made from.
 	screened [][]catalog.ColumnID
 }
 
+// A Key is a hash that two queries share only if they give the same rows, screened alike,
+// under one policy and from the same data.
+type Key [sha256.Size]byte
+
+// Key returns the query's.
+func (q Query) Key() Key {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q %q %v %v", q.SQL, q.Params, q.screened, q.Guard.IsForPerson())
+	for _, check := range q.Checks {
+		fmt.Fprintf(h, " %x", check.Key())
+	}
+	return Key(h.Sum(nil))
+}
+
+// lightRows is about how many rows Postgres reads in the time that a person does not notice.
+const lightRows = 200_000
+
+// IsLight reports whether the query is likely to end at once, by the sizes of its tables.
+func (q Query) IsLight() bool {
+	var rows int64
+	for _, t := range q.Tables {
+		if t.Type == catalog.View || t.Type == catalog.ForeignTable {
+			return false
+		}
+		rows += t.Rows()
+	}
+	return rows < lightRows
+}
+
 // newQuery returns one of the forms of a plan's statement.
 func (c *Compiler) newQuery(checked policy.Checked, statement *sql.Statement, form func(*sql.Statement) (string, []sql.Param)) Query {
 	text, params := form(statement)
-	q := Query{SQL: text, Catalog: c.Model.Whole().Catalog, Guard: c.Guard, Columns: checked.Columns()}
+	q := Query{SQL: text, Catalog: c.Model.Whole().Catalog, Guard: c.Guard, Columns: checked.Columns(), ReadsDate: statement.ReadsDate, ReadsTime: statement.ReadsTime}
 	for _, t := range statement.Tables {
 		q.Tables = addOnce(q.Tables, cmp.Or(q.Catalog.Table(t.Relation), t))
 	}
@@ -242,8 +275,8 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 	return c.newQuery(checked, sql.Print(checked), (*sql.Statement).Text), nil
 }
 
-// Query returns the query to run. It asks for one row past the limit, to tell whether
-// there are more, and may end with columns that only [Compiled.Answer] reads.
+// Query returns the query to run. It asks for the rows of later pages too, and for one past those,
+// to tell whether there are more. It may end with columns that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
 	run.Indexes, run.ExactKeys = q.statement.Indexes, q.statement.ExactKeys
@@ -264,7 +297,7 @@ func addOnce[T comparable](list []T, item T) []T {
 }
 
 // SQL returns the query with its values written out, for psql.
-func (q *Compiled) SQL() string { return q.statement.Script() }
+func (q *Compiled) SQL() string { return q.statement.WithLimit(q.bound.Limit).Script() }
 
 // Categories returns those of all the columns that the query reads.
 func (q *Compiled) Categories() catalog.Categories { return q.checked.Categories() }

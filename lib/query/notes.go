@@ -280,7 +280,7 @@ func (q *Compiled) unfinishedNote(out Outcome) string {
 	}
 	bucket := c.BucketAt(now).Format(layout)
 	at := slices.IndexFunc(q.bound.Last().Shown(), func(o *bind.Output) bool { return o.Name == bind.TimeKey })
-	if at < 0 || !slices.ContainsFunc(out.Rows[:min(len(out.Rows), q.bound.Limit)], func(row []*string) bool { return row[at] != nil && strings.HasPrefix(*row[at], bucket) }) {
+	if at < 0 || !slices.ContainsFunc(q.page(out.Rows), func(row []*string) bool { return row[at] != nil && strings.HasPrefix(*row[at], bucket) }) {
 		return ""
 	}
 	if c.Grain == semantic.Hour {

@@ -73,8 +73,8 @@ func (q *Compiled) question() Question {
 		}
 	}
 	q.describeTime(&question)
-	if q.bound.Offset > 0 {
-		question.Details.add("begins at", fmt.Sprint("Row ", q.bound.Offset+1))
+	if q.bound.Cursor.Offset > 0 {
+		question.Details.add("begins at", fmt.Sprint("Row ", q.bound.Cursor.Offset+1))
 	}
 	return question
 }
@@ -213,7 +213,7 @@ func (s stageSpeaker) conditions() string {
 
 // isRanking reports whether the stage keeps the rows with the most of one figure.
 func (s stageSpeaker) isRanking() bool {
-	return s.written.Limit != nil && s.bound.Offset == 0 && len(s.orders) == 1 && s.orders[0].Descending && isFigure(s.stage.Order[0].Expr)
+	return s.written.Limit != nil && s.bound.Cursor.Offset == 0 && len(s.orders) == 1 && s.orders[0].Descending && isFigure(s.stage.Order[0].Expr)
 }
 
 // selection says which of its rows the stage keeps, if not all.
@@ -225,7 +225,7 @@ func (s stageSpeaker) selection() string {
 			return fmt.Sprintf(": top %d", *limit)
 		}
 		return fmt.Sprintf(": top %d by %s", *limit, by)
-	case limit != nil && s.bound.Offset == 0 && s.orders != nil:
+	case limit != nil && s.bound.Cursor.Offset == 0 && s.orders != nil:
 		return fmt.Sprintf(": first %d", *limit)
 	}
 	return ""

@@ -2,7 +2,10 @@ package query
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"sb/lib/catalog"
 	"sb/lib/catalog/names"
@@ -60,11 +63,13 @@ const (
 // Sheet lays out an outcome for a person.
 func (q *Compiled) Sheet(out Outcome) *Sheet {
 	env := q.envelope()
+	env.Notes = append(env.Notes, nearValuesNotes(out)...)
+	out.NearValues, out.Unmatched, out.OtherCase = nil, false, false // which would be put in an agent's terms
 	q.noteOutcome(&env, out)
 	more := len(out.Rows) > q.bound.Limit
 	sheet := &Sheet{
 		Question: q.question(), Columns: q.sheetColumns(), Rows: [][]json.RawMessage{}, Notes: append([]string{}, env.Notes...), SQL: q.shown.Script(), Status: env.Status,
-		Limited: q.bound.Offset > 0 || more && q.bound.Limit == q.bound.Asked, Cut: more && q.bound.Limit != q.bound.Asked,
+		Limited: q.bound.Cursor.Offset > 0 || more && q.bound.Limit == q.bound.Asked, Cut: more && q.bound.Limit != q.bound.Asked,
 	}
 	switch {
 	case sheet.Cut:
@@ -82,6 +87,18 @@ func (q *Compiled) Sheet(out Outcome) *Sheet {
 		sheet.Rows = append(sheet.Rows, values)
 	}
 	return sheet
+}
+
+// nearValuesNotes tell a person of values in the question that are not spelled as in the data.
+func nearValuesNotes(out Outcome) (notes []string) {
+	for _, ref := range slices.Sorted(maps.Keys(out.NearValues)) {
+		var values []string
+		for _, v := range out.NearValues[ref] {
+			values = append(values, string(v))
+		}
+		notes = append(notes, fmt.Sprintf("The question may leave out rows that you meant: %s has %s. If so, ask again with that spelling.", ref, strings.Join(values, ", ")))
+	}
+	return notes
 }
 
 // namesakesNote warns of groups by a person's name that have no key beside it.
@@ -185,10 +202,10 @@ func isIdentifier(f *model.Field) bool {
 // AllRows returns a call without the offset and the limit of its last stage.
 func AllRows(call request.Call) request.Call {
 	if metric, ok := call.(request.GetMetric); ok {
-		metric.Limit, metric.Offset = nil, 0
+		metric.Limit, metric.Offset, metric.Cursor = nil, 0, ""
 		return metric
 	}
 	req := call.(request.Query).Clone()
-	req.Stages()[len(req.Then)].Limit, req.Offset = nil, 0
+	req.Stages()[len(req.Then)].Limit, req.Offset, req.Cursor = nil, 0, ""
 	return req
 }

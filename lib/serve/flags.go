@@ -3,6 +3,7 @@ package serve
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"math"
 	"time"
 
@@ -21,14 +22,18 @@ type Flags struct {
 	checkOldFlags     func(cli.Streams) error
 }
 
-// DeclareFlags declares them all.
-func DeclareFlags(fs *flag.FlagSet) *Flags {
+// maxConnections is far more than Postgres has use for.
+const maxConnections = 1000
+
+// DeclareFlags declares them all, with a default for the number of connections.
+func DeclareFlags(fs *flag.FlagSet, connections int) *Flags {
 	f := &Flags{set: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs), checkOldFlags: schemabrain.ServeFlags(fs)}
 	f.DeclareFlags(fs)
 	f.Audit.DeclareFlag(fs)
 	cli.ExpectDatabaseFlag(fs, &f.ExpectedDatabase)
 	fs.IntVar(&f.timeoutMS, "statement-timeout-ms", 30_000, "the time limit of a query in `milliseconds`; 0 for none")
 	fs.IntVar(&f.costMS, "max-cost-ms", 0, "refuse a query that is estimated to take more `milliseconds`; 0 refuses none (default: the time limit)")
+	fs.IntVar(&f.Connections, "max-connections", connections, "the most `connections` to the database; further queries wait in a queue")
 	fs.IntVar(&f.MaxRows, "max-rows-per-result", 10_000, "the most `rows` in an answer; 0 leaves it to the call")
 	fs.StringVar(&f.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
 	fs.BoolVar(&f.Index, "index", false, "index the database, and apply schemabrain/ beside the store, while serving")
@@ -57,6 +62,8 @@ func (f *Flags) Read(std cli.Streams) (Options, error) {
 		err = errors.New("--statement-timeout-ms is from 0 to 2147483647")
 	case f.costMS < 0 || f.costMS > math.MaxInt32:
 		err = errors.New("--max-cost-ms is from 0 to 2147483647")
+	case f.Connections < 1 || f.Connections > maxConnections:
+		err = fmt.Errorf("--max-connections is from 1 to %d", maxConnections)
 	case f.MaxRows < 0:
 		err = errors.New("--max-rows-per-result cannot be negative")
 	case (f.Schemas != nil || f.Exclude != nil) && !f.Index:

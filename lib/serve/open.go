@@ -29,8 +29,9 @@ type Options struct {
 	store.PolicyOptions
 	// Connection is the connection string. Without one, all but get_metric and query works.
 	Connection string
-	// ExpectedDatabase is as in [source.OpenExpecting].
+	// ExpectedDatabase and Connections are as in [source.Options].
 	ExpectedDatabase catalog.DatabaseID
+	Connections      int
 	Timeout          time.Duration
 	MaxCost          time.Duration
 	MaxRows          int
@@ -144,7 +145,7 @@ func (s *Server) chooseSource(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return source.OpenExpecting(connection, s.opts.ExpectedDatabase)
+		return source.OpenWith(connection, source.Options{Expected: s.opts.ExpectedDatabase, Connections: s.opts.Connections})
 	})
 	if s.opts.Connection == "" {
 		return nil

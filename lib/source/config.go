@@ -19,11 +19,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-const (
-	poolSize = 10
-	maxIdle  = 5 * time.Minute
-)
-
 // How long to wait for each address, unless the string says.
 const (
 	// wakeTimeout is for a server that may be asleep. Aurora Serverless takes 15 s to resume, and
@@ -108,7 +103,7 @@ func ParseConnection(conn string) (*pgxpool.Config, error) {
 		return err
 	}
 	c.MaxProtocolMessageBodyLen = MaxResultBytes
-	config.MaxConns, config.MinConns, config.MinIdleConns, config.MaxConnIdleTime = poolSize, 0, 0, maxIdle
+	config.MinConns, config.MinIdleConns = 0, 0
 	// A ping costs every call a round trip; a retry costs only the rare one.
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	return config, nil

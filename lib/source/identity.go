@@ -12,31 +12,28 @@ import (
 	"sb/lib/serve/envelope"
 )
 
-const (
-	identitySQL = "SELECT pg_catalog.current_database(), (pg_catalog.pg_control_system()).system_identifier"
-	nameOnlySQL = "SELECT pg_catalog.current_database(), ''"
+var (
+	identitySQL = "SELECT pg_catalog.current_database(), (pg_catalog.pg_control_system()).system_identifier,\n" + versionColumns
+	nameOnlySQL = "SELECT pg_catalog.current_database(), '',\n" + versionColumns
 )
+
+// An Origin says where rows come from.
+type Origin struct {
+	Database catalog.DatabaseID
+	// Version is that of just before they were read.
+	Version Version
+}
 
 // noSystemID holds the SQLSTATEs of a server that lacks pg_control_system, or keeps it from the role.
 var noSystemID = []string{"42501", "42883", "0A000"}
 
-// OpenExpecting is like [Open]. Unless expected is zero, [DB.Read] takes its answers from that database
-// and no other, in place of the one that was indexed.
-func OpenExpecting(conn string, expected catalog.DatabaseID) (*DB, error) {
-	db, err := Open(conn)
-	if err == nil {
-		db.expected = expected
-	}
-	return db, err
-}
-
 // Identify returns the database that the connection leads to. Any error is an [*Error].
 func (db *DB) Identify(ctx context.Context) (catalog.DatabaseID, error) {
-	id, _, err := db.readIdentified(ctx, time.Minute, nil)
+	origin, _, err := db.readIdentified(ctx, Limits{Timeout: time.Minute, IsLight: true}, nil)
 	if err != nil {
-		return id, err
+		return origin.Database, err
 	}
-	return id, nil
+	return origin.Database, nil
 }
 
 // CheckIdentity returns the error that a read under a catalog gets from the database that was found,
@@ -59,33 +56,33 @@ func (db *DB) CheckIdentity(indexed *catalog.Catalog, found catalog.DatabaseID) 
 
 // readFromIndexed is like readAll, and also returns the database that answered. It refuses the
 // wrong one, whatever else has come of the statements there.
-func (db *DB) readFromIndexed(ctx context.Context, q Query, statements []Statement) (catalog.DatabaseID, [][][]*string, *Error) {
+func (db *DB) readFromIndexed(ctx context.Context, q Query, statements []Statement) (Origin, [][][]*string, *Error) {
 	if q.Tagged.Catalog == nil {
-		results, err := db.readAll(ctx, q.Timeout, statements)
-		return catalog.DatabaseID{}, results, err
+		results, err := db.readAll(ctx, q.limits(), statements)
+		return Origin{}, results, err
 	}
-	id, results, err := db.readIdentified(ctx, q.Timeout, statements)
-	if id.Name != "" {
-		err = cmp.Or(db.CheckIdentity(q.Tagged.Catalog, id), err)
+	origin, results, err := db.readIdentified(ctx, q.limits(), statements)
+	if origin.Database.Name != "" {
+		err = cmp.Or(db.CheckIdentity(q.Tagged.Catalog, origin.Database), err)
 	}
-	return id, results, err
+	return origin, results, err
 }
 
 // readIdentified asks in the statements' own transaction, since a pooler may lead elsewhere from one
 // transaction to the next. It asks first, so that the answer outlives their failure.
-func (db *DB) readIdentified(ctx context.Context, timeout time.Duration, statements []Statement) (catalog.DatabaseID, [][][]*string, *Error) {
+func (db *DB) readIdentified(ctx context.Context, limits Limits, statements []Statement) (Origin, [][][]*string, *Error) {
 	ask := identitySQL
 	if db.hidesSystemID.Load() {
 		ask = nameOnlySQL
 	}
-	results, err := db.readAll(ctx, timeout, append([]Statement{{SQL: ask}}, statements...))
+	results, err := db.readAll(ctx, limits, append([]Statement{{SQL: ask}}, statements...))
 	switch {
 	case len(results) > 0:
 		row := results[0][0]
-		return catalog.DatabaseID{Name: *row[0], SystemID: *row[1]}, results[1:], err
+		return Origin{catalog.DatabaseID{Name: *row[0], SystemID: *row[1]}, versionOf(row[2:])}, results[1:], err
 	case ask == identitySQL && slices.Contains(noSystemID, err.SQLState):
 		db.hidesSystemID.Store(true)
-		return db.readIdentified(ctx, timeout, statements)
+		return db.readIdentified(ctx, limits, statements)
 	}
-	return catalog.DatabaseID{}, nil, err
+	return Origin{}, nil, err
 }

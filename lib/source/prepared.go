@@ -19,7 +19,7 @@ const genericPlans = "SET LOCAL plan_cache_mode = force_generic_plan"
 
 // catalogStatements are those that guard a query. Their text never changes.
 var catalogStatements = []string{
-	identitySQL, nameOnlySQL, genericPlans, indexesSQL, collationsSQL, ofTablesSQL, ofViewsSQL, ofViewsAndFunctionsSQL, rowSecuritySQL,
+	identitySQL, nameOnlySQL, versionSQL, genericPlans, indexesSQL, collationsSQL, ofTablesSQL, ofViewsSQL, ofViewsAndFunctionsSQL, rowSecuritySQL,
 }
 
 // A session is what is known of one connection. A busy one prepares the statements that go around

@@ -24,6 +24,8 @@ type Query struct {
 	Params []string
 	// Timeout limits the query. With 0, only the server's own limit applies.
 	Timeout time.Duration
+	// IsLight is as in [Limits].
+	IsLight bool
 	// Tagged is what the SQL reads. If any of it is no longer what was tagged, the read fails as schema drift.
 	Tagged Tagged
 	// Indexes lists the unique indexes that the SQL relies on. If one no
@@ -36,14 +38,16 @@ type Query struct {
 	Checks []Statement
 }
 
+func (q Query) limits() Limits { return Limits{Timeout: q.Timeout, IsLight: q.IsLight} }
+
 // A Result holds a query's rows.
 type Result struct {
 	// Rows are in Postgres's text form, with nil for NULL.
 	Rows [][]*string
 	// RowSecurity is whether a policy may have hidden rows of a tagged table, or of one beneath it.
 	RowSecurity bool
-	// Database is the one that answered, if the query has a catalog.
-	Database catalog.DatabaseID
+	// Origin is known if the query has a catalog.
+	Origin
 }
 
 var (
@@ -62,7 +66,7 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	for _, c := range slices.Concat(ofData, ofCatalog) {
 		statements = append(statements, c.Statement)
 	}
-	database, results, err := db.readFromIndexed(ctx, q, append(statements, survey.statements()...))
+	origin, results, err := db.readFromIndexed(ctx, q, append(statements, survey.statements()...))
 	if err != nil {
 		return nil, db.blameDrift(ctx, q, err)
 	}
@@ -72,13 +76,13 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 	if err := cmp.Or(firstFailure(ofCatalog, results[1+len(ofData):]), firstFailure(ofData, results[1:])); err != nil {
 		return nil, err
 	}
-	return &Result{Rows: results[0], RowSecurity: survey.hidesRows(), Database: database}, nil
+	return &Result{Rows: results[0], RowSecurity: survey.hidesRows(), Origin: origin}, nil
 }
 
 // readAll runs statements that stand or fall together, and returns the rows of each.
-func (db *DB) readAll(ctx context.Context, timeout time.Duration, statements []Statement) ([][][]*string, *Error) {
+func (db *DB) readAll(ctx context.Context, limits Limits, statements []Statement) ([][][]*string, *Error) {
 	var answer outcome
-	limits := Limits{Timeout: timeout, LockTimeout: lockTimeout}
+	limits.LockTimeout = lockTimeout
 	if err := db.run(ctx, limits, [][]Statement{statements}, func(o outcome) { answer = o }); err != nil {
 		return nil, err
 	}
@@ -92,7 +96,7 @@ func (db *DB) blameDrift(ctx context.Context, q Query, failure *Error) *Error {
 		return failure
 	}
 	survey := newSurvey(q.Tagged)
-	results, err := db.readAll(ctx, q.Timeout, survey.statements())
+	results, err := db.readAll(ctx, q.limits(), survey.statements())
 	if err != nil {
 		return err
 	}
@@ -168,6 +172,8 @@ type Limits struct {
 	// Qualified hides the role's search path, so that Postgres prints each
 	// name outside pg_catalog with its schema.
 	Qualified bool
+	// IsLight says that the statements should end at once, and so need not queue behind long ones.
+	IsLight bool
 }
 
 // batchSize bounds what is in flight, and so what outlives a cancellation.

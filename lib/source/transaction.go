@@ -28,6 +28,12 @@ type outcome struct {
 // run delivers the outcome of each step once, in order. After a stale
 // connection or a conflict it takes up again at the step that failed.
 func (db *DB) run(ctx context.Context, limits Limits, steps [][]Statement, deliver func(outcome)) *Error {
+	leave, failure := db.queue.enter(ctx, limits)
+	if failure != nil {
+		return failure
+	}
+	defer db.lull.Reset(maxSpareIdle)
+	defer leave()
 	for retries := 0; len(steps) > 0; {
 		t := transaction{limits: limits, steps: steps, deliver: deliver, mayPrepare: len(steps) == 1 && !db.losesStatements.Load()}
 		err := t.run(ctx, db.pool)
@@ -83,7 +89,7 @@ type transaction struct {
 func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	conn, failure := acquire(ctx, pool, t.limits.Timeout)
+	conn, failure := acquire(ctx, pool)
 	if failure != nil {
 		return failure
 	}
@@ -118,13 +124,7 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	return failure
 }
 
-// acquire waits for a connection, which may mean waiting for another query.
-func acquire(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration) (*pgxpool.Conn, *Error) {
-	if stat := pool.Stat(); timeout > 0 && stat.AcquiredConns()+stat.ConstructingConns() >= poolSize {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout+grace)
-		defer cancel()
-	}
+func acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Conn, *Error) {
 	conn, err := pool.Acquire(ctx)
 	switch {
 	case err == nil:

@@ -3,6 +3,7 @@ package defs
 import (
 	"cmp"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"sb/lib/catalog"
@@ -148,6 +149,15 @@ func readBool(v value) *bool {
 		return nil
 	}
 	return new(word == "true" || word == "yes")
+}
+
+func readDuration(v value) time.Duration {
+	word, ok := v.word()
+	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(word, " ", "")))
+	if ok && (err != nil || d < 0) {
+		v.failf("give a length of time in seconds, minutes or hours, such as 90s, 5m or 24h")
+	}
+	return d
 }
 
 func isTrue(b *bool) bool  { return b != nil && *b }

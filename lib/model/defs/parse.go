@@ -190,7 +190,7 @@ var keys = map[Kind][]string{
 		"split_by", "time_dimension", "time_grains", "unit", "synonyms"),
 	Examples: {"version", "name", "description", "examples"},
 	Calendar: {"version", "name", "description", "time_zone", "week_start", "fiscal_year_start", "stored_time_zone"},
-	Policy:   {"version", "description", "block", "lookup", "allow", "breakdowns", "column_overrides", "ad_hoc", "roles"},
+	Policy:   {"version", "description", "block", "lookup", "allow", "breakdowns", "column_overrides", "ad_hoc", "max_age", "roles"},
 }
 
 func withHeader(keys ...string) []string {

@@ -60,7 +60,7 @@ func readPolicy(o object, places map[ID]place) *semantic.Policy {
 	readDescription(o.get("description"))
 	policy := &semantic.Policy{
 		Block: readCategories(o.get("block"), catalog.AllCategories), Lookup: readGrant(o.get("lookup")), Allow: readGrant(o.get("allow")),
-		DeclaredOnly: isFalse(readBool(o.get("ad_hoc"))),
+		DeclaredOnly: isFalse(readBool(o.get("ad_hoc"))), MaxAge: readDuration(o.get("max_age")),
 	}
 	policy.Breakdowns = readBreakdowns(o.get("breakdowns"), places)
 	policy.Roles = readRoles(o.get("roles"), places)

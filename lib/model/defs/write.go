@@ -121,6 +121,9 @@ func PolicyFileOf(p *semantic.Policy, comment string) File {
 	if p.DeclaredOnly {
 		w.key("ad_hoc", "false")
 	}
+	if p.MaxAge > 0 {
+		w.key("max_age", p.MaxAge.String())
+	}
 	if len(p.Breakdowns) > 0 {
 		w.WriteString("breakdowns:\n")
 	}

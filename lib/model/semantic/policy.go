@@ -3,6 +3,7 @@ package semantic
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"sb/lib/catalog"
 )
@@ -20,6 +21,8 @@ type Policy struct {
 	Breakdowns []Breakdown `json:"breakdowns,omitempty"`
 	// DeclaredOnly is ad_hoc: false. It keeps agents to the declared metrics.
 	DeclaredOnly bool `json:"declared_only,omitempty"`
+	// MaxAge is how old an answer may be, though the data may have changed since.
+	MaxAge time.Duration `json:"max_age,omitempty"`
 	// Roles are in the order in which they were written, since a caller has the first that fits.
 	Roles []*Role `json:"roles,omitempty"`
 }

@@ -77,7 +77,7 @@ func (d *Dashboard) readLiveDrift(v *view) ([]doctor.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := source.OpenExpecting(connection, d.opts.ExpectedDatabase)
+	db, err := source.OpenWith(connection, source.Options{Expected: d.opts.ExpectedDatabase})
 	if err != nil {
 		return nil, err
 	}

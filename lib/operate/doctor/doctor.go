@@ -79,7 +79,7 @@ func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 	var err error
 	e.view, err = store.ReadView(ctx, e.StorePath, store.PolicyOptions{})
 	if err == nil {
-		e.db, err = source.OpenExpecting(e.Connection, e.ExpectedDatabase)
+		e.db, err = source.OpenWith(e.Connection, source.Options{Expected: e.ExpectedDatabase})
 	}
 	if err != nil {
 		return nil, err

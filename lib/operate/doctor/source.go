@@ -66,7 +66,7 @@ func (e *checkup) checkSource(ctx context.Context) {
 		e.add(name, Warn, "there is no connection string, so the database was not checked", "set DATABASE_URL, or name another variable with --url-env")
 		return
 	}
-	db, err := source.OpenExpecting(e.Connection, e.ExpectedDatabase)
+	db, err := source.OpenWith(e.Connection, source.Options{Expected: e.ExpectedDatabase})
 	if err != nil {
 		e.fault(name, Fail, err, "")
 		return

@@ -68,8 +68,9 @@ type statement struct {
 	listed *model.Entity
 	stages []*clauses
 
-	defaultLimit, offset int
-	omitted              int
+	defaultLimit int
+	cursor       request.Cursor
+	omitted      int
 }
 
 // clauses are those of one stage.
@@ -147,7 +148,7 @@ func (b Binder) bind(st *statement, cal *calendar.Calendar) (*Query, error) {
 	own := *st
 	own.calendar, own.scope.Reads = cal, new(model.Reads)
 	c := &call{Binder: b, statement: &own}
-	c.q = &Query{Calendar: cal, From: st.from, Reads: own.scope.Reads, Via: st.scope.Via, Lets: st.scope.Lets, Omitted: st.omitted, Offset: st.offset}
+	c.q = &Query{Calendar: cal, From: st.from, Reads: own.scope.Reads, Via: st.scope.Via, Lets: st.scope.Lets, Omitted: st.omitted, Cursor: st.cursor}
 	for _, step := range []func() error{c.route, c.bindFirst, c.checkVia, c.chooseTimes, c.addCompanions, c.q.checkWindows, c.checkDefinitions, c.checkZone, c.bindLater} {
 		if err := step(); err != nil {
 			return nil, err
@@ -161,6 +162,12 @@ func (b Binder) bind(st *statement, cal *calendar.Calendar) (*Query, error) {
 	if b.MaxRows > 0 {
 		c.q.Limit = min(c.q.Limit, b.MaxRows)
 	}
+	// Groups are as a rule all computed before the first is given, while each listed row may cost more.
+	ahead := request.MaxLimit
+	if c.q.Listing != nil {
+		ahead = request.ListedAhead
+	}
+	c.q.Kept = cmp.Or(c.q.Asked, max(c.q.Limit, ahead))
 	return c.q, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/query/calendar"
 	"sb/lib/query/expr"
+	"sb/lib/query/request"
 )
 
 // A Query is a request in which nothing is left to choose.
@@ -35,9 +36,11 @@ type Query struct {
 	// Omitted counts the columns that a star left out, since they may not be shown.
 	Omitted int
 
-	// Limit is the most rows in the answer, and Offset how many come before them. Asked is the
+	// Limit is the most rows in the answer, and Kept the most in all of its pages. Asked is the
 	// request's own limit on the last stage, or 0.
-	Limit, Offset, Asked int
+	Limit, Kept, Asked int
+	// Cursor says where the answer begins. For a request that has none, it holds only the offset.
+	Cursor request.Cursor
 }
 
 // First returns the stage that reads the entities' rows.

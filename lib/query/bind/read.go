@@ -22,8 +22,14 @@ func (b Binder) newStatement(options request.Options, offset, defaultLimit int) 
 	if err != nil {
 		return nil, err
 	}
+	cursor := request.Cursor{Offset: offset}
+	if options.Cursor != "" {
+		if cursor, err = request.ParseCursor(options.Cursor); err != nil {
+			return nil, err
+		}
+	}
 	scope := model.Scope{Model: b.Model, Clock: cal.Clock, Reads: new(model.Reads)}
-	return &statement{options: options, calendar: cal, scope: scope, offset: offset, defaultLimit: defaultLimit}, nil
+	return &statement{options: options, calendar: cal, scope: scope, cursor: cursor, defaultLimit: defaultLimit}, nil
 }
 
 func (b Binder) readQuery(req request.Query) (*statement, error) {

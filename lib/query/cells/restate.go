@@ -251,7 +251,7 @@ func (s *restatement) fault() error {
 	}
 	remedy := s.table.Remedy(s.lacks...)
 	if s.mayBePeriod && s.amount != nil && !isOpenAmount {
-		remedy += ". That is unsafe if it tells periods apart and the amount recurs for each person: one month's payroll less the last is a new hire's pay"
+		remedy += ". That is unsafe if it tells periods apart and the amount recurs for each person, as pay does: two periods' totals may differ by one person's amount"
 	}
 	return s.deny(fmt.Sprintf("%s This call needs %s.", by, strings.Join(s.lacks, " and ")), remedy)
 }

@@ -225,13 +225,22 @@ func timestampOf(c Clock, args []Expr) (Expr, error) {
 	return c.Shift(CastTo(parsed, Timestamp)), nil // the cast undoes the session's zone
 }
 
-func currentDate(c Clock, _ []Expr) (Expr, error) { return c.As(catalog.Date, Now.Of()), nil }
+// ReadsTime reports whether a call's value may depend on the time of day. A cast's does if it is
+// given the text "now".
+func ReadsTime(c *Call) bool {
+	if c.Func == Cast {
+		return c.Args[0].Type().IsTextual() && (c.Type().Class.IsTime() && c.Type().Class != catalog.Date || c.Type().Is("time"))
+	}
+	return c.Func == Now
+}
+
+func currentDate(c Clock, _ []Expr) (Expr, error) { return c.As(catalog.Date, Today.Of()), nil }
 
 func dateOf(c Clock, args []Expr) (Expr, error) { return c.cast(args[0], Date) }
 
 func ageOf(c Clock, args []Expr) (Expr, error) {
 	if len(args) == 1 {
-		args = []Expr{c.As(catalog.Date, Now.Of()), args[0]}
+		args = []Expr{c.As(catalog.Date, Today.Of()), args[0]}
 	}
 	return age.Call(c.As(catalog.Timestamp, args[0]), c.As(catalog.Timestamp, args[1]))
 }

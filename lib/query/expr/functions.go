@@ -183,6 +183,9 @@ var (
 	splitPart = internal(Function{Usage: "split_part(x…)", Strict: true, signature: returns(Text)})
 	replace   = internal(Function{Usage: "replace(x…)", Strict: true, signature: returns(Text)})
 
+	// Today is the present moment, of which only the date is used.
+	Today = internal(Function{Usage: "now()", signature: returns(TimestampTZ)})
+
 	DateTrunc   = internal(Function{Usage: "date_trunc(unit, x, [zone])", Strict: true, signature: widest(1)})
 	DateBin     = internal(Function{Usage: "date_bin(length, x, origin)", Strict: true, signature: widest(1)})
 	AtTimeZone  = internal(Function{Usage: "at time zone(x, zone)", Strict: true, signature: zoneShift})

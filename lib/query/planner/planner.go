@@ -36,7 +36,7 @@ func Plan(m *model.Model, q *bind.Query, fromCells *cells.Readings, sortable fun
 	if fromCells != nil {
 		result.Incomplete = p.addIncomplete()
 	}
-	result.In = &plan.Limit{In: p.rows, Order: p.order, Count: q.Limit, Offset: q.Offset}
+	result.In = &plan.Limit{In: p.rows, Order: p.order, Count: q.Kept, Offset: q.Cursor.Offset}
 	for _, o := range q.Last().Shown() {
 		result.Columns = append(result.Columns, plan.Assign(o.Alias, p.leaves[o]))
 	}

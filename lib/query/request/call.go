@@ -25,6 +25,8 @@ type Options struct {
 	WeekStart     string     `json:"week_start,omitempty"`
 	Fill          bool       `json:"fill,omitempty"`
 	Via           []string   `json:"via,omitempty"`
+	// Cursor is the text of a [Cursor]. It takes the place of any offset.
+	Cursor string `json:"cursor,omitempty"`
 }
 
 func (o Options) clone() Options {
@@ -47,7 +49,8 @@ const (
 	MaxReadings    = 40 // aggregates and metrics, counting each once for each window over it
 	MaxWindowYears = 200
 	MaxLimit       = 10_000
-	MaxName        = 63 // bytes, of a name that the request gives
+	ListedAhead    = 1000 // rows that a listing with no limit reads for its later pages
+	MaxName        = 63   // bytes, of a name that the request gives
 )
 
 // Parse reads the arguments of a call. Beside an [*Error] it returns those that were in order.

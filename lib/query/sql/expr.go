@@ -122,6 +122,8 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 	if level, ok := infixLevels[c.Func]; ok {
 		return infix(arg(0), c.Func.Name, arg(1), level)
 	}
+	p.statement.ReadsDate = p.statement.ReadsDate || c.Func == expr.Today
+	p.statement.ReadsTime = p.statement.ReadsTime || expr.ReadsTime(c)
 	switch c.Func {
 	case expr.Divide:
 		return infix(arg(0), "/", atom("nullif("+arg(1).sql+", 0)"), productLevel)

@@ -26,6 +26,8 @@ type Statement struct {
 	// ExactKeys are the pairs of text columns that it joins in the belief that only
 	// identical texts are equal there.
 	ExactKeys [][2]catalog.ColumnID
+	// ReadsDate is set if its result depends on the date in some zone, and ReadsTime if on the time of day.
+	ReadsDate, ReadsTime bool
 
 	// The text is in three pieces, to which each form adds. Each value stands in
 	// them as its index in params between two NULs, which no name can hold.
@@ -81,6 +83,13 @@ func (p *printer) print() *Statement {
 	}
 	s.selectList, s.clauses, s.limit, s.offset = b.String()+top.selectList(), top.clauses(), top.limit, top.offset
 	return s
+}
+
+// WithLimit returns the statement for only its first so many rows.
+func (s *Statement) WithLimit(rows int) *Statement {
+	first := *s
+	first.limit = rows
+	return &first
 }
 
 // Text returns the query with the placeholders $1, $2 and so on, and their values.

@@ -67,6 +67,15 @@ func TestThePageWarnsOfNamesakes(t *testing.T) {
 	}
 }
 
+func TestThePageTellsOfAValueThatTheAgentMisspelt(t *testing.T) {
+	s := newShop(t)
+	const name = "Ann Zed12"
+	arguments := `{"from":"customer","select":["count(*)"],"where":"customer.full_name = '` + strings.ToLower(name) + `'"}`
+	if notes := s.viewer()(s.link(arguments)).get("notes"); !strings.Contains(notes, name) || strings.Contains(notes, "data.") {
+		t.Errorf("the notes are %s", notes)
+	}
+}
+
 func TestViewingsAreLoggedAndTheStoreHoldsNoName(t *testing.T) {
 	s := newShop(t)
 	view, best, orders := s.viewer(), s.link(bestCustomers), s.link(ordersOfEmail)

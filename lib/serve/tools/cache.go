@@ -23,7 +23,7 @@ const (
 // a tenant's claims. Each role has its own. It is in memory only, and ends with the policy that allowed them.
 type valueCache struct {
 	mu      sync.Mutex
-	entries map[string]cacheEntry
+	entries map[query.Key]cacheEntry
 }
 
 type cacheEntry struct {
@@ -36,7 +36,8 @@ type cacheEntry struct {
 func (c *call) peek(ctx context.Context, q query.Query) ([][]*string, error) {
 	ctx, cancel := context.WithTimeout(ctx, peekTimeout+peekTimeout/2) // the rest is for connecting
 	defer cancel()
-	result, err := c.read(ctx, q, peekTimeout)
+	result, masked, err := c.read(ctx, q, peekTimeout)
+	c.caveats.add(caveats{maskedShapes: masked})
 	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Kind == envelope.SchemaDrift {
 		c.service.Logf("%s: %v", c.entry.Tool, source.Explain(err))
 		c.caveats.drift = err
@@ -55,7 +56,7 @@ func cached[T any](ctx context.Context, c *call, q query.Query, digest func(rows
 
 // cachedOrRetried is like cached, and tries a peek that failed again only after a pause.
 func cachedOrRetried[T any](ctx context.Context, c *call, q query.Query, pause time.Duration, digest func(rows [][]*string) T) T {
-	key := q.SQL + source.Array(q.Params)
+	key := q.Key()
 	entry := c.values.get(key)
 	if !time.Now().Before(entry.expires) {
 		alone := *c // so that the caveats of this read can be kept with it
@@ -76,17 +77,17 @@ func cachedOrRetried[T any](ctx context.Context, c *call, q query.Query, pause t
 	return value
 }
 
-func (cache *valueCache) get(key string) cacheEntry {
+func (cache *valueCache) get(key query.Key) cacheEntry {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	return cache.entries[key]
 }
 
-func (cache *valueCache) put(key string, entry cacheEntry) {
+func (cache *valueCache) put(key query.Key, entry cacheEntry) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.entries == nil || len(cache.entries) >= maxCached {
-		cache.entries = map[string]cacheEntry{}
+		cache.entries = map[query.Key]cacheEntry{}
 	}
 	cache.entries[key] = entry
 }

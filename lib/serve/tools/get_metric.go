@@ -22,4 +22,4 @@ const getMetricSchema = `{"type":"object","properties":{
 "order_by":{"type":"array","description":"The default is by time, then groups. Nulls come last.",
  "items":{"type":"object","properties":{"column":{"type":"string","description":"A metric, a group_by column or time_bucket."},"direction":{"type":"string","enum":["asc","desc"]}},"required":["column"]}},
 "limit":{"type":"integer","default":1000,"description":"1 to 10000 rows."},
-` + offsetSchema + `}}`
+` + cursorSchema + `}}`

@@ -20,4 +20,4 @@ const querySchema = `{"type":"object","properties":{
 "time_range":{"type":"object","properties":{"start":{"type":"string"},"end":{"type":"string"}}},
 "time_dimension":{"type":"string"},"time_zone":{"type":"string"},"week_start":{"type":"string"},"fill":{"type":"boolean"},"via":{"type":"array","items":{"type":"string"}},
 "explain":{"type":"boolean","description":"Also give the SQL and the paths."},
-` + offsetSchema + `},"required":["select"]}`
+` + cursorSchema + `},"required":["select"]}`

@@ -18,30 +18,31 @@ import (
 	"sb/lib/source"
 )
 
-// read runs a query on the database, and screens its rows. No tool gets rows any other way.
-func (c *call) read(ctx context.Context, q query.Query, timeout time.Duration) (*source.Result, error) {
+// read runs a query on the database, and screens its rows. It also returns the shapes that it masked.
+// No tool gets rows any other way.
+func (c *call) read(ctx context.Context, q query.Query, timeout time.Duration) (_ *source.Result, shapes []string, _ error) {
 	db, err := c.service.Source()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result, err := db.Read(ctx, SourceQuery(q, timeout))
 	if failure, ok := errors.AsType[*source.Error](err); ok && failure.Kind == envelope.SchemaDrift && c.Model.NamesHidden(failure.Error()) {
 		err = failure.Unnamed() // a table on the way to the caller's rows
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, masked := range q.Screen(result.Rows) {
-		c.caveats.add(caveats{maskedShapes: masked.Shapes})
+		shapes = append(shapes, masked.Shapes...)
 		c.reportMasked(masked)
 	}
-	return result, nil
+	return result, shapes, nil
 }
 
 // SourceQuery returns a compiled query as package source runs it.
 func SourceQuery(q query.Query, timeout time.Duration) source.Query {
 	run := source.Query{
-		SQL: q.SQL, Params: q.Params, Timeout: timeout, Indexes: q.Indexes, ExactKeys: q.ExactKeys,
+		SQL: q.SQL, Params: q.Params, Timeout: timeout, IsLight: q.IsLight(), Indexes: q.Indexes, ExactKeys: q.ExactKeys,
 		Tagged: source.Tagged{Catalog: q.Catalog, Tag: q.Guard.Tag, Tables: q.Tables, Columns: q.Columns},
 	}
 	for _, check := range q.Checks {

@@ -12,6 +12,7 @@ import (
 	"sb/lib/query"
 	"sb/lib/search"
 	"sb/lib/serve/envelope"
+	"sb/lib/serve/results"
 	"sb/lib/store"
 )
 
@@ -28,6 +29,8 @@ type state struct {
 	anchors  func() map[string][]string
 	examples func() *exampleIndex
 	values   valueCache
+	// results is shared by the states of all roles, so that one bound holds for them all.
+	results *results.Cache
 	// reportedMasks holds the columns whose masking is in the audit log.
 	reportedMasks sync.Map
 }
@@ -72,18 +75,19 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	if view == last {
 		return s.state, nil
 	}
-	s.state = s.newState(view)
+	kept := results.NewCache()
+	s.state = s.newState(view, kept)
 	s.state.roles = map[*semantic.Role]func() *state{}
 	if p := view.Definitions.Policy; p != nil {
 		for _, r := range p.Roles {
-			s.state.roles[r] = sync.OnceValue(func() *state { return s.newState(view.ForRole(r)) })
+			s.state.roles[r] = sync.OnceValue(func() *state { return s.newState(view.ForRole(r), kept) })
 		}
 	}
 	return s.state, nil
 }
 
-func (s *Service) newState(view *store.View) *state {
-	st := &state{view: view, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows, MaxCost: s.MaxCost}}
+func (s *Service) newState(view *store.View, kept *results.Cache) *state {
+	st := &state{view: view, results: kept, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows, MaxCost: s.MaxCost}}
 	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(st.Model, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
 	st.anchors = sync.OnceValue(st.Model.Def.Anchors)

@@ -161,13 +161,12 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	if err != nil {
 		return nil, c.withholdQuestion(asked, err)
 	}
-	out, err := c.run(compiled)
+	run, err := c.run(compiled, c.recordQuery(compiled)) // and no such run is kept
 	if err != nil {
 		return nil, err
 	}
-	for s := range c.misspelt(compiled) {
-		out.Misspelt = append(out.Misspelt, s.Comparison)
-	}
+	out := c.outcomeOf(run)
+	c.addNearValues(compiled, &out) // the agent may have had to guess how a value is spelled
 	answer := &Answer{Sheet: compiled.Sheet(out), Database: c.entry.Source, Private: asked.Status == envelope.Refused}
 	answer.Notes = append(answer.Notes, c.caveats.notes(answer.Rows)...)
 	answer.AskedAt, _ = time.Parse(time.RFC3339, asked.OccurredAt) // it only dates the page

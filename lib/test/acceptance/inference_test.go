@@ -135,6 +135,6 @@ func TestAHistoryHasNoCellsOfItsOwn(t *testing.T) {
 func TestAdviceOnBreakdowns(t *testing.T) {
 	t.Parallel()
 	a := serveKeys(t, database(t, firm), "")
-	wantRefusal(t, a, `{"select":["payslips.paid_on","sum(payslips.gross)"]}`, "a new hire's pay")
+	wantRefusal(t, a, `{"select":["payslips.paid_on","sum(payslips.gross)"]}`, "one person's amount")
 	wantRefusal(t, a, `{"select":["leave_requests.leave_type","sum(leave_requests.days)"]}`, "Rows can be counted by a label", "`leave_requests: [")
 }

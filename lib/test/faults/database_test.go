@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"sb/lib/source"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
 )
@@ -55,11 +56,11 @@ func TestSlowQueryTimesOutAndLogsNoValue(t *testing.T) {
 func TestSlowQueriesBlockNoOtherCall(t *testing.T) {
 	r := newRig(t)
 	h := r.serve()
-	const slow = 9 // all connections but one
+	const slow = 30
 	for id := range slow {
 		h.begin(100+id, sleepy)
 	}
-	r.awaitSleepers(slow)
+	r.awaitSleepers(source.DefaultConnections - 1)
 	h.ask(takings, rightTakings)
 	if env := h.Call(t, "describe_column", `{"qualified_name":"shops.region"}`); env.Get("data.sample_values").Raw != `["north"]` {
 		t.Errorf("beside the slow queries: %s", env)
@@ -72,6 +73,43 @@ func TestSlowQueriesBlockNoOtherCall(t *testing.T) {
 	if rows := len(r.audited("get_metric")); rows != slow+1 {
 		t.Errorf("%d calls left %d rows", slow+1, rows)
 	}
+}
+
+func TestACallThatNeverGetsItsTurnIsToldOfTheQueue(t *testing.T) {
+	r := newRig(t)
+	h := r.serve("--statement-timeout-ms", "300", "--max-connections", "1")
+	const calls = 8
+	for id := range calls {
+		h.begin(100+id, sleepy)
+	}
+	queued := 0
+	for range calls {
+		fault := h.Receive(t).Get("result.structuredContent.error")
+		if message := fault.Get("message").Str; strings.Contains(message, "in the queue") && !strings.Contains(message, "Ask for less") {
+			queued++
+		} else if fault.Get("kind").Str != "query_timeout" {
+			t.Errorf("got %s", fault)
+		}
+	}
+	if queued == 0 {
+		t.Error("no call was told of the queue")
+	}
+	h.finish("in the queue")
+}
+
+func TestABurstLeavesOneConnection(t *testing.T) {
+	r := newRig(t)
+	r.db.Exec(t, fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT %d", r.db.Name, source.DefaultConnections+1))
+	h := r.serve()
+	const calls = 40
+	for id := range calls {
+		h.begin(100+id, takings)
+	}
+	for range calls {
+		h.expect(rightTakings)
+	}
+	r.await("SELECT count(*) <= 1 " + analysts)
+	h.finish()
 }
 
 func TestLockedTable(t *testing.T) {
