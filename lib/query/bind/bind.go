@@ -48,6 +48,11 @@ func (b Binder) Bind(call request.Call) (*Query, error) {
 	guess := *st.calendar
 	guess.Instants = guess.Grain == semantic.Hour
 	q, err := b.bind(st, &guess)
+	if err != nil && guess.Instants {
+		if other, otherErr := b.bind(st, st.calendar); otherErr == nil && !other.Calendar.Instants {
+			q, guess, err = other, *st.calendar, nil
+		}
+	}
 	if err == nil && *q.Calendar != guess {
 		untimed := q.Untimed
 		if q, err = b.bind(st, q.Calendar); err == nil {

@@ -76,6 +76,9 @@ func (s *stageBinder) meant(n syntax.Node, earlier int) *item {
 	if word == "" || syntax.Keyword(n) != "" {
 		return nil
 	}
+	if word == TimeKey && s.stage.Bucket != nil { // and not a column of that name
+		return s.itemNamed(word, earlier, false)
+	}
 	it := s.itemNamed(word, earlier, earlier == len(s.items))
 	if m := s.Model.Metrics.Get(word); it != nil && it.isNamed && it.name != word && s.in.isFigure(n) && m != nil && m.Name == word {
 		return nil // a metric that is spelled just so comes before an item in another letter case

@@ -101,7 +101,8 @@ func (p *planner) ends(m *bind.Measure) (times []expr.Expr) {
 		return expr.Least.Of(time, c.As(time.Type().Class, expr.Now.Of()))
 	}
 	if c.Days.From == nil {
-		times = append(times, untilNow(m.Active.From))
+		hasBegun := expr.IsFinite.Of(p.model.Value(m.Active.From)) // least would take a NULL for now
+		times = append(times, expr.Case.Of(hasBegun, untilNow(m.Active.From)))
 	}
 	return append(times, untilNow(m.Active.To))
 }
