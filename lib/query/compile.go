@@ -212,9 +212,10 @@ type Query struct {
 	// Tables and Columns are those that it names. They must still be the ones that were tagged.
 	Tables  []*catalog.Table
 	Columns []catalog.ColumnID
-	// Indexes and ExactKeys are as in [sql.Statement].
+	// Indexes, ExactKeys and NotNull are as in [sql.Statement].
 	Indexes   []catalog.Uniqueness
 	ExactKeys [][2]catalog.ColumnID
+	NotNull   []catalog.ColumnID
 	// Checks are further queries, which must each find no row.
 	Checks []Query
 	// ReadsDate and ReadsTime are as in [sql.Statement].
@@ -279,7 +280,7 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 // to tell whether there are more. It may end with columns that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
-	run.Indexes, run.ExactKeys = q.statement.Indexes, q.statement.ExactKeys
+	run.Indexes, run.ExactKeys, run.NotNull = q.statement.Indexes, q.statement.ExactKeys, q.statement.NotNull
 	for _, o := range q.bound.Last().Shown() {
 		run.screened = append(run.screened, q.screenedSources(nil, o))
 	}

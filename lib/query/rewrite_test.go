@@ -42,6 +42,13 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.MaterializeRollups, `{"let":["customer.clicks = count(click.*)"],"select":["avg(customer.clicks)"]}`, "MATERIALIZED"},
 		{rewrite.BareBounds, `{"select":["order.id"],"where":"date(placed_at) = '2026-01-05'","time_zone":"Pacific/Kiritimati"}`, `"order"."placed_at" >=`},
 		{rewrite.BareBounds, `{"select":["stock.units"],"where":"timestamptz '2026-01-31 00:00Z' >= day"}`, `"stock"."day" <=`},
+		{rewrite.BareBounds, `{"select":["order.id"],"where":"date_trunc('month', placed_at) = '2026-02-01'","time_zone":"Asia/Tokyo"}`, `"order"."placed_at" <=`},
+		{rewrite.BareBounds, `{"select":["stock.units"],"where":"extract(year from day) in (2024, 2026)"}`, `"stock"."day" >=`},
+		{rewrite.IndexOrder, `{"select":["click.page"],"order_by":["click.id desc"],"limit":10}`, "DESC\n"},
+		{rewrite.SweepQuantiles, `{"select":["trailing(typical, 40, day)"],"time_grain":"day"}`, "row_number()"},
+		{rewrite.SweepQuantiles, `{"select":["order.customer_id","running(percentile(order.total, 0.9))"],"time_grain":"week"}`, "dense_rank()"},
+		{rewrite.LimitPeriods, `{"select":["order.total","running(revenue)"],"time_grain":"day","limit":10,"offset":5}`, "rows_ahead"},
+		{rewrite.LimitPeriods, `{"select":["order.total","running(revenue)"],"time_grain":"day","order_by":["time_bucket desc"],"limit":40}`, "rows_ahead"},
 		{rewrite.FenceGroups, `{"select":["customer.country","order.id % 2","count(order.*)"]}`, "FROM (\n"},
 	} {
 		fast := plain

@@ -72,6 +72,7 @@ var (
 	errLost      = &Error{Kind: envelope.SourceUnavailable, text: "the connection to the database was lost"}
 	errIndexGone = &Error{Kind: envelope.SchemaDrift, text: "a unique index that the query relies on no longer holds"}
 	errCollation = &Error{Kind: envelope.SchemaDrift, text: "the collation of a join key is not in the catalog" + indexAgain}
+	errNullable  = &Error{Kind: envelope.SchemaDrift, text: "a column that the rows are sorted by is no longer NOT NULL" + indexAgain}
 	errTooLarge  = &Error{Kind: envelope.InvalidArgument, text: fmt.Sprintf("the result is over the limit of %d MiB", MaxResultBytes>>20)}
 )
 

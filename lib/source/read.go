@@ -34,6 +34,8 @@ type Query struct {
 	// ExactKeys lists the text columns that the SQL joins as if only identical texts were
 	// equal. If one of a pair has a looser collation than the other, the read fails likewise.
 	ExactKeys [][2]catalog.ColumnID
+	// NotNull lists the columns whose NOT NULL constraint the SQL relies on, likewise.
+	NotNull []catalog.ColumnID
 	// Checks must each find no row, or the read fails with [Error.Check] set.
 	Checks []Statement
 }
@@ -55,6 +57,8 @@ var (
 	indexesSQL string
 	//go:embed collations.sql
 	collationsSQL string
+	//go:embed notnull.sql
+	notNullSQL string
 )
 
 // Read runs a query in one round trip. Ending ctx cancels it on the server.
@@ -131,6 +135,11 @@ func (q Query) catalogChecks() []check {
 		checks = append(checks, check{Statement{collationsSQL, arrays(q.ExactKeys, func(k [2]catalog.ColumnID) []string {
 			return []string{k[0].Relation().SQL(), k[0].Column, k[1].Relation().SQL(), k[1].Column}
 		})}, 0, errCollation})
+	}
+	if len(q.NotNull) > 0 {
+		checks = append(checks, check{Statement{notNullSQL, arrays(q.NotNull, func(c catalog.ColumnID) []string {
+			return []string{c.Relation().SQL(), c.Column}
+		})}, len(q.NotNull), errNullable})
 	}
 	return checks
 }

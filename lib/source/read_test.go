@@ -143,6 +143,18 @@ func TestIndexesMustStillHold(t *testing.T) {
 	}
 }
 
+func TestNotNullMustStillHold(t *testing.T) {
+	pg := pgtest.New(t)
+	db := open(t, pg.URL)
+	q := Query{SQL: "SELECT 1", NotNull: []catalog.ColumnID{{Schema: "public", Table: "t", Column: "id"}}}
+	for _, change := range []string{`ALTER TABLE t ALTER id DROP NOT NULL`, `ALTER TABLE t RENAME id TO other`, `CREATE TABLE child () INHERITS (t)`} {
+		pg.Exec(t, `DROP TABLE IF EXISTS t CASCADE; CREATE TABLE t (id int NOT NULL)`)
+		expect(t, db, q, "1")
+		pg.Exec(t, change)
+		expectError(t, db, q, envelope.SchemaDrift)
+	}
+}
+
 func TestSlowQueryBlocksNoOtherAndIsCancelled(t *testing.T) {
 	pg := pgtest.New(t)
 	checkCancel(t, pg, open(t, pg.URL))

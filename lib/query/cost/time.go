@@ -40,7 +40,7 @@ func (e *estimate) repeats(s *plan.Slide) float64 {
 	case s.Window.Kind == semantic.Running:
 		return max(e.periods()/2, 1)
 	}
-	return max(min(float64(e.calendar.WindowLength(s.Window).AboutHours()/e.calendar.Step().AboutHours()), e.periods()/2), 1)
+	return max(min(float64(s.Repeats()), e.periods()/2), 1)
 }
 
 // isTimeRange reports whether a condition is one of the bounds that time_range makes.

@@ -15,10 +15,10 @@ var (
 	Remainder = named(Function{Usage: "mod(number, number)", Strict: true, signature: remainder}, "%")
 	Div       = named(Function{Usage: "div(numeric, numeric)", Strict: true, signature: returns(wholeNumeric)})
 	Round     = named(Function{Usage: "round(number, [integer])", Strict: true, Keeps: KeepsUnit, signature: rounding})
+	Floor     = named(Function{Usage: "floor(number)", Strict: true, Keeps: KeepsUnit, signature: rounding})
+	Ceil      = named(Function{Usage: "ceil(number)", Strict: true, Keeps: KeepsUnit, signature: rounding}, "ceiling")
 
 	_ = named(Function{Usage: "trunc(number, [integer])", Strict: true, Keeps: KeepsUnit, signature: rounding})
-	_ = named(Function{Usage: "floor(number)", Strict: true, Keeps: KeepsUnit, signature: rounding})
-	_ = named(Function{Usage: "ceil(number)", Strict: true, Keeps: KeepsUnit, signature: rounding}, "ceiling")
 	_ = named(Function{Usage: "abs(number)", Strict: true, Keeps: KeepsUnit, signature: negation})
 	_ = named(Function{Usage: "sign(number)", Strict: true, Keeps: KeepsNothing, signature: rounding})
 	_ = named(Function{Usage: "power(number, number)", Strict: true, signature: raising}, "^", "pow")
@@ -93,10 +93,10 @@ var (
 
 // Time. The functions that depend on a zone are shorthand.
 var (
-	Now = named(Function{Usage: "now()", signature: returns(TimestampTZ)}, "current_timestamp")
+	Now      = named(Function{Usage: "now()", signature: returns(TimestampTZ)}, "current_timestamp")
+	MakeDate = named(Function{Usage: "make_date(integer, integer, integer)", Strict: true, signature: returns(Date)})
 
 	_ = named(Function{Usage: "to_date(text, text)", Strict: true, signature: returns(Date)})
-	_ = named(Function{Usage: "make_date(integer, integer, integer)", Strict: true, signature: returns(Date)})
 )
 
 // Aggregates.
@@ -126,6 +126,7 @@ var (
 // Window functions.
 var (
 	RowNumber  = named(Function{Usage: "row_number()", Kind: WindowOnly, signature: returns(Bigint)})
+	DenseRank  = named(Function{Usage: "dense_rank()", Kind: WindowOnly, signature: returns(Bigint)})
 	Ntile      = named(Function{Usage: "ntile(positive)", Kind: WindowOnly, Keeps: KeepsNothing, signature: returns(integer)})
 	Lag        = named(Function{Usage: "lag(x, [integer], [default])", Kind: WindowOnly, Keeps: KeepsAll, signature: neighbour})
 	Lead       = named(Function{Usage: "lead(x, [integer], [default])", Kind: WindowOnly, Keeps: KeepsAll, signature: neighbour})
@@ -134,7 +135,6 @@ var (
 	_ = named(Function{Usage: "last_value(value)", Kind: WindowOnly, Keeps: KeepsAll, signature: likeFirst})
 	_ = named(Function{Usage: "nth_value(value, positive)", Kind: WindowOnly, Keeps: KeepsAll, signature: likeFirst})
 	_ = named(Function{Usage: "rank()", Kind: WindowOnly, signature: returns(Bigint)})
-	_ = named(Function{Usage: "dense_rank()", Kind: WindowOnly, signature: returns(Bigint)})
 	_ = named(Function{Usage: "percent_rank()", Kind: WindowOnly, signature: returns(roundedDouble)})
 	_ = named(Function{Usage: "cume_dist()", Kind: WindowOnly, signature: returns(roundedDouble)})
 )
@@ -195,6 +195,8 @@ var (
 	toTimestamp = internal(Function{Usage: "to_timestamp(x…)", Strict: true, signature: returns(TimestampTZ)})
 	age         = internal(Function{Usage: "age(x, y)", Strict: true, signature: returns(Interval)})
 
+	// Quotient divides integers, and drops the remainder.
+	Quotient  = internal(Function{Usage: "/(x, y)", Strict: true, signature: returns(Bigint)})
 	TrimScale = internal(Function{Usage: "trim_scale(x)", Strict: true, signature: returns(Numeric)})
 
 	// Boxed values are equal if both are NULL too, and a join on them can still hash.

@@ -50,6 +50,25 @@ func (s *Slide) UniqueOn(key Key) (Proof, bool) {
 	return s.In.UniqueOn(key)
 }
 
+// Repeats returns about how many buckets a row counts towards, in a window of fixed length.
+func (s *Slide) Repeats() int {
+	return s.Calendar.WindowLength(s.Window).AboutHours() / s.Calendar.Step().AboutHours()
+}
+
+// Holds returns the condition that the window of a bucket holds a cell.
+func (s *Slide) Holds(bucket, cell expr.Expr) expr.Expr {
+	c, w := s.Calendar, s.Window
+	end := c.WindowEnd(w, bucket)
+	var hasBegun expr.Expr
+	switch {
+	case w.Kind != semantic.Running:
+		hasBegun = expr.GreaterOrEqual.Of(cell, expr.Subtract.Of(end, c.WindowLength(w).Expr()))
+	case w.Since != "":
+		hasBegun = expr.Equal.Of(c.Restart(w, cell), c.Restart(w, c.LastCell(w, bucket)))
+	}
+	return expr.AllOf(hasBegun, expr.Less.Of(cell, end))
+}
+
 // Expand implements [Compound]. A window of fixed length is written out as its
 // cells, so that Postgres can join by equality.
 func (s *Slide) Expand() Step {

@@ -167,13 +167,17 @@ type Limit struct {
 	In            Step
 	Order         []expr.Order
 	Count, Offset int
+	// NotNull, if set, is a stored column whose NOT NULL constraint the order relies on.
+	NotNull *Column
 }
 
 // Inputs implements [Step].
 func (s *Limit) Inputs() []Step { return []Step{s.In} }
 
 // WithInputs implements [Step].
-func (s *Limit) WithInputs(in []Step) Step { return &Limit{in[0], s.Order, s.Count, s.Offset} }
+func (s *Limit) WithInputs(in []Step) Step {
+	return &Limit{in[0], s.Order, s.Count, s.Offset, s.NotNull}
+}
 
 // UniqueOn implements [Step].
 func (s *Limit) UniqueOn(key Key) (Proof, bool) { return s.In.UniqueOn(key) }

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"math"
 	"slices"
 
 	"sb/lib/query/expr"
@@ -13,8 +12,6 @@ const (
 	fewestRows = 50_000
 	// leastShrink is the fewest rows that must become one.
 	leastShrink = 8
-	// hoursOfData is a guess at how long a table's times stretch.
-	hoursOfData = 3 * 365 * 24
 )
 
 // AggregateBeforeJoins aggregates a large anchor by its join keys, joins the few rows
@@ -118,24 +115,4 @@ func (e *early) key(name string, value expr.Expr) *plan.Column {
 	}
 	e.keys = append(e.keys, plan.Assign(name, value))
 	return e.keys[len(e.keys)-1].Column
-}
-
-// distinctValues estimates how many values an expression has: a column's from its
-// profile, if they repeat there.
-func distinctValues(e expr.Expr) float64 {
-	if apart := e.Type().HoursApart; apart > 0 {
-		return hoursOfData / float64(apart)
-	}
-	values := 1.0
-	for _, c := range expr.All[*plan.Column](e) {
-		if c.Stored == nil || c.Stored.Profile == nil {
-			return math.Inf(1)
-		}
-		p := c.Stored.Profile
-		if p.Distinct == 0 || p.Distinct*2 > p.Sampled {
-			return math.Inf(1)
-		}
-		values *= float64(p.Distinct)
-	}
-	return values
 }

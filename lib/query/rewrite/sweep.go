@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"math"
 	"slices"
 
 	"sb/lib/catalog"
@@ -16,19 +17,12 @@ import (
 // marker for the end of each bucket is sorted in among the cells, and a window
 // function adds up those before it.
 func SweepWindows(s plan.Step) plan.Step {
-	a, ok := s.(*plan.Aggregate)
-	if !ok || len(a.Measures()) != 1 {
+	w, ok := sweepOf(s)
+	if !ok || w.isSparse() {
 		return s
 	}
-	joined, ofScan := a.Joined()
-	flat, ok := flatten(a.In())
-	if !ok || !ofScan || flat.slide == nil || flat.slide.Cell == nil || a.Groups()[0].Value != flat.slide.Bucket {
-		return s
-	}
-	slide := flat.build().(*plan.Slide)
-	w := sweep{Slide: slide, anchor: joined.Anchor, bucket: a.Groups()[0].Column, groups: a.Groups()[1:], measure: a.Measures()[0]}
 	if w.Until != nil {
-		return w.active(a)
+		return w.active(s)
 	}
 	if count := expr.CallOf(w.measure.Value, expr.Count); count != nil && count.Distinct && count.Filter == nil {
 		return w.addUp(w.distinctCells(count.Args[0]), split{combiners: []*expr.Function{expr.Sum}}, nil)
@@ -37,12 +31,8 @@ func SweepWindows(s plan.Step) plan.Step {
 	if !ok {
 		return s
 	}
-	var length expr.Expr
-	if w.Window.Kind != semantic.Running {
-		length = w.Calendar.WindowLength(w.Window).Expr()
-	}
 	measures := append([]plan.Assignment{plan.Assign("row_count", expr.Count.Of())}, split.partials...)
-	return w.addUp(plan.MustAggregate(w.In, w.anchor, append(w.innerGroups(), plan.Assign("cell", w.Cell)), measures), split, length)
+	return w.addUp(plan.MustAggregate(w.In, w.anchor, append(w.innerGroups(), plan.Assign("cell", w.Cell)), measures), split, w.length())
 }
 
 // A sweep is an aggregate over a sliding window, taken apart.
@@ -52,6 +42,49 @@ type sweep struct {
 	bucket  *plan.Column
 	groups  []plan.Assignment
 	measure plan.Assignment
+	// rowCount is given the number of rows in each window.
+	rowCount *plan.Column
+}
+
+// sweepOf takes a step apart, if it is such an aggregate.
+func sweepOf(s plan.Step) (sweep, bool) {
+	a, ok := s.(*plan.Aggregate)
+	if !ok || len(a.Measures()) != 1 {
+		return sweep{}, false
+	}
+	joined, ofScan := a.Joined()
+	flat, ok := flatten(a.In())
+	if !ok || !ofScan || flat.slide == nil || flat.slide.Cell == nil || a.Groups()[0].Value != flat.slide.Bucket {
+		return sweep{}, false
+	}
+	return sweep{
+		Slide: flat.build().(*plan.Slide), anchor: joined.Anchor, bucket: a.Groups()[0].Column, groups: a.Groups()[1:],
+		measure: a.Measures()[0], rowCount: plan.NewColumn("row_count", expr.Bigint),
+	}, true
+}
+
+// markers estimates how many combinations there are of a bucket and a group, or is infinite.
+func (w sweep) markers() float64 {
+	groups := 1.0
+	for _, g := range w.groups {
+		groups = max(groups, distinctValues(g.Value))
+	}
+	return groups * hoursOfData / float64(w.Calendar.Step().AboutHours())
+}
+
+// isSparse reports whether most groups have no row in most windows, as with a customer's last 7 days.
+// It is then less work to repeat each row for its buckets.
+func (w sweep) isSparse() bool {
+	rows, markers := w.anchor.Entity.Table.RowEstimate, w.markers()
+	return w.Until == nil && w.Window.Kind != semantic.Running && rows >= fewestRows && !math.IsInf(markers, 1) && markers > float64(rows)*float64(max(w.Repeats(), 1))
+}
+
+// length returns that of the window, or nil for a running one.
+func (w sweep) length() expr.Expr {
+	if w.Window.Kind == semantic.Running {
+		return nil
+	}
+	return w.Calendar.WindowLength(w.Window).Expr()
 }
 
 // innerGroups returns the groups, as new columns.
@@ -89,7 +122,7 @@ func (w sweep) distinctCells(counted expr.Expr) *plan.Aggregate {
 
 // active sweeps a sum, a count or an average of rows that count for a while. It leaves any other
 // as it is, and so one of floats, from which what was added cannot be taken away exactly.
-func (w sweep) active(a *plan.Aggregate) plan.Step {
+func (w sweep) active(a plan.Step) plan.Step {
 	split, ok := splitOf(w.measure)
 	if !ok || split.combiners[0] != expr.Sum || w.measure.Value.Type().Class == catalog.Float {
 		return a
@@ -163,7 +196,7 @@ func (w sweep) addUp(cells *plan.Aggregate, split split, length expr.Expr) plan.
 	data.Values = append(data.Values, plan.Exprs(plan.Columns(cells.Measures())...)...)
 	markers.Values = append(markers.Values, make([]expr.Expr, len(measures))...)
 
-	rowCount := plan.Assign("row_count", expr.Sum.Of(measures[0]).OverWindow(over))
+	rowCount := plan.Assignment{Column: w.rowCount, Value: expr.Sum.Of(measures[0]).OverWindow(over)}
 	sums := &plan.Window{
 		In:      plan.NewUnion("timeline", append(columns, measures...), data, markers),
 		Columns: []plan.Assignment{rowCount, {Column: w.measure.Column, Value: split.combine(measures[1:], over)}},

@@ -112,7 +112,7 @@ func (p *printer) literal(l *expr.Literal, value scalar.Param) phrase {
 
 // infixLevels lists the functions that are written as their name between two operands.
 var infixLevels = map[*expr.Function]level{
-	expr.Add: sumLevel, expr.Subtract: sumLevel, expr.Multiply: productLevel,
+	expr.Add: sumLevel, expr.Subtract: sumLevel, expr.Multiply: productLevel, expr.Quotient: productLevel,
 	expr.Append: operatorLevel, expr.Member: operatorLevel, expr.MemberText: operatorLevel,
 }
 

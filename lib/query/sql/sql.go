@@ -26,6 +26,8 @@ type Statement struct {
 	// ExactKeys are the pairs of text columns that it joins in the belief that only
 	// identical texts are equal there.
 	ExactKeys [][2]catalog.ColumnID
+	// NotNull are the columns that it sorts in the belief that they hold no NULL.
+	NotNull []catalog.ColumnID
 	// ReadsDate is set if its result depends on the date in some zone, and ReadsTime if on the time of day.
 	ReadsDate, ReadsTime bool
 

@@ -64,6 +64,9 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 		q = q.nestedUnless(!q.isCut())
 		q.sort(s.Order...)
 		q.limit, q.offset = s.Count, s.Offset
+		if c := s.NotNull; c != nil {
+			p.statement.NotNull = append(p.statement.NotNull, c.Scan.Entity.Table.ColumnID(c.Stored.Name))
+		}
 		return q
 	case *plan.Repack:
 		return p.repack(s, outer)

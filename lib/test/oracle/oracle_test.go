@@ -132,7 +132,7 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 	}
 	for _, t := range s.tables {
 		described := cat.Table(catalog.Relation{Schema: s.schema, Name: t.name})
-		described.RowEstimate = pick[int64](s.dice, 0, 10, 1e3, 1e5, 1e7, 1e9)
+		described.RowEstimate = pick[int64](s.dice, 0, 1, 1e3, 1e5, 1e7, 1e9)
 		for _, c := range described.Columns {
 			if s.chance(80) { // values that repeat make a large anchor gather its rows
 				c.Profile = &catalog.Profile{Sampled: 100, Distinct: 3}
