@@ -28,6 +28,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/policy"
 	"sb/lib/query/bind"
+	"sb/lib/query/calendar"
 	"sb/lib/query/cells"
 	"sb/lib/query/plan"
 	"sb/lib/query/planner"
@@ -91,7 +92,7 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 		return nil, c.refuse(req, fault)
 	}
 	fast := q.rewritten()
-	q.isLight = q.endsAtOnce(fast.Query().In)
+	q.isLight = c.isLight(q.bound.Calendar, fast.Query().In)
 	if !q.isLight && q.isRuinous(fast.Query().In) {
 		return nil, c.refuse(req, q.tooCostly())
 	}
@@ -220,6 +221,8 @@ type Query struct {
 	Checks []Query
 	// ReadsDate and ReadsTime are as in [sql.Statement].
 	ReadsDate, ReadsTime bool
+	// IsLight is set if it is sure to end at once, by its shape and the sizes of its tables.
+	IsLight bool
 
 	// screened holds, for each place in a row, the screened columns that its text is made from.
 	screened [][]catalog.ColumnID
@@ -237,21 +240,6 @@ func (q Query) Key() Key {
 		fmt.Fprintf(h, " %x", check.Key())
 	}
 	return Key(h.Sum(nil))
-}
-
-// lightRows is about how many rows Postgres reads in the time that a person does not notice.
-const lightRows = 200_000
-
-// IsLight reports whether the query is likely to end at once, by the sizes of its tables.
-func (q Query) IsLight() bool {
-	var rows int64
-	for _, t := range q.Tables {
-		if t.Type == catalog.View || t.Type == catalog.ForeignTable {
-			return false
-		}
-		rows += t.Rows()
-	}
-	return rows < lightRows
 }
 
 // newQuery returns one of the forms of a plan's statement.
@@ -273,13 +261,16 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 	if err != nil {
 		return Query{}, err
 	}
-	return c.newQuery(checked, sql.Print(checked), (*sql.Statement).Text), nil
+	q := c.newQuery(checked, sql.Print(checked), (*sql.Statement).Text)
+	q.IsLight = c.isLight(new(calendar.Calendar), small.In)
+	return q, nil
 }
 
 // Query returns the query to run. It asks for the rows of later pages too, and for one past those,
 // to tell whether there are more. It may end with columns that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
+	run.IsLight = q.isLight
 	run.Indexes, run.ExactKeys, run.NotNull = q.statement.Indexes, q.statement.ExactKeys, q.statement.NotNull
 	for _, o := range q.bound.Last().Shown() {
 		run.screened = append(run.screened, q.screenedSources(nil, o))

@@ -14,15 +14,15 @@ import (
 
 const (
 	// lightCost is about the longest wait that a person does not notice.
-	lightCost = 50 * time.Millisecond
+	lightCost = 20 * time.Millisecond
 	// margin is how far within the limit a suggested call must be, since an estimate errs on the low side.
 	margin = 4
 )
 
-// endsAtOnce reports whether a plan is sure to end at once. Only the queue learns of it, so it may go by
+// isLight reports whether a plan is sure to end at once. Only the queue learns of it, so it may go by
 // the sizes that a tenant is not told.
-func (q *Compiled) endsAtOnce(fast plan.Step) bool {
-	return cost.Most(q.compiler.Model.Whole().Catalog, q.bound.Calendar, fast) < lightCost
+func (c *Compiler) isLight(cal *calendar.Calendar, root plan.Step) bool {
+	return cost.Most(c.Model.Whole().Catalog, cal, root) < lightCost
 }
 
 // leastCost goes by the caller's own catalog, in which a tenant finds no sizes.

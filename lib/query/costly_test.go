@@ -86,3 +86,21 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlySmallWorkIsLight(t *testing.T) {
+	_, agent := shop(t)
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"}).RowEstimate = 50_000
+	snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "labels"}).RowEstimate = 1e8
+	compiler := query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{})}
+	for call, want := range map[string]bool{
+		`{"name":"revenue","group_by":["customer.country"]}`:                        true,
+		`{"select":["trailing(stddev(order.total), 365, day)"],"time_grain":"day"}`: false,
+		`{"name":"gifts"}`: false,
+		`{"name":"customers","group_by":["region.region"]}`: false, // a view
+	} {
+		if got := sbtest.Must(compiler.CompileJSON([]byte(call))).Query().IsLight; got != want {
+			t.Errorf("%s is light: %v, want %v", call, got, want)
+		}
+	}
+}
