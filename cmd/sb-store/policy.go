@@ -24,7 +24,8 @@ var policyCommand = &cli.Command{
 	Summary: "Show each column's tag, the reason for it, and what agents may use it for.",
 	Help: `It shows the policy in force: the stored one, the policy file where that is
 stricter, and the flags. Give it the flags that sb-mcp runs with.`,
-	Examples: []string{"sb-store policy users", "sb-store policy --role support", "sb-store policy --json | jq 'select(.blocked)'"},
+	Examples:    []string{"sb-store policy users", "sb-store policy --role support", "sb-store policy --json | jq 'select(.blocked)'"},
+	Subcommands: []*cli.Command{setCommand, unsetCommand},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		readView, asJSON := viewFlags(fs, storeFlags(fs)), jsonFlag(fs)
 		var caller identity.Flags

@@ -5,9 +5,12 @@ import (
 	"strings"
 )
 
+// DefaultStorePath is where the store is without --store-path.
+const DefaultStorePath = "./schemabrain.db"
+
 // StorePath declares --store-path.
 func StorePath(fs *flag.FlagSet) *string {
-	return fs.String("store-path", "./schemabrain.db", "the store's `file`")
+	return fs.String("store-path", DefaultStorePath, "the store's `file`")
 }
 
 // List is a flag that may be given more than once.

@@ -163,20 +163,26 @@ func ReadsClock(e expr.Expr) bool {
 	return false
 }
 
+// OverrideFaults says why the policy cannot override a column of that name, if it cannot.
+func (m *Model) OverrideFaults(id catalog.ColumnID) []Fault {
+	if m.Computed(id) != nil {
+		return nil
+	}
+	h := Health{ID: ID{"policy", id.String()}}
+	if e := m.Entities.Get(id.Table); e != nil && id.Schema == "" {
+		h.faultf("", "%s has no computed column %s; a stored one is named as schema.table.column", e.Name, catalog.Spell(id.Column))
+	} else if t := h.table("", m.Catalog, id.Relation()); t != nil {
+		h.column("", t, id.Column)
+	}
+	return h.Faults
+}
+
 func (m *Model) policyFaults() (faults []Fault) {
 	if m.Def.Policy == nil {
 		return nil
 	}
 	for _, o := range m.Def.Policy.Overrides {
-		h := Health{ID: ID{"policy", o.Column.String()}}
-		if e := m.Entities.Get(o.Column.Table); e != nil && o.Column.Schema == "" && m.Computed(o.Column) == nil {
-			h.faultf("", "%s has no computed column %s; a stored one is named as schema.table.column", e.Name, catalog.Spell(o.Column.Column))
-		} else if m.Computed(o.Column) == nil {
-			if t := h.table("", m.Catalog, o.Column.Relation()); t != nil {
-				h.column("", t, o.Column.Column)
-			}
-		}
-		faults = append(faults, h.Faults...)
+		faults = append(faults, m.OverrideFaults(o.Column)...)
 	}
 	for _, b := range m.Breakdowns {
 		faults = append(faults, b.Faults...)

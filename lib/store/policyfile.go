@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"sb/lib/cli"
 	"sb/lib/model/defs"
 	"sb/lib/policy"
 )
@@ -37,6 +38,20 @@ type PolicyOptions struct {
 
 // DeclareFlags declares the flags that fill in o.
 func (o *PolicyOptions) DeclareFlags(fs *flag.FlagSet) { o.Rules.DeclareFlags(fs, &o.PolicyPath) }
+
+// Flags returns those by which a command finds the store at storePath and its policy. It leaves out defaults.
+func (o *PolicyOptions) Flags(storePath string) (flags []string) {
+	if filepath.Clean(storePath) != filepath.Clean(cli.DefaultStorePath) {
+		flags = append(flags, "--store-path", storePath)
+	}
+	if o.PolicyPath != "" {
+		flags = append(flags, "--policy-path", o.PolicyPath)
+	}
+	if o.Rules.Block != 0 {
+		flags = append(flags, "--pii-block", o.Rules.Block.String())
+	}
+	return flags
+}
 
 // CheckFlags refuses a value that is out of range, and a file that is not there.
 func (o *PolicyOptions) CheckFlags() error {

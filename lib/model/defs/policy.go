@@ -16,15 +16,9 @@ import (
 // still existed. One that only opens a column may be of a computed one that is
 // yet to be applied. Every error is a [Faults].
 func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...semantic.Override) (*semantic.Policy, error) {
-	set, err := Parse(name, data)
-	if err == nil {
-		set, err = set.Resolve(cat)
-	}
-	switch {
-	case err != nil:
+	set, err := parsePolicySet(name, data, cat)
+	if err != nil {
 		return nil, err
-	case set.Policy == nil:
-		return nil, Faults{{Position{name, 1}, "the file holds no policy"}}
 	}
 	var p parser
 	for _, o := range set.Policy.Overrides {
@@ -43,6 +37,18 @@ func ParsePolicy(name string, data []byte, cat *catalog.Catalog, applied ...sema
 		return nil, err
 	}
 	return set.Policy, nil
+}
+
+// parsePolicySet parses and resolves a file that must hold a policy.
+func parsePolicySet(name string, data []byte, cat *catalog.Catalog) (*Set, error) {
+	set, err := Parse(name, data)
+	if err == nil {
+		set, err = set.Resolve(cat)
+	}
+	if err == nil && set.Policy == nil {
+		err = Faults{{Position{name, 1}, "the file holds no policy"}}
+	}
+	return set, err
 }
 
 // matchesIgnoringCase reports whether a person may have written one name for the other.
@@ -163,7 +169,7 @@ func (s *Set) Resolve(cat *catalog.Catalog) (*Set, error) {
 	seen := map[ID]bool{}
 	for _, o := range s.Policy.Overrides {
 		written := OverrideID(o)
-		o.Column = resolveColumn(cat, o.Column)
+		o.Column = ResolveColumn(cat, o.Column)
 		id := OverrideID(o)
 		if seen[id] {
 			faults = append(faults, Fault{s.Locate(written, ""), fmt.Sprintf("%s: the column is also overridden at %s", id, out.Locate(id, ""))})
@@ -175,7 +181,8 @@ func (s *Set) Resolve(cat *catalog.Catalog) (*Set, error) {
 	return &out, faults.Err()
 }
 
-func resolveColumn(cat *catalog.Catalog, id catalog.ColumnID) catalog.ColumnID {
+// ResolveColumn spells a name as the catalog does, if it fits one column there.
+func ResolveColumn(cat *catalog.Catalog, id catalog.ColumnID) catalog.ColumnID {
 	if tables := cat.Match(id.Relation()); len(tables) == 1 {
 		if c := tables[0].MatchColumn(id.Column); c != nil {
 			return tables[0].ColumnID(c.Name)

@@ -140,13 +140,14 @@ func PolicyFileOf(p *semantic.Policy, comment string) File {
 		w.WriteString("column_overrides:\n")
 	}
 	for _, o := range p.Overrides {
-		tag := []string{"sensitivity", string(o.Sensitivity)}
-		if o.Categories != 0 {
-			tag = append(tag, "categories", list(o.Categories.Names(), scalar))
-		}
-		w.key("  "+scalar(o.Column.String()), flow(append(tag, "force", listOfAny(o.Force.Names()))...))
+		w.WriteString("  " + overrideLine(o) + "\n")
 	}
 	return w.file(Policy, "")
+}
+
+func overrideLine(o semantic.Override) string {
+	return scalar(o.Column.String()) + ": " +
+		flow("sensitivity", string(o.Sensitivity), "categories", listOfAny(o.Categories.Names()), "force", listOfAny(o.Force.Names()))
 }
 
 // BreakdownLine returns the line under breakdowns, in the policy file, that gives one.

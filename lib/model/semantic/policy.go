@@ -37,6 +37,34 @@ type Override struct {
 	Force catalog.Categories `json:"-"`
 }
 
+// Override returns that of a column, or nil. The policy may be nil.
+func (p *Policy) Override(column catalog.ColumnID) *Override {
+	if p == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(p.Overrides, func(o Override) bool { return o.Column == column }); i >= 0 {
+		return &p.Overrides[i]
+	}
+	return nil
+}
+
+// WithoutOverride returns a copy of the policy, which may be nil, with none for the column.
+func (p *Policy) WithoutOverride(column catalog.ColumnID) *Policy {
+	if p == nil {
+		return new(Policy)
+	}
+	next := *p
+	next.Overrides = slices.DeleteFunc(slices.Clone(p.Overrides), func(o Override) bool { return o.Column == column })
+	return &next
+}
+
+// WithOverride is like [Policy.WithoutOverride], and puts the override last.
+func (p *Policy) WithOverride(o Override) *Policy {
+	next := p.WithoutOverride(o.Column)
+	next.Overrides = append(next.Overrides, o)
+	return next
+}
+
 // A Breakdown lists the expressions by which agents may ask about an entity's confidential columns.
 type Breakdown struct {
 	Entity string   `json:"entity"`

@@ -5,9 +5,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 
 	"sb/lib/audit"
+	"sb/lib/catalog"
 	"sb/lib/store"
 )
 
@@ -22,6 +24,8 @@ type view struct {
 	Policy    *policyView
 	PolicyErr error
 
+	// flags make a command find this store and its policy from any folder.
+	flags  []string
 	origin audit.Hash // of the oldest row in the store's own log, which tells one store from another
 }
 
@@ -30,6 +34,22 @@ type view struct {
 type listings struct {
 	entities, joins, metrics definitions
 	graph                    *graph
+}
+
+// RetagCommand returns the command that gives a column the sensitivity. The view must have a policy.
+func (v *view) RetagCommand(id catalog.ColumnID, s catalog.Sensitivity) string {
+	return v.Guard.Retag(v.Model, id, s).Command(v.flags...)
+}
+
+func (o Options) commandFlags() []string {
+	absolute := func(path string) string {
+		if abs, err := filepath.Abs(path); err == nil && path != "" {
+			return abs
+		}
+		return path
+	}
+	o.PolicyPath = absolute(o.PolicyPath)
+	return o.Flags(absolute(o.StorePath))
 }
 
 // views keeps the latest view.
@@ -69,7 +89,7 @@ func (vs *views) current(ctx context.Context, r *readers, opts Options) (*view, 
 	if now == last {
 		return vs.last, nil
 	}
-	v := &view{View: now, origin: origin}
+	v := &view{View: now, flags: opts.commandFlags(), origin: origin}
 	v.Version = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, v.origin, now.Generation, now.PolicyVersion())))
 	if err == nil {
 		v.Policy = newPolicy(now.Catalog, now.Guard)

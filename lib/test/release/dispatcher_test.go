@@ -84,7 +84,7 @@ func TestSchemaBrainsCommandLines(t *testing.T) {
 		{"schemabrain index --no-pii-classify", 2, "refused"},
 		{"schemabrain serve --no-audit", 2, "--no-audit"},
 		{"schemabrain mine-queries", 2, "run: schemabrain index"},
-		{"schemabrain policy tag clear a.b.c", 2, "column_overrides"},
+		{"schemabrain policy tag clear a.b.c", 2, "sb-store policy unset"},
 		{"schemabrain", 2, "Examples:"},
 		{"schemabrain metrics suggest --help", 0, "Examples:"},
 		{`ln -s "$(command -v schemabrain)" link; PATH=/usr/bin:/bin ./link -V`, 0, "schemabrain "},
