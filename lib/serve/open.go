@@ -154,6 +154,15 @@ func (s *Server) chooseSource(ctx context.Context) error {
 	return err
 }
 
+// Queued returns how many queries wait for a connection to the database.
+func (s *Server) Queued() int64 {
+	db, err := s.source()
+	if err != nil {
+		return 0
+	}
+	return db.Queued()
+}
+
 // Close closes the pages, the database and the store, once any indexing has ended. End
 // the context of Open to cut that short.
 func (s *Server) Close() error {

@@ -69,7 +69,5 @@ func (q *queue) await(ctx context.Context, gate *semaphore.Weighted, limit time.
 		limit, q.running.Load(), q.waiting.Load()-1)}
 }
 
-// Load returns how many transactions are running, and how many wait for their turn.
-func (db *DB) Load() (running, waiting int64) {
-	return db.queue.running.Load(), db.queue.waiting.Load()
-}
+// Queued returns how many transactions wait for their turn.
+func (db *DB) Queued() int64 { return db.queue.waiting.Load() }

@@ -86,7 +86,7 @@ func Listen(ctx context.Context, tools *serve.Server, opts Options) (s *Server, 
 		s.Provider, err = signin.Discover(ctx, s.OIDC, tools.Logf)
 	}
 	if err == nil {
-		s.telemetry, err = telemetry.Start(ctx, tools.Logf)
+		s.telemetry, err = telemetry.Start(ctx, tools.Queued, tools.Logf)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.listener.Close())

@@ -85,6 +85,9 @@ func TestTelemetryHasNoValues(t *testing.T) {
 	r.Post(t.Context(), "Zanzibar", call)
 	r.terminate(t)
 	r.Wait()
+	if !strings.Contains(received["/v1/metrics"].String(), "db.client.connection.pending_requests") {
+		t.Error("the metrics lack the queue")
+	}
 	for path, own := range map[string]string{"/v1/traces": "tools/call get_metric", "/v1/metrics": "mcp.server.operation.duration"} {
 		sent := received[path].String()
 		for _, want := range []string{own, traceID, "reports", "get_metric", "analyst", "success", "unknown_name", "invalid_token"} {

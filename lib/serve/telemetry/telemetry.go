@@ -36,8 +36,9 @@ type Exporter struct {
 // durationBuckets are in seconds.
 var durationBuckets = []float64{0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60}
 
-// Start exports the signals that a variable gives a destination for. Failures to export go to logf.
-func Start(ctx context.Context, logf func(format string, a ...any)) (*Exporter, error) {
+// Start exports the signals that a variable gives a destination for. Queued returns how many
+// queries wait for a connection. Failures to export go to logf.
+func Start(ctx context.Context, queued func() int64, logf func(format string, a ...any)) (*Exporter, error) {
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { logf("telemetry: %v", err) }))
 	service, err := resource.New(ctx, resource.WithTelemetrySDK(),
 		resource.WithAttributes(attribute.String("service.name", "sb"), attribute.String("service.version", cli.Version())), resource.WithFromEnv())
@@ -64,6 +65,15 @@ func Start(ctx context.Context, logf func(format string, a ...any)) (*Exporter, 
 	e.tracer = tracers.Tracer("sb")
 	e.duration, err = meters.Meter("sb").Float64Histogram("mcp.server.operation.duration", metric.WithUnit("s"),
 		metric.WithDescription("The time from a request's arrival to its reply."), metric.WithExplicitBucketBoundaries(durationBuckets...))
+	if err != nil {
+		return nil, err
+	}
+	_, err = meters.Meter("sb").Int64ObservableUpDownCounter("db.client.connection.pending_requests", metric.WithUnit("{request}"),
+		metric.WithDescription("The queries that wait for a connection to the database."),
+		metric.WithInt64Callback(func(_ context.Context, o metric.Int64Observer) error {
+			o.Observe(queued())
+			return nil
+		}))
 	if err != nil {
 		return nil, err
 	}
