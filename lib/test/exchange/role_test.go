@@ -70,7 +70,7 @@ func TestARoleLearnsNothingBeyondItsReach(t *testing.T) {
 }
 
 // word takes "visit ID", which is how a page says visit_id, as one.
-var word = regexp.MustCompile(`\w+( ID)?`)
+var word = regexp.MustCompile(`\w+( ID| site)?`)
 
 // A role reaches some entities, and the rows of the departments in which a column has one of some values.
 type role struct {
