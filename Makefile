@@ -14,7 +14,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_TOOLS = .tools/python/.installed
 NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-http bench-scale bench-sql bench-tpch clean
+.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-http bench-peers bench-scale bench-sql bench-tpch clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -77,6 +77,9 @@ bench: build
 
 bench-http: build
 	go run -trimpath ./scripts/bench http
+
+bench-peers: build
+	go run ./scripts/bench peers
 
 bench-scale: build
 	go run ./scripts/bench scale

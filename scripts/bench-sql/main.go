@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
 
 	"sb/lib/cli"
 	"sb/lib/cli/sibling"
@@ -24,25 +22,13 @@ import (
 	"sb/lib/serve/tools"
 	"sb/lib/source"
 	"sb/lib/store"
+	"sb/scripts/sales"
 )
-
-var (
-	//go:embed schema.sql
-	schema string
-	//go:embed definitions.yaml
-	definitions []byte
-	//go:embed cases.yaml
-	casesYAML []byte
-)
-
-type question struct {
-	Name, Call string
-	SQL        []string
-}
 
 type bench struct {
 	rows, runs int
 	only       string
+	server     *postgres.Server
 	db         *source.DB
 	service    *tools.Service
 }
@@ -79,8 +65,8 @@ func (b *bench) run(ctx context.Context, std cli.Streams, _ []string) (err error
 	}
 	defer b.service.Store.Close()
 
-	var questions []question
-	if err := yaml.Unmarshal(casesYAML, &questions); err != nil {
+	questions, err := sales.Questions()
+	if err != nil {
 		return err
 	}
 	table := cli.NewTable(std.Out, "QUESTION", "GET_METRIC", "BEST SQL", "RATIO", "ALL SQL")
@@ -102,11 +88,12 @@ func (b *bench) load(ctx context.Context, server *postgres.Server) (err error) {
 	if err := server.Start(ctx); err != nil {
 		return err
 	}
-	for _, sql := range []string{fmt.Sprintf("SET bench.rows = %d;\n%s", b.rows, schema), "VACUUM ANALYZE"} {
+	for _, sql := range []string{sales.Schema(b.rows), "VACUUM ANALYZE"} {
 		if err := server.Exec(ctx, "postgres", sql); err != nil {
 			return err
 		}
 	}
+	b.server = server
 	b.db, err = source.Open(server.URL("postgres"))
 	return err
 }
@@ -122,22 +109,19 @@ func (b *bench) index(ctx context.Context, std cli.Streams, dir, connection stri
 	})
 	stages := index.Pipeline{Programs: sibling.Runner{Dir: "bin", Stderr: std.Err}, Store: st}
 	file := filepath.Join(dir, "definitions.yaml")
-	return errors.Join(stages.Index(ctx, connection), os.WriteFile(file, definitions, 0o600), stages.Apply(ctx, file))
+	return errors.Join(stages.Index(ctx, connection), os.WriteFile(file, []byte(sales.Definitions), 0o600), stages.Apply(ctx, file))
 }
 
 // time takes turns between the call and each SQL, and keeps the best time of each.
-func (b *bench) time(ctx context.Context, q question) (ours time.Duration, theirs []time.Duration, err error) {
+func (b *bench) time(ctx context.Context, q sales.Question) (ours time.Duration, theirs []time.Duration, err error) {
 	best := slices.Repeat([]time.Duration{time.Hour}, 1+len(q.SQL))
 	for range b.runs {
-		began := time.Now()
-		reply := b.service.Call(ctx, tools.Request{Tool: "get_metric", Arguments: []byte(q.Call)})
-		best[0] = min(best[0], time.Since(began).Round(time.Millisecond))
-		var got []string
-		for _, row := range gjson.GetBytes(reply.JSON, "data.rows").Array() {
-			for _, value := range row.ForEach {
-				got = append(got, value.String())
-			}
+		if err := b.server.Exec(ctx, "postgres", "SELECT pg_current_xact_id()"); err != nil { // a commit, so that no rows are reused
+			return 0, nil, err
 		}
+		began := time.Now()
+		got := b.values(ctx, q.Call)
+		best[0] = min(best[0], time.Since(began).Round(time.Millisecond))
 		for i, sql := range q.SQL {
 			began := time.Now()
 			result, err := b.db.Read(ctx, source.Query{SQL: sql})
@@ -146,9 +130,25 @@ func (b *bench) time(ctx context.Context, q question) (ours time.Duration, their
 			}
 			best[i+1] = min(best[i+1], time.Since(began).Round(time.Millisecond))
 			if !slices.EqualFunc(got, slices.Concat(result.Rows...), func(a string, b *string) bool { return b != nil && a == *b }) {
-				return 0, nil, fmt.Errorf("SQL %d gives other rows than %.600s", i+1, reply.JSON)
+				return 0, nil, fmt.Errorf("SQL %d gives other rows than %.600s", i+1, fmt.Sprint(got))
 			}
 		}
 	}
 	return best[0], best[1:], nil
+}
+
+// values returns those of all the rows of a call, page by page.
+func (b *bench) values(ctx context.Context, call string) (values []string) {
+	for page := call; ; {
+		data := gjson.GetBytes(b.service.Call(ctx, tools.Request{Tool: "get_metric", Arguments: []byte(page)}).JSON, "data")
+		for _, row := range data.Get("rows").Array() {
+			for _, value := range row.ForEach {
+				values = append(values, value.String())
+			}
+		}
+		if !data.Get("cursor").Exists() {
+			return values
+		}
+		page = `{"cursor":` + data.Get("cursor").Raw + "," + call[1:]
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -43,6 +44,8 @@ const (
 --- {version: 1, roles: {analyst: {members: ["group:data"]}}}`
 	// takings is in every right answer.
 	takings = "55055"
+	// serial is in every call, and is counted up from each to the next, so that no rows can be reused.
+	serial = 1_000_000_000
 )
 
 // A webServer is sb or DBHub, listening.
@@ -76,10 +79,10 @@ func (r *rig) overHTTP() {
 
 	dbhub := p.listen(`DSN=$DATABASE_URL?sslmode=disable exec node_modules/.bin/dbhub --transport http --host 127.0.0.1 --port $PORT --auth-token bench`)
 	defer dbhub.stop()
-	dbhub.tool, dbhub.args, dbhub.token = "execute_sql", `{"sql":"SELECT sum(cents) FROM sales"}`, func(int) string { return "bench" }
+	dbhub.tool, dbhub.args, dbhub.token = "execute_sql", `{"sql":"SELECT sum(cents) FROM sales WHERE id < %d"}`, func(int) string { return "bench" }
 	sb := p.listen("exec sb-mcp --listen 127.0.0.1:$PORT --max-requests-per-minute 0 --audience sb --oidc-issuer " + provider.URL)
 	defer sb.stop()
-	sb.tool, sb.args, sb.token = "get_metric", `{"name":"takings"}`, func(client int) string {
+	sb.tool, sb.args, sb.token = "get_metric", `{"name":"takings","filters":[{"column":"sale.id","op":"lt","value":%d}]}`, func(client int) string {
 		return provider.Token(oidctest.Claims{"sub": strconv.Itoa(client), "aud": "sb", "groups": []string{"data"}})
 	}
 
@@ -157,7 +160,7 @@ func (s *webServer) request(revision string, client int) []byte {
 		meta = `,"_meta":{"io.modelcontextprotocol/protocolVersion":"` + revision + `","io.modelcontextprotocol/clientCapabilities":{},` +
 			`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}`
 	}
-	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s%s}}`, s.tool, s.args, meta)
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s%s}}`, s.tool, fmt.Sprintf(s.args, serial), meta)
 	req := must(http.NewRequest(http.MethodPost, "http://"+s.address+"/mcp", strings.NewReader(body)))
 	req.Header = http.Header{
 		"Authorization": {"Bearer " + s.token(client)}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
@@ -215,11 +218,15 @@ func (r *rig) backends() map[int]time.Duration {
 	return used
 }
 
+var callsMade atomic.Int64
+
 // callUntil is a bare client, since it shares the cores with what it times. It checks each answer.
 func callUntil(end time.Time, conn net.Conn, request []byte) (times []time.Duration, err error) {
 	in := bufio.NewReader(conn)
 	var body bytes.Buffer
+	digits := request[bytes.LastIndex(request, []byte(strconv.Itoa(serial))):]
 	for len(times) == 0 || time.Now().Before(end) {
+		copy(digits, strconv.FormatInt(serial+callsMade.Add(1), 10))
 		began := time.Now()
 		if _, err := conn.Write(request); err != nil {
 			return nil, err

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command bench times the binaries in bin/ through the interfaces that users
-// call: beside SchemaBrain 0.6.0 or DBHub on one Postgres, or alone at two sizes.
+// call: beside SchemaBrain 0.6.0, DBHub or Malloy on one Postgres, or alone at two sizes.
 package main
 
 import (
@@ -20,6 +20,7 @@ func main() {
 		Setup:   on((*rig).compare),
 		Subcommands: []*cli.Command{
 			{Name: "scale", Summary: "Time every command and tool at two sizes.", Setup: on((*rig).scale)},
+			{Name: "peers", Summary: "Time questions beside plain SQL, DBHub and Malloy, which it installs into a scratch folder.", Setup: on((*rig).besidePeers)},
 			{Name: "http", Summary: "Time sb-mcp --listen beside DBHub, which it installs into a scratch folder.", Setup: on((*rig).overHTTP)},
 		},
 	})

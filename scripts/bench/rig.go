@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"sb/lib/cli"
 	"sb/lib/operate/postgres"
 )
@@ -27,19 +29,24 @@ type rig struct {
 	dir    string
 	server *postgres.Server
 	url    string // lacks the database's name
+	writer *pgconn.PgConn
 }
 
 func (r *rig) open() {
 	r.dir = must(os.MkdirTemp("", "sb-bench-"))
 	port := freePort()
 	r.server = postgres.New(filepath.Join(r.dir, "postgres"), "listen_addresses=127.0.0.1", fmt.Sprint("port=", port),
-		"fsync=off", "shared_buffers=512MB", "autovacuum=off")
+		"fsync=off", "shared_buffers=512MB", "autovacuum=off", "jit=off", "timezone=UTC")
 	check(r.server.Start(r.ctx))
 	password := rand.Text()
 	check(r.server.Exec(r.ctx, "postgres", "CREATE ROLE reader LOGIN IN ROLE pg_read_all_data PASSWORD '"+password+"'"))
 	r.url = fmt.Sprintf("postgresql://reader:%s@127.0.0.1:%d/", password, port)
+	r.writer = must(pgconn.Connect(r.ctx, r.server.URL("postgres")))
 	check(os.Setenv("PATH", must(filepath.Abs("bin"))+":"+os.Getenv("PATH")))
 }
+
+// commit ends a transaction, after which sb reuses no earlier rows.
+func (r *rig) commit() { must(r.writer.Exec(r.ctx, "SELECT pg_current_xact_id()").ReadAll()) }
 
 func freePort() int {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))

@@ -17,6 +17,7 @@ import (
 
 // A session is a bare MCP client, which adds next to nothing to what it times.
 type session struct {
+	*rig
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
@@ -26,12 +27,18 @@ type session struct {
 	listSize int
 }
 
-func (p project) serve(program string, args ...string) *session {
+// start runs a program that answers each line with one.
+func (p project) start(program string, args ...string) *session {
 	cmd := exec.CommandContext(p.ctx, program, args...)
 	cmd.Dir, cmd.Env = p.dir, p.command("").Env
-	s := &session{cmd: cmd, in: must(cmd.StdinPipe()), out: bufio.NewReaderSize(must(cmd.StdoutPipe()), 1<<20)}
-	began := time.Now()
+	s := &session{rig: p.rig, cmd: cmd, in: must(cmd.StdinPipe()), out: bufio.NewReaderSize(must(cmd.StdoutPipe()), 1<<20)}
 	check(cmd.Start())
+	return s
+}
+
+func (p project) serve(program string, args ...string) *session {
+	began := time.Now()
+	s := p.start(program, args...)
 	s.ask("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
 	must(fmt.Fprintln(s.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`))
 	s.listSize = len(s.ask("tools/list", "{}"))
@@ -41,19 +48,31 @@ func (p project) serve(program string, args ...string) *session {
 
 func (s *session) ask(method, params string) []byte {
 	s.id++
-	must(fmt.Fprintf(s.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", s.id, method, params))
+	return s.exchange(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`, s.id, method, params))
+}
+
+func (s *session) exchange(line string) []byte {
+	must(fmt.Fprintln(s.in, line))
 	return must(s.out.ReadSlice('\n'))
+}
+
+// call returns how long a tool took, and its result.
+func (s *session) call(tool, args string) (time.Duration, gjson.Result) {
+	began := time.Now()
+	reply := s.ask("tools/call", `{"name":"`+tool+`","arguments":`+args+`}`)
+	took := time.Since(began)
+	return took, gjson.GetBytes(reply, "result")
 }
 
 // A toolCall is a call, and the statuses that it may have.
 type toolCall struct{ name, tool, args, statuses string }
 
+// time times a call whose rows cannot be reused.
 func (s *session) time(c toolCall) time.Duration {
-	began := time.Now()
-	reply := s.ask("tools/call", `{"name":"`+c.tool+`","arguments":`+c.args+`}`)
-	took := time.Since(began)
-	if status := gjson.GetBytes(reply, "result.structuredContent.status").Str; !must(regexp.MatchString("^("+c.statuses+")$", status)) {
-		check(fmt.Errorf("%s %s: %.1000s", c.tool, c.args, reply))
+	s.commit()
+	took, result := s.call(c.tool, c.args)
+	if !must(regexp.MatchString("^("+c.statuses+")$", result.Get("structuredContent.status").Str)) {
+		check(fmt.Errorf("%s %s: %.1000s", c.tool, c.args, result.Raw))
 	}
 	return took
 }

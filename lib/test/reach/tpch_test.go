@@ -82,6 +82,7 @@ func BenchmarkTPCH(b *testing.B) {
 		}
 		ours, theirs := time.Hour, time.Hour
 		for range 5 {
+			db.Exec(b, "SELECT pg_current_xact_id()") // a commit, so that no rows are reused
 			ours, theirs = min(ours, timed(func() { agent.Call(b, "query", call) })), min(theirs, timed(func() { db.Rows(b, sql) }))
 		}
 		ratio := ours.Seconds() / theirs.Seconds()

@@ -21,3 +21,5 @@
 {version: 1, name: refunded, entity: refund, measure: {agg: sum, column: cents}, time_dimension: refund.refunded_at}
 ---
 {version: 1, name: baskets, entity: sale, measure: {agg: count_distinct, column: basket_id}, time_dimension: sale.sold_at}
+---
+{version: 1, name: store_count, entity: store, measure: {agg: count, column: id}}
