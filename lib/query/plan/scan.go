@@ -23,6 +23,8 @@ type Scan struct {
 	// entity's conditions, windows over all its rows, and computed keys. The joins that those
 	// need are its own, so that no condition of a call has a say in them.
 	own Joined
+	// joinable is what its hop asks of a row. It is tested last, since a window sees the other rows too.
+	joinable expr.Expr
 	// sortable says which columns may settle the order of rows in a window.
 	sortable func(*catalog.Column) bool
 	// origin is the path to the anchor of a subquery.
@@ -73,7 +75,7 @@ func NewScanOf(e *model.Entity, rows Step, columns []*Column) *Scan {
 }
 
 // Rows returns the steps that make the scan's rows. Rewrites leave those as they are.
-func (s *Scan) Rows() Step { return s.own.Rows }
+func (s *Scan) Rows() Step { return Where(s.own.Rows, s.joinable) }
 
 // Column returns the scan's column for one of its table's.
 func (s *Scan) Column(c *catalog.Column) *Column {
@@ -200,7 +202,7 @@ func (s *Scan) follow(h *model.Hop, private bool) *Scan {
 	}
 	far := NewScan(h.To, s.sortable)
 	far.Parent, far.Hop = s, h
-	far.own.Keep(far.farConditions(h))
+	far.joinable = far.farConditions(h)
 	s.children = append(s.children, child{far, private})
 	return far
 }

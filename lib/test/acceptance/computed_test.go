@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"sb/lib/serve/envelope"
+	"sb/lib/test/agenttest"
 )
 
 func TestComputedColumnsOfTheYAML(t *testing.T) {
@@ -158,4 +159,14 @@ func TestComputedColumnIsAsGuardedAsItsParts(t *testing.T) {
 		{"a share of an amount, from its cells", `{"select":["avg(employee.monthly)"]}`, "450"},
 		{"a star leaves the guarded out", `{"select":["team.*"]}`, "1|large|6; 2|small|2"},
 	})
+}
+
+func TestAWindowInAColumnSeesTheRowsThatAJoinLeavesOut(t *testing.T) {
+	t.Parallel()
+	a := agenttest.New(t, database(t, `
+		CREATE TABLE shop (id int PRIMARY KEY, size int); INSERT INTO shop VALUES (1, 30), (2, 20), (3, 10);
+		CREATE TABLE sale (id int PRIMARY KEY, shop_id int); INSERT INTO sale VALUES (1, 1), (2, 3)`),
+		entity("shop", "public.shop", "id", "columns: {place: {expr: rank() over (order by size desc)}}")+entity("sale", "public.sale", "id")+
+			join("sale_shop", "sale.shop_id", "shop.id")+"where: shop.size < 25\n")
+	wantRows(t, a, `{"from":"sale","select":["sale.id","shop.place"]}`, "1|null; 2|3")
 }

@@ -206,6 +206,10 @@ func settle(seen *tally, err *error) {
 	case undecided:
 		seen.add("undecided", "undecided: "+string(cause))
 	case repeatedKey:
+		if cause.where != nil && cause.near().where != nil { // only the rows that their entity keeps are checked
+			seen.add("undecided", "undecided: a row that may be left out meets several")
+			return
+		}
 		*err = fmt.Errorf("it was answered, though a row meets several across %s", cause.name)
 	default:
 		*err = fmt.Errorf("%v\n%.1500s", cause, debug.Stack())
