@@ -23,11 +23,11 @@ var listCommand = &cli.Command{
 	Summary: "Show the newest rows.",
 	Examples: []string{
 		"sb-audit list --status refused --since 7d",
+		"sb-audit list --search orders.total --caller ada --since 2026-06-13 --until 2026-06-13",
 		"sb-audit list --tool get_metric --json | jq -r .sql",
 	},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		var filter audit.Filter
-		timeFlag(fs, "since", &filter.Since, "only rows since a `time`: 5m, 7d, 2026-06-13T09:00:00Z")
+		filter := filterFlags(fs)
 		fs.Func("status", "only rows with this `status`: "+statusNames, func(s string) error {
 			filter.Status = envelope.Status(strings.ToLower(s))
 			if !slices.Contains(envelope.Statuses, filter.Status) {
@@ -39,7 +39,7 @@ var listCommand = &cli.Command{
 		limit := fs.Uint("limit", 100, "the most `rows` to show")
 		asJSON := fs.Bool("json", false, "print every field, one object a line")
 		return declareLog(fs).reading(func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
-			return list(ctx, std, log, filter, int(min(*limit, math.MaxInt)), *asJSON)
+			return list(ctx, std, log, *filter, int(min(*limit, math.MaxInt)), *asJSON)
 		})
 	},
 }

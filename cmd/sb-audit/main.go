@@ -87,6 +87,19 @@ func timeFlag(fs *flag.FlagSet, name string, t *time.Time, usage string) {
 	})
 }
 
+// filterFlags declares the flags that choose rows by their time, their subject and their caller.
+func filterFlags(fs *flag.FlagSet) *audit.Filter {
+	f := new(audit.Filter)
+	timeFlag(fs, "since", &f.Since, "only rows since a `time`: 5m, 7d, 2026-06-13, '2026-06-13 09:00'")
+	fs.Func("until", "only rows up to a `time`, which includes the whole of a day", func(s string) (err error) {
+		f.Until, err = audit.ParseUntil(s, time.Now())
+		return err
+	})
+	fs.StringVar(&f.Search, "search", "", "only rows with all these `words` in their arguments, tool, error or link, or that touched a table.column")
+	fs.StringVar(&f.Caller, "caller", "", "only rows with this `name` in their program, person or role")
+	return f
+}
+
 // noteArchives says so if the rows since a time may not all be in the log.
 func noteArchives(ctx context.Context, std cli.Streams, log *audit.Reader, since time.Time) error {
 	archived, err := log.Archived(ctx)

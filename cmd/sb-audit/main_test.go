@@ -63,6 +63,9 @@ func TestList(t *testing.T) {
 		`"cost_class":"small","pii_categories":"","fingerprint":"\w{64}","fingerprint_version":"fp-v2","chain_hash":"\w{64}",[^\n]*"arguments":\{"name":"revenue"\},"sql":"SELECT 1",[^\n]*`+
 		`"person":"ada","role":"finance","columns_touched":null,"link_id":"0123456789ab"\}\n\|$`)
 	expect(t, "list --status empty", 0, `^\|sb-audit: no rows match`)
+	expect(t, "list --search users.password --until 0s", 0, `detail\n3 [^\n]*\n\|$`)
+	expect(t, "list --search revenue --caller FINANCE --limit 1", 0, `detail\n2 [^\n]* ada +finance [^\n]* name: revenue\n\|$`)
+	expect(t, "list --until 1h", 0, `^\|sb-audit: no rows match`)
 	expect(t, "list --limit 0", 0, `^\|$`)
 	expect(t, "list --limit -1", 2, `--limit`)
 	expect(t, "list --status fine", 2, `use success, empty`)
@@ -111,6 +114,8 @@ func TestVerify(t *testing.T) {
 	expect(t, "verify --since 0s", 0, `^intact: the last 1 of 4 rows`)
 	expect(t, "verify --since 1d", 2, `no row is older`)
 	expect(t, "verify --since 1s --checkpoint saved", 2, `cannot go with`)
+	expect(t, "verify --extends 9:"+strings.Repeat("a", 64), 1, `the log had 9 rows and now has 4`)
+	expect(t, "verify --extends 9", 2, `a colon`)
 	expect(t, "verify --checkpoint=", 2, `name a file`)
 	expect(t, "verify --checkpoint nowhere/saved", 2, `write the checkpoint`)
 	saved, err := os.ReadFile("saved")

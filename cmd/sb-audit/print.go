@@ -15,12 +15,16 @@ import (
 	"sb/lib/serve/envelope"
 )
 
+// argumentsWidth is the most characters of a call's arguments on a line.
+const argumentsWidth = 120
+
 func writeTable(out io.Writer, rows []audit.Row) error {
 	w := bufio.NewWriter(out)
-	table := cli.NewTable(w, "id", "occurred_at", "person", "tool", "status", "chain_hash", "detail")
-	for _, row := range rows {
-		table.Row(strconv.FormatInt(row.ID, 10), audit.ToSeconds(row.OccurredAt), person(row), text.Clip(row.Tool, 32),
-			string(row.Status), row.ChainHash.String()[:16], detail(row))
+	table := cli.NewTable(w, "id", "occurred_at", "person", "role", "caller", "tool", "status", "chain_hash", "detail")
+	arguments := audit.Excerpts(rows, argumentsWidth)
+	for i, row := range rows {
+		table.Row(strconv.FormatInt(row.ID, 10), audit.ToSeconds(row.OccurredAt), person(row), cell(row.Role.Value), cell(row.Caller.Value),
+			cell(row.Tool), string(row.Status), row.ChainHash.String()[:16], detail(row, arguments[i]))
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -31,19 +35,20 @@ func writeTable(out io.Writer, rows []audit.Row) error {
 // writeLines uses fixed widths, since the rows to come cannot be measured.
 func writeLines(out io.Writer, rows []audit.Row) error {
 	w := bufio.NewWriter(out)
-	for _, row := range rows {
-		line := fmt.Sprintf("%-6d %s  %-10s %-22s %-8s  %s", row.ID, audit.ToSeconds(row.OccurredAt), person(row), text.Clip(row.Tool, 32), row.Status, detail(row))
+	arguments := audit.Excerpts(rows, argumentsWidth)
+	for i, row := range rows {
+		line := fmt.Sprintf("%-6d %s  %-10s %-22s %-8s  %s", row.ID, audit.ToSeconds(row.OccurredAt), person(row), cell(row.Tool), row.Status, detail(row, arguments[i]))
 		fmt.Fprintln(w, text.Printable(strings.TrimRight(line, " ")))
 	}
 	return w.Flush()
 }
 
-func person(row audit.Row) string {
-	return text.Clip(cmp.Or(identity.ShortName(row.Person.Value), "-"), 40)
-}
+func person(row audit.Row) string { return cell(identity.ShortName(row.Person.Value)) }
+
+func cell(s string) string { return text.Clip(cmp.Or(s, "-"), 40) }
 
 // detail sums up how a call ended and what it asked.
-func detail(row audit.Row) string {
+func detail(row audit.Row, arguments string) string {
 	parts := []string{string(row.ErrorKind.Value)}
 	if row.Status == envelope.Refused && row.Columns != nil {
 		parts = append(parts, text.Few(row.Columns, 1))
@@ -60,8 +65,5 @@ func detail(row audit.Row) string {
 	if id := row.LinkID.Value; id != "" {
 		parts = append(parts, fmt.Sprintf("link %.8s", id))
 	}
-	if row.Arguments != "{}" {
-		parts = append(parts, text.Clip(string(row.Arguments), 100))
-	}
-	return strings.TrimSpace(strings.Join(parts, " "))
+	return strings.TrimSpace(strings.Join(append(parts, arguments), " "))
 }

@@ -39,6 +39,11 @@ is kept out of their reach exposes that.`,
 			}
 			return nil
 		})
+		fs.Func("extends", "check that the log still has this `head`, written as ROW:HASH", func(s string) error {
+			head, err := audit.ParseHead(s)
+			opts.Checkpoint = &head
+			return err
+		})
 		fs.BoolVar(&opts.SkipArchives, "skip-archives", false, "check only the rows that have not been archived")
 		flags := declareLog(fs)
 		dirs := flags.archiveFlag(fs)
@@ -51,6 +56,9 @@ is kept out of their reach exposes that.`,
 
 func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.VerifyOptions, checkpoint string) (err error) {
 	if checkpoint != "" {
+		if opts.Checkpoint != nil {
+			return errors.New("give --checkpoint or --extends, and not both")
+		}
 		if opts.Since != "" {
 			return errors.New("a checkpoint vouches for the whole log, so --checkpoint cannot go with --since")
 		}

@@ -128,16 +128,6 @@ func (e Entry) record(id int64, at time.Time) record {
 	return r
 }
 
-func formatTime(t time.Time) string { return t.UTC().Format(timeLayout) }
-
-// ToSeconds shortens a time of the log for a person to read.
-func ToSeconds(timestamp string) string {
-	if whole, _, ok := strings.Cut(timestamp, "."); ok {
-		return whole + "Z"
-	}
-	return timestamp
-}
-
 // columnList returns a JSON list of the names, in order and each once, or NULL for none.
 func columnList(columns []catalog.ColumnID) driver.Value {
 	if len(columns) == 0 {

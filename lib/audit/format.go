@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	_ "embed"
 	"maps"
 	"slices"
@@ -25,6 +26,10 @@ type Format struct {
 	// below $2, a time from $3, the status $5 and the tool $6, either of which may be empty.
 	// It need only find the newest $4.
 	MatchSQL string
+
+	// These are empty for SQLite. The first is for [Reader.SchemaVersion], and the second is a LIKE
+	// that takes no account of the case of ASCII letters.
+	versionSQL, like string
 }
 
 //go:embed sql/sqlite/matching.sql
@@ -41,6 +46,8 @@ func ourFormat(columns int) Format {
 		MatchSQL:      "id IN (\n" + matchingSQL + ")",
 	}
 }
+
+func (f Format) likeOperator() string { return cmp.Or(f.like, "LIKE") }
 
 func (f Format) isCurrent() bool { return f.Columns == numColumns }
 

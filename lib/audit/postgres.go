@@ -28,8 +28,10 @@ const (
 var (
 	//go:embed sql/postgres/lock.sql
 	lockSQL string
-	//go:embed sql/postgres/end.sql
-	endSQL string
+	//go:embed sql/postgres/version.sql
+	versionSQL string
+	// endSQL gives the highest id ever written, the one clock of all servers, and the schema's version.
+	endSQL = "SELECT (SELECT coalesce(max(id), 0) FROM mcp_audit_issued), clock_timestamp(), (\n" + versionSQL + ")"
 	//go:embed sql/postgres/matching.sql
 	postgresMatchingSQL string
 )
@@ -191,6 +193,7 @@ func (p *postgresLog) reader(context.Context) (*Reader, error) {
 	format := ourFormat(numColumns)
 	format.IssuedSQL = "SELECT coalesce(max(id), 0) FROM mcp_audit_issued"
 	format.MatchSQL = "id = ANY (ARRAY(\n" + postgresMatchingSQL + "))"
+	format.versionSQL, format.like = versionSQL, `COLLATE "C" ILIKE`
 	return &Reader{db: p.db, format: format, layout: ourLayout, guardFaults: p.guardFaults}, nil
 }
 

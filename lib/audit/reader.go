@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
+	"strconv"
+	"strings"
 
-	"sb/lib/serve/envelope"
 	"sb/lib/store/sqlite"
 )
 
@@ -76,6 +76,33 @@ type Head struct {
 
 func (h Head) valid() bool { return h.Rows >= 0 && (h.Rows == 0) == (h.Hash == Hash{}) }
 
+// String writes the head as ROWS:HASH.
+func (h Head) String() string { return fmt.Sprintf("%d:%s", h.Rows, h.Hash) }
+
+// ParseHead reads what [Head.String] writes.
+func ParseHead(s string) (h Head, err error) {
+	rows, hash, _ := strings.Cut(s, ":")
+	h.Rows, err = strconv.ParseInt(rows, 10, 64)
+	if err != nil || h.Hash.UnmarshalText([]byte(hash)) != nil || !h.valid() {
+		return Head{}, errors.New("give a row's id, a colon, and the 64 digits of its chain hash")
+	}
+	return h, nil
+}
+
+// Extends reports whether the log still has an earlier head, as it is stored and unverified. A row
+// that was archived is not found.
+func (r *Reader) Extends(ctx context.Context, earlier Head) (bool, error) {
+	at, err := r.linkAtOrBefore(ctx, earlier.Rows)
+	return at == earlier.link(), err
+}
+
+// SchemaVersion returns a text that changes whenever the log's table or triggers do, as they must
+// for a row to be edited. It may also change for harmless reasons.
+func (r *Reader) SchemaVersion(ctx context.Context) (version string, err error) {
+	err = r.db.QueryRowContext(ctx, cmp.Or(r.format.versionSQL, "PRAGMA schema_version")).Scan(&version)
+	return version, err
+}
+
 // Head returns the log's last id and hash as they are stored, unverified.
 func (r *Reader) Head(ctx context.Context) (Head, error) {
 	last, err := r.linkAtOrBefore(ctx, math.MaxInt64)
@@ -93,11 +120,7 @@ func (r *Reader) linkAtOrBefore(ctx context.Context, id int64) (link, error) {
 
 // Get returns one row, or [ErrNoRow].
 func (r *Reader) Get(ctx context.Context, id int64) (Row, error) {
-	return r.one(ctx, "id = $1", id)
-}
-
-func (r *Reader) one(ctx context.Context, where string, args ...any) (Row, error) {
-	rows, err := r.rows(ctx, where, args...)
+	rows, err := r.rows(ctx, "id = $1", id)
 	if len(rows) == 0 {
 		return Row{}, cmp.Or(err, ErrNoRow)
 	}
@@ -121,37 +144,6 @@ func (r *Reader) Canonical(ctx context.Context, id int64) ([]byte, error) {
 func (r *Reader) After(ctx context.Context, id int64, limit int) ([]Row, error) {
 	return r.rows(ctx, "id > $1 ORDER BY id LIMIT $2", id, limit)
 }
-
-// A Filter chooses rows. Zero fields choose any, except that Limit is required.
-type Filter struct {
-	Since  time.Time
-	Status envelope.Status
-	Tool   string
-	// Before is an id. For the next page, give the last one of this page.
-	Before int64
-	Limit  int
-}
-
-// List returns the rows that f chooses, newest first. In our stores its time
-// does not grow with the log, however rare the status or the tool.
-func (r *Reader) List(ctx context.Context, f Filter) ([]Row, error) {
-	first, since := int64(math.MinInt64), ""
-	if !f.Since.IsZero() {
-		var err error
-		if first, err = r.FirstSince(ctx, f.Since); err != nil {
-			return nil, err
-		}
-		since = formatTime(f.Since)
-	}
-	where, args := "id >= $1 AND id < $2 AND "+unindexedTime+" >= $3", []any{first, cmp.Or(f.Before, math.MaxInt64), since, f.Limit}
-	if f.Status != "" || f.Tool != "" {
-		where, args = r.format.MatchSQL, append(args, clip(string(f.Status), maxName), clip(f.Tool, maxName))
-	}
-	return r.rows(ctx, where+" ORDER BY id DESC LIMIT $4", args...)
-}
-
-// unindexedTime keeps a query from any index on the time, which would cost it the order of ids.
-const unindexedTime = "occurred_at || ''"
 
 func (r *Reader) rows(ctx context.Context, where string, args ...any) ([]Row, error) {
 	r, err := r.upToDate(ctx)

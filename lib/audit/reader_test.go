@@ -27,13 +27,15 @@ func TestListAgreesWithAScan(t *testing.T) { inBoth(t, 0, listAgreesWithAScan) }
 func listAgreesWithAScan(t *testing.T, s testStore) {
 	random := rand.New(rand.NewPCG(1, 2))
 	tools := []string{"", "a", "b", "b", "c", "never"}
+	names := []string{"", "ada", "zoë", "日本"}
 	at := vectorTime
 	for range 150 {
 		at = at.Add(time.Duration(random.IntN(3)) * time.Minute)
 		if random.IntN(25) == 0 { // the clock is set back
 			at = at.Add(-20 * time.Minute)
 		}
-		s.addAt(at, Entry{Tool: tools[random.IntN(5)], Status: envelope.Statuses[random.IntN(5)]})
+		s.addAt(at, Entry{Tool: tools[random.IntN(5)], Status: envelope.Statuses[random.IntN(5)],
+			Caller: names[1+random.IntN(3)], Arguments: `{"name":"` + names[1+random.IntN(3)] + `"}`})
 	}
 	r := s.reader()
 	all, err := r.After(t.Context(), 0, 1000)
@@ -47,9 +49,16 @@ func listAgreesWithAScan(t *testing.T, s testStore) {
 		if random.IntN(3) > 0 {
 			f.Since = vectorTime.Add(time.Duration(random.IntN(140)-40) * time.Minute)
 		}
+		if random.IntN(2) == 0 {
+			f.Until = vectorTime.Add(time.Duration(random.IntN(140)-40) * time.Minute)
+		}
+		if random.IntN(2) == 0 {
+			f.Search, f.Caller = names[random.IntN(4)], names[random.IntN(4)]
+		}
 		want := slices.DeleteFunc(slices.Clone(all), func(row Row) bool {
 			return f.Tool != "" && row.Tool != f.Tool || f.Status != "" && row.Status != f.Status ||
-				f.Before != 0 && row.ID >= f.Before || row.OccurredAt < formatTime(f.Since)
+				f.Before != 0 && row.ID >= f.Before || row.OccurredAt < formatTime(f.Since) || !f.Until.IsZero() && !row.Time().Before(f.Until) ||
+				!strings.Contains(string(row.Arguments), f.Search) || !strings.Contains(row.Caller.Value, f.Caller)
 		})
 		got, err := r.List(t.Context(), f)
 		sbtest.Check(t, err)
@@ -84,6 +93,7 @@ func TestParseSince(t *testing.T) {
 	for s, ago := range map[string]time.Duration{
 		"30s": 30 * time.Second, "1h30m": 90 * time.Minute, "7d": 168 * time.Hour, "1w": 168 * time.Hour, "2026-06-12": 24 * time.Hour,
 		"2026-06-12T23:00:00.000Z": time.Hour, "2026-06-13 01:00:00+02:00": time.Hour, "2026-06-13T01:00:00+0200": time.Hour,
+		"2026-06-12 23:00:00": time.Hour, "2026-06-12 23:00:00 UTC": time.Hour, "2026-06-12 23:00": time.Hour,
 	} {
 		if got, err := ParseSince(s, now); err != nil || now.Sub(got) != ago {
 			t.Errorf("%s = %v, %v", s, got, err)
@@ -92,6 +102,16 @@ func TestParseSince(t *testing.T) {
 	for _, s := range []string{"", "5", "-5m", "yesterday", "2026-06-12T23:00:00", "99999999999999999999d"} {
 		if got, err := ParseSince(s, now); err == nil {
 			t.Errorf("%q was read as %v", s, got)
+		}
+	}
+}
+
+func TestUntilIncludesWhatItNames(t *testing.T) {
+	for s, ago := range map[string]time.Duration{
+		"1h": time.Hour, "2026-06-12": 0, "2026-06-12 23:59": 0, "2026-06-12 23:59:59": 0, "2026-06-12T23:59:59.999999Z": 0, "2026-06-13T01:59+02:00": 0,
+	} {
+		if got, err := ParseUntil(s, vectorTime); err != nil || vectorTime.Sub(got) != ago {
+			t.Errorf("%s = %v, %v", s, got, err)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package audit
 import (
 	"cmp"
 	"encoding/json"
-	"unicode/utf8"
+	"time"
 
 	"sb/lib/serve/envelope"
 )
@@ -40,38 +40,10 @@ type Row struct {
 	SealedCall []byte                  `json:"-"`
 }
 
-// Arguments is the JSON of a call's arguments. It may have been clipped, or
-// malformed from the start.
-type Arguments string
-
-// MarshalJSON gives the arguments as they are if they are JSON that any reader
-// will take, and otherwise as a string.
-func (a Arguments) MarshalJSON() ([]byte, error) {
-	const maxDepth = 64 // or one call could stop jq from reading the rest of the log
-	if b := []byte(a); utf8.Valid(b) && json.Valid(b) && depth(b) <= maxDepth {
-		return b, nil
-	}
-	return envelope.Some(a).MarshalJSON()
-}
-
-// depth returns how deeply valid JSON nests.
-func depth(b []byte) (deepest int) {
-	level, quoted := 0, false
-	for i := 0; i < len(b); i++ {
-		switch c := b[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			level++
-			deepest = max(deepest, level)
-		case c == ']' || c == '}':
-			level--
-		}
-	}
-	return deepest
+// Time returns when the row was written, or the zero time if it does not say.
+func (r Row) Time() time.Time {
+	t, _ := time.Parse(time.RFC3339, r.OccurredAt)
+	return t
 }
 
 // row leaves empty any column of the wrong type, so that a log that has been

@@ -3,60 +3,54 @@ package audit
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"sb/lib/store/sqlite"
 )
 
-var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})([dw])$`)
-
-// ParseSince reads a moment in the past: how long before now (30s, 5m, 1h30m,
-// 7d, 2w), an ISO 8601 time with its zone, or a date, which is taken in UTC.
-func ParseSince(s string, now time.Time) (time.Time, error) {
-	if m := daysOrWeeks.FindStringSubmatch(s); m != nil {
-		days, _ := strconv.Atoi(m[1])
-		if m[2] == "w" {
-			days *= 7
-		}
-		return now.UTC().AddDate(0, 0, -days), nil
-	}
-	if d, err := time.ParseDuration(s); err == nil && d >= 0 {
-		return now.Add(-d), nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00", time.DateOnly} {
-		if t, err := time.Parse(layout, strings.Replace(strings.ToUpper(s), " ", "T", 1)); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, errors.New("give a duration such as 5m or 7d, a date, or a time with its zone such as 2026-06-13T09:00:00Z")
-}
-
 // FirstSince returns the id of the first row written at or after t, or the id
 // that the next row will have if there is none.
 func (r *Reader) FirstSince(ctx context.Context, t time.Time) (int64, error) {
-	head, err := r.Head(ctx)
+	bounds, err := r.stretches(ctx)
 	if err != nil {
 		return 0, err
 	}
-	end, since := head.Rows+1, formatTime(t)
-	steps, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, r.format.ClockStepsSQL, head.Rows))
-	if err != nil {
-		return 0, err
-	}
-	start := int64(1)
-	for _, stop := range append(steps, end) {
-		if id, err := r.bisect(ctx, start, stop, since); err != nil || id < stop {
+	for i, stop := range bounds[1:] {
+		if id, err := r.bisect(ctx, bounds[i], stop, formatTime(t)); err != nil || id < stop {
 			return id, err
 		}
-		start = stop
 	}
-	return end, nil
+	return bounds[len(bounds)-1], nil
+}
+
+// lastBefore returns the id of the last row written before t, or 0 if there is none.
+func (r *Reader) lastBefore(ctx context.Context, t time.Time) (int64, error) {
+	bounds, err := r.stretches(ctx)
+	for i := len(bounds) - 1; i > 0; i-- {
+		if id, err := r.bisect(ctx, bounds[i-1], bounds[i], formatTime(t)); err != nil || id > bounds[i-1] {
+			return id - 1, err
+		}
+	}
+	return 0, err
+}
+
+// stretches returns the first id of each stretch in which the clock never stepped back, and then
+// the id that the next row will have.
+func (r *Reader) stretches(ctx context.Context) ([]int64, error) {
+	head, err := r.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := sqlite.ScanColumn[int64](r.db.QueryContext(ctx, r.format.ClockStepsSQL, head.Rows))
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat([]int64{1}, steps, []int64{head.Rows + 1}), nil
 }
 
 // bisect returns the first id in [lo, hi), a stretch in which the clock never

@@ -169,7 +169,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	c.addNearValues(compiled, &out) // the agent may have had to guess how a value is spelled
 	answer := &Answer{Sheet: compiled.Sheet(out), Database: c.entry.Source, Private: asked.Status == envelope.Refused}
 	answer.Notes = append(answer.Notes, c.caveats.notes(answer.Rows)...)
-	answer.AskedAt, _ = time.Parse(time.RFC3339, asked.OccurredAt) // it only dates the page
+	answer.AskedAt = asked.Time()
 	c.entry.Rows = new(len(answer.Rows))
 	return answer, nil
 }
