@@ -40,6 +40,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.demo, "demo", false, "show the demo's store")
 	c.DeclareFlags(fs)
 	c.Audit.DeclareFlag(fs)
+	c.DeclareCheckpointFlag(fs)
 	cli.ExpectDatabaseFlag(fs, &c.ExpectedDatabase)
 	return c.run
 }
@@ -48,6 +49,7 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	if err := c.resolve(); err != nil {
 		return err
 	}
+	c.Logf = std.Notef
 	d, err := dashboard.Listen(ctx, c.Options)
 	if err != nil {
 		return err

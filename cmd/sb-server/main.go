@@ -41,12 +41,14 @@ type command struct {
 	flags  *serve.Flags
 	remote remote.Options
 	pages  pages.Options
+	shown  dashboard.Options
 }
 
 func setup(fs *flag.FlagSet) cli.Run {
 	c := &command{flags: serve.DeclareFlags(fs, defaultConnections)}
 	c.remote.DeclareFlags(fs)
 	c.pages.DeclareFlags(fs)
+	c.shown.DeclareCheckpointFlag(fs)
 	return c.run
 }
 
@@ -86,7 +88,7 @@ func (c *command) serve(ctx context.Context, std cli.Streams, opts serve.Options
 		return err
 	}
 	if c.pages.ClientID != "" {
-		c.pages.Mount(server, tools.Service, dashboard.Handler(ctx, dashboardOf(opts)))
+		c.pages.Mount(server, tools.Service, dashboard.Handler(ctx, c.dashboardOf(opts)))
 	} else {
 		std.Notef("with no --oidc-client-id, answers have no links and there is no dashboard")
 	}
@@ -98,8 +100,9 @@ func (c *command) serve(ctx context.Context, std cli.Streams, opts serve.Options
 }
 
 // dashboardOf shows what the server serves.
-func dashboardOf(opts serve.Options) dashboard.Options {
-	shown := dashboard.Options{StorePath: opts.StorePath, Audit: opts.Audit, PolicyOptions: opts.PolicyOptions}
+func (c *command) dashboardOf(opts serve.Options) dashboard.Options {
+	shown := c.shown
+	shown.StorePath, shown.Audit, shown.PolicyOptions, shown.Logf = opts.StorePath, opts.Audit, opts.PolicyOptions, opts.Logf
 	if opts.Connection != "" {
 		shown.Connection = func(context.Context) (string, error) { return opts.Connection, nil }
 	}

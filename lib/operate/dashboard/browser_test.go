@@ -15,7 +15,7 @@ func TestBrowser(t *testing.T) {
 
 	b.Do(chromedp.Navigate(s.OneTimeURL()))
 	b.Await(`location.href === "` + s.URL() + `" && pulse.textContent === "Live"`)
-	for _, path := range []string{"graph", "entities", "entity?name=order", "entity?name=odd", "metrics", "pii", "refusals", "drift", "call?id=5", "audit"} {
+	for _, path := range []string{"graph", "entities", "entity?name=order", "entity?name=odd", "metrics", "pii", "refusals", "viewings", "drift", "call?id=5", "audit"} {
 		b.Do(chromedp.Navigate(s.URL() + path))
 		b.Await(`!document.querySelector("#owned") && getComputedStyle(document.body).display === "grid"`)
 		b.Await(`document.documentElement.scrollWidth <= innerWidth`)
@@ -29,9 +29,26 @@ func TestBrowser(t *testing.T) {
 	b.Do(chromedp.SendKeys(chromedp.CSS("[name=since]"), "\r"))
 	b.Await(`location.search.includes("since=1h")`)
 
+	// Rows stay under the pointer, and move once it has left.
+	b.Await(`pulse.textContent === "Live"`)
+	b.Do(chromedp.Click(chromedp.CSS(".calls td.soft")))
+	agent.Call(t, "list_entities", `{}`)
+	b.Await(`pulse.textContent === "Held" && !calls.textContent.includes("list_entities")`)
+	b.Do(chromedp.Click(chromedp.CSS("h1")))
+	b.Await(`pulse.textContent === "Live" && calls.textContent.includes("list_entities")`)
+
+	// A selection holds back no news of the chain, and other pages have it too.
+	b.Await(`!getSelection().selectAllChildren(chain) && pulse.textContent === "Held"`)
+	tamper(agent.StorePath, "UPDATE mcp_audit SET row_count = row_count + 1 WHERE id = 3")
+	b.Await(`chain.textContent.includes("is broken") && !calls.querySelector(".verified")`)
+	b.Do(chromedp.Navigate(s.URL() + "metrics"))
+	b.Await(`alarm.innerText.includes("is broken")`)
+	tamper(agent.StorePath, "UPDATE mcp_audit SET row_count = row_count - 1 WHERE id = 3")
+	b.Await(`alarm.innerText.includes("changed back")`)
+
 	b.Do(chromedp.Click(chromedp.CSS("nav [href=graph]")), chromedp.Click(chromedp.CSS(`svg a[href$=customer] rect`)))
 	b.Await(`document.querySelector("h1").textContent === "customer" && document.referrer === ""`)
 	s.writePolicy("version: 1\nblock: [contcat]\n")
-	b.Await(`document.querySelector("[role=alert]")?.textContent.includes("contcat")`)
+	b.Await(`document.querySelector(".bad[role=alert]")?.textContent.includes("contcat")`)
 	checkConsole()
 }

@@ -1,8 +1,6 @@
 package dashboard
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,20 +14,24 @@ import (
 	"sb/lib/serve/tools"
 )
 
-// sampleRows is how many of the newest rows a summary covers. Counting the
-// whole log would take as long as the log is.
-const sampleRows = 500
+const (
+	// sampleRows is how many of the newest rows a summary covers. Counting the
+	// whole log would take as long as the log is.
+	sampleRows = 500
+	// excerptWidth is the most characters of a call's arguments in a list.
+	excerptWidth = 240
+)
 
 // A call is a row of the log.
 type call struct {
 	audit.Row
-	// Chain is what verifying has found of it, on the pages that tell.
-	Chain string
+	// Excerpt is of its arguments, and Chain what verifying has found of it.
+	Excerpt, Chain string
 }
 
-// Time returns when the call was made, to the second.
-func (c call) Time() string {
-	if t, err := time.Parse(time.RFC3339, c.OccurredAt); err == nil {
+// When returns the time of the call, to the second.
+func (c call) When() string {
+	if t := c.Time(); !t.IsZero() {
 		return t.Format(time.DateTime)
 	}
 	return c.OccurredAt
@@ -48,26 +50,55 @@ func (c call) CategoryNames() []string {
 	return strings.FieldsFunc(c.Categories, func(r rune) bool { return r == ',' })
 }
 
-// RawArguments returns the arguments as they were logged.
-func (c call) RawArguments() string { return string(c.Arguments) }
-
-// IndentedArguments lays the arguments out, unless they are malformed or nest
-// so deeply that their indentation would dwarf them.
-func (c call) IndentedArguments() string {
-	var b bytes.Buffer
-	if raw, err := c.Arguments.MarshalJSON(); err != nil || string(raw) != c.RawArguments() || json.Indent(&b, raw, "", "  ") != nil {
-		return c.RawArguments()
+func (r *request) calls(rows []audit.Row) []call {
+	list := make([]call, len(rows))
+	for i, excerpt := range audit.Excerpts(rows, excerptWidth) {
+		list[i] = call{rows[i], excerpt, r.chain.Of(rows[i].ID)}
 	}
-	return b.String()
+	return list
+}
+
+// A filterForm holds what was typed to choose rows, as sb-audit's flags do.
+type filterForm struct{ Search, Caller, Since, Until string }
+
+func (r *request) filterForm() filterForm {
+	return filterForm{r.param("q"), r.param("caller"), r.param("since"), r.param("until")}
+}
+
+func (form filterForm) filter() (f audit.Filter, err error) {
+	f.Search, f.Caller = form.Search, form.Caller
+	if form.Since != "" {
+		if f.Since, err = audit.ParseSince(form.Since, time.Now()); err != nil {
+			return f, badRequest(fmt.Sprintf("For Since, %v.", err))
+		}
+	}
+	if form.Until != "" {
+		if f.Until, err = audit.ParseUntil(form.Until, time.Now()); err != nil {
+			return f, badRequest(fmt.Sprintf("For Until, %v.", err))
+		}
+	}
+	return f, nil
 }
 
 // A callList is one page of the log. Its links are empty where there is no such page.
 type callList struct {
+	Form          filterForm
 	Calls         []call
 	Newest, Older string
+	// Archived counts the archived rows, on the last page.
+	Archived int64
+
+	filter audit.Filter // chooses the rows of all the pages
 }
 
-func (r *request) listCalls(f audit.Filter) (list callList, err error) {
+// listCalls returns the page that the request asks for, of the rows with a status and a tool, if those are given.
+func (r *request) listCalls(status envelope.Status, tool string) (list callList, err error) {
+	list.Form = r.filterForm()
+	if list.filter, err = list.Form.filter(); err != nil {
+		return list, err
+	}
+	list.filter.Status, list.filter.Tool = status, tool
+	f := list.filter
 	if before := r.param("before"); before != "" {
 		if f.Before, err = strconv.ParseInt(before, 10, 64); err != nil {
 			return list, badRequest("A page of the log begins at a row number.")
@@ -76,50 +107,35 @@ func (r *request) listCalls(f audit.Filter) (list callList, err error) {
 	}
 	f.Limit = pageRows + 1
 	rows, err := r.log.List(r.ctx, f)
+	if errors.Is(err, audit.ErrLongSearch) {
+		return list, badRequest(fmt.Sprintf("Type less: %v.", err))
+	}
 	if len(rows) > pageRows {
 		rows = rows[:pageRows]
 		list.Older = r.with("before", strconv.FormatInt(rows[pageRows-1].ID, 10))
+	} else {
+		list.Archived = max(r.chain.First-1, 0)
 	}
-	list.Calls = calls(rows)
+	list.Calls = r.calls(rows)
 	return list, err
-}
-
-func calls(rows []audit.Row) []call {
-	list := make([]call, len(rows))
-	for i, row := range rows {
-		list[i].Row = row
-	}
-	return list
 }
 
 type auditData struct {
 	callList
-	Chain       chainState
-	Status      envelope.Status
-	Statuses    []envelope.Status
-	Tool, Since string
-	Tools       []string
+	Chain    chainState
+	Status   envelope.Status
+	Statuses []envelope.Status
+	Tool     string
+	Tools    []string
 }
 
-func (d *Dashboard) auditPage(r *request) (_ any, err error) {
-	data := auditData{Status: envelope.Status(r.param("status")), Statuses: envelope.Statuses, Tool: r.param("tool"), Since: r.param("since")}
+func auditPage(r *request) (_ any, err error) {
+	data := auditData{Chain: r.chain, Status: envelope.Status(r.param("status")), Statuses: envelope.Statuses, Tool: r.param("tool")}
 	data.Tools = toolNames(data.Tool)
-	f := audit.Filter{Status: data.Status, Tool: data.Tool}
-	if f.Status != "" && !slices.Contains(envelope.Statuses, f.Status) {
+	if data.Status != "" && !slices.Contains(envelope.Statuses, data.Status) {
 		return nil, badRequest("Choose a status from the list.")
 	}
-	if data.Since != "" {
-		if f.Since, err = audit.ParseSince(data.Since, time.Now()); err != nil {
-			return nil, badRequest(fmt.Sprintf("For the time, %v.", err))
-		}
-	}
-	if data.callList, err = r.listCalls(f); err != nil {
-		return nil, err
-	}
-	data.Chain, err = d.checkChain(r)
-	for i, c := range data.Calls {
-		data.Calls[i].Chain = data.Chain.Of(c.ID)
-	}
+	data.callList, err = r.listCalls(data.Status, data.Tool)
 	return data, err
 }
 
@@ -135,52 +151,4 @@ func toolNames(chosen string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-type callData struct {
-	call
-	// Previous and Next are ids, or 0 at the ends of the log.
-	Previous, Next int64
-}
-
-func (d *Dashboard) callPage(r *request) (any, error) {
-	id, err := strconv.ParseInt(strings.ReplaceAll(r.param("id"), ",", ""), 10, 64)
-	if err != nil {
-		return nil, badRequest("A row is named by its number.")
-	}
-	row, err := r.log.Get(r.ctx, id)
-	if errors.Is(err, audit.ErrNoRow) {
-		return nil, notFound("The audit log has no row " + number(id) + ".")
-	} else if err != nil {
-		return nil, err
-	}
-	state, err := d.checkChain(r)
-	data := callData{call: call{row, state.Of(id)}, Previous: max(id, 1) - 1}
-	if id < state.Head.Rows {
-		data.Next = id + 1
-	}
-	return data, err
-}
-
-type refusalsData struct {
-	callList
-	// Sampled counts the newest refusals, which the shares are of.
-	Sampled                                int
-	Reasons, Columns, Categories, Entities []share
-}
-
-func refusalsPage(r *request) (any, error) {
-	list, err := r.listCalls(audit.Filter{Status: envelope.Refused})
-	if err != nil {
-		return nil, err
-	}
-	sample, err := r.log.List(r.ctx, audit.Filter{Status: envelope.Refused, Limit: sampleRows})
-	var reasons, columns, categories, entities []string
-	for _, c := range calls(sample) {
-		reasons = append(reasons, string(c.ErrorKind.Value))
-		columns = append(columns, c.Columns...)
-		categories = append(categories, c.CategoryNames()...)
-		entities = append(entities, c.Anchor.Value)
-	}
-	return refusalsData{list, len(sample), commonest(reasons), commonest(columns), commonest(categories), commonest(entities)}, err
 }

@@ -38,6 +38,18 @@ func tamper(path, statement string) {
 	sbtest.Must(db.Exec("BEGIN; DROP TRIGGER mcp_audit_no_update; DROP TRIGGER mcp_audit_no_delete;" + statement + ";" + triggers + "; COMMIT"))
 }
 
+// tamperUnseen is like tamper, but leaves the schema's version as it was, as an edit of the file's bytes would.
+func tamperUnseen(path, statement string) {
+	db := sbtest.Must(sqlite.Open(path))
+	defer db.Close()
+	var version int
+	if err := db.QueryRow("PRAGMA schema_version").Scan(&version); err != nil {
+		panic(err)
+	}
+	tamper(path, statement)
+	sbtest.Must(db.Exec(fmt.Sprint("PRAGMA schema_version = ", version)))
+}
+
 // postponeFullPass makes the last whole pass seem so slow that no other is due.
 func (s site) postponeFullPass() {
 	s.chain.finish()
@@ -71,13 +83,13 @@ func TestLargeLogIsVerifiedByIncrements(t *testing.T) {
 	s.postponeFullPass()
 	whole, _ := s.chain.result()
 
-	tamper(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 1")
+	tamperUnseen(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 1")
 	appendRows(t, path, 3)
 	s.shows("audit", "intact through row 5", "Checked from row 1 at "+whole.Whole.Began.UTC().Format(time.DateTime))
 
 	s.chain.finish()
 	appendRows(t, path, 2)
-	tamper(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 6")
+	tamperUnseen(path, "UPDATE mcp_audit SET arguments = '{}' WHERE id = 6")
 	s.shows("audit", "row 6: chain mismatch", "!row 1: chain")
 	s.shows("verify", "2 faults", "row 1: chain mismatch")
 	s.shows("call?id=6", "Chain broken")
@@ -135,4 +147,6 @@ func TestALogInPostgresWithArchives(t *testing.T) {
 	add("third_tool")
 	sbtest.Must(log.Archive(t.Context(), time.Now(), audit.ArchiveDirs{Default: t.TempDir()}))
 	s.shows("verify", "intact through row 4", "Checked from row 3", "Older rows are archived", "third_tool", "!second_tool")
+	s.shows("audit?q=second", "No rows", "Rows 1 to 2 are archived, and were not searched")
+	s.shows("call?id=2", "Row 2 is archived", "Later", "!Earlier")
 }

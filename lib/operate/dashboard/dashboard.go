@@ -10,6 +10,8 @@ package dashboard
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"net/http"
@@ -27,6 +29,10 @@ type Options struct {
 	StorePath string
 	// Audit says where the log is.
 	Audit audit.Location
+	// CheckpointPath, if set, is a file of sb-audit verify, whose head the log must extend.
+	CheckpointPath string
+	// Logf, if set, is told when the chain breaks, and when it is whole again.
+	Logf func(format string, a ...any)
 	// PolicyOptions are those that sb-mcp runs with.
 	store.PolicyOptions
 	// Port 0 picks a free one.
@@ -36,6 +42,18 @@ type Options struct {
 	// Connection returns the database's connection string, and is called only
 	// when the operator asks for a comparison. It is nil if there is none.
 	Connection func(context.Context) (string, error)
+}
+
+// DeclareCheckpointFlag declares --checkpoint.
+func (o *Options) DeclareCheckpointFlag(fs *flag.FlagSet) {
+	fs.Func("checkpoint", "have the dashboard check that the log extends the head that sb-audit verify saved in this `file`", func(path string) error {
+		o.CheckpointPath = path
+		if path == "" { // as from an unset variable in a script
+			return errors.New("name a file")
+		}
+		_, err := readCheckpoint(path)
+		return err
+	})
 }
 
 // A Dashboard is a web server for one store.
@@ -137,8 +155,9 @@ func (d *Dashboard) routes() http.Handler {
 		"/pii":      {"Personal data", "pii", needsPolicy, piiPage},
 		"/refusals": {"Refusals", "refusals", needsLog, refusalsPage},
 		"/drift":    {"Drift", "drift", needsCatalog, d.driftPage},
-		"/audit":    {"Audit log", "audit", needsLog, d.auditPage},
-		"/call":     {"Audit log", "call", needsLog, d.callPage},
+		"/audit":    {"Audit log", "audit", needsLog, auditPage},
+		"/viewings": {"Viewings", "viewings", needsLog, viewingsPage},
+		"/call":     {"Audit log", "call", needsLog, callPage},
 		"/":         {"Not found", "", needsLog, func(*request) (any, error) { return nil, notFound("There is no such page.") }},
 	} {
 		mux.Handle(pattern, d.handler(p))

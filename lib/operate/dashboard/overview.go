@@ -25,12 +25,11 @@ func (d *Dashboard) overview(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := overviewData{view: r.view, Sampled: len(rows), Statuses: byStatus(rows), StoredDrift: d.checkStoredDrift(r.view)}
-	data.Latest.Calls = calls(rows[:min(len(rows), latestRows)])
+	data := overviewData{view: r.view, Chain: r.chain, Sampled: len(rows), Statuses: byStatus(rows), StoredDrift: d.checkStoredDrift(r.view)}
+	data.Latest.Calls = r.calls(rows[:min(len(rows), latestRows)])
 	live, _, _ := d.liveDrift.state()
 	data.LiveDrift = live.of(r.view)
-	data.Chain, err = d.checkChain(r)
-	return data, err
+	return data, nil
 }
 
 func byStatus(rows []audit.Row) []share {

@@ -36,6 +36,7 @@ type request struct {
 	*readers
 	ctx   context.Context
 	query url.Values
+	chain chainState
 }
 
 func (d *Dashboard) newRequest(req *http.Request) (r *request, release func(), err error) {
@@ -49,7 +50,9 @@ func (d *Dashboard) newRequest(req *http.Request) (r *request, release func(), e
 		release()
 		return nil, nil, err
 	}
-	return &request{v, readers, req.Context(), req.URL.Query()}, release, nil
+	r = &request{view: v, readers: readers, ctx: req.Context(), query: req.URL.Query()}
+	r.chain = d.checkChain(r)
+	return r, release, nil
 }
 
 // param returns a parameter of the query, without the spaces that come with pasting.
@@ -79,6 +82,7 @@ type frame struct {
 	// View is nil when the store cannot be read.
 	View          *view
 	Account, Body template.HTML
+	Chain         chainState
 }
 
 func (d *Dashboard) handler(p page) http.HandlerFunc {
@@ -87,7 +91,7 @@ func (d *Dashboard) handler(p page) http.HandlerFunc {
 		var data any
 		r, release, err := d.newRequest(req)
 		if err == nil {
-			f.View = r.view
+			f.View, f.Chain = r.view, r.chain
 			data, err = p.gather(r)
 			release()
 		}

@@ -23,7 +23,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"menu":    func() []menuEntry { return menu },
 		"number":  number,
 		"count":   count,
-		"clock":   func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" },
+		"clock":   clock,
 		"spaced":  func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 		"line":    dictionary.OneLine,
 		"lines":   lines,
@@ -37,8 +37,10 @@ type menuEntry struct{ Section, Link string }
 
 var menu = []menuEntry{
 	{"Overview", "./"}, {"Graph", "graph"}, {"Entities", "entities"}, {"Joins", "joins"}, {"Metrics", "metrics"},
-	{"Personal data", "pii"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Audit log", "audit"},
+	{"Personal data", "pii"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Viewings", "viewings"}, {"Audit log", "audit"},
 }
+
+func clock(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 
 // number writes an integer of any type with its digits in groups.
 func number(n any) string { return humanize.Comma(reflect.ValueOf(n).Int()) }
