@@ -25,6 +25,11 @@ func TestJoinsWithNoForeignKey(t *testing.T) {
 
 	const byZone = `sb-mcp call query {"select":["depot.zone","sum(fee.amount)"]}`
 	u.expect(u.run(1, byZone).Stdout, "unreachable_entity", "waiting in suggested/joins", "claim_depot")
+	u.write("schemabrain/suggested/joins/mine.yaml", `{version: 1, name: payee, source_entity: fee, target_entity: venue, on: [{source: id, target: vid}]}`)
+	u.run(0, "sb-store apply")
+	u.expect(u.run(1, `sb-mcp call query {"select":["venue.kind","sum(fee.amount)"]}`).Stdout, "ambiguous_path", "payee", `"via":["fee_claim","claim_venue"]`)
+	u.expect(u.run(0, `sb-mcp call query {"select":["venue.kind","sum(fee.amount)"],"via":["fee_claim"]}`).Stdout, `["kind 0",24]`)
+	u.remove("suggested/joins/mine.yaml")
 	u.remove("suggested/joins/claim_depot.yaml")
 	u.run(0, again)
 	u.expect(u.run(1, byZone).Stdout, "unreachable_entity", "!waiting")

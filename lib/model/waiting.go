@@ -49,3 +49,22 @@ func (m *Model) waitingBetween(from, to *Entity) []string {
 	}
 	return nil
 }
+
+// Detour returns the first stretch of a path whose ends a join under suggested/ would link
+// directly, and the names of such joins. It returns nil if there is none.
+func (m *Model) Detour(path Path) (detour Path, waiting []string) {
+	for start := range path {
+		for end := start + 2; end <= len(path); end++ {
+			from, to := path[start].From.Name, path[end-1].To.Name
+			for _, j := range m.Def.Waiting {
+				if (j.Source == from && j.Target == to || j.Source == to && j.Target == from) && m.Joins.Get(j.Name) == nil {
+					waiting = append(waiting, j.Name)
+				}
+			}
+			if waiting != nil {
+				return path[start:end], waiting
+			}
+		}
+	}
+	return nil, nil
+}

@@ -47,6 +47,9 @@ func (c *column) hasShape(r *rule) bool {
 		whole = p.Shapes[r.Among]
 	}
 	values := min(p.Distinct, int(math.Round(share*float64(c.Profile.Filled()))))
+	if p.Filled() <= r.Distinct { // so small a sample has no room for a value of another shape
+		values++
+	}
 	return seen && share >= r.Share*whole && values >= r.Distinct
 }
 

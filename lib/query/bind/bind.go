@@ -154,7 +154,7 @@ func (b Binder) bind(st *statement, cal *calendar.Calendar) (*Query, error) {
 	own.calendar, own.scope.Reads = cal, new(model.Reads)
 	c := &call{Binder: b, statement: &own}
 	c.q = &Query{Calendar: cal, From: st.from, Reads: own.scope.Reads, Via: st.scope.Via, Lets: st.scope.Lets, Omitted: st.omitted, Cursor: st.cursor}
-	for _, step := range []func() error{c.route, c.bindFirst, c.checkVia, c.chooseTimes, c.addCompanions, c.q.checkWindows, c.checkDefinitions, c.checkZone, c.bindLater} {
+	for _, step := range []func() error{c.route, c.bindFirst, c.checkVia, c.checkDetours, c.chooseTimes, c.addCompanions, c.q.checkWindows, c.checkDefinitions, c.checkZone, c.bindLater} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -81,4 +82,18 @@ func TestRowSecurityIsNotTakenForAnEmptyTable(t *testing.T) {
 		wantFields(t, owner.Call(t, "get_metric", request), "status", "success", "data.rows.0."+name, "2")
 		wantFields(t, limited.Call(t, "get_metric", request), "status", "degraded", "degradation_reason", "row_security", "data.rows.0."+name, "0")
 	}
+}
+
+func TestAJoinThatIsWrittenInWhereIsNotTakenForAFilter(t *testing.T) {
+	t.Parallel()
+	a := agenttest.New(t, database(t, `
+		CREATE TABLE zone (id int PRIMARY KEY); INSERT INTO zone VALUES (1), (2);
+		CREATE TABLE trip (id int PRIMARY KEY, start_id int, end_id int); INSERT INTO trip VALUES (1, 1, 1), (2, 1, 2), (3, 1, 2)`),
+		entity("zone", "public.zone", "id")+entity("trip", "public.trip", "id")+
+			join("trip_start", "trip.start_id", "zone.id")+"default: true\n"+join("trip_end", "trip.end_id", "zone.id"))
+	const trips = `{"select":["zone.id","count(trip.*)"],"where":%q}`
+	_, replay := wantError(t, a, fmt.Sprintf(trips, "zone.id = trip.end_id"), envelope.AmbiguousPath)
+	wantFields(t, replay, "data.rows", "[[1,1],[2,2]]")
+	wantRows(t, a, fmt.Sprintf(trips, "zone.id = trip.start_id"), "1|3")
+	wantRows(t, a, fmt.Sprintf(trips, "trip_start.id = trip.end_id"), "1|1")
 }

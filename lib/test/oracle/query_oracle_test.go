@@ -85,6 +85,9 @@ func (s *stage) tryQuery(q *queryCall, seen *tally) (err error) {
 	case refusal != nil && strings.Contains(refusal.Message, "is a snapshot, which is taken before groups"):
 		seen.add("refused", "refused: a snapshot by its own time")
 		return nil
+	case refusal != nil && strings.Contains(refusal.Message, "where spells out the join"):
+		seen.add("refused", "refused: a join in where")
+		return nil
 	case refusal != nil:
 		return fmt.Errorf("refused: %w", refusal)
 	}
