@@ -37,6 +37,7 @@ type Error struct {
 	Database catalog.DatabaseID
 
 	text    string
+	inQueue bool
 	context error // why the caller's context ended, if it did
 }
 
@@ -54,6 +55,9 @@ func (e *Error) Unnamed() *Error {
 	unnamed.text, unnamed.Cause = "the database has changed"+indexAgain, cmp.Or(e.Cause, e.text)
 	return &unnamed
 }
+
+// ranOutOfTime reports whether the read met its time limit, in the queue or on the server, or was cancelled there.
+func (e *Error) ranOutOfTime() bool { return e.SQLState == "57014" || e.inQueue || e == errHung }
 
 // Explain adds the [Error.Cause] to err, for the operator.
 func Explain(err error) error {

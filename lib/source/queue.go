@@ -64,7 +64,7 @@ func (q *queue) await(ctx context.Context, gate *semaphore.Weighted, limit time.
 	case ctx.Err() != nil:
 		return ended(ctx)
 	}
-	return &Error{Kind: envelope.SourceUnavailable, text: fmt.Sprintf(
+	return &Error{Kind: envelope.SourceUnavailable, inQueue: true, text: fmt.Sprintf(
 		"it waited %v in the queue for a connection, where %d other queries are running and %d are waiting, and was not run. Nothing is wrong with it: try again shortly, with fewer calls at once",
 		limit, q.running.Load(), q.waiting.Load()-1)}
 }

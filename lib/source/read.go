@@ -17,6 +17,9 @@ const MaxResultBytes = 64 << 20
 // lockTimeout is how long a query waits behind a migration.
 const lockTimeout = 5 * time.Second
 
+// A query that was taken for light begins again as a heavy one after so long, or after waiting so long for a lock.
+const lightTimeout, lightLockTimeout = 2 * time.Second, 100 * time.Millisecond
+
 // A Query is one SELECT, and what must be true for its answer to be right.
 type Query struct {
 	SQL string
@@ -85,8 +88,21 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 
 // readAll runs statements that stand or fall together, and returns the rows of each.
 func (db *DB) readAll(ctx context.Context, limits Limits, statements []Statement) ([][][]*string, *Error) {
-	var answer outcome
+	if limits.IsLight && (limits.Timeout == 0 || limits.Timeout > lightTimeout) {
+		// It may hold the connection that is kept free, but only for as long as it seems light.
+		began := time.Now()
+		results, err := db.readOnce(ctx, Limits{Timeout: lightTimeout, LockTimeout: lightLockTimeout, IsLight: true}, statements)
+		if err == nil || ctx.Err() != nil || !err.Locked() && (!err.ranOutOfTime() || time.Since(began) < lightTimeout) {
+			return results, err
+		}
+		limits.IsLight = false
+	}
 	limits.LockTimeout = lockTimeout
+	return db.readOnce(ctx, limits, statements)
+}
+
+func (db *DB) readOnce(ctx context.Context, limits Limits, statements []Statement) ([][][]*string, *Error) {
+	var answer outcome
 	if err := db.run(ctx, limits, [][]Statement{statements}, func(o outcome) { answer = o }); err != nil {
 		return nil, err
 	}

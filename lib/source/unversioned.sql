@@ -17,8 +17,8 @@ UNION ALL
 SELECT FROM reached JOIN pg_catalog.pg_class ON oid = relation
 WHERE relkind NOT IN ('r', 'p', 'm', 'v') OR relpersistence <> 'p' OR oid < 16384 OR relam NOT IN (0, 2)
 UNION ALL
--- Samples, and current_timestamp with its like.
-SELECT FROM trees WHERE tree ~ '\{(TABLESAMPLECLAUSE|SQLVALUEFUNCTION :op [1-8]) '
+-- Samples, current_timestamp with its like, and times that are read from XML or JSON.
+SELECT FROM trees WHERE tree ~ '\{(TABLESAMPLECLAUSE|TABLEFUNC|JSONEXPR|SQLVALUEFUNCTION :op [1-8]) '
 UNION ALL
 -- Casts of text to a time, or to what may hold one, since the text may be "now".
 SELECT FROM trees, pg_catalog.regexp_matches(tree, ':resulttype (\d+) :resultcollid \d+ :coerceformat', 'g') AS found
@@ -28,7 +28,7 @@ UNION ALL
 -- fixes, and on the date.
 SELECT FROM pg_catalog.pg_proc
 WHERE oid = ANY (ARRAY(SELECT found[1]::oid FROM trees, pg_catalog.regexp_matches(tree, ':(?:funcid|opfuncid|aggfnoid|winfnoid) (\d+)', 'g') AS found))
-  AND provolatile <> 'i'
+  AND (provolatile <> 'i' OR prokind = 'a' AND oid >= 16384) -- every aggregate is marked immutable
   AND NOT (provolatile = 's' AND oid < 16384 AND (
     proargtypes::oid[] && '{date,timestamp,timestamptz,interval}'::regtype[]::oid[]
     OR proname ~ '^(concat(_ws)?|format|textanycat|anytextcat|array_to_string|to_(char|date|number|timestamp)|make_timestamptz|numeric|money|(array_|row_)?to_jsonb?|jsonb?_build_.*)$'))

@@ -22,18 +22,22 @@ func TestWhatAVersionCovers(t *testing.T) {
 		CREATE VIEW ticking AS SELECT clock_timestamp();
 		CREATE MATERIALIZED VIEW frozen AS SELECT now();
 		CREATE FUNCTION twice(int) RETURNS int IMMUTABLE RETURN $1 * 2;
+		CREATE FUNCTION plus_now(int, int) RETURNS int STABLE RETURN $1 + extract(second FROM now());
+		CREATE AGGREGATE ticks(int) (sfunc = plus_now, stype = int);
 		CREATE FUNCTION age_of(timestamptz) RETURNS interval STABLE RETURN now() - $1`)
 	db, views := open(t, pg.URL), 0
 	for query, want := range map[string]bool{
 		`SELECT twice(id), count(*), rank() OVER (), 'now()' AS ":relid 1259" FROM sale GROUP BY 1`:                      true,
 		`SELECT date_trunc('month', at), at::date AS day, at + '1 day' AS next, to_char(at, 'YY'), note || id FROM sale`: true,
 		`SELECT current_date - note::date FROM sale`:                                                                     true,
-		`SELECT FROM frozen, own`:                    true,
-		`SELECT now()`:                               false,
-		`SELECT current_timestamp`:                   false,
-		`SELECT localtime`:                           false,
-		`SELECT 'now'::text::timestamp`:              false,
-		`SELECT random()`:                            false,
+		`SELECT FROM frozen, own`:       true,
+		`SELECT now()`:                  false,
+		`SELECT current_timestamp`:      false,
+		`SELECT localtime`:              false,
+		`SELECT 'now'::text::timestamp`: false,
+		`SELECT ticks(id) FROM sale`:    false,
+		`SELECT FROM xmltable('/a' PASSING '<a>now</a>' COLUMNS t timestamptz PATH '.')`: false,
+		`SELECT random()`: false,
 		`SELECT current_setting('application_name')`: false,
 		`SELECT age_of(at) FROM sale`:                false,
 		`SELECT FROM sale TABLESAMPLE SYSTEM (1)`:    false,

@@ -133,6 +133,30 @@ func TestLockedTable(t *testing.T) {
 	patient.finish()
 }
 
+func TestSmallQueriesBehindALockBlockNoOtherTable(t *testing.T) {
+	r := newRig(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	var migration sync.WaitGroup
+	defer migration.Wait()
+	defer cancel()
+	migration.Go(func() { _ = r.db.Server.Exec(ctx, r.db.Name, "LOCK sales; SELECT pg_sleep(600)") }) // it is ended below
+	const locker = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+	r.await("SELECT count(*) = 1 " + locker)
+	h := r.serve()
+	const blocked = 8
+	for id := range blocked {
+		h.begin(100+id, takings)
+	}
+	r.await(fmt.Sprintf("SELECT count(*) >= %d %s AND wait_event_type = 'Lock'", source.DefaultConnections-1, analysts))
+	h.Send(t, callLine(1, "query", `{"select":["count(shop.*)"]}`))
+	h.expect("[[1]]") // before any of the others
+	r.db.Exec(t, "SELECT pg_terminate_backend(pid) "+locker)
+	for range blocked {
+		h.expect(rightTakings)
+	}
+	h.finish()
+}
+
 func TestOutOfConnections(t *testing.T) {
 	r := newRig(t)
 	r.db.Exec(t, "ALTER DATABASE "+r.db.Name+" CONNECTION LIMIT 0")
