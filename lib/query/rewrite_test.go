@@ -9,6 +9,7 @@ import (
 	"sb/lib/model"
 	"sb/lib/policy"
 	"sb/lib/query"
+	"sb/lib/query/plan"
 	"sb/lib/query/rewrite"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
@@ -23,6 +24,7 @@ func TestEachRewriteAlone(t *testing.T) {
 		Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), Rewrites: []rewrite.Rule{},
 	}
 	const lets = `"let":["customer.n = count(order.*)","customer.paid = count(order.*) filter (where order.state = 'paid')"]`
+	thenShareCells := func(s plan.Step) plan.Step { return rewrite.ShareCells(rewrite.SweepWindows(s)) }
 	for _, c := range []struct {
 		rule          rewrite.Rule
 		request, mark string
@@ -44,6 +46,7 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.BareBounds, `{"select":["stock.units"],"where":"timestamptz '2026-01-31 00:00Z' >= day"}`, `"stock"."day" <=`},
 		{rewrite.BareBounds, `{"select":["order.id"],"where":"date_trunc('month', placed_at) = '2026-02-01'","time_zone":"Asia/Tokyo"}`, `"order"."placed_at" <=`},
 		{rewrite.BareBounds, `{"select":["stock.units"],"where":"extract(year from day) in (2024, 2026)"}`, `"stock"."day" >=`},
+		{thenShareCells, `{"select":["customer.country","revenue","running(revenue)"],"time_grain":"month"}`, `date_trunc('month', "revenue_running_cells"`},
 		{rewrite.IndexOrder, `{"select":["click.page"],"order_by":["click.id desc"],"limit":10}`, "DESC\n"},
 		{rewrite.SweepQuantiles, `{"select":["trailing(typical, 40, day)"],"time_grain":"day"}`, "row_number()"},
 		{rewrite.SweepQuantiles, `{"select":["order.customer_id","running(percentile(order.total, 0.9))"],"time_grain":"week"}`, "dense_rank()"},

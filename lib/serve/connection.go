@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -184,7 +185,7 @@ func (c *connection) refuse(line Message, code int, why string) jsonrpc.Message 
 }
 
 func (c *connection) Write(_ context.Context, msg jsonrpc.Message) error {
-	line, err := jsonrpc.EncodeMessage(msg)
+	line, err := encode(msg)
 	if err != nil {
 		return err
 	}
@@ -199,6 +200,16 @@ func (c *connection) Write(_ context.Context, msg jsonrpc.Message) error {
 		}
 	}
 	return c.writeLine(line)
+}
+
+// encode is like [jsonrpc.EncodeMessage], which would parse a result that the SDK has only just written.
+func encode(msg jsonrpc.Message) ([]byte, error) {
+	resp, ok := msg.(*jsonrpc.Response)
+	if !ok || resp.Error != nil || len(resp.Result) == 0 {
+		return jsonrpc.EncodeMessage(msg)
+	}
+	head, err := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: resp.ID})
+	return slices.Concat(bytes.TrimSuffix(head, []byte("}")), []byte(`,"result":`), resp.Result, []byte("}")), err
 }
 
 func (c *connection) writeLine(line []byte) error {

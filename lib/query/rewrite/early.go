@@ -110,8 +110,8 @@ func nameOf(key expr.Expr) string {
 }
 
 func (e *early) key(name string, value expr.Expr) *plan.Column {
-	if i := slices.IndexFunc(e.keys, func(k plan.Assignment) bool { return expr.Same(k.Value, value) }); i >= 0 {
-		return e.keys[i].Column
+	if known := columnOf(value, e.keys); known != nil {
+		return known
 	}
 	e.keys = append(e.keys, plan.Assign(name, value))
 	return e.keys[len(e.keys)-1].Column

@@ -13,6 +13,9 @@ import (
 
 func init() { gjson.SetEscapeHTML(false) } // R&D is not to reach an agent as R\u0026D
 
+// exactDigits is how many digits a double always keeps.
+const exactDigits = 15
+
 // AppendJSON appends a value that Postgres gave as text, or nil for NULL.
 // Instants are shown in zone. What it writes works as a filter value.
 func AppendJSON(dst []byte, class catalog.Class, value *string, zone *time.Location) []byte {
@@ -23,9 +26,11 @@ func AppendJSON(dst []byte, class catalog.Class, value *string, zone *time.Locat
 		return strconv.AppendBool(dst, *value == "t")
 	case class == catalog.Float && decimal.MatchString(*value):
 		return append(dst, *value...)
+	case class == catalog.Integer && len(*value) <= exactDigits && strings.Trim(*value, "-0123456789") == "":
+		return append(dst, *value...)
 	case class.IsNumber():
 		return appendNumber(dst, *value)
-	case class.IsTime():
+	case class.IsTime() && len(*value) > len(time.DateOnly):
 		return gjson.AppendJSONString(dst, isoTime(*value, zone))
 	}
 	return gjson.AppendJSONString(dst, *value)

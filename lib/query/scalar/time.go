@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -110,7 +111,7 @@ func parseMoment(s string) (moment, bool) {
 	if parts == nil {
 		return moment{}, false
 	}
-	n := func(i int) int { v, _ := strconv.Atoi(parts[i]); return v } // an absent part is 0
+	n := func(i int) int { v, _ := strconv.Atoi(cmp.Or(parts[i], "0")); return v }
 	year := n(1)
 	if parts[13] != "" {
 		year = 1 - year

@@ -149,16 +149,19 @@ LIMIT 1000;
 -- status: success
 -- rows: [["2026-01-01",550],["2026-02-01",1900],["2026-03-01",4060]]
 WITH "revenue_running_cells" AS (
-  SELECT count(*) AS "row_count",
-         date_bin(interval '1 day', "order"."placed_at" AT TIME ZONE interval '0', timestamp '0001-01-01') AS "cell",
+  SELECT date_bin(interval '1 day', "order"."placed_at" AT TIME ZONE interval '0', timestamp '0001-01-01') AS "cell",
+         count(*) AS "row_count",
          sum("order"."total") AS "revenue_running"
   FROM "public"."orders" AS "order"
   GROUP BY date_bin(interval '1 day', "order"."placed_at" AT TIME ZONE interval '0', timestamp '0001-01-01')
 ),
 "revenue_dates" AS (
-  SELECT date_trunc('month', "order"."placed_at" AT TIME ZONE interval '0') AS "time_bucket"
-  FROM "public"."orders" AS "order"
-  GROUP BY date_trunc('month', "order"."placed_at" AT TIME ZONE interval '0')
+  SELECT date_trunc('month', "revenue_running_cells"."cell") AS "time_bucket"
+  FROM (
+    SELECT "revenue_running_cells"."cell"
+    FROM "revenue_running_cells"
+  ) AS "revenue_running_cells"
+  GROUP BY date_trunc('month', "revenue_running_cells"."cell")
 ),
 "extent" AS (
   SELECT min("buckets"."time_bucket") AS "first",
