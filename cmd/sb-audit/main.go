@@ -1,4 +1,4 @@
-// Command sb-audit lists, follows, verifies and archives the audit log.
+// Command sb-audit searches, follows, sums up, verifies and archives the audit log.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"sb/lib/audit"
 	"sb/lib/cli"
 	"sb/lib/schemabrain"
+	"sb/lib/store"
 	"sb/lib/store/sqlite"
 )
 
@@ -16,16 +17,16 @@ func main() { cli.Main(command) }
 
 var command = &cli.Command{
 	Name:    "sb-audit",
-	Summary: "List, follow, verify and archive the audit log.",
-	Help: `It works while servers write. list, tail and verify change nothing, and also
-work on a read-only copy and on a store that SchemaBrain wrote.`,
+	Summary: "Search, follow, sum up, verify and archive the audit log.",
+	Help: `It works while servers write. Only archive and setup change anything. list, tail
+and verify also work on a read-only copy and on a store that SchemaBrain wrote.`,
 	Examples: []string{
 		"sb-audit list --status refused --since 7d",
 		"sb-audit tail",
 		"sb-audit verify --checkpoint /mnt/vault/sb.checkpoint",
 		"sb-audit archive --before 90d",
 	},
-	Subcommands: []*cli.Command{listCommand, tailCommand, verifyCommand, archiveCommand, setupCommand},
+	Subcommands: []*cli.Command{listCommand, tailCommand, refusalsCommand, suggestCommand, verifyCommand, archiveCommand, setupCommand},
 }
 
 // logFlags say where the log is.
@@ -77,6 +78,32 @@ func (f *logFlags) reading(run func(context.Context, cli.Streams, *audit.Reader)
 		}
 		return sqlite.Explain(*f.storePath, err)
 	}
+}
+
+// policyFlags say where the log is, and what adds to the store's policy.
+type policyFlags struct {
+	*logFlags
+	policy store.PolicyOptions
+}
+
+func declareLogAndPolicy(fs *flag.FlagSet) *policyFlags {
+	f := &policyFlags{logFlags: declareLog(fs)}
+	f.policy.DeclareFlags(fs)
+	return f
+}
+
+// viewing is like [logFlags.reading], for a command that also needs the definitions and the policy.
+func (f *policyFlags) viewing(run func(context.Context, cli.Streams, *audit.Reader, *store.View) error) cli.Run {
+	return f.reading(func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
+		if err := f.policy.CheckFlags(); err != nil {
+			return err
+		}
+		v, err := store.ReadView(ctx, *f.storePath, f.policy)
+		if err != nil {
+			return err
+		}
+		return run(ctx, std, log, v)
+	})
 }
 
 // timeFlag declares a flag that sets t to a moment in the past.

@@ -78,6 +78,11 @@ func NewGuard(cat *catalog.Catalog, r Rules) *Guard {
 	return g
 }
 
+// WithOverride returns the policy as it would be once an override is both written and applied.
+func (g *Guard) WithOverride(cat *catalog.Catalog, o semantic.Override) *Guard {
+	return NewGuard(cat, Rules{Stored: g.stored.WithOverride(o), File: g.file.WithoutOverride(o.Column), Block: g.Block, MinGroupSize: g.MinGroupSize})
+}
+
 // digest hashes what the rules come to, since the same line has one effect in
 // the file and another once it is applied.
 func (g *Guard) digest(cat *catalog.Catalog) string {

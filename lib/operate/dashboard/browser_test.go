@@ -15,7 +15,7 @@ func TestBrowser(t *testing.T) {
 
 	b.Do(chromedp.Navigate(s.OneTimeURL()))
 	b.Await(`location.href === "` + s.URL() + `" && pulse.textContent === "Live"`)
-	for _, path := range []string{"graph", "entities", "entity?name=order", "entity?name=odd", "metrics", "pii", "refusals", "viewings", "drift", "call?id=5", "audit"} {
+	for _, path := range []string{"graph", "entities", "entity?name=order", "entity?name=odd", "metrics", "pii", "refusals", "suggestions", "viewings", "drift", "call?id=5", "audit"} {
 		b.Do(chromedp.Navigate(s.URL() + path))
 		b.Await(`!document.querySelector("#owned") && getComputedStyle(document.body).display === "grid"`)
 		b.Await(`document.documentElement.scrollWidth <= innerWidth`)

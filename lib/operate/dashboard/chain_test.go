@@ -105,7 +105,7 @@ func TestUncheckedRowsAreNotCalledVerified(t *testing.T) {
 		return func() { close(proceed) }
 	}
 	resume := stall()
-	s.shows("audit", "Verifying the audit chain", "!intact", "!ms verified")
+	s.shows("audit", "Verifying the audit chain", "!intact", "!success verified")
 	resume()
 	s.shows("audit", "intact through row 2")
 

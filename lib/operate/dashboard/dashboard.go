@@ -66,6 +66,7 @@ type Dashboard struct {
 	views    views
 
 	chain       task[chain]
+	suggestions task[suggestions]
 	storedDrift task[drift]
 	liveDrift   task[drift]
 }
@@ -127,6 +128,7 @@ func (d *Dashboard) Serve() error {
 	defer cancel()
 	_ = server.Shutdown(grace)
 	d.chain.finish()
+	d.suggestions.finish()
 	d.liveDrift.finish()
 	return server.Close()
 }
@@ -145,20 +147,21 @@ func (d *Dashboard) preload() {
 func (d *Dashboard) routes() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, p := range map[string]page{
-		"/{$}":      {"Overview", "overview", needsCatalog, d.overview},
-		"/overview": {"Overview", "overview", needsCatalog, d.overview},
-		"/graph":    {"Graph", "graph", needsCatalog, graphPage},
-		"/entities": {"Entities", "definitions", needsCatalog, entitiesPage},
-		"/entity":   {"Entities", "entity", needsCatalog, entityPage},
-		"/joins":    {"Joins", "definitions", needsCatalog, joinsPage},
-		"/metrics":  {"Metrics", "definitions", needsCatalog, metricsPage},
-		"/pii":      {"Personal data", "pii", needsPolicy, piiPage},
-		"/refusals": {"Refusals", "refusals", needsLog, refusalsPage},
-		"/drift":    {"Drift", "drift", needsCatalog, d.driftPage},
-		"/audit":    {"Audit log", "audit", needsLog, auditPage},
-		"/viewings": {"Viewings", "viewings", needsLog, viewingsPage},
-		"/call":     {"Audit log", "call", needsLog, callPage},
-		"/":         {"Not found", "", needsLog, func(*request) (any, error) { return nil, notFound("There is no such page.") }},
+		"/{$}":         {"Overview", "overview", needsCatalog, d.overview},
+		"/overview":    {"Overview", "overview", needsCatalog, d.overview},
+		"/graph":       {"Graph", "graph", needsCatalog, graphPage},
+		"/entities":    {"Entities", "definitions", needsCatalog, entitiesPage},
+		"/entity":      {"Entities", "entity", needsCatalog, entityPage},
+		"/joins":       {"Joins", "definitions", needsCatalog, joinsPage},
+		"/metrics":     {"Metrics", "definitions", needsCatalog, metricsPage},
+		"/pii":         {"Personal data", "pii", needsPolicy, piiPage},
+		"/refusals":    {"Refusals", "refusals", needsLog, refusalsPage},
+		"/drift":       {"Drift", "drift", needsCatalog, d.driftPage},
+		"/audit":       {"Audit log", "audit", needsLog, auditPage},
+		"/suggestions": {"Suggestions", "suggestions", needsPolicy, d.suggestionsPage},
+		"/viewings":    {"Viewings", "viewings", needsLog, viewingsPage},
+		"/call":        {"Audit log", "call", needsLog, callPage},
+		"/":            {"Not found", "", needsLog, func(*request) (any, error) { return nil, notFound("There is no such page.") }},
 	} {
 		mux.Handle(pattern, d.handler(p))
 	}

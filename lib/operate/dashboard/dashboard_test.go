@@ -103,7 +103,7 @@ func TestPages(t *testing.T) {
 	s.shows("pii", "blocked credential nothing the name means a password", "--force-catastrophic-downgrade", "in cells of 5", "!total")
 	s.shows("pii?q=orders+total", "1 column ", "public.orders.total: {sensitivity: pii}", "!--force")
 	s.shows("pii?category=contact&table=public.customers", "1 column ", "public.customers.email: {sensitivity: public}")
-	s.shows("refusals", "pii_blocked 1", "public.customers.email 1", "contact 1", "customer.email", "!order.status")
+	s.shows("refusals", "pii_blocked 1", "public.customers.email pii", "1 call Agents are told", "contact 1", "customer.email", "!order.status")
 	s.shows("audit?status=success&tool=get_metric&since=1h", "order.status", "verified", "!unverified", "!customer.email")
 	s.shows("audit?since=2999-01-01", "No rows.")
 	s.shows("call?id=3", `"name": "revenue"`, "SELECT", "Rows returned 1", "Chain verified",
@@ -221,6 +221,7 @@ func TestFollowsTheStore(t *testing.T) {
 	before := sbtest.Must(os.ReadFile(path))
 	s.crawl("")
 	s.chain.finish()
+	s.suggestions.finish()
 	if !bytes.Equal(before, sbtest.Must(os.ReadFile(path))) || len(sbtest.Must(os.ReadDir(filepath.Dir(path)))) != 1 {
 		t.Error("reading changed the store, or left files beside it")
 	}

@@ -180,9 +180,9 @@ func TestACallIsFoundBySubjectDayAndCaller(t *testing.T) {
 		s := serve(t, l.Options)
 		s.shows("audit", "ada finance cursor 1.2", "city < 'Évry'", "city < 'Oslo'")
 		s.shows("call?id=6", "city < 'Évry'", `!\u00`)
-		shown := regexp.MustCompile(` 6 (\S+ \S+) ada`).FindStringSubmatch(s.text("audit"))[1]
+		shown := regexp.MustCompile(` 6 (\S+ \S+) 0.0 ms ada`).FindStringSubmatch(s.text("audit"))[1]
 		day, second := shown[:len(time.DateOnly)], url.QueryEscape(shown)
-		s.shows("audit?q=order.total&caller=cursor&since="+day+"&until="+day, "ada finance", "!bob", "!list_joins verified")
+		s.shows("audit?q=order.total&caller=cursor&since="+day+"&until="+day, "ada finance", "!bob", "!list_joins success")
 		s.shows("audit?q=évry&since="+second+"&until="+second+"+UTC", "ada finance", "!bob")
 		s.shows("audit?q=oslo&caller=ada", "No rows.")
 		s.shows("audit?until=1h", "No rows.")
@@ -200,7 +200,7 @@ func TestViewings(t *testing.T) {
 	grace := identity.NewContext(t.Context(), &identity.Identity{Issuer: "https://id.example", Subject: "7", Email: "grace@example.com", Role: "support"})
 	sbtest.Must(agent.Server.View(grace, tools.Viewing{Link: viewlink.Secret(path.Base(link)), Caller: "browser", MaxRows: 10}))
 
-	s.shows("viewings?caller=grace&q=customers.email", "grace@example.com support browser", "group_by: customer.email contact", "1 shown", "Row 6 agent refused")
+	s.shows("viewings?caller=grace&q=customers.email", "grace@example.com support browser", "group_by: customer.email contact", "1 shown", "Asked in row 6 agent refused")
 	s.shows("call?id=6", "Viewings of its link", "grace@example.com support")
 	s.shows("call?id=8", "The call, and other viewings", "get_metric name: revenue")
 }

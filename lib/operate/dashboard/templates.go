@@ -37,7 +37,7 @@ type menuEntry struct{ Section, Link string }
 
 var menu = []menuEntry{
 	{"Overview", "./"}, {"Graph", "graph"}, {"Entities", "entities"}, {"Joins", "joins"}, {"Metrics", "metrics"},
-	{"Personal data", "pii"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Viewings", "viewings"}, {"Audit log", "audit"},
+	{"Personal data", "pii"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Suggestions", "suggestions"}, {"Viewings", "viewings"}, {"Audit log", "audit"},
 }
 
 func clock(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
