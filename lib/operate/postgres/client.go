@@ -41,6 +41,9 @@ func portIn(settings []string, port string) string {
 	return port
 }
 
+// Address returns the host, which may be a socket's folder, and the port.
+func (s *Server) Address() (host, port string) { return s.address.host, s.address.port }
+
 // URL returns the superuser's connection string for a database.
 func (s *Server) URL(database string) string { return s.RoleURL(superuser, database) }
 

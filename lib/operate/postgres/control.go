@@ -45,7 +45,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if err := s.stop(ctx); err != nil {
 		return err
 	}
-	if s.install, err = locate(ctx); err != nil {
+	if s.install, err = s.locate(ctx); err != nil {
 		return err
 	}
 	if err := s.initData(ctx); err != nil {
@@ -149,7 +149,7 @@ func (s *Server) stop(ctx context.Context) error {
 	if !ok || !alive(ctx, home) {
 		return ctx.Err()
 	}
-	install, err := locate(ctx)
+	install, err := s.locate(ctx)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,13 @@ type installation struct {
 	major int
 }
 
+func (s *Server) locate(ctx context.Context) (installation, error) {
+	if s.Bin != "" {
+		return inspect(ctx, s.Bin)
+	}
+	return locate(ctx)
+}
+
 // locate returns the Postgres in SB_POSTGRES_BIN, else the newest one
 // installed, else a downloaded one.
 func locate(ctx context.Context) (installation, error) {

@@ -26,6 +26,9 @@ const pollEvery = 10 * time.Millisecond
 // A Server is the Postgres of one folder, running or not. The methods that
 // describe it may be called, by many goroutines, once Start has returned.
 type Server struct {
+	// Bin, if set before Start, is the folder of the Postgres to run.
+	Bin string
+
 	dir      string
 	settings []string
 	// home holds the data, socket and log. It is dir where that will do.

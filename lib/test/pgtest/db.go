@@ -20,6 +20,12 @@ type DB struct {
 	// URL is the superuser's connection string.
 	URL    string
 	Server *postgres.Server
+	// Workers are the other nodes, if Server is a Citus coordinator.
+	Workers []*postgres.Server
+}
+
+func (db *DB) servers() []*postgres.Server {
+	return append([]*postgres.Server{db.Server}, db.Workers...)
 }
 
 // Exec runs one or more statements, as one transaction.
@@ -55,8 +61,8 @@ func (db *DB) Rows(t testing.TB, sql string) [][]string {
 // connection string for this database.
 func (db *DB) Role(t testing.TB, name string) (url string) {
 	t.Helper()
-	if err := db.Server.AddRole(t.Context(), name); err != nil {
-		t.Fatal(err)
+	for _, server := range db.servers() {
+		sbtest.Check(t, server.AddRole(t.Context(), name))
 	}
 	return db.Server.RoleURL(name, db.Name)
 }

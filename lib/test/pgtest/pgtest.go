@@ -52,12 +52,18 @@ func (db *DB) Sibling(t testing.TB, name string) *DB {
 func createTemporary(t testing.TB, server *postgres.Server, name string) *DB {
 	t.Helper()
 	db := create(t, server, name)
+	dropAtEnd(t, db)
+	return db
+}
+
+func dropAtEnd(t testing.TB, db *DB) {
 	t.Cleanup(func() {
-		if err := server.Exec(context.Background(), "postgres", "DROP DATABASE IF EXISTS "+db.Name+" WITH (FORCE)"); err != nil {
-			t.Errorf("drop the test's database: %v", err)
+		for _, server := range db.servers() {
+			if err := server.Exec(context.Background(), "postgres", "DROP DATABASE IF EXISTS "+db.Name+" WITH (FORCE)"); err != nil {
+				t.Errorf("drop the test's database: %v", err)
+			}
 		}
 	})
-	return db
 }
 
 // Server is like New, on a server of the test's own that has these settings,
@@ -77,12 +83,16 @@ func Server(t testing.TB, settings ...string) *DB {
 }
 
 func start(ctx context.Context, settings []string) (*postgres.Server, error) {
-	dir, err := reaper.newDir()
+	server, err := newServer(settings)
 	if err != nil {
 		return nil, err
 	}
-	server := postgres.New(dir, slices.Concat(noDurability, settings)...)
 	return server, server.Start(ctx)
+}
+
+func newServer(settings []string) (*postgres.Server, error) {
+	dir, err := reaper.newDir()
+	return postgres.New(dir, slices.Concat(noDurability, settings)...), err
 }
 
 func freeName() string { return fmt.Sprintf("test_%d", databases.Add(1)) }
