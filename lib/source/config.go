@@ -102,8 +102,8 @@ func ParseConnection(conn string) (*pgxpool.Config, error) {
 		}
 		return err
 	}
-	c.MaxProtocolMessageBodyLen = MaxResultBytes
 	config.MinConns, config.MinIdleConns = 0, 0
+	c.MaxProtocolMessageBodyLen, c.OnNotice = MaxResultBytes, noteLostRows
 	// A ping costs every call a round trip; a retry costs only the rare one.
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	return config, nil

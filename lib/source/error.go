@@ -49,6 +49,9 @@ func (e *Error) Unwrap() error { return e.context }
 // Locked reports whether the read gave up waiting for a lock.
 func (e *Error) Locked() bool { return e.SQLState == "55P03" }
 
+// Unsupported reports whether the server cannot run such a statement on those tables.
+func (e *Error) Unsupported() bool { return e.SQLState == "0A000" }
+
 // Unnamed returns a drift that tells only the operator what has changed.
 func (e *Error) Unnamed() *Error {
 	unnamed := *e
@@ -92,7 +95,7 @@ var meanings = []struct {
 	{"25006", envelope.PermissionDenied, "the query calls something that writes, and the transaction is read-only"},
 	{"42P01 42703 42704 42809 3F000", envelope.SchemaDrift, "a table, column or index is no longer as it was indexed" + indexAgain},
 	{"42883 42804 42846 42725", envelope.SchemaDrift, "a column's type no longer fits the query" + indexAgain},
-	{"42P21 42P22 0A000", envelope.SchemaDrift, "a column's collation or type is not as it was indexed, or a view uses what this server cannot run"},
+	{"42P21 42P22 0A000", envelope.SchemaDrift, "a column's collation or type, or a table's distribution, is not as it was indexed, or a view uses what this server cannot run"},
 	{"2201B", envelope.InvalidArgument, "a regular expression is not valid"},
 	{"22", envelope.InvalidArgument, "a value does not fit its type"},
 	{"54", envelope.InvalidArgument, "the query is past one of Postgres's own limits"},

@@ -2,9 +2,6 @@ package source
 
 import (
 	"context"
-	_ "embed"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -81,6 +78,7 @@ type transaction struct {
 	// mayPrepare lets it use prepared statements, if the connection is fit for them.
 	mayPrepare bool
 
+	citus bool // the database has that extension
 	done  int  // steps delivered
 	begun bool // the server acknowledged BEGIN
 	stale bool // the connection was dead before that
@@ -102,14 +100,18 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 		progress = func() { watchdog.Reset(t.limits.Timeout + grace) }
 	}
 	// When ctx ends, pgx sends the server a cancel request and hangs up.
-	pg, s, settings := conn.Conn().PgConn(), &session{}, t.limits.settings()
-	if t.mayPrepare {
-		s = sessionOf(pg)
-		s.prepare(ctx, conn.Conn(), settings, t.steps[0])
+	pg, s, settings := conn.Conn().PgConn(), &session{}, t.limits.settingsSQL()
+	citus, err := hasCitus(ctx, pg)
+	if err == nil {
+		t.citus = citus
+		if t.mayPrepare {
+			s = sessionOf(pg)
+			s.prepare(ctx, conn.Conn(), settings, t.steps[0])
+		}
+		p := pg.StartPipeline(ctx)
+		defer p.Close() // a connection that does not close cleanly leaves the pool
+		err = t.exchange(pg, p, s, settings, progress)
 	}
-	p := pg.StartPipeline(ctx)
-	defer p.Close() // a connection that does not close cleanly leaves the pool
-	err := t.exchange(p, s, settings, progress)
 	switch {
 	case err == nil:
 		return nil
@@ -135,30 +137,13 @@ func acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Conn, *Error) {
 	return nil, connectError(err)
 }
 
-//go:embed settings.sql
-var settingsSQL string
-
-// settings returns the statement that sets up a transaction.
-func (l Limits) settings() string {
-	settings := strings.TrimSpace(settingsSQL)
-	set := func(name string, value any) {
-		settings += fmt.Sprintf(", pg_catalog.set_config('%s', '%v', true)", name, value)
-	}
-	set("lock_timeout", max(l.LockTimeout.Milliseconds(), 1))
-	if l.Timeout > 0 {
-		set("statement_timeout", min(max(l.Timeout.Milliseconds(), 1), 1<<31-1))
-	}
-	if l.Qualified {
-		set("search_path", "pg_catalog")
-		set("quote_all_identifiers", "off")
-	}
-	return settings
-}
-
-func (t *transaction) exchange(p *pgconn.Pipeline, s *session, settings string, progress func()) error {
+func (t *transaction) exchange(pg *pgconn.PgConn, p *pgconn.Pipeline, s *session, settings string, progress func()) error {
 	// READ COMMITTED takes a query's snapshot once it has its locks. An older
 	// one would find a table empty after a reload that it waited for.
 	prelude := []string{"BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY", settings}
+	if t.citus {
+		prelude = append(prelude, onWorkers(t.limits.settings())...)
+	}
 	if len(t.steps) > 1 {
 		prelude = append(prelude, "SAVEPOINT step")
 	}
@@ -187,6 +172,9 @@ func (t *transaction) exchange(p *pgconn.Pipeline, s *session, settings string, 
 		o, err := t.receiveStep(p, len(step))
 		if err != nil {
 			return err
+		}
+		if hasLostRows(pg) && o.err == nil {
+			o = outcome{err: errLostRows}
 		}
 		t.deliver(o)
 		t.done++

@@ -1,0 +1,49 @@
+package source
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A setting holds for one transaction. Its name and value are sb's own words.
+type setting struct{ name, value string }
+
+// fixedSettings make values read and print alike under any role and server.
+var fixedSettings = []setting{
+	{"TimeZone", "UTC"},
+	{"DateStyle", "ISO, YMD"},
+	{"IntervalStyle", "iso_8601"},
+	{"extra_float_digits", "3"},
+	{"bytea_output", "hex"},
+	{"standard_conforming_strings", "on"},
+	{"jit", "off"},
+}
+
+// watchClient ends the query of a client that was killed. Postgres has the setting from
+// version 14, and refuses it on some other systems.
+const watchClient = `CASE WHEN pg_catalog.current_setting('client_connection_check_interval', true) = '0' AND pg_catalog.version() LIKE '%-linux%'
+  THEN pg_catalog.set_config('client_connection_check_interval', '1000', true) END`
+
+func (l Limits) settings() []setting {
+	settings := append(slices.Clip(fixedSettings), setting{"lock_timeout", strconv.FormatInt(max(l.LockTimeout.Milliseconds(), 1), 10)})
+	if l.Timeout > 0 {
+		settings = append(settings, setting{"statement_timeout", strconv.FormatInt(min(max(l.Timeout.Milliseconds(), 1), 1<<31-1), 10)})
+	}
+	if l.Qualified {
+		settings = append(settings, setting{"search_path", "pg_catalog"}, setting{"quote_all_identifiers", "off"})
+	}
+	return settings
+}
+
+// settingsSQL returns the statement that sets up a transaction.
+func (l Limits) settingsSQL() string { return "SELECT " + setConfig(l.settings()) + ", " + watchClient }
+
+// setConfig returns a select list that makes the settings.
+func setConfig(settings []setting) string {
+	calls := make([]string, len(settings))
+	for i, s := range settings {
+		calls[i] = "pg_catalog.set_config('" + s.name + "', '" + s.value + "', true)"
+	}
+	return strings.Join(calls, ", ")
+}
