@@ -8,7 +8,8 @@ type Distribution struct {
 	Column string `json:"column,omitempty"`
 	// Group is Citus's colocation id. In the tables of one group, rows that agree on their
 	// Column are on one node. It is 0 for a table that is in no group.
-	Group int `json:"group,omitempty"`
+	Group  int `json:"group,omitempty"`
+	Shards int `json:"shards,omitempty"`
 }
 
 // DistributionKind tells apart the ways in which Citus holds rows.
@@ -27,3 +28,11 @@ const (
 
 // Is reports whether there is a distribution, and it is of that kind.
 func (d *Distribution) Is(kind DistributionKind) bool { return d != nil && d.Kind == kind }
+
+// IsLike reports whether two distributions, either of which may be nil, allow the same joins.
+func (d *Distribution) IsLike(other *Distribution) bool {
+	if d == nil || other == nil {
+		return d == other
+	}
+	return d.Kind == other.Kind && d.Column == other.Column && d.Group == other.Group
+}

@@ -147,7 +147,8 @@ func canProbe(t *catalog.Table, mostRows int64, columns ...string) bool {
 }
 
 // fitSQL selects the counts of a [Fit], in the order of its fields. A value that stands for
-// none, such as 0, is not tried unless it is found.
+// none, such as 0, is not tried unless it is found. The target is in an inner join, since Citus would
+// fetch all of it for an outer one.
 func fitSQL(j *Join, keys []model.KeyPair, withRanks bool) string {
 	var columns, equal, distinct []string
 	for _, k := range keys {
@@ -160,7 +161,6 @@ func fitSQL(j *Join, keys []model.KeyPair, withRanks bool) string {
 	if p := last.From.Profile; j.TypeColumn != "" || j.Fit.isOneRun() || p != nil && p.Filled()*5 < p.Sampled {
 		rows = maxSampleRows
 	}
-	grouped := "sample." + strings.Join(quoteEach(columns), ", sample.")
 	if j.TypeColumn != "" {
 		columns, condition = append(columns, j.TypeColumn), condition+" AND "+catalog.Quote(j.TypeColumn)+"::text = ANY ($1::text[])"
 	}
@@ -168,21 +168,22 @@ func fitSQL(j *Join, keys []model.KeyPair, withRanks bool) string {
 	if len(keys) > 1 {
 		combinations = "(SELECT least(" + strings.Join(distinct, " * ") + ", 1e9) FROM seen)"
 	} else if withRanks && last.From.Class().IsNumber() {
-		const rank = "(SELECT count(*) FROM (SELECT FROM %s AS target WHERE %s %s (SELECT max(value) FROM met WHERE matches > 0) LIMIT %d) AS ranked)"
+		const rank = "(SELECT count(*) FROM (SELECT 1 FROM %s AS target WHERE %s %s (SELECT max(value) FROM met WHERE matches > 0) LIMIT %d) AS ranked)"
 		ranks = fmt.Sprintf(rank+", "+rank, j.To.SQL(), key, "<=", maxRanked, j.To.SQL(), key, ">", maxRanked)
 	}
 	lettered, distinctive := valueTests(last.From)
 	return fmt.Sprintf(`WITH taken AS (SELECT %[1]s FROM (%[2]s) AS pages WHERE %[3]s),
 seen AS (SELECT DISTINCT * FROM taken),
-met AS (SELECT %[4]s AS value, count(%[5]s) AS matches
-	FROM (SELECT * FROM seen AS sample ORDER BY hashtext(%[4]s::text COLLATE "C") LIMIT %[6]d) AS sample
-	LEFT JOIN %[7]s AS target ON %[8]s GROUP BY %[9]s)
+tried AS MATERIALIZED (SELECT *, row_number() OVER () AS " place"
+	FROM (SELECT * FROM seen AS sample ORDER BY hashtext(%[4]s::text COLLATE "C") LIMIT %[5]d) AS sample),
+hits AS MATERIALIZED (SELECT sample." place", count(*) AS matches FROM tried AS sample JOIN %[6]s AS target ON %[7]s GROUP BY sample." place"),
+met AS (SELECT %[4]s AS value, coalesce(hits.matches, 0) AS matches FROM tried AS sample LEFT JOIN hits USING (" place"))
 SELECT count(*) FILTER (WHERE matches > 0 OR value::text NOT IN ('', '0', '-1', '00000000-0000-0000-0000-000000000000')),
 	count(*) FILTER (WHERE matches > 0), count(*) FILTER (WHERE matches > 1),
-	count(*) FILTER (WHERE matches > 0 AND %[10]s), count(*) FILTER (WHERE matches > 0 AND %[11]s),
+	count(*) FILTER (WHERE matches > 0 AND %[8]s), count(*) FILTER (WHERE matches > 0 AND %[9]s),
 	count(*) FILTER (WHERE matches > 0 AND value::text COLLATE "C" ~ '^(19|20)[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$'),
-	(SELECT count(*) FROM taken), (SELECT count(*) FROM seen), %[12]s, %[13]s
-FROM met`, list, sampleSQL(j.From, rows, columns...), condition, value, key, sampleValues, j.To.SQL(), strings.Join(equal, " AND "), grouped,
+	(SELECT count(*) FROM taken), (SELECT count(*) FROM seen), %[10]s, %[11]s
+FROM met`, list, sampleSQL(j.From, rows, columns...), condition, value, sampleValues, j.To.SQL(), strings.Join(equal, " AND "),
 		lettered, distinctive, ranks, combinations)
 }
 

@@ -18,6 +18,8 @@ const (
 	sampleRows = 2000
 	// maxSampleRows are read where few have a value.
 	maxSampleRows = 50_000
+	// shardRows is the least that is sampled of each shard.
+	shardRows = 1000
 )
 
 var limits = source.Limits{Timeout: 2 * time.Second, LockTimeout: 200 * time.Millisecond}
@@ -108,9 +110,12 @@ func (r *reader) obstacle(t *catalog.Table) string {
 // sampleSQL selects columns from so many rows. Those of a large table are spread over it,
 // since its first rows are the oldest, and may be unlike the rest.
 func sampleSQL(t *catalog.Table, rows int, columns ...string) string {
-	from := t.SQL()
-	if t.RowEstimate > 2*int64(rows) && t.Type != catalog.View {
-		from += fmt.Sprintf(" TABLESAMPLE SYSTEM (%g) REPEATABLE (0)", 100*float64(rows)/float64(t.RowEstimate))
+	from, wanted := t.SQL(), rows
+	if t.Distribution != nil { // one seed picks the same pages in each shard, and those must not be none
+		wanted = max(rows, t.Distribution.Shards*shardRows)
+	}
+	if t.RowEstimate > 2*int64(wanted) && t.Type != catalog.View {
+		from += fmt.Sprintf(" TABLESAMPLE SYSTEM (%g) REPEATABLE (0)", 100*float64(wanted)/float64(t.RowEstimate))
 	}
 	return fmt.Sprintf("SELECT %s FROM %s LIMIT %d", quoted(columns), from, rows)
 }

@@ -93,8 +93,8 @@ func searchSQL(columns, keys []tableColumn) string {
 			i, catalog.Quote(c.column.Name), cast, c.table.SQL(), searchRows, searchValues))
 	}
 	for i, k := range keys {
-		searches = append(searches, fmt.Sprintf("SELECT place, %d FROM sample WHERE value IN (SELECT target.%s%s FROM %s AS target) GROUP BY place",
-			i, catalog.Quote(k.column.Name), cast, k.table.SQL()))
+		searches = append(searches, fmt.Sprintf("SELECT sample.place, %d FROM sample JOIN %s AS target ON target.%s%s = sample.value GROUP BY sample.place",
+			i, k.table.SQL(), catalog.Quote(k.column.Name), cast))
 	}
 	return "WITH sample AS MATERIALIZED (" + strings.Join(samples, "\nUNION ALL ") + ")\n" + strings.Join(searches, "\nUNION ALL ") + " ORDER BY 1, 2"
 }

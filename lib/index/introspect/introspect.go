@@ -93,7 +93,7 @@ func (r *reader) readLockable(ctx context.Context) error {
 		return err
 	}
 	r.finishViews()
-	return nil
+	return r.runAroundLocks(ctx, catalogLimits, r.estimateJobs())
 }
 
 // A loss is something that could not be read, and the tables that it befell.

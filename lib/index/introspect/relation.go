@@ -33,7 +33,7 @@ type relation struct {
 	// callsRead lists what the functions that a view calls are known to read.
 	callsRead []*relation
 
-	shards int // of a table that Citus holds
+	copies int64 // of each shard, if Citus holds the table
 
 	listed bool
 	needed bool  // listed, or behind a listed view

@@ -106,6 +106,9 @@ func (s *sampler) use(try sample, rows []row, whole bool) {
 	switch {
 	case len(rows) > 0:
 		rel.SampledWhole = whole && len(rows) < rel.sampleLimit() && !rel.RowSecurity && rel.unseenPart() == ""
+		if rel.SampledWhole && rel.Distribution != nil {
+			rel.RowEstimate = int64(len(rows))
+		}
 		for i, c := range try.columns {
 			rel.profile(c, rows, i)
 		}
@@ -125,6 +128,11 @@ func (s *sampler) use(try sample, rows []row, whole bool) {
 // fail tries each column alone where a stored value was at fault, so that a bad
 // byte costs only its own column.
 func (s *sampler) fail(try sample, err *source.Error) {
+	if err.Unsupported() && !try.firstRows && try.rel.isReadableWhole() { // a columnar table has no pages to choose
+		try.firstRows = true
+		s.queue = append(s.queue, try)
+		return
+	}
 	if err.InData && len(try.columns) > 1 {
 		for one := range slices.Chunk(try.columns, 1) {
 			s.queue = append(s.queue, sample{try.rel, one, try.firstRows})

@@ -42,6 +42,9 @@ func (s sample) sql() (query string, whole bool) {
 	if !s.firstRows {
 		var sources []string
 		sources, whole = s.rel.sampleSources()
+		if s.rel.Distribution != nil {
+			return s.shardedSQL(sources), whole
+		}
 		rows = "SELECT * FROM (" + selectFrom + strings.Join(sources, " UNION ALL "+selectFrom) + ") AS pages ORDER BY hashint8(row_number() OVER ())"
 	}
 	return fmt.Sprintf("SELECT %s FROM (%s LIMIT %d) AS sample", strings.Join(values, ", "), rows, s.rel.sampleLimit()), whole
@@ -64,18 +67,18 @@ func (rel *relation) isReadableWhole() bool {
 // role may.
 func (rel *relation) sampleSources() (sources []string, whole bool) {
 	parts := slices.DeleteFunc(rel.family(), func(part *relation) bool { return part.bytes == 0 })
-	if !rel.partsAreGranted() {
-		var bytes int64
-		for _, part := range parts {
-			bytes += part.bytes
-		}
-		return []string{pagesOf(rel, float64(sampleBytes)/float64(bytes))}, bytes <= sampleBytes
+	wanted := int64(sampleBytes)
+	if d := rel.Distribution; d != nil {
+		wanted = max(wanted, int64(d.Shards)*shardSampleBytes)
+	}
+	if bytes := rel.familyBytes(); !rel.partsAreGranted() {
+		return []string{pagesOf(rel, float64(wanted)/float64(bytes))}, bytes <= wanted
 	}
 	sources = make([]string, min(len(parts), sampleParts))
 	whole = len(sources) == len(parts)
 	for i := range sources {
 		part := parts[(2*i+1)*len(parts)/(2*len(sources))]
-		share := float64(sampleBytes/len(sources)) / float64(part.bytes)
+		share := float64(wanted/int64(len(sources))) / float64(part.bytes)
 		sources[i], whole = "ONLY "+pagesOf(part, share), whole && share >= 1
 	}
 	return sources, whole

@@ -21,22 +21,38 @@ func (r *reader) sizeJobs() []job {
 			parts = append(parts, slices.DeleteFunc(rel.family(), func(part *relation) bool { return !part.stored() })...)
 		}
 	}
+	parts = inOrder(parts)
+	isLocal := func(part *relation) bool { return part.Distribution == nil }
+	distributed := slices.DeleteFunc(slices.Clone(parts), isLocal)
+	parts = slices.DeleteFunc(parts, func(part *relation) bool { return !isLocal(part) })
+	return append(r.measure("pg_relation_size(oid)", parts), r.measure("citus_relation_size(oid)", distributed)...)
+}
+
+func (r *reader) measure(size string, parts []*relation) []job {
 	return probe{
-		expr: "pg_relation_size(oid)",
-		use:  func(rel *relation, size string) { scan(row{&size}, &rel.bytes) },
+		expr: size,
+		use: func(rel *relation, size string) {
+			scan(row{&size}, &rel.bytes)
+			rel.bytes /= max(rel.copies, 1)
+		},
 		fail: func(rel *relation, err *source.Error) {
 			rel.unmeasured = whyUnsampled(err)
 			if !r.NoSample {
 				r.lose(rel, noProfile, err)
 			}
 		},
-	}.jobs(inOrder(parts), probeSize)
+	}.jobs(parts, probeSize)
 }
 
-// hasPages reports whether the table or a descendant takes room on this server.
-func (rel *relation) hasPages() bool {
-	return slices.ContainsFunc(rel.family(), func(part *relation) bool { return part.bytes > 0 })
+// familyBytes returns the room that the table and its descendants take.
+func (rel *relation) familyBytes() (bytes int64) {
+	for _, part := range rel.family() {
+		bytes += part.bytes
+	}
+	return bytes
 }
+
+func (rel *relation) hasPages() bool { return rel.familyBytes() > 0 }
 
 // unseenPart says why the table may have rows beyond its measured pages, if it may.
 func (rel *relation) unseenPart() catalog.Unsampled {

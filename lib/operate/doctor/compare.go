@@ -92,6 +92,9 @@ func (d *comparison) table(was, now *catalog.Table) {
 		return
 	}
 	d.keys(was, now)
+	if !now.IsView() && !now.Distribution.IsLike(was.Distribution) {
+		d.warn("table", name, "distribution_changed", reindexFix, "Citus holds it in another way than when it was indexed, so calls that join it may be refused")
+	}
 	for _, c := range was.Columns {
 		d.column(was.ColumnID(c.Name).String(), c, now.Column(c.Name))
 	}

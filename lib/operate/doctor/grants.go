@@ -79,7 +79,7 @@ func readOnlyRole(s *Session, owners [][]string, revokes []string) string {
 	lines := []string{
 		fmt.Sprintf(`CREATE ROLE %s LOGIN; -- in psql, set its password with \password %[1]s`, role),
 		fmt.Sprintf("ALTER ROLE %s SET default_transaction_read_only = on;", role),
-		limitConnections(role),
+		s.limitConnections(role),
 		limitTempFiles(role),
 		fmt.Sprintf("GRANT CONNECT ON DATABASE %s TO %s;", ident(s.Database), role),
 	}

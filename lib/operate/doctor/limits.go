@@ -11,8 +11,12 @@ import (
 var limitsSQL string
 
 // limitConnections and limitTempFiles take a role that is quoted already.
-func limitConnections(role string) string {
-	return fmt.Sprintf("ALTER ROLE %s CONNECTION LIMIT 20; -- at most 4 for each stdio server, and 10 for each HTTP one", role)
+func (s *Session) limitConnections(role string) string {
+	sql := fmt.Sprintf("ALTER ROLE %s CONNECTION LIMIT 20; -- at most 4 for each stdio server, and 10 for each HTTP one", role)
+	if s.citus != "" { // the limit holds on each worker too, where one query would open up to 16
+		sql += fmt.Sprintf("\nALTER ROLE %s SET citus.max_adaptive_executor_pool_size = 2;", role)
+	}
+	return sql
 }
 
 func limitTempFiles(role string) string {
@@ -27,7 +31,7 @@ func (e *checkup) checkLimits(ctx context.Context, s *Session, name string) erro
 	}
 	var unlimited, fixes []string
 	if rows[0][0] != "t" {
-		unlimited, fixes = append(unlimited, "connections"), append(fixes, limitConnections(ident(s.Login)))
+		unlimited, fixes = append(unlimited, "connections"), append(fixes, s.limitConnections(ident(s.Login)))
 	}
 	if rows[0][1] != "t" {
 		unlimited, fixes = append(unlimited, "temporary files"), append(fixes, limitTempFiles(ident(s.Login)))

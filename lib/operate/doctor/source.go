@@ -26,6 +26,7 @@ type Session struct {
 
 	db          *source.DB
 	statsSchema string // of pg_stat_statements, quoted
+	citus       string // its version, if the database has it
 	freeRole    string
 	canWrite    bool // once that is checked
 }
@@ -39,6 +40,7 @@ func Connect(ctx context.Context, db *source.DB) (*Session, error) {
 	}
 	r := rows[0]
 	s.Login, s.Role, s.Database, s.Version, s.statsSchema, s.freeRole = r[0], r[1], r[2], r[3], r[4], r[5]
+	s.citus = r[6]
 	return s, nil
 }
 
@@ -78,7 +80,11 @@ func (e *checkup) checkSource(ctx context.Context) {
 		return
 	}
 	e.db = db
-	e.pass(name, "the database %s on Postgres %s, as %s", s.Database, s.Version, s.Login)
+	version := s.Version
+	if s.citus != "" {
+		version += " with Citus " + s.citus
+	}
+	e.pass(name, "the database %s on Postgres %s, as %s", s.Database, version, s.Login)
 	run := func(name string, check func(context.Context, *Session, string) error) {
 		if err := check(ctx, s, name); err != nil {
 			e.add(name, Warn, "could not be checked: "+firstLine(err), "make sure that the role may read pg_catalog, and try again")
