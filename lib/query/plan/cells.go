@@ -203,7 +203,7 @@ func (x *pooling) allEnough(counts []*Column, sketchOf func(*Column) expr.Expr) 
 
 // members lists the people of each cell that its sketch does not prove large. It lists none where
 // the counts of rows settle all that the sketches leave open.
-func (x *pooling) members() (rows Step, cell *Column, people []*Column) {
+func (x *pooling) members() (rows Step, cell *Column, people []expr.Expr) {
 	unproven := Where(x.cells, expr.Not.Of(x.allEnough(nil, func(sketch *Column) expr.Expr { return sketch })))
 	poolIsProven := x.allEnough(nil, func(sketch *Column) expr.Expr { return x.overPool(expr.BitOr.Of(sketch)) })
 	unproven, inDoubt := LiftWindows(unproven, nil, expr.Or.Of(
@@ -211,10 +211,18 @@ func (x *pooling) members() (rows Step, cell *Column, people []*Column) {
 		expr.And.Of(x.enough(x.overPool(expr.Sum.Of(x.weight))), expr.Not.Of(poolIsProven))))
 	groups := []Assignment{Assign("cell", x.id)}
 	for _, person := range x.People {
-		groups = append(groups, Assign("person", person))
+		var key []expr.Expr // in its parts, since Citus cannot send a row from one node to another
+		for _, part := range keyOf(person) {
+			groups = append(groups, Assign("person", part))
+			key = append(key, groups[len(groups)-1].Column)
+		}
+		if expr.CallOf(person, expr.Row) != nil {
+			key[0] = expr.Row.Of(slices.Clone(key)...)
+		}
+		people = append(people, key[0])
 	}
 	rows = MustAggregate(Where(x.rowsOf(Where(unproven, inDoubt[0])), x.counts()), nil, groups, nil)
-	return &Shared{Name: x.Name + "_members", In: rows}, groups[0].Column, Columns(groups[1:])
+	return &Shared{Name: x.Name + "_members", In: rows}, groups[0].Column, people
 }
 
 // rowsOf joins each row to its cell, if that is among some.
@@ -228,7 +236,7 @@ func (x *pooling) rowsOf(cells Step) Step {
 
 // recount counts the people among some members by some of their columns, and gives each cell the
 // counts whose groups match its own columns.
-func (x *pooling) recount(members Step, by, own, people []*Column) []*Column {
+func (x *pooling) recount(members Step, by, own []*Column, people []expr.Expr) []*Column {
 	groups, counts := Carry(by...), make([]Assignment, len(people))
 	for i, person := range people {
 		counts[i] = Assign("people", expr.Count.Of(person).OfDistinct())

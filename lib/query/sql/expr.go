@@ -136,6 +136,7 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 	case expr.Negate:
 		return phrase{"-" + arg(0).at(atomLevel), zoneLevel}
 	case expr.Cast, expr.Convert, expr.Collate:
+		p.collates = p.collates || c.Func == expr.Collate || c.Type().Collation != nil
 		return convert(arg(0), c)
 	case expr.AtTimeZone:
 		if t := expr.BeforeInUTC(expr.BeforeInUTC(c)); t != nil { // there and back

@@ -29,6 +29,9 @@ func (p *printer) rowsOf(s *plan.Scan) source {
 		q.define(q.scope, plan.Assignment{Column: c, Value: own.Anchor.Column(c.Stored)})
 	}
 	q.fenced = true
+	if p.citus {
+		return q.gather()
+	}
 	return source{alias: table.alias, rows: q}
 }
 

@@ -78,6 +78,11 @@ func collationName(c *catalog.Collation) string {
 // names hands out names that differ within Postgres's 63 bytes.
 type names []string
 
+// base returns a name that has been handed out, without its quotes.
+func (taken *names) base(quoted string) string {
+	return (*taken)[slices.IndexFunc(*taken, func(name string) bool { return Ident(name) == quoted })]
+}
+
 func (taken *names) fresh(base string) string {
 	base = strings.ToValidUTF8(base[:min(len(base), 58)], "")
 	name := base

@@ -29,6 +29,7 @@ type source struct {
 	shared, materialized bool
 	// join and on are empty for the first source.
 	join, on string
+	site     site
 }
 
 func (s source) offers(c *plan.Column) bool {
@@ -111,6 +112,11 @@ type selection struct {
 	limit, offset       int // a limit of 0 is none
 	// fenced is set on a tenant's rows. See [printer.rowsOf].
 	fenced bool
+
+	// These matter only on Citus. NeedsMerge is set once a step has combined rows of different shards.
+	site       site
+	needsMerge bool
+	feeds      []feed
 }
 
 type item struct {
@@ -122,7 +128,11 @@ type ordering struct{ sql, direction string }
 
 func (p *printer) newSelection(outer *scope, from ...source) *selection {
 	s := &scope{sources: from, outer: outer}
-	return &selection{printer: p, from: s, scope: s}
+	q := &selection{printer: p, from: s, scope: s}
+	if len(from) > 0 {
+		q.site = from[0].site
+	}
+	return q
 }
 
 // isCut reports whether rows have been dropped by a clause that SQL applies last.
@@ -132,7 +142,12 @@ func (q *selection) isCut() bool { return q.distinct != "" || q.limit > 0 }
 func (q *selection) isPlain() bool { return !q.grouped && !q.windowed && !q.isCut() }
 
 // asSource returns the selection as a subquery, which takes the alias of its first source.
-func (q *selection) asSource() source { return source{alias: q.from.sources[0].alias, rows: q} }
+func (q *selection) asSource() source {
+	if q.needsMerge {
+		return q.gather()
+	}
+	return source{alias: q.from.sources[0].alias, rows: q, site: q.site}
+}
 
 // nestedUnless returns the selection if ok, and otherwise a new one that reads from it.
 func (q *selection) nestedUnless(ok bool) *selection {
@@ -144,6 +159,7 @@ func (q *selection) nestedUnless(ok bool) *selection {
 
 // define adds columns whose values are written in the given scope.
 func (q *selection) define(in *scope, columns ...plan.Assignment) {
+	q.renameKeys(columns)
 	for _, c := range columns {
 		q.scope.computed = append(q.scope.computed, computed{c.Column, func() phrase { return q.printer.key(c.Value, in) }})
 	}
@@ -225,10 +241,15 @@ func (q *selection) clauses() string {
 	clause("\nFROM ", "\n", from)
 	clause("\nWHERE ", "\n  AND ", q.where)
 	clause("\nGROUP BY ", ", ", q.groupBy)
+	having := q.having
 	if q.grouped && q.groupBy == nil && !q.aggregated {
-		b.WriteString("\nGROUP BY ()")
+		if q.printer.citus { // which has no grouping sets
+			having = append(slices.Clip(having), "count(*) >= 0")
+		} else {
+			b.WriteString("\nGROUP BY ()")
+		}
 	}
-	clause("\nHAVING ", "\n   AND ", q.having)
+	clause("\nHAVING ", "\n   AND ", having)
 	clause("\nORDER BY ", ", ", orderBy)
 	return b.String()
 }

@@ -64,6 +64,7 @@ func PrintForTenant(checked policy.Checked) *Statement {
 func (p *printer) print() *Statement {
 	p.statement, p.scans, p.shared, p.groups = new(Statement), map[*plan.Scan]string{}, map[*plan.Shared]source{}, map[*plan.Column]expr.Expr{}
 	query := p.checked.Query()
+	p.citus = p.readsCitus(query.In)
 	top := p.step(query.In, nil)
 	for _, c := range query.Columns {
 		top.items = append(top.items, item{c.Column, p.sql(c.Value, top.scope), Ident(c.Column.Name)})
@@ -72,13 +73,14 @@ func (p *printer) print() *Statement {
 	for _, flag := range query.Flags() {
 		s.flags += itemSeparator + p.sql(flag, top.scope)
 	}
+	p.keepCollations(top)
 	var b strings.Builder
 	for i, shared := range p.with {
 		b.WriteString([]string{"WITH ", ",\n"}[min(i, 1)] + shared.alias + " AS ")
 		if shared.materialized {
 			b.WriteString("MATERIALIZED ")
 		}
-		b.WriteString(indented(shared.rows.String()))
+		b.WriteString(indented(p.withQuery(shared.rows)))
 	}
 	if p.with != nil {
 		b.WriteString("\n")

@@ -28,6 +28,10 @@ type printer struct {
 	found []*plan.Column
 	// hidesRows is set if some tables are kept to the caller's rows, and wholeTables where they are not.
 	hidesRows, wholeTables bool
+	// citus is set if that holds any of the tables, and collates once a cast has to do with a collation.
+	citus, collates bool
+	// required holds the conditions of the filters so far.
+	required []expr.Expr
 }
 
 // step returns a selection of the step's rows. Outer is the scope around an EXISTS.
@@ -40,15 +44,19 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 	case *plan.Result:
 		return p.step(s.In, outer).nestedUnless(false)
 	case *plan.Filter:
+		p.required = append(p.required, expr.Conjuncts(s.Condition)...)
 		return p.filter(p.step(s.In, outer), s.Condition)
 	case *plan.Project:
 		q := p.step(s.In, outer)
 		q.define(q.scope, s.Columns...)
 		return q
 	case *plan.Window:
-		q := p.step(s.In, outer)
+		q := p.step(s.In, outer).beforeWindows(s)
 		q = q.nestedUnless(!q.windowed && !q.isCut() && (!q.grouped || !hasFilter(s)))
 		q.windowed = true
+		if q.site.kind == anywhere {
+			q.takeTogether()
+		}
 		q.define(q.scope, s.Columns...)
 		return q
 	case *plan.Join:
@@ -56,7 +64,7 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 	case *plan.SemiJoin:
 		return p.semiJoin(s, outer)
 	case *plan.Aggregate:
-		return p.aggregate(s, outer)
+		return p.aggregate(p.step(s.In(), outer), s)
 	case *plan.First:
 		return p.first(s, outer)
 	case *plan.Limit:
@@ -67,6 +75,7 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 		if c := s.NotNull; c != nil {
 			p.statement.NotNull = append(p.statement.NotNull, c.Scan.Entity.Table.ColumnID(c.Stored.Name))
 		}
+		q.takeTogether()
 		return q
 	case *plan.Repack:
 		return p.repack(s, outer)
@@ -98,7 +107,7 @@ func (p *printer) relation(s plan.Step) relation {
 		u := &union{step: s}
 		for _, b := range s.Branches {
 			q := p.step(b.In, nil)
-			u.branches = append(u.branches, q.nestedUnless(!q.isCut()))
+			u.branches = append(u.branches, q.nestedUnless(!q.isCut()).gathered())
 		}
 		return u
 	}
@@ -109,7 +118,16 @@ func (p *printer) share(s *plan.Shared) source {
 	if from, ok := p.shared[s]; ok {
 		return from
 	}
-	from := source{rows: p.relation(s.In), alias: p.aliases.fresh(s.Name), shared: true, materialized: s.Materialized}
+	rows := p.relation(s.In)
+	if q, ok := rows.(*selection); ok && s.Materialized && q.site.kind == onShards && !q.needsMerge {
+		p.shared[s] = q.asSource() // each shard computes its own, once
+		return p.shared[s]
+	}
+	if q, ok := rows.(*selection); ok && p.citus && q.isOnlyGathered() {
+		p.shared[s] = q.from.sources[0]
+		return p.shared[s]
+	}
+	from := source{rows: rows, alias: p.aliases.fresh(s.Name), shared: true, materialized: s.Materialized || p.citus}
 	p.shared[s], p.with = from, append(p.with, from)
 	return from
 }
@@ -117,7 +135,7 @@ func (p *printer) share(s *plan.Shared) source {
 // table returns the source that reads a scan's table, and notes what that relies on.
 func (p *printer) table(s *plan.Scan) source {
 	if alias, ok := p.scans[s]; ok {
-		return source{alias: alias, scan: s}
+		return source{alias: alias, scan: s, site: siteOf(s)}
 	}
 	name, st := s.Entity.Name, p.statement
 	if !slices.Contains(st.Tables, s.Entity.Table) {
@@ -127,15 +145,19 @@ func (p *printer) table(s *plan.Scan) source {
 		name = h.Join.Name // a second role
 	}
 	p.scans[s] = p.aliases.fresh(name)
-	return source{alias: p.scans[s], scan: s}
+	return source{alias: p.scans[s], scan: s, site: siteOf(s)}
 }
 
 func (p *printer) scan(s *plan.Scan, outer *scope) *selection {
+	if p.citus && outer != nil { // see [printer.matches]
+		return p.newSelection(outer, p.scan(s, nil).gather())
+	}
 	q := p.step(s.Rows(), outer)
 	if !slices.Contains(p.numbered, s) {
 		return q.nestedUnless(!q.windowed)
 	}
 	q.add(s.Row(), "row_number() OVER ()")
+	q.takeTogether()
 	return q.nestedUnless(false)
 }
 
@@ -145,6 +167,7 @@ func (p *printer) filter(q *selection, condition expr.Expr) *selection {
 		q.having = append(q.having, conditions...)
 	} else {
 		q.where = append(q.where, conditions...)
+		p.narrowFeeds(q, condition)
 	}
 	return q
 }
@@ -153,7 +176,7 @@ func (p *printer) filter(q *selection, condition expr.Expr) *selection {
 func (p *printer) conditions(condition expr.Expr, in *scope) []string {
 	var conditions []string
 	for _, c := range expr.Conjuncts(condition) {
-		conditions = append(conditions, p.conjunct(c, in))
+		conditions = append(conditions, p.ofEachRow(p.conjunct(c, in), c))
 	}
 	return conditions
 }
@@ -203,9 +226,17 @@ func (p *printer) join(s *plan.Join, outer *scope) *selection {
 	q := p.step(s.Left, outer)
 	q = q.nestedUnless(q.isPlain())
 	if one, ok := s.Right.(*plan.Aggregate); ok && one.IsByKeys() && len(one.Groups()) == 0 {
+		if p.citus { // which refuses a condition that reads no table beside an outer join
+			return p.joinTo(q, p.step(one, nil), new(plan.Join))
+		}
 		return p.withFigures(q, one)
 	}
-	sub := p.step(s.Right, nil)
+	return p.joinTo(q, p.step(s.Right, nil), s)
+}
+
+// joinTo joins the rows of a step's right side to a plain selection of those on its left.
+func (p *printer) joinTo(q, sub *selection, s *plan.Join) *selection {
+	q, sub = p.bringTogether(q, sub, s)
 	right, own := sub.asSource(), []string(nil)
 	if sub.isPlain() && len(sub.from.sources) == 1 && sub.from.computed == nil {
 		right, own = sub.from.sources[0], sub.where
@@ -243,22 +274,31 @@ func (p *printer) withFigures(q *selection, one *plan.Aggregate) *selection {
 func (p *printer) semiJoin(s *plan.SemiJoin, outer *scope) *selection {
 	q := p.step(s.Left, outer)
 	q = q.nestedUnless(q.isPlain())
+	if p.citus {
+		return p.semiJoinOnShards(q, s)
+	}
 	sub := p.step(s.Right, q.scope)
 	sub = sub.nestedUnless(sub.isPlain())
-	sub.where = slices.Concat(p.equalities(s.On, q.scope, sub.scope), p.conditions(s.Where, sub.scope), sub.where)
-	p.found = append(p.found, s.Found)
+	return p.exists(q, sub, s, p.conditions(s.Where, sub.scope))
+}
+
+// exists gives a selection the column that says whether a subquery has a row that matches, and passes some conditions.
+func (p *printer) exists(q, sub *selection, s *plan.SemiJoin, conditions []string) *selection {
+	sub.where = slices.Concat(p.equalities(s.On, q.scope, sub.scope), conditions, sub.where)
+	p.found, q.site.hasSubquery = append(p.found, s.Found), true
 	exists := atom("EXISTS " + indented(sub.String()))
 	q.scope.computed = append(q.scope.computed, computed{s.Found, func() phrase { return exists }})
 	return q
 }
 
-func (p *printer) aggregate(s *plan.Aggregate, outer *scope) *selection {
-	q := p.step(s.In(), outer)
-	q = q.nestedUnless(q.isPlain())
-	q.grouped, q.scope = true, &scope{outer: outer}
-	for _, g := range s.Groups() {
+func (p *printer) aggregate(q *selection, s *plan.Aggregate) *selection {
+	q, groups := p.beforeAggregate(q.nestedUnless(q.isPlain()), s)
+	q.grouped, q.scope = true, &scope{outer: q.from.outer}
+	q.takeTogether(plan.Values(groups)...)
+	q.renameKeys(groups)
+	for i, g := range groups {
 		q.scope.computed = append(q.scope.computed, computed{g.Column, func() phrase { return keptWhole(p.key(g.Value, q.from)) }})
-		q.groupBy, p.groups[g.Column] = append(q.groupBy, p.key(g.Value, q.from).sql), g.Value
+		q.groupBy, p.groups[g.Column] = append(q.groupBy, p.key(g.Value, q.from).sql), s.Groups()[i].Value
 	}
 	for _, m := range s.Measures() {
 		q.scope.computed = append(q.scope.computed, computed{m.Column, func() phrase {
@@ -270,6 +310,9 @@ func (p *printer) aggregate(s *plan.Aggregate, outer *scope) *selection {
 		if !slices.ContainsFunc(p.statement.Indexes, index.Equal) {
 			p.statement.Indexes = append(p.statement.Indexes, index)
 		}
+	}
+	if q.site.kind == onShards && q.needsMerge { // Citus then has only the aggregates to take apart
+		return p.newSelection(nil, q.gather())
 	}
 	return q
 }
@@ -292,9 +335,10 @@ func (p *printer) first(s *plan.First, outer *scope) *selection {
 	}
 	q := p.step(s.In, outer)
 	p.numbered = p.numbered[:before]
-	q = q.nestedUnless(!q.windowed && !q.isCut())
+	q = q.nestedUnless(!q.windowed && !q.isCut() && !q.needsMerge)
+	q.takeTogether(s.Per...)
 	var per []string
-	for _, e := range s.Per {
+	for _, e := range q.hideOuterKeys(s.Per) {
 		per = append(per, p.key(e, q.scope).sql)
 		if s.Order != nil {
 			q.sort(expr.Order{Expr: e})
@@ -321,7 +365,8 @@ func (p *printer) series(s *plan.Series) *selection {
 
 func (p *printer) repack(s *plan.Repack, outer *scope) *selection {
 	q := p.step(s.In, outer)
-	q = q.nestedUnless(q.isPlain())
+	q = q.nestedUnless(q.isPlain()).gathered()
+	q.takeTogether()
 	through := func(value expr.Expr) string {
 		return "unnest(array_agg(" + p.sql(value, q.from) + " " + p.orderBy(s.Order, q.from) + "))"
 	}

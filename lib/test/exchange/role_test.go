@@ -21,6 +21,7 @@ import (
 // Each reply, and the page behind its link, must be the same where there are no other tenants, and
 // must name nothing that is hidden.
 func TestARoleLearnsNothingBeyondItsReach(t *testing.T) {
+	sbtest.SkipUnlessAsked(t, !*citus, "it loads rows past the foreign keys, which Citus does not allow")
 	required := []string{"rows of others", "hidden names", "pages", "answered", "answered by cells", "refused", "with samples", "with SQL"}
 	eachWorld(t, required, func(t *testing.T, w *world, seen *tally) {
 		calls := w.otherCalls()

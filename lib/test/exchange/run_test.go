@@ -19,6 +19,7 @@ const defaultWorlds = 7
 var (
 	worlds = flag.Int("worlds", defaultWorlds, "how many random schemas to make")
 	seed   = flag.Uint64("seed", 1, "the seed of the first random schema; each further one takes the next")
+	citus  = flag.Bool("citus", false, "run on Citus")
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -44,8 +45,16 @@ func eachWorld(t *testing.T, required []string, play func(*testing.T, *world, *t
 // serve loads rows into a new database, indexes it, and applies the world's definitions.
 func (w *world) serve(t *testing.T, dml string, seemsLarge bool) (*agenttest.Agent, *pgtest.DB) {
 	t.Helper()
-	db := pgtest.New(t)
+	newDatabase := pgtest.New
+	if *citus {
+		newDatabase = pgtest.Citus
+	}
+	db := newDatabase(t)
 	db.Exec(t, w.ddl()+dml)
+	if *citus { // which keeps each foreign key, so that the tags are the same
+		db.Exec(t, "ALTER DATABASE "+db.Name+" SET citus.enable_local_execution = off") // or TRUNCATE fails
+		db.Distribute(t, "departments", "employees", "visits")
+	}
 	if seemsLarge { // to the indexer, so that the rewrites for large tables apply
 		db.Exec(t, "UPDATE pg_class SET reltuples = 1e7 WHERE relname IN ('employees', 'visits', 'charges')")
 		defer db.Exec(t, "ANALYZE employees, visits, charges")

@@ -170,7 +170,10 @@ func (s *stage) checkFilterByShown(req *request, answer gjson.Result) error {
 }
 
 // oddSession has settings that a person's psql might.
-const oddSession = "SET TimeZone = 'Pacific/Chatham'; SET standard_conforming_strings = off; SET jit = off;\n"
+func oddSession() string {
+	// Citus itself garbles a backslash without standard_conforming_strings.
+	return "SET TimeZone = 'Pacific/Chatham'; SET jit = off; SET standard_conforming_strings = " + ifElse(*citus, "on", "off") + ";\n"
+}
 
 // checkShownSQL runs the two forms of the query that people see.
 func (s *stage) checkShownSQL(plan *query.Compiled, answer gjson.Result, want [][]*string, limit int) error {
@@ -189,7 +192,7 @@ func (s *stage) checkShownSQL(plan *query.Compiled, answer gjson.Result, want []
 		queries = queries[:1] // too long to show, or shown without the role's rule
 	}
 	for _, sql := range queries {
-		got, err := s.db.Server.Query(s.t.Context(), s.db.Name, oddSession+sql)
+		got, err := s.db.Server.Query(s.t.Context(), s.db.Name, oddSession()+sql)
 		if err != nil {
 			return fmt.Errorf("%w\nin %s", err, sql)
 		}

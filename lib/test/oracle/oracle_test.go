@@ -80,7 +80,7 @@ func eachWorld(t *testing.T, n int, newWorld func(dice, string) *world, play fun
 	var next atomic.Int64
 	var stop atomic.Bool
 	for range 2 {
-		db := pgtest.New(t)
+		db := newDatabase(t)
 		db.Exec(t, textTypesSQL)
 		src := open(t, db)
 		workers.Go(func() {
@@ -125,6 +125,11 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 	s.world = newWorld(s.dice, fmt.Sprint("world", s.seed))
 	if err := s.db.Server.Exec(ctx, s.db.Name, s.ddl()); err != nil {
 		return fmt.Errorf("%w\nin %s", err, s.ddl())
+	}
+	for _, sql := range s.distribution(s.seed) {
+		if err := s.db.Server.Exec(ctx, s.db.Name, sql); err != nil {
+			return fmt.Errorf("%w\nin %s", err, sql)
+		}
 	}
 	cat, err := describe(ctx, s.source)
 	if err != nil {
@@ -352,6 +357,6 @@ func (s *stage) background(arguments []byte) string {
 	if plan, refusal := compileJSON(s.compiler, arguments); refusal == nil {
 		fmt.Fprintf(&b, "%s\n%s\n", gjson.GetBytes(plan.Explain().JSON(), "data.columns").Raw, plan.SQL())
 	}
-	fmt.Fprintf(&b, "%s\n%s", envelope.Marshal(s.definitions()), s.ddl())
+	fmt.Fprintf(&b, "%s\n%s", envelope.Marshal(s.definitions()), s.ddl()+strings.Join(s.distribution(s.seed), "\n"))
 	return b.String()
 }

@@ -39,19 +39,25 @@ func TestTPCH(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	agent := loadTPCH(t, db, testScale)
-	var got, want []string
+	if *update {
+		var want []string
+		for i := range lines(t, "testdata/tpch/calls.jsonl") {
+			want = append(want, digest(i+1, db.Rows(t, specified(i+1))))
+		}
+		sbtest.Check(t, os.WriteFile(digests, []byte(strings.Join(want, "\n")+"\n"), 0o600))
+	}
+	wantDigests(t, agent)
+}
+
+func wantDigests(t *testing.T, agent *agenttest.Agent) {
+	t.Helper()
+	var got []string
 	for i, call := range lines(t, "testdata/tpch/calls.jsonl") {
 		rows, err := allRows(t, agent, call)
 		if err != nil {
 			t.Errorf("question %d: %v", i+1, err)
 		}
 		got = append(got, digest(i+1, rows))
-		if *update {
-			want = append(want, digest(i+1, db.Rows(t, specified(i+1))))
-		}
-	}
-	if *update {
-		sbtest.Check(t, os.WriteFile(digests, []byte(strings.Join(want, "\n")+"\n"), 0o600))
 	}
 	if diff := cmp.Diff(lines(t, digests), got); diff != "" {
 		t.Errorf("(-specification +query)\n%s", diff)
@@ -103,6 +109,10 @@ func timed(run func()) time.Duration {
 // loadTPCH fills a database with tpchgen-cli, and serves it.
 func loadTPCH(t testing.TB, db *pgtest.DB, scale string) *agenttest.Agent {
 	fillTPCH(t, db, scale)
+	return serveTPCH(t, db)
+}
+
+func serveTPCH(t testing.TB, db *pgtest.DB) *agenttest.Agent {
 	return serve(t, db, "public", string(sbtest.Must(os.ReadFile("testdata/tpch/definitions.yaml"))))
 }
 

@@ -1,0 +1,220 @@
+package sql
+
+import (
+	"slices"
+
+	"sb/lib/catalog"
+	"sb/lib/query/expr"
+	"sb/lib/query/plan"
+)
+
+// This file writes aggregates, tests for rows and whole queries in the forms that Citus runs.
+
+// beforeAggregate returns the rows that are aggregated, and the groups in terms of those.
+//
+// Citus writes each query out anew for its nodes, after which Postgres may not know a group's
+// expression again. So a subquery computes the groups. The rows are gathered if the shards' figures
+// would not add up to the whole.
+func (p *printer) beforeAggregate(q *selection, s *plan.Aggregate) (*selection, []plan.Assignment) {
+	if !p.citus {
+		return q, s.Groups()
+	}
+	groups := slices.Clone(s.Groups())
+	for i, value := range q.hideOuterKeys(plan.Values(groups)) {
+		if _, isColumn := value.(*plan.Column); !isColumn {
+			computed := plan.Assign(groups[i].Column.Name, value)
+			q.define(q.scope, computed)
+			value = computed.Column
+		}
+		groups[i].Value = value
+	}
+	if q.site.kind == onShards && !q.site.isToldBy(plan.Values(groups)) && !addsUp(s.Measures()) {
+		return q.gathered(), groups
+	}
+	return q.nestedUnless(q.scope.computed == nil), groups
+}
+
+// hideOuterKeys returns values by which rows are taken together, in a form that Citus cannot mistake
+// for a key. If it saw the key of an outer-joined table, it would keep each shard's NULLs apart.
+func (q *selection) hideOuterKeys(values []expr.Expr) []expr.Expr {
+	if s := q.site; s.kind != onShards || s.isToldBy(values) || len(s.outerKeys) == 0 && s.group != 0 {
+		return values
+	}
+	hidden, in := make([]expr.Expr, len(values)), q.scope
+	for i, value := range values {
+		column := plan.NewColumn("key", value.Type())
+		in.computed = append(in.computed, computed{column, func() phrase { return atom("coalesce(" + q.printer.key(value, in).sql + ")") }})
+		hidden[i] = column
+	}
+	return hidden
+}
+
+// addsUp reports whether Citus can make the measures of each shard's own, and get what Postgres would.
+func addsUp(measures []plan.Assignment) bool {
+	for _, m := range measures {
+		for _, call := range expr.All[*expr.Call](m.Value) {
+			if call.Func.IsAggregate() && !isSplittable(call) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isSplittable(call *expr.Call) bool {
+	switch call.Func.Name {
+	case "count":
+		if call.Distinct { // the shards group by its columns
+			_, isColumn := call.Args[0].(*plan.Column)
+			return isColumn && call.Filter == nil
+		}
+		return true
+	case "sum", "avg": // Citus would add up the reals of an average as reals
+		return !call.Distinct && (call.Func == expr.Sum || !call.Args[0].Type().Is("float4"))
+	case "min", "max":
+		t := call.Type()
+		return !call.Distinct && (t.Class.IsNumber() || t.Class.IsTime() || t.Class == catalog.Text && !t.Is("citext"))
+	}
+	return !call.Distinct && (slices.Contains([]*expr.Function{expr.BoolOr, expr.BitOr, expr.AnyRows}, call.Func) || call.Func.Name == "bool_and")
+}
+
+// semiJoinOnShards gives a plain selection the column that says whether a row has a match.
+//
+// It is a join to the distinct keys, where those settle it: gathered rows have no index for an EXISTS to
+// use. A filter on rows that are beside their matches keeps the EXISTS.
+func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin) *selection {
+	if isNested(s) {
+		q = q.gathered()
+	}
+	sub, correlated := p.candidates(s, q)
+	s, correlated = withEqualities(s, sub, correlated)
+	isBeside := q.site.kind != anywhere && sub.site.kind != anywhere && q.site.meets(sub.site, s.On)
+	isRequired := expr.Holds(p.required, s.Found) || expr.Holds(p.required, expr.Not.Of(s.Found))
+	if len(correlated) == 0 && sub.from.outer == nil && (!isBeside || !isRequired || len(s.On) == 0) {
+		return p.joinToKeys(q, sub, s)
+	}
+	if !isBeside && sub.from.outer == nil {
+		q, sub = q.offCoordinator(), sub.gathered()
+	}
+	sub.from.outer = q.scope
+	return p.exists(q, sub, s, p.conditions(expr.AllOf(correlated...), sub.scope))
+}
+
+// candidates returns a plain selection of the rows that may match, and the conditions on those that
+// read the row outside. Citus cannot gather a query that has such a condition.
+func (p *printer) candidates(s *plan.SemiJoin, outer *selection) (sub *selection, correlated []expr.Expr) {
+	rows, conditions := s.Right, expr.Conjuncts(s.Where)
+	for filter, ok := rows.(*plan.Filter); ok; filter, ok = rows.(*plan.Filter) {
+		rows, conditions = filter.In, slices.Concat(expr.Conjuncts(filter.Condition), conditions)
+	}
+	p.required = append(p.required, conditions...)
+	if isNested(s) {
+		sub = p.step(rows, outer.scope) // which gathers each table
+		return sub.nestedUnless(sub.isPlain()), conditions
+	}
+	sub = p.step(rows, nil)
+	for _, c := range conditions {
+		if sub.offersAll(c) {
+			sub = p.filter(sub, c)
+		} else {
+			correlated = append(correlated, c)
+		}
+	}
+	return sub.nestedUnless(sub.isPlain()), correlated
+}
+
+// withEqualities takes out of some conditions those that equate a column of the subquery with one
+// outside, and returns the step with those among its keys.
+func withEqualities(s *plan.SemiJoin, sub *selection, conditions []expr.Expr) (*plan.SemiJoin, []expr.Expr) {
+	keyed := *s
+	keyed.On = slices.Clone(s.On)
+	conditions = slices.DeleteFunc(conditions, func(c expr.Expr) bool {
+		equal := expr.CallOf(c, expr.Equal)
+		if equal == nil {
+			return false
+		}
+		outside, _ := equal.Args[0].(*plan.Column)
+		inside, _ := equal.Args[1].(*plan.Column)
+		if outside == nil || inside == nil || sub.offersAll(outside) == sub.offersAll(inside) || !areComparedAlike(outside.Type(), inside.Type()) {
+			return false
+		}
+		if sub.offersAll(outside) {
+			outside, inside = inside, outside
+		}
+		keyed.On = append(keyed.On, plan.Pair{Left: outside, Right: inside})
+		return true
+	})
+	return &keyed, conditions
+}
+
+// areComparedAlike reports whether values of one type that differ cannot both equal a value of the other.
+func areComparedAlike(a, b expr.Type) bool {
+	return a.Class == catalog.Integer && b.Class == catalog.Integer || typeName(a) == typeName(b) && a.Collation.Is(b.Collation)
+}
+
+// isNested reports whether a test within another may read the row outside both. Citus runs that only on gathered rows.
+func isNested(s *plan.SemiJoin) bool {
+	for step := range plan.Walk(s.Right) {
+		if test, ok := step.(*plan.SemiJoin); ok && s.Outer != nil && test.Outer != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *printer) joinToKeys(q, sub *selection, s *plan.SemiJoin) *selection {
+	if len(s.On) == 0 {
+		found := []plan.Assignment{{Column: s.Found, Value: expr.AnyRows.Of()}}
+		return p.joinTo(q, p.aggregate(sub, plan.MustAggregate(s.Right, nil, nil, found)), new(plan.Join))
+	}
+	join := &plan.Join{KeepsUnmatched: true}
+	var keys []plan.Assignment
+	for i, pair := range s.On {
+		keys = append(keys, plan.Assign("key", pair.Right))
+		join.On = append(join.On, plan.Pair{Left: pair.Left, Right: keys[i].Column})
+	}
+	q = p.joinTo(q, p.aggregate(sub, plan.MustAggregate(s.Right, nil, keys, nil)), join)
+	q.define(q.scope, plan.Assignment{Column: s.Found, Value: expr.NotNull(keys[0].Column)})
+	return q
+}
+
+// ofEachRow returns a condition in a form that Postgres tests for each row, on Citus. Before Postgres 17,
+// that refuses a query which has both an outer join and a condition that is tested once.
+func (p *printer) ofEachRow(sql string, condition expr.Expr) string {
+	if p.citus && expr.IsConstant(condition) {
+		return "(" + sql + " OR random() < 0)"
+	}
+	return sql
+}
+
+// keepCollations adds a join that changes no row to each query on shards, if any value has been given
+// a collation. Citus then sends those as they are written. It would otherwise send what Postgres's planner
+// made of them, and lose some casts and collations.
+func (p *printer) keepCollations(top *selection) {
+	if !p.citus || !p.collates {
+		return
+	}
+	for _, from := range append(slices.Clip(p.with), source{rows: top}) {
+		if q, ok := from.rows.(*selection); ok && q.site.kind == onShards {
+			q.from.sources = append(q.from.sources, source{alias: p.aliases.fresh("once"), rows: oneRow{}, join: "CROSS JOIN "})
+		}
+	}
+}
+
+// oneRow is a relation that offers no column.
+type oneRow struct{}
+
+func (oneRow) offers(*plan.Column) bool   { return false }
+func (oneRow) export(*plan.Column) string { return "" }
+func (oneRow) String() string             { return "VALUES (1)" }
+
+// withQuery writes a query of the WITH clause.
+//
+// Where one reads no distributed table, and Postgres turns its WHERE into a join or finds it true, Citus
+// 13.2 leaves out the rows that were gathered for it, or crashes. It looks only at the outermost WHERE.
+func (p *printer) withQuery(rows relation) string {
+	if q, ok := rows.(*selection); ok && p.citus && q.site.kind == anywhere && q.where != nil {
+		return "SELECT * FROM " + indented(q.String()) + ` AS "rows"`
+	}
+	return rows.String()
+}
