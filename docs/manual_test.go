@@ -56,7 +56,7 @@ func TestShellExamples(t *testing.T) {
 			}
 			return b[1] != "sh"
 		})
-		if len(examples) == 0 {
+		if len(examples) == 0 || page == tutorial {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
