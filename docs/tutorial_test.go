@@ -58,7 +58,7 @@ func runOnTerminal(t *testing.T, script string) string {
 	defer terminal.Close()
 
 	p := release.NewProject(t, release.Bin(t), "")
-	t.Cleanup(func() { p.Run("sb-demo stop", 0, "") })
+	defer p.Run("sb-demo stop", 0, "")
 	shell := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
 	shell.Env, shell.Stdin = append(os.Environ(), p.Env...), terminal
 	out, err := shell.CombinedOutput()
