@@ -1,7 +1,6 @@
 package docs
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,10 +48,8 @@ func TestTutorial(t *testing.T) {
 // runOnTerminal runs a script in a new home, and returns its stdout and stderr.
 func runOnTerminal(t *testing.T, script string) string {
 	t.Helper()
+	sbtest.SkipOnWindows(t, "it has no pseudo-terminals")
 	screen, terminal, err := pty.Open()
-	if errors.Is(err, pty.ErrUnsupported) {
-		t.Skip(err)
-	}
 	sbtest.Check(t, err)
 	defer screen.Close()
 	defer terminal.Close()
