@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"sb/lib/catalog"
 	"sb/lib/model/semantic"
@@ -22,6 +23,10 @@ func (k KeyPair) reversed() KeyPair { return KeyPair{k.To, k.From, k.Collation, 
 
 // Sides returns the two sides of the pair's equality, from the values of its columns.
 func (k KeyPair) Sides(from, to expr.Expr) (expr.Expr, expr.Expr) {
+	if a, b := k.From.Class(), k.To.Class(); a != b && max(a, b) == catalog.TimestampTZ && min(a, b).IsTime() {
+		// Postgres would compare them in the session's zone. The far side stays bare, for its index.
+		from = expr.Clock{Zone: time.UTC}.As(max(b, catalog.Timestamp), from)
+	}
 	return expr.JoinKey(from, k.To, k.Collation, k.Padded), expr.JoinKey(to, k.From, k.Collation, k.Padded)
 }
 

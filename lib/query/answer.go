@@ -201,6 +201,8 @@ func (q *Compiled) encode(outputs []*bind.Output, row []*string) [][]byte {
 			buffer = gjson.AppendJSONString(buffer, Other)
 		} else if t := o.Type(); t.Rounded {
 			buffer = scalar.AppendRounded(buffer, t.Class, row[i])
+		} else if t.HoldsInstants() && row[i] != nil {
+			buffer = gjson.AppendJSONString(buffer, scalar.TimesInUTC(*row[i]))
 		} else {
 			buffer = scalar.AppendJSON(buffer, t.Class, row[i], zone)
 		}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -39,12 +38,13 @@ var citusSettings = []setting{
 	{"citus.worker_min_messages", "warning"},
 }
 
-// onWorkers returns statements that make settings hold on Citus's workers too, which would
-// otherwise cut days in their own time zone. Citus passes on SET LOCAL, and not set_config.
-func onWorkers(settings []setting) []string {
+// onWorkers returns statements that make settings hold on Citus's workers too, and with them the
+// session's time zone and date order. Citus passes on SET LOCAL, and not set_config.
+func onWorkers(conn *pgconn.PgConn, settings []setting) []string {
+	session := []setting{{"TimeZone", conn.ParameterStatus("TimeZone")}, {"DateStyle", conn.ParameterStatus("DateStyle")}}
 	statements := []string{"SELECT " + setConfig(citusSettings)}
-	for _, s := range settings {
-		statements = append(statements, fmt.Sprintf("SET LOCAL %s = '%s'", s.name, s.value))
+	for _, s := range append(session, settings...) {
+		statements = append(statements, "SET LOCAL "+s.name+" = "+s.literal())
 	}
 	return statements
 }

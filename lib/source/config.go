@@ -53,7 +53,7 @@ var (
 var (
 	sentOptions = strings.Fields(`application_name options search_path role
 		statement_timeout idle_in_transaction_session_timeout default_transaction_read_only`)
-	// These tune a client in ways that change no answer and weaken no check.
+	// These tune a client, and weaken no check. The time zone is the role's, whatever PGTZ says.
 	// The last line is what Prisma and Supabase put in their URLs.
 	ignoredOptions = strings.Fields(`client_encoding timezone fallback_application_name load_balance_hosts
 		keepalives keepalives_idle keepalives_interval keepalives_count tcp_user_timeout

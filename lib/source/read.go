@@ -194,8 +194,8 @@ type Statement struct {
 // Limits hold for each statement of a batch.
 type Limits struct {
 	Timeout, LockTimeout time.Duration
-	// Qualified hides the role's search path, so that Postgres prints each
-	// name outside pg_catalog with its schema.
+	// Qualified has Postgres print definitions alike for every role: each name
+	// outside pg_catalog with its schema, and each instant in UTC.
 	Qualified bool
 	// IsLight says that the statements should end at once, and so need not queue behind long ones.
 	IsLight bool

@@ -72,16 +72,16 @@ func await(t testing.TB, pg *pgtest.DB, sql, want string) {
 
 const sleepers = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
 
-func TestValuesIgnoreTheRolesSettings(t *testing.T) {
+func TestValuesKeepOnlyTheRolesZoneAndDateOrder(t *testing.T) {
 	pg := pgtest.New(t)
 	for _, setting := range []string{"timezone = 'Asia/Tokyo'", "datestyle = 'German, DMY'", "intervalstyle = sql_standard",
 		"extra_float_digits = -10", "bytea_output = escape", "client_encoding = latin1"} {
 		pg.Exec(t, "ALTER DATABASE "+pg.Name+" SET "+setting)
 	}
 	expect(t, open(t, pg.URL), Query{
-		SQL:    `SELECT $1::timestamptz, interval '1 day 2 hours', 0.1::float8 + 0.2, 'é'::bytea, NULL, $2, $3::text[]; `,
+		SQL:    `SELECT $1::timestamptz, date '01/02/2026', interval '1 day 2 hours', 0.1::float8 + 0.2, 'é'::bytea, NULL, $2, $3::text[]; `,
 		Params: []string{"2026-01-31 23:30", "", Array([]string{`a"\,`, "NULL"})},
-	}, `2026-01-31 23:30:00+00|P1DT2H|0.30000000000000004|\xc3a9|NULL||{"a\"\\,","NULL"}`)
+	}, `2026-01-31 23:30:00+09|2026-02-01|P1DT2H|0.30000000000000004|\xc3a9|NULL||{"a\"\\,","NULL"}`)
 }
 
 func TestFailuresHaveKindsAndNoValues(t *testing.T) {

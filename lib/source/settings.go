@@ -6,13 +6,15 @@ import (
 	"strings"
 )
 
-// A setting holds for one transaction. Its name and value are sb's own words.
+// A setting holds for one transaction. Its name is sb's own word.
 type setting struct{ name, value string }
 
-// fixedSettings make values read and print alike under any role and server.
+func (s setting) literal() string { return "'" + strings.ReplaceAll(s.value, "'", "''") + "'" }
+
+// fixedSettings make values read and print alike under any role and server. The role keeps
+// its time zone and its order of day and month, since views and policies may rely on them.
 var fixedSettings = []setting{
-	{"TimeZone", "UTC"},
-	{"DateStyle", "ISO, YMD"},
+	{"DateStyle", "ISO"},
 	{"IntervalStyle", "iso_8601"},
 	{"extra_float_digits", "3"},
 	{"bytea_output", "hex"},
@@ -31,7 +33,7 @@ func (l Limits) settings() []setting {
 		settings = append(settings, setting{"statement_timeout", strconv.FormatInt(min(max(l.Timeout.Milliseconds(), 1), 1<<31-1), 10)})
 	}
 	if l.Qualified {
-		settings = append(settings, setting{"search_path", "pg_catalog"}, setting{"quote_all_identifiers", "off"})
+		settings = append(settings, setting{"search_path", "pg_catalog"}, setting{"quote_all_identifiers", "off"}, setting{"TimeZone", "UTC"})
 	}
 	return settings
 }
@@ -43,7 +45,7 @@ func (l Limits) settingsSQL() string { return "SELECT " + setConfig(l.settings()
 func setConfig(settings []setting) string {
 	calls := make([]string, len(settings))
 	for i, s := range settings {
-		calls[i] = "pg_catalog.set_config('" + s.name + "', '" + s.value + "', true)"
+		calls[i] = "pg_catalog.set_config('" + s.name + "', " + s.literal() + ", true)"
 	}
 	return strings.Join(calls, ", ")
 }

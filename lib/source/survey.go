@@ -53,8 +53,8 @@ func layoutsForm(oids, from, definition string) string {
 	return strings.NewReplacer(":oids", oids, ":from", from, ":definition", definition).Replace(layoutsSQL)
 }
 
-// statements returns the questions about all the names. They may change the search path, so they
-// must be the last of their transaction.
+// statements returns the questions about all the names. They may change the search path and the
+// time zone, so they must be the last of their transaction.
 func (s *survey) statements() []Statement {
 	switch {
 	case s.names == nil:

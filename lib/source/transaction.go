@@ -142,7 +142,7 @@ func (t *transaction) exchange(pg *pgconn.PgConn, p *pgconn.Pipeline, s *session
 	// one would find a table empty after a reload that it waited for.
 	prelude := []string{"BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY", settings}
 	if t.citus {
-		prelude = append(prelude, onWorkers(t.limits.settings())...)
+		prelude = append(prelude, onWorkers(pg, t.limits.settings())...)
 	}
 	if len(t.steps) > 1 {
 		prelude = append(prelude, "SAVEPOINT step")

@@ -9,8 +9,8 @@ import (
 	"sb/lib/catalog"
 )
 
-// A Version stands for all that had been committed on a server at some moment, and for the date
-// in UTC. The zero Version is of a server that cannot tell.
+// A Version stands for all that had been committed on a server at some moment, and for the session's
+// time zone, order of day and month, and date. The zero Version is of a server that cannot tell.
 type Version struct {
 	commits, quarterHour string
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"sb/lib/catalog"
@@ -61,5 +62,24 @@ func TestADateInAnotherZoneLastsAQuarterOfAnHour(t *testing.T) {
 	before, after := Version{"same", "18:15"}, Version{"same", "18:30"}
 	if !before.IsSame(after, false) || before.IsSame(after, true) || !before.IsSame(before, true) || (Version{}).IsSame(Version{}, false) {
 		t.Error("the versions compare wrongly")
+	}
+}
+
+func TestAVersionIsOfOneZoneAndDateOrder(t *testing.T) {
+	pg := pgtest.Server(t, "autovacuum=off") // so that nothing else commits
+	commitsUnder := func(options string) string {
+		t.Setenv("PGOPTIONS", options)
+		v, _, err := open(t, pg.URL).Version(t.Context(), 0, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return v.commits[:strings.LastIndexByte(v.commits, ' ')] // less the date, which may turn
+	}
+	const tokyo = "-c timezone=Asia/Tokyo"
+	first := commitsUnder(tokyo)
+	for options, same := range map[string]bool{tokyo: true, "-c timezone=Asia/Seoul": false, tokyo + " -c datestyle=YMD": false} {
+		if got := commitsUnder(options); (got == first) != same {
+			t.Errorf("%s gives %q, after %q", options, got, first)
+		}
 	}
 }

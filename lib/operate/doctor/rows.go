@@ -93,7 +93,7 @@ func readCell(value *string, c query.RawColumn, zone *time.Location) cell {
 	}
 	if c.Class.IsTime() {
 		if moment, _, err := scalar.Read(catalog.TimestampTZ, false, *value, zone); err == nil {
-			return cell{text: "time " + moment.Text}
+			return cell{text: "time " + scalar.TimesInUTC(moment.Text)}
 		}
 	}
 	if number, err := strconv.ParseFloat(*value, 64); err == nil && c.Class.IsNumber() {

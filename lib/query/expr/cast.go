@@ -68,10 +68,16 @@ func (c Clock) cast(x Expr, t Type) (Expr, error) {
 const endsInOffset = `:[0-9.]+ ?([+-][0-9:]+|Z|UTC)\s*$`
 
 func (c Clock) asText(x Expr) Expr {
-	if x.Type().Class == catalog.TimestampTZ && c.Zone != time.UTC {
-		x = c.Shift(x)
+	if x.Type().Class != catalog.TimestampTZ {
+		return CastTo(x, Text)
 	}
-	return CastTo(x, Text)
+	clock := CastTo(c.Shift(x), Text)
+	if c.Zone != time.UTC {
+		return clock
+	}
+	// As Postgres prints it in UTC: the offset stands before an era, and infinity has none.
+	text := replace.Of(Append.Of(clock, Constant(Text, "+00")), Constant(Text, " BC+00"), Constant(Text, "+00 BC"))
+	return replace.Of(text, Constant(Text, "infinity+00"), Constant(Text, "infinity"))
 }
 
 // castLiteral reads a text as a value of a type, which it then keeps wherever it stands.

@@ -109,7 +109,8 @@ func (c Clock) add(f *Function, args []Expr) (Expr, error) {
 	}
 	days := DateTrunc.Of(Constant(Text, "day"), length)
 	moved := f.Of(c.Shift(f.Of(c.Shift(instant), days)), Subtract.Of(length, days))
-	return Case.Of(Equal.Of(days, noOffset), sum, moved), nil
+	months := DateTrunc.Of(Constant(Text, "month"), length) // to Postgres, a month less 30 days equals 0
+	return Case.Of(And.Of(Equal.Of(days, noOffset), Equal.Of(months, noOffset)), sum, moved), nil
 }
 
 // Truncate returns the start of the period that holds a time on the clock. Where it serves,
@@ -204,7 +205,8 @@ func formatted(c Clock, args []Expr) (Expr, error) {
 	return toChar.Call(x, args[1])
 }
 
-var offsetInFormat = regexp.MustCompile(`(?i)tzh`)
+// offsetInFormat finds TZH, TZM, TZ or OF, outside double quotes.
+var offsetInFormat = regexp.MustCompile(`(?i)^([^"]|"[^"]*")*(tz|of)`)
 
 func timestampOf(c Clock, args []Expr) (Expr, error) {
 	if len(args) == 1 {
@@ -218,11 +220,12 @@ func timestampOf(c Clock, args []Expr) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed := toTimestamp.Of(text, args[1])
 	if offsetInFormat.MatchString(args[1].(*Literal).Text) {
-		return parsed, nil
+		return toTimestamp.Of(text, args[1]), nil
 	}
-	return c.Shift(CastTo(parsed, Timestamp)), nil // the cast undoes the session's zone
+	// With no offset it would be read in the session's zone, whose clocks may skip that time.
+	parsed := toTimestamp.Of(Append.Of(Constant(Text, "+00|"), text), Append.Of(Constant(Text, "TZH|"), args[1]))
+	return c.Shift(InUTC(parsed)), nil
 }
 
 // ReadsTime reports whether a call's value may depend on the time of day. A cast's does if it is

@@ -102,6 +102,9 @@ func readBeside(e Expr, t Type) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.HoldsInstants() {
+		value.Text = scalar.TimesInUTC(value.Text)
+	}
 	if t.Class == catalog.Integer && value.Cast != "bigint" {
 		t = Numeric
 	} else if t.Class == catalog.Integer {

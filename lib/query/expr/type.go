@@ -83,6 +83,12 @@ func (t Type) Is(baseType string) bool {
 	return t.Declared != nil && !t.Declared.Array && t.Declared.BaseType == baseType
 }
 
+// HoldsInstants reports whether the values are arrays or ranges of timestamptz.
+func (t Type) HoldsInstants() bool {
+	c := t.Declared
+	return c != nil && (c.BaseType == "tstzrange" || c.Array && c.BaseType == "timestamptz")
+}
+
 // IsTextual reports whether the values are words: text, or an enum's labels.
 func (t Type) IsTextual() bool { return t.Class == catalog.Text || t.Class == catalog.Enum }
 

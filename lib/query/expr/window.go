@@ -220,7 +220,11 @@ func (b Binder) over(n *syntax.Over) (*Over, error) {
 	return over, nil
 }
 
-var calendarLength = regexp.MustCompile(`(?i)day|week|mon|year`)
+var (
+	// clockLength matches the usual spellings of an interval that has no days and no months.
+	clockLength = regexp.MustCompile(`(?i)^(( *[\d.]+ *(h|hr|hour|m|min|minute|s|sec|second|millisecond|microsecond)s?)+|[\d:.]+|PT.*)$`)
+	wholeDays   = regexp.MustCompile(`(?i)^(\d{1,6}) *days?$`)
+)
 
 // edge binds one end of a frame. It casts the key of a range to what its offset needs.
 func (b Binder) edge(over *Over, n syntax.Edge) (Edge, error) {
@@ -247,7 +251,13 @@ func (b Binder) edge(over *Over, n syntax.Edge) (Edge, error) {
 		return Edge{n.Side, CastTo(l, Numeric)}, nil
 	case l.typ.Class != catalog.Interval || !(*key).Type().Class.IsTime() && (*key).Type().Class != catalog.Interval:
 		return Edge{}, errors.New("a range over a number takes a number, and one over a time takes an interval, as in range interval '6 days' preceding")
-	case (*key).Type().Class == catalog.TimestampTZ && b.Clock.Zone != time.UTC && calendarLength.MatchString(l.Text):
+	case (*key).Type().Class != catalog.TimestampTZ || clockLength.MatchString(l.Text):
+	case b.Clock.Zone == time.UTC && wholeDays.MatchString(l.Text): // the key stays bare, for an index to sort by
+		days, _ := strconv.Atoi(wholeDays.FindStringSubmatch(l.Text)[1])
+		hours := *l
+		hours.Text = fmt.Sprint(24*days, " hours")
+		return Edge{n.Side, &hours}, nil
+	default: // Postgres would count days in the session's zone
 		*key = b.Clock.Shift(*key)
 	}
 	return Edge{n.Side, l}, nil

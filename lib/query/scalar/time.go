@@ -85,11 +85,16 @@ func TimeParam(class catalog.Class, t time.Time) Param {
 	case class == catalog.Date && t.Equal(t.Truncate(24*time.Hour)):
 		layout, cast = "-01-02", "date"
 	}
+	return Param{Text: formatTime(t, layout), Cast: cast}
+}
+
+// formatTime writes the year as Postgres does, and the rest by a layout.
+func formatTime(t time.Time, layout string) string {
 	year, era := t.Year(), ""
 	if year < 1 {
 		year, era = 1-year, " BC"
 	}
-	return Param{Text: fmt.Sprintf("%04d%s%s", year, t.Format(layout), era), Cast: cast}
+	return fmt.Sprintf("%04d%s%s", year, t.Format(layout), era)
 }
 
 var timeValue = regexp.MustCompile(`^(\d{4,7})-(\d\d)-(\d\d)` +
@@ -160,10 +165,13 @@ func readTime(class catalog.Class, v string, zone *time.Location) (value Param, 
 // offset is shown in zone.
 func isoTime(s string, zone *time.Location) string {
 	m, ok := parseMoment(s)
-	if !ok || m.clock.Year() < 2 || m.clock.Year() > 9998 {
-		return s // infinity, and years that ISO 8601 does not cover
-	}
-	if !m.zoned {
+	year := m.instant().Year()
+	switch isISO := ok && year >= 2 && year <= 9998; { // which infinity is not
+	case !isISO && m.zoned:
+		return TimesInUTC(s)
+	case !isISO:
+		return s
+	case !m.zoned:
 		return strings.Replace(s, " ", "T", 1)
 	}
 	t := m.instant().In(zone)
@@ -171,6 +179,21 @@ func isoTime(s string, zone *time.Location) string {
 		t = t.UTC() // a local mean time, whose offset has seconds
 	}
 	return t.Format(time.RFC3339Nano)
+}
+
+// element matches one of an array, a bound of a range, or a value that stands alone.
+var element = regexp.MustCompile(`[^][(){},"\\]+`)
+
+// TimesInUTC rewrites an instant, or each in an array or a range, as Postgres prints it in UTC.
+// One that has no offset is taken to be in UTC.
+func TimesInUTC(s string) string {
+	return element.ReplaceAllStringFunc(s, func(text string) string {
+		m, ok := parseMoment(strings.TrimSpace(text))
+		if !ok {
+			return text
+		}
+		return formatTime(m.instant().Round(time.Microsecond), "-01-02 15:04:05.999999-07")
+	})
 }
 
 // ZoneOfHour returns the zone in which to show the start of an hour. That is zone itself,

@@ -212,6 +212,9 @@ func (p *printer) choice(args []expr.Expr, in *scope) phrase {
 func KeyEquality(k model.KeyPair, fromAlias, toAlias string) string {
 	var write func(key expr.Expr, column string) phrase
 	write = func(key expr.Expr, column string) phrase {
+		if t := expr.BeforeInUTC(key); t != nil {
+			return phrase{write(t, column).at(atomLevel) + " AT TIME ZONE interval '0'", zoneLevel}
+		}
 		if c, ok := key.(*expr.Call); ok {
 			return convert(write(c.Args[0], column), c)
 		}

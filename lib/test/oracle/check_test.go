@@ -210,7 +210,15 @@ func sameText(got []byte, want *string) bool {
 	if got == nil || want == nil {
 		return got == nil && want == nil
 	}
-	a, errA := time.Parse("2006-01-02 15:04:05Z07:00", string(got))
-	b, errB := time.Parse("2006-01-02 15:04:05Z07", *want)
-	return string(got) == *want || sameCaseless(string(got), *want) || errA == nil && errB == nil && a.Equal(b)
+	return string(got) == *want || sameCaseless(string(got), *want) || inUTC(string(got)) == inUTC(*want)
+}
+
+// inUTC returns one text for an instant, in whichever zone it was printed, and any other text as it is.
+func inUTC(text string) string {
+	for _, offset := range []string{"Z07", "Z07:00", "Z07:00:00"} {
+		if t, err := time.Parse(time.DateTime+offset, text); err == nil {
+			return t.UTC().String()
+		}
+	}
+	return text
 }

@@ -82,10 +82,9 @@ func eachWorld(t *testing.T, n int, newWorld func(dice, string) *world, play fun
 	for range 2 {
 		db := newDatabase(t)
 		db.Exec(t, textTypesSQL)
-		src := open(t, db)
 		workers.Go(func() {
 			for i := next.Add(1) - 1; int(i)*casesPerWorld < n && !stop.Load(); i = next.Add(1) - 1 {
-				s := &stage{t: t, seed: *seed + uint64(i), db: db, source: src}
+				s := &stage{t: t, seed: *seed + uint64(i), db: db}
 				if err := s.run(newWorld, play); err != nil {
 					t.Errorf("-seed %d: %v", s.seed, err)
 					stop.Store(true)
@@ -103,6 +102,21 @@ func open(t *testing.T, db *pgtest.DB) *source.DB {
 	}
 	t.Cleanup(src.Close)
 	return src
+}
+
+// No answer may depend on the database's defaults, so each world has others.
+var (
+	oddZones   = []string{"Pacific/Chatham", "America/St_Johns", "Australia/Lord_Howe", "America/Havana", "Pacific/Kiritimati"}
+	dateOrders = []string{"DMY", "MDY", "YMD"}
+)
+
+// openUnder gives the database these defaults, and opens it.
+func openUnder(ctx context.Context, db *pgtest.DB, zone, dateOrder string) (*source.DB, error) {
+	alter := "ALTER DATABASE " + db.Name
+	if err := db.Server.Exec(ctx, db.Name, fmt.Sprintf("%s SET timezone = '%s'; %[1]s SET datestyle = 'ISO, %[3]s'", alter, zone, dateOrder)); err != nil {
+		return nil, err
+	}
+	return source.Open(db.URL)
 }
 
 // describe introspects the database, and tags every column as public.
@@ -123,7 +137,7 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 	ctx := s.t.Context()
 	s.dice = dice{rand.New(rand.NewPCG(s.seed, 0))}
 	s.world = newWorld(s.dice, fmt.Sprint("world", s.seed))
-	if err := s.db.Server.Exec(ctx, s.db.Name, s.ddl()); err != nil {
+	if err := s.db.Server.Exec(ctx, s.db.Name, "SET TimeZone = UTC; "+s.ddl()); err != nil {
 		return fmt.Errorf("%w\nin %s", err, s.ddl())
 	}
 	for _, sql := range s.distribution(s.seed) {
@@ -131,6 +145,11 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 			return fmt.Errorf("%w\nin %s", err, sql)
 		}
 	}
+	var err error
+	if s.source, err = openUnder(ctx, s.db, oddZones[s.seed%uint64(len(oddZones))], dateOrders[s.seed%uint64(len(dateOrders))]); err != nil {
+		return err
+	}
+	defer s.source.Close()
 	cat, err := describe(ctx, s.source)
 	if err != nil {
 		return err

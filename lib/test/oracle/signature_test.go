@@ -80,6 +80,11 @@ func instances(form string) []string {
 	for i := range typedColumns {
 		arguments = append(arguments, fmt.Sprint("c", i))
 	}
+	return filled(form, arguments)
+}
+
+// filled returns a form with each of the arguments in each of its places.
+func filled(form string, arguments []string) []string {
 	texts := []string{form}
 	for _, hole := range holes {
 		if hole.MatchString(form) {
