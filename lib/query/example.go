@@ -3,6 +3,7 @@ package query
 import (
 	"bytes"
 	"errors"
+	"regexp"
 
 	"github.com/tidwall/gjson"
 
@@ -12,6 +13,9 @@ import (
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 )
+
+// jsonKey finds the keys of a call, such as order_by, whose words are ours and name no entity.
+var jsonKey = regexp.MustCompile(`"\w+"\s*:`)
 
 // ExampleFault returns why an example's call would not compile even if the policy allowed it, or nil.
 func (c *Compiler) ExampleFault(e semantic.Example) error {
@@ -55,7 +59,7 @@ func (c *Compiler) OfferExample(e semantic.Example) (anchor string, err error) {
 		return "", errors.New(fault.Message)
 	case !bytes.Equal(envelope.Marshal(c.Mask(call)), envelope.Marshal(call)):
 		return "", errors.New("its call has a value beside a guarded column")
-	case c.Model.NamesHidden(e.Question + " " + string(e.Call)):
+	case c.Model.NamesHidden(e.Question + " " + jsonKey.ReplaceAllString(string(e.Call), "")):
 		return "", errors.New("it names what the role may not reach")
 	case shape.Scrub(e.Question) != e.Question || hasPersonalShape(gjson.ParseBytes(e.Call)):
 		return "", errors.New("it has a text that looks like personal data")
