@@ -19,15 +19,14 @@ const (
 	margin = 4
 )
 
-// isLight reports whether a plan is sure to end at once. Only the queue learns of it, so it may go by
-// the sizes that a tenant is not told.
+// isLight reports whether a plan is sure to end at once.
 func (c *Compiler) isLight(cal *calendar.Calendar, root plan.Step) bool {
 	return cost.Most(c.Model.Whole().Catalog, cal, root) < lightCost
 }
 
-// leastCost goes by the caller's own catalog, in which a tenant finds no sizes.
+// leastCost goes by the sizes of whole tables, also for a tenant, who may have nearly all their rows.
 func (q *Compiled) leastCost(fast plan.Step) time.Duration {
-	return cost.Least(q.compiler.Model.Catalog, q.bound.Calendar, fast)
+	return cost.Least(q.compiler.Model.Whole().Catalog, q.bound.Calendar, fast)
 }
 
 // isRuinous reports whether a plan that is to be run would cost more than the limit.

@@ -77,12 +77,14 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 
 		lifted := *compiler
 		lifted.MaxCost = 0
+		if _, err := lifted.CompileJSON([]byte(c.call)); err != nil {
+			t.Errorf("with no limit, %s gives %v", c.call, err)
+		}
 		role := snapshot.Definitions.Policy.Roles[0]
 		tenants := query.Compiler{Model: compiler.Model.ForRole(role), Guard: compiler.Guard.ForRole(role), MaxCost: compiler.MaxCost}
-		for _, other := range []*query.Compiler{&lifted, sbtest.Must(tenants.ForTenant(func(string) []string { return []string{"7"} }))} {
-			if _, err := other.CompileJSON([]byte(c.call)); err != nil {
-				t.Errorf("with no limit, or for a tenant, %s gives %v", c.call, err)
-			}
+		_, err = sbtest.Must(tenants.ForTenant(func(string) []string { return []string{"7"} })).CompileJSON([]byte(c.call))
+		if refusal, ok := errors.AsType[*envelope.Error](err); !ok || refusal.Kind != envelope.QueryTooCostly {
+			t.Errorf("for a tenant, %s gives %v", c.call, err)
 		}
 	}
 }

@@ -166,6 +166,7 @@ func (p *printer) filter(q *selection, condition expr.Expr) *selection {
 	if conditions := p.conditions(condition, q.scope); q.grouped {
 		q.having = append(q.having, conditions...)
 	} else {
+		p.passFences(q, condition)
 		q.where = append(q.where, conditions...)
 		p.narrowFeeds(q, condition)
 	}
