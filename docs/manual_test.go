@@ -27,6 +27,7 @@ func pages(t *testing.T) []string {
 // givens makes what a page's examples take the reader to have.
 var givens = map[string]string{
 	"sb-compile.md":       `echo '{"name":"total_revenue"}' | tee request.json > questions.jsonl`,
+	"sb-store.md":         `echo 'roles: {customer: {entities: [workspace], rows: {workspace.id: claim.workspace_id}}}' >> schemabrain/pii_policy.yaml; sb-store apply`,
 	"sb-init.md":          `mkdir -p ~/.cursor`,
 	"from-schemabrain.md": `mkdir -p ~/.cursor`,
 }

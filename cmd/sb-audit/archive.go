@@ -38,19 +38,19 @@ run finishes the job. verify checks the chain through the archives.`,
 			if err := errors.Join(err, opened.Close()); err != nil {
 				return err
 			}
-			return reportMove(std, move)
+			return reportMove(std, move, log.place())
 		}
 	},
 }
 
-func reportMove(std cli.Streams, move audit.Move) (err error) {
+func reportMove(std cli.Streams, move audit.Move, place string) (err error) {
 	switch {
 	case move.Path != "":
-		_, err = fmt.Fprintf(std.Out, "moved rows %d to %d to %s\n", move.First, move.Last, text.Printable(move.Path))
+		_, err = fmt.Fprintf(std.Out, "moved rows %d to %d of %s to %s\n", move.First, move.Last, place, text.Printable(move.Path))
 	case move.Removed > 0:
-		_, err = fmt.Fprintf(std.Out, "removed %s that an earlier run had archived\n", text.Count(move.Removed, "row"))
+		_, err = fmt.Fprintf(std.Out, "removed %s that an earlier run had archived from %s\n", text.Count(move.Removed, "row"), place)
 	default:
-		_, err = fmt.Fprintln(std.Out, "no row is old enough to move")
+		_, err = fmt.Fprintln(std.Out, "no row is old enough to move in", place)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
+	"sb/lib/cli/text"
 	"sb/lib/schemabrain"
 	"sb/lib/store"
 	"sb/lib/store/sqlite"
@@ -41,6 +42,9 @@ func declareLog(fs *flag.FlagSet) *logFlags {
 	return f
 }
 
+// place names the log in a message.
+func (f *logFlags) place() string { return text.Printable(f.Describe(*f.storePath)) }
+
 // archiveFlag declares --archive-dir.
 func (f *logFlags) archiveFlag(fs *flag.FlagSet) func() audit.ArchiveDirs {
 	named := fs.String("archive-dir", "", "the `folder` of archives (default: the one last given to archive, or else one beside the store)")
@@ -66,6 +70,9 @@ func (f *logFlags) reading(run func(context.Context, cli.Streams, *audit.Reader)
 				err = run(ctx, std, reader)
 			}
 			return log.Explain(err)
+		}
+		if err := f.RefuseMoved(*f.storePath); err != nil {
+			return err
 		}
 		db, err := sqlite.OpenReadOnly(*f.storePath)
 		if err != nil {

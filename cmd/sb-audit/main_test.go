@@ -61,7 +61,7 @@ func TestList(t *testing.T) {
 	expect(t, "list", 0, `^id .*chain_hash +detail\n3 .*evil\\x1b\[2J\\n +refused +[0-9a-f]{16} +pii_blocked public.users.password \[credential\].*\n2 .* ada .*12 rows.* link 01234567 .*revenue.*\n1 `)
 	expect(t, "list --json --tool get_metric --limit 1 --since 1h", 0, `^\{"id":2,"occurred_at":"[^"]+","tool_name":"get_metric","status":"success",`+
 		`"cost_class":"small","pii_categories":"","fingerprint":"\w{64}","fingerprint_version":"fp-v2","chain_hash":"\w{64}",[^\n]*"arguments":\{"name":"revenue"\},"sql":"SELECT 1",[^\n]*`+
-		`"person":"ada","role":"finance","columns_touched":null,"link_id":"0123456789ab"\}\n\|$`)
+		`"person":"ada","role":"finance","tenant":null,"columns_touched":null,"link_id":"0123456789ab"\}\n\|$`)
 	expect(t, "list --status empty", 0, `^\|sb-audit: no rows match`)
 	expect(t, "list --search users.password --until 0s", 0, `detail\n3 [^\n]*\n\|$`)
 	expect(t, "list --search revenue --caller FINANCE --limit 1", 0, `detail\n2 [^\n]* ada +finance [^\n]* name: revenue\n\|$`)
@@ -153,7 +153,7 @@ func TestArchive(t *testing.T) {
 	expect(t, "archive", 2, `say which rows`)
 	expect(t, "archive --before 1d", 0, `^no row is old enough`)
 	expect(t, "verify --checkpoint saved", 0, `^intact: 5 rows`)
-	expect(t, "archive --before 0s", 0, `^moved rows 1 to 4 to schemabrain.db-archive.audit-0+4-\w{16}.jsonl.gz\n\|$`)
+	expect(t, "archive --before 0s", 0, `^moved rows 1 to 4 of the store ./schemabrain.db to schemabrain.db-archive.audit-0+4-\w{16}.jsonl.gz\n\|$`)
 	expect(t, "verify --checkpoint saved", 0, `^intact: 6 rows, .*rows 1 to 4 are archived \(1 file read\)`)
 	expect(t, "list", 0, `\n6 .* archive .*\n5 [^\n]*\n\|sb-audit: rows 1 to 4 are archived`)
 	sbtest.Check(t, os.Rename("schemabrain.db-archive", "vault"))

@@ -23,7 +23,7 @@ func writeTable(out io.Writer, rows []audit.Row) error {
 	table := cli.NewTable(w, "id", "occurred_at", "person", "role", "caller", "tool", "status", "chain_hash", "detail")
 	arguments := audit.Excerpts(rows, argumentsWidth)
 	for i, row := range rows {
-		table.Row(strconv.FormatInt(row.ID, 10), audit.ToSeconds(row.OccurredAt), person(row), cell(row.Role.Value), cell(row.Caller.Value),
+		table.Row(strconv.FormatInt(row.ID, 10), audit.ToSeconds(row.OccurredAt), person(row), role(row), cell(row.Caller.Value),
 			cell(row.Tool), string(row.Status), row.ChainHash.String()[:16], detail(row, arguments[i]))
 	}
 	if err := table.Flush(); err != nil {
@@ -41,6 +41,10 @@ func writeLines(out io.Writer, rows []audit.Row) error {
 		fmt.Fprintln(w, text.Printable(strings.TrimRight(line, " ")))
 	}
 	return w.Flush()
+}
+
+func role(row audit.Row) string {
+	return strings.TrimSpace(cell(row.Role.Value) + " " + text.Clip(row.Tenant.Value, 60))
 }
 
 func person(row audit.Row) string { return cell(identity.ShortName(row.Person.Value)) }

@@ -17,8 +17,7 @@ var setupCommand = &cli.Command{
 one that can only read and append, for servers, and one that can only read.`,
 	Examples: []string{`sb-audit setup --audit-url-env AUDIT_OWNER_URL | psql "$AUDIT_OWNER_URL"`},
 	Setup: func(fs *flag.FlagSet) cli.Run {
-		var at audit.Location
-		at.DeclareFlag(fs)
+		at := declareLog(fs)
 		var roles audit.Roles
 		fs.StringVar(&roles.Server, "server-role", "sb_server", "the `name` of the role that appends")
 		fs.StringVar(&roles.Reader, "reader-role", "sb_auditor", "the `name` of the role that only reads")
@@ -34,9 +33,12 @@ one that can only read and append, for servers, and one that can only read.`,
 				return err
 			}
 			if created {
-				std.Notef("created the log's tables")
+				std.Notef("created the log's tables in %s", at.place())
 			} else {
-				std.Notef("the database has a log already, which is left as it is")
+				std.Notef("%s has a log already, which is left as it is", at.place())
+			}
+			if err := at.MarkMoved(*at.storePath); err != nil {
+				std.Notef("%v", err)
 			}
 			_, err = io.WriteString(std.Out, grants)
 			return err

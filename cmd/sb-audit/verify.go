@@ -49,12 +49,12 @@ is kept out of their reach exposes that.`,
 		dirs := flags.archiveFlag(fs)
 		return flags.reading(func(ctx context.Context, std cli.Streams, log *audit.Reader) error {
 			opts.Archives = dirs()
-			return verify(ctx, std, log, opts, checkpoint)
+			return verify(ctx, std, log, opts, checkpoint, flags.place())
 		})
 	},
 }
 
-func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.VerifyOptions, checkpoint string) (err error) {
+func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.VerifyOptions, checkpoint, place string) (err error) {
 	if checkpoint != "" {
 		if opts.Checkpoint != nil {
 			return errors.New("give --checkpoint or --extends, and not both")
@@ -75,9 +75,10 @@ func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.
 		if err := writeFaults(std.Out, res, opts.Full); err != nil {
 			return err
 		}
+		std.Notef("checked the log in %s", place)
 		return cli.ErrFound
 	}
-	if err := writeIntact(std.Out, res); err != nil || checkpoint == "" {
+	if err := writeIntact(std.Out, res, place); err != nil || checkpoint == "" {
 		return err
 	}
 	if err := audit.WriteCheckpoint(checkpoint, res.Head); err != nil {
@@ -92,7 +93,7 @@ func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.
 	return err
 }
 
-func writeIntact(out io.Writer, res *audit.Result) error {
+func writeIntact(out io.Writer, res *audit.Result, place string) error {
 	rows := text.Count(res.Head.Rows, "row")
 	if res.Checked < res.Head.Rows {
 		rows = fmt.Sprintf("the last %d of %s", res.Checked, rows)
@@ -103,7 +104,7 @@ func writeIntact(out io.Writer, res *audit.Result) error {
 	if res.Archived.Rows > 0 {
 		rows += fmt.Sprintf("; rows 1 to %d are archived (%s read)", res.Archived.Rows, text.Count(res.Archives, "file"))
 	}
-	_, err := fmt.Fprintf(out, "intact: %s\nhead: %s\n", text.Printable(rows), res.Head.Hash)
+	_, err := fmt.Fprintf(out, "intact: %s; in %s\nhead: %s\n", text.Printable(rows), place, res.Head.Hash)
 	return err
 }
 

@@ -49,6 +49,9 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	if err := c.resolve(); err != nil {
 		return err
 	}
+	if err := c.Audit.RefuseMoved(c.StorePath); err != nil {
+		return err
+	}
 	c.Logf = std.Notef
 	d, err := dashboard.Listen(ctx, c.Options)
 	if err != nil {

@@ -42,6 +42,8 @@ type Entry struct {
 	Source string
 	// Caller is the program that asks, and Person whom it asks for, in which Role.
 	Caller, Person, Role string
+	// Claims are those that keep a tenant to their rows.
+	Claims map[string][]string
 
 	Tool       string
 	Status     envelope.Status
@@ -112,7 +114,7 @@ func (e Entry) record(id int64, at time.Time) record {
 		colArguments:          optional(e.Arguments, maxText),
 		colSQL:                optional(e.SQL, maxText),
 		colPerson:             optional(e.Person, maxName),
-		colRole:               optional(e.Role, maxName),
+		colRole:               roleWithClaims(e.Role, e.Claims),
 		colColumns:            columnList(e.Columns),
 		colLinkID:             optional(e.LinkID, maxName),
 	}

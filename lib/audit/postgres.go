@@ -53,10 +53,19 @@ func newPostgresLog(connection string) (*postgresLog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--audit-url-env: %w", err)
 	}
-	db := stdlib.OpenDB(*config.ConnConfig, stdlib.OptionBeforeConnect(config.BeforeConnect))
+	db := stdlib.OpenDB(*unprepared(config.ConnConfig), stdlib.OptionBeforeConnect(config.BeforeConnect))
 	db.SetMaxOpenConns(readerConns)
 	db.SetConnMaxIdleTime(time.Minute)
 	return &postgresLog{config: config.ConnConfig, beforeConnect: config.BeforeConnect, db: db}, nil
+}
+
+// unprepared returns a copy that leaves no statement in a session, which a pooler may hand to another client.
+func unprepared(config *pgx.ConnConfig) *pgx.ConnConfig {
+	config = config.Copy()
+	if config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return config
 }
 
 func (p *postgresLog) write(ctx context.Context, c *change, extend func(end) ([]record, error)) (err error) {
@@ -135,7 +144,16 @@ func (p *postgresLog) connect(ctx context.Context) (err error) {
 	if p.conn, err = pgx.ConnectConfig(ctx, config); err != nil {
 		return err
 	}
-	_, err = p.conn.Exec(ctx, keepaliveSQL)
+	var backend uint32
+	if err := p.conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeExec).Scan(&backend); err != nil {
+		return err
+	}
+	if backend == p.conn.PgConn().PID() {
+		_, err = p.conn.Exec(ctx, keepaliveSQL)
+		return err
+	}
+	p.disconnect() // a pooler has made up the id
+	p.conn, err = pgx.ConnectConfig(ctx, unprepared(config))
 	return err
 }
 
@@ -230,7 +248,7 @@ func (p *postgresLog) explain(err error) error {
 	return err
 }
 
-const poolerHint = "through a pooler that lacks prepared statements, add default_query_exec_mode=cache_describe to the connection string"
+const poolerHint = "through a pooler that passes for Postgres itself, add default_query_exec_mode=cache_describe to the connection string"
 
 // postgresHints says what to do about each SQLSTATE.
 var postgresHints = map[string]string{

@@ -34,6 +34,8 @@ type Row struct {
 
 	Person envelope.OrNull[string] `json:"person"`
 	Role   envelope.OrNull[string] `json:"role"`
+	// Tenant holds the claims that chose the rows, as in "[workspace_id=7]".
+	Tenant envelope.OrNull[string] `json:"tenant"`
 	// Columns holds qualified names.
 	Columns    []string                `json:"columns_touched"`
 	LinkID     envelope.OrNull[string] `json:"link_id"`
@@ -49,6 +51,7 @@ func (r Row) Time() time.Time {
 // row leaves empty any column of the wrong type, so that a log that has been
 // tampered with can still be read.
 func (r *record) row() Row {
+	role, tenant := splitRole(r.text(colRole))
 	row := Row{
 		ID:                 r.id(),
 		OccurredAt:         r.text(colOccurredAt),
@@ -65,7 +68,8 @@ func (r *record) row() Row {
 		SQL:                envelope.Some(r.text(colSQL)),
 		PolicyHash:         envelope.Some(r.text(colPolicyHash)),
 		Person:             envelope.Some(r.text(colPerson)),
-		Role:               envelope.Some(r.text(colRole)),
+		Role:               envelope.Some(role),
+		Tenant:             envelope.Some(tenant),
 		LinkID:             envelope.Some(r.text(colLinkID)),
 	}
 	if json.Unmarshal([]byte(r.text(colColumns)), &row.Columns) != nil {

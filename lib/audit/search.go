@@ -31,7 +31,7 @@ var (
 	}
 	callerScope = scope{
 		[]int{colCaller, colPerson, colRole},
-		func(r Row) []string { return []string{r.Caller.Value, r.Person.Value, r.Role.Value} },
+		func(r Row) []string { return []string{r.Caller.Value, r.Person.Value, r.Role.Value, r.Tenant.Value} },
 	}
 )
 

@@ -76,7 +76,7 @@ func (e *checkup) startServer(ctx context.Context) (*mcp.ClientSession, error) {
 		cmd.Args = append(cmd.Args, "--audit-url-env", string(e.Audit.URLEnv))
 	}
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, "SB_URL_ENV=") || strings.HasPrefix(pair, "SB_SOURCE=")
+		return strings.HasPrefix(pair, "SB_URL_ENV=") || strings.HasPrefix(pair, "SB_SOURCE=") || strings.HasPrefix(pair, "SB_AUDIT_URL_ENV=")
 	})
 	var stderr strings.Builder
 	cmd.Env, cmd.Stderr = append(cmd.Env, "DATABASE_URL="+e.Connection), &stderr

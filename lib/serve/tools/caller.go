@@ -48,5 +48,9 @@ func (c *call) admit(whole *state) error {
 	if c.Compiler, err = c.state.ForTenant(id.Claim); err != nil {
 		return envelope.Errorf(envelope.PolicyBlocked, "The user's sign-in does not say which rows are theirs: %v.", err)
 	}
+	c.entry.Claims = identity.Claims{}
+	for _, rule := range role.Rows {
+		c.entry.Claims[rule.Claim] = id.Claim(rule.Claim)
+	}
 	return nil
 }

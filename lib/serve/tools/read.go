@@ -57,7 +57,7 @@ func (c *call) reportMasked(masked query.Masked) {
 	if _, reported := c.reportedMasks.LoadOrStore(fmt.Sprint(masked.Columns), true); reported {
 		return
 	}
-	entry := audit.Entry{Tool: screen.AuditTool, Caller: c.entry.Caller, Person: c.entry.Person, Role: c.entry.Role, Status: envelope.Success, Columns: masked.Columns}
+	entry := audit.Entry{Tool: screen.AuditTool, Caller: c.entry.Caller, Person: c.entry.Person, Role: c.entry.Role, Claims: c.entry.Claims, Status: envelope.Success, Columns: masked.Columns}
 	for _, name := range masked.Shapes {
 		entry.Categories |= screen.Category(name)
 	}

@@ -2,14 +2,18 @@ package acceptance
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"sb/lib/audit"
+	"sb/lib/query"
 	"sb/lib/serve/envelope"
 	"sb/lib/serve/tools"
 	"sb/lib/serve/viewlink"
+	"sb/lib/store"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
 	"sb/lib/test/sbtest"
@@ -177,5 +181,57 @@ func TestRowsHoldThroughWhatIsHidden(t *testing.T) {
 		wantFields(t, failure, "status", "error")
 		wantNoText(t, failure.Raw, "ticket", "workspace")
 		a.Reindex(t)
+	}
+}
+
+func TestTheLogNamesTheTenant(t *testing.T) {
+	a, _ := serveHelpDesk(t, roles(customerRole, "support: {}"))
+	for _, caller := range [][]string{{"customer", "workspace=2", "workspace=1", "other=x"}, {"customer", "workspace=12"}, {"support", "workspace=1"}} {
+		a.As(t, caller[0], caller[1:]...).Call(t, "query", `{"select":["ticket.id"]}`)
+	}
+	rows := sbtest.Must(a.Server.Log.List(t.Context(), audit.Filter{Caller: "[workspace=1]", Limit: 9}))
+	wantFields(t, gjson.Parse(quote(rows)), "#.role", `["customer"]`, "#.tenant", `["[workspace=1] [workspace=2]"]`)
+}
+
+func TestAHiddenNameIsHiddenInAnyForm(t *testing.T) {
+	t.Parallel()
+	const shown = "A service has a service_bill_id. Its bill is due."
+	a := serveKeys(t, database(t, `
+CREATE TABLE service_bill (id int PRIMARY KEY);
+CREATE TABLE "請求" (id int PRIMARY KEY);
+CREATE TABLE service (id int PRIMARY KEY, service_bill_id int);
+COMMENT ON TABLE service IS 'Each Service Bill covers several. See ServiceBills. Or servicebill. Or SERVICE-BILLS. Or the service
+bill''s lines. Or old_service_bills_2020. Or Sérvice  bill. これは請求の表. `+shown+`'`), "")
+	apply(t, a, roles("support: {entities: [service]}"))
+	wantFields(t, a.As(t, "support").Call(t, "describe_table", `{"qualified_name":"service"}`), "data.description", shown)
+}
+
+func TestPlainComparisonsPassTheFence(t *testing.T) {
+	a, _ := serveHelpDesk(t, roles(customerRole))
+	acme := a.As(t, "customer", "workspace=1")
+	view := sbtest.Must(a.Server.Store.View(t.Context(), store.PolicyOptions{}, nil))
+	view = view.ForRole(view.Definitions.Policy.Role("customer"))
+	compiler := sbtest.Must((&query.Compiler{Model: view.Model, Guard: view.Guard}).ForTenant(func(string) []string { return []string{"1"} }))
+	for _, c := range []struct {
+		where, rows string
+		passes      bool
+	}{
+		{"ticket.id = 2", "1", true},
+		{"ticket.id in (2, 4)", "1", true},
+		{"ticket.state = 'open'", "2", true},
+		{"ticket.id > 1", "2", true},
+		{"member.id = 2", "1", true},
+		{"member.id = 7", "0", true},
+		{"ticket.state = 'open' and member.id is null", "1", false},
+		{"ticket.id = 2 or ticket.code = '10'", "2", false},
+		{"ticket.code::int = 20", "1", false},
+		{"ticket.code like '2%'", "1", false},
+	} {
+		call := fmt.Sprintf(`{"select":["count(ticket.*)"],"where":%q}`, c.where)
+		wantRows(t, acme, call, c.rows)
+		sql := sbtest.Must(compiler.CompileJSON([]byte(call))).SQL()
+		if passes := regexp.MustCompile(`\n +AND .*\n +OFFSET 0`).MatchString(sql); passes != c.passes {
+			t.Errorf("%s passes: %v, want %v\n%s", c.where, passes, c.passes, sql)
+		}
 	}
 }

@@ -185,7 +185,7 @@ func (r *rig) throughPgBouncer() {
 	r.must(err)
 	port := r.freePort()
 	args := []string{r.write("pgbouncer.ini", fmt.Sprintf(`[databases]
-%s = host=%s port=%s
+* = host=%s port=%s
 [pgbouncer]
 listen_addr = 127.0.0.1
 listen_port = %d
@@ -194,7 +194,7 @@ auth_type = scram-sha-256
 auth_file = %s
 pool_mode = transaction
 default_pool_size = 1
-`, r.db.Name, server.Query().Get("host"), server.Query().Get("port"), port, r.write("users.txt", `"analyst" "`+password+`"`)))}
+`, server.Query().Get("host"), server.Query().Get("port"), port, r.write("users.txt", `"analyst" "`+password+`"`)))}
 	if os.Geteuid() == 0 { // it refuses root, and few others may enter the socket's folder
 		owner := r.ok("", sbtest.Program(r, "stat"), "--printf", "%U", server.Query().Get("host"))
 		r.openTo(owner, r.dir)

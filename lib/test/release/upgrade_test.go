@@ -56,11 +56,13 @@ func (p oldProject) checkServed() {
 	p.checkLog(rows, rows+p.checkAnswers())
 }
 
-// checkArchived lets a token upgrade a copy of the store, and an archive the store itself.
+// checkArchived lets a role and its token upgrade a copy of the store, and an archive the store itself.
 func (p oldProject) checkArchived() {
 	rows := p.checkpointRows()
 	p.run("", "sb-store backup copy.db")
 	p.run("", "sb-store token list --store-path copy.db")
+	sbtest.Check(p, os.WriteFile(filepath.Join(p.dir, "roles.yaml"), []byte("{version: 1, roles: {finance: {}}}"), 0o600))
+	p.run("", "sb-store apply roles.yaml --store-path copy.db")
 	p.run("", "sb-store token add reports --role finance --store-path copy.db")
 	p.run("", "sb-audit verify --store-path copy.db")
 	p.run("", "sb-audit archive --before 0s")
