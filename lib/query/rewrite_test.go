@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/policy"
 	"sb/lib/query"
@@ -20,6 +21,7 @@ import (
 func TestEachRewriteAlone(t *testing.T) {
 	db, agent := shop(t)
 	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"}).RowEstimate = 60_000
 	plain := query.Compiler{
 		Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), Rewrites: []rewrite.Rule{},
 	}
@@ -62,6 +64,21 @@ func TestEachRewriteAlone(t *testing.T) {
 		}
 		if want, got := db.Rows(t, before), db.Rows(t, after); len(want) == 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives %v, and without the rule %v", c.request, got, want)
+		}
+	}
+}
+
+func TestSparseWindowsAreNotSwept(t *testing.T) {
+	_, agent := shop(t)
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	orders := snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"})
+	orders.RowEstimate = 1e6
+	compiler := query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{})}
+	for distinct, want := range map[int]bool{20: true, 700: true, 995: false} {
+		orders.Column("total").Profile = &catalog.Profile{Sampled: 1000, Distinct: distinct}
+		sql := sbtest.Must(compiler.CompileJSON([]byte(`{"select":["order.total","trailing(revenue, 7, day)"],"time_grain":"day"}`))).SQL()
+		if got := strings.Contains(sql, "RANGE BETWEEN"); got != want {
+			t.Errorf("with %d distinct groups in a sample of 1000, the window is swept: %v", distinct, got)
 		}
 	}
 }

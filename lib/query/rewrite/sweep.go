@@ -67,7 +67,7 @@ func sweepOf(s plan.Step) (sweep, bool) {
 func (w sweep) markers() float64 {
 	groups := 1.0
 	for _, g := range w.groups {
-		groups = max(groups, distinctValues(g.Value))
+		groups = max(groups, groupValues(g.Value))
 	}
 	return groups * hoursOfData / float64(w.Calendar.Step().AboutHours())
 }

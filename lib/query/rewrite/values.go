@@ -30,6 +30,17 @@ func distinctValues(e expr.Expr) float64 {
 	return values
 }
 
+// groupValues is like [distinctValues], and also guesses at a column whose values seldom repeat in its
+// sample: among d values, n rows have about n²/2d repeats.
+func groupValues(e expr.Expr) float64 {
+	values := distinctValues(e)
+	if c, ok := expr.Unwrapped(e).(*plan.Column); ok && c.Stored != nil && c.Stored.Profile != nil && math.IsInf(values, 1) {
+		n := float64(c.Stored.Profile.Filled())
+		return min(n*n/2/max(n-float64(c.Stored.Profile.Distinct), 1), float64(c.Scan.Entity.Table.RowEstimate))
+	}
+	return values
+}
+
 // rowsOfKey returns the size of the table whose rows a stored column tells apart, or is infinite.
 func rowsOfKey(c *plan.Column) float64 {
 	e := c.Scan.Entity

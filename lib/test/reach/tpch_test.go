@@ -73,7 +73,7 @@ func specified(question int) string {
 }
 
 // BenchmarkTPCH times the first page of each call at scale 1, in turns with the specification's
-// SQL, and keeps the best of five. It compares all pages with that SQL's rows.
+// SQL, and keeps the best of three. It compares all pages with that SQL's rows.
 func BenchmarkTPCH(b *testing.B) {
 	sbtest.SkipUnlessAsked(b, *specification != "", "give -tpch-sql")
 	db := pgtest.Server(b, "shared_buffers=3GB", "jit=off", "max_wal_size=8GB", "maintenance_work_mem=1GB")
@@ -87,7 +87,7 @@ func BenchmarkTPCH(b *testing.B) {
 			b.Errorf("question %d has other rows than the specification's: %v", i+1, err)
 		}
 		ours, theirs := time.Hour, time.Hour
-		for range 5 {
+		for range 3 {
 			db.Exec(b, "SELECT pg_current_xact_id()") // a commit, so that no rows are reused
 			ours, theirs = min(ours, timed(func() { agent.Call(b, "query", call) })), min(theirs, timed(func() { db.Rows(b, sql) }))
 		}
