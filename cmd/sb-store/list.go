@@ -22,14 +22,14 @@ import (
 
 var listCommand = &cli.Command{
 	Name:     "list",
-	Args:     "[entities|joins|metrics|examples|calendar|tables]",
+	Args:     "[entities|joins|metrics|examples|calendar|roles|breakdowns|tables]",
 	Summary:  "List the stored definitions, or the tables.",
 	Examples: []string{"sb-store list", "sb-store list metrics --json"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		path, asJSON := storeFlags(fs), jsonFlag(fs)
 		return func(ctx context.Context, std cli.Streams, kinds []string) error {
 			if slices.ContainsFunc(kinds, func(kind string) bool { return listings[kind] == nil }) {
-				return errors.New("list takes entities, joins, metrics, examples, calendar or tables\ntry: sb-store list metrics")
+				return errors.New("list takes entities, joins, metrics, examples, calendar, roles, breakdowns or tables\ntry: sb-store list metrics")
 			}
 			snap, err := snapshot(ctx, *path)
 			if err != nil {
@@ -53,6 +53,7 @@ var listCommand = &cli.Command{
 type listing struct {
 	dictionary.Grid
 	writeJSON func(io.Writer) error
+	warnings  []string
 }
 
 var listings = map[string]func(*store.Snapshot) listing{
@@ -72,12 +73,21 @@ var listings = map[string]func(*store.Snapshot) listing{
 			}{defs.Join, j}
 		})
 	},
-	"metrics": func(s *store.Snapshot) listing {
-		return listingOf(s.Definitions.Metrics, dictionary.Metrics, func(m *semantic.Metric) any {
+	"metrics": listMetrics,
+	"roles": func(s *store.Snapshot) listing {
+		return listingOf(cmp.Or(s.Definitions.Policy, new(semantic.Policy)).Roles, dictionary.Roles, func(r *semantic.Role) any {
 			return struct {
-				Kind defs.Kind `json:"kind"`
-				*semantic.Metric
-			}{defs.Metric, m}
+				Kind string `json:"kind"`
+				*semantic.Role
+			}{"role", r}
+		})
+	},
+	"breakdowns": func(s *store.Snapshot) listing {
+		return listingOf(cmp.Or(s.Definitions.Policy, new(semantic.Policy)).Breakdowns, dictionary.Breakdowns, func(b semantic.Breakdown) any {
+			return struct {
+				Kind string `json:"kind"`
+				semantic.Breakdown
+			}{"breakdown", b}
 		})
 	},
 	"examples": func(s *store.Snapshot) listing {
@@ -97,7 +107,7 @@ var listings = map[string]func(*store.Snapshot) listing{
 		if c := s.Definitions.Calendar; c != nil {
 			records = append(records, record{defs.Calendar, c})
 		}
-		return listing{dictionary.Calendar(s.Definitions.Calendar), func(w io.Writer) error { return cli.WriteJSONLines(w, records) }}
+		return listing{Grid: dictionary.Calendar(s.Definitions.Calendar), writeJSON: func(w io.Writer) error { return cli.WriteJSONLines(w, records) }}
 	},
 	"tables": func(s *store.Snapshot) listing {
 		return listingOf(s.Catalog.Tables, dictionary.Tables, func(t *catalog.Table) any {
@@ -112,8 +122,25 @@ var listings = map[string]func(*store.Snapshot) listing{
 	},
 }
 
+// listMetrics tells of those that give agents no answer.
+func listMetrics(s *store.Snapshot) listing {
+	view, _ := s.View(store.PolicyOptions{}) // a broken policy file leaves the stored policy to go by
+	faults := map[string]*store.MetricFault{}
+	l := listingOf(s.Definitions.Metrics, dictionary.Metrics, func(m *semantic.Metric) any {
+		return struct {
+			Kind defs.Kind `json:"kind"`
+			*semantic.Metric
+			Fault *store.MetricFault `json:"fault,omitempty"`
+		}{defs.Metric, m, faults[m.Name]}
+	})
+	for _, f := range view.MetricFaults() {
+		faults[f.Metric], l.warnings = &f, append(l.warnings, f.String())
+	}
+	return l
+}
+
 func listingOf[T any](items []T, grid func([]T) dictionary.Grid, record func(T) any) listing {
-	return listing{grid(items), func(w io.Writer) error {
+	return listing{Grid: grid(items), writeJSON: func(w io.Writer) error {
 		records := make([]any, len(items))
 		for i, item := range items {
 			records[i] = record(item)
@@ -126,7 +153,9 @@ func list(std cli.Streams, snap *store.Snapshot, kinds []string, asJSON bool) er
 	out, separator := bufio.NewWriter(std.Out), ""
 	for _, kind := range kinds {
 		var err error
-		switch l := listings[kind](snap); {
+		l := listings[kind](snap)
+		warn(std, l.warnings)
+		switch {
 		case asJSON:
 			err = l.writeJSON(out)
 		case l.Rows == nil:

@@ -22,7 +22,7 @@ there is none. Loading keeps definitions, overrides, descriptions and the log.`,
 	Examples: []string{"sb-introspect | sb-tag | sb-embed | sb-store", "sb-store apply", "sb-store list metrics"},
 	Setup:    setupLoad,
 	Subcommands: []*cli.Command{
-		applyCommand, diffCommand, listCommand, exportCommand, dumpCommand, vectorsCommand, docsCommand, policyCommand,
+		applyCommand, diffCommand, listCommand, pathCommand, exportCommand, dumpCommand, vectorsCommand, docsCommand, policyCommand,
 		tokenCommand, backupCommand,
 	},
 }

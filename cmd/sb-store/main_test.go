@@ -202,3 +202,40 @@ func TestApplyReportsAllFaults(t *testing.T) {
 	run(t, "sb-store apply --prune new", 1, "1 fault, so nothing was applied")
 	run(t, "sb-store diff", 0, "agree")
 }
+
+func TestListTellsOfMetricsThatFail(t *testing.T) {
+	enterShop(t)
+	run(t, "sb-store apply", 0, "")
+	run(t, "sb-store policy set orders.total pii", 0, "refuses every call of the metric revenue")
+	run(t, "sb-store list metrics", 0, "refuses every call of the metric average_order")
+	if out := run(t, "sb-store list metrics --json", 0, `"column":"total"}}`); strings.Count(out, `"fault":{"error_kind":"pii_blocked"`) != 2 {
+		t.Errorf("got %s", out)
+	}
+}
+
+func TestListBreakdownsAndRoles(t *testing.T) {
+	enterShop(t)
+	run(t, "sb-store list roles breakdowns", 0, "the store has no breakdowns")
+	run(t, "sb-store apply", 0, "")
+	write(t, "p.yaml", "{version: 1, breakdowns: {order: [status]}, roles: {help: {entities: [order], lookup: [contact]}}}")
+	run(t, "sb-store apply p.yaml", 0, "")
+	run(t, "sb-store list roles", 0, "help  -        order     -     lookup contact")
+	run(t, "sb-store list breakdowns --json", 0, `{"kind":"breakdown","entity":"order","parts":["status"]}`)
+}
+
+func TestPathAndOpenText(t *testing.T) {
+	enterShop(t)
+	run(t, "sb-store apply", 0, "")
+	run(t, "sb-store path order custmer", 1, "did you mean customer")
+	run(t, "sb-store path order", 2, "name two entities")
+	write(t, "j.yaml", "{version: 1, name: twin, source_entity: order, target_entity: customer, on: [{source: id, target: id}]}")
+	run(t, "sb-store apply j.yaml", 0, "")
+	if out := run(t, "sb-store path order customer", 1, "in more than one way"); strings.Count(out, "one customer") != 2 {
+		t.Errorf("got %s", out)
+	}
+	run(t, "sb-store policy --open-text --json", 0, `"qualified_name":"public.customers.country"`)
+	run(t, "sb-store policy set customers.country internal", 0, "")
+	if out := run(t, "sb-store policy --open-text", 0, "EVIDENCE"); strings.Contains(out, "country") {
+		t.Errorf("got %s", out)
+	}
+}

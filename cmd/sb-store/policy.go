@@ -24,10 +24,11 @@ var policyCommand = &cli.Command{
 	Summary: "Show each column's tag, the reason for it, and what agents may use it for.",
 	Help: `It shows the policy in force: the stored one, the policy file where that is
 stricter, and the flags. Give it the flags that sb-mcp runs with.`,
-	Examples:    []string{"sb-store policy users", "sb-store policy --role support", "sb-store policy --json | jq 'select(.blocked)'"},
+	Examples:    []string{"sb-store policy users", "sb-store policy --open-text", "sb-store policy --role support", "sb-store policy --json | jq 'select(.blocked)'"},
 	Subcommands: []*cli.Command{setCommand, unsetCommand},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		readView, asJSON := viewFlags(fs, storeFlags(fs)), jsonFlag(fs)
+		openText := fs.Bool("open-text", false, "list the text that agents may read, from the likeliest to be personal")
 		var caller identity.Flags
 		caller.DeclareRole(fs)
 		return func(ctx context.Context, std cli.Streams, names []string) error {
@@ -45,6 +46,9 @@ stricter, and the flags. Give it the flags that sb-mcp runs with.`,
 				return err
 			}
 			warn(std, view.HeldBack())
+			if *openText {
+				return writeOpenTexts(std.Out, view.Guard.OpenTexts(tables...), *asJSON)
+			}
 			noteRows(std, view.Model)
 			if *asJSON {
 				return cli.WriteJSONLines(std.Out, rulings(tables, view))
@@ -61,15 +65,7 @@ func noteRows(std cli.Streams, m *model.Model) {
 		return
 	}
 	for _, e := range m.Whole().Entities.All {
-		var rules []string
-		for _, p := range m.Role().Rows[e] {
-			rules = append(rules, p.String())
-		}
-		if why := m.Role().Hidden[e]; why != "" {
-			std.Notef("%s: hidden, as %s", e.Name, why)
-		} else {
-			std.Notef("%s: %s", e.Name, cmp.Or(strings.Join(rules, " and "), "shared"))
-		}
+		std.Notef("%s: %s", e.Name, m.Role().Reach(e))
 	}
 }
 
@@ -114,6 +110,7 @@ type ruling struct {
 	catalog.Tag
 	Blocked bool   `json:"blocked"`
 	Allowed string `json:"allowed"`
+	Type    string `json:"data_type"`
 	// OnPage is set, for a role, if the person may see on a page what their agent may not.
 	OnPage bool `json:"on_page,omitempty"`
 	// Cells is set on a confidential column that has a table of cells.
@@ -128,14 +125,12 @@ type cells struct {
 // rulings lists the columns of some tables, with the computed ones that the policy overrides.
 func rulings(tables []*catalog.Table, view *store.View) []ruling {
 	var all []ruling
-	guard, person := view.Guard, view.Guard.ForPerson()
+	guard := view.Guard
 	add := func(id catalog.ColumnID, c *catalog.Column, entities ...*model.Entity) {
-		r := ruling{Name: id.String(), ColumnID: id, Tag: guard.Tag(c), Blocked: guard.Blocked(c) != 0, Allowed: guard.Allowed(c)}
-		r.OnPage = guard.HasRole() && guard.Decide(c, policy.Show) != policy.Allow && person.Decide(c, policy.Show) == policy.Allow
+		r := ruling{Name: id.String(), ColumnID: id, Type: c.DataType, Tag: guard.Tag(c), Blocked: guard.Blocked(c) != 0}
+		r.Allowed, r.OnPage = guard.AllowedOf(view.Model, id), guard.ShowsOnlyOnPage(c)
 		if len(entities) > 0 && guard.IsConfidential(c) {
-			f := entities[0].Field(c)
-			r.Allowed = guard.AllowedOfField(view.Model, f)
-			if t, err := guard.CellsOf(view.Model, f); err == nil {
+			if t, err := guard.CellsOf(view.Model, entities[0].Field(c)); err == nil {
 				r.Cells = &cells{t.Owner.Name, append([]string{}, t.Texts()...)}
 			}
 		}
@@ -168,6 +163,29 @@ func writeRulings(w io.Writer, all []ruling) error {
 			r.Allowed += " (shown on the page)"
 		}
 		table.Row(r.Name, string(r.Sensitivity), cmp.Or(r.Categories.String(), "-"), r.Allowed, cmp.Or(r.Reason, "-"))
+	}
+	return errors.Join(table.Flush(), out.Flush())
+}
+
+func writeOpenTexts(w io.Writer, all []policy.OpenText, asJSON bool) error {
+	type record struct {
+		Name string `json:"qualified_name"`
+		catalog.ColumnID
+		Type     string `json:"data_type"`
+		IsLikely bool   `json:"likely"`
+		Evidence string `json:"evidence"`
+	}
+	records := make([]record, len(all))
+	for i, o := range all {
+		records[i] = record{o.ID().String(), o.ID(), o.Column.DataType, o.IsLikely(), o.Evidence()}
+	}
+	if asJSON {
+		return cli.WriteJSONLines(w, records)
+	}
+	out := bufio.NewWriter(w)
+	table := cli.NewTable(out, "COLUMN", "TYPE", "EVIDENCE")
+	for _, r := range records {
+		table.Row(r.Name, r.Type, r.Evidence)
 	}
 	return errors.Join(table.Flush(), out.Flush())
 }

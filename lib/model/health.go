@@ -38,6 +38,35 @@ func (f Fault) Explained() string {
 	return f.Message
 }
 
+// Root returns the first cause of a fault that follows from another definition's, or else the fault itself.
+func (f Fault) Root() Fault {
+	if cause, ok := errors.AsType[Fault](f.Cause); ok {
+		return cause.Root()
+	}
+	return f
+}
+
+// Traced is like [Fault.Explained], and goes on to the [Fault.Root], such as a column that is gone.
+func (f Fault) Traced() string {
+	cause, follows := errors.AsType[Fault](f.Cause)
+	switch root := f.Root(); {
+	case !follows:
+		return f.Explained()
+	case root.Kind == cause.Kind && root.Name == cause.Name:
+		return f.Message + ": " + root.Explained()
+	default:
+		return fmt.Sprintf("%s: in the %s %s, %s", f.Message, root.Kind, root.Name, root.Explained())
+	}
+}
+
+// Needs returns the definition's own first fault or, if it has none, the one that it would have for
+// needing a definition with the given fault.
+func (h *Health) Needs(other error) Fault {
+	with := Health{ID: h.ID, Faults: slices.Clip(h.Faults)}
+	with.fault("", other)
+	return with.Faults[0]
+}
+
 // Health is how one definition has been bound: with which faults, and to what.
 type Health struct {
 	// ID names the definition. That of a column is its entity's.

@@ -163,6 +163,9 @@ func ReadsClock(e expr.Expr) bool {
 	return false
 }
 
+// ErrNoOverriddenColumn is the cause of each fault of an override.
+var ErrNoOverriddenColumn = errors.New("an override names no column")
+
 // OverrideFaults says why the policy cannot override a column of that name, if it cannot.
 func (m *Model) OverrideFaults(id catalog.ColumnID) []Fault {
 	if m.Computed(id) != nil {
@@ -173,6 +176,9 @@ func (m *Model) OverrideFaults(id catalog.ColumnID) []Fault {
 		h.faultf("", "%s has no computed column %s; a stored one is named as schema.table.column", e.Name, catalog.Spell(id.Column))
 	} else if t := h.table("", m.Catalog, id.Relation()); t != nil {
 		h.column("", t, id.Column)
+	}
+	for i := range h.Faults {
+		h.Faults[i].Cause = ErrNoOverriddenColumn
 	}
 	return h.Faults
 }

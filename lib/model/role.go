@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
@@ -44,6 +45,21 @@ func (m *Model) BindRole(def *semantic.Role) *Role {
 		}
 	}
 	return r
+}
+
+// Reach says in words which of an entity's rows a caller has, or why none.
+func (r *Role) Reach(e *Entity) string {
+	var rules []string
+	for _, p := range r.Rows[e] {
+		rules = append(rules, p.String())
+	}
+	switch {
+	case r.Hidden[e] != "":
+		return "hidden, as " + r.Hidden[e]
+	case r.Def.Rows == nil:
+		return "all rows"
+	}
+	return cmp.Or(strings.Join(rules, " and "), "shared")
 }
 
 // entities returns the key at which each entity of a list stands.

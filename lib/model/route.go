@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,6 +94,21 @@ func (r *Router) Field(t Target) (*Field, error) {
 func (r *Router) PathTo(e *Entity) (Path, error) {
 	_, path, err := r.Route(Target{Ends: []End{{Entity: e}}})
 	return path, err
+}
+
+// PathsBetween returns the path that a call takes from one entity to another. If a call would fail
+// on the way, the error says why, and any paths are those among which it would have to choose.
+func (m *Model) PathsBetween(from, to *Entity) ([]Path, error) {
+	if from == to {
+		return nil, errors.New("name two different entities")
+	}
+	path, err := m.Router(from, nil, nil).PathTo(to)
+	if doubt, ok := errors.AsType[*RouteError](err); ok && doubt.Longer != nil {
+		return append(doubt.Choices, doubt.Longer), err
+	} else if ok {
+		return doubt.Choices, err
+	}
+	return []Path{path}, cmp.Or(from.Broken(), path.Broken())
 }
 
 // Route returns the end that a target means, and the path to it. Its error is a [*RouteError].

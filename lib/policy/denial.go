@@ -117,7 +117,17 @@ func (g *Guard) kindOf(c *catalog.Column) string {
 func Opening(id catalog.ColumnID) string { return overrideRemedy(id, catalog.Public, 0) }
 
 func overrideRemedy(id catalog.ColumnID, s catalog.Sensitivity, categories catalog.Categories) string {
-	return "`" + OverrideLine(id, s, categories) + "` under column_overrides in pii_policy.yaml"
+	return "`" + OverrideLine(id, s, categories) + "`" + underOverrides
+}
+
+const underOverrides = " under column_overrides in pii_policy.yaml"
+
+// WithoutOverride is like [Denial.Error], and leaves out a remedy that [Retag.Command] can stand in for.
+func (d *Denial) WithoutOverride() string {
+	if strings.Contains(d.Remedy, underOverrides) {
+		return d.Message
+	}
+	return d.Error()
 }
 
 func (c *checker) deny(u columnUse) *Denial {

@@ -70,3 +70,18 @@ func (g *Guard) AllowedOfField(m *model.Model, f *model.Field) string {
 	}
 	return allowed
 }
+
+// AllowedOf is like [Guard.AllowedOfField], for the stored or computed column that an override would name.
+func (g *Guard) AllowedOf(m *model.Model, id catalog.ColumnID) string {
+	c := m.Catalog.Column(id)
+	if c == nil {
+		computed := m.Computed(id)
+		return g.AllowedOfField(m, computed.Entity.Field(computed.Column))
+	}
+	if g.IsConfidential(c) {
+		if entities := m.EntitiesOf(m.Catalog.Table(id.Relation())); len(entities) > 0 {
+			return g.AllowedOfField(m, entities[0].Field(c))
+		}
+	}
+	return g.Allowed(c)
+}

@@ -83,10 +83,3 @@ func (g *Guard) Override(m *model.Model, r Retag) (semantic.Override, error) {
 	}
 	return o, nil
 }
-
-// AllowedUnder is like [Guard.Allowed], for a column once it has the override.
-func (g *Guard) AllowedUnder(c *catalog.Column, o semantic.Override) string {
-	after := *c
-	after.Tag, after.Reason = o.Tag, model.OverrideReason
-	return g.Allowed(&after)
-}

@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 
+	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/model/semantic"
 	"sb/lib/query/expr"
@@ -31,6 +32,11 @@ func (g *Guard) WithClaims(claim func(name string) []string) *Guard {
 
 // HasRole reports whether the guard is a role's, under which a person sees only what that may view.
 func (g *Guard) HasRole() bool { return g.hasRole }
+
+// ShowsOnlyOnPage reports whether a role's person may see on a page a column that their agent may not.
+func (g *Guard) ShowsOnlyOnPage(c *catalog.Column) bool {
+	return g.hasRole && g.Decide(c, Show) != Allow && g.ForPerson().Decide(c, Show) == Allow
+}
 
 // ForAnyPerson is like [Guard.ForPerson], whatever the role may view.
 func (g *Guard) ForAnyPerson() *Guard {

@@ -11,15 +11,18 @@ import (
 	"sb/lib/serve/envelope"
 )
 
-// This file finds what is wrong with definitions that fit the catalog.
+// This file finds what is wrong with definitions by compiling calls of them.
 
-// MetricRefusal returns the policy's reason for refusing every call of a metric, or nil.
-func (c *Compiler) MetricRefusal(m *model.Metric) (refusal *request.Error) {
+// MetricFault returns why every call of a metric fails, or nil. That is a definition which is broken,
+// or a refusal by the policy.
+func (c *Compiler) MetricFault(m *model.Metric) (refusal *request.Error) {
 	// A call that asks for more reads more. But a window needs a grain before the policy has a say.
 	for _, grain := range slices.Concat([]semantic.Grain{""}, m.Def.TimeGrains, semantic.AllGrains) {
 		switch fault := c.Fault(request.GetMetric{Name: m.Name, Options: request.Options{TimeGrain: string(grain)}}); {
 		case fault == nil:
 			return nil
+		case fault.Kind == envelope.SchemaDrift && fault.Cause != nil:
+			return fault
 		case refusal == nil && fault.Kind == envelope.PIIBlocked:
 			refusal = fault
 		}

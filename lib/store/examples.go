@@ -29,16 +29,6 @@ func exampleFaults(c *query.Compiler) (faults []model.Fault) {
 	return faults
 }
 
-// RefusedMetrics tells of each metric that the compiler's policy refuses in every call.
-func RefusedMetrics(c *query.Compiler) (notes []string) {
-	for _, m := range c.Model.Metrics.All {
-		if refusal := c.MetricRefusal(m); refusal != nil {
-			notes = append(notes, fmt.Sprintf("the policy refuses every call of the metric %s: %s", m.Name, refusal.Message))
-		}
-	}
-	return notes
-}
-
 // withheldExamples tells of each example that is sound, and that search keeps from agents. That is
 // no fault, so that no example can stand in the way of a stricter policy.
 func withheldExamples(c *query.Compiler) (notes []string) {

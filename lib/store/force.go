@@ -51,11 +51,20 @@ func (s *Snapshot) unforcedDowngrade(o semantic.Override) catalog.Categories {
 func (s *Snapshot) HeldBack() []string {
 	var notes []string
 	for _, o := range s.overrides() {
-		if gained := s.unforcedDowngrade(o); gained != 0 {
-			notes = append(notes, fmt.Sprintf("%s is now tagged %s, and stays blocked until its override is applied with %s", o.Column, gained, s.waysToForce(o)))
+		if why := s.WhyHeldBack(o); why != "" {
+			notes = append(notes, why)
 		}
 	}
 	return notes
+}
+
+// WhyHeldBack is like [Snapshot.HeldBack], for one override. It returns "" for one that is in force.
+func (s *Snapshot) WhyHeldBack(o semantic.Override) string {
+	gained := s.unforcedDowngrade(o)
+	if gained == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s is now tagged %s, and stays blocked until its override is applied with %s", o.Column, gained, s.waysToForce(o))
 }
 
 func (s *Snapshot) forceKey(o semantic.Override) string {

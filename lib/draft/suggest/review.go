@@ -24,6 +24,8 @@ type Decision struct {
 	File, Edit string
 	// OtherFiles take the same edit.
 	OtherFiles []string
+	// Retag, unless it is nil, stands in place of all three.
+	Retag *policy.Retag
 
 	topic topic
 	// about is the definition with which it came up.
@@ -130,24 +132,14 @@ func (d *Draft) joinDecisions() (all []*Decision) {
 
 // reviewOpenText asks about the open columns beside people whose values are no short list.
 func (a *anchor) reviewOpenText() {
-	isBesidePeople := a.table.People || slices.ContainsFunc(a.table.Columns, func(c *catalog.Column) bool { return c.PersonKey && !c.NamesActor() })
-	for _, c := range a.table.Columns {
-		p := c.Profile
-		if !isBesidePeople || c.Class() != catalog.Text || p.Filled() == 0 || isReference(a.table, c) || !a.mayUse(a.table, c, policy.Show) || a.guard.IsOpened(c) {
-			continue
+	for _, o := range a.guard.OpenTexts(a.table) {
+		if o.IsLikely() {
+			a.decide(Decision{
+				topic: openText, weight: o.Weight,
+				Question: fmt.Sprintf("Could %s say who someone is? Agents can read it.", o.ID()),
+				Evidence: o.Evidence(), Retag: &policy.Retag{Column: o.ID(), Sensitivity: catalog.PII},
+			})
 		}
-		const maxCodeLength = 4
-		variety := float64(p.Distinct) / float64(p.Filled())
-		if variety < 0.5 || variety < 0.8 && p.MeanWords < 2 || p.MaxLength <= maxCodeLength || p.Filled() < minEvidence && p.MeanWords < 2 {
-			continue
-		}
-		id := a.table.ColumnID(c.Name)
-		a.decide(Decision{
-			topic: openText, weight: variety * min(p.MeanWords, 4) * float64(1+btoi(a.table.People)),
-			Question: fmt.Sprintf("Could %s say who someone is? Agents can read it.", id),
-			Evidence: fmt.Sprintf("It stands beside people, with %d different values in %s, of up to %d characters.", p.Distinct, text.Count(p.Filled(), "sampled row"), p.MaxLength),
-			File:     defs.PolicyFile, Edit: "under column_overrides, add  " + policy.OverrideLine(id, catalog.PII, 0),
-		})
 	}
 }
 

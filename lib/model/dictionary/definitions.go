@@ -56,15 +56,11 @@ func addingUp(f *model.Field) string {
 func Joins(joins []*semantic.Join) Grid {
 	g := Grid{Header: []string{"Join", "On", "Cardinality", "Description"}}
 	for _, j := range joins {
-		var on []string
-		for _, k := range j.On {
-			on = append(on, semantic.Ref{Owner: j.Source, Column: k.Source}.String()+" = "+semantic.Ref{Owner: j.Target, Column: k.Target}.String())
-		}
 		cardinality := string(j.Cardinality)
 		if j.Default {
 			cardinality = join(", ", cardinality, "default")
 		}
-		g.Rows = append(g.Rows, []string{j.Name, join(" where ", strings.Join(on, " and "), j.Where), join(", ", cardinality, labelled("in reverse ", j.Reverse)), j.Description})
+		g.Rows = append(g.Rows, []string{j.Name, joinCondition(j), join(", ", cardinality, labelled("in reverse ", j.Reverse)), j.Description})
 	}
 	return g
 }

@@ -1,11 +1,13 @@
 package dashboard
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
 	"sb/lib/test/browsertest"
+	"sb/lib/test/sbtest"
 )
 
 func TestBrowser(t *testing.T) {
@@ -51,4 +53,29 @@ func TestBrowser(t *testing.T) {
 	s.writePolicy("version: 1\nblock: [contcat]\n")
 	b.Await(`document.querySelector(".bad[role=alert]")?.textContent.includes("contcat")`)
 	checkConsole()
+}
+
+// spills finds text that leaves its cell or its box, and a page that is wider than the window.
+const spills = `(document.documentElement.scrollWidth > innerWidth ||
+  [...document.querySelectorAll(".matrix th a, .box .label span, .box .caption, .item *")].some(e => {
+    const inner = e.getBoundingClientRect(), outer = (e.closest("th, .item") ?? e.closest(".box").querySelector("rect")).getBoundingClientRect();
+    return inner.width > 0 && (inner.left < outer.left || inner.right > outer.right);
+  }))`
+
+func TestTextStaysInItsPlace(t *testing.T) {
+	b := browsertest.Open(t)
+	s, agent, db := newCompany(t)
+	sbtest.Check(t, agent.Apply(t, "{version: 1, name: "+strings.Repeat("W", 60)+", binding: {single_table: regions}, identity: id}"))
+	db.Exec(t, "ALTER TABLE sales DROP cost")
+	agent.Reindex(t)
+	for _, width := range []int64{1280, 390} {
+		b.Do(chromedp.EmulateViewport(width, 800))
+		for _, path := range []string{"graph", "pii", "drift", "metrics", "policy", "column?name=public.employees.salary"} {
+			b.Do(chromedp.Navigate(s.URL() + path))
+			b.Await("!" + spills)
+			b.Await(`[...document.querySelectorAll(".stacks")].every(t => t.offsetWidth <= t.parentNode.offsetWidth)`)
+		}
+	}
+	b.Do(chromedp.Navigate(s.URL()+"graph"), chromedp.SendKeys(chromedp.CSS("[name=from]"), "employee"), chromedp.SendKeys(chromedp.CSS("[name=to]"), "region\r"))
+	b.Await(`document.querySelectorAll(".box").length === 3 && document.querySelectorAll(".box.focus").length === 2`)
 }

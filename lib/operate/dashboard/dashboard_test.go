@@ -18,7 +18,6 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/cli/web"
 	"sb/lib/model/defs"
-	"sb/lib/policy"
 	"sb/lib/store"
 	"sb/lib/test/sbtest"
 )
@@ -95,27 +94,28 @@ func TestGate(t *testing.T) {
 func TestPages(t *testing.T) {
 	s, _, _ := newShop(t)
 	s.shows("", "3 Tables 3 Entities 2 Joins 2 Metrics 5 Audit rows", "intact through row 5", "No drift", "has not been compared", "refused 1")
-	s.shows("graph", "customer 2 joins", "order 1 join · 1 metric", "odd 0 joins", "buyer", "referrer")
+	s.shows("graph", "customer 2 joins", "order 1 join · 2 metrics", "odd 0 joins", "buyer", "referrer")
 	s.shows("entities?q=ORDERS", "1 found", htmlInjection, "!public.customers")
 	s.shows("joins", "order.customer_id = customer.id")
 	s.shows("metrics", "sum(total) where order.status ne <u id=owned>", "2 * revenue")
 	s.shows("entity?name=Order", "public.orders", "buyer", "revenue", "customer_id integer", "!referrer")
-	s.shows("pii", "blocked credential nothing the name means a password", "--force-catastrophic-downgrade", "in cells of 5", "!total")
-	s.shows("pii?q=orders+total", "1 column ", "public.orders.total: {sensitivity: pii}", "!--force")
-	s.shows("pii?category=contact&table=public.customers", "1 column ", "public.customers.email: {sensitivity: public}")
+	s.shows("pii", "blocked credential nothing the name means a password", "in cells of 5", "!total integer")
+	s.shows("pii?q=orders+total", "1 column ", "total integer")
+	s.shows("pii?category=contact&table=public.customers", "1 column ", "email text")
 	s.shows("refusals", "pii_blocked 1", "public.customers.email pii", "1 call Agents are told", "contact 1", "customer.email", "!order.status")
 	s.shows("audit?status=success&tool=get_metric&since=1h", "order.status", "verified", "!unverified", "!customer.email")
 	s.shows("audit?since=2999-01-01", "No rows.")
 	s.shows("call?id=3", `"name": "revenue"`, "SELECT", "Rows returned 1", "Chain verified",
 		"Person "+audit.LocalUser(), "Role (local)", "Columns public.orders.")
 	s.shows("call?id=4", "Column at fault public.customers.email")
-	s.shows("pii?q=public.customers.email", "column_overrides")
+	s.shows("column?name=public.customers.email", "sb-store policy set public.customers.email public")
 	s.shows("call?id=5", htmlInjection)
 	s.shows("entity?name=custmer", "did you mean customer")
 
 	for path, want := range map[string]int{
 		"nowhere": 404, "entity?name=x": 404, "call?id=99": 404, "pii?table=x": 404, "assets/x": 404,
 		"call?id=x": 400, "audit?since=soon": 400, "audit?status=x": 400, "audit?before=x": 400, "pii?level=x": 400,
+		"column?name=x": 404, "role?name=x": 404, "pii?show=x": 400,
 		"entities?page=99999999999999999999": 200, "pii?columns=-1": 200,
 	} {
 		if status, _ := s.get(path); status != want {
@@ -164,25 +164,6 @@ func TestEveryLinkWorksAndTextStaysText(t *testing.T) {
 		}
 		if strings.Contains(body, s.gate.token) || strings.Contains(body, "ada@example.com") {
 			t.Errorf("%s has the token or a row's value", path)
-		}
-	}
-}
-
-func TestEveryOverrideApplies(t *testing.T) {
-	s, agent, _ := newShop(t)
-	s.get("")
-	v := s.views.last
-	for _, c := range v.Policy.columns {
-		yaml := "version: 1\n" + c.Override()
-		stored, err := defs.ParsePolicy("p.yaml", []byte(yaml), v.Catalog)
-		if err != nil {
-			t.Fatalf("%s\n%v", yaml, err)
-		}
-		if free := policy.NewGuard(v.Catalog, policy.Rules{Stored: stored}).Decide(c.Column, policy.Show) == policy.Allow; free == c.Free() {
-			t.Errorf("this changes nothing: %s", yaml)
-		}
-		if err := agent.Apply(t, yaml); (err != nil) != c.NeedsForce() {
-			t.Errorf("%s\nneeds force: %t, but apply gave %v", yaml, c.NeedsForce(), err)
 		}
 	}
 }
@@ -239,7 +220,7 @@ func TestLargeStoreIsPaged(t *testing.T) {
 	s.shows("graph?q=E077", "e077 1 neighbour", "!e078")
 	s.shows("graph?focus=e119", "e119 0 neighbours")
 	s.shows("entities?page=3", "101–120 of 120", "e119", "!e099")
-	s.shows("pii?tables=2&columns=3", "16–30 of 120", "public.t015 1", "101–120 of 120", "t119.email")
+	s.shows("pii?tables=2&columns=3", "16–30 of 120", "public.t015 1", "101–120 of 120", "public.t119 pii")
 }
 
 func TestDrift(t *testing.T) {

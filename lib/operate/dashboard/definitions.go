@@ -1,25 +1,56 @@
 package dashboard
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
 	"sb/lib/model"
+	"sb/lib/model/defs"
 	"sb/lib/model/dictionary"
-	"sb/lib/query/expr"
+	"sb/lib/operate/doctor"
 	"sb/lib/store"
 )
 
-// A definition is an entity, join or metric in the data dictionary's words.
+// A definition is a row of one of the data dictionary's grids.
 type definition struct {
 	Name, Description string
 	// Cells lie between those two.
-	Cells []string
-	// Entities are those that it is about. The first is where its name leads.
-	Entities []string
-	Faults   []model.Fault
+	Cells []cell
+	// Link is where its name leads, if anywhere.
+	Link  string
+	Marks []mark
 
-	text string // for searching
+	entities []string // that it is about
+	text     string   // for searching
+}
+
+type cell struct{ Header, Text string }
+
+// A mark says why agents get no answer from a definition.
+type mark struct {
+	// Label is broken, refused or drifted.
+	Label, Text string
+	// Column is set on a refusal that another tag of that column would end.
+	Column *column
+}
+
+func (d *definition) mark(m mark) {
+	d.Marks, d.text = append(slices.Clip(d.Marks), m), d.text+" "+strings.ToLower(m.Label+" "+m.Text)
+}
+
+func (d *definition) markBroken(faults []model.Fault) {
+	for _, f := range faults {
+		d.mark(mark{Label: "broken", Text: f.Traced()})
+	}
+}
+
+// isAbout lists the definition under the entities, and links it to the first.
+func (d *definition) isAbout(entities ...string) {
+	d.entities = entities
+	if len(entities) > 0 {
+		d.Link = "entity?name=" + url.QueryEscape(entities[0])
+	}
 }
 
 // definitions are all those of one kind, in the model's order.
@@ -28,56 +59,86 @@ type definitions struct {
 	rows   []*definition
 }
 
-func listDefinitions(g dictionary.Grid, about func(i int) ([]string, []model.Fault)) definitions {
-	last := len(g.Header) - 1
-	list := definitions{header: g.Header[:last]}
+// listDefinitions has complete fill in what the grid does not say of its i-th row.
+func listDefinitions(g dictionary.Grid, complete func(i int, d *definition)) definitions {
+	list := definitions{header: slices.DeleteFunc(slices.Clone(g.Header), func(h string) bool { return h == "Description" })}
 	for i, row := range g.Rows {
-		entities, faults := about(i)
-		list.rows = append(list.rows, &definition{row[0], row[last], row[1:last], entities, faults, strings.ToLower(strings.Join(row, " "))})
+		d := &definition{Name: row[0], Description: strings.Join(row[len(list.header):], ""), text: strings.ToLower(strings.Join(row, " "))}
+		for j, header := range list.header[1:] {
+			d.Cells = append(d.Cells, cell{header, row[j+1]})
+		}
+		complete(i, d)
+		list.rows = append(list.rows, d)
 	}
 	return list
 }
 
 func listEntities(v *store.View) definitions {
-	return listDefinitions(dictionary.Entities(v.Definitions.Entities), func(i int) ([]string, []model.Fault) {
+	return listDefinitions(dictionary.Entities(v.Definitions.Entities), func(i int, d *definition) {
 		e := v.Model.Entities.All[i]
-		return []string{e.Name}, faultsOf(e)
+		d.isAbout(e.Name)
+		d.markBroken(e.Faults)
+		for _, c := range e.Columns {
+			d.markBroken(c.Faults)
+		}
 	})
-}
-
-// faultsOf returns the entity's own faults, and those of its columns.
-func faultsOf(e *model.Entity) []model.Fault {
-	faults := slices.Clone(e.Faults)
-	for _, c := range e.Columns {
-		faults = append(faults, c.Faults...)
-	}
-	return faults
 }
 
 func listJoins(v *store.View) definitions {
-	return listDefinitions(dictionary.Joins(v.Definitions.Joins), func(i int) ([]string, []model.Fault) {
+	return listDefinitions(dictionary.Joins(v.Definitions.Joins), func(i int, d *definition) {
 		j := v.Model.Joins.All[i]
-		if j.Forward == nil {
-			return nil, j.Faults
+		d.markBroken(j.Faults)
+		if j.Forward != nil {
+			d.isAbout(j.Forward.From.Name, j.Forward.To.Name)
 		}
-		return []string{j.Forward.From.Name, j.Forward.To.Name}, j.Faults
 	})
 }
 
-func listMetrics(v *store.View) definitions {
-	return listDefinitions(dictionary.Metrics(v.Definitions.Metrics), func(i int) ([]string, []model.Fault) {
-		m := v.Model.Metrics.All[i]
-		if m.Anchor != nil {
-			return []string{m.Anchor.Name}, m.Faults
+func (v *view) listMetrics() definitions {
+	faults := map[string]store.MetricFault{}
+	for _, f := range v.metricFaults() {
+		faults[f.Metric] = f
+	}
+	return listDefinitions(dictionary.Metrics(v.Definitions.Metrics), func(_ int, d *definition) {
+		var entities []string
+		for _, e := range v.graph.anchors[d.Name] {
+			entities = append(entities, e.Name)
 		}
-		var aggregated []string
-		for _, r := range expr.All[*model.Reading](m.Value) {
-			if r.Of.Metric == m {
-				aggregated = append(aggregated, r.Of.Anchor.Name)
+		d.isAbout(entities...)
+		switch f, fails := faults[d.Name]; {
+		case !fails:
+		case !f.IsRefusal():
+			d.mark(mark{Label: "broken", Text: f.Reason})
+		case v.Policy != nil:
+			c := v.Policy.byID[f.Column]
+			if c != nil && f.Denial != nil { // the column's page has the remedy
+				f.Reason = f.Denial.WithoutOverride()
 			}
+			d.mark(mark{"refused", f.Reason, c})
 		}
-		return aggregated, m.Faults
 	})
+}
+
+// withDrift returns the list with a mark on each definition that the database broke, as of the last comparison.
+func (d *Dashboard) withDrift(r *request, kind defs.Kind, list definitions) definitions {
+	last, _, _ := d.liveDrift.state()
+	if last.of(r.view) == nil {
+		return list
+	}
+	details := map[string][]string{}
+	for _, c := range last.Changes {
+		if c.Outcome == doctor.Fail && c.DefKind == string(kind) {
+			details[c.DefName] = append(details[c.DefName], c.Detail)
+		}
+	}
+	list.rows = slices.Clone(list.rows)
+	for i, row := range list.rows {
+		for _, detail := range details[row.Name] {
+			list.rows[i] = new(*list.rows[i])
+			list.rows[i].mark(mark{Label: "drifted", Text: detail})
+		}
+	}
+	return list
 }
 
 type definitionTable struct {
@@ -85,67 +146,38 @@ type definitionTable struct {
 	paged[*definition]
 }
 
+// table returns a page of those that pass the test, which may be nil.
 func (d definitions) table(r *request, key string, test func(*definition) bool) definitionTable {
-	return definitionTable{d.header, paginate(r, key, keep(d.rows, test), pageRows)}
+	if test != nil {
+		d.rows = keep(d.rows, test)
+	}
+	return definitionTable{d.header, paginate(r, key, d.rows, pageRows)}
 }
+
+func isMarked(d *definition) bool { return d.Marks != nil }
 
 type definitionsData struct {
 	Title, About, Query string
-	Table               definitionTable
+	// Marked counts those with a mark, which are all that is shown with OnlyMarked.
+	Marked     int
+	OnlyMarked bool
+	Table      definitionTable
 }
 
 func (d definitions) page(r *request, title, about string) (any, error) {
-	words := r.search()
-	return definitionsData{title, about, r.param("q"), d.table(r, "page", func(d *definition) bool { return words.matches(d.text) })}, nil
+	words, onlyMarked := r.search(), r.param("marked") != ""
+	table := d.table(r, "page", func(d *definition) bool { return words.matches(d.text) && (!onlyMarked || isMarked(d)) })
+	return definitionsData{title, about, r.param("q"), len(keep(d.rows, isMarked)), onlyMarked, table}, nil
 }
 
-func entitiesPage(r *request) (any, error) {
-	return r.entities.page(r, "Entities", "The business names of tables, by which an agent asks.")
+func (d *Dashboard) entitiesPage(r *request) (any, error) {
+	return d.withDrift(r, defs.Entity, r.entities).page(r, "Entities", "The business names of tables, by which an agent asks.")
 }
 
-func joinsPage(r *request) (any, error) {
-	return r.joins.page(r, "Joins", "The only ways from one entity to another.")
+func (d *Dashboard) joinsPage(r *request) (any, error) {
+	return d.withDrift(r, defs.Join, r.joins).page(r, "Joins", "The only ways from one entity to another.")
 }
 
-func metricsPage(r *request) (any, error) {
-	return r.metrics.page(r, "Metrics", "The numbers that an agent can ask for.")
-}
-
-type entityData struct {
-	*model.Entity
-	Picture                    *picture
-	Definition, Joins, Metrics definitionTable
-	AllFaults                  []model.Fault
-	// These two are nil without a table or a policy.
-	Columns *paged[*column]
-	Defined *definitionTable
-}
-
-func entityPage(r *request) (any, error) {
-	e, err := r.entity(r.query.Get("name"))
-	if err != nil {
-		return nil, err
-	}
-	about := func(d *definition) bool { return slices.Contains(d.Entities, e.Name) }
-	data := entityData{
-		Entity:     e,
-		AllFaults:  faultsOf(e),
-		Picture:    r.neighbourhood(e, "entity?name="),
-		Definition: r.entities.table(r, "entity", about),
-		Joins:      r.joins.table(r, "joins", about),
-		Metrics:    r.metrics.table(r, "metrics", about),
-	}
-	if e.Table != nil && r.Policy != nil {
-		data.Columns = new(paginate(r, "columns", r.Policy.byTable[e.Table], pageRows))
-		defined := listDefinitions(dictionary.DefinedColumns(r.Model, r.Policy.Guard, e), func(int) ([]string, []model.Fault) { return nil, nil })
-		data.Defined = new(defined.table(r, "defined", func(*definition) bool { return true }))
-	}
-	return data, nil
-}
-
-func (r *request) entity(name string) (*model.Entity, error) {
-	if e := r.Model.Entities.Get(name); e != nil {
-		return e, nil
-	}
-	return nil, notFound("There is no entity " + dictionary.OneLine(name) + model.DidYouMean(r.Model.Entities.Near(name)) + ".")
+func (d *Dashboard) metricsPage(r *request) (any, error) {
+	return d.withDrift(r, defs.Metric, r.metrics()).page(r, "Metrics", "The numbers that an agent can ask for. A mark says why one gives no answer.")
 }

@@ -13,8 +13,8 @@ import (
 // A drift is the result of one comparison. The zero value is none.
 type drift struct {
 	pass
-	Changes []doctor.Change
-	Err     error
+	doctor.Comparison
+	Err error
 
 	version string // of the view that was compared
 }
@@ -37,8 +37,8 @@ func (d *Dashboard) checkStoredDrift(v *view) *drift {
 			return last
 		}
 		began := time.Now()
-		changes := doctor.StoredDrift(v.Snapshot, store.DefinitionsDir(d.opts.StorePath))
-		return drift{pass: pass{began, time.Now()}, Changes: changes, version: v.Version}
+		changes := doctor.StoredDrift(v.Snapshot, store.DefinitionsDir(d.opts.StorePath), v.flags...)
+		return drift{pass: pass{began, time.Now()}, Comparison: doctor.Comparison{Changes: changes}, version: v.Version}
 	})
 	last, _ := d.storedDrift.result()
 	return last.of(v)
@@ -63,23 +63,23 @@ func (d *Dashboard) compare(w http.ResponseWriter, req *http.Request) {
 	if d.opts.Connection != nil {
 		d.liveDrift.start(func(drift) drift {
 			began := time.Now()
-			changes, err := d.readLiveDrift(r.view)
-			return drift{pass{began, time.Now()}, changes, err, r.Version}
+			found, err := d.readLiveDrift(r.view)
+			return drift{pass{began, time.Now()}, found, err, r.Version}
 		})
 	}
 }
 
-func (d *Dashboard) readLiveDrift(v *view) ([]doctor.Change, error) {
+func (d *Dashboard) readLiveDrift(v *view) (none doctor.Comparison, _ error) {
 	if v.Policy == nil {
-		return nil, cmp.Or(v.PolicyErr, store.ErrNoCatalog)
+		return none, cmp.Or(v.PolicyErr, store.ErrNoCatalog)
 	}
 	connection, err := d.opts.Connection(d.ctx)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	db, err := source.OpenWith(connection, source.Options{Expected: d.opts.ExpectedDatabase})
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer db.Close()
 	return doctor.Drift(d.ctx, db, v.View)
@@ -88,24 +88,31 @@ func (d *Dashboard) readLiveDrift(v *view) ([]doctor.Change, error) {
 // A driftList is a comparison with one page of its changes.
 type driftList struct {
 	*drift
-	Page paged[doctor.Change]
+	Page       paged[doctor.Change]
+	UnreadPage paged[doctor.Unread]
 }
 
 func listDrift(r *request, d *drift, key string) *driftList {
 	if d == nil {
 		return nil
 	}
-	return &driftList{d, paginate(r, key, d.Changes, pageRows)}
+	return &driftList{d, paginate(r, key, d.Changes, pageRows), paginate(r, "unread", d.Unread, pageRows)}
 }
 
 type driftData struct {
 	// Each is nil where there is no result for the store as it is now.
 	Stored, Live          *driftList
 	CanCompare, Comparing bool
+	Errors                paged[doctor.DriftError]
 }
 
 func (d *Dashboard) driftPage(r *request) (any, error) {
 	stored := d.checkStoredDrift(r.view)
 	live, running := d.liveDrift.result()
-	return driftData{listDrift(r, stored, "page"), listDrift(r, live.of(r.view), "live"), d.opts.Connection != nil, running}, nil
+	failed, err := r.driftErrors()
+	return driftData{listDrift(r, stored, "page"), listDrift(r, live.of(r.view), "live"), d.opts.Connection != nil, running, paginate(r, "errors", failed, pageRows)}, err
+}
+
+func (r *request) driftErrors() ([]doctor.DriftError, error) {
+	return doctor.DriftErrors(r.ctx, r.log.List, r.LoadedAt)
 }

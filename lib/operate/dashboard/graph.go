@@ -15,6 +15,9 @@ const (
 	maxNeighbours = 14
 )
 
+// maxOffered is the most names that a form completes. Any other can be typed in full.
+const maxOffered = 1000
+
 // A graph is the entities by how they are joined.
 type graph struct {
 	// vertices has the most joined first.
@@ -22,6 +25,8 @@ type graph struct {
 	byEntity map[*model.Entity]*vertex
 	// components has the largest first, and leaves out lone entities.
 	components []*component
+	// anchors gives the entities beneath each metric.
+	anchors map[string][]*model.Entity
 }
 
 type vertex struct {
@@ -37,14 +42,17 @@ type vertex struct {
 type component struct{ Members []*vertex }
 
 func newGraph(m *model.Model) *graph {
-	g := &graph{byEntity: map[*model.Entity]*vertex{}}
+	g := &graph{byEntity: map[*model.Entity]*vertex{}, anchors: map[string][]*model.Entity{}}
 	for _, e := range m.Entities.All {
 		g.byEntity[e] = &vertex{Entity: e}
 		g.vertices = append(g.vertices, g.byEntity[e])
 	}
-	for _, metric := range m.Metrics.All {
-		if metric.Anchor != nil {
-			g.byEntity[metric.Anchor].metrics++
+	for metric, names := range m.Def.Anchors() {
+		for _, name := range names {
+			if e := m.Entities.Get(name); e != nil {
+				g.anchors[metric] = append(g.anchors[metric], e)
+				g.byEntity[e].metrics++
+			}
 		}
 	}
 	for _, v := range g.vertices {
@@ -116,6 +124,10 @@ type graphData struct {
 	Entities, Joins int
 	// Picture is nil when there are no entities.
 	Picture *picture
+	// Path, if two entities were named, stands in place of the rest. Names are those to offer for that.
+	Path     *pathData
+	From, To string
+	Names    []*vertex
 	// The rest is set when the picture shows only a part, around Focus.
 	Focus      *vertex
 	Query      string
@@ -127,6 +139,11 @@ func graphPage(r *request) (any, error) {
 	g := r.graph
 	data := graphData{Entities: len(g.vertices), Joins: len(r.Model.Joins.All), Query: r.param("q")}
 	if len(g.vertices) == 0 {
+		return data, nil
+	}
+	data.From, data.To, data.Names = cmp.Or(r.param("from"), r.param("focus")), r.param("to"), g.vertices[:min(len(g.vertices), maxOffered)]
+	if data.Path = r.askedPath(); data.Path != nil {
+		data.From, data.To = data.Path.From, data.Path.To
 		return data, nil
 	}
 	if fits(g.vertices) {

@@ -14,6 +14,8 @@ type overviewData struct {
 	Chain chainState
 	// Each is nil where there is no result for the store as it is now.
 	StoredDrift, LiveDrift *drift
+	// DriftErrors counts the calls that got schema_drift since the last index.
+	DriftErrors int
 	// Sampled counts the newest rows, which Statuses divides.
 	Sampled  int
 	Statuses []share
@@ -27,6 +29,13 @@ func (d *Dashboard) overview(r *request) (any, error) {
 	}
 	data := overviewData{view: r.view, Chain: r.chain, Sampled: len(rows), Statuses: byStatus(rows), StoredDrift: d.checkStoredDrift(r.view)}
 	data.Latest.Calls = r.calls(rows[:min(len(rows), latestRows)])
+	failed, err := r.driftErrors()
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range failed {
+		data.DriftErrors += f.Count
+	}
 	live, _, _ := d.liveDrift.state()
 	data.LiveDrift = live.of(r.view)
 	return data, nil

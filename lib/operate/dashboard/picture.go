@@ -28,6 +28,17 @@ type box struct {
 	Focus, Broken       bool
 }
 
+// Halves splits a long name, so that the style sheet cuts its middle where it does not fit. The
+// names of a large schema tend to share their beginnings.
+func (b box) Halves() []string {
+	const tail = 8
+	runes := []rune(b.Name)
+	if len(runes) <= tail {
+		return []string{b.Name}
+	}
+	return []string{string(runes[:len(runes)-tail]), string(runes[len(runes)-tail:])}
+}
+
 // A line is all the joins between two entities. It leads from the side with
 // many rows to the side with one, if the joins have such sides.
 type line struct {
@@ -42,6 +53,26 @@ type line struct {
 // draw lays out the vertices with those of the hops that link two of them. A
 // box leads to link, followed by its name.
 func (r *request) draw(vertices []*vertex, hops []*model.Hop, focus *vertex, link string) *picture {
+	p := r.sketch(vertices, hops, focus, link)
+	p.arrange()
+	return p
+}
+
+// drawAlong lays out paths in the order in which they are walked, from the first of the vertices.
+func (r *request) drawAlong(vertices []*vertex, hops []*model.Hop) *picture {
+	p := r.sketch(vertices, hops, vertices[0], "entity?name=")
+	for _, l := range p.Lines {
+		walks := func(h *model.Hop) bool { return h.From == vertices[l.from].Entity && h.To == vertices[l.to].Entity }
+		if slices.ContainsFunc(hops, walks) {
+			l.from, l.to, l.ManyFrom, l.ManyTo = l.to, l.from, l.ManyTo, l.ManyFrom
+		}
+	}
+	p.arrange()
+	return p
+}
+
+// sketch returns a picture whose boxes and lines have no places yet.
+func (r *request) sketch(vertices []*vertex, hops []*model.Hop, focus *vertex, link string) *picture {
 	p := &picture{}
 	index := map[*model.Entity]int{}
 	for i, v := range vertices {
@@ -61,7 +92,6 @@ func (r *request) draw(vertices []*vertex, hops []*model.Hop, focus *vertex, lin
 			p.addHop(hop, index)
 		}
 	}
-	p.arrange()
 	return p
 }
 

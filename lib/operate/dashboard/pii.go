@@ -30,13 +30,31 @@ var matrixHeader = append(catalog.AllCategories.Names(), uncategorised)
 
 // kinds returns the column's places in matrixHeader, as bits.
 func (c *column) kinds() uint {
-	if c.categories == 0 && c.Level != public {
+	if c.Tag.Categories == 0 && c.Level != public {
 		return 1 << (len(matrixHeader) - 1)
 	}
-	return uint(c.categories)
+	return uint(c.Tag.Categories)
+}
+
+// A tab is one of the page's lists of columns.
+type tab struct {
+	Name, Title, About string
+	columns            []*column
+}
+
+func (t tab) Count() int { return len(t.columns) }
+
+func (p *policyView) listTabs() []tab {
+	return []tab{
+		{"", "Tagged", "Search, or choose a table, to see public ones too", keep(p.columns, func(c *column) bool { return c.kinds() != 0 || c.Overridden() })},
+		{"open", "Open text", "The tagger found nothing in these. The likeliest to be personal come first", p.openTexts},
+		{"overridden", "Overridden", "The policy has given these their tags", keep(p.columns, (*column).Overridden)},
+		{"computed", "Computed", "Each is as guarded as its parts, unless it is overridden", keep(p.columns, func(c *column) bool { return c.Computed != nil })},
+	}
 }
 
 type piiData struct {
+	Tab                           tab
 	Policy                        *policyView
 	Query, Table, Level, Category string
 	Categories                    []string
@@ -54,29 +72,40 @@ func piiPage(r *request) (any, error) {
 		return nil, err
 	}
 	data.Columns = paginate(r, "columns", columns, pageRows)
+	if data.Tab.Name != "" {
+		return data, nil
+	}
 	tables := paginate(r, "tables", taggedTables(columns), matrixRows)
 	data.Matrix = paged[matrixRow]{tables.pager, tabulate(tables.Rows, columns)}
 	return data, nil
 }
 
-// choose returns the columns that pass the filters. Public ones are left out
-// unless they are asked for by name, table or level.
+// choose returns the columns of the tab that pass the filters. The first tab also has the public
+// ones, if they are asked for by a search, a table or a level.
 func (d *piiData) choose(r *request) ([]*column, error) {
 	wantLevel, wantKind := slices.Index(levelNames[:], d.Level), slices.Index(matrixHeader, d.Category)
-	if wantLevel < 0 && d.Level != "" || wantKind < 0 && d.Category != "" {
-		return nil, badRequest("Choose a tag and a category from the lists.")
+	wantTab := slices.IndexFunc(d.Policy.Tabs, func(t tab) bool { return t.Name == r.param("show") })
+	if wantLevel < 0 && d.Level != "" || wantKind < 0 && d.Category != "" || wantTab < 0 {
+		return nil, badRequest("Choose a list, a tag and a category from those on the page.")
 	}
-	columns := d.Policy.columns
+	d.Tab = d.Policy.Tabs[wantTab]
+	columns := d.Tab.columns
+	var table *catalog.Table
 	if d.Table != "" {
-		i := slices.IndexFunc(r.Catalog.Tables, func(t *catalog.Table) bool { return t.String() == d.Table })
-		if i < 0 {
-			return nil, notFound("The catalog has no such table.")
-		}
-		columns = d.Policy.byTable[r.Catalog.Tables[i]]
+		relation, _ := catalog.ParseRelation(d.Table)
+		table = r.Catalog.Table(relation)
 	}
-	words, named := r.search(), d.Query != "" || d.Table != "" || d.Level != ""
+	switch {
+	case d.Table != "" && table == nil:
+		return nil, notFound("The catalog has no such table.")
+	case wantTab == 0 && table != nil:
+		columns = d.Policy.byTable[table]
+	case wantTab == 0 && (d.Query != "" || d.Level != ""):
+		columns = d.Policy.columns
+	}
+	words := r.search()
 	return keep(columns, func(c *column) bool {
-		return (named || c.kinds() != 0 || c.Overridden()) && (wantLevel < 0 || c.Level == level(wantLevel)) &&
+		return (table == nil || c.Table == table) && (wantLevel < 0 || c.Level == level(wantLevel)) &&
 			(wantKind < 0 || c.kinds()>>wantKind&1 != 0) && words.matches(c.text)
 	}), nil
 }

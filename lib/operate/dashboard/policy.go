@@ -3,9 +3,12 @@ package dashboard
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
 	"sb/lib/policy"
+	"sb/lib/store"
 )
 
 // A level is a column's sensitivity, or blocked, which outranks them all.
@@ -28,38 +31,67 @@ type policyView struct {
 	*policy.Guard
 	columns []*column // the strictest first, then as in the catalog
 	byTable map[*catalog.Table][]*column
+	byID    map[catalog.ColumnID]*column
 	counts  [len(levelNames)]int
+	// openTexts begins with the one that is likeliest to be personal.
+	openTexts []*column
+	Tabs      []tab
 }
 
-// A column is one column under the policy in force.
+// A column is one column, stored or computed, under the policy in force.
 type column struct {
+	ID     catalog.ColumnID
 	Column *catalog.Column
-	Table  *catalog.Table
-	Level  level
+	// Computed is nil for a stored column. Table is that of its entity.
+	Computed *model.Column
+	Table    *catalog.Table
+	Tag      catalog.Tag
+	Level    level
+	// OpenText is set on text that is open only because the tagger found nothing in it.
+	OpenText *policy.OpenText
 
-	categories catalog.Categories
-	guard      *policy.Guard
-	text       string // for searching
+	view *store.View
+	text string // for searching
+
+	choicesOnce sync.Once
+	choices     []choice
 }
 
-func newPolicy(cat *catalog.Catalog, guard *policy.Guard) *policyView {
-	p := &policyView{Guard: guard, byTable: make(map[*catalog.Table][]*column, len(cat.Tables))}
-	var byLevel [len(levelNames)][]*column
-	for _, t := range cat.Tables {
-		columns := make([]*column, len(t.Columns))
-		for i, c := range t.Columns {
-			tag, l := guard.Tag(c), blocked
-			if guard.Decide(c, policy.Describe) != policy.Deny {
-				l = level(slices.Index(levelNames[:], string(tag.Sensitivity)))
-			}
-			columns[i] = &column{c, t, l, tag.Categories, guard, strings.ToLower(t.Schema + "." + t.Name + "." + c.Name)}
-			byLevel[l] = append(byLevel[l], columns[i])
-			p.counts[l]++
+func newPolicy(v *store.View) *policyView {
+	p := &policyView{Guard: v.Guard, byTable: map[*catalog.Table][]*column{}, byID: map[catalog.ColumnID]*column{}}
+	for _, t := range v.Catalog.Tables {
+		for _, c := range t.Columns {
+			p.add(&column{ID: t.ColumnID(c.Name), Column: c, Table: t, Tag: p.Tag(c), view: v})
 		}
-		p.byTable[t] = columns
 	}
-	p.columns = slices.Concat(byLevel[:]...)
+	for _, e := range v.Model.Entities.All {
+		for _, c := range e.Columns {
+			if c.Value != nil {
+				id := catalog.ColumnID{Table: e.Name, Column: c.Name}
+				p.add(&column{ID: id, Column: c.Column, Computed: c, Table: e.Table, Tag: p.FieldTag(e.Field(c.Column)), view: v})
+			}
+		}
+	}
+	slices.SortStableFunc(p.columns, func(a, b *column) int { return int(a.Level - b.Level) })
+	for _, o := range p.OpenTexts(v.Catalog.Tables...) {
+		c := p.byID[o.ID()]
+		c.OpenText, p.openTexts = &o, append(p.openTexts, c)
+	}
+	p.Tabs = p.listTabs()
 	return p
+}
+
+func (p *policyView) add(c *column) {
+	if c.Tag.Categories&p.Block == 0 {
+		c.Level = level(slices.Index(levelNames[:], string(c.Tag.Sensitivity)))
+	}
+	words := []string{c.ID.Schema + "." + c.ID.Table + "." + c.ID.Column, c.Column.DataType, c.Tag.Categories.String(), c.Tag.Reason, c.Column.Reason, c.Column.Comment}
+	if c.Computed != nil {
+		words = append(words, c.Computed.Def.Expr)
+	}
+	c.text = strings.ToLower(strings.Join(words, " "))
+	p.columns, p.byTable[c.Table], p.byID[c.ID] = append(p.columns, c), append(p.byTable[c.Table], c), c
+	p.counts[c.Level]++
 }
 
 // Levels counts the columns of each level.
@@ -80,26 +112,13 @@ func (p *policyView) strictest(t *catalog.Table) level {
 	return l
 }
 
-// Tag returns the tag in force.
-func (c *column) Tag() catalog.Tag { return c.guard.Tag(c.Column) }
-
-// Overridden reports whether the policy has changed the tagger's tag.
-func (c *column) Overridden() bool { return c.Tag() != c.Column.Tag }
-
-// Allowed says what an agent may do with the column.
-func (c *column) Allowed() string { return c.guard.Allowed(c.Column) }
-
-// Free reports whether the column may be put to every use.
-func (c *column) Free() bool { return c.guard.Decide(c.Column, policy.Show) == policy.Allow }
-
-// Override returns the YAML that frees the column or, if it is free, withholds it.
-func (c *column) Override() string {
-	opposite := catalog.Public
-	if c.Free() {
-		opposite = catalog.PII
+// Overridden reports whether the policy has given the column its tag.
+func (c *column) Overridden() bool {
+	if c.Computed != nil {
+		return c.Computed.IsOverridden
 	}
-	return "column_overrides:\n  " + policy.OverrideLine(c.Table.ColumnID(c.Column.Name), opposite, 0)
+	return c.Tag != c.Column.Tag
 }
 
-// NeedsForce reports whether [column.Override] takes the column out of the floor.
-func (c *column) NeedsForce() bool { return c.Column.Categories&catalog.Floor != 0 }
+// Allowed says what an agent may do with the column.
+func (c *column) Allowed() string { return c.view.Guard.AllowedOf(c.view.Model, c.ID) }

@@ -100,6 +100,10 @@ var tags = regexp.MustCompile(`<[^>]*>`)
 // text returns what a reader sees of a page.
 func (s site) text(path string) string {
 	_, body := s.get(path)
+	return visible(body)
+}
+
+func visible(body string) string {
 	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(body, " "))), " ")
 }
 

@@ -20,16 +20,17 @@ var embedded embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"menu":    func() []menuEntry { return menu },
-		"number":  number,
-		"count":   count,
-		"clock":   clock,
-		"spaced":  func(name string) string { return strings.ReplaceAll(name, "_", " ") },
-		"line":    dictionary.OneLine,
-		"lines":   lines,
-		"shorten": shorten,
-		"person":  identity.ShortName,
-		"clip":    func(n int, s string) string { return text.Clip(s, n) },
+		"menu":   func() []menuEntry { return menu },
+		"number": number,
+		"count":  count,
+		"clock":  clock,
+		"spaced": func(name string) string { return strings.ReplaceAll(name, "_", " ") },
+		"line":   dictionary.OneLine,
+		"lines":  lines,
+		"few":    func(names []string) string { return text.Few(names, 5) },
+		"byLine": func(s string) []string { return strings.Split(s, "\n") },
+		"person": identity.ShortName,
+		"clip":   func(n int, s string) string { return text.Clip(s, n) },
 	}).ParseFS(embedded, "templates/*.html"))
 })
 
@@ -37,7 +38,7 @@ type menuEntry struct{ Section, Link string }
 
 var menu = []menuEntry{
 	{"Overview", "./"}, {"Graph", "graph"}, {"Entities", "entities"}, {"Joins", "joins"}, {"Metrics", "metrics"},
-	{"Personal data", "pii"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Suggestions", "suggestions"}, {"Viewings", "viewings"}, {"Audit log", "audit"},
+	{"Personal data", "pii"}, {"Policy", "policy"}, {"Refusals", "refusals"}, {"Drift", "drift"}, {"Suggestions", "suggestions"}, {"Viewings", "viewings"}, {"Audit log", "audit"},
 }
 
 func clock(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
@@ -59,15 +60,4 @@ func lines(s string) string {
 		parts[i] = text.Printable(part)
 	}
 	return strings.Join(parts, "\n")
-}
-
-// shorten fits a name into a box. It cuts the middle, since the names of a large
-// schema tend to share their beginnings.
-func shorten(name string) string {
-	const head, tail = 9, 14
-	runes := []rune(name)
-	if len(runes) <= head+1+tail {
-		return name
-	}
-	return string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
 }

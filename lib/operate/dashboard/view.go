@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"sb/lib/audit"
-	"sb/lib/catalog"
 	"sb/lib/store"
 )
 
@@ -24,6 +23,9 @@ type view struct {
 	Policy    *policyView
 	PolicyErr error
 
+	// These two need a catalog, and are worked out when a page first needs them.
+	metricFaults func() []store.MetricFault
+	metrics      func() definitions
 	// flags make a command find this store and its policy from any folder.
 	flags  []string
 	origin audit.Hash // of the oldest row in the store's own log, which tells one store from another
@@ -32,14 +34,12 @@ type view struct {
 // listings are what is worked out from the model alone. Without a catalog they
 // are empty.
 type listings struct {
-	entities, joins, metrics definitions
-	graph                    *graph
+	entities, joins definitions
+	graph           *graph
 }
 
-// RetagCommand returns the command that gives a column the sensitivity. The view must have a policy.
-func (v *view) RetagCommand(id catalog.ColumnID, s catalog.Sensitivity) string {
-	return v.Guard.Retag(v.Model, id, s).Command(v.flags...)
-}
+// FailingMetrics counts those that give agents no answer.
+func (v *view) FailingMetrics() int { return len(v.metricFaults()) }
 
 func (o Options) commandFlags() []string {
 	absolute := func(path string) string {
@@ -92,15 +92,16 @@ func (vs *views) current(ctx context.Context, r *readers, opts Options) (*view, 
 	v := &view{View: now, flags: opts.commandFlags(), origin: origin}
 	v.Version = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, v.origin, now.Generation, now.PolicyVersion())))
 	if err == nil {
-		v.Policy = newPolicy(now.Catalog, now.Guard)
+		v.Policy = newPolicy(now)
 	} else if !errors.Is(err, store.ErrNoCatalog) {
 		v.PolicyErr = err
 	}
 	if last != nil && last.Model == now.Model {
 		v.listings = vs.last.listings
 	} else if now.Model != nil {
-		v.listings = listings{listEntities(now), listJoins(now), listMetrics(now), newGraph(now.Model)}
+		v.listings = listings{listEntities(now), listJoins(now), newGraph(now.Model)}
 	}
+	v.metricFaults, v.metrics = sync.OnceValue(now.MetricFaults), sync.OnceValue(v.listMetrics)
 	vs.last = v
 	return v, nil
 }

@@ -14,14 +14,21 @@ import (
 	"sb/lib/store"
 )
 
+// A Comparison is what [Drift] found.
+type Comparison struct {
+	Changes []Change
+	// Unread holds the tables that could not be compared in full. They count as unchanged.
+	Unread []Unread
+}
+
 // Drift compares the live database with a view that was read without error. It
 // samples rows as indexing does, and leaves out what [StoredDrift] finds.
 // Failures come first. Its error is for the operator, not for an agent.
-func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, error) {
+func Drift(ctx context.Context, db *source.DB, view *store.View) (Comparison, error) {
 	stored := view.Catalog
-	live, err := readLive(ctx, db, stored)
+	live, unread, err := readLive(ctx, db, stored)
 	if err != nil {
-		return nil, err
+		return Comparison{}, err
 	}
 	d := &comparison{model: view.Model, users: view.Model.Users(), guard: view.Guard, live: live}
 	if wrong := db.CheckIdentity(stored, live.Source.ID()); wrong != nil {
@@ -29,7 +36,7 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 		d.changes = append(d.changes, Change{"database", stored.Source.Database, "database_changed", detail, fix, Fail})
 	}
 	if err := d.replaced(ctx, db); err != nil {
-		return nil, err
+		return Comparison{}, err
 	}
 	for _, was := range stored.Tables {
 		d.table(was, live.Table(was.Relation))
@@ -40,8 +47,8 @@ func Drift(ctx context.Context, db *source.DB, view *store.View) ([]Change, erro
 		}
 	}
 	d.proofs()
-	d.faults(model.Check(stored, view.Definitions), model.Check(live, view.Definitions))
-	return failuresFirst(d.changes), nil
+	d.faults(view.FaultsAgainst(stored), view.FaultsAgainst(live))
+	return Comparison{failuresFirst(d.changes), unread}, nil
 }
 
 type comparison struct {

@@ -93,13 +93,20 @@ func RunDrift(ctx context.Context, opts Options) (*Report, error) {
 }
 
 func (e *checkup) checkDrift(ctx context.Context) (err error) {
-	var live []Change
+	var live Comparison
 	if e.db != nil && e.view.Guard != nil {
 		live, err = Drift(ctx, e.db, e.view)
 	}
-	stored := StoredDrift(e.view.Snapshot, store.DefinitionsDir(e.StorePath))
-	e.Drifts = failuresFirst(append(append([]Change{}, live...), stored...))
+	stored := StoredDrift(e.view.Snapshot, store.DefinitionsDir(e.StorePath), e.commandFlags()...)
+	e.Drifts = failuresFirst(append(append([]Change{}, live.Changes...), stored...))
 	e.countDefinitions(e.view.Definitions)
+	if live.Unread != nil {
+		notes := make([]string, len(live.Unread))
+		for i, u := range live.Unread {
+			notes[i] = u.String()
+		}
+		e.add("drift_unread", Warn, text.Few(notes, 5), "run sb-doctor again later: personal data that is new there would not have shown")
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot compare the database with the store: %w", err)
@@ -108,6 +115,8 @@ func (e *checkup) checkDrift(ctx context.Context) (err error) {
 		e.add("drift", first.Outcome, fmt.Sprintf("%s, beginning with %s %s", text.Count(len(e.Drifts), "change"), first.DefKind, first.DefName), first.Fix)
 	case e.db == nil || e.view.Guard == nil:
 		e.pass("drift", "the files agree with the store; the database was not compared")
+	case live.Unread != nil:
+		e.pass("drift", "the store and the files agree with what could be read of the database")
 	default:
 		e.pass("drift", "the database, the store and the files agree")
 	}

@@ -86,7 +86,7 @@ func TestDrift(t *testing.T) {
 		"ALTER TABLE orders DROP total, DROP placed, DROP user_id, DROP units": {
 			"fail buyer join_column_missing", "fail revenue measure_column_missing", "fail revenue time_dimension_column_missing",
 			"warn public.orders.units column_missing"},
-		"ALTER TABLE orders RENAME id TO number":                             {"fail order identity_column_missing"},
+		"ALTER TABLE orders RENAME id TO number":                             {"fail order identity_column_missing", "fail revenue definition_broken"},
 		"ALTER TABLE orders ALTER placed TYPE timestamptz":                   {"fail revenue type_mismatch"},
 		"ALTER TABLE orders ALTER total TYPE text":                           {"fail revenue type_mismatch"},
 		"ALTER TABLE orders ALTER id TYPE bigint, ALTER total DROP NOT NULL": {"warn order type_mismatch", "warn revenue nullability_change"},
@@ -141,6 +141,7 @@ func TestALockIsNoDrift(t *testing.T) {
 	if got := drifts(t, opts); got != nil {
 		t.Error(got)
 	}
+	check(t, opts, "drift_unread", Warn, "public.users was not sampled, since it was locked")
 	db.Exec(t, "SELECT pg_cancel_backend(pid) "+holder)
 	<-done
 }

@@ -1,14 +1,18 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
+	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/model/defs"
+	"sb/lib/model/semantic"
+	"sb/lib/policy"
 	"sb/lib/store"
 )
 
@@ -21,7 +25,8 @@ type Change struct {
 	// Kind is such as table_missing or key_lost. docs/sb-doctor.md lists them.
 	Kind   string `json:"drift_kind"`
 	Detail string `json:"detail"`
-	Fix    string `json:"fix_hint"`
+	// Fix may have a command on a second line.
+	Fix string `json:"fix_hint"`
 	// Outcome is Fail when a definition no longer works, and otherwise Warn.
 	Outcome Outcome `json:"outcome"`
 }
@@ -30,18 +35,24 @@ const reindexFix = "index again with sb-init"
 
 // StoredDrift finds the drift that needs no database: definitions that the
 // stored catalog breaks, overrides that are held back, and files under dir that
-// differ from the store. There need be no dir. Failures come first.
-func StoredDrift(snapshot *store.Snapshot, dir string) []Change {
+// differ from the store. There need be no dir. Failures come first. The flags go in a fix's command.
+func StoredDrift(snapshot *store.Snapshot, dir string, flags ...string) []Change {
 	if snapshot.Catalog == nil {
 		return nil
 	}
 	var changes []Change
-	for _, f := range append(model.Check(snapshot.Catalog, snapshot.Definitions), snapshot.BrokenExamples()...) {
-		changes = append(changes, broken(f, "mend its file and run sb-store apply, or delete the file and run sb-store apply --prune"))
+	for _, f := range append(snapshot.FaultsAgainst(snapshot.Catalog), snapshot.BrokenExamples()...) {
+		c := broken(f, "mend its file and run sb-store apply, or delete the file and run sb-store apply --prune")
+		if id, err := catalog.ParseColumnID(f.Name); err == nil && c.Kind == overrideMissing {
+			c.Fix = "if the column was renamed, first tag it under its new name; then delete the override:\n" + policy.UnsetCommand(id, flags...)
+		}
+		changes = append(changes, c)
 	}
-	for _, note := range snapshot.HeldBack() {
-		changes = append(changes, Change{string(defs.Policy), defs.PolicyFile, "override_held_back", note,
-			"delete the override and run sb-store apply; force it only if the new tag is wrong", Warn})
+	for _, o := range cmp.Or(snapshot.Definitions.Policy, new(semantic.Policy)).Overrides {
+		if why := snapshot.WhyHeldBack(o); why != "" {
+			changes = append(changes, Change{string(defs.Policy), defs.PolicyFile, "override_held_back", why,
+				"force it only if the new tag is wrong; otherwise delete the override:\n" + policy.UnsetCommand(o.Column, flags...), Warn})
+		}
 	}
 	return failuresFirst(append(changes, unapplied(snapshot, dir)...))
 }
@@ -78,12 +89,19 @@ func unapplied(snapshot *store.Snapshot, dir string) []Change {
 	return changes
 }
 
+const overrideMissing = "override_column_missing"
+
 func broken(f model.Fault, fix string) Change {
-	if f.Kind == string(defs.Policy) {
-		return Change{f.Kind, f.Name, "override_column_missing", f.Message,
-			"move the override to the column's new name, or delete it, then run sb-store apply", Warn}
+	if root := f.Root(); root.Kind != f.Kind || root.Name != f.Name {
+		fix = fmt.Sprintf("mend the %s %s", root.Kind, root.Name)
 	}
-	return Change{f.Kind, f.Name, kindOf(f), f.Explained(), fix, Fail}
+	switch {
+	case f.Kind != string(defs.Policy):
+		return Change{f.Kind, f.Name, kindOf(f), f.Traced(), fix, Fail}
+	case errors.Is(f.Cause, model.ErrNoOverriddenColumn):
+		return Change{f.Kind, f.Name, overrideMissing, f.Message, "move the override to the column's new name, or delete it, then run sb-store apply", Warn}
+	}
+	return Change{f.Kind, f.Name, "definition_broken", f.Traced(), "mend it in the policy file, then run sb-store apply", Warn}
 }
 
 // roles gives, by the first part of a YAML key, what its column is for.

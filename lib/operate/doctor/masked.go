@@ -38,10 +38,11 @@ func (e *checkup) checkMasked(ctx context.Context) {
 			found[id] |= categories
 		}
 	}
+	flags := e.commandFlags()
 	for _, id := range columns {
 		e.add(name, Warn, fmt.Sprintf("%s is open to agents, and some of its values were masked as personal data (%s)", id, text.Few(found[id].Names(), 4)),
-			fmt.Sprintf("under column_overrides in pii_policy.yaml, guard it with `%s`, or show its values with `%s`; then run sb-store apply",
-				policy.OverrideLine(id, catalog.PII, found[id]), policy.OverrideLine(id, catalog.Public, 0)))
+			fmt.Sprintf("to guard it: %s\nto show its values: %s",
+				policy.Retag{Column: id, Sensitivity: catalog.PII, Add: found[id]}.Command(flags...), policy.Retag{Column: id, Sensitivity: catalog.Public}.Command(flags...)))
 	}
 	if columns == nil {
 		e.pass(name, "no open column has had values masked since the last index")

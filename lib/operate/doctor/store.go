@@ -51,7 +51,11 @@ func (e *checkup) checkStore(ctx context.Context) {
 		e.checkMasked(ctx)
 		e.checkRefused()
 	}
+	e.checkDriftErrors(ctx)
 }
+
+// commandFlags returns those by which a command in a fix finds the store.
+func (e *checkup) commandFlags() []string { return new(store.PolicyOptions).Flags(e.StorePath) }
 
 // checkLog asks what a server asks as it starts, which takes the write lock and
 // writes nothing.

@@ -3,6 +3,8 @@ package doctor
 import (
 	"crypto/sha256"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -87,9 +89,21 @@ func TestAMaskedColumnIsNamedUntilThePolicySettlesIt(t *testing.T) {
 	agent.Rows(t, `{"select":["user.ref"]}`)
 	found := check(t, opts, "store_masked_values", Warn, "public.users.ref")
 
-	suggested := strings.Split(found.Fix.Value, "`")
-	for _, override := range []string{suggested[1], suggested[3]} {
-		sbtest.Check(t, agent.Apply(t, "{version: 1, block: [], column_overrides: {"+override+"}}"))
+	for line := range strings.Lines(found.Fix.Value) {
+		_, arguments, _ := strings.Cut(line, ": sb-store ")
+		out, err := exec.CommandContext(t.Context(), filepath.Join(sbtest.BinDir(t, "sb-store"), "sb-store"), strings.Fields(arguments)...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, out)
+		}
 		check(t, opts, "store_masked_values", Pass, "")
 	}
+}
+
+func TestAgentsDriftErrorsAreToldUntilTheNextIndex(t *testing.T) {
+	db, agent, opts := openShop(t, "")
+	db.Exec(t, "ALTER TABLE users DROP ref")
+	wantErrorKind(t, agent, "user.ref", "schema_drift")
+	check(t, opts, "store_drift_errors", Warn, "user (1 call)")
+	agent.Reindex(t)
+	check(t, opts, "store_drift_errors", Pass, "")
 }

@@ -9,6 +9,7 @@ import (
 	"sb/lib/draft/suggest"
 	"sb/lib/model/defs"
 	"sb/lib/query"
+	"sb/lib/store"
 )
 
 // reviewLength is how many decisions can be read in ten minutes.
@@ -39,9 +40,12 @@ func (r *run) showReview() {
 		path := filepath.Join(r.dir(), d.File)
 		r.say("%4d. %s", i+1, d.Question)
 		r.say("      %s", d.Evidence)
-		if d.Edit == "" {
+		switch {
+		case d.Retag != nil:
+			r.say("      If so: %s", d.Retag.Command(new(store.PolicyOptions).Flags(r.StorePath)...))
+		case d.Edit == "":
 			r.say("      If so: mv %s %s/", text.ShellWord(path), text.ShellWord(filepath.Join(r.dir(), defs.Join.Folder())))
-		} else {
+		default:
 			for _, other := range d.OtherFiles {
 				path += ", " + filepath.Join(r.dir(), other)
 			}

@@ -203,12 +203,14 @@ func Drift(faults ...error) error {
 	if !ok {
 		return nil
 	}
-	return request.Errorf(envelope.SchemaDrift, "A definition no longer fits the database, and the operator must mend it: %v.", fault)
+	err := request.Errorf(envelope.SchemaDrift, "A definition no longer fits the database, and the operator must mend it: %v.", fault)
+	err.Cause = fault
+	return err
 }
 
 // Denied returns the policy's denial of a call about an entity as a fault of the request.
 func Denied(d *policy.Denial, anchor *model.Entity) *request.Error {
 	err := request.Errorf(envelope.PIIBlocked, "%v", d).About(anchor.Name)
-	err.Categories, err.Column = d.Categories, d.Column
+	err.Categories, err.Column, err.Cause = d.Categories, d.Column, d
 	return err
 }

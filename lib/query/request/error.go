@@ -18,6 +18,8 @@ type Error struct {
 	Categories catalog.Categories
 	// Column is the one at fault in such a refusal, if there is one.
 	Column catalog.ColumnID
+	// Cause is the fault of a definition or the policy's denial, if the message words one.
+	Cause error
 
 	// The next call is what Mend makes of the request, unless that is nil, or else a description
 	// of Entity, or else Tool with no arguments.
