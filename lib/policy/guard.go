@@ -198,5 +198,11 @@ func (g *Guard) IsOpened(c *catalog.Column) bool {
 	return g.Decide(c, Show) == Allow && (g.overridden[c] || c.Reason == model.OverrideReason && c.Sensitivity == catalog.Public || g.Allow.Covers(g.Tag(c)))
 }
 
+// IsUnscreened reports whether a column's values go out unchecked. An override to internal opens a
+// column, and is not enough for that.
+func (g *Guard) IsUnscreened(c *catalog.Column) bool {
+	return g.IsOpened(c) && (g.Tag(c).Sensitivity == catalog.Public || g.Allow.Covers(g.Tag(c)))
+}
+
 // Hash identifies the policy in force, for the audit log.
 func (g *Guard) Hash() string { return g.hash }

@@ -6,6 +6,7 @@ import (
 	"sb/lib/catalog"
 	"sb/lib/model"
 	"sb/lib/policy"
+	"sb/lib/policy/screen"
 	"sb/lib/store"
 )
 
@@ -52,6 +53,9 @@ type columnData struct {
 	// Unset is the command that deletes its override, if it has one.
 	Unset string
 }
+
+// CanHoldText reports whether its values are of a kind that is masked.
+func (d columnData) CanHoldText() bool { return screen.CanHoldText(d.Column.ElementClass()) }
 
 func columnPage(r *request) (any, error) {
 	id, _ := catalog.ParseColumnID(r.query.Get("name"))

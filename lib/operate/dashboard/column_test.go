@@ -82,7 +82,7 @@ func TestAFreedPasswordIsBlockedAgain(t *testing.T) {
 	s, agent, _ := newCompany(t)
 	const page = "column?name=public.employees.password_hash"
 	s.shows("metrics?q=passwords", "refused", "Change the tag of public.employees.password_hash", "!column_overrides")
-	s.shows(page, "It loses the category credential. They gain the metrics: passwords")
+	s.shows(page, "It loses the category credential. No value is masked. They gain the metrics: passwords")
 	s.pasteFrom(page, " public ")
 	s.pasteFrom("column?name=public.employees.birth_date", " internal ")
 	s.pasteFrom("column?name=public.employees.salary", " public ")
@@ -94,6 +94,18 @@ func TestAFreedPasswordIsBlockedAgain(t *testing.T) {
 	s.shows(page, "Tag blocked credential")
 	if marks := s.marks(agent); len(marks) != 1 {
 		t.Errorf("marked: %q", marks)
+	}
+}
+
+func TestOnlyPublicEndsTheMasking(t *testing.T) {
+	s, agent, _ := newCompany(t)
+	const page = "column?name=public.employees.email"
+	s.shows(page, "public Agents may use it for: anything. No value is masked", "internal Agents may use it for: anything. Addresses")
+	for sensitivity, want := range map[string]string{" internal ": "[email]", " public ": "1@example.com"} {
+		s.pasteFrom(page, sensitivity)
+		if got := agent.Rows(t, `{"select": ["employee.email"], "where": "employee.id = 1"}`); got[0] != want {
+			t.Errorf("as%sthe agent got %q", sensitivity, got)
+		}
 	}
 }
 

@@ -30,9 +30,9 @@ func CanHoldText(class catalog.Class) bool {
 }
 
 // Covers reports whether a column's values are screened: it can hold text, and the operator has
-// not opened it.
+// neither made it public nor allowed its categories.
 func Covers(g *policy.Guard, c *catalog.Column) bool {
-	return CanHoldText(c.ElementClass()) && !g.IsOpened(c)
+	return CanHoldText(c.ElementClass()) && !g.IsUnscreened(c)
 }
 
 // Mask masks each value that holds an address, a number or a key, at one place in the rows. The values
