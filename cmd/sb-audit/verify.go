@@ -60,7 +60,7 @@ func verify(ctx context.Context, std cli.Streams, log *audit.Reader, opts audit.
 			return errors.New("give --checkpoint or --extends, and not both")
 		}
 		if opts.Since != "" {
-			return errors.New("a checkpoint vouches for the whole log, so --checkpoint cannot go with --since")
+			return errors.New("a checkpoint covers the whole log, so --checkpoint cannot go with --since")
 		}
 		if opts.Checkpoint, err = audit.ReadCheckpoint(checkpoint); err != nil {
 			return err

@@ -37,7 +37,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	c := &command{flags: fs, storePath: cli.StorePath(fs), source: cli.SourceFlags(fs)}
 	fs.StringVar(&c.host, "host", "", "check only the host of this `name`, which must be wired")
 	fs.StringVar(&c.ModelDir, "model-dir", "", "a `folder` with the search model, in place of the downloaded one")
-	fs.BoolVar(&c.Verify, "verify", false, "also start sb-mcp and play an agent against it")
+	fs.BoolVar(&c.Verify, "verify", false, "also start sb-mcp and call it as an agent would")
 	fs.BoolVar(&c.drift, "drift", false, "look only for drift, and exit 1 if there is any")
 	fs.BoolVar(&c.demo, "demo", false, "check the demo, after starting its database")
 	fs.BoolVar(&c.wantJSON, "json", false, "print the report as one JSON object")

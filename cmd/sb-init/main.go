@@ -57,7 +57,7 @@ func declare(fs *flag.FlagSet) cli.Run {
 	fs.BoolVar(&c.Yes, "y", false, "the same as --yes")
 	fs.StringVar(&c.host, "host", "", "the `name` of the host to wire")
 	fs.StringVar(&c.remote.URL, "remote", "", "only wire the host, to the team's server at this `URL`")
-	fs.StringVar(&c.remote.ClientID, "client-id", "", "with --remote, the `ID` under which the provider knows the hosts")
+	fs.StringVar(&c.remote.ClientID, "client-id", "", "with --remote, the OAuth client `ID` that your provider has for the hosts")
 	fs.StringVar(&c.remote.TokenVariable, "token-env", "", "with --remote, the `variable` from which the host takes a token, in place of signing in")
 	fs.BoolVar(&c.PrintOnly, "print-only", false, "print the host's entry, and leave its file alone")
 	fs.StringVar(&c.Variable, "env-var", "SCHEMABRAIN_DATABASE_URL", "the `variable` in which the host passes the connection string")
@@ -124,7 +124,7 @@ func (c *command) check() error {
 	case c.Demo && (c.source.Named() || c.Manifest != "" || c.Schemas != nil || c.Exclude != nil):
 		return errors.New("--demo has a database and definitions of its own, so it takes no --url-env, --source, --from-dbt, --schema or --exclude")
 	case c.SkipIndex && (c.Schemas != nil || c.Exclude != nil):
-		return errors.New("--schema and --exclude hide nothing that is already in the store, so they cannot go with --skip-index")
+		return errors.New("--schema and --exclude take effect only while indexing, so they cannot go with --skip-index")
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ is 1 when the link has expired or the policy refuses it.`,
 		v := &viewer{flags: serve.DeclareFlags(fs, source.DefaultConnections)}
 		fs.BoolVar(&v.asJSON, "json", false, "print one object a line")
 		fs.BoolVar(&v.asCSV, "csv", false, "print CSV")
-		fs.BoolVar(&v.allRows, "all", false, "set aside the limit and the offset that the agent gave")
+		fs.BoolVar(&v.allRows, "all", false, "ignore the limit and the offset that the agent gave")
 		return v.run
 	},
 }

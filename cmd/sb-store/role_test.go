@@ -24,7 +24,7 @@ func TestFaultsOfRoles(t *testing.T) {
 		"{entities: []}":                         "it is empty",
 		"{rows: }":                               "it is empty",
 		"{rows: {customer.id: 7}}":               "expected claim.NAME",
-		"{shared: [customer]}":                   "the role has no rows",
+		"{shared: [customer]}":                   "which this role does not have",
 		"{members: [support]}":                   "is no member",
 		"{members: [group: support]}":            "no space after its colon",
 		"{operator: true, entities: [customer]}": "cannot have entities or rows",

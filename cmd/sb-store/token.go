@@ -83,7 +83,7 @@ var tokenListCommand = &cli.Command{
 var tokenRevokeCommand = &cli.Command{
 	Name:     "revoke",
 	Args:     "NAME",
-	Summary:  "End a token. No server takes it once this has returned.",
+	Summary:  "Revoke a token. Every server refuses it from then on.",
 	Examples: []string{"sb-store token revoke reports"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		return withTokens(fs, audit.Location.Open, func(ctx context.Context, std cli.Streams, log tokenLog, args []string) error {

@@ -25,7 +25,7 @@ func (c *command) importDBT(std cli.Streams, cat *catalog.Catalog, opts suggest.
 	if !c.model.DryRun {
 		flagged, err = imported.WriteFlags(c.dir, cat, c.storedPolicy)
 	} else if n := len(imported.Flagged); n > 0 {
-		flagged = []string{"dbt marks " + text.Count(n, "column") + " as personal, which only a run without --dry-run guards"}
+		flagged = []string{"dbt marks " + text.Count(n, "column") + " as personal, which a dry run does not guard"}
 	}
 	for _, note := range append(flagged, imported.Notes...) {
 		std.Notef("%s", text.Printable(note))

@@ -57,7 +57,7 @@ func setup(fs *flag.FlagSet) cli.Run {
 	return func(ctx context.Context, std cli.Streams, _ []string) error {
 		err := c.run(ctx, std)
 		if _, ok := errors.AsType[defs.Faults](err); ok {
-			return cli.Finding(fmt.Errorf("nothing was written, since the definitions that are there have faults\n%w", err))
+			return cli.Finding(fmt.Errorf("nothing was written, since the existing definitions have faults\n%w", err))
 		}
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *command) run(ctx context.Context, std cli.Streams) error {
 	case c.dir == "":
 		return errors.New("--out-dir needs a folder")
 	case c.useLLM && c.manifest != "":
-		return errors.New("--from-dbt and --llm are runs of their own\nimport first, then run again with --llm")
+		return errors.New("--from-dbt and --llm cannot be used together\nimport first, then run again with --llm")
 	}
 	if err := std.NeedCatalog("sb-introspect | sb-tag | sb-suggest"); err != nil {
 		return err
@@ -88,7 +88,7 @@ func (c *command) run(ctx context.Context, std cli.Streams) error {
 		return err
 	}
 	if id, ok := cat.Untagged(); ok {
-		return fmt.Errorf("%s has no tag, so the policy cannot be kept\ntry: sb-introspect | sb-tag | sb-suggest", id)
+		return fmt.Errorf("%s has no tag, so the policy cannot be enforced\ntry: sb-introspect | sb-tag | sb-suggest", id)
 	}
 	return c.suggest(ctx, std, cat)
 }

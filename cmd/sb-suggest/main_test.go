@@ -254,7 +254,7 @@ func TestRefusals(t *testing.T) {
 		{p.stream[:strings.LastIndex(p.stream, `{"kind":"end"`)], "", "no end record", 2},
 		{p.stream, "--url-env SB_NO_SUCH_VARIABLE", "is not set", 2},
 		{p.stream, "--from-dbt nowhere.json", "nowhere.json", 2},
-		{p.stream, "--from-dbt x --llm", "runs of their own", 2},
+		{p.stream, "--from-dbt x --llm", "cannot be used together", 2},
 		{p.stream, "--out-dir broken", "x.yaml:", 1},
 	} {
 		r := p.run(t, c.stdin, append([]string{"sb-suggest"}, strings.Fields(c.args)...)...)

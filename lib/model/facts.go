@@ -159,7 +159,7 @@ func (m *Model) CheckAdditive(e expr.Expr) error {
 		names = append(names, mt.Name)
 	}
 	if names != nil {
-		instead = "To add it up rightly, use the metric " + strings.Join(names[:min(len(names), 3)], " or ")
+		instead = "To add it up correctly, use the metric " + strings.Join(names[:min(len(names), 3)], " or ")
 	}
 	return fmt.Errorf("%s is a level, a rate or a copy, so its plain sum means nothing. %s", column.Ref, instead)
 }

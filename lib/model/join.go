@@ -123,7 +123,7 @@ func (j *Join) resolve(m *Model, h *Hop, n syntax.Node) (expr.Expr, error) {
 	s, sides := m.definitionScope(nil, &j.Health), []*Hop{j.Forward.Back, j.Forward}
 	name, ok := n.(*syntax.Name)
 	if _, isExists := n.(*syntax.Exists); isExists || ok && (name.Star || len(name.Parts) > 2) {
-		return nil, errors.New("a join's where names columns of its two entities, and nothing further")
+		return nil, errors.New("a join's where may name only columns of its two entities")
 	} else if !ok {
 		return s.Resolve(n)
 	}

@@ -118,7 +118,7 @@ func (s Scope) part(text string, tree syntax.Node) (Part, error) {
 	case expr.IsConstant(value):
 		return Part{}, errors.New("it names no column")
 	case ReadsClock(value):
-		return Part{}, errors.New("it reads the clock, so people would move between cells from one day to the next, and the difference would tell of them")
+		return Part{}, errors.New("it uses the current time, so people would move between cells from day to day, which could reveal their values")
 	}
 	part, names := Part{Text: text, Value: expr.Comparable(value)}, NamesIn(tree)
 	slices.SortFunc(names, func(a, b *syntax.Name) int { return b.Start - a.Start })

@@ -86,7 +86,7 @@ func (r *Role) bindRows(m *Model, shared map[*Entity]string) {
 		case unbound >= 0 && shared[e] == "":
 			r.hide(e, fmt.Sprintf("it is not under shared, and no declared joins lead from it to-one to %s", r.Def.Rows[unbound].Column))
 		case unbound < 0 && shared[e] != "":
-			r.faultf(shared[e], "%s reaches %s, so rows holds for it, and it cannot be shared", e.Name, r.Rows[e][0].Rule.Column)
+			r.faultf(shared[e], "%s reaches %s, so the role's rows rule applies to it, and it cannot be shared", e.Name, r.Rows[e][0].Rule.Column)
 		}
 	}
 }

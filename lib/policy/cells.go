@@ -94,7 +94,7 @@ func (g *Guard) newTable(m *model.Model, owner *model.Entity) (*CellTable, error
 		t.Parts = slices.Clip(b.Parts)
 	}
 	if model.ReadsClock(owner.Where) {
-		return nil, &Denial{Message: fmt.Sprintf("The conditions of %s read the clock, so its cells would change from one day to the next, and the difference would tell of one person.", owner.Name),
+		return nil, &Denial{Message: fmt.Sprintf("The conditions of %s use the current time, so its cells would change from one day to the next, and the difference could reveal one person's value.", owner.Name),
 			Remedy: "a breakdown for an entity of the same table that has no such condition"}
 	}
 	for _, u := range g.usesOf(m, owner, Group) {

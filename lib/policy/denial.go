@@ -43,7 +43,7 @@ func (g *Guard) Denial(m *model.Model, f *model.Field, use Use) *Denial {
 		d.Message += " The reason for its tag: " + tag.Reason + "."
 	}
 	if (use == Join || use == CountDistinct) && g.equalityTells(f.Column) {
-		d.Message += " Which rows share a value would tell a fact about a person."
+		d.Message += " Knowing which rows share a value would reveal a fact about a person."
 	}
 	if advice := NamesakesAdvice(f); use == Group && advice != "" {
 		d.Message += " " + advice
@@ -140,7 +140,7 @@ func (c *checker) deny(u columnUse) *Denial {
 	d := c.Explain(u.id(), u.column, u.use)
 	why := fmt.Sprintf("Being among those rows tells of %s.", u.id())
 	if u.membership.isKey {
-		why = fmt.Sprintf("The view joins by %s, so what it reaches tells of that column.", u.id())
+		why = fmt.Sprintf("The view joins by %s, so the joined rows would reveal that column.", u.id())
 	}
 	if u.column.Member {
 		why = fmt.Sprintf("%s says who is among those rows, and %s.", u.id(), u.column.Reason)

@@ -114,7 +114,7 @@ func (g *Guard) ownerOf(m *model.Model, f *model.Field) (*model.Entity, error) {
 			d.Message = fmt.Sprintf("%s is made from a confidential column that has its cells elsewhere. Ask about %s.", f.Ref, holder.entity.Field(holder.column).Ref)
 			d.Remedy = overrideRemedy(idOf(f), catalog.Confidential, g.Tag(f.Column).Categories) + ", which gives it cells of its own"
 			if f.Column.CopyOf != nil && f.Column.Lineage == nil {
-				d.Remedy = (&CellTable{Owner: f.Entity}).Remedy() + ", which gives it cells of its own; those can be set against the original's"
+				d.Remedy = (&CellTable{Owner: f.Entity}).Remedy() + ", which gives it cells of its own; an agent could then compare them with the original's"
 			}
 			return nil, d
 		}
@@ -144,7 +144,7 @@ func (g *Guard) Faults(m *model.Model) (faults []model.Fault) {
 			faults = append(faults, model.Fault{Location: model.Location{Kind: b.ID.Kind, Name: b.ID.Name}, Message: fmt.Sprintf(format, a...)})
 		}
 		if model.ReadsClock(b.Entity.Where) {
-			fault("the conditions of %s read the clock, so its cells would change from one day to the next; give the breakdown to an entity that has none", b.Entity.Name)
+			fault("the conditions of %s use the current time, so its cells would change from one day to the next; give the breakdown to an entity that has none", b.Entity.Name)
 		}
 		for _, p := range b.Parts {
 			uses := g.usesOf(m, b.Entity, Group, p.Value)
@@ -153,7 +153,7 @@ func (g *Guard) Faults(m *model.Model) (faults []model.Fault) {
 			}
 		}
 		if rival, c := g.rivalOf(m, b.Entity); rival != nil {
-			fault("%s has a breakdown too, and both read %s; two tables of one column could be set against each other, so keep one", rival.Name, b.Entity.Field(c).Ref)
+			fault("%s has a breakdown too, and both read %s; an agent could subtract one's cells from the other's, so keep only one", rival.Name, b.Entity.Field(c).Ref)
 		}
 	}
 	return faults

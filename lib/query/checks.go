@@ -28,7 +28,7 @@ func (c *Compiler) checksOf(planned plan.Query) (checks []check, err error) {
 		if scan, ok := s.(*plan.Scan); ok && scan.Trusted {
 			h := scan.Hop
 			err = cmp.Or(err, add(plan.Repeats(h), request.Errorf(envelope.SchemaDrift,
-				"The join %s is declared to give each %s one %s, and some have several. The operator must mend the join or the data.", h.Join.Name, h.From.Name, h.To.Name).See("list_joins")))
+				"The join %s is declared to give each %s one %s, and some have several. The operator must fix the join or the data.", h.Join.Name, h.From.Name, h.To.Name).See("list_joins")))
 		}
 		for _, test := range textRangesIn(s) {
 			if test.form() == "" {

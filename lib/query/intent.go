@@ -201,7 +201,7 @@ func (q *Compiled) missingPeriods() string {
 				return !keepsBuckets(st) && !slices.Contains([]*expr.Function{expr.Sum, expr.Max, expr.Count}, t.Call.Func) && bind.MeasuresIn(t.Call) != nil
 			}
 			if slices.ContainsFunc(expr.All[*expr.Call](e), steps) || slices.ContainsFunc(expr.All[*bind.Total](e), spans) {
-				return "A period with no rows is passed over, not taken as 0. To count it, set fill."
+				return "A period with no rows is skipped, not taken as 0. To count it, set fill."
 			}
 		}
 	}

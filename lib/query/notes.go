@@ -248,7 +248,7 @@ func (q *Compiled) noteOutcome(env *envelope.Envelope, out Outcome) {
 		if out.NearValues != nil {
 			note += " (see data.near_values)"
 		}
-		env.Notes = append(env.Notes, note+". If that is a slip, these numbers are wrong: say so with them. The operator can check it with sb-doctor.")
+		env.Notes = append(env.Notes, note+". If that is a misspelling, these numbers are wrong: say so with them. The operator can check it with sb-doctor.")
 		env.Confidence = envelope.Some(envelope.Medium)
 	}
 	q.noteCells(env, out)
@@ -270,7 +270,7 @@ func (q *Compiled) unfinishedNote(out Outcome) string {
 	}
 	if c.Grain == "" {
 		if c.Days.Until != nil || q.readsPrior() {
-			return "time_range is not over yet, so its numbers are still growing. Do not set them against those of a whole period."
+			return "time_range is not over yet, so its numbers are still growing. Do not compare them with those of a whole period."
 		}
 		return ""
 	}
@@ -284,7 +284,7 @@ func (q *Compiled) unfinishedNote(out Outcome) string {
 		return ""
 	}
 	if c.Grain == semantic.Hour {
-		return "The current hour is not over, so its numbers are still growing. Do not set them against those of a whole hour."
+		return "The current hour is not over, so its numbers are still growing. Do not compare them with those of a whole hour."
 	}
-	return fmt.Sprintf("The %s that begins on %s is not over, so its numbers are still growing. Do not set them against those of a whole %[1]s.", c.Grain, bucket)
+	return fmt.Sprintf("The %s that begins on %s is not over, so its numbers are still growing. Do not compare them with those of a whole %[1]s.", c.Grain, bucket)
 }

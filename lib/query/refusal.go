@@ -62,7 +62,7 @@ func (c *Compiler) refuse(req request.Call, err error) *envelope.Error {
 		}
 		refusal = refusal.Try(next.Recovery.Tool.Value, next.Recovery.Args)
 	}
-	refusal.Message += " No one call could be found that mends all this. Ask for less at once."
+	refusal.Message += " No single corrected call could be found. Ask for less at once."
 	return refusal.Try("list_metrics", envelope.NoArgs{})
 }
 
@@ -129,7 +129,7 @@ func (q *Compiled) blameData() string {
 	case q.checked.CanFail():
 		return " A cast or a function in the call fails on some row, or a format is not valid. Guard it with case, as in case when x ~ '^[0-9]+$' then x::int end."
 	case views != nil:
-		return fmt.Sprintf(" The cause is in the data, and not in the call: most likely %s computes a column that fails on some row, as a cast can. The operator must mend that.", text.Few(views, 3))
+		return fmt.Sprintf(" The cause is in the data, and not in the call: most likely %s computes a column that fails on some row, as a cast can. The operator must fix that.", text.Few(views, 3))
 	}
 	return " The cause is a stored value that cannot be computed with, and not the call. A filter may leave its row out."
 }

@@ -67,7 +67,7 @@ func (f *Flags) Read(std cli.Streams) (Options, error) {
 	case f.MaxRows < 0:
 		err = errors.New("--max-rows-per-result cannot be negative")
 	case (f.Schemas != nil || f.Exclude != nil) && !f.Index:
-		err = errors.New("--schema and --exclude need --index, since they hide nothing that is already in the store")
+		err = errors.New("--schema and --exclude need --index, since they take effect only while indexing")
 	case f.Demo && f.source.Named():
 		err = errors.New("--demo has a database of its own, so it takes no --source or --url-env")
 	case badPolicy != nil:

@@ -162,7 +162,7 @@ func (q Query) catalogChecks() []check {
 
 func (q Query) dataChecks() (checks []check) {
 	for i, s := range q.Checks {
-		checks = append(checks, check{s, 0, &Error{Kind: envelope.InvalidArgument, Check: i + 1, text: "the data is not as the query needs it"}})
+		checks = append(checks, check{s, 0, &Error{Kind: envelope.InvalidArgument, Check: i + 1, text: "the data fails a check that the query depends on"}})
 	}
 	return checks
 }

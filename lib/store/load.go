@@ -153,7 +153,7 @@ func writeRecords(ctx context.Context, tx *sql.Tx, records []record) error {
 
 func (r *LoadReport) noteKeptTags(columns []string) {
 	r.KeptTags = columns
-	r.Warnings = append(r.Warnings, fmt.Sprintf("this index saw less of %s than the last, such as %s, so their stricter tags are kept",
+	r.Warnings = append(r.Warnings, fmt.Sprintf("this index could sample less of %s than the last one, such as %s, so their stricter tags are kept",
 		text.Count(len(columns), "column"), columns[0]))
 }
 

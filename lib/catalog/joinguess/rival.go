@@ -16,7 +16,7 @@ func (r reference) caveat(target *tableName) string {
 	case r.numbersOwnRows() && target != r.table:
 		return "It may be the table's own number."
 	case names.Keys().Serials[r.keyWord()] && r.mayBeOtherPartys(target):
-		return "It may be the number that the other party uses."
+		return "It may be a customer's or a supplier's own number."
 	}
 	return ""
 }

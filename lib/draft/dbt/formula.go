@@ -99,7 +99,7 @@ func (j *job) cumulative(params gjson.Result, filters []string) (reading, error)
 	case r.isTimed:
 		return r, errTimed
 	case r.isWindowed:
-		return r, errors.New("it accumulates a balance, or what looks back in time already")
+		return r, errors.New("it accumulates a balance, or a metric that has a window or an offset already")
 	case given(fill) && (fill.Num != 0 || r.nulls != zeroOrFalse):
 		return r, errors.New("it has a fill_nulls_with, and here only a cumulative count or sum is filled, with 0")
 	case period != "first" && period != "last":

@@ -135,11 +135,11 @@ func (f *finder) doubtOf(r *reference, p *proposal) string {
 	case p.caveat != "" && !p.isObserved:
 		return p.caveat
 	case p.strength == joinguess.Possible && !fit.spans():
-		return "Small numbers fit most tables, and the name leaves it open."
+		return "Small numbers fit most tables, and the name does not clearly point to this one."
 	case fit.isLowEnd() && p.mayBeCodes():
 		return "It has only the lowest few of the target's numbers, as a list of codes would."
 	case f.fillsLowEnd(p):
-		return "It has the lowest of the target's numbers and none of the rest, as another numbering would."
+		return "It has only the target's lowest ids, so it may number something else."
 	}
 	return ""
 }
@@ -160,7 +160,7 @@ func (f *finder) doubtOfComposite(p *proposal) string {
 	case fit.Tried < fewestValues || fit.Found < fit.Tried || targetRows*2 > fit.combinations:
 		return "Such combinations would fit by chance."
 	case fit.rows == fit.values && p.From.RowEstimate < 2*int64(targetRows):
-		return "Both tables may have this key, and neither refer to the other."
+		return "The two tables may just share this key, without one referring to the other."
 	}
 	return ""
 }

@@ -100,7 +100,7 @@ func (a *anchor) addFigure(f *figure) {
 	case f.noSum != "":
 		c.Additive = new(false)
 	case f.mayBeLevel:
-		advice = "It recurs in each period. If it is a level, do not add up periods."
+		advice = "It recurs in each period. If it is a level, like a balance, do not add up periods."
 		a.reviewLevel(f)
 	}
 	if advice != "" {

@@ -86,9 +86,9 @@ func (a *anchor) whyIntensive(f *figure) string {
 	quantities, p := names.Quantities(), a.words(f.Name)
 	switch {
 	case f.kind == counter:
-		return "It is what a counter showed, and not what was used."
+		return "It is a meter's reading, and not the amount used."
 	case f.kind == price && a.isPriceOfSeveral():
-		return "It is the price of one, so multiply it by the quantity."
+		return "It is a unit price, so multiply it by the quantity."
 	case f.kind == price && a.isPeriodic():
 		return "It is a price, and recurs in each period."
 	case f.kind == rate && (p.Has(quantities.Ratios) || quantities.Intensive[p.Last()] || isFraction(f.Column) && p.Has(quantities.Levies)):

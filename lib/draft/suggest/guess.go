@@ -132,7 +132,7 @@ func (b *builder) servedEarlier(entities entityIndex) (joins []inferredJoin) {
 		}
 		isDeclared := slices.ContainsFunc(j.From.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Equal(k.Columns, sourceColumns(def)) })
 		if again := now[subjectOf(j)]; !isDeclared && (again == nil || again.Verdict == infer.Open && !again.Fit.Fails()) {
-			j.Verdict, j.Basis = infer.Settled, "An earlier run found that the data bears it out."
+			j.Verdict, j.Basis = infer.Settled, "An earlier run found that the data supports it."
 			joins = append(joins, inferredJoin{Join: j, where: def.Where})
 		}
 	}
@@ -170,7 +170,7 @@ func (b *builder) settledLinks() (links []*link) {
 		}
 		l.basis = "No foreign key declares it. " + j.Basis
 		if j.Fit.Tried > 0 {
-			l.basis += "\n" + j.Fit.String() + " None found two, and no other table fits as well."
+			l.basis += "\n" + j.Fit.String() + " No value matched two rows, and no other table fits as well."
 		}
 		l.basis += "\nEach answer that uses it says so. If it is wrong, delete this file and run sb-init."
 		if l.Where == "" { // only some rows have a polymorphic parent

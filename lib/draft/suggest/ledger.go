@@ -83,7 +83,7 @@ func readLedger(dir string) (ledger, error) {
 		case err == nil && filepath.IsLocal(line.Path):
 			l.files[line.Path] = line.entry
 		default:
-			return l, fmt.Errorf("%s: entry %d is damaged\nmend it, or delete the file: every definition then counts as edited", path, n)
+			return l, fmt.Errorf("%s: entry %d is damaged\nfix it, or delete the file: every definition then counts as edited", path, n)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func (a *anchor) proposeFigures() (proposals []proposal) {
 			proposals = append(proposals, a.proposeLevel(f, name))
 		case f.noSum == "" && f.kind == amount && names.Quantities().Figures[name.Last()] && a.time.rank >= rankEvent:
 			p := a.sum(f, name.Snake())
-			p.claim, p.basis = claimByName, "The column's name is that of a business's figure."
+			p.claim, p.basis = claimByName, "The column is named like a common business figure."
 			proposals = append(proposals, p)
 		}
 	}

@@ -163,7 +163,7 @@ func (a *anchor) reviewTime() {
 	if a.time.column == nil && len(times) > 1 {
 		a.decide(Decision{
 			topic:    smallMatter,
-			Question: fmt.Sprintf("Which time dates %s? Agents have to choose.", a.many),
+			Question: fmt.Sprintf("Which column is the date of %s? Until you say, agents must choose.", a.many),
 			Evidence: "By their names, none of " + listColumns(times) + " stands out.",
 			Edit:     "add  time: " + catalog.Spell(times[0]),
 		})
@@ -174,7 +174,7 @@ func (a *anchor) reviewLevel(f *figure) {
 	a.decide(Decision{
 		topic: doubtfulMeaning, weight: 0.5,
 		Question: fmt.Sprintf("Does %s.%s add up over time? Agents may sum it.", a.Name, catalog.Spell(f.Name)),
-		Evidence: "The table has a row for each period, and the name says neither level nor flow.",
+		Evidence: "The table has a row for each period, and the name does not say whether this is a level, like a balance.",
 		Edit:     fmt.Sprintf("if it is a level, give %s  additive: false", catalog.Spell(f.Name)),
 	})
 }
@@ -207,10 +207,10 @@ func (a *anchor) reviewSplit(f *figure) {
 	}
 	switch at.kind {
 	case byVersion:
-		d.Question = fmt.Sprintf("Does each %s state %s anew? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
+		d.Question = fmt.Sprintf("Does each %s replace the earlier %s? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
 		d.Evidence = "That column seems to tell apart the versions of a plan."
 	case bySide:
-		d.Question = fmt.Sprintf("Does %s turn the meaning of %s? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
+		d.Question = fmt.Sprintf("Does %s change the meaning of %s? Its sums are split by that.", at.ref, catalog.Spell(f.Name))
 		d.Evidence = "That column seems to tell apart such things as debits and credits."
 	}
 	a.decide(d)

@@ -52,7 +52,7 @@ func guardLinks(tables []*table) {
 			default:
 				continue
 			}
-			tag.Reason = "it leads to whose the row is, and " + tag.Reason
+			tag.Reason = "it leads to the person whom the row is about, and " + tag.Reason
 			c.Tag = c.Join(tag)
 			c.Member = c.Sensitivity == catalog.Confidential
 		}

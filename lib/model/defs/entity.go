@@ -22,7 +22,7 @@ func readEntity(o object) *semantic.Entity {
 
 func readBinding(o object) catalog.Relation {
 	if multi := o.get("multi_table"); multi.given() {
-		multi.failf("an entity stands on one table: make a view of these, and give it as single_table")
+		multi.failf("an entity has only one table: make a view of these, and give it as single_table")
 		return catalog.Relation{}
 	}
 	v := o.need("single_table")

@@ -67,7 +67,7 @@ func readRole(name string, v value) *semantic.Role {
 		r.Members = append(r.Members, readMember(item))
 	}
 	if r.Shared != nil && o.lacks("rows") {
-		o.get("shared").failf("it lists the entities that rows does not hold for, and the role has no rows")
+		o.get("shared").failf("it lists the entities that are exempt from the key rows, which this role does not have")
 	}
 	if r.Operator && (r.Rows != nil || r.Entities != nil) {
 		o.get("operator").failf("the dashboard shows every entity and everyone's calls, so an operator's role cannot have entities or rows")

@@ -119,7 +119,7 @@ func (p page) gather(r *request) (any, error) {
 		return nil, &notice{http.StatusOK, "The store is empty",
 			"No database has been indexed into it yet. Run sb-init, or this, and the page will fill in:", "sb-introspect | sb-tag | sb-store"}
 	case p.needs >= needsPolicy && r.Policy == nil:
-		return nil, &notice{status: http.StatusOK, Title: "No policy is in force", Text: "Tags are shown again once the policy file is mended."}
+		return nil, &notice{status: http.StatusOK, Title: "No policy is in force", Text: "Tags are shown again once the policy file is fixed."}
 	}
 	return p.data(r)
 }

@@ -82,7 +82,7 @@ func (d *comparison) faults(before, after []model.Fault) {
 		}
 	}
 	for _, f := range after {
-		c := broken(f, "undo the change in the database, or mend the definition's file and "+reindexFix)
+		c := broken(f, "undo the change in the database, or fix the definition's file and "+reindexFix)
 		told := c.Kind == "definition_broken" && mistyped[[2]string{f.Kind, f.Name}]
 		if !known[f.Location] && !told {
 			d.changes = append(d.changes, c)

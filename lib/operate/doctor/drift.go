@@ -42,7 +42,7 @@ func StoredDrift(snapshot *store.Snapshot, dir string, flags ...string) []Change
 	}
 	var changes []Change
 	for _, f := range append(snapshot.FaultsAgainst(snapshot.Catalog), snapshot.BrokenExamples()...) {
-		c := broken(f, "mend its file and run sb-store apply, or delete the file and run sb-store apply --prune")
+		c := broken(f, "fix its file and run sb-store apply, or delete the file and run sb-store apply --prune")
 		if id, err := catalog.ParseColumnID(f.Name); err == nil && c.Kind == overrideMissing {
 			c.Fix = "if the column was renamed, first tag it under its new name; then delete the override:\n" + policy.UnsetCommand(id, flags...)
 		}
@@ -67,7 +67,7 @@ func unapplied(snapshot *store.Snapshot, dir string) []Change {
 		diff, err = snapshot.Diff(set)
 	}
 	if err != nil {
-		return []Change{{"folder", dir, "files_invalid", firstLine(err), "run sb-store diff to see every fault, and mend them", Warn}}
+		return []Change{{"folder", dir, "files_invalid", firstLine(err), "run sb-store diff to see every fault, and fix them", Warn}}
 	}
 	var changes []Change
 	for _, d := range diff {

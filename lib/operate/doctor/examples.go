@@ -53,7 +53,7 @@ func (e *checkup) checkExamples(ctx context.Context) {
 
 func (e *checkup) runExample(ctx context.Context, compiler *query.Compiler, x semantic.Example) *finding {
 	if err := compiler.ExampleFault(x); err != nil {
-		return &finding{Fail, "its call does not compile: " + shape.Scrub(err.Error()), "mend the call, and run sb-store apply"}
+		return &finding{Fail, "its call does not compile: " + shape.Scrub(err.Error()), "fix the call, and run sb-store apply"}
 	}
 	compiled, err := compiler.CompileJSON(x.Call)
 	if err != nil {

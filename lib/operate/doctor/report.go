@@ -79,7 +79,7 @@ func (r *Report) fault(name string, outcome Outcome, err error, fix string) {
 		message, fix, _ = strings.Cut(message, "\n")
 	}
 	if fix == "" {
-		fix = "mend that, and run sb-doctor again"
+		fix = "fix that, and run sb-doctor again"
 	}
 	r.add(name, outcome, message, fix)
 }

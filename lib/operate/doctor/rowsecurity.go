@@ -26,7 +26,7 @@ func (e *checkup) checkRowSecurity(ctx context.Context, s *Session, name string)
 		e.pass(name, "row security hides no rows from %s", s.Role)
 	} else {
 		e.add(name, Warn, fmt.Sprintf("row security may hide rows of %s, so answers from them are marked degraded", text.Few(distinct(guarded), 5)),
-			"nothing, if that is meant; to count every row:\nALTER ROLE "+ident(s.Role)+" BYPASSRLS;")
+			"nothing, if that is intended; to count every row:\nALTER ROLE "+ident(s.Role)+" BYPASSRLS;")
 	}
 	e.checkViewOwners(s, reads)
 	return nil
@@ -56,7 +56,7 @@ func (e *checkup) checkViewOwners(s *Session, reads []source.SecuredRead) {
 		return
 	}
 	e.add(name, Warn, text.Few(distinct(findings), 5),
-		"nothing, if that is meant; on Postgres 15 or later, this gives each who reads a view their own rows, and they then need SELECT on its tables:\n"+
+		"nothing, if that is intended; on Postgres 15 or later, this gives each who reads a view their own rows, and they then need SELECT on its tables:\n"+
 			strings.Join(distinct(fixes), "\n"))
 }
 

@@ -45,7 +45,7 @@ func (e *checkup) checkStore(ctx context.Context) {
 	}
 	e.checkLayouts()
 	if badPolicy {
-		e.fault("store_policy", Fail, policyErr, "mend the policy file: until then nothing is served")
+		e.fault("store_policy", Fail, policyErr, "fix the policy file: until then nothing is served")
 	} else {
 		e.pass("store_policy", "blocks %s", text.Few(e.view.Guard.Block.Names(), 12))
 		e.checkMasked(ctx)

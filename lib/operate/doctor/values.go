@@ -60,7 +60,7 @@ func (e *checkup) checkValues(ctx context.Context) {
 				unchecked, failure = append(unchecked, s.Ref.String()), err
 			}
 			if missing != nil {
-				e.add(name, Warn, e.describeMissing(comparison, missing, known), "if it is a slip, answers are wrong: mend the definition, and run sb-store apply")
+				e.add(name, Warn, e.describeMissing(comparison, missing, known), "if it is misspelt, answers are wrong: fix the definition, and run sb-store apply")
 			}
 			checked++
 		}

@@ -37,7 +37,7 @@ const verifyTimeout = time.Minute
 func (e *checkup) verify(ctx context.Context) {
 	const name = "verify_server"
 	if e.view == nil || e.view.Guard == nil {
-		e.add(name, Fail, "the server cannot start without the store and its policy", "mend those first")
+		e.add(name, Fail, "the server cannot start without the store and its policy", "fix those first")
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, verifyTimeout)
@@ -113,7 +113,7 @@ func (a *agent) call(ctx context.Context, tool string, args arguments) (gjson.Re
 func (a *agent) expect(ctx context.Context, tool string, args arguments) {
 	start := time.Now()
 	if env, err := a.call(ctx, tool, args); err != nil {
-		a.fault("verify_"+tool, Fail, err, fmt.Sprintf("mend what else fails here, then try sb-mcp call %s with %s", tool, envelope.Marshal(args)))
+		a.fault("verify_"+tool, Fail, err, fmt.Sprintf("fix what else fails here, then try sb-mcp call %s with %s", tool, envelope.Marshal(args)))
 	} else {
 		a.pass("verify_"+tool, "%s in %s for %s", env.Get("status"), time.Since(start).Round(100*time.Microsecond), envelope.Marshal(args))
 	}

@@ -127,7 +127,7 @@ func (f *file) fault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w\nthe file is left as it is: mend it, and try again", f.path, err)
+	return fmt.Errorf("%s: %w\nthe file is left as it is: fix it, and try again", f.path, err)
 }
 
 // backUp copies the file to the first name that is free. The copy is private,

@@ -45,7 +45,7 @@ func (r *run) showReach(p *plan) {
 	r.row("entities", entities)
 	r.row("joins", m.Joins.Names)
 	r.row("tables", tables)
-	r.say("  and, of any column that is not kept from them, a few sample values.")
+	r.say("  and a few sample values of each column that is not kept from them.")
 	r.showKept(m, r.guardAfter(p))
 	if !r.firstSetUp() {
 		r.showChanges(p.changes)

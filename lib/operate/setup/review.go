@@ -35,7 +35,7 @@ func (r *run) showReview() {
 		return
 	}
 	r.say("")
-	r.say("Review %s that you may know better", text.Count(len(r.review.decisions), "decision"))
+	r.say("Review %s that sb had to guess", text.Count(len(r.review.decisions), "decision"))
 	for i, d := range r.review.decisions {
 		path := filepath.Join(r.dir(), d.File)
 		r.say("%4d. %s", i+1, d.Question)

@@ -180,7 +180,7 @@ func (b Binder) bind(st *statement, cal *calendar.Calendar) (*Query, error) {
 func (c *call) count(e expr.Expr) error {
 	c.terms += expr.Terms(e)
 	if c.terms > request.MaxTerms {
-		return request.Invalid("Written out, a call has at most %d terms. Split it into several.", request.MaxTerms)
+		return request.Invalid("A call has at most %d terms, once its lets and metrics are expanded. Split it into several.", request.MaxTerms)
 	}
 	return nil
 }
@@ -203,7 +203,7 @@ func Drift(faults ...error) error {
 	if !ok {
 		return nil
 	}
-	err := request.Errorf(envelope.SchemaDrift, "A definition no longer fits the database, and the operator must mend it: %v.", fault)
+	err := request.Errorf(envelope.SchemaDrift, "A definition no longer fits the database, and the operator must fix it: %v.", fault)
 	err.Cause = fault
 	return err
 }

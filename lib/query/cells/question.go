@@ -165,7 +165,7 @@ func (q *question) tables() (tables []*policy.CellTable, err error) {
 		}
 	}
 	if q.figure == "" {
-		return nil, q.deny(fmt.Sprintf("%s cannot be computed from those. They give the sum, the avg and the count of a bare column, and counts of rows and of people; do any arithmetic on the results.", q.measure.Name), "")
+		return nil, q.deny(fmt.Sprintf("%s cannot be computed from cells. They give the sum, the avg and the count of a bare column, and counts of rows and of people; do any arithmetic on the results.", q.measure.Name), "")
 	}
 	if f := q.ownConfidential(q.amount); f != nil {
 		add(q.guard.CellsOf(q.model, f))

@@ -32,7 +32,7 @@ func (q *question) from(t *Table) (*Reading, error) {
 	}
 	own, missing := s.ownConditions()
 	if missing {
-		return nil, q.deny(fmt.Sprintf("Those are of %s, whose conditions leave out rows of %s. Ask about %[1]s.", t.Owner.Name, q.rows.Name), "")
+		return nil, q.deny(fmt.Sprintf("The cells belong to %s, whose conditions leave out rows of %s. Ask about %[1]s.", t.Owner.Name, q.rows.Name), "")
 	}
 	reading := &Reading{Table: t, Measure: &bind.Measure{Aggregate: &model.Aggregate{Anchor: t.Scan.Entity}, View: new(bind.View)}}
 	if q.down != nil {
@@ -241,7 +241,7 @@ func (s *restatement) fault() error {
 	}
 	isOpenAmount := s.amount != nil && s.ownConfidential(s.amount) == nil
 	if isOpenAmount && s.table.Texts() == nil {
-		by = fmt.Sprintf("Rows can be counted by a label. %s is of an open amount, whose totals could be matched with its rows, so it needs a breakdown.", s.measure.Name)
+		by = fmt.Sprintf("Rows can be counted by a label. %s uses an open amount, whose totals could be matched with its rows, so it needs a breakdown.", s.measure.Name)
 	}
 	switch {
 	case s.beyond:
@@ -271,12 +271,12 @@ func (s *restatement) check(time *model.Field, groups []expr.Expr, where expr.Ex
 		isKept := expr.Pins(where, column) || slices.ContainsFunc(groups, func(g expr.Expr) bool { return s.settles(g, i) }) ||
 			time != nil && time.Column == t.field(i).Column && p.Grain != "" && p.Grain == s.query.Calendar.Grain
 		if s.figure == policy.PeopleFigure && !isKept {
-			return s.deny(fmt.Sprintf("One person may be in several, so %s needs a group or one value of %s.", s.measure.Name, p.Text), "")
+			return s.deny(fmt.Sprintf("One person may be in several cells, so %s needs a group or one value of %s.", s.measure.Name, p.Text), "")
 		}
 	}
 	spans := func(r bind.Reading) bool { return r.Measure == s.measure && (r.Window.Total || r.Window.Kind != "") }
 	if s.figure == policy.PeopleFigure && slices.ContainsFunc(s.query.Readings, spans) {
-		return s.deny(fmt.Sprintf("One person may be in several, so %s cannot be taken over several.", s.measure.Name), "")
+		return s.deny(fmt.Sprintf("One person may be in several cells, so %s cannot be taken across cells.", s.measure.Name), "")
 	}
 	return nil
 }

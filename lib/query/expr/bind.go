@@ -49,7 +49,7 @@ func (b Binder) Condition(n syntax.Node) (Expr, error) {
 func (b Binder) Operand(n syntax.Node) (Expr, error) {
 	e, err := b.node(n)
 	if err == nil && Terms(e) > MaxTerms {
-		err = fmt.Errorf("written out, an expression has at most %d terms", MaxTerms)
+		err = fmt.Errorf("an expression has at most %d terms, once the names in it are expanded", MaxTerms)
 	}
 	if err != nil {
 		return nil, syntax.At(n, err)

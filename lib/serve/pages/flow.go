@@ -104,7 +104,7 @@ func (p *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 	name := attemptCookie + query.Get("state")
 	a, ok := get[attempt](p.jar, r, name)
 	if !ok {
-		return &notice{status: http.StatusBadRequest, Title: "This sign-in has run out, or was not begun here",
+		return &notice{status: http.StatusBadRequest, Title: "This sign-in has expired, or was not started here",
 			Text: "Open the link again, in a browser that keeps cookies for " + p.server.PublicURL + "."}
 	}
 	p.jar.remove(w, r, name)

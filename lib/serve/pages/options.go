@@ -22,7 +22,7 @@ type Options struct {
 
 // DeclareFlags declares --oidc-client-id. Call [Options.Check] once it is parsed.
 func (o *Options) DeclareFlags(fs *flag.FlagSet) {
-	fs.StringVar(&o.ClientID, "oidc-client-id", "", "the `ID` under which the provider knows the pages; its secret is in "+SecretVariable)
+	fs.StringVar(&o.ClientID, "oidc-client-id", "", "the OAuth client `ID` that your provider has for the web pages; its secret is in "+SecretVariable)
 }
 
 // Check reads the secret. The issuer is that of --oidc-issuer.

@@ -72,7 +72,7 @@ func (p *site) admit(a area) page {
 		}
 		done, err := p.server.Callers.Admit(r.Context(), id.Issuer+"#"+id.Subject)
 		if err != nil {
-			return &notice{status: http.StatusTooManyRequests, Title: "You and your agents have asked too much at once", Text: "Wait a little, and try again."}
+			return &notice{status: http.StatusTooManyRequests, Title: "You and your agents have made too many requests at once", Text: "Wait a little, and try again."}
 		}
 		defer done()
 		ctx, account := identity.NewContext(r.Context(), id), web.Account{Name: displayName(id)}

@@ -121,13 +121,13 @@ func TestASignInBelongsToItsBrowser(t *testing.T) {
 		b.get(c.URL + page)
 	}
 	first, second, third := b.visited[1], b.visited[3], b.visited[5]
-	expect(t, c.browser().get(first), http.StatusBadRequest, "not begun here")
+	expect(t, c.browser().get(first), http.StatusBadRequest, "not started here")
 
 	swapped := sbtest.Must(url.Parse(third))
 	swapped.RawQuery = url.Values{"state": swapped.Query()["state"], "code": sbtest.Must(url.Parse(second)).Query()["code"]}.Encode()
 	expect(t, b.get(swapped.String()), http.StatusForbidden, "could not be signed in")
 	expect(t, b.get(first), http.StatusOK, "<title>Graph")
-	expect(t, b.get(first), http.StatusBadRequest, "has run out")
+	expect(t, b.get(first), http.StatusBadRequest, "has expired")
 
 	for claim, value := range map[string]string{"nonce": "another", "aud": "another", "iss": "https://other.example"} {
 		c.provider.SignIn(admin.With(oidctest.Claims{claim: value}))

@@ -95,8 +95,8 @@ func (s *Server) authorize(r *http.Request, id *identity.Identity) (string, *ref
 	case errors.Is(err, store.ErrNoCatalog):
 		return "", refuse(http.StatusServiceUnavailable, envelope.IndexNotReady, "The database has not been indexed yet. Try again shortly.")
 	case brokenPolicy:
-		s.tools.Logf("nothing is served until the policy is mended\n%v", err)
-		return "", refuse(http.StatusServiceUnavailable, envelope.PolicyBlocked, "The policy file has a fault, and nothing is served until the operator mends it.")
+		s.tools.Logf("nothing is served until the policy is fixed\n%v", err)
+		return "", refuse(http.StatusServiceUnavailable, envelope.PolicyBlocked, "The policy file has a fault, and nothing is served until the operator fixes it.")
 	}
 	s.tools.Logf("%v", err)
 	return "", refuse(http.StatusServiceUnavailable, envelope.InternalError, "The store cannot be read. The operator can find the cause in the server's log.")

@@ -63,7 +63,7 @@ var signingAlgorithms = []string{
 func Discover(ctx context.Context, cfg Config, logf func(format string, a ...any)) (*Provider, error) {
 	found, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: providerTimeout}), cfg.Issuer)
 	if mismatch, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok {
-		return nil, fmt.Errorf("the provider spells its issuer otherwise\ntry: --oidc-issuer %s", mismatch.Discovered)
+		return nil, fmt.Errorf("the provider spells its issuer differently\ntry: --oidc-issuer %s", mismatch.Discovered)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the provider's metadata: %s\ncheck --oidc-issuer, which is the iss of its tokens", text.Clip(err.Error(), 300))
 	}

@@ -93,7 +93,7 @@ func (st *state) column(name string) (*catalog.Table, *catalog.Column, error) {
 func (st *state) notStored(t *catalog.Table, name string) error {
 	for _, e := range st.Model.EntitiesOf(t) {
 		if c := e.Column(name); c != nil {
-			return envelope.Errorf(envelope.UnknownName, "%s is computed, and not a column of %s. describe_entity tells of it.", e.Field(c).Ref, t.Relation).
+			return envelope.Errorf(envelope.UnknownName, "%s is computed, and not a column of %s. describe_entity describes it.", e.Field(c).Ref, t.Relation).
 				Try("describe_entity", envelope.NameArgs{Name: e.Name})
 		}
 	}

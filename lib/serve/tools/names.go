@@ -69,6 +69,6 @@ func (st *state) entity(argument, name string) (*model.Entity, error) {
 }
 
 func drifted(fault error) error {
-	return envelope.Errorf(envelope.SchemaDrift, "A definition no longer fits the database, and the operator must mend it: %v.", fault).
+	return envelope.Errorf(envelope.SchemaDrift, "A definition no longer fits the database, and the operator must fix it: %v.", fault).
 		Try("list_entities", envelope.NoArgs{})
 }

@@ -116,8 +116,8 @@ func (c *call) load() error {
 	}
 	st, err := c.service.current(c.ctx)
 	if _, broken := errors.AsType[*store.PolicyError](err); broken {
-		c.service.Logf("nothing is served until the policy is mended\n%v", err)
-		return envelope.Errorf(envelope.PolicyBlocked, "The policy file has a fault, and nothing is served until the operator mends it.")
+		c.service.Logf("nothing is served until the policy is fixed\n%v", err)
+		return envelope.Errorf(envelope.PolicyBlocked, "The policy file has a fault, and nothing is served until the operator fixes it.")
 	}
 	switch {
 	case errors.Is(err, store.ErrNoCatalog):

@@ -23,7 +23,7 @@ type Tool struct {
 type handler func(c *call, arguments []byte) (envelope.Envelope, error)
 
 const (
-	offsetSchema = `"offset":{"type":"integer","description":"Where to go on from, when an answer is partial."}`
+	offsetSchema = `"offset":{"type":"integer","description":"Where to continue from, when an answer is partial."}`
 	cursorSchema = `"cursor":{"type":"string","description":"data.cursor of a partial answer, for its next page."},"offset":{"type":"integer","description":"Rows to skip."}`
 	pagedSchema  = `{"type":"object","properties":{` + offsetSchema + `}}`
 	searchSchema = `{"type":"object","properties":{"query":{"type":"string","description":"The question, or its key words."},"limit":{"type":"integer","default":10}},"required":["query"]}`

@@ -62,7 +62,7 @@ func (c *call) offerView(req request.Call, err error) error {
 	anyone := c.ForPerson(0)
 	anyone.Guard = c.Guard.ForAnyPerson()
 	if fault := anyone.Fault(req); fault != nil {
-		refusal.Message += " The user could be given a link to the answer, but for this: " + fault.Message
+		refusal.Message += " The user could be given a link to the answer, but the call also has a mistake: " + fault.Message
 		return refusal
 	}
 	refusal.Recovery.View = c.newLink(req)

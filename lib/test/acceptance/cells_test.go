@@ -164,13 +164,13 @@ func TestFaultsOfBreakdowns(t *testing.T) {
 	t.Parallel()
 	a := agenttest.New(t, database(t, testdata(t, "company.sql")), company+entity("recent", "payslips", "id", "where: paid_on > current_date - 30"))
 	for want, lines := range map[string][]string{
-		"has a breakdown too":         {"employee: [department_id]", "roster: [unit]"},
-		"of recent read the clock":    {"recent: [cost_centre]"},
-		"it reads the clock":          {"employee: [current_date - hired_on > 90]"},
-		"would show public.employees": {"employee: [email]"},
-		"can have several of project": {"employee: [project.title]"},
-		"did you mean employee?":      {"employe: [department_id]"},
-		"has no column departmen":     {"employee: [departmen]"},
+		"has a breakdown too":            {"employee: [department_id]", "roster: [unit]"},
+		"of recent use the current time": {"recent: [cost_centre]"},
+		"it uses the current time":       {"employee: [current_date - hired_on > 90]"},
+		"would show public.employees":    {"employee: [email]"},
+		"can have several of project":    {"employee: [project.title]"},
+		"did you mean employee?":         {"employe: [department_id]"},
+		"has no column departmen":        {"employee: [departmen]"},
 	} {
 		wantText(t, fmt.Sprint(a.Apply(t, breakdowns(lines...))), want)
 	}

@@ -99,7 +99,7 @@ func TestWhichRowsShareAFactStaysIn(t *testing.T) {
 	t.Parallel()
 	a := serveKeys(t, database(t, practice), "")
 	for _, column := range []string{"visits.diagnosis_notes", "visits.vitals", "custom_field_values.value_text", "patients.birth_date"} {
-		wantRefusal(t, a, `{"select":["count(distinct `+column+`)"]}`, "Which rows share a value")
+		wantRefusal(t, a, `{"select":["count(distinct `+column+`)"]}`, "which rows share a value")
 		wantRows(t, a, `{"select":["count(`+column+`)"]}`, "12")
 	}
 	wantRows(t, a, `{"select":["count(distinct patients.email)","count(distinct patients.full_name)","count(distinct patients.mrn)"]}`, "12|1|12")

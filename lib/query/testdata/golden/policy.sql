@@ -99,7 +99,7 @@ LIMIT 1000;
 
 -- request: {"name":"typical","group_by":["customer.gender"]}
 -- status: refused
--- error: public.customers.gender is confidential (demographic_protected), so it is read only by cells of 5 people or more. typical cannot be computed from those. They give the sum, the avg and the count of a bare column, and counts of rows and of people; do any arithmetic on the results. Only the operator can change that, with `public.customers.gender: {sensitivity: public}` under column_overrides in pii_policy.yaml. The suggested call leaves out what may not be shown. The user may see this answer: give them the link in recovery.view.
+-- error: public.customers.gender is confidential (demographic_protected), so it is read only by cells of 5 people or more. typical cannot be computed from cells. They give the sum, the avg and the count of a bare column, and counts of rows and of people; do any arithmetic on the results. Only the operator can change that, with `public.customers.gender: {sensitivity: public}` under column_overrides in pii_policy.yaml. The suggested call leaves out what may not be shown. The user may see this answer: give them the link in recovery.view.
 
 -- request: {"name":"revenue","group_by":["customer.gender","customer.id"]}
 -- status: refused

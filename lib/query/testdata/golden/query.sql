@@ -153,7 +153,7 @@ LIMIT 100;
 
 -- request: {"select":["revenue"],"time_grain":"week","then":[{"select":["avg(revenue)"]}],"explain":true}
 -- status: success
--- notes: ["A period with no rows is passed over, not taken as 0. To count it, set fill."]
+-- notes: ["A period with no rows is skipped, not taken as 0. To count it, set fill."]
 -- rows: [[312.307692307692]]
 SELECT avg("order"."column_2") AS "column_1"
 FROM (
