@@ -82,7 +82,7 @@ func (o OpenText) Evidence() string {
 		values = fmt.Sprintf("%s in %s, of up to %s", text.Count(p.Distinct, "different value"), text.Count(p.Filled(), "sampled row"), text.Count(p.MaxLength, "character"))
 	}
 	if o.isBesidePeople {
-		return "It stands beside people, with " + values + "."
+		return "It is in a table about people, with " + values + "."
 	}
 	return "It has " + values + "."
 }
