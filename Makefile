@@ -43,9 +43,9 @@ demo: build
 wanted  = $(or $(filter true,$(CI)),$(shell command -v $1))
 CLIENTS = $(if $(call wanted,python3),$(PYTHON_TOOLS)) $(if $(call wanted,npm),$(NODE_CLIENT))
 
-# Tests run the binaries, which Go's test cache knows nothing of.
+# Tests run the binaries, which Go's test cache knows nothing of. Vetting is the linter's job.
 test: $(CLIENTS)
-	go test -count=1 ./...
+	go test -count=1 -vet=off ./...
 
 test-race: $(CLIENTS)
 	CGO_ENABLED=1 go test -count=1 -race -timeout 30m ./...
@@ -58,7 +58,6 @@ test-oracle:
 	go test -count=1 -v -timeout 0 ./lib/test/oracle -run Oracle -cases 100000 -seed 10000
 
 lint: .tools/golangci-lint $(PYTHON_TOOLS)
-	go vet ./...
 	.tools/golangci-lint run
 	.tools/python/bin/ruff check --no-cache $$(git ls-files '*.py')
 	.tools/python/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null $$(git ls-files 'scripts/*.py')

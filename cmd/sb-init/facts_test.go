@@ -141,11 +141,11 @@ func TestTheReviewIsShortAndItsEditsWork(t *testing.T) {
 		ALTER TABLE customers ADD team_name text;
 		INSERT INTO customers SELECT n, n || '@example.com', 'x', 'go ' || n FROM generate_series(2, 40) n`)
 	story := u.run(0, again).Stderr
-	const filter, override = "where: order.status not in ('cancelled') or order.status is null", "public.customers.team_name: {sensitivity: pii}"
+	const filter, override = "where: order.status not in ('cancelled') or order.status is null", "sb-store policy set public.customers.team_name pii"
 	u.expect(story, "Review 5 decisions", "27 others", "1. Could public.customers.team_name", "2. Should revenue", "cancelled 10%", filter, override)
 
 	u.write("schemabrain/metrics/revenue.yaml", u.read(u.dir, "schemabrain/metrics/revenue.yaml")+filter)
-	u.write("schemabrain/pii_policy.yaml", "version: 1\ncolumn_overrides:\n  "+override)
+	u.run(0, override)
 	u.expect(u.run(0, again).Stderr, "!Review")
 	u.answers(map[string]string{selecting(`"revenue"`): "[[45]]", selecting(`"customer.team_name"`): "It is pii"})
 }

@@ -48,7 +48,9 @@ func TestBrowser(t *testing.T) {
 	tamper(agent.StorePath, "UPDATE mcp_audit SET row_count = row_count - 1 WHERE id = 3")
 	b.Await(`alarm.innerText.includes("changed back")`)
 
-	b.Do(chromedp.Click(chromedp.CSS("nav [href=graph]")), chromedp.Click(chromedp.CSS(`svg a[href$=customer] rect`)))
+	b.Do(chromedp.Click(chromedp.CSS("nav [href=graph]")))
+	b.Await(`location.pathname.endsWith("/graph") && document.readyState === "complete"`)
+	b.Do(chromedp.Click(chromedp.CSS(`svg a[href$=customer] rect`)))
 	b.Await(`document.querySelector("h1").textContent === "customer" && document.referrer === ""`)
 	s.writePolicy("version: 1\nblock: [contcat]\n")
 	b.Await(`document.querySelector(".bad[role=alert]")?.textContent.includes("contcat")`)

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"sb/lib/draft/infer"
 	"sb/lib/index/introspect"
 	"sb/lib/operate/doctor"
+	"sb/lib/operate/postgres"
 	rules "sb/lib/policy"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
@@ -251,5 +253,38 @@ func TestCitusPitfalls(t *testing.T) {
 		if got, want := a.Rows(t, call), twin.Rows(t, call); !slices.Equal(got, want) {
 			t.Errorf("%s\n got %q\nwant %q", call, got, want)
 		}
+	}
+}
+
+// A write through a worker leaves the coordinator's snapshot as it was.
+func TestCitusIsNeverStale(t *testing.T) {
+	t.Parallel()
+	db := shardedDatabase(t, `CREATE TABLE sales (id int PRIMARY KEY, cents int); INSERT INTO sales SELECT n, 0 FROM generate_series(1, 20) n`)
+	a := agenttest.New(t, db, entity("sale", "sales", "id"))
+	random, nodes, want := rand.New(rand.NewPCG(17, 3)), append([]*postgres.Server{db.Server}, db.Workers...), 0
+	for range 40 {
+		cents := 1 + random.IntN(9)
+		sbtest.Check(t, nodes[random.IntN(len(nodes))].Exec(t.Context(), db.Name, fmt.Sprintf("UPDATE sales SET cents = cents + %d WHERE id = %d", cents, 1+random.IntN(20))))
+		want += cents
+		for range 3 {
+			if got := a.Rows(t, `{"select":["sum(sale.cents)"]}`); !slices.Equal(got, []string{fmt.Sprint(want)}) {
+				t.Fatalf("got %s, and not %d", got, want)
+			}
+		}
+	}
+}
+
+func TestCitusRunsViewsInTheRolesZone(t *testing.T) {
+	t.Parallel()
+	db := shardedDatabase(t, `CREATE TABLE sales (id int PRIMARY KEY, sold_at timestamptz, due text);
+		CREATE VIEW days AS SELECT id, sold_at::date AS sold_on, due::date AS due_on FROM sales;
+		INSERT INTO sales VALUES (1, '2026-03-02 01:00Z', '03/04/2026')`)
+	db.Exec(t, fmt.Sprintf("CREATE ROLE %[1]s_reader LOGIN; GRANT SELECT ON sales, days TO %[1]s_reader", db.Name))
+	db.URL = db.Server.RoleURL(db.Name+"_reader", db.Name)
+	sbtest.Check(t, db.Server.Exec(t.Context(), db.Name, "SET citus.enable_ddl_propagation = off; ALTER ROLE "+db.Name+"_reader SET timezone = 'America/Lima'"))
+	a := agenttest.New(t, db, "")
+	a.OpenAll(t, entity("day", "days", "id"))
+	if got := a.Rows(t, `{"select":["day.sold_on","day.due_on"]}`); !slices.Equal(got, []string{"2026-03-01|2026-03-04"}) {
+		t.Errorf("got %s", got)
 	}
 }
