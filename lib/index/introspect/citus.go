@@ -63,11 +63,14 @@ func (r *reader) estimateJobs() (jobs []job) {
 		jobs = append(jobs, job{
 			Statement: source.Statement{SQL: "EXPLAIN (FORMAT JSON) SELECT FROM " + rel.SQL()},
 			use: func(rows []row) {
-				for _, n := range gjson.Get(str(rows[0][0]), "0.Plan.Distributed Query.Job.Tasks.#.Remote Plan.0.0.Plan.Plan Rows").Array() {
-					rel.RowEstimate += n.Int()
+				scans := gjson.Get(str(rows[0][0]), "0.Plan.Distributed Query.Job.Tasks.#.Remote Plan.0.0.Plan")
+				for _, scan := range scans.Array() {
+					rel.RowEstimate += scan.Get("Plan Rows").Int()
 				}
-				// The planner takes a shard that was never analysed to have ten pages.
-				rel.RowEstimate = min(rel.RowEstimate, rel.familyBytes()/leastRowBytes)
+				// The planner takes a heap that was never analysed to have ten pages. Columnar rows are counted, and compressed.
+				if !strings.Contains(scans.Raw, `"ColumnarScan"`) {
+					rel.RowEstimate = min(rel.RowEstimate, rel.familyBytes()/leastRowBytes)
+				}
 			},
 			fail: func(*source.Error) {}, // the sample will tell of it
 		})
