@@ -171,6 +171,3 @@ func (m *Model) Faults() (faults []Fault) {
 	}
 	return append(faults, m.policyFaults()...)
 }
-
-// Check binds the definitions to the catalog, and returns their faults.
-func Check(cat *catalog.Catalog, defs *semantic.Definitions) []Fault { return New(cat, defs).Faults() }

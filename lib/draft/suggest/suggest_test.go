@@ -56,7 +56,7 @@ func (f *fixture) draft(t *testing.T) *suggest.Draft {
 		t.Fatal(err)
 	}
 	d := suggest.FromCatalog(f.cat, opts)
-	if faults := model.Check(f.cat, d.Definitions); faults != nil {
+	if faults := model.New(f.cat, d.Definitions).Faults(); faults != nil {
 		t.Errorf("faults: %v", faults)
 	}
 	return d

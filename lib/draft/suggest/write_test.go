@@ -74,7 +74,7 @@ func (f folder) applies() {
 	f.t.Helper()
 	set, err := defs.Read(f.dir)
 	f.must(err)
-	if faults := model.Check(f.cat, &set.Definitions); faults != nil {
+	if faults := model.New(f.cat, &set.Definitions).Faults(); faults != nil {
 		f.t.Errorf("faults: %v", faults)
 	}
 }
