@@ -27,6 +27,7 @@ With --dry-run and --catalog it needs no store, and so can check a folder in CI.
 	Examples: []string{"sb-store apply", "sb-store apply --prune schemabrain/metrics", "sb-store apply schemabrain/suggested", "sb-store apply --dry-run --catalog catalog.jsonl"},
 	Setup: func(fs *flag.FlagSet) cli.Run {
 		a := &applier{storePath: storeFlags(fs), quiet: quietFlag(fs)}
+		fs.BoolVar(&a.opts.Reroute, "reroute", false, "let a change of the joins give stored definitions other paths")
 		fs.BoolVar(&a.opts.Prune, "prune", false, "drop stored definitions that are not under PATH, of the kinds found there")
 		fs.BoolVar(&a.opts.ForceDowngrade, "force-catastrophic-downgrade", false, "let overrides free columns tagged credential, government_id or payment_card")
 		fs.BoolVar(&a.allowEmpty, "allow-empty", false, "do not fail if there is no definition under PATH")

@@ -21,6 +21,8 @@ type ApplyOptions struct {
 	Drop map[defs.ID]bool
 	// ForceDowngrade lets overrides take columns out of the floor.
 	ForceDowngrade bool
+	// Reroute lets a change of the joins give stored definitions other paths.
+	Reroute bool
 	// Caller goes in the audit row. It is this program and its user when empty.
 	Caller string
 }
@@ -76,6 +78,9 @@ func planApply(snap *Snapshot, set *defs.Set, opts ApplyOptions) (*update, Apply
 	compiler := next.compiler()
 	faults, old := splitFaults(snap, compiler, set)
 	if err := append(invalid, faults...).Err(); err != nil {
+		return nil, ApplyReport{}, err
+	}
+	if err := rerouted(snap, compiler.Model).Err(); err != nil && !opts.Reroute {
 		return nil, ApplyReport{}, err
 	}
 	report.Changes = defs.Diff(snap.Definitions, next.Definitions)

@@ -60,6 +60,16 @@ func splitFaults(before *Snapshot, after *query.Compiler, set *defs.Set) (faults
 	return faults, old
 }
 
+// rerouted returns a fault for each definition that would keep its words and change its meaning.
+func rerouted(before *Snapshot, after *model.Model) (faults defs.Faults) {
+	for _, r := range after.Reroutes(model.New(before.Catalog, before.Definitions)) {
+		faults = append(faults, defs.Fault{Message: fmt.Sprintf(
+			"this would change what the %s %s means: its path %s would become %s; name the joins in its file, or accept the new path with sb-store apply --reroute",
+			r.ID.Kind, r.ID.Name, r.Was, r.Now)})
+	}
+	return faults
+}
+
 // retyped tells of each column that definitions name, and that holds another kind of value in
 // the next catalog. They may still fit it, and mean something else.
 func (s *Snapshot) retyped(next *catalog.Catalog) (notes []string) {

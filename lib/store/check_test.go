@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -56,5 +57,40 @@ where: email = 'ann@example.com'
 	}
 	if !sbtest.Must(s.DeclaredOnly(t.Context(), PolicyOptions{})) || !sbtest.Must(s.View(t.Context(), PolicyOptions{}, nil)).Guard.DeclaredOnly {
 		t.Error("ad_hoc: false is not in force")
+	}
+}
+
+func TestAChangeOfJoinsReroutesNoDefinitionSilently(t *testing.T) {
+	const (
+		balance  = "{version: 1, name: balance, binding: {single_table: balances}, identity: customer_id}\n--- "
+		holder   = "{version: 1, name: holder, source_entity: balance, target_entity: customer, on: {source: customer_id, target: id}}"
+		shortcut = "\n--- {version: 1, name: %s, source_entity: order, target_entity: balance, on: {source: id, target: customer_id}}"
+	)
+	for _, user := range []string{
+		"{version: 1, name: rich, entity: order, measure: {agg: count, column: id}, where: balance.amount > 9}",
+		"{version: 1, name: rich, entity: order, measure: {agg: count, column: id}, filters: [{column: balance.amount, op: gt, value: 9}]}",
+		"{version: 1, name: order, binding: {single_table: orders}, identity: id, columns: {held: {expr: sum(balance.amount)}}}",
+	} {
+		s := newShop(t)
+		apply := func(yaml string, opts ApplyOptions) error {
+			set, err := defs.Parse("f.yaml", []byte(yaml))
+			sbtest.Check(t, err)
+			_, err = s.Apply(t.Context(), set, opts)
+			return err
+		}
+		wantRefusal := func(err error) {
+			t.Helper()
+			if err == nil || !strings.Contains(err.Error(), "order → balance (via ") || !strings.Contains(err.Error(), "--reroute") {
+				t.Errorf("%s: got %v", user, err)
+			}
+		}
+		without := func(join string) ApplyOptions {
+			return ApplyOptions{Drop: map[defs.ID]bool{{Kind: defs.Join, Name: join}: true}}
+		}
+		sbtest.Check(t, apply(balance+holder+"\n--- "+user, ApplyOptions{}))
+		wantRefusal(apply(holder+fmt.Sprintf(shortcut, "direct"), ApplyOptions{}))
+		sbtest.Check(t, apply(holder+fmt.Sprintf(shortcut, "direct"), ApplyOptions{Reroute: true}))
+		sbtest.Check(t, apply(holder+fmt.Sprintf(shortcut, "renamed"), without("direct")))
+		wantRefusal(apply(holder, without("renamed")))
 	}
 }
