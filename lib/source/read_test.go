@@ -217,3 +217,18 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestAChangeOfTheRolesSettingsHoldsAtOnce(t *testing.T) {
+	pg := pgtest.New(t)
+	db := open(t, pg.Role(t, "clerk"))
+	for i, owner := range []string{"DATABASE " + pg.Name, "ROLE clerk", "ROLE clerk", "ROLE clerk IN DATABASE " + pg.Name} {
+		want := fmt.Sprint("outlet ", i)
+		pg.Exec(t, fmt.Sprintf("ALTER %s SET app.outlet = '%s'", owner, want))
+		for range prepareAfter + 1 {
+			got, err := db.Read(t.Context(), Query{SQL: "SELECT current_setting('app.outlet')"})
+			if err != nil || *got.Rows[0][0] != want {
+				t.Fatalf("after ALTER %s: %v, %v", owner, got, err)
+			}
+		}
+	}
+}

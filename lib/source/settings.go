@@ -4,6 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"sb/lib/serve/envelope"
 )
 
 // A setting holds for one transaction. Its name is sb's own word.
@@ -38,8 +42,27 @@ func (l Limits) settings() []setting {
 	return settings
 }
 
-// settingsSQL returns the statement that sets up a transaction.
-func (l Limits) settingsSQL() string { return "SELECT " + setConfig(l.settings()) + ", " + watchClient }
+// defaultsHash stands for what ALTER ROLE and ALTER DATABASE have set for the user.
+const defaultsHash = `(SELECT pg_catalog.concat(pg_catalog.sum(pg_catalog.hashtextextended(s::text, 0))) FROM pg_catalog.pg_db_role_setting s
+  WHERE setrole IN (0, pg_catalog.to_regrole(pg_catalog.quote_ident(session_user))))`
+
+// settingsSQL returns the statement that sets up a transaction. Its first column is [defaultsHash].
+func (l Limits) settingsSQL() string {
+	return "SELECT " + defaultsHash + ", " + setConfig(l.settings()) + ", " + watchClient
+}
+
+var errDefaultsChanged = &Error{Kind: envelope.SourceUnavailable, text: "the role's settings keep changing"}
+
+// hasOldDefaults reports whether the hash has changed since a connection's first transaction. Postgres
+// reads those settings only when a session begins, and row security may depend on them.
+func hasOldDefaults(conn *pgconn.PgConn, hash string) bool {
+	const key = "defaults"
+	first, known := conn.CustomData()[key].(string)
+	if !known {
+		conn.CustomData()[key] = hash
+	}
+	return known && first != hash
+}
 
 // setConfig returns a select list that makes the settings.
 func setConfig(settings []setting) string {

@@ -81,7 +81,7 @@ type transaction struct {
 	citus bool // the database has that extension
 	done  int  // steps delivered
 	begun bool // the server acknowledged BEGIN
-	stale bool // the connection was dead before that
+	stale bool // the connection was dead before that, or has settings that are out of date
 }
 
 func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
@@ -118,9 +118,9 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	case ctx.Err() != nil:
 		return ended(ctx)
 	}
-	t.stale = pg.IsClosed() && !t.begun
 	failure = classify(err)
-	if failure == errTooLarge || len(t.steps) > 1 {
+	t.stale = pg.IsClosed() && !t.begun || failure == errDefaultsChanged
+	if failure == errTooLarge || failure == errDefaultsChanged || len(t.steps) > 1 {
 		abort(nil) // or Close would wait for all that is still to come
 	}
 	return failure
@@ -163,11 +163,15 @@ func (t *transaction) exchange(pg *pgconn.PgConn, p *pgconn.Pipeline, s *session
 		return err
 	}
 	for i, step := range t.steps {
-		for range preludes[i] {
-			if _, err := receive(p); err != nil {
+		for j := range preludes[i] {
+			rows, err := receive(p)
+			if err != nil {
 				return err
 			}
 			t.begun = true
+			if isSettings := i == 0 && j == 1; isSettings && hasOldDefaults(pg, *rows[0][0]) {
+				return errDefaultsChanged
+			}
 		}
 		o, err := t.receiveStep(p, len(step))
 		if err != nil {
