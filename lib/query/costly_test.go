@@ -31,7 +31,7 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 	)
 	for _, c := range []struct {
 		orders int64
-		// want is a part of the suggested call, which is empty if there is none.
+		// want is a part of the refusal, such as of its suggested call.
 		call, want string
 	}{
 		{million, highest + `}`, `"time_grain":"month"`},
@@ -45,6 +45,7 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 		{million, `{"select":["order.customer_id","revenue"],"time_grain":"day","fill":true}`, `"time_grain":"month"`},
 		{million, `{"from":"order","select":["id","max(id) over (order by total % 7 rows between current row and unbounded following)"]}`, "covers only"},
 		{million, `{"from":"order","select":["id","max(id) over (order by total % 7 rows 10 preceding)"]}`, answered},
+		{million, `{"let":["order.m = max(id) over (order by total % 7 rows 200000 preceding)"],"select":["avg(order.m)"]}`, "a shorter window.\""},
 
 		{huge, `{"name":"revenue"}`, `"time_range"`},
 		{huge, `{"select":["customer.country","revenue"],"order_by":["revenue desc"]}`, `"time_range"`},
@@ -71,8 +72,10 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 		}
 		if got := string(envelope.Marshal(refusal)); !strings.Contains(got, c.want) {
 			t.Errorf("on %d orders, %s gives %s, want %s", c.orders, c.call, got, c.want)
-		} else if _, err := compiler.Compile(refusal.Recovery.Args.(request.Call)); err != nil {
-			t.Errorf("the call that is suggested for %s gives %v", c.call, err)
+		} else if suggested, ok := refusal.Recovery.Args.(request.Call); ok {
+			if _, err := compiler.Compile(suggested); err != nil {
+				t.Errorf("the call that is suggested for %s gives %v", c.call, err)
+			}
 		}
 
 		lifted := *compiler

@@ -60,7 +60,8 @@ type estimate struct {
 	values map[*plan.Column]expr.Expr
 	bucket *plan.Column
 
-	nanoseconds float64
+	// nanoseconds is the time so far, and fixed the part of it that no time range further on can spare.
+	nanoseconds, fixed float64
 	// shared holds the rows of the steps that are computed once.
 	shared map[*plan.Shared]float64
 }
@@ -171,9 +172,9 @@ func (e *estimate) filter(s *plan.Filter, d demand) float64 {
 			d = some
 		}
 	}
-	before := e.nanoseconds
+	before := e.nanoseconds - e.fixed
 	rows := e.rows(s.In, d)
-	e.nanoseconds = before + (e.nanoseconds-before)*share
+	e.nanoseconds = e.fixed + before + (e.nanoseconds-e.fixed-before)*share
 	return min(max(rows*share, few), passing)
 }
 
@@ -229,10 +230,12 @@ func (e *estimate) window(s *plan.Window, d demand) float64 {
 			d = whole(d)
 		}
 	}
+	before := e.nanoseconds - e.fixed
 	rows := e.spend(e.rows(s.In, d), toSort)
 	for _, call := range calls {
 		e.spend(rows*e.refolded(call, rows), toFold)
 	}
+	e.fixed = e.nanoseconds - before // a window sees the rows outside the range too
 	return rows
 }
 
