@@ -17,7 +17,7 @@ import (
 
 // TestTour runs with no model to be had, as on a machine with no network.
 func TestTour(t *testing.T) {
-	bin := sbtest.BinDir(t, "sb-audit", "sb-mcp")
+	bin := sbtest.BinDir(t)
 	hub := httptest.NewServer(http.NotFoundHandler())
 	defer hub.Close()
 	cache := filepath.Join(t.TempDir(), "it's a cache")

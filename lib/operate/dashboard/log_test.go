@@ -34,7 +34,7 @@ func (s site) commands(path string) (commands []string) {
 
 // paste runs a command in a shell, in a folder that has no store.
 func paste(t *testing.T, command string) sbtest.Result {
-	bin := sbtest.BinDir(t, "sb-audit", "sb-store")
+	bin := sbtest.BinDir(t)
 	sh := sbtest.Program(t, "sh")
 	return sbtest.Run(t, sbtest.Cmd{Args: []string{sh, "-c", "PATH=" + bin + ":$PATH; " + command}, Dir: t.TempDir(), Env: []string{"LOG_URL=" + os.Getenv("LOG_URL")}})
 }

@@ -91,7 +91,7 @@ func TestAMaskedColumnIsNamedUntilThePolicySettlesIt(t *testing.T) {
 
 	for line := range strings.Lines(found.Fix.Value) {
 		_, arguments, _ := strings.Cut(line, ": sb-store ")
-		out, err := exec.CommandContext(t.Context(), filepath.Join(sbtest.BinDir(t, "sb-store"), "sb-store"), strings.Fields(arguments)...).CombinedOutput()
+		out, err := exec.CommandContext(t.Context(), filepath.Join(sbtest.BinDir(t), "sb-store"), strings.Fields(arguments)...).CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", line, err, out)
 		}

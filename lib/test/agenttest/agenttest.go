@@ -88,7 +88,7 @@ func (a *Agent) ApplyFolder(t testing.TB, dir string) {
 }
 
 func (a *Agent) pipeline(t testing.TB) *index.Pipeline {
-	bin := sbtest.BinDir(t, "sb-introspect", "sb-tag", "sb-store")
+	bin := sbtest.BinDir(t)
 	return &index.Pipeline{Programs: sibling.Runner{Dir: bin, Stderr: a.log}, Store: a.store}
 }
 
