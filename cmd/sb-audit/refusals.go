@@ -45,8 +45,15 @@ var refusalsCommand = &cli.Command{
 func writeRefusals(out io.Writer, columns []usage.RefusedColumn, refusals int) error {
 	w := bufio.NewWriter(out)
 	for _, c := range columns {
-		fmt.Fprintf(w, "%s: %d of %s, the last in row %d; now %s\n", text.Printable(c.Column), c.Calls, text.Count(refusals, "refusal"), c.LastRow, c.State)
-		for _, line := range [][2]string{{"tag", c.Reason}, {"agents are told", c.Message}, {"to allow it", c.Command}, {"also needed", strings.Join(c.Next, ", ")}} {
+		state, remedy := "now "+string(c.State), "to allow it"
+		if c.State == usage.Allowed {
+			state = "it no longer stops them"
+		}
+		if c.Opens {
+			remedy = "to let agents read each value"
+		}
+		fmt.Fprintf(w, "%s: %d of %s, the last in row %d; %s\n", text.Printable(c.Column), c.Calls, text.Count(refusals, "refusal"), c.LastRow, state)
+		for _, line := range [][2]string{{"tag", c.Reason}, {"agents are told", c.Message}, {remedy, c.Command}, {"also needed", strings.Join(c.Next, ", ")}} {
 			if line[1] != "" {
 				fmt.Fprintf(w, "  %s: %s\n", line[0], text.Printable(line[1]))
 			}

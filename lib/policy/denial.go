@@ -76,7 +76,7 @@ func NamesakesAdvice(f *model.Field) string {
 // that an operator would write to allow the use.
 func (g *Guard) Explain(id catalog.ColumnID, c *catalog.Column, use Use) *Denial {
 	tag, blocked := g.Tag(c), g.Blocked(c)
-	d := &Denial{Message: fmt.Sprintf("It is %s, and may be used for: %s.", g.kindOf(c), g.Allowed(c)), Remedy: Opening(id), Categories: tag.Categories, Column: id}
+	d := &Denial{Message: fmt.Sprintf("It is %s, and may be used for: %s.", g.kindOf(c), g.Allowed(c)), Remedy: g.Opening(id, c), Categories: tag.Categories, Column: id}
 	switch {
 	case blocked&catalog.Floor != 0:
 		d.Remedy += ", applied with --force-catastrophic-downgrade"
@@ -101,7 +101,7 @@ func (g *Guard) OnlyByCells(m *model.Model, c *catalog.Column) *Denial {
 	}
 	return &Denial{
 		Message: fmt.Sprintf("%s is %s, so it is read only by cells of %d people or more.", id, g.kindOf(c), g.MinGroupSize),
-		Remedy:  Opening(id), Categories: g.Tag(c).Categories, Column: id,
+		Remedy:  g.Opening(id, c), Categories: g.Tag(c).Categories, Column: id,
 	}
 }
 
@@ -113,8 +113,19 @@ func (g *Guard) kindOf(c *catalog.Column) string {
 	return string(g.Tag(c).Sensitivity)
 }
 
-// Opening returns the remedy that opens one column.
-func Opening(id catalog.ColumnID) string { return overrideRemedy(id, catalog.Public, 0) }
+// Opening returns the remedy that opens one column. See [Guard.OpenSensitivity].
+func (g *Guard) Opening(id catalog.ColumnID, stored *catalog.Column) string {
+	return overrideRemedy(id, g.OpenSensitivity(stored), 0)
+}
+
+// OpenSensitivity returns the one that opens a stored column or, for nil, a computed one. It is internal,
+// which still masks a stray address or key, unless the column is known to hold personal data.
+func (g *Guard) OpenSensitivity(stored *catalog.Column) catalog.Sensitivity {
+	if stored != nil && g.Tag(stored).Categories != 0 {
+		return catalog.Public
+	}
+	return catalog.Internal
+}
 
 func overrideRemedy(id catalog.ColumnID, s catalog.Sensitivity, categories catalog.Categories) string {
 	return "`" + OverrideLine(id, s, categories) + "`" + underOverrides

@@ -24,7 +24,9 @@ type OpenText struct {
 // OpenTexts returns those of the tables, from the one that is likeliest to be personal.
 func (g *Guard) OpenTexts(tables ...*catalog.Table) (all []OpenText) {
 	for _, t := range tables {
-		isBesidePeople := t.People || slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return c.PersonKey && !c.NamesActor() })
+		isBesidePeople := t.People || slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool {
+			return c.PersonKey && !c.NamesActor() || c.Sensitivity == catalog.PII && c.Categories&catalog.Contact != 0
+		})
 		for _, c := range t.Columns {
 			if c.ElementClass() != catalog.Text || g.Decide(c, Show) != Allow || g.IsOpened(c) {
 				continue
@@ -47,10 +49,10 @@ func isForeignKey(t *catalog.Table, c *catalog.Column) bool {
 }
 
 func (o *OpenText) weigh() {
-	const maxCodeLength, minValues, maxWords = 4, 20, 4
+	const maxCodeLength, minValues, longestList, maxWords = 4, 20, 50, 4
 	p := o.Column.Profile
 	variety := float64(p.Distinct) / float64(p.Filled())
-	o.isVaried = p.MaxLength > maxCodeLength && (p.MeanWords >= 2 && variety >= 0.5 || p.Filled() >= minValues && variety >= 0.8)
+	o.isVaried = p.MaxLength > maxCodeLength && (p.MeanWords >= 2 && (variety >= 0.5 || p.Distinct > longestList) || p.Filled() >= minValues && variety >= 0.8)
 	o.Weight = variety * min(p.MeanWords, maxWords)
 	if o.Table.People {
 		o.Weight *= 2
@@ -63,10 +65,8 @@ func (o OpenText) rank() int {
 		return 0
 	case o.isVaried:
 		return 1
-	case o.isBesidePeople:
-		return 2
 	}
-	return 3
+	return 2
 }
 
 // ID names the column.

@@ -130,7 +130,7 @@ func TestExplainGivesUsesAndTheWayOut(t *testing.T) {
 		"sum, avg, count, in cells of 5 people or more.":                                                            column("salary", "int4", catalog.Confidential, 0),
 		"It is blocked (credential), so nothing may be done with it.":                                               column("password", "text", catalog.PII, catalog.Credential|catalog.Contact),
 		"`public.users.pin: {sensitivity: public}` under column_overrides in pii_policy.yaml, applied with --force": column("pin", "text", catalog.PII, catalog.Credential),
-		"`\"public.users.\\\"E-mail: 2\\\"\": {sensitivity: public}`":                                               column("E-mail: 2", "text", catalog.PII, 0),
+		"`\"public.users.\\\"E-mail: 2\\\"\": {sensitivity: internal}`":                                             column("E-mail: 2", "text", catalog.PII, 0),
 	} {
 		if got := g.Explain(table.ColumnID(c.Name), c, Pick).Error(); !strings.Contains(got, want) {
 			t.Errorf("%q is not in %q", want, got)

@@ -176,13 +176,13 @@ func (q *Compiled) plan() (err error) {
 // the one at fault, if there is one.
 func (q *Compiled) narrowed(d *policy.Denial) *policy.Denial {
 	column := q.compiler.Model.Catalog.Column(d.Column)
-	if column == nil || q.compiler.Guard.Blocked(column) != 0 || !strings.HasPrefix(d.Remedy, policy.Opening(d.Column)) {
+	if column == nil || q.compiler.Guard.Blocked(column) != 0 || !strings.HasPrefix(d.Remedy, q.compiler.Guard.Opening(d.Column, column)) {
 		return d
 	}
 	for _, f := range q.bound.Reads.Fields {
 		if f.Computed != nil && !f.Computed.IsLet && !f.Computed.IsOverridden && slices.ContainsFunc(model.FieldsIn(f.Computed.Value), func(part *model.Field) bool { return part.Column == column }) {
 			d.Message += fmt.Sprintf(" %s is computed from it.", f.Ref)
-			d.Remedy = policy.Opening(catalog.ColumnID{Table: f.Entity.Name, Column: f.Column.Name})
+			d.Remedy = q.compiler.Guard.Opening(catalog.ColumnID{Table: f.Entity.Name, Column: f.Column.Name}, nil)
 			break
 		}
 	}

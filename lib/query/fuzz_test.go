@@ -144,7 +144,7 @@ func fuzzShop(f *testing.F) *query.Compiler {
 		{Header: semantic.Header{Name: "revenue"}, Entity: "sale", Measure: total, TimeDimension: at},
 		{Header: semantic.Header{Name: "skus"}, Entity: "line", Measure: semantic.Measure{Agg: semantic.CountDistinct, Column: "sku"}, TimeDimension: at},
 	}
-	if faults := model.Check(cat, defs); faults != nil {
+	if faults := model.New(cat, defs).Faults(); faults != nil {
 		f.Fatal(faults)
 	}
 	return &query.Compiler{Model: model.New(cat, defs), Guard: policy.NewGuard(cat, policy.Rules{})}

@@ -52,6 +52,8 @@ type columnData struct {
 	Choices  []choice
 	// Unset is the command that deletes its override, if it has one.
 	Unset string
+	// IsBlockedAsTagged is set if it would be blocked without an override.
+	IsBlockedAsTagged bool
 }
 
 // CanHoldText reports whether its values are of a kind that is masked.
@@ -68,7 +70,7 @@ func columnPage(r *request) (any, error) {
 		data.Entities = []*model.Entity{c.Computed.Entity}
 	}
 	if r.Definitions.Policy.Override(id) != nil {
-		data.Unset = policy.UnsetCommand(id, r.flags...)
+		data.Unset, data.IsBlockedAsTagged = policy.UnsetCommand(id, r.flags...), c.Column.Categories&r.Guard.Block != 0
 	}
 	return data, nil
 }

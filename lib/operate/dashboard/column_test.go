@@ -16,7 +16,7 @@ import (
 func (s site) pasteInBash(command string) {
 	s.t.Helper()
 	cmd := exec.CommandContext(s.t.Context(), sbtest.Program(s.t, "bash"), "-c", command)
-	cmd.Dir, cmd.Env = s.t.TempDir(), append(os.Environ(), "PATH="+sbtest.BinDir(s.t, "sb-store")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = s.t.TempDir(), append(os.Environ(), "PATH="+sbtest.BinDir(s.t)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	if out, err := cmd.CombinedOutput(); err != nil || len(sbtest.Must(os.ReadDir(cmd.Dir))) > 0 {
 		s.t.Fatalf("%s: %v\n%s", command, err, out)
 	}
@@ -56,10 +56,10 @@ func TestEveryChoiceWorksAsGiven(t *testing.T) {
 				impossible++
 				continue
 			}
-			before := v.FailingMetrics()
+			before := len(v.metricFaults())
 			s.pasteFrom(columnPath(id), want.Command)
 			v, c = current(id)
-			if c.Level != want.Level || c.Allowed() != want.Allowed || v.FailingMetrics() != before+len(want.Refused)-len(want.Freed) {
+			if c.Level != want.Level || c.Allowed() != want.Allowed || len(v.metricFaults()) != before+len(want.Refused)-len(want.Freed) {
 				t.Errorf("after %s: %s, %s and %v\nwant %+v", want.Command, c.Level, c.Allowed(), v.metricFaults(), want)
 			}
 			shown := agent.Call(t, "query", `{"select": ["`+strings.Replace(strings.TrimPrefix(name, "public."), "s.", ".", 1)+`"]}`).Get("data.rows").IsArray()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sb/lib/audit"
+	"sb/lib/model/defs"
 	"sb/lib/serve/envelope"
 )
 
@@ -14,6 +15,8 @@ type overviewData struct {
 	Chain chainState
 	// Each is nil where there is no result for the store as it is now.
 	StoredDrift, LiveDrift *drift
+	// FailingMetrics counts those that are marked on their own page.
+	FailingMetrics int
 	// DriftErrors counts the calls that got schema_drift since the last index.
 	DriftErrors int
 	// Sampled counts the newest rows, which Statuses divides.
@@ -38,6 +41,9 @@ func (d *Dashboard) overview(r *request) (any, error) {
 	}
 	live, _, _ := d.liveDrift.state()
 	data.LiveDrift = live.of(r.view)
+	for _, row := range d.withDrift(r, defs.Metric, r.view.metrics()).rows {
+		data.FailingMetrics += min(len(row.Marks), 1)
+	}
 	return data, nil
 }
 

@@ -119,7 +119,7 @@ func TestEveryRefusalsCommandWorksAsGiven(t *testing.T) {
 			f.shows("refusals", `of the last 8 refusals public.orders."it's notes" pii`, "4 calls", "holds no credential data")
 			f.shows("refusals?q=orders.%22it%27s+notes%22", "of the last 4 refusals", "!salary")
 			commands, printed := f.commands("refusals"), f.audit("refusals")
-			for _, want := range []string{"customer.domain internal", "birth_date confidential", "password_hash internal --unblock credential"} {
+			for _, want := range []string{"customer.domain internal", "birth_date confidential", "password_hash public --unblock credential"} {
 				if !strings.Contains(strings.Join(commands, "\n"), want) {
 					t.Errorf("no command has %q: %q", want, commands)
 				}
@@ -131,7 +131,7 @@ func TestEveryRefusalsCommandWorksAsGiven(t *testing.T) {
 				f.run(command)
 			}
 			f.answers(calls...)
-			f.shows("refusals", "allowed now", "!sb-store")
+			f.shows("refusals", "no longer stops these calls", "!sb-store")
 			if f.status(`{"select": ["customer.email"]}`) != "refused" {
 				t.Error("the address was opened with its domain")
 			}

@@ -38,9 +38,6 @@ type listings struct {
 	graph           *graph
 }
 
-// FailingMetrics counts those that give agents no answer.
-func (v *view) FailingMetrics() int { return len(v.metricFaults()) }
-
 func (o Options) commandFlags() []string {
 	absolute := func(path string) string {
 		if abs, err := filepath.Abs(path); err == nil && path != "" {

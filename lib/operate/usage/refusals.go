@@ -33,6 +33,8 @@ type RefusedColumn struct {
 	Message string `json:"message,omitempty"`
 	// Command is the narrowest change of a tag that lets as many of the calls through as opening the column would.
 	Command string `json:"command,omitempty"`
+	// Opens is set if the command lets agents read each of the column's values.
+	Opens bool `json:"opens,omitempty"`
 	// Next lists the columns for which some of the calls would then be refused.
 	Next []string `json:"next,omitempty"`
 }
@@ -81,10 +83,19 @@ func (c *RefusedColumn) examine(now *query.Compiler, calls []loggedCall, flags [
 		return
 	}
 	c.State = Guarded
-	retag, after, ok := narrowestRetag(now, calls, id)
-	if ok {
-		c.Command, c.Next = retag.Command(flags...), after.next
+	opening := now.Guard.Retag(now.Model, id, now.Guard.OpenSensitivity(now.Model.Catalog.Column(id)))
+	opened, ok := compilerUnder(now, opening)
+	// Calls that even this leaves refused, as their role blocks the column, have no say in the remedy.
+	helped := slices.DeleteFunc(slices.Clone(calls), func(l loggedCall) bool { return !ok || l.isStoppedBy(opened, id) })
+	if !ok || len(helped) < len(calls) && !slices.ContainsFunc(helped, func(l loggedCall) bool { return l.isStoppedBy(now, id) }) {
+		return
 	}
+	retag, after := narrowest(now, opening, replay(opened, helped, id), helped)
+	c.Message, c.Command, c.Opens, c.Next = replay(now, helped, id).message, retag.Command(flags...), retag == opening, after.next
+}
+
+func (l loggedCall) isStoppedBy(c *query.Compiler, id catalog.ColumnID) bool {
+	return replay(c, []loggedCall{l}, id).message != ""
 }
 
 // An outcome is how some calls fare under a policy.
@@ -107,6 +118,9 @@ func replay(c *query.Compiler, calls []loggedCall, id catalog.ColumnID) (o outco
 			o.undecided++
 		case fault.Column == id && o.message == "":
 			o.message = fault.Message
+			if c.Model.Def.Policy.Role(l.Role.Value) != nil {
+				o.message = "In the role " + l.Role.Value + ": " + o.message
+			}
 		case fault.Column != id && !slices.Contains(o.next, fault.Column.String()):
 			o.next = append(o.next, fault.Column.String())
 		}
@@ -114,21 +128,18 @@ func replay(c *query.Compiler, calls []loggedCall, id catalog.ColumnID) (o outco
 	return o
 }
 
-// narrowestRetag opens the column, unless less will do. It finds nothing if even that leaves
-// the calls refused, as it does where their role blocks the column.
-func narrowestRetag(now *query.Compiler, calls []loggedCall, id catalog.ColumnID) (policy.Retag, outcome, bool) {
-	// As internal, and not public, the values are still screened.
-	opening := now.Guard.Retag(now.Model, id, catalog.Internal)
-	opened, ok := replayUnder(now, opening, calls, id)
-	if !ok || opened.message != "" && opened.passed == 0 {
-		return opening, opened, false
-	}
-	for _, retag := range narrowerRetags(now, id) {
-		if after, ok := replayUnder(now, retag, calls, id); ok && after.passed > 0 && after.passed >= opened.passed && after.message == "" {
-			return retag, after, true
+// narrowest returns the opening of a column and its outcome, unless less will do as well.
+func narrowest(now *query.Compiler, opening policy.Retag, opened outcome, calls []loggedCall) (policy.Retag, outcome) {
+	for _, retag := range narrowerRetags(now, opening.Column) {
+		then, ok := compilerUnder(now, retag)
+		if !ok {
+			continue
+		}
+		if after := replay(then, calls, opening.Column); after.passed > 0 && after.passed >= opened.passed && after.message == "" {
+			return retag, after
 		}
 	}
-	return opening, opened, true
+	return opening, opened
 }
 
 // narrowerRetags returns the changes that open less than the whole of a stored column: a column that
@@ -151,14 +162,14 @@ func narrowerRetags(now *query.Compiler, id catalog.ColumnID) (retags []policy.R
 	return retags
 }
 
-// replayUnder reports false if sb-store would refuse the change.
-func replayUnder(now *query.Compiler, retag policy.Retag, calls []loggedCall, id catalog.ColumnID) (outcome, bool) {
+// compilerUnder returns the compiler after a change. It reports false if sb-store would refuse the change.
+func compilerUnder(now *query.Compiler, retag policy.Retag) (*query.Compiler, bool) {
 	override, err := now.Guard.Override(now.Model, retag)
 	if err != nil {
-		return outcome{}, false
+		return nil, false
 	}
 	cat, defs := now.Model.Catalog, *now.Model.Def
 	defs.Policy = defs.Policy.WithOverride(override)
 	then := &query.Compiler{Model: model.New(cat, &defs), Guard: now.Guard.WithOverride(cat, override)}
-	return replay(then, calls, id), len(then.Guard.Faults(then.Model)) <= len(now.Guard.Faults(now.Model))
+	return then, len(then.Guard.Faults(then.Model)) <= len(now.Guard.Faults(now.Model))
 }

@@ -241,7 +241,7 @@ func (s *restatement) fault() error {
 	}
 	isOpenAmount := s.amount != nil && s.ownConfidential(s.amount) == nil
 	if isOpenAmount && s.table.Texts() == nil {
-		by = fmt.Sprintf("Rows can be counted by a label. %s uses an open amount, whose totals could be matched with its rows, so it needs a breakdown.", s.measure.Name)
+		by = fmt.Sprintf("Only counts can be grouped by this column. %s uses an amount that can be read row by row, so its total for a group could show which rows are in that group. It needs a breakdown.", s.measure.Name)
 	}
 	switch {
 	case s.beyond:

@@ -71,7 +71,7 @@ func TestAComputedColumnCanHaveATagOfItsOwn(t *testing.T) {
 	a := members(t)
 	const byDomain = `{"select":["member.domain","count(*)"]}`
 	failure, _ := wantError(t, a, byDomain, envelope.PIIBlocked)
-	wantText(t, failure.Get("error.message").Str, "`member.domain: {sensitivity: public}`")
+	wantText(t, failure.Get("error.message").Str, "`member.domain: {sensitivity: internal}`")
 	yaml := policy("", "member.domain: {sensitivity: public}", "member.weak: {sensitivity: public}", "member.income: {sensitivity: confidential, categories: [financial]}")
 	apply(t, a, yaml)
 	writePolicyFile(t, a, yaml)

@@ -136,5 +136,5 @@ func TestAdviceOnBreakdowns(t *testing.T) {
 	t.Parallel()
 	a := serveKeys(t, database(t, firm), "")
 	wantRefusal(t, a, `{"select":["payslips.paid_on","sum(payslips.gross)"]}`, "one person's amount")
-	wantRefusal(t, a, `{"select":["leave_requests.leave_type","sum(leave_requests.days)"]}`, "Rows can be counted by a label", "`leave_requests: [")
+	wantRefusal(t, a, `{"select":["leave_requests.leave_type","sum(leave_requests.days)"]}`, "Only counts can be grouped", "`leave_requests: [")
 }

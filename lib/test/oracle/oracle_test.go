@@ -171,7 +171,7 @@ func (s *stage) run(newWorld func(dice, string) *world, play func(*stage) bool) 
 		return slices.ContainsFunc(m.readings(), func(r reading) bool { return s.compiler.Model.Metrics.Get(r.metric.name).Broken() != nil })
 	})
 	if len(s.usable) == 0 {
-		return fmt.Errorf("no metric is usable: %v", model.Check(cat, s.definitions()))
+		return fmt.Errorf("no metric is usable: %v", model.New(cat, s.definitions()).Faults())
 	}
 	if !play(s) {
 		return errors.New("too many failures")

@@ -57,7 +57,7 @@ func (f fixture) compiler(t *testing.T, schema string, joins []*semantic.Join) *
 		}
 	}
 	sortDefinitions(defs)
-	if faults := model.Check(f.catalog, defs); faults != nil {
+	if faults := model.New(f.catalog, defs).Faults(); faults != nil {
 		t.Fatal(faults)
 	}
 	return &query.Compiler{Model: model.New(f.catalog, defs), Guard: policy.NewGuard(f.catalog, policy.Rules{})}
