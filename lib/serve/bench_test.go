@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,13 +48,14 @@ func BenchmarkCall(b *testing.B) {
 		{"list", "list_entities", `{}`},
 		{"describe", "describe_entity", `{"name":"user"}`},
 		{"refusal", "get_metric", `{"name":"total_revenue","group_by":["payment_method.card_number_last4"]}`},
+		{"fresh", "query", `{"select":["count(plan.*)"],"where":"plan.id < #"}`},
 		{"month", "get_metric", `{"name":"total_revenue","time_grain":"month"}`},
 		{"join", "get_metric", `{"name":"total_revenue","group_by":["plan.title"]}`},
-		{"40KB", "get_metric", `{"name":"usage_volume","group_by":["usage_event.id"]}`},
+		{"full page", "get_metric", `{"name":"usage_volume","group_by":["usage_event.id"]}`},
 	} {
 		b.Run(c[0], func(b *testing.B) {
-			for b.Loop() {
-				ask("tools/call", `{"name":"`+c[1]+`","arguments":`+c[2]+`}`)
+			for serial := 0; b.Loop(); serial++ { // which stands in for #, so that no rows are reused
+				ask("tools/call", `{"name":"`+c[1]+`","arguments":`+strings.ReplaceAll(c[2], "#", strconv.Itoa(serial))+`}`)
 			}
 		})
 	}

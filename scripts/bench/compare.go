@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -115,12 +116,21 @@ func (r *rig) measure(p product) []figure {
 	return append(figures, figure{name: "audit verify, for each row", time: (median(3, verify) - startUp) / logRows})
 }
 
-// writeDefinitions writes those of the demo's definitions that SchemaBrain can read.
+// The keys that SchemaBrain lacks. Without the first kind a metric is another, and without the second an entity is the same.
+var (
+	ofNewMetrics = regexp.MustCompile(`(?m)^(filters|formula|where|active):`)
+	newFacts     = regexp.MustCompile(`(?m)^(columns|time|synonyms|unit):.*\n( .*\n)*`)
+)
+
+// writeDefinitions writes as much of the demo's definitions as SchemaBrain can read.
 func writeDefinitions(dir string) {
 	check(demo.WriteDefinitions(dir))
-	for _, file := range must(filepath.Glob(filepath.Join(dir, defs.Metric.Folder(), "*"))) {
-		if yaml := string(must(os.ReadFile(file))); strings.Contains(yaml, "\nfilters:") || strings.Contains(yaml, "\nformula:") {
+	check(os.RemoveAll(filepath.Join(dir, defs.Examples.Folder())))
+	for _, file := range must(filepath.Glob(filepath.Join(dir, "*", "*"))) {
+		if yaml := must(os.ReadFile(file)); ofNewMetrics.Match(yaml) {
 			check(os.Remove(file))
+		} else {
+			check(os.WriteFile(file, newFacts.ReplaceAll(yaml, nil), 0o600))
 		}
 	}
 }

@@ -5,7 +5,6 @@ package results
 import (
 	"context"
 	"errors"
-	"math"
 	"sync"
 	"time"
 
@@ -19,6 +18,8 @@ import (
 const (
 	// MaxBytes bounds the rows of all runs, and a quarter of it those of one.
 	MaxBytes = 32 << 20
+	// maxRuns bounds their number, since the collector has to go through each however small it is.
+	maxRuns = 4096
 	// PagesLast is how long a run's later pages are given, whatever has changed since.
 	PagesLast = 15 * time.Minute
 	// maxMisses is how often in a row the database is asked in vain before it is taken to be busy.
@@ -85,7 +86,7 @@ type Cache struct {
 // NewCache returns an empty one.
 func NewCache() *Cache {
 	c := new(Cache)
-	c.runs, _ = simplelru.NewLRU(math.MaxInt, func(_ Key, r *Run) { c.bytes -= r.size }) // it fails only for a size of 0
+	c.runs, _ = simplelru.NewLRU(maxRuns, func(_ Key, r *Run) { c.bytes -= r.size }) // it fails only for a size of 0
 	return c
 }
 
