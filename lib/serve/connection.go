@@ -3,6 +3,7 @@ package serve
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"sb/lib/cli/text"
 )
@@ -26,11 +28,13 @@ const MaxOpenCalls = 256
 // input, leaves a cancelled one unanswered, as the protocol asks, and tells of
 // each tools/call that never reaches a tool.
 type connection struct {
-	in        *bufio.Reader
-	messages  chan jsonrpc.Message
-	rejected  func(tool string)
+	in       *bufio.Reader
+	messages chan jsonrpc.Message
+	answer   AnswerFunc
+	rejected func(tool string)
+	// ctx ends when the connection is closed.
+	ctx       context.Context
 	cancelAll func()
-	closed    <-chan struct{}
 
 	writing sync.Mutex
 	out     io.Writer
@@ -38,18 +42,26 @@ type connection struct {
 	mu       sync.Mutex
 	open     map[jsonrpc.ID]*openRequest
 	answered *sync.Cond
+	// host is the caller that the handshake named.
+	host string
+	// served holds each value of [DirectCall.NoHandshake] with which the SDK has answered a call. It is
+	// the judge of whether the session allows such calls.
+	served map[bool]bool
+	direct errgroup.Group
 }
 
 type openRequest struct {
 	*jsonrpc.Request
 	cancelled bool
+	// cancel stands in for the request, if that is a direct call.
+	cancel func()
 }
 
-func newConnection(in io.Reader, out io.Writer, rejected func(tool string)) *connection {
-	ctx, cancel := context.WithCancel(context.Background())
+func newConnection(ctx context.Context, in io.Reader, out io.Writer, answer AnswerFunc, rejected func(tool string)) *connection {
+	ctx, cancel := context.WithCancel(ctx)
 	c := &connection{
-		in: bufio.NewReaderSize(text.NewReader(in), 64<<10), messages: make(chan jsonrpc.Message), rejected: rejected,
-		cancelAll: cancel, closed: ctx.Done(), out: out, open: map[jsonrpc.ID]*openRequest{},
+		in: bufio.NewReaderSize(text.NewReader(in), 64<<10), messages: make(chan jsonrpc.Message), answer: answer, rejected: rejected,
+		ctx: ctx, cancelAll: cancel, out: out, open: map[jsonrpc.ID]*openRequest{}, served: map[bool]bool{},
 	}
 	c.answered = sync.NewCond(&c.mu)
 	return c
@@ -72,7 +84,7 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 	select {
 	case msg := <-c.messages:
 		return msg, nil
-	case <-c.closed:
+	case <-c.ctx.Done():
 		return nil, io.EOF
 	}
 }
@@ -84,7 +96,7 @@ func (c *connection) readMessages() {
 		if msg := c.accept(line); msg != nil {
 			select {
 			case c.messages <- msg:
-			case <-c.closed:
+			case <-c.ctx.Done():
 				return
 			}
 		}
@@ -129,6 +141,9 @@ func (c *connection) accept(line []byte) jsonrpc.Message {
 	case !json.Valid(trimmed):
 		return c.refuse(line, jsonrpc.CodeParseError, "the line is not JSON")
 	}
+	if call, ok := Message(line).DirectCall(); ok && c.beginDirect(call) {
+		return nil
+	}
 	msg, err := jsonrpc.DecodeMessage(bytes.TrimSpace(line))
 	if err != nil {
 		return c.refuse(line, jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message")
@@ -158,11 +173,63 @@ func (c *connection) begin(req *jsonrpc.Request) bool {
 	return true
 }
 
+// beginDirect answers a call in the background, unless it reports false.
+func (c *connection) beginDirect(call DirectCall) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	id, err := jsonrpc.MakeID(call.id.Value())
+	if err != nil || !c.served[call.NoHandshake] || c.open[id] != nil || c.ctx.Err() != nil {
+		return false
+	}
+	call.Caller = cmp.Or(call.Caller, c.host)
+	ctx, cancel := context.WithCancel(c.ctx)
+	c.open[id] = &openRequest{cancel: cancel}
+	c.direct.Go(func() error {
+		defer cancel()
+		response := call.Response(c.answer(ctx, call.Request))
+		if c.end(id).cancelled {
+			return nil
+		}
+		err := c.writeLine(response)
+		if err != nil {
+			c.cancelAll()
+		}
+		return err
+	})
+	return true
+}
+
+// awaitDirect closes the connection, and returns once each direct call is on the record.
+func (c *connection) awaitDirect() error {
+	c.mu.Lock() // so that none begins after this
+	c.cancelAll()
+	c.mu.Unlock()
+	return c.direct.Wait()
+}
+
+// noteServed learns from a request that the SDK has answered.
+func (c *connection) noteServed(req *jsonrpc.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch params := gjson.ParseBytes(req.Params); req.Method {
+	case "initialize":
+		c.host = callerIn(params.Get("clientInfo"))
+	case methodCall:
+		c.served[params.Get("_meta").Get(gjson.Escape(mcp.MetaKeyProtocolVersion)).Exists()] = true
+	}
+}
+
 func (c *connection) cancel(requestID gjson.Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if id, err := jsonrpc.MakeID(requestID.Value()); err == nil && c.open[id] != nil {
-		c.open[id].cancelled = true
+	id, err := jsonrpc.MakeID(requestID.Value())
+	req := c.open[id]
+	if err != nil || req == nil {
+		return
+	}
+	req.cancelled = true
+	if req.cancel != nil {
+		req.cancel()
 	}
 }
 
@@ -194,6 +261,9 @@ func (c *connection) Write(_ context.Context, msg jsonrpc.Message) error {
 		req := c.end(resp.ID)
 		if req != nil && req.Method == methodCall && resp.Error != nil {
 			c.rejected(gjson.GetBytes(req.Params, "name").Str)
+		}
+		if req != nil && resp.Error == nil {
+			c.noteServed(req.Request)
 		}
 		if req != nil && req.cancelled {
 			return nil

@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sb/lib/audit"
 	"sb/lib/serve"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/sbtest"
@@ -83,9 +86,13 @@ func TestPipedRequestsAreAllAnswered(t *testing.T) {
 }
 
 // sleeping returns a session whose call 100 is running on the database.
-func sleeping(t *testing.T) (rig, *agenttest.Session) {
+// After an earlier call, it is a direct one.
+func sleeping(t *testing.T, earlier int) (rig, *agenttest.Session) {
 	r := newRig(t)
 	s := agenttest.Stdio(t, r.env, "--statement-timeout-ms", "0")
+	for range earlier {
+		s.Call(t, "list_metrics", "{}")
+	}
 	s.Send(t, callLine(100, "get_metric", `{"name":"sleepy"}`))
 	r.awaitSleepers(t, "1")
 	return r, s
@@ -102,38 +109,71 @@ func (r rig) awaitSleepers(t *testing.T, n string) {
 }
 
 func TestCancellingEndsTheQuery(t *testing.T) {
-	r, s := sleeping(t)
-	s.Send(t, callLine(100, "list_metrics", "{}"))
-	if got := s.Receive(t); !strings.Contains(got.Get("error.message").Str, "still open") {
-		t.Errorf("an id in use got %s", got)
+	for earlier := range 2 {
+		r, s := sleeping(t, earlier)
+		s.Send(t, callLine(100, "list_metrics", "{}"))
+		if got := s.Receive(t); !strings.Contains(got.Get("error.message").Str, "still open") {
+			t.Errorf("an id in use got %s", got)
+		}
+		s.Call(t, "get_metric", `{"name":"takings"}`)
+		s.Send(t, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":100}}`)
+		r.awaitSleepers(t, "0")
+		if got := s.Close(); got.Code != 0 || got.Stdout != "" {
+			t.Errorf("%+v", got)
+		}
+		r.expectRows(t, earlier+3)
 	}
-	s.Call(t, "get_metric", `{"name":"takings"}`)
-	s.Send(t, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":100}}`)
-	r.awaitSleepers(t, "0")
-	if got := s.Close(); got.Code != 0 || got.Stdout != "" {
-		t.Errorf("%+v", got)
-	}
-	r.expectRows(t, 3)
 }
 
 func TestTerminationEndsTheQuery(t *testing.T) {
 	sbtest.SkipOnWindows(t, "Windows has no SIGTERM")
-	r, s := sleeping(t)
-	sbtest.Check(t, s.Process.Signal(syscall.SIGTERM))
-	if got := s.Wait(); got.Code != 130 {
-		t.Errorf("%+v", got)
+	for earlier := range 2 {
+		r, s := sleeping(t, earlier)
+		sbtest.Check(t, s.Process.Signal(syscall.SIGTERM))
+		if got := s.Wait(); got.Code != 130 {
+			t.Errorf("%+v", got)
+		}
+		r.awaitSleepers(t, "0")
+		r.expectRows(t, earlier+1)
 	}
-	r.awaitSleepers(t, "0")
-	r.expectRows(t, 1)
 }
 
 func TestAHostThatLeavesEndsTheQuery(t *testing.T) {
-	r, s := sleeping(t)
-	sbtest.Check(t, s.Out.Close())
-	s.Send(t, callLine(101, "list_metrics", "{}"))
-	if got := s.Wait(); got.Code != 2 {
-		t.Errorf("%+v", got)
+	for earlier := range 2 {
+		r, s := sleeping(t, earlier)
+		sbtest.Check(t, s.Out.Close())
+		s.Send(t, callLine(101, "list_metrics", "{}"))
+		if got := s.Wait(); got.Code != 2 {
+			t.Errorf("%+v", got)
+		}
+		r.awaitSleepers(t, "0")
+		r.expectRows(t, earlier+2)
 	}
-	r.awaitSleepers(t, "0")
-	r.expectRows(t, 2)
+}
+
+// The SDK answers a session's first call, and the second is direct.
+func TestADirectCallIsAnsweredAsByTheSDK(t *testing.T) {
+	const handshake = `{"protocolVersion":"%s","clientInfo":{"name":"host","version":"1"}}`
+	r := newRig(t)
+	log := sbtest.Must(audit.Location{}.OpenReadOnly(t.Context(), r.store))
+	defer log.Close()
+	for _, revision := range mcp.SupportedProtocolVersions() {
+		s, arguments := agenttest.Start(t, r.env), "{},"+newMeta
+		if revision < serve.NoHandshakeRevision {
+			s.Request(t, "initialize", fmt.Sprintf(handshake, revision))
+			arguments = "{}"
+		}
+		var replies [2]string
+		for i := range replies {
+			s.Send(t, callLine(7, "list_metrics", arguments))
+			replies[i] = s.Receive(t).Get(`@pretty:{"sortKeys":true}`).Raw
+		}
+		if replies[0] != replies[1] || !strings.Contains(replies[0], "takings") {
+			t.Errorf("in %s, the SDK gives %s\nand then comes %s", revision, replies[0], replies[1])
+		}
+		expectClean(t, s.Close())
+		if rows := sbtest.Must(log.List(t.Context(), audit.Filter{Limit: 2})); rows[0].Caller != rows[1].Caller {
+			t.Errorf("in %s, the callers are %v and %v", revision, rows[1].Caller, rows[0].Caller)
+		}
+	}
 }

@@ -4,6 +4,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -34,13 +35,9 @@ func (s *Server) Protocol(answer AnswerFunc) *mcp.Server {
 
 // Serve answers the messages on in until it ends and all are answered.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	conn := newConnection(in, out, func(tool string) { s.Reject(ctx, tool, "", tools.ErrMalformed) })
-	stop := context.AfterFunc(ctx, conn.cancelAll)
-	defer stop()
-	if err := s.Protocol(s.Call).Run(context.WithoutCancel(ctx), conn); err != nil {
-		return err
-	}
-	return ctx.Err()
+	conn := newConnection(ctx, in, out, s.Call, func(tool string) { s.Reject(ctx, tool, "", tools.ErrMalformed) })
+	err := s.Protocol(s.Call).Run(context.WithoutCancel(ctx), conn)
+	return cmp.Or(err, conn.awaitDirect(), ctx.Err())
 }
 
 // The SDK knows one tool, which takes every call, with the real name in the
@@ -94,7 +91,7 @@ func toolList(offered []tools.Tool) []*mcp.Tool {
 // the envelope, and with it the recovery.
 func (answer AnswerFunc) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	name, _ := ctx.Value(toolNameKey{}).(string)
-	reply := answer(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: Caller(req.ClientInfo())})
+	reply := answer(ctx, tools.Request{Tool: name, Arguments: req.Params.Arguments, Caller: caller(req.ClientInfo())})
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{&mcp.TextContent{Text: string(reply.JSON)}},
 		StructuredContent: json.RawMessage(reply.JSON),
@@ -102,8 +99,8 @@ func (answer AnswerFunc) callTool(ctx context.Context, req *mcp.CallToolRequest)
 	}, nil
 }
 
-// Caller returns a host's name for itself, as the log has it.
-func Caller(client *mcp.Implementation) string {
+// caller returns a host's name for itself, as the log has it.
+func caller(client *mcp.Implementation) string {
 	if client == nil {
 		return ""
 	}

@@ -85,7 +85,7 @@ func (s *Server) handle(w *responseWriter, x *exchange) *refusal {
 		return refused
 	}
 	if call, ok := readDirectCall(x.Header, x.body); ok {
-		call.write(w, s.answer(x, call.Request))
+		writeJSON(w, call.Response(s.answer(x, call.Request)))
 	} else {
 		s.forward(w, x)
 	}
