@@ -85,17 +85,22 @@ func TestPipedRequestsAreAllAnswered(t *testing.T) {
 	r.expectRows(t, calls)
 }
 
-// sleeping returns a session whose call 100 is running on the database.
-// After an earlier call, it is a direct one.
-func sleeping(t *testing.T, earlier int) (rig, *agenttest.Session) {
-	r := newRig(t)
-	s := agenttest.Stdio(t, r.env, "--statement-timeout-ms", "0")
-	for range earlier {
-		s.Call(t, "list_metrics", "{}")
+// whileSleeping tests a session whose call 100 is running on the database. It does so with no
+// earlier call, and with one, after which calls are direct.
+func whileSleeping(t *testing.T, test func(t *testing.T, r rig, s *agenttest.Session, earlier int)) {
+	t.Parallel()
+	for earlier, name := range []string{"through the SDK", "direct"} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			s := agenttest.Stdio(t, r.env, "--statement-timeout-ms", "0")
+			for range earlier {
+				s.Call(t, "list_metrics", "{}")
+			}
+			s.Send(t, callLine(100, "get_metric", `{"name":"sleepy"}`))
+			r.awaitSleepers(t, "1")
+			test(t, r, s, earlier)
+		})
 	}
-	s.Send(t, callLine(100, "get_metric", `{"name":"sleepy"}`))
-	r.awaitSleepers(t, "1")
-	return r, s
 }
 
 func (r rig) awaitSleepers(t *testing.T, n string) {
@@ -109,8 +114,7 @@ func (r rig) awaitSleepers(t *testing.T, n string) {
 }
 
 func TestCancellingEndsTheQuery(t *testing.T) {
-	for earlier := range 2 {
-		r, s := sleeping(t, earlier)
+	whileSleeping(t, func(t *testing.T, r rig, s *agenttest.Session, earlier int) {
 		s.Send(t, callLine(100, "list_metrics", "{}"))
 		if got := s.Receive(t); !strings.Contains(got.Get("error.message").Str, "still open") {
 			t.Errorf("an id in use got %s", got)
@@ -122,25 +126,23 @@ func TestCancellingEndsTheQuery(t *testing.T) {
 			t.Errorf("%+v", got)
 		}
 		r.expectRows(t, earlier+3)
-	}
+	})
 }
 
 func TestTerminationEndsTheQuery(t *testing.T) {
 	sbtest.SkipOnWindows(t, "Windows has no SIGTERM")
-	for earlier := range 2 {
-		r, s := sleeping(t, earlier)
+	whileSleeping(t, func(t *testing.T, r rig, s *agenttest.Session, earlier int) {
 		sbtest.Check(t, s.Process.Signal(syscall.SIGTERM))
 		if got := s.Wait(); got.Code != 130 {
 			t.Errorf("%+v", got)
 		}
 		r.awaitSleepers(t, "0")
 		r.expectRows(t, earlier+1)
-	}
+	})
 }
 
 func TestAHostThatLeavesEndsTheQuery(t *testing.T) {
-	for earlier := range 2 {
-		r, s := sleeping(t, earlier)
+	whileSleeping(t, func(t *testing.T, r rig, s *agenttest.Session, earlier int) {
 		sbtest.Check(t, s.Out.Close())
 		s.Send(t, callLine(101, "list_metrics", "{}"))
 		if got := s.Wait(); got.Code != 2 {
@@ -148,7 +150,7 @@ func TestAHostThatLeavesEndsTheQuery(t *testing.T) {
 		}
 		r.awaitSleepers(t, "0")
 		r.expectRows(t, earlier+2)
-	}
+	})
 }
 
 // The SDK answers a session's first call, and the second is direct.
