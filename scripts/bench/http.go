@@ -44,7 +44,7 @@ const (
 --- {version: 1, roles: {analyst: {members: ["group:data"]}}}`
 	// takings is in every right answer.
 	takings = "55055"
-	// serial is in every call, and is counted up from each to the next, so that no rows can be reused.
+	// serial is in every call, and is counted up from each to the next unless calls are to be alike.
 	serial = 1_000_000_000
 )
 
@@ -56,6 +56,8 @@ type webServer struct {
 	tool    string
 	args    string
 	token   func(client int) string
+	// step is what each call adds to its serial number.
+	step int64
 }
 
 // A load is what one round measured.
@@ -88,7 +90,9 @@ func (r *rig) overHTTP() {
 
 	r.std.Notef("timing")
 	table, calls := cli.NewTable(r.std.Out, "", "DBHUB", "SB", "RATIO"), 0
-	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
+	const revision = "2026-07-28"
+	for step, kind := range []string{"one call, repeated", "each call new"} {
+		sb.step, dbhub.step = int64(step), int64(step)
 		calls += sb.warmUp(revision)
 		dbhub.warmUp(revision)
 		var theirs, ours []load
@@ -97,7 +101,7 @@ func (r *rig) overHTTP() {
 			calls += ours[len(ours)-1].calls
 		}
 		a, b := middle(theirs), middle(ours)
-		table.Row(revision+": calls a second", fmt.Sprintf("%.0f", a.perSecond), fmt.Sprintf("%.0f", b.perSecond), fmt.Sprintf("%.1f", b.perSecond/a.perSecond))
+		table.Row(kind+": calls a second", fmt.Sprintf("%.0f", a.perSecond), fmt.Sprintf("%.0f", b.perSecond), fmt.Sprintf("%.1f", b.perSecond/a.perSecond))
 		table.Row(timeRow("  99th percentile", a.p99, b.p99)...)
 		table.Row(timeRow("  server's CPU for each call", a.serverCPU, b.serverCPU)...)
 		table.Row(timeRow("  Postgres's CPU for each call", a.postgresCPU, b.postgresCPU)...)
@@ -193,7 +197,7 @@ func (s *webServer) load(revision string, clients int) load {
 	backends, serverCPU, began := s.backends(), cpuTime(s.cmd.Process.Pid), time.Now()
 	for i := range clients {
 		g.Go(func() (err error) {
-			times[i], err = callUntil(began.Add(roundTime), conns[i], requests[i])
+			times[i], err = callUntil(began.Add(roundTime), conns[i], requests[i], s.step)
 			return err
 		})
 	}
@@ -221,12 +225,12 @@ func (r *rig) backends() map[int]time.Duration {
 var callsMade atomic.Int64
 
 // callUntil is a bare client, since it shares the cores with what it times. It checks each answer.
-func callUntil(end time.Time, conn net.Conn, request []byte) (times []time.Duration, err error) {
+func callUntil(end time.Time, conn net.Conn, request []byte, step int64) (times []time.Duration, err error) {
 	in := bufio.NewReader(conn)
 	var body bytes.Buffer
 	digits := request[bytes.LastIndex(request, []byte(strconv.Itoa(serial))):]
 	for len(times) == 0 || time.Now().Before(end) {
-		copy(digits, strconv.FormatInt(serial+callsMade.Add(1), 10))
+		copy(digits, strconv.FormatInt(serial+callsMade.Add(step), 10))
 		began := time.Now()
 		if _, err := conn.Write(request); err != nil {
 			return nil, err

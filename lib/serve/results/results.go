@@ -81,6 +81,7 @@ type Cache struct {
 	bytes int
 	// misses counts the times since the last reuse that the database was asked, and had changed.
 	misses int
+	prober prober
 }
 
 // NewCache returns an empty one.
@@ -110,20 +111,26 @@ func (c *Cache) Verified(ctx context.Context, db *source.DB, key Key, q query.Qu
 		c.mu.Unlock()
 		return nil, nil
 	}
-	tables := q.Tables
-	if r.coverage == covered {
-		tables = nil
-	}
+	covers := r.coverage == covered
 	c.mu.Unlock()
 
 	asked := time.Now()
-	now, covers, err := db.Version(ctx, timeout, tables)
+	var now source.Version
+	var err error
+	if covers {
+		now, err = c.prober.version(ctx, func(ctx context.Context) (source.Version, error) {
+			v, _, err := db.Version(ctx, timeout, nil)
+			return v, err
+		})
+	} else {
+		now, covers, err = db.Version(ctx, timeout, q.Tables)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch failure, failed := errors.AsType[*source.Error](err); {
 	case failed && failure.Kind == envelope.SourceUnavailable:
 		return nil, err
-	case failed: // as when a table is gone, which the query will explain
+	case err != nil: // as when a table is gone, which the query will explain
 		return nil, nil
 	case !now.IsSame(r.Version, q.ReadsDate):
 		c.misses++
