@@ -66,7 +66,8 @@ func Start() *Provider {
 	mux.HandleFunc("POST /register", p.register)
 	mux.HandleFunc("GET /authorize", p.authorize)
 	mux.HandleFunc("POST /token", p.token)
-	p.Server = httptest.NewServer(mux)
+	p.Server = httptest.NewUnstartedServer(mux)
+	p.Start()
 	return p
 }
 
