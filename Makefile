@@ -44,8 +44,9 @@ wanted  = $(or $(filter true,$(CI)),$(shell command -v $1))
 CLIENTS = $(if $(call wanted,python3),$(PYTHON_TOOLS)) $(if $(call wanted,npm),$(NODE_CLIENT))
 
 # Tests run the binaries, which Go's test cache knows nothing of. Vetting is the linter's job.
+# The slow packages start first, and one more runs than there are cores, since they often wait.
 test: $(CLIENTS)
-	go test -count=1 -vet=off ./...
+	go test -count=1 -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./lib/test/... ./...
 
 test-race: $(CLIENTS)
 	CGO_ENABLED=1 go test -count=1 -race -timeout 30m ./...

@@ -17,15 +17,15 @@ func TestCallsShareOnlyAProbeThatBeginsAfterThem(t *testing.T) {
 		var p prober
 		var asked atomic.Int32
 		outcomes := []error{errors.New("the first probe"), errors.New("the second probe")}
-		ask := func(context.Context) (source.Version, error) {
-			n := asked.Add(1)
-			time.Sleep(time.Second)
-			return source.Version{}, outcomes[n-1]
-		}
 		var calls sync.WaitGroup
 		expect := func(ctx context.Context, want error) {
 			calls.Go(func() {
-				if _, err := p.version(ctx, ask); !errors.Is(err, want) {
+				_, err := p.version(ctx, func(context.Context) (source.Version, error) {
+					n := asked.Add(1)
+					time.Sleep(time.Second)
+					return source.Version{}, outcomes[n-1]
+				})
+				if !errors.Is(err, want) {
 					t.Errorf("got %v, want %v", err, want)
 				}
 			})
