@@ -67,9 +67,15 @@ func (c *Callers) Admit(ctx context.Context, caller string) (done func(), err er
 	}, nil
 }
 
+// wait takes a turn that is free even if ctx has ended, as it may have where MaxWait is short.
 func (a *allowance) wait(ctx context.Context) error {
-	if a.rate.Wait(ctx) != nil {
+	if !a.rate.Allow() && a.rate.Wait(ctx) != nil {
 		return ErrRate
+	}
+	select {
+	case a.places <- struct{}{}:
+		return nil
+	default:
 	}
 	select {
 	case a.places <- struct{}{}:

@@ -70,3 +70,11 @@ func TestOnlyIdleCallersAreForgotten(t *testing.T) {
 		})
 	}
 }
+
+func TestAFreeTurnNeedsNoTimeToWait(t *testing.T) {
+	c := New(Limits{PerMinute: 600, Concurrent: 1})
+	for range 60 {
+		done, _ := admit(t, c, "kim", nil)
+		done()
+	}
+}
