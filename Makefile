@@ -1,7 +1,8 @@
 # `make demo` and `make test` set up all that they need, given Go.
 export CGO_ENABLED ?= 0
 # With one set of flags, builds, tests and the linter share what they compile.
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+# None of them keeps debugging information, and to leave it out saves time.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
 PREFIX    ?= /usr/local
 SHARED    ?= ../shared
@@ -10,9 +11,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 ARCHES    ?= amd64 arm64
 GO_BUILD   = go build -ldflags '-s -w -X sb/lib/cli.version=$(VERSION)'
 
-GOLANGCI_LINT_VERSION = v2.15.0
-PYTHON_TOOLS = .tools/python/.installed
-NODE_CLIENT  = testdata/clients/node_modules/.package-lock.json
+GOLANGCI_LINT_VERSION = 2.12.2
+GOLANGCI_LINT = .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+PYTHON_TOOLS  = .tools/python/.installed
+NODE_CLIENT   = testdata/clients/node_modules/.package-lock.json
 
 .PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-http bench-peers bench-scale bench-sql bench-tpch clean
 
@@ -58,8 +60,8 @@ test-install:
 test-oracle:
 	go test -count=1 -v -timeout 0 ./lib/test/oracle -run Oracle -cases 100000 -seed 10000
 
-lint: .tools/golangci-lint $(PYTHON_TOOLS)
-	.tools/golangci-lint run
+lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS)
+	$(GOLANGCI_LINT) run
 	.tools/python/bin/ruff check --no-cache $$(git ls-files '*.py')
 	.tools/python/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null $$(git ls-files 'scripts/*.py')
 	npx --yes oxlint@1.100.0 --deny-warnings $$(git ls-files '*.js' '*.mjs')
@@ -94,8 +96,13 @@ bench-tpch: $(PYTHON_TOOLS)
 clean:
 	rm -rf bin dist .tools testdata/clients/node_modules
 
-.tools/golangci-lint:
-	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+# To build the linter takes minutes, so a ready build is preferred.
+$(GOLANGCI_LINT):
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --prefix '$(abspath $(@D)/..)' --channel conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION)
+else
+	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+endif
 
 $(PYTHON_TOOLS): testdata/clients/requirements.txt lib/test/reach/testdata/requirements.txt scripts/requirements-lint.txt
 	python3 -m venv .tools/python
