@@ -34,6 +34,10 @@ linters:
       # A fuzz target skips an input, and not a test.
       - linters: [forbidigo]
         path: fuzz_test\.go$|^lib/test/sbtest/need\.go$
+      # A test's few lines of text read best when added with +=.
+      - linters: [modernize]
+        text: ^stringsbuilder
+        path: _test\.go$
 formatters:
   enable: [gofmt, goimports]
   settings:

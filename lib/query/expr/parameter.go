@@ -17,7 +17,7 @@ const (
 // parameters says what each name in a function's usage accepts. Each returns the argument
 // as the function needs it.
 var parameters = map[string]func(Expr) (Expr, error){
-	"value":     func(e Expr) (Expr, error) { return Settled(e), nil },
+	"value":     func(e Expr) (Expr, error) { return Settled(e), nil }, //nolint:unparam // the map gives the signature
 	"condition": AsCondition,
 	"text":      asText,
 	"number":    asNumber,
