@@ -31,7 +31,8 @@ const candidateRows = 1000
 const unindexedTime = "occurred_at || ''"
 
 // List returns the rows that f chooses, newest first. In our stores its time does not grow with the
-// log, however rare the status or the tool. A search reads the rows between Since and Until.
+// log, however rare the status or the tool. A search reads the rows between Since and Until or,
+// with a status other than success, only those that have it.
 func (r *Reader) List(ctx context.Context, f Filter) (rows []Row, err error) {
 	if r, err = r.upToDate(ctx); err != nil {
 		return nil, err
@@ -104,6 +105,10 @@ func (s selection) condition(format Format, n int) (where string, args []any) {
 		return format.MatchSQL, args
 	}
 	where = inRange + " AND ($5 = '' OR status = $5) AND ($6 = '' OR tool_name = $6)"
+	if s.status != "" && s.status != string(envelope.Success) {
+		// Most calls succeed, so the index has far fewer rows of any other status than the range has.
+		where += " AND id IN (SELECT id FROM mcp_audit WHERE status = $5 AND id >= $1 AND id < $2)"
+	}
 	for _, w := range s.words {
 		args = append(args, w.likePattern())
 		where += " AND " + w.condition(format, len(args))

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,9 +24,9 @@ func search(t *testing.T, s testStore) {
 		{Arguments: `{"name":"tax"}`, Columns: touching("orders", "total_tax"), LinkID: "5f1c9a"},
 		{Arguments: `{"where":"rate \u003c 5%"}`, Columns: touching("back_orders", "total")},
 		{Arguments: `{"filters":[{"column":"city","op":"eq","value":"\u00c9vry \u0070aid"}]}`, Columns: touching("Order Lines", "Größe")},
-		{Arguments: `{"cut":"revenue sh…`, ErrorKind: envelope.PIIBlocked, Categories: catalog.Health},
+		{Arguments: `{"cut":"revenue sh…`, Status: envelope.Refused, ErrorKind: envelope.PIIBlocked, Categories: catalog.Health},
 	} {
-		e.Tool, e.Status = "query", envelope.Success
+		e.Tool, e.Status = "query", cmp.Or(e.Status, envelope.Success)
 		s.addAt(vectorTime, e)
 	}
 	for f, want := range map[Filter]string{
@@ -53,6 +54,10 @@ func search(t *testing.T, s testStore) {
 		{Search: "tax", Status: envelope.Empty}:  "[]",
 		{Search: "tax", Tool: "query", Limit: 1}: "[2]",
 		{Search: "ö", Limit: 1}:                  "[4]",
+
+		{Search: "revenue", Status: envelope.Success}:            "[1]",
+		{Search: "revenue", Status: envelope.Refused}:            "[5]",
+		{Search: "revenue", Status: envelope.Refused, Before: 5}: "[]",
 	} {
 		if f.Limit == 0 {
 			f.Limit = 9
