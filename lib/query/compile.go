@@ -82,6 +82,7 @@ type Compiled struct {
 	statement, shown *sql.Statement
 	checks           []check
 	isLight          bool
+	suitsWorkers     bool
 }
 
 // Compile compiles a request. Its error is an [*envelope.Error].
@@ -96,7 +97,7 @@ func (c *Compiler) Compile(req request.Call) (*Compiled, error) {
 	if !q.isLight && q.isRuinous(fast.Query().In) {
 		return nil, c.refuse(req, q.tooCostly())
 	}
-	q.statement = sql.Print(fast)
+	q.statement, q.suitsWorkers = sql.Print(fast), rewrite.SuitsWorkers(fast.Query().In)
 	q.shown = q.statement
 	if fast.HidesRows() {
 		q.shown = sql.PrintForTenant(fast)
@@ -223,6 +224,8 @@ type Query struct {
 	ReadsDate, ReadsTime bool
 	// IsLight is set if it is sure to end at once, by its shape and the sizes of its tables.
 	IsLight bool
+	// SuitsWorkers is as in [rewrite.SuitsWorkers].
+	SuitsWorkers bool
 
 	// screened holds, for each place in a row, the screened columns that its text is made from.
 	screened [][]catalog.ColumnID
@@ -270,7 +273,7 @@ func (c *Compiler) print(small plan.Query) (Query, error) {
 // to tell whether there are more. It may end with columns that only [Compiled.Answer] reads.
 func (q *Compiled) Query() Query {
 	run := q.compiler.newQuery(q.checked, q.statement, (*sql.Statement).Probe)
-	run.IsLight = q.isLight
+	run.IsLight, run.SuitsWorkers = q.isLight, q.suitsWorkers
 	run.Indexes, run.ExactKeys, run.NotNull = q.statement.Indexes, q.statement.ExactKeys, q.statement.NotNull
 	for _, o := range q.bound.Last().Shown() {
 		run.screened = append(run.screened, q.screenedSources(nil, o))

@@ -83,6 +83,24 @@ func TestSparseWindowsAreNotSwept(t *testing.T) {
 	}
 }
 
+func TestWorkersSuitARollupOfManyRowsEach(t *testing.T) {
+	_, agent := shop(t)
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"}).RowEstimate = 1e6
+	compiler := query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{})}
+	const rollup = `{"let":["customer.n = count(order.*)"],"select":["avg(customer.n)"]}`
+	for _, c := range []struct {
+		request   string
+		customers int64
+		want      bool
+	}{{rollup, 1e5, true}, {rollup, 5e5, false}, {`{"name":"revenue"}`, 1e5, false}} {
+		snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "customers"}).RowEstimate = c.customers
+		if got := sbtest.Must(compiler.CompileJSON([]byte(c.request))).Query().SuitsWorkers; got != c.want {
+			t.Errorf("with %d customers, %s suits workers: %v", c.customers, c.request, got)
+		}
+	}
+}
+
 // shop serves the database that the golden files are of.
 func shop(t *testing.T) (*pgtest.DB, *agenttest.Agent) {
 	db := pgtest.New(t)

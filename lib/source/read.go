@@ -27,8 +27,8 @@ type Query struct {
 	Params []string
 	// Timeout limits the query. With 0, only the server's own limit applies.
 	Timeout time.Duration
-	// IsLight is as in [Limits].
-	IsLight bool
+	// IsLight and SuitsWorkers are as in [Limits].
+	IsLight, SuitsWorkers bool
 	// Tagged is what the SQL reads. If any of it is no longer what was tagged, the read fails as schema drift.
 	Tagged Tagged
 	// Indexes lists the unique indexes that the SQL relies on. If one no
@@ -43,7 +43,9 @@ type Query struct {
 	Checks []Statement
 }
 
-func (q Query) limits() Limits { return Limits{Timeout: q.Timeout, IsLight: q.IsLight} }
+func (q Query) limits() Limits {
+	return Limits{Timeout: q.Timeout, IsLight: q.IsLight, SuitsWorkers: q.SuitsWorkers}
+}
 
 // A Result holds a query's rows.
 type Result struct {
@@ -90,8 +92,9 @@ func (db *DB) Read(ctx context.Context, q Query) (*Result, error) {
 func (db *DB) readAll(ctx context.Context, limits Limits, statements []Statement) ([][][]*string, *Error) {
 	if limits.IsLight && (limits.Timeout == 0 || limits.Timeout > lightTimeout) {
 		// It may hold the connection that is kept free, but only for as long as it seems light.
-		began := time.Now()
-		results, err := db.readOnce(ctx, Limits{Timeout: lightTimeout, LockTimeout: lightLockTimeout, IsLight: true}, statements)
+		began, brief := time.Now(), limits
+		brief.Timeout, brief.LockTimeout = lightTimeout, lightLockTimeout
+		results, err := db.readOnce(ctx, brief, statements)
 		if err == nil || ctx.Err() != nil || !err.Locked() && (!err.ranOutOfTime() || time.Since(began) < lightTimeout) {
 			return results, err
 		}
@@ -199,6 +202,8 @@ type Limits struct {
 	Qualified bool
 	// IsLight says that the statements should end at once, and so need not queue behind long ones.
 	IsLight bool
+	// SuitsWorkers says that they gain from parallel workers even where Postgres does not expect it.
+	SuitsWorkers bool
 }
 
 // batchSize bounds what is in flight, and so what outlives a cancellation.

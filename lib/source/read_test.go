@@ -84,6 +84,15 @@ func TestValuesKeepOnlyTheRolesZoneAndDateOrder(t *testing.T) {
 	}, `2026-01-31 23:30:00+09|2026-02-01|P1DT2H|0.30000000000000004|\xc3a9|NULL||{"a\"\\,","NULL"}`)
 }
 
+func TestOnlyTheDefaultCostOfWorkersIsLowered(t *testing.T) {
+	pg := pgtest.New(t)
+	db, q := open(t, pg.URL), Query{SQL: "SELECT current_setting('parallel_tuple_cost')", SuitsWorkers: true}
+	expect(t, db, q, "0.01")
+	expect(t, db, Query{SQL: q.SQL}, "0.1")
+	pg.Exec(t, "ALTER DATABASE "+pg.Name+" SET parallel_tuple_cost = 5")
+	expect(t, db, q, "5")
+}
+
 func TestFailuresHaveKindsAndNoValues(t *testing.T) {
 	pg := pgtest.New(t)
 	url := pg.Role(t, "analyst")

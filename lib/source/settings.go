@@ -31,6 +31,10 @@ var fixedSettings = []setting{
 const watchClient = `CASE WHEN pg_catalog.current_setting('client_connection_check_interval', true) = '0' AND pg_catalog.version() LIKE '%-linux%'
   THEN pg_catalog.set_config('client_connection_check_interval', '1000', true) END`
 
+// cheapHandover tells the planner about what it takes a parallel worker to hand over a row. Its default
+// is ten times that. A value that the operator has chosen stands.
+const cheapHandover = `CASE pg_catalog.current_setting('parallel_tuple_cost') WHEN '0.1' THEN pg_catalog.set_config('parallel_tuple_cost', '0.01', true) END`
+
 func (l Limits) settings() []setting {
 	settings := append(slices.Clip(fixedSettings), setting{"lock_timeout", strconv.FormatInt(max(l.LockTimeout.Milliseconds(), 1), 10)})
 	if l.Timeout > 0 {
@@ -48,7 +52,11 @@ const defaultsHash = `(SELECT pg_catalog.concat(pg_catalog.sum(pg_catalog.hashte
 
 // settingsSQL returns the statement that sets up a transaction. Its first column is [defaultsHash].
 func (l Limits) settingsSQL() string {
-	return "SELECT " + defaultsHash + ", " + setConfig(l.settings()) + ", " + watchClient
+	sql := "SELECT " + defaultsHash + ", " + setConfig(l.settings()) + ", " + watchClient
+	if l.SuitsWorkers {
+		sql += ", " + cheapHandover
+	}
+	return sql
 }
 
 var errDefaultsChanged = &Error{Kind: envelope.SourceUnavailable, text: "the role's settings keep changing"}

@@ -42,7 +42,8 @@ func (c *call) read(ctx context.Context, q query.Query, timeout time.Duration) (
 // SourceQuery returns a compiled query as package source runs it.
 func SourceQuery(q query.Query, timeout time.Duration) source.Query {
 	run := source.Query{
-		SQL: q.SQL, Params: q.Params, Timeout: timeout, IsLight: q.IsLight, Indexes: q.Indexes, ExactKeys: q.ExactKeys, NotNull: q.NotNull,
+		SQL: q.SQL, Params: q.Params, Timeout: timeout, IsLight: q.IsLight, SuitsWorkers: q.SuitsWorkers,
+		Indexes: q.Indexes, ExactKeys: q.ExactKeys, NotNull: q.NotNull,
 		Tagged: source.Tagged{Catalog: q.Catalog, Tag: q.Guard.Tag, Tables: q.Tables, Columns: q.Columns},
 	}
 	for _, check := range q.Checks {
