@@ -204,8 +204,12 @@ var (
 	// Bit sets one of 64 bits, the same for equal values. BitOr gathers those, and BitCount then
 	// says how many distinct values there are at least.
 	Bit      = internal(Function{Usage: "bit(x)", Strict: true, signature: returns(Bigint)})
-	BitOr    = internal(Function{Usage: "bit_or(x)", Kind: Aggregate, IgnoresRepeats: true, signature: returns(Bigint)})
+	BitOr    = internal(Function{Usage: "bit_or(x)", Kind: Aggregate, IgnoresRepeats: true, signature: widest(0)})
 	BitCount = internal(Function{Usage: "bit_count(x)", Strict: true, signature: returns(Bigint)})
+	// Bloom makes a Bloom filter of one list of values, and BitOr merges those. InBloom is true of each
+	// list that went into a filter, and of few others.
+	Bloom   = internal(Function{Usage: "bloom(x…)", signature: returns(Type{})})
+	InBloom = internal(Function{Usage: "in bloom(filter, x…)", signature: returns(Boolean)})
 
 	AnyRows = internal(Function{Usage: "any rows()", Kind: GroupOnly, Tells: TellsCount, IgnoresRepeats: true, signature: returns(Boolean)})
 )

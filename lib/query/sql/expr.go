@@ -157,6 +157,10 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 		return phrase{"1::bigint << (" + hash(arg(0), c.Args[0]) + " & 63)", operatorLevel}
 	case expr.BitCount:
 		return atom("bit_count(" + arg(0).at(atomLevel) + "::bit(64))")
+	case expr.Bloom:
+		return atom("set_bit(0::bit(65536), " + p.bloomSlot(c.Args, in) + ", 1)")
+	case expr.InBloom:
+		return phrase{"get_bit(" + arg(0).sql + ", " + p.bloomSlot(c.Args[1:], in) + ") = 1", comparisonLevel}
 	case expr.AnyRows:
 		return phrase{"count(*) > 0", comparisonLevel}
 	}
@@ -167,6 +171,15 @@ func (p *printer) call(c *expr.Call, in *scope) phrase {
 		return p.overRows(c, in)
 	}
 	return atom(c.Func.Name + "(" + p.list(in, c.Args...) + ")")
+}
+
+// bloomSlot writes which bit of a Bloom filter stands for some values.
+func (p *printer) bloomSlot(values []expr.Expr, in *scope) string {
+	hashes := make([]string, len(values))
+	for i, value := range values {
+		hashes[i] = "coalesce(" + hash(p.expr(value, in), value) + ", 0)"
+	}
+	return strings.Join(hashes, " # ") + " & 65535"
 }
 
 // hash writes an integer that is the same for equal values. The hash of a row serves any type, and is slower.
