@@ -69,6 +69,8 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	}
 	// A closed stderr must not kill the calls that are not yet on the record.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// A commit of the log keeps its processor while it waits for the disk, which would leave a core idle.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	ballast := make([]byte, ballastBytes)
 	defer runtime.KeepAlive(ballast)
 	session, end := context.WithCancel(ctx)

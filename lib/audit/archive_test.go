@@ -187,7 +187,7 @@ func archiveForEver() {
 	log := sbtest.Must(Location{URLEnv: cli.URLEnv(os.Getenv("AUDIT_TEST_URL_ENV"))}.Open(ctx, os.Getenv("AUDIT_TEST_PATH")))
 	for {
 		fmt.Println(sbtest.Must(log.Archive(ctx, time.Now(), ArchiveDirs{Named: os.Getenv("AUDIT_TEST_ARCHIVE")})))
-		_ = log.joinBatch(ctx, slices.Repeat([]Entry{sample(0)}, 20)...) // Archive would fail too
+		_ = log.commit(ctx, slices.Repeat([]record{sample(0).record()}, 20)...) // Archive would fail too
 	}
 }
 

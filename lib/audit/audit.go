@@ -93,12 +93,10 @@ func (e Entry) Fingerprint() Hash {
 	return sha256.Sum256(append(b, `,"v":"`+fingerprintVersion+`"}`...))
 }
 
-// record returns the entry's row, all but its chain hash.
-func (e Entry) record(id int64, at time.Time) record {
+// record returns the entry's row, short of what depends on its place in the log: its id, time and chain hash.
+func (e Entry) record() record {
 	fingerprint := e.Fingerprint()
 	r := record{
-		colID:                 id,
-		colOccurredAt:         formatTime(at),
 		colSource:             clip(e.Source, maxName),
 		colCaller:             optional(e.Caller, maxName),
 		colTool:               clip(e.Tool, maxName),

@@ -81,13 +81,26 @@ func (s testStore) add(n int) {
 	for i := range entries {
 		entries[i] = sample(i)
 	}
-	sbtest.Check(s, s.log.joinBatch(s.Context(), entries...))
+	sbtest.Check(s, s.log.commit(s.Context(), recordsOf(entries)...))
+}
+
+func recordsOf(entries []Entry) (records []record) {
+	for _, e := range entries {
+		records = append(records, e.record())
+	}
+	return records
+}
+
+func recordAt(e Entry, id int64, at time.Time) record {
+	r := e.record()
+	r[colID], r[colOccurredAt] = id, formatTime(at)
+	return r
 }
 
 // addAt adds a row as if the clock showed the given time.
 func (s testStore) addAt(at time.Time, e Entry) {
 	s.Helper()
-	s.addRecord(e.record(0, at))
+	s.addRecord(recordAt(e, 0, at))
 }
 
 // addRecord chains a row as it is.

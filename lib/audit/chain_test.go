@@ -44,7 +44,7 @@ func TestDocumentedVector(t *testing.T) {
 	}
 	h, head, got := hasher{layout: ourLayout}, Hash{}, ""
 	for i, e := range entries {
-		r := e.record(int64(i+1), vectorTime.Add(time.Duration(i)*time.Second))
+		r := recordAt(e, int64(i+1), vectorTime.Add(time.Duration(i)*time.Second))
 		head, _ = h.next(head, &r)
 		got += string(h.buf[len(head):]) + "\n" + head.String() + "\n"
 	}
@@ -60,7 +60,7 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 		every = append(every, byte(c))
 	}
 	for i, odd := range []string{string(every), "\x00", "a\x00b", "\xff\xfe", "\xed\xa0\x80", "\u2028<&>/é", "007", `\u0000"`} {
-		r := sample(0).record(0, time.Now())
+		r := recordAt(sample(0), 0, time.Now())
 		r[colTool], r[colCaller], r[colArguments], r[colSQL] = odd, odd, odd, odd // as format 1 kept them
 		s.addRecord(r)
 		row, err := s.reader().Get(t.Context(), int64(i+3))

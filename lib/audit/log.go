@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"sb/lib/cli/batch"
 	"sb/lib/serve/envelope"
 )
 
@@ -23,9 +24,7 @@ type Log struct {
 	database database
 	tokens   tokenCache
 
-	mu      sync.Mutex // guards waiting
-	waiting *batch
-
+	commits batch.Queue[record, struct{}]
 	writing sync.Mutex // held around database.write
 }
 
@@ -61,74 +60,50 @@ type change struct {
 	unchanged error
 }
 
-// A batch is the entries that arrived during one commit. They share the next.
-type batch struct {
-	entries []Entry
-	once    sync.Once
-	err     error
-}
-
 // Append adds a row, which is durable once it returns nil. After an error no data may be given
 // out, though the row may exist. It carries on if ctx ends: a cancelled call is on the record too.
 func (l *Log) Append(ctx context.Context, e Entry) error {
 	if err := e.validate(); err != nil {
 		return err
 	}
-	return l.joinBatch(ctx, e)
+	return l.commit(context.WithoutCancel(ctx), e.record())
 }
 
 // Check returns the error that [Log.Append] would meet now, and writes nothing. It lets a server
 // refuse to start, and say whether it is ready. It shares a transaction with the calls and checks
 // that arrive beside it, and returns when ctx ends.
 func (l *Log) Check(ctx context.Context) error {
-	done := make(chan error, 1)
-	go func() { done <- l.joinBatch(ctx) }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return writeError(ctx.Err())
-	}
+	return l.commit(ctx)
 }
 
-func (l *Log) joinBatch(ctx context.Context, entries ...Entry) error {
-	l.mu.Lock()
-	if l.waiting == nil {
-		l.waiting = &batch{}
-	}
-	b := l.waiting
-	b.entries = append(b.entries, entries...)
-	l.mu.Unlock()
-
-	b.once.Do(func() {
+// commit writes records in the next transaction, with all others that have arrived by then.
+func (l *Log) commit(ctx context.Context, records ...record) error {
+	_, err := l.commits.Do(ctx, func(all []record) (struct{}, error) {
 		l.writing.Lock()
 		defer l.writing.Unlock()
-		l.mu.Lock()
-		l.waiting = nil
-		l.mu.Unlock()
-		b.err = l.Explain(writeError(l.database.write(context.WithoutCancel(ctx), nil, chainOn(b.entries...))))
-	})
-	return b.err
+		return struct{}{}, l.database.write(context.WithoutCancel(ctx), nil, chainOn(all...))
+	}, records...)
+	return l.Explain(writeError(err))
 }
 
 // commitChange makes a change and adds its row, or does neither.
 func (l *Log) commitChange(ctx context.Context, c change, e Entry) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	return l.Explain(l.database.write(ctx, &c, chainOn(e)))
+	return l.Explain(l.database.write(ctx, &c, chainOn(e.record())))
 }
 
-// chainOn returns the function that makes entries the next rows of a log.
-func chainOn(entries ...Entry) func(end) ([]record, error) {
+// chainOn returns the function that makes records the next rows of a log.
+func chainOn(records ...record) func(end) ([]record, error) {
 	return func(at end) ([]record, error) {
 		h := hasher{layout: ourLayout, buf: make([]byte, 0, 2048)}
 		head, err := at.head(&h)
 		if err != nil {
 			return nil, err
 		}
-		records := make([]record, len(entries))
-		for i, e := range entries {
-			records[i] = e.record(head.id+1, at.now)
+		now := formatTime(at.now)
+		for i := range records {
+			records[i][colID], records[i][colOccurredAt] = head.id+1, now
 			hash, _ := h.next(head.hash, &records[i])
 			records[i][colChainHash], head = hash[:], link{head.id + 1, hash}
 		}

@@ -124,7 +124,7 @@ func TestTheServersRoleCanOnlyAppend(t *testing.T) {
 	wantError(t, err, "the role that ran it")
 	wantError(t, reader.Check(t.Context()), "permission denied")
 
-	outOfOrder := sample(0).record(9, time.Now())
+	outOfOrder := recordAt(sample(0), 9, time.Now())
 	outOfOrder[colChainHash] = make([]byte, 32)
 	wantError(t, server.database.write(t.Context(), nil, func(end) ([]record, error) { return []record{outOfOrder}, nil }), "append-only")
 	for _, accident := range []string{"UPDATE mcp_audit SET status = 'empty'", "DELETE FROM mcp_audit", "TRUNCATE mcp_audit"} {

@@ -97,7 +97,7 @@ func AppendTx(ctx context.Context, tx *sql.Tx, e Entry) error {
 	}
 	w, err := upgradedWriter(ctx, tx)
 	if err == nil {
-		_, err = w.append(ctx, tx, chainOn(e))
+		_, err = w.append(ctx, tx, chainOn(e.record()))
 	}
 	return writeError(err)
 }

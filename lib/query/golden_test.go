@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -33,7 +34,7 @@ func TestGolden(t *testing.T) {
 			var cases []string
 			for line := range strings.Lines(want) {
 				if request, ok := strings.CutPrefix(line, requestMark); ok {
-					cases = append(cases, line+transcript(agent.Call(t, agenttest.ToolOf(request), request)))
+					cases = append(cases, line+askRepeatedly(t, agent, request))
 				}
 			}
 			got := strings.Join(cases, "\n")
@@ -46,6 +47,23 @@ func TestGolden(t *testing.T) {
 			}
 		})
 	}
+}
+
+// askRepeatedly returns the transcript of a call. Later calls share what was compiled for the first,
+// and must get the same.
+func askRepeatedly(t *testing.T, agent *agenttest.Agent, request string) string {
+	ask := func() string { return transcript(agent.Call(t, agenttest.ToolOf(request), request)) }
+	first := ask()
+	var repeats sync.WaitGroup
+	for range 2 {
+		repeats.Go(func() {
+			if diff := cmp.Diff(first, ask()); diff != "" {
+				t.Errorf("%s (-first +repeated)\n%s", request, diff)
+			}
+		})
+	}
+	repeats.Wait()
+	return first
 }
 
 // transcript writes an answer as its SQL, with the rest in comments.

@@ -41,6 +41,9 @@ func (c *Compiler) Mask(call request.Call) request.Call {
 // MaskDefinition is like [Compiler.Mask], for an expression in a definition, which an agent is
 // to be shown. The entity owns its bare names, and may be nil.
 func (c *Compiler) MaskDefinition(owner *model.Entity, text string) string {
+	if text == "" {
+		return ""
+	}
 	return (&masker{Compiler: c, owner: owner, shown: map[string]bool{}}).argument(request.Text{Value: &text})
 }
 

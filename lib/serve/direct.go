@@ -72,10 +72,12 @@ var noHandshakeFields = strings.Join([]string{
 
 // Response returns the message with which the SDK would give a reply.
 func (c DirectCall) Response(reply tools.Reply) []byte {
-	fields := ""
+	b := make([]byte, 0, 5*len(reply.JSON)/2+256) // it stands there twice, once with escapes
+	b = append(b, `{"jsonrpc":"2.0","id":`+c.id.Raw+`,"result":{"content":[{"type":"text","text":`...)
+	b = append(gjson.AppendJSONString(b, string(reply.JSON)), `}],"structuredContent":`...)
+	b = append(b, reply.JSON...)
 	if c.NoHandshake {
-		fields = noHandshakeFields
+		b = append(b, noHandshakeFields...)
 	}
-	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`+c.id.Raw+`,"result":{"content":[{"type":"text","text":`), envelope.Marshal(string(reply.JSON)),
-		[]byte(`}],"structuredContent":`), reply.JSON, []byte(fields+"}}"))
+	return append(b, "}}"...)
 }

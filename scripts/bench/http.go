@@ -90,18 +90,20 @@ func (r *rig) overHTTP() {
 
 	r.std.Notef("timing")
 	table, calls := cli.NewTable(r.std.Out, "", "DBHUB", "SB", "RATIO"), 0
-	const revision = "2026-07-28"
-	for step, kind := range []string{"one call, repeated", "each call new"} {
-		sb.step, dbhub.step = int64(step), int64(step)
-		calls += sb.warmUp(revision)
-		dbhub.warmUp(revision)
+	for _, c := range []struct {
+		name, revision string
+		step           int64
+	}{{"one call, repeated", "2026-07-28", 0}, {"the same in 2025-11-25", "2025-11-25", 0}, {"each call new", "2026-07-28", 1}} {
+		sb.step, dbhub.step = c.step, c.step
+		calls += sb.warmUp(c.revision)
+		dbhub.warmUp(c.revision)
 		var theirs, ours []load
 		for range rounds { // in turns, so that other work on the machine hits both alike
-			theirs, ours = append(theirs, dbhub.load(revision, busyClients)), append(ours, sb.load(revision, busyClients))
+			theirs, ours = append(theirs, dbhub.load(c.revision, busyClients)), append(ours, sb.load(c.revision, busyClients))
 			calls += ours[len(ours)-1].calls
 		}
 		a, b := middle(theirs), middle(ours)
-		table.Row(kind+": calls a second", fmt.Sprintf("%.0f", a.perSecond), fmt.Sprintf("%.0f", b.perSecond), fmt.Sprintf("%.1f", b.perSecond/a.perSecond))
+		table.Row(c.name+": calls a second", fmt.Sprintf("%.0f", a.perSecond), fmt.Sprintf("%.0f", b.perSecond), fmt.Sprintf("%.1f", b.perSecond/a.perSecond))
 		table.Row(timeRow("  99th percentile", a.p99, b.p99)...)
 		table.Row(timeRow("  server's CPU for each call", a.serverCPU, b.serverCPU)...)
 		table.Row(timeRow("  Postgres's CPU for each call", a.postgresCPU, b.postgresCPU)...)

@@ -75,10 +75,13 @@ func load(dir string) (*Encoder, error) {
 	return e, nil
 }
 
+// allCores is read at the start, since a server then asks for more processors than it has cores.
+var allCores = runtime.GOMAXPROCS(0)
+
 // Question returns the unit vector of a text. It uses several cores, unless
 // other questions need them.
 func (e *Encoder) Question(text string) []float32 {
-	cores := max(1, runtime.GOMAXPROCS(0)/int(e.questions.Add(1)))
+	cores := max(1, allCores/int(e.questions.Add(1)))
 	defer e.questions.Add(-1)
 	return e.encode(e.vocabulary.tokenize(text, questionTokens), cores)
 }

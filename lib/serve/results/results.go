@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"sb/lib/cli/batch"
 	"sb/lib/query"
 	"sb/lib/serve/envelope"
 	"sb/lib/source"
@@ -81,7 +82,8 @@ type Cache struct {
 	bytes int
 	// misses counts the times since the last reuse that the database was asked, and had changed.
 	misses int
-	prober prober
+	// probes ask for the database's version.
+	probes batch.Queue[struct{}, source.Version]
 }
 
 // NewCache returns an empty one.
@@ -118,8 +120,8 @@ func (c *Cache) Verified(ctx context.Context, db *source.DB, key Key, q query.Qu
 	var now source.Version
 	var err error
 	if covers {
-		now, err = c.prober.version(ctx, func(ctx context.Context) (source.Version, error) {
-			v, _, err := db.Version(ctx, timeout, nil)
+		now, err = c.probes.Do(ctx, func([]struct{}) (source.Version, error) {
+			v, _, err := db.Version(context.WithoutCancel(ctx), timeout, nil)
 			return v, err
 		})
 	} else {

@@ -13,43 +13,27 @@ import (
 
 // compute answers a call of query or of get_metric.
 func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, error) {
-	req, err := query.Parse[C](arguments)
-	if err := c.load(); err != nil {
-		c.record((*query.Compiler)(nil).Mask(req))
-		return envelope.Envelope{}, err
-	}
-	c.record(c.Mask(req))
+	p, err := prepare[C](c, arguments)
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	compiled, err := c.Compile(req)
-	if err != nil {
-		return envelope.Envelope{}, c.offerView(req, err)
-	}
-	out, err := c.outcome(compiled)
+	out, err := c.outcome(p)
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	c.addNearValues(compiled, &out)
-	out.View = c.newLink(req)
-	env, rows := compiled.Answer(out)
+	c.addNearValues(p, &out)
+	out.View = c.newLink(p.request)
+	env, rows := p.Answer(out)
 	c.entry.Rows = &rows
 	return env, nil
 }
 
-// recordQuery returns the query of a compiled call, and puts it in the audit row.
-func (c *call) recordQuery(compiled *query.Compiled) query.Query {
-	q := compiled.Query()
-	c.entry.SQL, c.entry.Categories, c.entry.Anchor, c.entry.Columns = q.SQL, compiled.Categories(), compiled.Anchor(), compiled.Columns()
-	return q
-}
-
-// run puts the query of a compiled call to the database.
-func (c *call) run(compiled *query.Compiled, q query.Query) (*results.Run, error) {
+// run puts a call's query to the database.
+func (c *call) run(p *prepared) (*results.Run, error) {
 	began := time.Now()
-	result, masked, err := c.read(c.ctx, q, c.service.Timeout)
+	result, masked, err := c.read(c.ctx, p.query, c.service.Timeout)
 	if err != nil {
-		return nil, c.explain(compiled, err)
+		return nil, c.explain(p.Compiled, err)
 	}
 	return results.NewRun(result, masked, began), nil
 }

@@ -26,12 +26,15 @@ const (
 
 // addNearValues finds real values like each value that matches no row, in the call or in the
 // definitions behind it, and those that would match too in another letter case.
-func (c *call) addNearValues(compiled *query.Compiled, out *query.Outcome) {
+func (c *call) addNearValues(p *prepared, out *query.Outcome) {
+	nothing := len(out.Rows) == 0 || p.Empty(out.Rows)
+	if !nothing && p.declaredSuspects == nil && !slices.ContainsFunc(p.suspects, query.Suspect.Textual) {
+		return
+	}
 	ctx, cancel := context.WithTimeout(c.ctx, nearBudget)
 	defer cancel()
 	out.NearValues = map[string][]json.RawMessage{}
-	nothing := len(out.Rows) == 0 || compiled.Empty(out.Rows)
-	for _, s := range compiled.Suspects() {
+	for _, s := range p.suspects {
 		if !nothing && !s.Textual() || ctx.Err() != nil {
 			continue
 		}
@@ -45,7 +48,7 @@ func (c *call) addNearValues(compiled *query.Compiled, out *query.Outcome) {
 		out.Unmatched = c.showNear(out.NearValues, s, meant) || out.Unmatched
 		out.OtherCase = c.showNear(out.NearValues, s, s.OtherCases(known)) || out.OtherCase
 	}
-	for s, meant := range c.misspelt(compiled) {
+	for s, meant := range c.misspelt(p.declaredSuspects) {
 		if c.showNear(out.NearValues, s, meant) {
 			out.Misspelt = append(out.Misspelt, s.Comparison)
 		}
@@ -67,11 +70,11 @@ func (c *call) showNear(near map[string][]json.RawMessage, s query.Suspect, valu
 
 // misspelt yields each comparison in the call's definitions that has a value which is not found in
 // the data, with the real values like it. One that is like none may only be yet to occur.
-func (c *call) misspelt(compiled *query.Compiled) iter.Seq2[query.Suspect, []string] {
+func (c *call) misspelt(suspects []query.Suspect) iter.Seq2[query.Suspect, []string] {
 	return func(yield func(query.Suspect, []string) bool) {
 		ctx, cancel := context.WithTimeout(c.ctx, nearBudget)
 		defer cancel()
-		for _, s := range compiled.DeclaredSuspects() {
+		for _, s := range suspects {
 			var meant []string
 			// The call itself has just run, so a peek that fails is too slow, and would hold up each later call.
 			known := cachedOrRetried(ctx, c, s.Distinct(nearKnown, nearRows), keepValues, firstColumn)

@@ -8,13 +8,13 @@ import (
 	"regexp"
 	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"sb/lib/audit"
 	"sb/lib/catalog"
+	"sb/lib/cli/batch"
 	"sb/lib/cli/text"
 	"sb/lib/index/shape"
 	"sb/lib/policy/identity"
@@ -67,8 +67,9 @@ type Indexing struct{ Catalog, Vectors <-chan struct{} }
 type Service struct {
 	Config
 
-	mu    sync.Mutex
-	state *state
+	// refreshes check whether the state is still current. Only they touch it.
+	refreshes batch.Queue[struct{}, *state]
+	state     *state
 }
 
 // New returns a service that has not yet read the store.

@@ -29,10 +29,15 @@ type state struct {
 	anchors  func() map[string][]string
 	examples func() *exampleIndex
 	values   valueCache
-	// results is shared by the states of all roles, so that one bound holds for them all.
-	results *results.Cache
+	caches
 	// reportedMasks holds the columns whose masking is in the audit log.
 	reportedMasks sync.Map
+}
+
+// caches are shared by the states of all roles, so that one bound holds for them all.
+type caches struct {
+	prepared *preparedCache
+	results  *results.Cache
 }
 
 // Check reads the store and the policy, so that a server can refuse to start.
@@ -62,8 +67,10 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 		return st, nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	return s.refreshes.Do(ctx, func([]struct{}) (*state, error) { return s.refresh(ctx) })
+}
+
+func (s *Service) refresh(ctx context.Context) (*state, error) {
 	var last *store.View
 	if s.state != nil {
 		last = s.state.view
@@ -75,7 +82,7 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	if view == last {
 		return s.state, nil
 	}
-	kept := results.NewCache()
+	kept := caches{newPreparedCache(), results.NewCache()}
 	s.state = s.newState(view, kept)
 	s.state.roles = map[*semantic.Role]func() *state{}
 	if p := view.Definitions.Policy; p != nil {
@@ -86,8 +93,8 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	return s.state, nil
 }
 
-func (s *Service) newState(view *store.View, kept *results.Cache) *state {
-	st := &state{view: view, results: kept, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows, MaxCost: s.MaxCost}}
+func (s *Service) newState(view *store.View, kept caches) *state {
+	st := &state{view: view, caches: kept, Compiler: &query.Compiler{Model: view.Model, Guard: view.Guard, MaxRows: s.MaxRows, MaxCost: s.MaxCost}}
 	st.index = sync.OnceValue(func() *search.Index { return search.NewIndex(st.Model, st.redacted) })
 	st.links = sync.OnceValue(func() map[*catalog.Table][]link { return findLinks(st.Model) })
 	st.anchors = sync.OnceValue(st.Model.Def.Anchors)

@@ -26,12 +26,11 @@ const maxLinkedBytes = 64 << 10
 
 // newLink returns a link to the call's answer, or "", and seals the call in its audit row.
 func (c *call) newLink(req request.Call) string {
-	arguments := envelope.Marshal(req)
-	if c.service.LinkPrefix == nil || len(arguments) > maxLinkedBytes {
+	if c.service.LinkPrefix == nil {
 		return ""
 	}
-	prefix := c.service.LinkPrefix()
-	if prefix == "" {
+	arguments, prefix := envelope.Marshal(req), c.service.LinkPrefix()
+	if prefix == "" || len(arguments) > maxLinkedBytes {
 		return ""
 	}
 	secret := viewlink.New()
@@ -161,12 +160,13 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	if err != nil {
 		return nil, c.withholdQuestion(asked, err)
 	}
-	run, err := c.run(compiled, c.recordQuery(compiled)) // and no such run is kept
+	p := c.newPrepared(req, compiled)
+	run, err := c.run(p) // and no such run is kept
 	if err != nil {
 		return nil, err
 	}
 	out := c.outcomeOf(run)
-	c.addNearValues(compiled, &out) // the agent may have had to guess how a value is spelled
+	c.addNearValues(p, &out) // the agent may have had to guess how a value is spelled
 	answer := &Answer{Sheet: compiled.Sheet(out), Database: c.entry.Source, Private: asked.Status == envelope.Refused}
 	answer.Notes = append(answer.Notes, c.caveats.notes(answer.Rows)...)
 	answer.AskedAt = asked.Time()
