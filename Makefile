@@ -16,7 +16,7 @@ GOLANGCI_LINT = .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 PYTHON_TOOLS  = .tools/python/.installed
 NODE_CLIENT   = testdata/clients/node_modules/.package-lock.json
 
-.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-http bench-peers bench-scale bench-sql bench-tpch clean
+.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-features bench-http bench-peers bench-scale bench-sql bench-tpch clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -76,6 +76,9 @@ score-search: build
 
 bench: build
 	go run ./scripts/bench
+
+bench-features: build
+	go run ./scripts/bench features
 
 bench-http: build
 	go run -trimpath ./scripts/bench http

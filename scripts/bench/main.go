@@ -20,6 +20,7 @@ func main() {
 		Setup:   on((*rig).compare),
 		Subcommands: []*cli.Command{
 			{Name: "scale", Summary: "Time every command and tool at two sizes.", Setup: on((*rig).scale)},
+			{Name: "features", Summary: "Time a question for each feature through stdio, HTTP and the shell, at two sizes.", Setup: on((*rig).features)},
 			{Name: "peers", Summary: "Time questions beside plain SQL, DBHub and Malloy, which it installs into a scratch folder.", Setup: on((*rig).besidePeers)},
 			{Name: "http", Summary: "Time sb-mcp --listen beside DBHub, which it installs into a scratch folder.", Setup: on((*rig).overHTTP)},
 		},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -147,11 +148,13 @@ func (s *session) askSB(q sales.Question) (total time.Duration, values []string)
 	}
 }
 
+var midnight = regexp.MustCompile(`T00:00:00(\.000)?Z$`)
+
 // valuesOf returns those of all the rows, with dates as Postgres writes them.
 func valuesOf(rows gjson.Result) (values []string) {
 	for _, row := range rows.Array() {
 		for _, value := range row.ForEach {
-			values = append(values, strings.TrimSuffix(value.String(), "T00:00:00.000Z"))
+			values = append(values, midnight.ReplaceAllString(value.String(), ""))
 		}
 	}
 	return values
