@@ -44,6 +44,8 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.NarrowTests, `{"let":["order.labels = count(label.*)"],"from":"customer","select":["id"],"where":"country = 'FR' and exists(order where labels > 0)"}`, `    FROM "public"."customers"`},
 		{rewrite.FilterRollups, `{` + lets + `,"select":["count(order.*)"],"where":"customer.n > 1"}`, "HAVING count(*) >"},
 		{rewrite.MaterializeRollups, `{"let":["customer.clicks = count(click.*)"],"select":["avg(customer.clicks)"]}`, "MATERIALIZED"},
+		{rewrite.MaterializeRollups, `{"let":["customer.first = min(order.placed_at)","customer.later = count(order.*) filter (where order.placed_at > customer.first)"],` +
+			`"select":["count(customer.first)","sum(customer.later)"]}`, `FROM "order_figures"` + "\n)"},
 		{rewrite.BareBounds, `{"select":["order.id"],"where":"date(placed_at) = '2026-01-05'","time_zone":"Pacific/Kiritimati"}`, `"order"."placed_at" >=`},
 		{rewrite.BareBounds, `{"select":["stock.units"],"where":"timestamptz '2026-01-31 00:00Z' >= day"}`, `"stock"."day" <=`},
 		{rewrite.BareBounds, `{"select":["order.id"],"where":"date_trunc('month', placed_at) = '2026-02-01'","time_zone":"Asia/Tokyo"}`, `"order"."placed_at" <=`},
@@ -83,7 +85,7 @@ func TestSparseWindowsAreNotSwept(t *testing.T) {
 	}
 }
 
-func TestWorkersSuitARollupOfManyRowsEach(t *testing.T) {
+func TestWorkersSuitManyRowsToAKey(t *testing.T) {
 	_, agent := shop(t)
 	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
 	snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"}).RowEstimate = 1e6
@@ -93,7 +95,7 @@ func TestWorkersSuitARollupOfManyRowsEach(t *testing.T) {
 		request   string
 		customers int64
 		want      bool
-	}{{rollup, 1e5, true}, {rollup, 5e5, false}, {`{"name":"revenue"}`, 1e5, false}} {
+	}{{rollup, 1e5, true}, {rollup, 5e5, false}, {`{"select":["customer.id","revenue"]}`, 1e5, true}, {`{"name":"revenue"}`, 1e5, false}} {
 		snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "customers"}).RowEstimate = c.customers
 		if got := sbtest.Must(compiler.CompileJSON([]byte(c.request))).Query().SuitsWorkers; got != c.want {
 			t.Errorf("with %d customers, %s suits workers: %v", c.customers, c.request, got)

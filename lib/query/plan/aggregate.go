@@ -25,6 +25,8 @@ type Aggregate struct {
 	proof            Proof
 	row              *Column
 	byKeys           bool
+	// rollup is set if it computes that for all rows.
+	rollup expr.Expr
 }
 
 // ErrRepeatedRows reports an aggregate over rows in which a join may have repeated
@@ -84,6 +86,15 @@ func (a *Aggregate) ByKeys() *Aggregate {
 // IsByKeys reports whether the aggregate was marked by [Aggregate.ByKeys].
 func (a *Aggregate) IsByKeys() bool { return a.byKeys }
 
+// Repeats reports whether two aggregates have the same rows, column by column, since they compute the same
+// rollup. That happens where one computed column is read both by a call and by another such column.
+func (a *Aggregate) Repeats(b *Aggregate) bool {
+	return a.rollup != nil && b.rollup != nil && expr.Same(a.rollup, b.rollup)
+}
+
+// Columns returns those of the groups, and then those of the measures.
+func (a *Aggregate) Columns() []*Column { return Columns(slices.Concat(a.groups, a.measures)) }
+
 // Joined returns what [Measure] made the aggregate of. It is false unless the anchor is the
 // scan that all else is joined to.
 func (a *Aggregate) Joined() (Joined, bool) {
@@ -113,6 +124,9 @@ func (a *Aggregate) WithMeasures(measures ...Assignment) *Aggregate { return a.w
 func (a *Aggregate) with(in Step, measures []Assignment) *Aggregate {
 	b := MustAggregate(in, a.anchor, a.groups, measures)
 	b.row, b.byKeys = a.row, a.byKeys
+	if len(measures) == len(a.measures) {
+		b.rollup = a.rollup
+	}
 	return b
 }
 

@@ -117,7 +117,8 @@ func (v view) rollup(r *model.Rollup) expr.Expr {
 		inner.rows.Keep(inner.place(r.Where))
 		inner.trusts = true
 		measure := Assign(r.Of.Call.Func.Name, inner.place(r.Of.Call))
-		q.rows, q.result = Measure(*inner.rows, keys, []Assignment{measure}).ByKeys(), measure.Column
+		all := Measure(*inner.rows, keys, []Assignment{measure}).ByKeys()
+		all.rollup, q.rows, q.result = r, all, measure.Column
 	})
 	if !v.rows.reads(q.rows) {
 		join := &Join{Right: q.rows, KeepsUnmatched: true}

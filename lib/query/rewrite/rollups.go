@@ -140,43 +140,18 @@ func materialized(right plan.Step) plan.Step {
 	if filter, ok := right.(*plan.Filter); ok {
 		inner = filter.In
 	}
-	if e := largeRollupOf(inner); e != nil {
-		return &plan.Shared{Name: e.Name + "_figures", In: right, Materialized: true}
+	if a, ok := inner.(*plan.Aggregate); ok && a.IsByKeys() {
+		if e := largeAnchorOf(a); e != nil {
+			return &plan.Shared{Name: e.Name + "_figures", In: right, Materialized: true}
+		}
 	}
 	return right
 }
 
-// largeRollupOf returns the entity whose rows a step aggregates, if it is a rollup of many rows.
-func largeRollupOf(s plan.Step) *model.Entity {
-	if a, ok := s.(*plan.Aggregate); ok && a.IsByKeys() {
-		if joined, ok := a.Joined(); ok && joined.Anchor.Entity.Table.RowEstimate >= fewestRows {
-			return joined.Anchor.Entity
-		}
+// largeAnchorOf returns the entity whose rows are aggregated, if they are many.
+func largeAnchorOf(a *plan.Aggregate) *model.Entity {
+	if joined, ok := a.Joined(); ok && joined.Anchor.Entity.Table.RowEstimate >= fewestRows {
+		return joined.Anchor.Entity
 	}
 	return nil
-}
-
-// SuitsWorkers reports whether a plan has large rollups, and each makes one row of many. Postgres
-// tends to compute those on one core, since it overrates what parallel workers spend on handing
-// over their groups. One core is better only where the groups are nearly as many as the rows.
-func SuitsWorkers(root plan.Step) (suits bool) {
-	for step := range plan.Walk(root) {
-		e := largeRollupOf(step)
-		if e == nil {
-			continue
-		}
-		groups := 1.0
-		for _, g := range step.(*plan.Aggregate).Groups() {
-			key, ok := expr.Unwrapped(g.Value).(*plan.Column)
-			if !ok || key.Stored == nil {
-				return false
-			}
-			groups *= rowsOfKey(key)
-		}
-		if groups*leastShrink > float64(e.Table.RowEstimate) {
-			return false
-		}
-		suits = true
-	}
-	return suits
 }

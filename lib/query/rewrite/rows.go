@@ -63,7 +63,7 @@ func offeredBy(s plan.Step) func(*plan.Column) bool {
 	case *plan.Filter, *plan.Shared:
 		return offeredBy(s.Inputs()[0])
 	case *plan.Aggregate:
-		columns := plan.Columns(slices.Concat(s.Groups(), s.Measures()))
+		columns := s.Columns()
 		return func(c *plan.Column) bool { return slices.Contains(columns, c) }
 	}
 	return func(c *plan.Column) bool { return c.Scan == s }

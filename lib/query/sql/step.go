@@ -20,6 +20,8 @@ type printer struct {
 	// with lists the shared steps, each after those that it reads.
 	with   []source
 	shared map[*plan.Shared]source
+	// aggregates lists those of them that a later one may repeat.
+	aggregates []*plan.Shared
 	// groups holds what each column that is a group was grouped by.
 	groups map[*plan.Column]expr.Expr
 	// numbered holds the scans whose rows must be told apart in the SQL.
@@ -118,6 +120,11 @@ func (p *printer) share(s *plan.Shared) source {
 	if from, ok := p.shared[s]; ok {
 		return from
 	}
+	if copied := p.repeated(s); copied != nil {
+		from := source{rows: copied, alias: p.aliases.fresh(s.Name), shared: true}
+		p.shared[s], p.with = from, append(p.with, from)
+		return from
+	}
 	rows := p.relation(s.In)
 	if q, ok := rows.(*selection); ok && s.Materialized && q.site.kind == onShards && !q.needsMerge {
 		p.shared[s] = q.asSource() // each shard computes its own, once
@@ -129,7 +136,27 @@ func (p *printer) share(s *plan.Shared) source {
 	}
 	from := source{rows: rows, alias: p.aliases.fresh(s.Name), shared: true, materialized: s.Materialized || p.citus}
 	p.shared[s], p.with = from, append(p.with, from)
+	if _, ok := s.In.(*plan.Aggregate); ok && !p.citus {
+		p.aggregates = append(p.aggregates, s)
+	}
 	return from
+}
+
+// repeated returns a selection from an earlier shared step that has the same rows, or nil if none has.
+func (p *printer) repeated(s *plan.Shared) *selection {
+	a, ok := s.In.(*plan.Aggregate)
+	for _, earlier := range p.aggregates {
+		if original := earlier.In.(*plan.Aggregate); ok && a.Repeats(original) {
+			q := p.newSelection(nil, p.shared[earlier])
+			q.scope = new(scope)
+			for i, c := range a.Columns() {
+				q.define(q.from, plan.Assignment{Column: c, Value: original.Columns()[i]})
+				p.groups[c] = p.groups[original.Columns()[i]]
+			}
+			return q
+		}
+	}
+	return nil
 }
 
 // table returns the source that reads a scan's table, and notes what that relies on.
