@@ -41,6 +41,9 @@ func (g *Guesser) Matches(t *catalog.Table, c *catalog.Column) []Match {
 	}
 	var matches []Match
 	for _, convention := range conventions {
+		if convention.evidence == SharedKeyName { // which tells of no key, and may fit every table
+			continue
+		}
 		found := len(matches)
 		for _, targets := range convention.find(g, r) {
 			if len(matches) > found { // a later group matches less of the name
@@ -64,7 +67,7 @@ func (g *Guesser) Matches(t *catalog.Table, c *catalog.Column) []Match {
 func byStrength(a, b Match) int { return cmp.Compare(b.Strength, a.Strength) }
 
 func (g *Guesser) matchesIn(r reference, target *tableName, evidence Evidence) (matches []Match) {
-	if evidence == SharedKeyName || evidence == NounAndLabel && target.Schema != r.table.Schema {
+	if evidence == NounAndLabel && target.Schema != r.table.Schema {
 		return nil
 	}
 	columns, byName := g.columnsFor(r, target, evidence)
