@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sb/lib/query/bind"
-	"sb/lib/query/expr"
 	"sb/lib/query/plan"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
@@ -23,26 +22,7 @@ func (q *Compiled) flag(row []*string, c *plan.Column) bool {
 
 // isOther reports whether a value is a group of which the row, being the pool, has no one value.
 func (q *Compiled) isOther(row []*string, o *bind.Output) bool {
-	return q.flag(row, q.checked.Query().Pooled) && q.cells.Pools(o.Value) && isGroup(o.Value)
-}
-
-// isGroup reports whether an expression is made of groups alone.
-func isGroup(e expr.Expr) bool {
-	for node := range expr.Walk(e) {
-		switch node := node.(type) {
-		case bind.Reading, *bind.Total:
-			return false
-		case *bind.Output:
-			if !isGroup(node.Value) {
-				return false
-			}
-		case *expr.Call:
-			if node.Over != nil {
-				return false
-			}
-		}
-	}
-	return true
+	return q.flag(row, q.checked.Query().Pooled) && q.cells.IsPooledGroup(o.Value)
 }
 
 // isIncomplete reports whether cells that are too small to show may hold some of what was asked

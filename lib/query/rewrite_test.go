@@ -26,6 +26,7 @@ func TestEachRewriteAlone(t *testing.T) {
 		Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), Rewrites: []rewrite.Rule{},
 	}
 	const lets = `"let":["customer.n = count(order.*)","customer.paid = count(order.*) filter (where order.state = 'paid')"]`
+	const steps = `"let":["customer.first = min(order.placed_at)","customer.later = count(order.*) filter (where order.placed_at > customer.first)"]`
 	thenShareCells := func(s plan.Step) plan.Step { return rewrite.ShareCells(rewrite.SweepWindows(s)) }
 	for _, c := range []struct {
 		rule          rewrite.Rule
@@ -41,11 +42,11 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.ShrinkBranches, `{"from":"customer","select":["id"],"where":"order.state = 'paid'"}`, "EXISTS"},
 		{rewrite.ShareRollups, `{` + lets + `,"select":["customer.id","customer.n","customer.paid"]}`, "FILTER (WHERE"},
 		{rewrite.NarrowRollups, `{` + lets + `,"select":["customer.id","customer.n"],"where":"customer.country = 'FR'"}`, "EXISTS"},
+		{rewrite.NarrowRollups, `{` + steps + `,"select":["sum(customer.later)"],"where":"customer.country = 'FR'"}`, `"customer"."id" = "order_2"."customer_id"`},
 		{rewrite.NarrowTests, `{"let":["order.labels = count(label.*)"],"from":"customer","select":["id"],"where":"country = 'FR' and exists(order where labels > 0)"}`, `    FROM "public"."customers"`},
 		{rewrite.FilterRollups, `{` + lets + `,"select":["count(order.*)"],"where":"customer.n > 1"}`, "HAVING count(*) >"},
 		{rewrite.MaterializeRollups, `{"let":["customer.clicks = count(click.*)"],"select":["avg(customer.clicks)"]}`, "MATERIALIZED"},
-		{rewrite.MaterializeRollups, `{"let":["customer.first = min(order.placed_at)","customer.later = count(order.*) filter (where order.placed_at > customer.first)"],` +
-			`"select":["count(customer.first)","sum(customer.later)"]}`, `FROM "order_figures"` + "\n)"},
+		{rewrite.MaterializeRollups, `{` + steps + `,"select":["count(customer.first)","sum(customer.later)"]}`, `FROM "order_figures"` + "\n)"},
 		{rewrite.BareBounds, `{"select":["order.id"],"where":"date(placed_at) = '2026-01-05'","time_zone":"Pacific/Kiritimati"}`, `"order"."placed_at" >=`},
 		{rewrite.BareBounds, `{"select":["stock.units"],"where":"timestamptz '2026-01-31 00:00Z' >= day"}`, `"stock"."day" <=`},
 		{rewrite.BareBounds, `{"select":["order.id"],"where":"date_trunc('month', placed_at) = '2026-02-01'","time_zone":"Asia/Tokyo"}`, `"order"."placed_at" <=`},

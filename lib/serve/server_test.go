@@ -141,7 +141,7 @@ func TestRevisionsWithAHandshake(t *testing.T) {
 	for asked, want := range map[string]string{"2024-11-05": "2024-11-05", "2025-03-26": "2025-03-26", "2025-06-18": "2025-06-18", "2025-11-25": "2025-11-25", "1999-01-01": "2025-11-25"} {
 		s := agenttest.Start(t, r.env)
 		hello := s.Request(t, "initialize", `{"protocolVersion":"`+asked+`","capabilities":{},"clientInfo":{"name":"host","version":"1"}}`).Get("result")
-		if hello.Get("protocolVersion").Str != want || hello.Get("serverInfo.name").Str != "schemabrain" || hello.Get("instructions").Str != tools.NewOffer(false).Instructions {
+		if hello.Get("protocolVersion").Str != want || hello.Get("serverInfo.name").Str != "schemabrain" || hello.Get("instructions").Str != tools.NewOffer(false, true).Instructions {
 			t.Errorf("%s: %s", asked, hello)
 		}
 		list := s.Request(t, "tools/list", "{}")
@@ -172,7 +172,7 @@ func TestDeclaredMetricsOnly(t *testing.T) {
 		}
 	}
 	s := agenttest.Start(t, r.env)
-	if got := s.Request(t, "server/discover", "{"+newMeta+"}").Get("result.instructions").Str; got != tools.NewOffer(true).Instructions {
+	if got := s.Request(t, "server/discover", "{"+newMeta+"}").Get("result.instructions").Str; got != tools.NewOffer(true, true).Instructions {
 		t.Errorf("server/discover gives the instructions %q", got)
 	}
 	sbtest.Check(t, os.Remove(store.PolicyPath(r.store)))

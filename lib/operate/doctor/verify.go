@@ -50,7 +50,7 @@ func (e *checkup) verify(ctx context.Context) {
 	}
 	defer session.Close()
 	listed, err := session.ListTools(ctx, nil)
-	if offered := len(tools.NewOffer(e.view.Guard.DeclaredOnly).Tools); err != nil || len(listed.Tools) != offered {
+	if offered := len(tools.NewOffer(e.view.Guard.DeclaredOnly, true).Tools); err != nil || len(listed.Tools) != offered {
 		e.add(name, Fail, fmt.Sprintf("the server does not list its %d tools", offered), "install sb-mcp and sb-doctor from one release")
 		return
 	}

@@ -93,6 +93,28 @@ func (r *Readings) Pools(e expr.Expr) bool {
 	return false
 }
 
+// IsPooledGroup reports whether an expression is made of groups alone, and the pool has no value of it.
+func (r *Readings) IsPooledGroup(e expr.Expr) bool { return r.Pools(e) && isGroup(e) }
+
+// isGroup reports whether an expression is made of groups alone.
+func isGroup(e expr.Expr) bool {
+	for node := range expr.Walk(e) {
+		switch node := node.(type) {
+		case bind.Reading, *bind.Total:
+			return false
+		case *bind.Output:
+			if !isGroup(node.Value) {
+				return false
+			}
+		case *expr.Call:
+			if node.Func.Kind != expr.Scalar {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // A reader reads the measures of one call.
 type reader struct {
 	*Readings

@@ -92,6 +92,15 @@ func (a *Aggregate) Repeats(b *Aggregate) bool {
 	return a.rollup != nil && b.rollup != nil && expr.Same(a.rollup, b.rollup)
 }
 
+// Narrowed returns a rollup of fewer rows. It repeats only those that were narrowed for the same reason.
+func (a *Aggregate) Narrowed(rows Joined, reason ...expr.Expr) *Aggregate {
+	b := Measure(rows, a.groups, a.measures).ByKeys()
+	if a.rollup != nil {
+		b.rollup = expr.Row.Of(append([]expr.Expr{a.rollup}, reason...)...)
+	}
+	return b
+}
+
 // Columns returns those of the groups, and then those of the measures.
 func (a *Aggregate) Columns() []*Column { return Columns(slices.Concat(a.groups, a.measures)) }
 

@@ -74,6 +74,9 @@ func (p *planner) anchor(e *model.Entity) *plan.Scan {
 
 // read returns a bound expression in terms of the rows' columns.
 func (p *planner) read(e expr.Expr) expr.Expr {
+	if p.pooled != nil {
+		e = expr.Rewrite(e, p.apartFromNull)
+	}
 	return expr.Replace(e, func(leaf expr.Expr) expr.Expr { return cmp.Or(p.leaves[leaf], leaf) })
 }
 
@@ -126,13 +129,13 @@ func (p *planner) reread(st *bind.Stage) {
 		groups, bound = append(groups, plan.Assign("key", p.read(k.Value))), append(bound, k.Value)
 		p.leaves[k] = groups[len(groups)-1].Column
 	}
-	groups = p.withPoolKey(groups, bound)
 	for _, e := range st.Exprs() {
 		for _, total := range expr.All[*bind.Total](e) {
 			measures = append(measures, plan.Assign(total.Call.Func.Name, p.read(total.Call)))
 			p.leaves[total] = total.Call.OrDefault(measures[len(measures)-1].Column)
 		}
 	}
+	groups = p.withPoolKey(groups, bound)
 	p.rows, p.order = plan.MustAggregate(p.rows, result, groups, measures), expr.Ascending(plan.Exprs(plan.Columns(groups)...)...)
 }
 

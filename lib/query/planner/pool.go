@@ -36,6 +36,31 @@ func poolKey(reading *cells.Reading, s *pass) expr.Expr {
 	return expr.Bool(false)
 }
 
+// apartFromNull returns a call that would take the pool for the NULL group in a form that does not, and
+// nil for anything else. The pool's groups are unknown, and so is whatever is computed from them.
+func (p *planner) apartFromNull(e expr.Expr) expr.Expr {
+	call, ok := e.(*expr.Call)
+	if !ok {
+		return nil
+	}
+	choosesAmong := call.Func == expr.Case || call.Func == expr.And || call.Func == expr.Or
+	within := func() *expr.Call {
+		return call.Map(func(operand expr.Expr) expr.Expr { return expr.Rewrite(operand, p.apartFromNull) })
+	}
+	switch {
+	case p.cells.IsPooledGroup(call):
+		return expr.If(expr.Not.Of(p.pooled), call)
+	case call.Func.Kind == expr.Scalar && !choosesAmong && slices.ContainsFunc(call.Args, p.cells.IsPooledGroup):
+		return expr.If(expr.Not.Of(p.pooled), within())
+	case call.Over != nil && slices.ContainsFunc(call.Over.Partition, p.cells.Pools):
+		window := within()
+		over := *window.Over
+		over.Partition = append(slices.Clip(over.Partition), p.pooled)
+		return window.OverWindow(&over)
+	}
+	return nil
+}
+
 // finishCells settles what a reading is where it has no rows. From cells, that is 0 only if the pool
 // cannot hold any. An open figure has no value in the pool's row.
 func (p *planner) finishCells() {

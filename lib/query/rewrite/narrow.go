@@ -10,26 +10,41 @@ import (
 // NarrowRollups computes a rollup only for the rows that a filter keeps, as far as that can be
 // told without it: the average of one brand's parts needs no other's sales.
 func NarrowRollups(s plan.Step) plan.Step {
-	return narrowLinks(s, func(l *link, wanted func(plan.Step, []expr.Expr) plan.Step) plan.Step {
-		a := rollupOf(l)
-		if a == nil {
-			return l.right
+	filter := plan.NewTest("filter") // stands for this one
+	return narrowLinks(s, func(l *link, wanted narrowing) plan.Step {
+		if a := rollupOf(l); a != nil {
+			return narrowed(a, wanted, append(l.reads(), filter))
 		}
-		joined, ok := a.Joined()
-		if !ok {
-			return a
-		}
-		rows := wanted(joined.Rows, plan.Values(a.Groups()))
-		if rows == joined.Rows {
-			return a
-		}
-		return plan.Measure(plan.Joined{Anchor: joined.Anchor, Rows: rows}, a.Groups(), a.Measures()).ByKeys()
+		return l.right
 	})
+}
+
+// A narrowing keeps, of some rows with a value for each of a link's keys, those that a row which
+// passes a filter can meet.
+type narrowing func(rows plan.Step, keys []expr.Expr) plan.Step
+
+// narrowed also narrows the rollups that a rollup reads by its own keys, as one step of a funnel reads the one before.
+func narrowed(a *plan.Aggregate, wanted narrowing, reason []expr.Expr) *plan.Aggregate {
+	joined, ok := a.Joined()
+	keys := plan.Values(a.Groups())
+	if !ok || wanted(joined.Rows, keys) == joined.Rows {
+		return a
+	}
+	if flat, ok := flatten(joined.Rows); ok {
+		for _, l := range flat.links {
+			if inner := rollupOf(l); inner != nil && slices.EqualFunc(l.reads(), keys, expr.Same) {
+				l.right = narrowed(inner, wanted, reason)
+				joined.Rows = flat.build()
+			}
+		}
+	}
+	joined.Rows = wanted(joined.Rows, keys)
+	return a.Narrowed(joined, reason...)
 }
 
 // NarrowTests likewise hands a filter down into an exists that has a rollup, for [NarrowRollups] to find there.
 func NarrowTests(s plan.Step) plan.Step {
-	return narrowLinks(s, func(l *link, wanted func(plan.Step, []expr.Expr) plan.Step) plan.Step {
+	return narrowLinks(s, func(l *link, wanted narrowing) plan.Step {
 		filter, isFilter := l.right.(*plan.Filter)
 		inner, ok := flatten(l.right)
 		if _, isTest := l.step.(*plan.SemiJoin); !isTest || !isFilter || !ok || !slices.ContainsFunc(inner.links, func(l *link) bool { return rollupOf(l) != nil }) {
@@ -39,17 +54,15 @@ func NarrowTests(s plan.Step) plan.Step {
 		for _, pair := range l.on {
 			keys = append(keys, pair.Right)
 		}
-		if narrowed, ok := wanted(filter.In, keys).(*plan.Filter); ok && narrowed != filter.In {
-			return plan.Where(narrowed.In, filter.Condition, narrowed.Condition)
+		if fewer, ok := wanted(filter.In, keys).(*plan.Filter); ok && fewer != filter.In {
+			return plan.Where(fewer.In, filter.Condition, fewer.Condition)
 		}
 		return l.right
 	})
 }
 
-// narrowLinks gives each link beneath a filter the right side that change returns for it. Change is
-// given a function which keeps, of some rows with a value for each of the link's keys, those
-// that a row which passes the filter can meet.
-func narrowLinks(s plan.Step, change func(l *link, wanted func(rows plan.Step, keys []expr.Expr) plan.Step) plan.Step) plan.Step {
+// narrowLinks gives each link beneath a filter the right side that change returns for it.
+func narrowLinks(s plan.Step, change func(l *link, wanted narrowing) plan.Step) plan.Step {
 	filter, ok := s.(*plan.Filter)
 	if !ok {
 		return s

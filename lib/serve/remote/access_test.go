@@ -137,6 +137,9 @@ func TestTokensAlone(t *testing.T) {
 	if got := r.Post(t.Context(), token, takings); !answered(got) {
 		t.Errorf("%+v", got)
 	}
+	if got := r.Post(t.Context(), token, requests[2]).Get("result.instructions").Str; got == "" || strings.Contains(got, "link") {
+		t.Errorf("answers have no links, and the instructions are %q", got)
+	}
 	if got := r.expectNothing(t, "", http.StatusUnauthorized, "bearer token").Header.Get("WWW-Authenticate"); got != `Bearer realm="schemabrain"` {
 		t.Errorf("the challenge is %s", got)
 	}

@@ -45,6 +45,10 @@ const meanSalaries = "Design|60000; Sales|50000; Support|40000; (other)|82221.4"
 
 func byDepartment(members string) string { return `{"group_by":["department.name"],` + members + `}` }
 
+func byGender(members string) string {
+	return `{"select":["employee.gender","count(*) as n"],` + members + `}`
+}
+
 func TestCells(t *testing.T) {
 	t.Parallel()
 	db := database(t, testdata(t, "company.sql"))
@@ -77,6 +81,12 @@ func TestCells(t *testing.T) {
 		{"order and limit", byDepartment(bySalary + `,"limit":2`), "(other)|82221.4; Design|60000"},
 		{"the pool is no NULL group", `{"select":["coalesce(department.name, 'none')","count(distinct employee.id)"],"where":"true","having":"payroll > 0","then":[{"distinct":true}]}`,
 			"Design|5; Sales|120; Support|70; (other)|5"},
+		{"nor does a later stage find it null", byGender(`"then":[{"select":["sum(n)"],"where":"gender is null"}]`), "0"},
+		{"nor in an aggregate", byGender(`"then":[{"select":["sum(n) filter (where coalesce(gender, 'f') = 'f')","sum(case when gender is null then n else 0 end)","sum(n)"]}]`), "94|0|200"},
+		{"nor through a column", byGender(`"then":[{"select":["case when gender = 'f' then 1 else 2 end as k","n"]},{"select":["sum(n)"],"where":"k = 2"}]`), "93"},
+		{"nor does having", byGender(`"having":"employee.gender is distinct from 'f'"`), "m|93"},
+		{"unless a figure settles the test", byGender(`"having":"employee.gender is null or n < 20"`), "(other)|13"},
+		{"a window keeps it apart", byGender(`"then":[{"select":["n","sum(n) over (partition by nullif(gender, 'f'))"]}]`), "94|94; 93|93; 13|13"},
 
 		{"a period that holds the breakdown's", `{"select":["sum(payslip.salary)"],"time_grain":"year",` + sales + `}`, "2026-01-01|72000000"},
 		{"windows over periods", `{"select":["sum(payslip.salary) as pay","prior(pay)","running(pay)"],"time_grain":"quarter","time_range":{"start":"2026-04-01","end":"2026-09-30"},` + sales + `}`,
