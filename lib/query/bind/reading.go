@@ -69,8 +69,9 @@ func (c *call) total(s *stageBinder, w calendar.Window, call semantic.WindowCall
 		if err != nil || s.stage.keyOf(value) == nil {
 			return w, request.Invalid("After its figure, total() takes the groups to keep, and each must be one of the call's.")
 		}
+		kept := s.stage.keyOf(value).Value
 		for i, k := range keys {
-			if expr.Same(k.Value, s.stage.keyOf(value).Value) {
+			if expr.Same(k.Value, kept) && namesAlike(k.Value, kept) {
 				keep |= 1 << i
 			}
 		}

@@ -234,14 +234,6 @@ func (s *stageBinder) results() (err error) {
 
 // orderKey binds one of order_by, where a number is the place of an item, as in SQL.
 func (s *stageBinder) orderKey(b expr.Binder, tree syntax.Node) (expr.Expr, error) {
-	// Two groups may be one column to the first aggregate and differ for another, so the name decides.
-	if name, ok := tree.(*syntax.Name); ok && len(name.Parts) > 1 {
-		for _, it := range s.items {
-			if own, ok := it.tree.(*syntax.Name); ok && own.String() == name.String() {
-				return s.value(it)
-			}
-		}
-	}
 	l, ok := tree.(*syntax.Literal)
 	if !ok {
 		return b.Value(tree)
@@ -304,12 +296,24 @@ func (st *Stage) addKey(value expr.Expr) *Key {
 	return st.Keys[len(st.Keys)-1]
 }
 
-// keyOf returns the first key that a value is, or is grouped as. It returns nil if there is none.
-func (st *Stage) keyOf(value expr.Expr) *Key {
-	if i := slices.IndexFunc(st.Keys, func(k *Key) bool { return k == value || expr.Same(k.Value, expr.Comparable(value)) }); i >= 0 {
-		return st.Keys[i]
+// keyOf returns the key that a value is, or is grouped as. It returns nil if there is none. Two groups may
+// be one column to the first aggregate and differ for another, so among such the names decide.
+func (st *Stage) keyOf(value expr.Expr) (found *Key) {
+	for _, k := range st.Keys {
+		switch {
+		case k == value:
+			return k
+		case !expr.Same(k.Value, expr.Comparable(value)):
+		case found == nil, !namesAlike(found.Value, value) && namesAlike(k.Value, value):
+			found = k
+		}
 	}
-	return nil
+	return found
+}
+
+// namesAlike reports whether two expressions call their columns by the same names.
+func namesAlike(a, b expr.Expr) bool {
+	return slices.EqualFunc(model.NamedIn(a), model.NamedIn(b), func(f, g *model.Field) bool { return slices.Equal(f.Name().Parts, g.Name().Parts) })
 }
 
 // useKeys writes the result in terms of the keys. A leaf that is a row's and no key goes to

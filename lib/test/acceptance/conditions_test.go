@@ -14,6 +14,8 @@ func TestPolymorphicKeys(t *testing.T) {
 		{"to-many", `{"from":"post","select":["topic","remark.id"]}`, "go|1; go|2; sql|4; css|null"},
 		{"a filter to-many", `{"select":["count(post.*)"],"where":"remark.votes >= 4"}`, "1"},
 		{"exists", `{"from":"video","select":["topic"],"where":"not exists(remark)"}`, "dogs"},
+		{"two groups that are one column to the first aggregate", `{"select":["post.remark.id","remark.id","count(post.*)","count(remark.*)","max(remark.id + 0) over (partition by remark.id) as own"],` +
+			`"where":"post.topic = 'go'","order_by":["remark.id desc"]}`, "1|2|0|1|2; 2|2|1|1|2; 1|1|1|1|1; 2|1|0|1|1"},
 		{"a let", `{"let":["post.score = votes"],"select":["post.topic","post.score"]}`, "go|3; sql|8; css|0"},
 	})
 }

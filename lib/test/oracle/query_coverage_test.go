@@ -97,11 +97,16 @@ func (s *stage) callFeatures(q *queryCall, rows []record) map[string]bool {
 		"exists in a column":         anyComputed(func(c *computation) bool { return hasExists(c.term) }),
 		"exists within exists":       slices.ContainsFunc(meanings[*subquery](terms...), func(q *subquery) bool { return hasExists(q.where) }),
 		"let":                        anyComputed(func(c *computation) bool { return c.isLet }),
-		"computed column":            anyComputed(func(c *computation) bool { return !c.isLet }),
-		"window in a column":         anyComputed(func(c *computation) bool { return hasWindow(c.term) }),
-		"frame of rows":              hasFrame("rows"),
-		"frame of groups":            hasFrame("groups"),
-		"frame of a range":           hasFrame("range"),
+		"aggregate that reads another": anyComputed(func(c *computation) bool {
+			return slices.ContainsFunc(meanings[reference](withMeaning[*rollup](c.term)...), func(r reference) bool {
+				return r.column.computed != nil && meanings[*rollup](r.column.computed.term) != nil
+			})
+		}),
+		"computed column":    anyComputed(func(c *computation) bool { return !c.isLet }),
+		"window in a column": anyComputed(func(c *computation) bool { return hasWindow(c.term) }),
+		"frame of rows":      hasFrame("rows"),
+		"frame of groups":    hasFrame("groups"),
+		"frame of a range":   hasFrame("range"),
 		"having before windows": anyStage(func(c *clauses) bool {
 			return !all(conjuncts(c.having), hasWindow) && slices.ContainsFunc(c.results(), hasWindow)
 		}),

@@ -144,11 +144,29 @@ func (w *world) newQuery(d dice) *queryCall {
 }
 
 func (w *world) newLets(d dice) (lets []*column) {
+	if d.chance(8) {
+		return w.newFunnel(d)
+	}
 	for i := range pick(d, 0, 0, 0, 0, 1, 1, 2, 3) {
 		c := retry(func() *column {
 			return writer{dice: d, world: w, lets: lets}.computedColumn(fmt.Sprint("let", i), pick(d, w.entities...))
 		})
 		c.computed.isLet, lets = true, append(lets, c)
+	}
+	return lets
+}
+
+// newFunnel returns up to three aggregates for the rows of one entity, each of which reads the one before.
+func (w *world) newFunnel(d dice) (lets []*column) {
+	e := pick(d, w.entities...)
+	for try := 0; try < 2000 && len(lets) < 3; try++ {
+		c, ok := attempt(func() *column {
+			return writer{dice: d, world: w, lets: lets}.computedColumn(fmt.Sprint("let", len(lets)), e)
+		})
+		readsLast := func(r reference) bool { return r.column == lets[len(lets)-1] }
+		if ok && meanings[*rollup](c.computed.term) != nil && (lets == nil || slices.ContainsFunc(meanings[reference](c.computed.term), readsLast)) {
+			c.computed.isLet, lets = true, append(lets, c)
+		}
 	}
 	return lets
 }
