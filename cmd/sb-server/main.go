@@ -9,7 +9,6 @@ import (
 	"flag"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"sb/lib/cli"
@@ -52,10 +51,6 @@ func setup(fs *flag.FlagSet) cli.Run {
 	return c.run
 }
 
-// ballastBytes are never touched, and so take no memory. They count as live, which lets as much
-// garbage gather: with a small catalog, a busy server would else collect many times a second.
-const ballastBytes = 8 << 20
-
 func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	if err := cmp.Or(c.remote.Check(), c.pages.Check(c.remote.OIDC.Issuer)); err != nil {
 		return err
@@ -69,10 +64,7 @@ func (c *command) run(ctx context.Context, std cli.Streams, _ []string) error {
 	}
 	// A closed stderr must not kill the calls that are not yet on the record.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// A commit of the log keeps its processor while it waits for the disk, which would leave a core idle.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	ballast := make([]byte, ballastBytes)
-	defer runtime.KeepAlive(ballast)
+	tuneRuntime()
 	session, end := context.WithCancel(ctx)
 	defer end()
 	tools, err := serve.Open(session, opts)

@@ -204,6 +204,8 @@ type Limits struct {
 	IsLight bool
 	// SuitsWorkers says that they gain from parallel workers even where Postgres does not expect it.
 	SuitsWorkers bool
+	// onlyVersion says that they read no table, so that most settings would only cost time.
+	onlyVersion bool
 }
 
 // batchSize bounds what is in flight, and so what outlives a cancellation.

@@ -15,10 +15,12 @@ type setting struct{ name, value string }
 
 func (s setting) literal() string { return "'" + strings.ReplaceAll(s.value, "'", "''") + "'" }
 
+var isoDates = setting{"DateStyle", "ISO"}
+
 // fixedSettings make values read and print alike under any role and server. The role keeps
 // its time zone and its order of day and month, since views and policies may rely on them.
 var fixedSettings = []setting{
-	{"DateStyle", "ISO"},
+	isoDates,
 	{"IntervalStyle", "iso_8601"},
 	{"extra_float_digits", "3"},
 	{"bytea_output", "hex"},
@@ -36,6 +38,9 @@ const watchClient = `CASE WHEN pg_catalog.current_setting('client_connection_che
 const cheapHandover = `CASE pg_catalog.current_setting('parallel_tuple_cost') WHEN '0.1' THEN pg_catalog.set_config('parallel_tuple_cost', '0.01', true) END`
 
 func (l Limits) settings() []setting {
+	if l.onlyVersion {
+		return []setting{isoDates}
+	}
 	settings := append(slices.Clip(fixedSettings), setting{"lock_timeout", strconv.FormatInt(max(l.LockTimeout.Milliseconds(), 1), 10)})
 	if l.Timeout > 0 {
 		settings = append(settings, setting{"statement_timeout", strconv.FormatInt(min(max(l.Timeout.Milliseconds(), 1), 1<<31-1), 10)})
@@ -52,7 +57,10 @@ const defaultsHash = `(SELECT pg_catalog.concat(pg_catalog.sum(pg_catalog.hashte
 
 // settingsSQL returns the statement that sets up a transaction. Its first column is [defaultsHash].
 func (l Limits) settingsSQL() string {
-	sql := "SELECT " + defaultsHash + ", " + setConfig(l.settings()) + ", " + watchClient
+	sql := "SELECT " + defaultsHash + ", " + setConfig(l.settings())
+	if !l.onlyVersion {
+		sql += ", " + watchClient
+	}
 	if l.SuitsWorkers {
 		sql += ", " + cheapHandover
 	}

@@ -49,7 +49,7 @@ func (db *DB) Version(ctx context.Context, timeout time.Duration, tables []*cata
 	if tables != nil { // first, so that an unchanged version shows that this too is of the same catalog
 		statements = append(statements, Statement{unversionedSQL, arrays(tables, func(t *catalog.Table) []string { return []string{t.SQL()} })})
 	}
-	results, err := db.readAll(ctx, Limits{Timeout: timeout, IsLight: true}, append(statements, Statement{SQL: versionSQL}))
+	results, err := db.readAll(ctx, Limits{Timeout: timeout, IsLight: true, onlyVersion: tables == nil}, append(statements, Statement{SQL: versionSQL}))
 	if err != nil {
 		return v, false, err
 	}

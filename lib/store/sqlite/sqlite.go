@@ -28,7 +28,7 @@ func init() {
 // than syncing one that is overwritten. An append touches few pages, so the
 // cache is small.
 const writeParams = "mode=rw&_txlock=immediate&_pragma=synchronous(full)" +
-	"&_pragma=wal_autocheckpoint(256)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-256)"
+	"&_pragma=wal_autocheckpoint(960)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-256)"
 
 // Create is like [Open], but first makes an empty file, with mode 0600, if
 // there is none.
