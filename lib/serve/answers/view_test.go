@@ -57,6 +57,20 @@ func TestWhichCallsGetALink(t *testing.T) {
 	}
 }
 
+func TestARepeatedCallGetsTheSameAnswerWithALinkOfItsOwn(t *testing.T) {
+	s := newShop(t)
+	view, links, answers := s.viewer(), map[string]bool{}, map[string]bool{}
+	for range 5 {
+		env := s.Call(t, "get_metric", `{"name":"revenue"}`)
+		link := env.Get("data.view").Str
+		links[link], answers[strings.Replace(env.Raw, link, "", 1)] = true, true
+		s.expect(view(link), http.StatusOK, "rows.#", "1")
+	}
+	if len(links) != 5 || len(answers) != 1 {
+		t.Errorf("five calls got the links %v and the answers %v", links, answers)
+	}
+}
+
 func TestThePageWarnsOfNamesakes(t *testing.T) {
 	s := newShop(t)
 	view := s.viewer()

@@ -17,13 +17,13 @@ func compute[C request.Call](c *call, arguments []byte) (envelope.Envelope, erro
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
-	out, err := c.outcome(p)
+	out, run, err := c.outcome(p)
 	if err != nil {
 		return envelope.Envelope{}, err
 	}
 	c.addNearValues(p, &out)
 	out.View = c.newLink(p.request)
-	env, rows := p.Answer(out)
+	env, rows := c.answerWith(p, out, run)
 	c.entry.Rows = &rows
 	return env, nil
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -22,6 +23,8 @@ type prepared struct {
 	key    query.Key
 	// The suspects are those of the call, and those of the definitions that it reads.
 	suspects, declaredSuspects []query.Suspect
+	// answer is the last plain one that it got.
+	answer atomic.Pointer[plainAnswer]
 }
 
 // A preparedKey holds all that compiling depends on, beside the store and the policy.
@@ -65,7 +68,10 @@ func prepare[C request.Call](c *call, arguments []byte) (*prepared, error) {
 // newPrepared takes a call whose arguments are in the audit row, and adds its query there.
 func (c *call) newPrepared(req request.Call, compiled *query.Compiled) *prepared {
 	q := compiled.Query()
-	p := &prepared{compiled, req, c.entry.Arguments, q, q.Key(), compiled.Suspects(), compiled.DeclaredSuspects()}
+	p := &prepared{
+		Compiled: compiled, request: req, logged: c.entry.Arguments, query: q, key: q.Key(),
+		suspects: compiled.Suspects(), declaredSuspects: compiled.DeclaredSuspects(),
+	}
 	c.recordPrepared(p)
 	return p
 }

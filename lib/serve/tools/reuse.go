@@ -1,15 +1,18 @@
 package tools
 
 import (
+	"bytes"
 	"time"
+	"weak"
 
 	"sb/lib/query"
+	"sb/lib/serve/envelope"
 	"sb/lib/serve/results"
+	"sb/lib/source"
 )
 
-// outcome returns the rows for an agent's call: those of an earlier run where they will do, and
-// else those of a new one.
-func (c *call) outcome(p *prepared) (query.Outcome, error) {
+// outcome returns the rows for an agent's call, and their run: an earlier one where that will do, and else a new one.
+func (c *call) outcome(p *prepared) (query.Outcome, *results.Run, error) {
 	key, cursor := results.Key{Role: c.entry.Role, Query: p.key}, p.Continues()
 	run := c.results.Pages(key, cursor)
 	if run == nil {
@@ -18,22 +21,57 @@ func (c *call) outcome(p *prepared) (query.Outcome, error) {
 	isDated := run != nil || cursor != ""
 	if db, err := c.service.Source(); run == nil && err == nil {
 		if run, err = c.results.Verified(c.ctx, db, key, p.query, c.service.Timeout); err != nil {
-			return query.Outcome{}, c.explain(p.Compiled, err)
+			return query.Outcome{}, nil, c.explain(p.Compiled, err)
 		}
 	}
 	if run == nil {
 		var err error
 		if run, err = c.run(p); err != nil {
-			return query.Outcome{}, err
+			return query.Outcome{}, nil, err
 		}
 		c.results.Keep(key, run)
 	}
 	out := c.outcomeOf(run)
 	out.IsDated, out.Digest = isDated, func() string { return c.results.KeepPages(key, run, p.Digest) }
 	if cursor != "" && cursor != out.Digest() {
-		return query.Outcome{}, p.LostCursor()
+		return query.Outcome{}, nil, p.LostCursor()
 	}
-	return out, nil
+	return out, run, nil
+}
+
+// A plainAnswer has all the rows of a run, and nothing that was looked up beside them. It holds for as long
+// as its basis does, and only its link is new each time.
+type plainAnswer struct {
+	basis   basis
+	status  envelope.Status
+	encoded []byte
+	link    string
+}
+
+type basis struct {
+	rows weak.Pointer[source.Result]
+	// quarterHour settles whether a period is over, in any time zone.
+	quarterHour int64
+	linkLength  int
+}
+
+// answerWith returns the answer to a call and the number of its rows. It encodes a plain one, unless
+// the last will do.
+func (c *call) answerWith(p *prepared, out query.Outcome, run *results.Run) (envelope.Envelope, int) {
+	if out.IsDated || len(out.NearValues) > 0 || c.caveats.maskedShapes != nil || c.caveats.drift != nil {
+		return p.Answer(out)
+	}
+	now := basis{weak.Make(run.Result), out.Time.Truncate(15 * time.Minute).Unix(), len(out.View)}
+	if last := p.answer.Load(); last != nil && last.basis == now {
+		c.encoded = bytes.Replace(last.encoded, []byte(last.link), []byte(out.View), 1)
+		return envelope.Envelope{Status: last.status}, len(out.Rows)
+	}
+	env, rows := p.Answer(out)
+	if env.Error == nil && rows == len(out.Rows) {
+		c.encoded = env.JSON()
+		p.answer.Store(&plainAnswer{now, env.Status, c.encoded, out.View})
+	}
+	return env, rows
 }
 
 func (st *state) maxAge() time.Duration {

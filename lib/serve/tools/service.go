@@ -104,6 +104,8 @@ type call struct {
 	began   time.Time
 	entry   audit.Entry
 	caveats caveats
+	// encoded is set by a tool that has encoded its answer itself.
+	encoded []byte
 }
 
 // Lookup returns the tool of that name, or nil.
@@ -206,8 +208,10 @@ func (c *call) answer(req Request) (env envelope.Envelope, encoded []byte) {
 		fail(err)
 		return env, encoded
 	}
-	env.Notes = append(env.Notes, c.caveats.notes(env.Data)...)
-	encoded = env.JSON()
+	if encoded = c.encoded; encoded == nil {
+		env.Notes = append(env.Notes, c.caveats.notes(env.Data)...)
+		encoded = env.JSON()
+	}
 	if len(encoded) > envelope.MaxBytes {
 		fail(invalid("The answer would be over %d KB. Ask for less.", envelope.MaxBytes/1000))
 	}
