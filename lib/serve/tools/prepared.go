@@ -44,7 +44,7 @@ func prepare[C request.Call](c *call, arguments []byte) (*prepared, error) {
 		c.record((*query.Compiler)(nil).Mask(req))
 		return nil, err
 	}
-	key := preparedKey{c.entry.Role, fmt.Sprintf("%q", map[string][]string(c.entry.Claims)), c.entry.Tool, string(arguments)}
+	key := preparedKey{c.entry.Role, fmt.Sprintf("%q", c.entry.Claims), c.entry.Tool, string(arguments)}
 	if p, ok := c.prepared.Get(key); ok {
 		c.recordPrepared(p)
 		return p, nil
