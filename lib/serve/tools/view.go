@@ -29,8 +29,12 @@ func (c *call) newLink(req request.Call) string {
 	if c.service.LinkPrefix == nil {
 		return ""
 	}
-	arguments, prefix := envelope.Marshal(req), c.service.LinkPrefix()
-	if prefix == "" || len(arguments) > maxLinkedBytes {
+	arguments := envelope.Marshal(req)
+	if len(arguments) > maxLinkedBytes {
+		return ""
+	}
+	prefix := c.service.LinkPrefix()
+	if prefix == "" {
 		return ""
 	}
 	secret := viewlink.New()
