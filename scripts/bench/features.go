@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -159,9 +158,7 @@ func (p project) output(line string) string { return strings.TrimSpace(p.execute
 
 // execute runs a program, and returns what it has printed. If it prints nothing, it must have failed.
 func (p project) execute(program string, args ...string) string {
-	cmd := exec.CommandContext(p.ctx, program, args...)
-	cmd.Dir, cmd.Env = p.dir, p.command("").Env
-	out, err := cmd.Output()
+	out, err := p.program(program, args...).Output()
 	if len(out) == 0 {
 		check(fmt.Errorf("%s %q prints nothing: %w", program, args, err))
 	}

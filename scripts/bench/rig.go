@@ -80,7 +80,11 @@ func (r *rig) project(database string) project {
 }
 
 func (p project) command(line string) *exec.Cmd {
-	cmd := exec.CommandContext(p.ctx, "bash", "-o", "pipefail", "-c", line)
+	return p.program("bash", "-o", "pipefail", "-c", line)
+}
+
+func (p project) program(name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(p.ctx, name, args...)
 	cmd.Dir = p.dir
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+p.url+p.database, "SCHEMABRAIN_EVENTS_PATH="+filepath.Join(p.dir, "events", "e.jsonl"))
 	return cmd

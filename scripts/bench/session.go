@@ -29,8 +29,7 @@ type session struct {
 
 // start runs a program that answers each line with one.
 func (p project) start(program string, args ...string) *session {
-	cmd := exec.CommandContext(p.ctx, program, args...)
-	cmd.Dir, cmd.Env = p.dir, p.command("").Env
+	cmd := p.program(program, args...)
 	s := &session{rig: p.rig, cmd: cmd, in: must(cmd.StdinPipe()), out: bufio.NewReaderSize(must(cmd.StdoutPipe()), 1<<20)}
 	check(cmd.Start())
 	return s
