@@ -15,8 +15,9 @@ GOLANGCI_LINT_VERSION = 2.12.2
 GOLANGCI_LINT = .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 PYTHON_TOOLS  = .tools/python/.installed
 NODE_CLIENT   = testdata/clients/node_modules/.package-lock.json
+BENCHMARKS    = $(addprefix bench-,features http links logs peers scale)
 
-.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench bench-features bench-http bench-peers bench-scale bench-sql bench-tpch clean
+.PHONY: build install dist image demo test test-race test-install test-oracle lint score-pii score-search bench $(BENCHMARKS) bench-sql bench-tpch clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -77,17 +78,8 @@ score-search: build
 bench: build
 	go run ./scripts/bench
 
-bench-features: build
-	go run ./scripts/bench features
-
-bench-http: build
-	go run -trimpath ./scripts/bench http
-
-bench-peers: build
-	go run ./scripts/bench peers
-
-bench-scale: build
-	go run ./scripts/bench scale
+$(BENCHMARKS): bench-%: build
+	go run ./scripts/bench $*
 
 bench-sql: build
 	go run ./scripts/bench-sql

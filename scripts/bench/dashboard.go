@@ -13,7 +13,7 @@ import (
 )
 
 // timeDashboard fetches pages while the dashboard is still verifying the log.
-func (p project) timeDashboard(report func(name, result string)) {
+func (p project) timeDashboard(report report) {
 	cmd := p.command("exec sb-dashboard --port 0 --no-open")
 	out := bufio.NewReader(must(cmd.StdoutPipe()))
 	check(cmd.Start())

@@ -8,13 +8,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
-
-	"sb/lib/audit"
-	"sb/lib/serve/envelope"
-	"sb/lib/store"
 )
 
 var nouns = strings.Fields("account shipment invoice project ticket product contract campaign device course " +
@@ -47,30 +40,6 @@ func tables(n, rows int) []string {
 }
 
 func (p project) storePath() string { return filepath.Join(p.dir, "schemabrain.db") }
-
-// fillLog adds n rows to our log, of which every other one has SQL.
-func (p project) fillLog(n int) {
-	st := must(store.Open(p.storePath()))
-	defer st.Close()
-	plain := audit.Entry{
-		Source: p.database, Caller: "bench 1", Tool: "describe_entity", Status: envelope.Success,
-		Arguments: `{"name":"invoice"}`, Duration: time.Millisecond, PolicyHash: strings.Repeat("5a", 32),
-	}
-	metric := plain
-	metric.Tool, metric.Anchor, metric.Rows, metric.Arguments = "get_metric", "invoice", new(12), `{"name":"total_revenue","time_grain":"month"}`
-	metric.SQL = strings.Repeat(`SELECT sum("invoice"."total") `, 12)
-	const writers = 1000 // so that many rows share each commit
-	var g errgroup.Group
-	for w := range writers {
-		g.Go(func() (err error) {
-			for i := w; i < n && err == nil; i += writers {
-				err = st.Log().Append(p.ctx, []audit.Entry{plain, metric}[w%2])
-			}
-			return err
-		})
-	}
-	check(g.Wait())
-}
 
 // fillTheirLog adds n rows to SchemaBrain's log, like its last but for the id.
 func (p project) fillTheirLog(n int) {

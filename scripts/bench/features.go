@@ -3,12 +3,10 @@
 package main
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -43,43 +41,35 @@ type feature struct {
 
 const asTenant = "--role shopkeeper --claim shop=7"
 
-// featureCommands are timed in this order, since some prepare for the next.
 var featureCommands = []string{
-	"sb-init --yes --no-embed --store-path drafted/schemabrain.db",
+	"mkdir drafted && sb-init --yes --no-embed --store-path drafted/schemabrain.db # sb-init --no-embed",
 	"sb-store policy --role shopkeeper",
 	"sb-store docs",
 	"sb-doctor",
-	`{ sb-mcp call query '{"select":["customer.email","revenue"],"order_by":["revenue desc"],"limit":10}' || true; } | grep -oP '"view":"\K[^"]+' >link # a refusal`,
-	`script -qec "sb-mcp view --csv $(<link)" /dev/null </dev/null # its answer`,
-	"sb-store token add reports --role analyst",
-	"sb-store backup backup.db",
-	"sb-audit refusals",
-	"sb-audit suggest",
-	"sb-audit archive --before 0s",
-	"sb-audit verify",
 }
 
 func (r *rig) features() {
 	questions := cli.NewTable(r.std.Out, "ORDERS", "QUESTION", "SQL", "STDIO", "HTTP", "SHELL", "HTTP/SQL")
-	commands := cli.NewTable(r.std.Out, "ORDERS", "COMMAND", "TIME", "MEMORY")
-	for _, size := range []int{10_000, 2_000_000} {
-		r.std.Notef("timing on %d orders", size)
-		p := r.project(fmt.Sprint("delivery_", size))
-		r.database(p.database, fmt.Sprintf("SET bench.rows = %d;\n%s", size, deliverySchema))
-		check(defs.File{Path: filepath.Join(p.dir, defs.Dir, "all.yaml"), YAML: deliveryDefinitions}.Create(""))
-		p.run(ours.index + " && " + ours.apply)
-		p.timeFeatures(func(row ...string) { questions.Row(append([]string{strconv.Itoa(size)}, row...)...) })
-
-		p.fillLog(size / 4)
-		check(os.Mkdir(filepath.Join(p.dir, "drafted"), 0o700))
-		for _, line := range featureCommands {
-			took, memory := p.run("{ " + line + "\n}")
-			_, remark, _ := strings.Cut(line, " # ")
-			commands.Row(strconv.Itoa(size), cmp.Or(remark, line), showTime(took), showBytes(memory))
-		}
-	}
+	orders := []int{10_000, 2_000_000}
+	r.sideBySide([]string{"10,000 ORDERS", "2,000,000 ORDERS"}, func(i int, report report) {
+		p := r.delivery(orders[i])
+		p.timeFeatures(func(row ...string) { questions.Row(append([]string{strconv.Itoa(orders[i])}, row...)...) })
+		p.timeCommands(report, featureCommands...)
+	})
 	check(questions.Flush())
-	check(commands.Flush())
+}
+
+// delivery makes the delivery service's database, and a store for it.
+func (r *rig) delivery(orders int) project {
+	p := r.project(fmt.Sprint("delivery_", orders))
+	r.database(p.database, fmt.Sprintf("SET bench.rows = %d;\n%s", orders, deliverySchema))
+	return p.withDeliveryStore()
+}
+
+func (p project) withDeliveryStore() project {
+	check(defs.File{Path: filepath.Join(p.dir, defs.Dir, "all.yaml"), YAML: deliveryDefinitions}.Create(""))
+	p.run(ours.index + " && " + ours.apply)
+	return p
 }
 
 // timeFeatures asks each question in SQL, and through each interface.
@@ -103,7 +93,7 @@ func (p project) timeFeatures(report func(row ...string)) {
 			p.askSQL(conn),
 			answering(func() gjson.Result { return web.post(token, call) }),
 			answering(func() gjson.Result { return gjson.Parse(p.execute("sb-mcp", append(flags, "query", call)...)) }),
-			answering(func() gjson.Result { _, result := stdio.call("query", call); return result.Get("structuredContent") }),
+			answering(func() gjson.Result { return stdio.query(call) }),
 		}
 		if f.Tenant { // stdio has no roles
 			peers = peers[:3]

@@ -42,7 +42,6 @@ const (
 	salesYAML = `{version: 1, name: sale, binding: {single_table: public.sales}, identity: id}
 --- {version: 1, name: takings, entity: sale, measure: {agg: sum, column: cents}}
 --- {version: 1, roles: {analyst: {members: ["group:data"]}}}`
-	// takings is in every right answer.
 	takings = "55055"
 	// serial is in every call, and is counted up from each to the next unless calls are to be alike.
 	serial = 1_000_000_000
@@ -56,6 +55,8 @@ type webServer struct {
 	tool    string
 	args    string
 	token   func(client int) string
+	// want is in every right answer.
+	want string
 	// step is what each call adds to its serial number.
 	step int64
 }
@@ -87,6 +88,8 @@ func (r *rig) overHTTP() {
 	sb.tool, sb.args, sb.token = "get_metric", `{"name":"takings","filters":[{"column":"sale.id","op":"lt","value":%d}]}`, func(client int) string {
 		return provider.Token(oidctest.Claims{"sub": strconv.Itoa(client), "aud": "sb", "groups": []string{"data"}})
 	}
+
+	sb.want, dbhub.want = takings, takings
 
 	r.std.Notef("timing")
 	table, calls := cli.NewTable(r.std.Out, "", "DBHUB", "SB", "RATIO"), 0
@@ -199,7 +202,7 @@ func (s *webServer) load(revision string, clients int) load {
 	backends, serverCPU, began := s.backends(), cpuTime(s.cmd.Process.Pid), time.Now()
 	for i := range clients {
 		g.Go(func() (err error) {
-			times[i], err = callUntil(began.Add(roundTime), conns[i], requests[i], s.step)
+			times[i], err = s.callUntil(began.Add(roundTime), conns[i], requests[i])
 			return err
 		})
 	}
@@ -227,12 +230,12 @@ func (r *rig) backends() map[int]time.Duration {
 var callsMade atomic.Int64
 
 // callUntil is a bare client, since it shares the cores with what it times. It checks each answer.
-func callUntil(end time.Time, conn net.Conn, request []byte, step int64) (times []time.Duration, err error) {
+func (s *webServer) callUntil(end time.Time, conn net.Conn, request []byte) (times []time.Duration, err error) {
 	in := bufio.NewReader(conn)
 	var body bytes.Buffer
 	digits := request[bytes.LastIndex(request, []byte(strconv.Itoa(serial))):]
 	for len(times) == 0 || time.Now().Before(end) {
-		copy(digits, strconv.FormatInt(serial+callsMade.Add(step), 10))
+		copy(digits, strconv.FormatInt(serial+callsMade.Add(s.step), 10))
 		began := time.Now()
 		if _, err := conn.Write(request); err != nil {
 			return nil, err
@@ -244,7 +247,7 @@ func callUntil(end time.Time, conn net.Conn, request []byte, step int64) (times 
 		body.Reset()
 		_, err = io.Copy(&body, resp.Body)
 		resp.Body.Close()
-		if err != nil || resp.StatusCode != http.StatusOK || !bytes.Contains(body.Bytes(), []byte(takings)) {
+		if err != nil || resp.StatusCode != http.StatusOK || !bytes.Contains(body.Bytes(), []byte(s.want)) {
 			return nil, fmt.Errorf("a wrong answer: %s %.1000s", resp.Status, &body)
 		}
 		times = append(times, time.Since(began))

@@ -21,6 +21,8 @@ func main() {
 		Subcommands: []*cli.Command{
 			{Name: "scale", Summary: "Time every command and tool at two sizes.", Setup: on((*rig).scale)},
 			{Name: "features", Summary: "Time a question for each feature through stdio, HTTP and the shell, at two sizes.", Setup: on((*rig).features)},
+			{Name: "links", Summary: "Time the answer behind a link in Chromium, as CSV and on a terminal.", Setup: on((*rig).links)},
+			{Name: "logs", Summary: "Time calls and commands with the log in the store and in Postgres, at two sizes.", Setup: on((*rig).logs)},
 			{Name: "peers", Summary: "Time questions beside plain SQL, DBHub and Malloy, which it installs into a scratch folder.", Setup: on((*rig).besidePeers)},
 			{Name: "http", Summary: "Time sb-mcp --listen beside DBHub, which it installs into a scratch folder.", Setup: on((*rig).overHTTP)},
 		},

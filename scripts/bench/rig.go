@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,11 +13,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"sb/lib/audit"
 	"sb/lib/cli"
 	"sb/lib/operate/postgres"
 )
@@ -73,10 +76,12 @@ func (r *rig) database(name string, scripts ...string) {
 type project struct {
 	*rig
 	dir, database string
+	log           audit.Location
+	env           []string
 }
 
 func (r *rig) project(database string) project {
-	return project{r, must(os.MkdirTemp(r.dir, database)), database}
+	return project{rig: r, dir: must(os.MkdirTemp(r.dir, database)), database: database}
 }
 
 func (p project) command(line string) *exec.Cmd {
@@ -87,6 +92,7 @@ func (p project) program(name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.ctx, name, args...)
 	cmd.Dir = p.dir
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+p.url+p.database, "SCHEMABRAIN_EVENTS_PATH="+filepath.Join(p.dir, "events", "e.jsonl"))
+	cmd.Env = append(cmd.Env, p.env...)
 	return cmd
 }
 
@@ -98,6 +104,38 @@ func (p project) run(line string) (time.Duration, float64) {
 		check(fmt.Errorf("%s: %w\n%.2000s", line, err, out))
 	}
 	return time.Since(began), peakMemory(cmd.ProcessState)
+}
+
+// A report takes one figure.
+type report func(name, result string)
+
+// timeCommands runs each line once. One that ends in a comment is reported under that.
+func (p project) timeCommands(report report, lines ...string) {
+	for _, line := range lines {
+		took, memory := p.run("{ " + line + "\n}")
+		_, remark, _ := strings.Cut(line, " # ")
+		report(cmp.Or(remark, line), showTime(took)+", "+showBytes(memory))
+	}
+}
+
+// sideBySide prints a table with a column for each heading, which measure fills.
+func (r *rig) sideBySide(headings []string, measure func(column int, report report)) {
+	var names []string
+	results := map[string][]string{}
+	for i, heading := range headings {
+		r.std.Notef("timing: %s", strings.ToLower(heading))
+		measure(i, func(name, result string) {
+			if results[name] == nil {
+				names = append(names, name)
+			}
+			results[name] = append(results[name], result)
+		})
+	}
+	table := cli.NewTable(r.std.Out, append([]string{""}, headings...)...)
+	for _, name := range names {
+		table.Row(append([]string{name}, results[name]...)...)
+	}
+	check(table.Flush())
 }
 
 // median runs f n times.

@@ -6,16 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"sb/lib/cli"
 )
 
 // A size is a tenth of the tables that sb is built for, or all of them.
-type size struct{ tables, entities, partitions, logRows int }
+type size struct{ tables, entities, models, partitions, logRows int }
 
-var sizes = [2]size{{1000, 100, 100, 1_000_000}, {10_000, 1000, 1000, 10_000_000}}
+var sizes = [2]size{{1000, 100, 300, 100, 1_000_000}, {10_000, 1000, 3000, 1000, 10_000_000}}
 
 var scaleCommands = []string{
 	"sb-introspect --no-sample",
@@ -24,7 +21,7 @@ var scaleCommands = []string{
 	"sb-store <tagged",
 	"sb-store apply",
 	"sb-store dump | sb-embed | sb-store",
-	"sb-store dump | sb-embed | sb-store # nothing changed",
+	"sb-store dump | sb-embed | sb-store # the same, when nothing has changed",
 	"sb-store diff",
 	"sb-store list",
 	"sb-store policy",
@@ -34,14 +31,7 @@ var scaleCommands = []string{
 	"sb-describe --dry-run <tagged",
 	"sb-doctor --drift",
 	`sb-compile <<<'{"name":"amount_1"}'`,
-}
-
-var logCommands = []string{
-	"sb-audit list",
-	"sb-audit list --status refused",
-	"sb-audit tail --no-follow --since 1s",
-	`sb-audit verify --since $(sb-audit list --json --limit 1000 | tail -1 | grep -oP '"chain_hash":"\K\w{16}')`,
-	"sb-audit verify",
+	"sb-suggest --from-dbt manifest.json --out-dir imported <tagged",
 }
 
 var scaleCalls = []toolCall{
@@ -62,25 +52,10 @@ var scaleCalls = []toolCall{
 }
 
 func (r *rig) scale() {
-	var names []string
-	results := map[string][]string{}
-	for _, s := range sizes {
-		r.std.Notef("%d tables", s.tables)
-		r.atSize(s, func(name, result string) {
-			if results[name] == nil {
-				names = append(names, name)
-			}
-			results[name] = append(results[name], result)
-		})
-	}
-	table := cli.NewTable(r.std.Out, "", "A TENTH", "FULL SIZE")
-	for _, name := range names {
-		table.Row(append([]string{name}, results[name]...)...)
-	}
-	check(table.Flush())
+	r.sideBySide([]string{"A TENTH", "FULL SIZE"}, func(i int, report report) { r.atSize(sizes[i], report) })
 }
 
-func (r *rig) atSize(s size, report func(name, result string)) {
+func (r *rig) atSize(s size, report report) {
 	name := fmt.Sprint("size_", s.tables)
 	partitions := fmt.Sprintf(`CREATE TABLE readings (id int, day date) PARTITION BY RANGE (day);
 		DO $$ BEGIN FOR i IN 1..%d LOOP
@@ -90,15 +65,9 @@ func (r *rig) atSize(s size, report func(name, result string)) {
 	r.database(name, append(tables(s.tables, 20), partitions)...)
 	p := r.project(name)
 	p.defineEntities(s.entities)
+	p.writeManifest(s.models)
 
-	commands := func(lines []string) {
-		for _, line := range lines {
-			took, memory := p.run("{ " + line + "\n}")
-			name, _, _ := strings.Cut(line, " $(")
-			report(name, showTime(took)+", "+showBytes(memory))
-		}
-	}
-	commands(scaleCommands)
+	p.timeCommands(report, scaleCommands...)
 	session := p.serve("sb-mcp")
 	report("sb-mcp: start to tools/list", showTime(session.started))
 	for _, c := range scaleCalls {
@@ -108,7 +77,7 @@ func (r *rig) atSize(s size, report func(name, result string)) {
 	report("sb-mcp: peak memory", showBytes(session.peakMemory()))
 	session.close()
 	p.fillLog(s.logRows)
-	commands(logCommands)
+	p.timeCommands(report, logCommands...)
 	p.timeDashboard(report)
 	check(os.RemoveAll(p.dir))
 }

@@ -63,6 +63,12 @@ func (s *session) call(tool, args string) (time.Duration, gjson.Result) {
 	return took, gjson.GetBytes(reply, "result")
 }
 
+// query returns the envelope of a call of that tool.
+func (s *session) query(call string) gjson.Result {
+	_, result := s.call("query", call)
+	return result.Get("structuredContent")
+}
+
 // A toolCall is a call, and the statuses that it may have.
 type toolCall struct{ name, tool, args, statuses string }
 

@@ -22,15 +22,20 @@ type Tab struct {
 // Open starts a browser with an empty profile.
 func Open(t *testing.T) Tab {
 	path := sbtest.Program(t, "chromium")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1280, 800),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
+	ctx, stop := Start(ctx, path)
+	t.Cleanup(stop)
 	return Tab{ctx, t}
+}
+
+// Start is [Open] for a benchmark, which has no test. It returns the context of the tab.
+func Start(ctx context.Context, chromium string) (tab context.Context, stop func()) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 800),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	browser, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	tab, closeTab := chromedp.NewContext(browser)
+	return tab, func() { closeTab(); stopBrowser() }
 }
 
 // Do takes the steps, and fails the test if one fails.
