@@ -28,6 +28,7 @@ func TestEachRewriteAlone(t *testing.T) {
 	const lets = `"let":["customer.n = count(order.*)","customer.paid = count(order.*) filter (where order.state = 'paid')"]`
 	const steps = `"let":["customer.first = min(order.placed_at)","customer.later = count(order.*) filter (where order.placed_at > customer.first)"]`
 	thenShareCells := func(s plan.Step) plan.Step { return rewrite.ShareCells(rewrite.SweepWindows(s)) }
+	thenAggregateEarly := func(s plan.Step) plan.Step { return rewrite.AggregateBeforeJoins(rewrite.ShrinkBranches(s)) }
 	for _, c := range []struct {
 		rule          rewrite.Rule
 		request, mark string
@@ -40,6 +41,12 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.SweepWindows, `{"formulas":[{"name":"f","formula":"running(paid, month)"}],"time_grain":"day"}`, "UNBOUNDED PRECEDING"},
 		{rewrite.AggregateBeforeJoins, `{"name":"dwell","group_by":["customer.country"]}`, `GROUP BY "click"."customer_id"`},
 		{rewrite.ShrinkBranches, `{"from":"customer","select":["id"],"where":"order.state = 'paid'"}`, "EXISTS"},
+		{rewrite.AggregateBeforeJoins, `{"select":["customer.country","count(distinct click.page)"]}`, `"click"."page" AS "counted"`},
+		{rewrite.AggregateBeforeJoins, `{"select":["customer.country","avg(click.seconds)","count(distinct click.page) filter (where click.seconds > 5)"]}`, `"counted"`},
+		{thenAggregateEarly, `{"select":["order.state","avg(click.seconds)"],"where":"order.total > 200 and customer.country = 'FR'"}`, "EXISTS"},
+		{rewrite.CompareWithExtremes, `{"from":"order","select":["id"],"where":"not exists(order as o where o.total > order.total + 20)"}`, "max("},
+		{rewrite.CompareWithExtremes, `{"from":"order","select":["id"],"where":"id > 2 and exists(order as o where order.placed_at > o.placed_at and o.customer_id = order.customer_id)"}`, "min("},
+		{rewrite.CompareWithExtremes, `{"from":"customer","select":["id"],"where":"exists(click where seconds >= customer.id and page = 'page 1')"}`, "max("},
 		{rewrite.ShareRollups, `{` + lets + `,"select":["customer.id","customer.n","customer.paid"]}`, "FILTER (WHERE"},
 		{rewrite.NarrowRollups, `{` + lets + `,"select":["customer.id","customer.n"],"where":"customer.country = 'FR'"}`, "EXISTS"},
 		{rewrite.NarrowRollups, `{` + steps + `,"select":["sum(customer.later)"],"where":"customer.country = 'FR'"}`, `"customer"."id" = "order_2"."customer_id"`},

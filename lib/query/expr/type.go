@@ -78,6 +78,14 @@ func (t Type) Column(name string) catalog.Column {
 	return c
 }
 
+// IsComparedLike reports whether values of the type that differ cannot both equal a value of the other,
+// and those that are equal cannot differ to it.
+func (t Type) IsComparedLike(other Type) bool {
+	a, b := t.Column(""), other.Column("")
+	return t.Class == catalog.Integer && other.Class == catalog.Integer ||
+		a.BaseType == b.BaseType && a.TypeSchema == b.TypeSchema && a.Array == b.Array && t.Collation.Is(other.Collation)
+}
+
 // Is reports whether the values have that base type, such as "float4", and are not arrays of it.
 func (t Type) Is(baseType string) bool {
 	return t.Declared != nil && !t.Declared.Array && t.Declared.BaseType == baseType

@@ -12,7 +12,7 @@ func (r Rule) Apply(root plan.Step) plan.Step { return plan.Transform(root, r) }
 
 // All lists the rules in the order in which they gain the most from each other.
 var All = []Rule{
-	CountRows, ShareScans, ShareRollups, NarrowTests, NarrowRollups, ShrinkBranches,
+	CountRows, ShareScans, ShareRollups, NarrowTests, NarrowRollups, ShrinkBranches, CompareWithExtremes,
 	FilterRollups, LimitPeriods, SweepQuantiles, SweepWindows, ShareCells, AggregateBeforeJoins,
 	MaterializeRollups, FenceGroups, BareBounds, IndexOrder,
 }

@@ -89,9 +89,14 @@ func testOfFigure(condition expr.Expr, isFigure func(*plan.Column) bool) expr.Ex
 	if column, ok := figure.(*plan.Column); !ok || !isFigure(column) {
 		return nil
 	}
-	return test.Map(func(operand expr.Expr) expr.Expr {
-		if operand == test.Args[0] {
-			return figure
+	return withOperand(test, test.Args[0], figure)
+}
+
+// withOperand returns a call with one operand in place of another.
+func withOperand(call *expr.Call, before, after expr.Expr) *expr.Call {
+	return call.Map(func(operand expr.Expr) expr.Expr {
+		if operand == before {
+			return after
 		}
 		return operand
 	})

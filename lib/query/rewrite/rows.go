@@ -149,11 +149,6 @@ func (r *rows) onTrunk(exprs ...expr.Expr) bool {
 	return ok && branch == nil
 }
 
-// onRoot reports whether the expressions read nothing that is joined.
-func (r *rows) onRoot(exprs ...expr.Expr) bool {
-	return !slices.ContainsFunc(r.sources(exprs...), func(l *link) bool { return l != nil })
-}
-
 // build puts rows together again.
 func (r *rows) build() plan.Step {
 	s := r.root

@@ -135,7 +135,7 @@ func withEqualities(s *plan.SemiJoin, sub *selection, conditions []expr.Expr) (*
 		}
 		outside, _ := equal.Args[0].(*plan.Column)
 		inside, _ := equal.Args[1].(*plan.Column)
-		if outside == nil || inside == nil || sub.offersAll(outside) == sub.offersAll(inside) || !areComparedAlike(outside.Type(), inside.Type()) {
+		if outside == nil || inside == nil || sub.offersAll(outside) == sub.offersAll(inside) || !outside.Type().IsComparedLike(inside.Type()) {
 			return false
 		}
 		if sub.offersAll(outside) {
@@ -145,11 +145,6 @@ func withEqualities(s *plan.SemiJoin, sub *selection, conditions []expr.Expr) (*
 		return true
 	})
 	return &keyed, conditions
-}
-
-// areComparedAlike reports whether values of one type that differ cannot both equal a value of the other.
-func areComparedAlike(a, b expr.Type) bool {
-	return a.Class == catalog.Integer && b.Class == catalog.Integer || typeName(a) == typeName(b) && a.Collation.Is(b.Collation)
 }
 
 // isNested reports whether a test within another may read the row outside both. Citus runs that only on gathered rows.
