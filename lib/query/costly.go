@@ -16,7 +16,7 @@ const (
 	// lightCost is about the longest wait that a person does not notice.
 	lightCost = 20 * time.Millisecond
 	// margin is how far within the limit a suggested call must be, since an estimate errs on the low side.
-	margin = 4
+	margin = 8
 )
 
 // isLight reports whether a plan is sure to end at once.

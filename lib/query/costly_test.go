@@ -41,12 +41,19 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 		{million, highest + `,"explain":true}`, answered},
 		{1000, highest + `}`, answered},
 		{million, `{"select":["trailing(stddev(order.total), 365, day)"],"time_grain":"month"}`, answered},
-		{10 * million, `{"select":["trailing(stddev(order.total), 365, day)"],"time_grain":"day"}`, `"time_grain":"quarter"`},
+		{10 * million, `{"select":["trailing(stddev(order.total), 365, day)"],"time_grain":"day"}`, `"time_grain":"year"`},
 		{million, `{"select":["order.customer_id","revenue"],"time_grain":"day","fill":true}`, `"time_grain":"month"`},
 		{million, `{"from":"order","select":["id","max(id) over (order by total % 7 rows between current row and unbounded following)"]}`, "covers only"},
 		{million, `{"from":"order","select":["id","max(id) over (order by total % 7 rows 10 preceding)"]}`, answered},
 		{million, `{"let":["order.m = max(id) over (order by total % 7 rows 200000 preceding)"],"select":["avg(order.m)"]}`, "a shorter window.\""},
+		{million, `{"let":["order.m = avg(weight) over (order by placed_at range interval '90 days' preceding)"],"select":["max(order.m)"]}`, "a shorter window"},
+		{million, `{"let":["order.m = avg(weight) over (order by placed_at range interval '1 hour' preceding)"],"select":["max(order.m)"]}`, answered},
+		{million, `{"let":["order.m = avg(total) over (order by placed_at range interval '90 days' preceding)"],"select":["max(order.m)"]}`, answered},
+		{million, `{"let":["order.m = string_agg(state::text, ',') over (order by id)"],"select":["max(length(order.m))"]}`, "Ask for less"},
+		{million, `{"select":["count(order.*)"],"where":"order.total > click.seconds"}`, answered},
 
+		{huge, `{"select":["count(order.*)"],"where":"order.total > click.seconds"}`, "Ask for less"},
+		{huge, `{"select":["count(order.*)"],"where":"order.total > click.seconds and customer.id = 7"}`, answered},
 		{huge, `{"name":"revenue"}`, `"time_range"`},
 		{huge, `{"select":["customer.country","revenue"],"order_by":["revenue desc"]}`, `"time_range"`},
 		{huge, `{"name":"revenue","filters":[{"column":"order.customer_id","op":"eq","value":7}]}`, answered},
@@ -106,6 +113,21 @@ func TestOnlySmallWorkIsLight(t *testing.T) {
 	} {
 		if got := sbtest.Must(compiler.CompileJSON([]byte(call))).Query().IsLight; got != want {
 			t.Errorf("%s is light: %v, want %v", call, got, want)
+		}
+	}
+}
+
+func TestAJoinThroughASharedParentMultiplies(t *testing.T) {
+	_, agent := shop(t)
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	for customers, want := range map[int64]bool{100: true, 1e6: false, 0: false} {
+		for table, rows := range map[string]int64{"orders": 1e6, "clicks": 1e6, "customers": customers} {
+			snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: table}).RowEstimate = rows
+		}
+		compiler := query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{}), MaxCost: 30 * time.Second}
+		_, err := compiler.CompileJSON([]byte(`{"select":["count(order.*)"],"where":"order.total > click.seconds"}`))
+		if refusal, ok := errors.AsType[*envelope.Error](err); ok != want || ok && refusal.Kind != envelope.QueryTooCostly {
+			t.Errorf("with %d customers, it gives %v", customers, err)
 		}
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"sb/lib/query/calendar"
 	"sb/lib/query/expr"
 	"sb/lib/query/plan"
-	"sb/lib/query/syntax"
 )
 
 // The nanoseconds that Postgres takes for each row, on a fast server with its data in memory.
@@ -164,7 +163,7 @@ func (e *estimate) filter(s *plan.Filter, d demand) float64 {
 	for _, condition := range expr.Conjuncts(s.Condition) {
 		switch {
 		case !e.hopeful:
-		case e.readsFigure(condition):
+		case e.readsFigure(condition) || e.needsPairs(condition):
 			passing = few
 		case isTimeRange(condition) && e.calendar.Days.Until != nil:
 			share = e.shareOfTime()
@@ -193,7 +192,7 @@ func (e *estimate) join(s *plan.Join, d demand) float64 {
 	if s.IsToOne() {
 		return e.spend(left, toJoin)
 	}
-	return e.spend(max(left, right), toJoin)
+	return e.spend(max(left, right, left*right/e.keyValues(s.On)), toJoin)
 }
 
 func (e *estimate) aggregate(a *plan.Aggregate, d demand) float64 {
@@ -217,52 +216,6 @@ func (e *estimate) aggregate(a *plan.Aggregate, d demand) float64 {
 func (e *estimate) isEndOfIndex(measure expr.Expr) bool {
 	call, ok := measure.(*expr.Call)
 	return ok && (call.Func == expr.Min || call.Func == expr.Max) && e.mayBeIndexed(call.Args[0])
-}
-
-func (e *estimate) window(s *plan.Window, d demand) float64 {
-	var calls []*expr.Call
-	for _, c := range s.Columns {
-		calls = append(calls, slices.DeleteFunc(expr.All[*expr.Call](c.Value), func(call *expr.Call) bool { return call.Over == nil })...)
-	}
-	for _, call := range calls {
-		keys := append(expr.Ascending(call.Over.Partition...), call.Over.Order...)
-		if len(keys) == 0 && call.Func.IsAggregate() || len(keys) > 0 && !e.mayBeIndexed(keys[0].Expr) {
-			d = whole(d)
-		}
-	}
-	before := e.nanoseconds - e.fixed
-	rows := e.spend(e.rows(s.In, d), toSort)
-	for _, call := range calls {
-		e.spend(rows*e.refolded(call, rows), toFold)
-	}
-	e.fixed = e.nanoseconds - before // a window sees the rows outside the range too
-	return rows
-}
-
-// refolded returns how many rows a window function folds for each that it gives. Postgres cannot take
-// a row out of a minimum or a maximum, so it starts those afresh whenever a frame's start moves.
-func (e *estimate) refolded(call *expr.Call, rows float64) float64 {
-	f := call.Over.Frame
-	if f == nil || call.Func != expr.Min && call.Func != expr.Max || f.Start.Side == syntax.Preceding && f.Start.Offset == nil {
-		return 1
-	}
-	if f.Unit != expr.Rows || len(call.Over.Partition) > 0 {
-		return e.either(1, rows)
-	}
-	place := func(edge expr.Edge) float64 {
-		n, ok := expr.NumberIn(edge.Offset)
-		switch {
-		case edge.Side == syntax.CurrentRow:
-			return 0
-		case !ok:
-			n = rows
-		}
-		if edge.Side == syntax.Preceding {
-			return -n
-		}
-		return n
-	}
-	return max(min(place(f.End)-place(f.Start), rows/2), 1)
 }
 
 func (e *estimate) merge(m *plan.Merge, d demand) float64 {

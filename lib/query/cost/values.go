@@ -65,6 +65,26 @@ func (e *estimate) readsFigure(condition expr.Expr) bool {
 	return false
 }
 
+// needsPairs reports whether a condition compares the rows of two tables other than by a key, so that no
+// index can spare the join.
+func (e *estimate) needsPairs(condition expr.Expr) bool {
+	columns := expr.All[*plan.Column](e.origin(condition))
+	return expr.CallOf(condition, expr.Equal) == nil &&
+		slices.ContainsFunc(columns, func(c *plan.Column) bool { return c.Scan != columns[0].Scan })
+}
+
+// keyValues returns among how many values the rows of a join are spread, which is infinite unless keys tell.
+func (e *estimate) keyValues(on []plan.Pair) float64 {
+	values := 1.0
+	for _, p := range on {
+		values *= min(e.rowsOfKey(p.Left), e.rowsOfKey(p.Right))
+	}
+	if values <= few { // which stands for a table of unknown size
+		return math.Inf(1)
+	}
+	return values
+}
+
 // combinations returns how many groups some values may make, given rows enough. Those that are not
 // times may well settle each other, as a customer's id does their country.
 func (e *estimate) combinations(groups []expr.Expr) float64 {
@@ -84,7 +104,15 @@ func (e *estimate) distinct(group expr.Expr) float64 {
 	if e.origin(group) == e.bucket {
 		return e.periods()
 	}
-	if c := e.stored(group); c != nil {
+	if rows := e.rowsOfKey(group); !math.IsInf(rows, 1) {
+		return rows
+	}
+	return e.either(few, math.Inf(1))
+}
+
+// rowsOfKey returns the size of the table whose rows a value tells apart, or is infinite.
+func (e *estimate) rowsOfKey(value expr.Expr) float64 {
+	if c := e.stored(value); c != nil {
 		t := c.Scan.Entity.Table
 		if t.UniqueOn([]string{c.Name}) != nil {
 			return e.tableRows(t, all)
@@ -95,5 +123,5 @@ func (e *estimate) distinct(group expr.Expr) float64 {
 			}
 		}
 	}
-	return e.either(few, math.Inf(1))
+	return math.Inf(1)
 }
