@@ -132,7 +132,7 @@ func (l *Log) archive(ctx context.Context, r *Reader, before time.Time, archived
 		return m, err
 	}
 	first := max(oldest[0].ID, 1)
-	check := archiveCheck{reader: r, dir: dir, result: &Result{}}
+	check := archiveCheck{reader: r, dir: dir, result: &Result{}, copied: m.First}
 	if err := check.backTo(ctx, archived.link(), first-1); err != nil {
 		return m, err
 	}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -14,6 +13,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/tidwall/gjson"
 )
 
@@ -23,6 +23,9 @@ type archiveCheck struct {
 	dir    string
 	full   bool
 	result *Result
+
+	// copied is the first row that has just been copied from the log, and so agrees with it; or 0.
+	copied int64
 
 	// watched is the id of a checkpoint, and seen the link that was found there.
 	watched int64
@@ -103,6 +106,9 @@ func readHeader(f *os.File) (lines *bufio.Scanner, header archiveHeader, err err
 // hash that the one before it holds, so that one edit is one fault.
 func (c *archiveCheck) checkRows(ctx context.Context, lines *bufio.Scanner, prev link, last int64) (link, error) {
 	left := leftovers{reader: c.reader, read: prev.id, last: last}
+	if c.copied > 0 {
+		left.last = min(last, c.copied-1)
+	}
 	var input []byte
 	for first := true; (c.full || c.result.Intact()) && lines.Scan() && lines.Err() == nil; first = false {
 		canonical, stored, ok := splitLine(lines.Bytes())

@@ -112,8 +112,8 @@ func (r *Reader) findHash(ctx context.Context, prefix string) (int64, error) {
 	lo, _ := hex.DecodeString(prefix + strings.Repeat("0", pad))
 	hi, _ := hex.DecodeString(prefix + strings.Repeat("f", pad))
 	find := func(from, to int64) ([]int64, error) {
-		return sqlite.ScanColumn[int64](r.db.QueryContext(ctx,
-			"SELECT id FROM mcp_audit WHERE id BETWEEN $1 AND $2 AND chain_hash BETWEEN $3 AND $4 ORDER BY id DESC LIMIT 1", from, to, lo, hi))
+		return sqlite.ScanColumn[int64](r.db.QueryContext(ctx, // if Postgres saw how few hashes match, it would read all rows
+			"SELECT id FROM mcp_audit WHERE id BETWEEN $1 AND $2 AND coalesce(chain_hash BETWEEN $3 AND $4, false) ORDER BY id DESC LIMIT 1", from, to, lo, hi))
 	}
 	match, err := find(1, math.MaxInt64-1)
 	if err != nil {
