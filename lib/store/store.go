@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"sb/lib/audit"
 	"sb/lib/schemabrain"
@@ -129,6 +130,20 @@ func (s *Store) unreadable(err error) error {
 		return explained
 	}
 	return fmt.Errorf("the store %s is damaged: %w\nkeep the file, which holds the audit log: restore a backup, or index into a new --store-path", s.path, err)
+}
+
+// CheckPages has SQLite look for damage in all of a store's file.
+func CheckPages(ctx context.Context, path string) error {
+	s, err := OpenReadOnly(path)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	var finding string
+	if err = s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&finding); err == nil && finding != "ok" {
+		err = errors.New(strings.Join(strings.Fields(finding), " "))
+	}
+	return s.unreadable(err)
 }
 
 // Path returns the path that the store was opened with.

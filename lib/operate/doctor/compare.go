@@ -103,7 +103,7 @@ func (d *comparison) table(was, now *catalog.Table) {
 		d.warn("table", name, "distribution_changed", reindexFix, "Citus holds it in another way than when it was indexed, so calls that join it may be refused")
 	}
 	for _, c := range was.Columns {
-		d.column(was.ColumnID(c.Name).String(), c, now.Column(c.Name))
+		d.column(was, c, now.Column(c.Name))
 	}
 	for _, c := range now.Columns {
 		if was.Column(c.Name) == nil && c.Sensitivity != catalog.Public {
@@ -126,17 +126,19 @@ func (d *comparison) newTable(t *catalog.Table) {
 	}
 }
 
-func (d *comparison) column(name string, was, now *catalog.Column) {
-	users := d.users[was]
+func (d *comparison) column(table *catalog.Table, was, now *catalog.Column) {
+	name, users := table.ColumnID(was.Name).String(), d.users[was]
 	if now == nil {
 		if users == nil {
 			d.warn("column", name, "column_missing", reindexFix, "it is gone, and agents are still told of it")
 		}
 		return
 	}
-	const typeChangeFix = "check what the new type means for the numbers, then " + reindexFix
+	const typeChangeFix = "calls that read it are refused: check what the new type means for the numbers, then " + reindexFix
 	types := fmt.Sprintf("%s was %s and is now %s", name, was.DataType, now.DataType)
 	switch changed := was.Class() != now.Class(); {
+	case changed && users == nil && len(d.model.EntitiesOf(table)) > 0:
+		d.changes = append(d.changes, Change{"column", name, "type_mismatch", types, typeChangeFix, Fail})
 	case changed && users == nil:
 		d.warn("column", name, "type_mismatch", typeChangeFix, "%s", types)
 	case changed:

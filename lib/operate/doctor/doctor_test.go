@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"database/sql"
 	"fmt"
 	"os"
@@ -11,8 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"sb/lib/audit"
 	"sb/lib/catalog"
 	"sb/lib/serve"
+	"sb/lib/serve/envelope"
 	"sb/lib/store"
 	"sb/lib/test/agenttest"
 	"sb/lib/test/pgtest"
@@ -88,6 +91,7 @@ func TestDrift(t *testing.T) {
 			"warn public.orders.units column_missing"},
 		"ALTER TABLE orders RENAME id TO number":                             {"fail order identity_column_missing", "fail revenue definition_broken"},
 		"ALTER TABLE orders ALTER placed TYPE timestamptz":                   {"fail revenue type_mismatch"},
+		"ALTER TABLE orders ALTER units TYPE numeric":                        {"fail public.orders.units type_mismatch"},
 		"ALTER TABLE orders ALTER total TYPE text":                           {"fail revenue type_mismatch"},
 		"ALTER TABLE orders ALTER id TYPE bigint, ALTER total DROP NOT NULL": {"warn order type_mismatch", "warn revenue nullability_change"},
 		"ALTER TYPE state ADD VALUE 'void'":                                  {"warn public.orders.state enum_changed"},
@@ -296,6 +300,25 @@ func TestStoreChecks(t *testing.T) {
 	check(t, opts, "store_policy", Fail, "pii_policy.yaml:2")
 	check(t, Options{StorePath: policy}, "store_schema_version", Fail, "not a store")
 	check(t, Options{StorePath: policy + ".db", ModelDir: t.TempDir()}, "search_model", Warn, "keywords")
+}
+
+func TestDamageInOldRowsOfTheLog(t *testing.T) {
+	_, agent, opts := openShop(t, "")
+	const mark = "a row that is to be damaged"
+	for range 50 {
+		entry := audit.Entry{Tool: "query", Status: envelope.Success, SQL: strings.Repeat(mark, 30)}
+		sbtest.Check(t, agent.Server.Store.Log().Append(t.Context(), entry))
+	}
+	whole := filepath.Join(t.TempDir(), "whole.db")
+	sbtest.Check(t, agent.Server.Store.Backup(t.Context(), whole))
+	check(t, Options{StorePath: whole}, "store_pages", Pass, "")
+
+	const page = 4096
+	content := sbtest.Must(os.ReadFile(whole))
+	clear(content[bytes.Index(content, []byte(mark))/page*page:][:page])
+	opts.StorePath = whole + "-damaged"
+	sbtest.Check(t, os.WriteFile(opts.StorePath, content, 0o600))
+	check(t, opts, "store_pages", Fail, "is damaged")
 }
 
 func TestHostChecks(t *testing.T) {

@@ -28,6 +28,7 @@ func (e *checkup) checkStore(ctx context.Context) {
 	}
 	e.view = view
 	e.pass("store_schema_version", "%s has format %d or an earlier one", e.StorePath, sqlite.Version)
+	e.checkPages(ctx)
 	checkPrivate(&e.Report, "store_mode", e.StorePath, "which holds the audit log")
 	e.checkLog(ctx)
 
@@ -52,6 +53,22 @@ func (e *checkup) checkStore(ctx context.Context) {
 		e.checkRefused()
 	}
 	e.checkDriftErrors(ctx)
+}
+
+// pagesTime bounds the check of a store's pages, whose log may run to gigabytes.
+const pagesTime = 5 * time.Second
+
+func (e *checkup) checkPages(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, pagesTime)
+	defer cancel()
+	switch err := store.CheckPages(ctx, e.StorePath); {
+	case err == nil:
+		e.pass("store_pages", "no page of the file is damaged")
+	case ctx.Err() != nil:
+		e.add("store_pages", Warn, fmt.Sprintf("the file is too large to check in %v", pagesTime), "sb-audit verify reads all of the log, and sb-audit archive moves its old rows out")
+	default:
+		e.fault("store_pages", Fail, err, "")
+	}
 }
 
 // commandFlags returns those by which a command in a fix finds the store.
