@@ -37,7 +37,9 @@ type Rows struct {
 // An Outcome is what running a plan brought back.
 type Outcome struct {
 	// Rows are those of [Compiled.Query], in Postgres's text form.
-	Rows        [][]*string
+	Rows [][]*string
+	// IsCut is set if the query had more rows than those.
+	IsCut       bool
 	RowSecurity bool
 	NearValues  map[string][]json.RawMessage
 	// Unmatched is set if a value in the call matches no row, and OtherCase if more rows would
@@ -177,7 +179,7 @@ func (q *Compiled) Answer(out Outcome) (envelope.Envelope, int) {
 func (q *Compiled) status(env *envelope.Envelope, rows *Rows, out Outcome) envelope.Status {
 	_, isQuery := q.request.(request.Query)
 	switch given := q.bound.Cursor.Row + rows.Count; {
-	case given < len(out.Rows) && (!isQuery || given != q.bound.Asked):
+	case (given < len(out.Rows) || out.IsCut) && (!isQuery || given != q.bound.Asked):
 		q.noteNextPage(env, rows, out, given)
 		return envelope.Partial
 	case q.isIncomplete(out.Rows):

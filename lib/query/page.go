@@ -4,8 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
+	"strconv"
 	"strings"
 
+	"sb/lib/catalog"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 )
@@ -24,16 +26,29 @@ func (q *Compiled) page(rows [][]*string) [][]*string {
 func (q *Compiled) Continues() string { return q.bound.Cursor.Digest }
 
 // Digest hashes the screened rows of a run. It is made of the values as the pages give them, and
-// so tells the agent nothing that they do not.
+// so tells the agent nothing that they do not. It leaves out the last digits of floats, which
+// depend on the order in which Postgres has added them up.
 func (q *Compiled) Digest(rows [][]*string) string {
 	h, shown := sha256.New(), q.bound.Last().Shown()
 	for _, row := range q.kept(rows) {
-		for _, value := range q.encode(shown, row) {
+		for i, value := range q.encode(shown, row) {
+			if shown[i].Type().Class == catalog.Float {
+				value = leadingDigits(value)
+			}
 			h.Write(value)
 			h.Write([]byte{'\n'})
 		}
 	}
 	return strings.ToLower(base32.StdEncoding.EncodeToString(h.Sum(nil)[:10]))
+}
+
+// leadingDigits rounds a number. Rounding errors carry into the eighth digit of about one sum in a million.
+func leadingDigits(value []byte) []byte {
+	f, err := strconv.ParseFloat(string(value), 64)
+	if err != nil {
+		return value
+	}
+	return strconv.AppendFloat(nil, f, 'e', 7, 64)
 }
 
 // LostCursor refuses a call whose cursor is into other rows than the query now gives.

@@ -15,6 +15,9 @@ const Other = "(other)"
 
 // flag reports whether one of the plan's flags, which may be nil, is true in a row of the result.
 func (q *Compiled) flag(row []*string, c *plan.Column) bool {
+	if c == nil {
+		return false
+	}
 	flags := q.checked.Query().Flags()
 	i := slices.Index(flags, c)
 	return i >= 0 && row[len(row)-len(flags)+i] != nil && *row[len(row)-len(flags)+i] == "t"

@@ -78,6 +78,8 @@ type Failure struct {
 	Assertion string
 	// InData is set if the failure came of a stored value or of a view's own query.
 	InData bool
+	// Locked is set if it gave up waiting for a lock.
+	Locked bool
 	// FromServer is set if Postgres refused the query itself, and was not away.
 	FromServer bool
 }
@@ -97,6 +99,8 @@ func (q *Compiled) fault(f Failure) *request.Error {
 		return bind.UnevenHours(q.bound.Calendar)
 	case f.Check > 0:
 		return q.checks[f.Check-1].fault
+	case f.Locked:
+		fault.Message += " Nothing is wrong with the call: try it again later."
 	case f.Kind == envelope.QueryTimeout:
 		fault.Message += " Ask for less: a time_range, a filter or fewer groups."
 	case f.Param > 0 && f.Param <= len(params) && params[f.Param-1].Argument != "":

@@ -151,6 +151,8 @@ func classify(err error) *Error {
 // conflict reports whether a standby's replay, or a deadlock, ended the read.
 func (e *Error) conflict() bool { return e.SQLState == "40001" || e.SQLState == "40P01" }
 
+func (e *Error) isOutOfConnections() bool { return e.SQLState == "53300" }
+
 // ended explains why a context stopped a read.
 func ended(ctx context.Context) *Error {
 	if e, ok := errors.AsType[*Error](context.Cause(ctx)); ok {
@@ -179,6 +181,11 @@ func ConnectCause(err error) string {
 	if attempt, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		err = attempt.Unwrap()
 	}
-	// An address is tried with TLS and without, often to the same effect.
-	return strings.Join(slices.Compact(strings.Split(err.Error(), "\n")), "\n")
+	// An address is tried with TLS and without, often to the same effect. If the server has given a
+	// reason, its lack of TLS is not the cause.
+	lines := slices.Compact(strings.Split(err.Error(), "\n"))
+	if _, ok := errors.AsType[*pgconn.PgError](err); ok {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, "server refused TLS connection") })
+	}
+	return strings.Join(lines, "\n")
 }

@@ -101,6 +101,9 @@ func (db *DB) readAll(ctx context.Context, limits Limits, statements []Statement
 		limits.IsLight = false
 	}
 	limits.LockTimeout = lockTimeout
+	if limits.Timeout > 0 { // so that a lock is not taken for a slow query
+		limits.LockTimeout = min(lockTimeout, limits.Timeout*9/10)
+	}
 	return db.readOnce(ctx, limits, statements)
 }
 

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -50,10 +51,8 @@ func (db *DB) run(ctx context.Context, limits Limits, steps [][]Statement, deliv
 			db.pool.Reset() // whatever broke one connection broke the rest
 		case err.conflict():
 			retries++
-			select {
-			case <-ctx.Done():
-				return ended(ctx)
-			case <-time.After(time.Duration(retries) * retryPause):
+			if err := pause(ctx, time.Duration(retries)*retryPause); err != nil {
+				return err
 			}
 		default:
 			return err
@@ -87,7 +86,7 @@ type transaction struct {
 func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	conn, failure := acquire(ctx, pool)
+	conn, failure := acquire(ctx, pool, t.limits.Timeout)
 	if failure != nil {
 		return failure
 	}
@@ -126,15 +125,34 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	return failure
 }
 
-func acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Conn, *Error) {
-	conn, err := pool.Acquire(ctx)
-	switch {
-	case err == nil:
-		return conn, nil
-	case ctx.Err() != nil:
-		return nil, ended(ctx)
+// acquire returns a connection. If the server allows no more, it waits for one of those that the pool has.
+func acquire(ctx context.Context, pool *pgxpool.Pool, patience time.Duration) (*pgxpool.Conn, *Error) {
+	for began, tries := time.Now(), 1; ; tries++ {
+		conn, err := pool.Acquire(ctx)
+		switch {
+		case err == nil:
+			return conn, nil
+		case ctx.Err() != nil:
+			return nil, ended(ctx)
+		}
+		// Postgres may also turn away all of several that connect at once.
+		failure, mayHelp := connectError(err), tries <= maxRetries || pool.Stat().TotalConns() > 0
+		if !failure.isOutOfConnections() || !mayHelp || time.Since(began) > patience {
+			return nil, failure
+		}
+		if failure := pause(ctx, rand.N(time.Duration(tries)*retryPause)); failure != nil {
+			return nil, failure
+		}
 	}
-	return nil, connectError(err)
+}
+
+func pause(ctx context.Context, d time.Duration) *Error {
+	select {
+	case <-ctx.Done():
+		return ended(ctx)
+	case <-time.After(d):
+		return nil
+	}
 }
 
 func (t *transaction) exchange(pg *pgconn.PgConn, p *pgconn.Pipeline, s *session, settings string, progress func()) error {

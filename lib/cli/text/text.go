@@ -34,6 +34,7 @@ func Clip(s string, n int) string {
 // breaks included.
 func Printable(s string) string {
 	var b strings.Builder
+	b.Grow(len(s))
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
 			b.WriteRune(r)

@@ -5,6 +5,7 @@ package results
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	// MaxBytes bounds the rows of all runs, and a quarter of it those of one.
-	MaxBytes = 32 << 20
+	// MaxBytes bounds the rows of all runs, and maxRunBytes those of one.
+	MaxBytes, maxRunBytes = 32 << 20, 8 << 20
 	// maxRuns bounds their number, since the collector has to go through each however small it is.
 	maxRuns = 4096
 	// PagesLast is how long a run's later pages are given, whatever has changed since.
@@ -34,6 +35,8 @@ type Run struct {
 	Masked []string
 	// Time is the last moment at which they are known to have been true.
 	Time time.Time
+	// IsCut is set if [Cache.Keep] has dropped the last rows.
+	IsCut bool
 	// size is about what it takes in memory.
 	size int
 
@@ -44,17 +47,26 @@ type Run struct {
 
 // NewRun returns the run of a query that began at some time.
 func NewRun(result *source.Result, masked []string, began time.Time) *Run {
+	return &Run{Result: result, Masked: masked, Time: began}
+}
+
+// fit measures the rows, and drops those after the first that do not fit in a cache.
+func (r *Run) fit() {
 	const runOverhead, rowOverhead, cellOverhead = 512, 32, 32
-	r := &Run{Result: result, Masked: masked, Time: began, size: runOverhead}
-	for _, row := range result.Rows {
-		r.size += rowOverhead + cellOverhead*len(row)
+	r.size = runOverhead
+	for i, row := range r.Rows {
+		size := rowOverhead + cellOverhead*len(row)
 		for _, cell := range row {
 			if cell != nil {
-				r.size += len(*cell)
+				size += len(*cell)
 			}
 		}
+		if r.size+size > maxRunBytes && i > 0 {
+			r.Rows, r.IsCut = slices.Clone(r.Rows[:i]), true
+			return
+		}
+		r.size += size
 	}
-	return r
 }
 
 // coverage says whether the database's version covers all that a run read.
@@ -147,8 +159,9 @@ func (c *Cache) Verified(ctx context.Context, db *source.DB, key Key, q query.Qu
 	return &renewed, nil
 }
 
-// Keep makes a run the last of its query.
+// Keep makes a new run the last of its query, with as many of its rows as fit.
 func (c *Cache) Keep(key Key, r *Run) {
+	r.fit()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if last, ok := c.runs.Peek(key); ok && r.Version.IsSame(last.Version, false) {
@@ -183,7 +196,7 @@ func (c *Cache) Pages(key Key, digest string) *Run {
 
 func (c *Cache) add(key Key, r *Run) {
 	c.runs.Remove(key)
-	if r.size > MaxBytes/4 {
+	if r.size > maxRunBytes {
 		return
 	}
 	c.runs.Add(key, r)

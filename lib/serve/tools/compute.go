@@ -48,7 +48,7 @@ func (c *call) explain(compiled *query.Compiled, err error) error {
 	c.stampDatabase(&c.entry, failure.Database)
 	return compiled.ExplainFailure(query.Failure{
 		Kind: failure.Kind, Text: failure.Error(), Param: failure.Param, Check: failure.Check, Assertion: failure.Assertion,
-		InData: failure.InData, FromServer: failure.SQLState != "" && failure.Cause == "",
+		InData: failure.InData, Locked: failure.Locked(), FromServer: failure.SQLState != "" && failure.Cause == "",
 	})
 }
 
@@ -56,5 +56,5 @@ func (c *call) explain(compiled *query.Compiled, err error) error {
 func (c *call) outcomeOf(run *results.Run) query.Outcome {
 	c.stampDatabase(&c.entry, run.Database)
 	c.caveats.add(caveats{maskedShapes: run.Masked})
-	return query.Outcome{Rows: run.Rows, RowSecurity: run.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: run.Time}
+	return query.Outcome{Rows: run.Rows, IsCut: run.IsCut, RowSecurity: run.RowSecurity, Fingerprint: c.entry.Fingerprint().String(), Time: run.Time}
 }

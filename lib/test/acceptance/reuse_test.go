@@ -73,6 +73,35 @@ func TestACursorHoldsOnAnotherServerUntilTheRowsChange(t *testing.T) {
 	wantError(t, other, `{"select":["item.id"],"cursor":"next"}`, envelope.InvalidArgument)
 }
 
+func TestACursorOutlastsTheLastDigitsOfAFloat(t *testing.T) {
+	t.Parallel()
+	db := database(t, `CREATE TABLE item (id int PRIMARY KEY, shelf int, mass float8); INSERT INTO item SELECT i, i % 300, sqrt(i) FROM generate_series(1, 9000) i`)
+	const request = `{"select":["item.shelf","sum(item.mass)"]}`
+	first := serveKeys(t, db, "").Call(t, "query", request)
+	db.Exec(t, "WITH gone AS (DELETE FROM item RETURNING *) INSERT INTO item SELECT * FROM gone ORDER BY id DESC")
+	other := serveKeys(t, db, "")
+	if first.Get("data.rows").Raw == other.Call(t, "query", request).Get("data.rows").Raw {
+		t.Fatal("the sums do not depend on the order of the rows")
+	}
+	wantFields(t, other.Call(t, "query", withCursor(request, first)), "data.rows.0.0", "100")
+}
+
+func TestARunEndsWhereItWouldNotBeKept(t *testing.T) {
+	t.Parallel()
+	db := database(t, manyItems)
+	a := serveKeys(t, db, "")
+	const request = `{"from":"item","select":["id","size","lpad('a', 1000) || lpad('b', 1000) || lpad('c', 1000) || lpad('d', 1000) as wide"],"limit":2400}`
+	page, rows := a.Call(t, "query", request), 0
+	db.Exec(t, "UPDATE item SET size = 0")
+	for ; page.Get("data.cursor").Exists(); page = a.Call(t, "query", withCursor(request, page)) {
+		wantFields(t, page, "data.rows.0.1", fmt.Sprint(rows+1))
+		rows += int(page.Get("data.row_count").Int())
+	}
+	rows += int(page.Get("data.row_count").Int())
+	wantFields(t, page, "status", "partial", "data.offset", fmt.Sprint(rows))
+	wantText(t, page.Get("notes").Raw, fmt.Sprintf("offset %d and limit %d", rows, 2400-rows))
+}
+
 func TestMaxAgeGivesAnOlderAnswerWithItsTime(t *testing.T) {
 	t.Parallel()
 	db := database(t, manyItems)

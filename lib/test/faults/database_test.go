@@ -122,9 +122,9 @@ func TestLockedTable(t *testing.T) {
 	const locker = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
 	r.await("SELECT count(*) = 1 " + locker)
 
-	withShortTimeout, patient := r.serve("--statement-timeout-ms", "100"), r.serve()
+	withShortTimeout, patient := r.serve("--statement-timeout-ms", "1000"), r.serve()
 	withShortTimeout.ask(takings, "query_timeout")
-	withShortTimeout.finish()
+	withShortTimeout.finish("a table is locked")
 	r.index()
 	patient.begin(100, takings)
 	r.await("SELECT count(*) = 1 " + analysts + " AND wait_event_type = 'Lock'")
@@ -164,7 +164,13 @@ func TestOutOfConnections(t *testing.T) {
 	h := r.serve()
 	h.ask(takings, "source_unavailable")
 	r.db.Exec(t, "ALTER DATABASE "+r.db.Name+" CONNECTION LIMIT 1")
-	h.ask(takings, rightTakings)
+	const calls = 12
+	for id := range calls {
+		h.begin(100+id, takings)
+	}
+	for range calls {
+		h.expect(rightTakings)
+	}
 	h.finish("too many connections")
 }
 
