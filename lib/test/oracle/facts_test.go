@@ -76,6 +76,8 @@ func (q *drafter) keepApart() {
 		splitter = c.carried
 		if c.aggregates {
 			q.groupBySplitter(c, n == 0)
+		} else if n == 0 {
+			require(q.allReach([]*entity{q.listed}, e.row().place, anyPath), "only a role leads to the split")
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (j *joined) include(terms ...*term) (paths []path) {
 		}
 		p, ok := j.outer.world.pathTo(j.nodes[0].entity, r.place)
 		if !ok {
-			panic(fmt.Errorf("no clear path leads from %s to %s", j.nodes[0].entity.name, r.column.name))
+			panic(fmt.Errorf("no clear path leads from %s to %s.%s", j.nodes[0].entity.name, r.goal.name, r.column.name))
 		}
 		j.outer.compute(r.column)
 		j.nodeAt[r.place], paths = j.reach(p), append(paths, p)

@@ -82,7 +82,11 @@ func (q *drafter) addGrouping() {
 
 // groupByKey groups by a row's primary key, and sets one of its other columns beside an aggregate.
 func (q *drafter) groupByKey(rows writer, r namedRow) {
-	figure, settled := q.figure(), rows.column(r, pick(q.dice, r.entity.table.columns...)).as("column that a key settles")
+	figure, settled := q.figure(), rows.column(r, pick(q.dice, r.entity.table.columns...))
+	if settled.construct == bareName { // which its new construct would hide from impliesOwner
+		q.from = q.owner
+	}
+	settled = settled.as("column that a key settles")
 	require(settled.kind != jsonKind && settled.facts == facts{}, "the column is no plain one")
 	for _, key := range r.entity.table.key {
 		q.group(rows.column(r, key))
