@@ -51,7 +51,7 @@ func (r *Rollup) isKeyedBy(f *Field) bool {
 
 // reached returns the scope inside an aggregate of a computed column. See [Figures].
 func (s Scope) reached(rows *syntax.Name) (Scope, Path, error) {
-	if len(rows.Parts) == 1 && s.Model.sameName(rows.Parts[0], s.Owner.Name) {
+	if len(rows.Parts) == 1 && s.Model.EntityOfRows(rows.Parts[0]) == s.Owner {
 		return s, nil, fmt.Errorf("an aggregate here is taken over the rows that one %s reaches, and this one reads %[1]s itself. "+
 			"For a figure over all of them, add over (), or over (partition by …)", s.Owner.Name)
 	}

@@ -209,7 +209,7 @@ func (s Scope) Named(trees ...syntax.Node) (named []*Entity) {
 	for _, tree := range trees {
 		for node := range syntax.Walk(tree) {
 			if name, ok := node.(*syntax.Name); ok && len(RowsOf(name)) > 0 {
-				if e := s.Model.Entities.Get(name.Parts[0]); e != nil {
+				if e := s.Model.EntityOfRows(name.Parts[0]); e != nil {
 					named = addOnce(named, e)
 				}
 			}

@@ -191,7 +191,7 @@ func (s Scope) open(n *syntax.Exists) (Scope, error) {
 // outside, and otherwise nil. It has a name of its own, and its entity is one that the text
 // names beside it, or the one that it starts from, or out of reach.
 func (s Scope) comparedEntity(n *syntax.Exists, start Place, named []*Entity) *Entity {
-	e := s.Model.Entities.Get(n.Rows.Parts[0])
+	e := s.Model.EntityOfRows(n.Rows.Parts[0])
 	if n.Alias == "" || e == nil || len(n.Rows.Parts) > 1 {
 		return nil
 	}
@@ -204,7 +204,7 @@ func (s Scope) comparedEntity(n *syntax.Exists, start Place, named []*Entity) *E
 // innerPlace is like place, within a subquery. The rows that the subqueries around it have
 // fixed come first, from the innermost.
 func (s Scope) innerPlace(parts []string, column string) (Place, error) {
-	e := s.Model.Entities.Get(parts[0])
+	e := s.Model.EntityOfRows(parts[0])
 	for in, up := s.inner, 0; in != nil; in, up = in.outer.inner, up+1 {
 		if n := len(in.name); n <= len(parts) && slices.EqualFunc(in.name, parts[:n], s.Model.sameName) {
 			return s.follow(Place{Up: up, Entity: in.Entity}, parts[n:])

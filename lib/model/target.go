@@ -119,10 +119,20 @@ func (s Scope) unknownColumn(e *Entity, rows []string, column string) *UnknownCo
 	return unknown
 }
 
+// EntityOfRows returns the entity that a name of rows stands for, or nil. A join that is spelled just
+// so hides an entity in another letter case.
+func (m *Model) EntityOfRows(name string) *Entity {
+	e, j := m.Entities.Get(name), m.Joins.Get(name)
+	if e != nil && e.Name != name && j != nil && j.Name == name {
+		return nil
+	}
+	return e
+}
+
 func (m *Model) owner(name string) (Target, error) {
-	e, j, back := m.Entities.Get(name), m.Joins.Get(name), m.Reverses.Get(name)
+	e, j, back := m.EntityOfRows(name), m.Joins.Get(name), m.Reverses.Get(name)
 	switch {
-	case e != nil && (e.Name == name || j == nil || j.Name != name): // an exact spelling hides any other
+	case e != nil:
 		return Target{e.Name, []End{{Entity: e}}}, nil
 	case j == nil && back != nil:
 		return Target{back.Join.Def.Reverse, []End{{Entity: back.To, Role: back}}}, nil

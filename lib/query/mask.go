@@ -150,7 +150,7 @@ func (m *masker) shows(name *syntax.Name) bool {
 		if m.owner != nil && m.aliases == nil && (model.Scope{}).HasColumn(m.owner, column) {
 			entities = []*model.Entity{m.owner}
 		}
-	} else if e := m.Model.Entities.Get(rows[len(rows)-1]); e != nil && !slices.Contains(m.aliases, strings.ToLower(e.Name)) {
+	} else if e := m.Model.EntityOfRows(rows[len(rows)-1]); e != nil && !slices.Contains(m.aliases, strings.ToLower(e.Name)) {
 		entities = []*model.Entity{e}
 	}
 	for _, e := range entities {

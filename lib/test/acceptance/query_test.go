@@ -177,3 +177,14 @@ func TestMetricsThatDifferOnlyInCaseStayApart(t *testing.T) {
 	wantRows(t, a, `{"metrics":["Size","size"]}`, "2|7")
 	wantRows(t, a, `{"select":["size","Size * 10 as tens"]}`, "7|20")
 }
+
+func TestAJoinHidesAnEntityInAnotherCase(t *testing.T) {
+	t.Parallel()
+	db := database(t, `CREATE TABLE box (id int PRIMARY KEY); CREATE TABLE lid (id int PRIMARY KEY, box_id int);
+		INSERT INTO box VALUES (1), (2); INSERT INTO lid VALUES (7, 2)`)
+	a := agenttest.New(t, db, `{version: 1, name: Box, binding: {single_table: box}, identity: id}
+--- {version: 1, name: lid, binding: {single_table: lid}, identity: id}
+--- {version: 1, name: box, source_entity: Box, target_entity: lid, on: [{source: id, target: box_id}]}`)
+	wantRows(t, a, `{"from":"Box","select":["id"],"where":"exists(box as other where other.id > 1)"}`, "2")
+	wantRows(t, a, `{"let":["Box.n = count(box.*)"],"select":["sum(Box.n)"]}`, "1")
+}
