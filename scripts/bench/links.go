@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -18,7 +17,6 @@ import (
 	"sb/lib/cli"
 	"sb/lib/serve/answers"
 	"sb/lib/test/browsertest"
-	"sb/scripts/sales"
 )
 
 // linked are questions whose answers only the person may see, or that are too long for an agent.
@@ -79,9 +77,9 @@ func (p project) timeLinks(tab context.Context, report func(row ...string)) {
 		var link string
 		var rows int
 		sql := func() time.Duration {
-			took, values := p.askSQL(conn)(sales.Question{SQL: []string{f.SQL}})
-			rows = len(values) / (1 + strings.Count(f.SQL[:strings.Index(f.SQL, "FROM")], ","))
-			return took
+			began := time.Now()
+			rows = len(must(conn.Exec(p.ctx, f.SQL).ReadAll())[0].Rows)
+			return time.Since(began)
 		}
 		call := func() time.Duration {
 			p.commit()
