@@ -174,12 +174,29 @@ func (p *printer) joinToKeys(q, sub *selection, s *plan.SemiJoin) *selection {
 }
 
 // ofEachRow returns a condition in a form that Postgres tests for each row, on Citus. Before Postgres 17,
-// that refuses a query which has both an outer join and a condition that is tested once.
+// that refuses a query which has both an outer join and a condition that is tested once. Postgres also
+// makes such a condition of two that each pin one column.
 func (p *printer) ofEachRow(sql string, condition expr.Expr) string {
-	if p.citus && expr.IsConstant(condition) {
+	switch {
+	case p.citus && expr.IsConstant(condition):
 		return "(" + sql + " OR random() < 0)"
+	case p.citus && p.pinsAgain(condition):
+		return "(" + sql + ") IS TRUE"
 	}
 	return sql
+}
+
+// pinsAgain reports whether a condition leaves one value of a column, as another one has before.
+func (p *printer) pinsAgain(condition expr.Expr) bool {
+	columns := expr.All[*plan.Column](condition)
+	if len(columns) != 1 || !expr.Pins(condition, columns[0]) {
+		return false
+	}
+	i := slices.IndexFunc(p.pins, func(earlier expr.Expr) bool { return expr.Pins(earlier, columns[0]) })
+	if i < 0 {
+		p.pins = append(p.pins, condition)
+	}
+	return i >= 0 && !expr.Same(p.pins[i], condition)
 }
 
 // keepCollations adds a join that changes no row to each query on shards, if any value has been given

@@ -32,8 +32,8 @@ type printer struct {
 	hidesRows, wholeTables bool
 	// citus is set if that holds any of the tables, and collates once a cast has to do with a collation.
 	citus, collates bool
-	// required holds the conditions of the filters so far.
-	required []expr.Expr
+	// required holds the conditions of the filters so far, and pins the first to leave one value of each column.
+	required, pins []expr.Expr
 }
 
 // step returns a selection of the step's rows. Outer is the scope around an EXISTS.

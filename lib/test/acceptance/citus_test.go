@@ -288,3 +288,13 @@ func TestCitusRunsViewsInTheRolesZone(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestCitusTakesFiltersThatExcludeEachOther(t *testing.T) {
+	t.Parallel()
+	a := agenttest.New(t, shardedDatabase(t, cluster, "regions"), "")
+	a.OpenAll(t, clusterModel)
+	for _, where := range []string{"region.id = 1 and region.id = 2", "region.name = 'Region 1' and region.name in ('Region 2')"} {
+		wantFields(t, a.Call(t, "query", `{"select":["customer.tier","count(region.*)"],"where":"`+where+`"}`), "status", "empty")
+	}
+	wantRows(t, a, `{"select":["customer.tier","count(region.*)"],"where":"region.id = 1 and region.id = 1"}`, "basic|1")
+}
