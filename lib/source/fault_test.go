@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -257,4 +258,24 @@ pool_mode = transaction
 		t.Errorf("the next client has statement_timeout = %s", got)
 	}
 	checkCancel(t, pg, open(t, conn+"double"))
+}
+
+func TestQueriesWaitForTheOnlyConnectionThatIsAllowed(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	db := open(t, pg.Role(t, "limited"))
+	pg.Exec(t, "ALTER DATABASE "+pg.Name+" CONNECTION LIMIT 1")
+	var reads sync.WaitGroup
+	defer reads.Wait()
+	read := func(q Query) {
+		reads.Go(func() {
+			if _, err := db.Read(t.Context(), q); err != nil {
+				t.Errorf("%+v: %v", q, Explain(err))
+			}
+		})
+	}
+	read(Query{SQL: fmt.Sprintf("SELECT pg_sleep(%g)", lightTimeout.Seconds()+1)})
+	sbtest.Eventually(t, "the first query to connect", func() bool { return db.pool.Stat().AcquiredConns() == 1 })
+	read(Query{SQL: "SELECT 1"})
+	read(Query{SQL: "SELECT 1", Timeout: time.Minute, IsLight: true})
 }

@@ -95,7 +95,7 @@ func (db *DB) readAll(ctx context.Context, limits Limits, statements []Statement
 		began, brief := time.Now(), limits
 		brief.Timeout, brief.LockTimeout = lightTimeout, lightLockTimeout
 		results, err := db.readOnce(ctx, brief, statements)
-		if err == nil || ctx.Err() != nil || !err.Locked() && (!err.ranOutOfTime() || time.Since(began) < lightTimeout) {
+		if err == nil || ctx.Err() != nil || !err.Locked() && !err.isOutOfConnections() && (!err.ranOutOfTime() || time.Since(began) < lightTimeout) {
 			return results, err
 		}
 		limits.IsLight = false

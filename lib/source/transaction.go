@@ -125,7 +125,8 @@ func (t *transaction) run(ctx context.Context, pool *pgxpool.Pool) *Error {
 	return failure
 }
 
-// acquire returns a connection. If the server allows no more, it waits for one of those that the pool has.
+// acquire returns a connection. If the server allows no more, it waits for one of those that the pool
+// has. A patience of 0 has no end.
 func acquire(ctx context.Context, pool *pgxpool.Pool, patience time.Duration) (*pgxpool.Conn, *Error) {
 	for began, tries := time.Now(), 1; ; tries++ {
 		conn, err := pool.Acquire(ctx)
@@ -137,7 +138,7 @@ func acquire(ctx context.Context, pool *pgxpool.Pool, patience time.Duration) (*
 		}
 		// Postgres may also turn away all of several that connect at once.
 		failure, mayHelp := connectError(err), tries <= maxRetries || pool.Stat().TotalConns() > 0
-		if !failure.isOutOfConnections() || !mayHelp || time.Since(began) > patience {
+		if !failure.isOutOfConnections() || !mayHelp || patience > 0 && time.Since(began) > patience {
 			return nil, failure
 		}
 		if failure := pause(ctx, rand.N(time.Duration(tries)*retryPause)); failure != nil {
