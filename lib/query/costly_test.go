@@ -49,6 +49,7 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 		{million, `{"let":["order.m = avg(weight) over (order by placed_at range interval '90 days' preceding)"],"select":["max(order.m)"]}`, "a shorter window"},
 		{million, `{"let":["order.m = avg(weight) over (order by placed_at range interval '1 hour' preceding)"],"select":["max(order.m)"]}`, answered},
 		{million, `{"let":["order.m = avg(total) over (order by placed_at range interval '90 days' preceding)"],"select":["max(order.m)"]}`, answered},
+		{million, `{"let":["order.m = max(total) over (order by placed_at::date range interval '90 days' preceding)"],"select":["avg(order.m)"]}`, answered},
 		{million, `{"let":["order.m = string_agg(state::text, ',') over (order by id)"],"select":["max(length(order.m))"]}`, "Ask for less"},
 		{million, `{"select":["count(order.*)"],"where":"order.total > click.seconds"}`, answered},
 
@@ -59,6 +60,7 @@ func TestCostlyCallsAreRefused(t *testing.T) {
 		{huge, `{"name":"revenue","filters":[{"column":"order.customer_id","op":"eq","value":7}]}`, answered},
 		{huge, `{"name":"revenue","time_range":{"start":"2026-01-01"}}`, answered},
 		{huge, `{"name":"revenue","time_range":{"start":"2026-01-01","end":"2026-01-01"}}`, answered},
+		{huge, `{"select":["revenue"],"where":"order.customer_id = 7 and customer.country = 'JP' or order.customer_id = 8 and customer.country = 'FR'"}`, answered},
 		{huge, `{"name":"paid"}`, answered},
 		{huge, `{"name":"latest"}`, answered},
 		{huge, `{"select":["revenue"],"where":"label.label = 'gift'"}`, answered},

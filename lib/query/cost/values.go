@@ -65,12 +65,15 @@ func (e *estimate) readsFigure(condition expr.Expr) bool {
 	return false
 }
 
-// needsPairs reports whether a condition compares the rows of two tables other than by a key, so that no
-// index can spare the join.
+// needsPairs reports whether a condition asks which is greater of two tables' columns, so that no
+// index can spare their join.
 func (e *estimate) needsPairs(condition expr.Expr) bool {
-	columns := expr.All[*plan.Column](e.origin(condition))
-	return expr.CallOf(condition, expr.Equal) == nil &&
-		slices.ContainsFunc(columns, func(c *plan.Column) bool { return c.Scan != columns[0].Scan })
+	test, ok := condition.(*expr.Call)
+	if !ok || !slices.Contains([]*expr.Function{expr.Less, expr.LessOrEqual, expr.Greater, expr.GreaterOrEqual}, test.Func) {
+		return false
+	}
+	columns := expr.All[*plan.Column](e.origin(test))
+	return slices.ContainsFunc(columns, func(c *plan.Column) bool { return c.Scan != columns[0].Scan })
 }
 
 // keyValues returns among how many values the rows of a join are spread, which is infinite unless keys tell.

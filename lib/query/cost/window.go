@@ -58,8 +58,10 @@ func isInvertible(call *expr.Call) bool {
 
 // frameRows returns how many rows a frame holds.
 func (e *estimate) frameRows(over *expr.Over, rows float64) float64 {
-	byTime := len(over.Order) > 0 && over.Order[0].Expr.Type().Class.IsTime()
-	if len(over.Partition) > 0 || over.Frame.Unit != expr.Rows && (over.Frame.Unit != expr.Range || !byTime) {
+	// Rows that sort alike share one fold, unless the frame counts rows. Only a stored timestamp is taken to have no ties.
+	isUntied := over.Frame.Unit == expr.Range && len(over.Order) > 0 && e.stored(over.Order[0].Expr) != nil &&
+		slices.Contains([]catalog.Class{catalog.Timestamp, catalog.TimestampTZ}, over.Order[0].Expr.Type().Class)
+	if len(over.Partition) > 0 || over.Frame.Unit != expr.Rows && !isUntied {
 		return e.either(1, rows)
 	}
 	place := func(edge expr.Edge) float64 {
