@@ -47,6 +47,7 @@ func TestEachRewriteAlone(t *testing.T) {
 		{rewrite.CompareWithExtremes, `{"from":"order","select":["id"],"where":"not exists(order as o where o.total > order.total + 20)"}`, "max("},
 		{rewrite.CompareWithExtremes, `{"from":"order","select":["id"],"where":"id > 2 and exists(order as o where order.placed_at > o.placed_at and o.customer_id = order.customer_id)"}`, "min("},
 		{rewrite.CompareWithExtremes, `{"from":"customer","select":["id"],"where":"exists(click where seconds >= customer.id and page = 'page 1')"}`, "max("},
+		{rewrite.CompareWithExtremes, `{"from":"order","select":["id"],"where":"customer.country is null and exists(order as o where o.customer_id = coalesce(customer.id, 1) and o.total > order.total)"}`, "max("},
 		{rewrite.ShareRollups, `{` + lets + `,"select":["customer.id","customer.n","customer.paid"]}`, "FILTER (WHERE"},
 		{rewrite.NarrowRollups, `{` + lets + `,"select":["customer.id","customer.n"],"where":"customer.country = 'FR'"}`, "EXISTS"},
 		{rewrite.NarrowRollups, `{` + steps + `,"select":["sum(customer.later)"],"where":"customer.country = 'FR'"}`, `"customer"."id" = "order_2"."customer_id"`},
@@ -74,6 +75,23 @@ func TestEachRewriteAlone(t *testing.T) {
 		}
 		if want, got := db.Rows(t, before), db.Rows(t, after); len(want) == 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives %v, and without the rule %v", c.request, got, want)
+		}
+	}
+}
+
+func TestSomeSearchesAreLeftAsTheyAre(t *testing.T) {
+	_, agent := shop(t)
+	snapshot := sbtest.Must(agent.Server.Store.Snapshot(t.Context()))
+	snapshot.Catalog.Table(catalog.Relation{Schema: "public", Name: "orders"}).RowEstimate = 1e6
+	compiler := query.Compiler{Model: model.New(snapshot.Catalog, snapshot.Definitions), Guard: policy.NewGuard(snapshot.Catalog, policy.Rules{})}
+	for _, where := range []string{
+		"exists(order where total > case when exists(label) then 10 else 200 end)",
+		"exists(order where total > customer.id and total < customer.id + 9)",
+		"exists(order where total > customer.id) or country = 'FR'",
+		"exists(order where total > customer.id) and id = 7",
+	} {
+		if sql := sbtest.Must(compiler.CompileJSON([]byte(`{"from":"customer","select":["id"],"where":"` + where + `"}`))).SQL(); strings.Contains(sql, "extremes") {
+			t.Errorf("%s gives\n%s", where, sql)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"sb/lib/query/plan"
 )
 
-// fewestToSearch is how many rows to a key make it dear to search them for each row outside.
-const fewestToSearch = 100
+// It is dear to search for each row outside where a table has so many rows, and so many of them to a key.
+const fewestToSearch, fewestToAKey = 1000, 100
 
 // CompareWithExtremes asks whether the greatest value is greater than a row's own, where a filter asks
 // whether any is, and likewise of the least. Postgres would compare all pairs of rows that share a key.
@@ -19,9 +19,12 @@ func CompareWithExtremes(s plan.Step) plan.Step {
 	}
 	flat, ok := flatten(filter)
 	conditions, changed := expr.Conjuncts(filter.Condition), false
+	if !ok || picksOneRow(filter.Condition, flat.root) {
+		return s
+	}
 	for _, l := range flat.links {
 		test, isTest := l.step.(*plan.SemiJoin)
-		if !ok || !isTest || !decidesAlone(test, conditions) {
+		if !isTest || !decidesAlone(test, conditions) {
 			continue
 		}
 		if search, ok := searchOf(test); ok && search.isLong() {
@@ -35,6 +38,12 @@ func CompareWithExtremes(s plan.Step) plan.Step {
 		return s
 	}
 	return flat.build()
+}
+
+func picksOneRow(condition expr.Expr, root plan.Step) bool {
+	pinned := slices.DeleteFunc(expr.All[*plan.Column](condition), func(c *plan.Column) bool { return !expr.Pins(condition, c) })
+	_, unique := root.UniqueOn(plan.Key{Matched: plan.Exprs(pinned...)})
+	return unique
 }
 
 // decidesAlone reports whether one of the conditions is a test, or its negation. Beneath an OR, Postgres
@@ -61,7 +70,8 @@ func searchOf(test *plan.SemiJoin) (s search, ok bool) {
 	s.rows, ok = flatten(test.Right)
 	scans := []plan.Step{s.rows.root}
 	for _, l := range s.rows.links {
-		scans = append(scans, l.right)
+		_, isJoin := l.step.(*plan.Join)
+		scans, ok = append(scans, l.right), ok && isJoin
 	}
 	if !ok || slices.ContainsFunc(scans, func(s plan.Step) bool { _, ok := s.(*plan.Scan); return !ok }) {
 		return s, false
@@ -111,13 +121,13 @@ func (s search) keys() (keys []expr.Expr) {
 
 func (s search) isLong() bool {
 	rows := float64(s.rows.root.(*plan.Scan).Entity.Table.RowEstimate)
-	if rows < fewestMultiplied {
+	if rows < fewestToSearch {
 		return false
 	}
 	for _, key := range s.keys() {
 		rows /= distinctValues(key)
 	}
-	return rows >= fewestToSearch
+	return rows >= fewestToAKey
 }
 
 // ofExtremes returns the test, and what it is to look at: one extreme of the rows for each key.

@@ -110,7 +110,8 @@ func (r *rows) wanted(of *link, conditions []expr.Expr, far plan.Step, keys []ex
 	}
 	test := &plan.SemiJoin{Left: far, Found: plan.NewTest(wantedName)}
 	for i, pair := range of.on {
-		if !pair.NullsMatch && within(pair.Left) {
+		// The second reading lacks the rows that a left join has found no match for, so those must have no key.
+		if !pair.NullsMatch && within(pair.Left) && (near.root == r.root || expr.OfNulls(pair.Left) == expr.AlwaysNull) {
 			test.On = append(test.On, plan.Pair{Left: keys[i], Right: pair.Left})
 		}
 	}

@@ -151,10 +151,15 @@ func (w writer) existsCompared(name string) *term {
 	if e == w.start.entity {
 		partner = in.fixed[len(in.fixed)-2]
 	}
-	c := pick(w.dice, e.table.columnsWhere(func(c *column) bool { return c.kind != jsonKind })...)
-	x, op, y := in.column(inner, c), pick(w.dice, "=", "=", "<", ">"), in.column(partner, c)
-	q.where = infix(x, op, y, comparison, boolean, compared(x, op, y))
-	if w.chance(70) {
+	compare := func(ops ...string) *term {
+		c := pick(w.dice, e.table.columnsWhere(func(c *column) bool { return c.kind != jsonKind })...)
+		x, op, y := in.column(inner, c), pick(w.dice, ops...), in.column(partner, c)
+		return infix(x, op, y, comparison, boolean, compared(x, op, y))
+	}
+	if q.where = compare("=", "=", "<", ">"); w.chance(40) {
+		q.where = connect(compare("="), "and", compare("<", "<=", ">", ">="))
+	}
+	if w.chance(55) {
 		q.where = connect(q.where, "and", in.condition())
 	}
 	return q.term("exists among an entity's rows", fmt.Sprintf("exists(%s as %s where %s)", catalog.Spell(e.name), name, q.where), boolean, q)
