@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
+	"sb/lib/model"
+	"sb/lib/query/bind"
+	"sb/lib/query/expr"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
 )
@@ -26,13 +29,17 @@ func (q *Compiled) page(rows [][]*string) [][]*string {
 func (q *Compiled) Continues() string { return q.bound.Cursor.Digest }
 
 // Digest hashes the screened rows of a run. It is made of the values as the pages give them, and
-// so tells the agent nothing that they do not. It leaves out the last digits of floats, which
-// depend on the order in which Postgres has added them up.
+// so tells the agent nothing that they do not. It leaves out the last digits of sums of floats,
+// which depend on the order in which Postgres has added them up.
 func (q *Compiled) Digest(rows [][]*string) string {
 	h, shown := sha256.New(), q.bound.Last().Shown()
+	varies := make([]bool, len(shown))
+	for i, o := range shown {
+		varies[i] = o.Type().Class == catalog.Float && isAggregated(o.Value)
+	}
 	for _, row := range q.kept(rows) {
 		for i, value := range q.encode(shown, row) {
-			if shown[i].Type().Class == catalog.Float {
+			if varies[i] {
 				value = leadingDigits(value)
 			}
 			h.Write(value)
@@ -40,6 +47,25 @@ func (q *Compiled) Digest(rows [][]*string) string {
 		}
 	}
 	return strings.ToLower(base32.StdEncoding.EncodeToString(h.Sum(nil)[:10]))
+}
+
+// isAggregated reports whether a value comes of several rows.
+func isAggregated(e expr.Expr) bool {
+	for node := range expr.Walk(e) {
+		switch leaf := node.(type) {
+		case bind.Reading, *bind.Total, *model.Rollup:
+			return true
+		case *bind.Output:
+			if isAggregated(leaf.Value) {
+				return true
+			}
+		case *model.Field:
+			if leaf.Computed != nil && isAggregated(leaf.Computed.Value) {
+				return true
+			}
+		}
+	}
+	return expr.HasWindow(e)
 }
 
 // leadingDigits rounds a number. Rounding errors carry into the eighth digit of about one sum in a million.

@@ -170,7 +170,7 @@ func (p *prober) picksTime(n syntax.Node) bool {
 // entityOf returns the entity that stands first in a name, or nil.
 func entityOf(m *model.Model, name *syntax.Name) *model.Entity {
 	if rows := model.RowsOf(name); len(rows) > 0 {
-		return m.Entities.Get(rows[0])
+		return m.EntityOfRows(rows[0])
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func NewRun(result *source.Result, masked []string, began time.Time) *Run {
 	return &Run{Result: result, Masked: masked, Time: began}
 }
 
-// fit measures the rows, and drops those after the first that do not fit in a cache.
+// fit measures the rows, and keeps as many as a cache has room for, and at least one.
 func (r *Run) fit() {
 	const runOverhead, rowOverhead, cellOverhead = 512, 32, 32
 	r.size = runOverhead

@@ -84,6 +84,11 @@ func TestACursorOutlastsTheLastDigitsOfAFloat(t *testing.T) {
 		t.Fatal("the sums do not depend on the order of the rows")
 	}
 	wantFields(t, other.Call(t, "query", withCursor(request, first)), "data.rows.0.0", "100")
+
+	const stored = `{"select":["item.id","item.mass"]}`
+	next := withCursor(stored, other.Call(t, "query", stored))
+	db.Exec(t, "UPDATE item SET mass = mass + 1e-13 WHERE id = 1")
+	wantError(t, serveKeys(t, db, ""), next, envelope.InvalidArgument)
 }
 
 func TestARunEndsWhereItWouldNotBeKept(t *testing.T) {
