@@ -43,20 +43,29 @@ func (r *rig) logs() {
 
 	headings := []string{"STORE, 10,000 ROWS", "POSTGRES, 10,000 ROWS", "STORE, 1,000,000 ROWS", "POSTGRES, 1,000,000 ROWS"}
 	r.sideBySide(headings, func(i int, report report) {
-		p := r.project(database).withDeliveryStore()
-		if i%2 == 1 {
-			name := fmt.Sprint("log_", i)
-			check(server.Exec(r.ctx, "postgres", "CREATE DATABASE "+name))
-			check(os.Setenv(logVariable, server.URL(name)))
-			p.log, p.env = audit.Location{URLEnv: logVariable}, []string{"SB_AUDIT_URL_ENV=" + logVariable}
-			p.run("sb-audit setup")
+		p, rows := r.project(database).withDeliveryStore(), []int{10_000, 1_000_000}[i/2]
+		if i%2 == 0 {
+			p.fillLog(rows)
+		} else {
+			p = p.withLogOn(server, rows)
 		}
-		p.fillLog([]int{10_000, 1_000_000}[i/2])
 		p.timeCommands(report, logCommands...)
 		p.timeLoggedCall(report)
 		p.timeDashboard(report)
 		p.timeCommands(report, "sb-doctor", "sb-store token add reports --role analyst", "sb-store backup backup.db", "sb-audit archive --before 0s --archive-dir archives")
 	})
+}
+
+// withLogOn moves the log to a new database, and fills it.
+func (p project) withLogOn(server *postgres.Server, rows int) project {
+	name := fmt.Sprint("log_", rows)
+	check(server.Exec(p.ctx, "postgres", "CREATE DATABASE "+name))
+	check(os.Setenv(logVariable, server.URL(name)))
+	p.log, p.env = audit.Location{URLEnv: logVariable}, []string{"SB_AUDIT_URL_ENV=" + logVariable}
+	p.run("sb-audit setup")
+	p.fillLog(rows)
+	check(server.Exec(p.ctx, name, "ANALYZE")) // as autovacuum would within a minute
+	return p
 }
 
 // timeLoggedCall times a small call through each interface.
