@@ -53,10 +53,17 @@ func newPostgresLog(connection string) (*postgresLog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--audit-url-env: %w", err)
 	}
-	db := stdlib.OpenDB(*unprepared(config.ConnConfig), stdlib.OptionBeforeConnect(config.BeforeConnect))
+	db := stdlib.OpenDB(*unprepared(config.ConnConfig), stdlib.OptionBeforeConnect(config.BeforeConnect), stdlib.OptionAfterConnect(turnOffJIT))
 	db.SetMaxOpenConns(readerConns)
 	db.SetConnMaxIdleTime(time.Minute)
 	return &postgresLog{config: config.ConnConfig, beforeConnect: config.BeforeConnect, db: db}, nil
+}
+
+// turnOffJIT keeps Postgres from compiling a search of a long log, which takes ten times as long as the search.
+// A pooler may hand the setting on, but only to other users of the log.
+func turnOffJIT(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SET jit = off")
+	return err
 }
 
 // unprepared returns a copy that leaves no statement in a session, which a pooler may hand to another client.
