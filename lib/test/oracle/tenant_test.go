@@ -18,7 +18,7 @@ func TestTenantOracle(t *testing.T) {
 	seen := newTally()
 	var failures atomic.Int32
 	play := func(newWorld func(dice, string) *world, try func(*stage) ([]byte, error)) {
-		eachWorld(t, *cases/10, newWorld, func(s *stage) bool {
+		eachWorld(t, max(*cases/10, 1), newWorld, func(s *stage) bool {
 			whole := newWorld(dice{rand.New(rand.NewPCG(s.seed, 0))}, "")
 			if s.isForQuery && s.checkDefinitions() != nil || !s.becomeTenant(whole, seen) {
 				return true
@@ -157,6 +157,9 @@ func (t rowRule) holder(p path) *column {
 		return nil
 	}
 	near := p[0].reversed().farKeys()[i]
+	if near.computed != nil {
+		panic(undecided("whether a computed key is a copy depends on the type that the compiler gives it"))
+	}
 	isWhole := func(c *column) bool { return c.kind == numberKind && c.sqlType != "numeric" }
 	return ifElse(near.sqlType == further.sqlType || isWhole(near) && isWhole(further), near, nil)
 }
