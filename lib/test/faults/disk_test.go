@@ -66,7 +66,7 @@ func TestFullDisk(t *testing.T) {
 }
 
 func (r *rig) serveUntilFull(limited diskLimit) {
-	const calls = 200
+	const calls = 500 // whose rows do not fit, however few commits they share
 	lines := []string{`{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-11-25"}}`}
 	for id := range calls {
 		lines = append(lines, callLine(id, "list_metrics", "{}"))
