@@ -86,15 +86,11 @@ func (p *RowPath) from(h *Hop) *RowPath {
 		return longer
 	}
 	for _, k := range h.Keys {
-		if k.To == p.field.Column && comparesAlike(k.From, k.To) {
+		if k.To == p.field.Column && expr.TypeOf(k.From).IsComparedLike(expr.TypeOf(k.To)) {
 			longer.field, longer.rest = h.From.Field(k.From), nil
 		}
 	}
 	return longer
-}
-
-func comparesAlike(a, b *catalog.Column) bool {
-	return a.BaseType == b.BaseType && a.Array == b.Array && a.Collation.Is(b.Collation) || a.Class() == catalog.Integer && b.Class() == catalog.Integer
 }
 
 // carriesRows reports whether a hop may say whose a row is. A broken one may have been to-one, and

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"sb/lib/catalog"
-	"sb/lib/model"
-	"sb/lib/query/bind"
 	"sb/lib/query/expr"
 	"sb/lib/query/request"
 	"sb/lib/serve/envelope"
@@ -50,23 +48,7 @@ func (q *Compiled) Digest(rows [][]*string) string {
 }
 
 // isAggregated reports whether a value comes of several rows.
-func isAggregated(e expr.Expr) bool {
-	for node := range expr.Walk(e) {
-		switch leaf := node.(type) {
-		case bind.Reading, *bind.Total, *model.Rollup:
-			return true
-		case *bind.Output:
-			if isAggregated(leaf.Value) {
-				return true
-			}
-		case *model.Field:
-			if leaf.Computed != nil && isAggregated(leaf.Computed.Value) {
-				return true
-			}
-		}
-	}
-	return expr.HasWindow(e)
-}
+func isAggregated(e expr.Expr) bool { return expr.HasWindow(e) || readsAggregate(e, isAggregated) }
 
 // leadingDigits rounds a number. Rounding errors carry into the eighth digit of about one sum in a million.
 func leadingDigits(value []byte) []byte {

@@ -164,19 +164,22 @@ func roleOf(e expr.Expr) Role {
 
 // isFigure reports whether a value is a number that comes of an aggregate or of an amount.
 func isFigure(e expr.Expr) bool {
-	if !e.Type().Class.IsNumber() {
-		return false
-	}
+	isStoredAmount := func(f *model.Field) bool { return f.Computed == nil && isAmount(f) }
+	return e.Type().Class.IsNumber() && (readsAggregate(e, isFigure) || slices.ContainsFunc(expr.All[*model.Field](e), isStoredAmount))
+}
+
+// readsAggregate reports whether a value reads an aggregate, or an earlier output or a computed column that passes a test.
+func readsAggregate(e expr.Expr, passes func(expr.Expr) bool) bool {
 	for node := range expr.Walk(e) {
 		switch leaf := node.(type) {
 		case bind.Reading, *bind.Total, *model.Rollup:
 			return true
 		case *bind.Output:
-			if isFigure(leaf.Value) {
+			if passes(leaf.Value) {
 				return true
 			}
 		case *model.Field:
-			if leaf.Computed != nil && isFigure(leaf.Computed.Value) || leaf.Computed == nil && isAmount(leaf) {
+			if leaf.Computed != nil && passes(leaf.Computed.Value) {
 				return true
 			}
 		}

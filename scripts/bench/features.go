@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +18,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"sb/lib/cli"
-	"sb/lib/model/defs"
 	"sb/scripts/sales"
 )
 
@@ -63,13 +61,7 @@ func (r *rig) features() {
 func (r *rig) delivery(orders int) project {
 	p := r.project(fmt.Sprint("delivery_", orders))
 	r.database(p.database, fmt.Sprintf("SET bench.rows = %d;\n%s", orders, deliverySchema))
-	return p.withDeliveryStore()
-}
-
-func (p project) withDeliveryStore() project {
-	check(defs.File{Path: filepath.Join(p.dir, defs.Dir, "all.yaml"), YAML: deliveryDefinitions}.Create(""))
-	p.run(ours.index + " && " + ours.apply)
-	return p
+	return p.withStore(deliveryDefinitions)
 }
 
 // timeFeatures asks each question in SQL, and through each interface.

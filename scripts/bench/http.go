@@ -24,7 +24,6 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
-	"sb/lib/model/defs"
 	"sb/lib/test/oidctest"
 )
 
@@ -75,8 +74,7 @@ func (r *rig) overHTTP() {
 	r.database("shop", salesSQL)
 	p := r.project("shop")
 	p.run("npm install --prefix . --engine-strict --no-audit --no-fund " + dbhubPackage)
-	check(defs.File{Path: filepath.Join(p.dir, defs.Dir, "all.yaml"), YAML: salesYAML}.Create(""))
-	p.run(ours.index + " && " + ours.apply)
+	p.withStore(salesYAML)
 	provider := oidctest.Start()
 	defer provider.Close()
 

@@ -43,7 +43,7 @@ func (r *rig) logs() {
 
 	headings := []string{"STORE, 10,000 ROWS", "POSTGRES, 10,000 ROWS", "STORE, 1,000,000 ROWS", "POSTGRES, 1,000,000 ROWS"}
 	r.sideBySide(headings, func(i int, report report) {
-		p, rows := r.project(database).withDeliveryStore(), []int{10_000, 1_000_000}[i/2]
+		p, rows := r.project(database).withStore(deliveryDefinitions), []int{10_000, 1_000_000}[i/2]
 		if i%2 == 0 {
 			p.fillLog(rows)
 		} else {

@@ -17,7 +17,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sb/lib/cli"
-	"sb/lib/model/defs"
 	"sb/scripts/sales"
 )
 
@@ -59,10 +58,9 @@ func (r *rig) besidePeers() {
 func (r *rig) racePeers(size int, report func(name string, times []time.Duration)) {
 	p := r.project(fmt.Sprint("sales_", size))
 	r.database(p.database, sales.Schema(size))
-	check(defs.File{Path: filepath.Join(p.dir, defs.Dir, "all.yaml"), YAML: sales.Definitions}.Create(""))
 	check(os.WriteFile(filepath.Join(p.dir, "model.malloy"), []byte(sales.MalloyModel), 0o600))
 	check(os.WriteFile(filepath.Join(p.dir, "malloy.mjs"), malloyScript, 0o600))
-	p.run(ours.index + " && " + ours.apply)
+	p.withStore(sales.Definitions)
 
 	conn := must(pgconn.Connect(r.ctx, r.url+p.database))
 	defer conn.Close(r.ctx)

@@ -21,6 +21,7 @@ import (
 
 	"sb/lib/audit"
 	"sb/lib/cli"
+	"sb/lib/model/defs"
 	"sb/lib/operate/postgres"
 )
 
@@ -82,6 +83,13 @@ type project struct {
 
 func (r *rig) project(database string) project {
 	return project{rig: r, dir: must(os.MkdirTemp(r.dir, database)), database: database}
+}
+
+// withStore indexes the database, and applies some definitions.
+func (p project) withStore(yaml string) project {
+	check(defs.File{Path: filepath.Join(p.dir, defs.Dir, "all.yaml"), YAML: yaml}.Create(""))
+	p.run(ours.index + " && " + ours.apply)
+	return p
 }
 
 func (p project) command(line string) *exec.Cmd {

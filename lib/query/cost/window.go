@@ -50,10 +50,7 @@ func (e *estimate) refolded(call *expr.Call, rows float64) float64 {
 }
 
 func isInvertible(call *expr.Call) bool {
-	if !call.Func.IsAggregate() || call.Func == expr.Count {
-		return true
-	}
-	return call.Func != expr.Min && call.Func != expr.Max && call.Func != expr.StringAgg && call.Type().Class != catalog.Float
+	return !call.Func.IsAggregate() || call.Func != expr.Min && call.Func != expr.Max && call.Func != expr.StringAgg && call.Type().Class != catalog.Float
 }
 
 // frameRows returns how many rows a frame holds.

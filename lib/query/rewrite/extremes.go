@@ -29,7 +29,7 @@ func CompareWithExtremes(s plan.Step) plan.Step {
 		}
 		if search, ok := searchOf(test); ok && search.isLong() {
 			keyed := &link{on: search.on}
-			rows := flat.wanted(keyed, conditions, search.rows.build(), search.keys())
+			rows := flat.wanted(keyed, conditions, search.rows.build(), rightKeys(search.on))
 			l.step, l.right = search.ofExtremes(test, rows)
 			changed = true
 		}
@@ -112,19 +112,12 @@ var deciding = map[*expr.Function][2]*expr.Function{
 	expr.Less: {expr.Min, expr.Max}, expr.LessOrEqual: {expr.Min, expr.Max},
 }
 
-func (s search) keys() (keys []expr.Expr) {
-	for _, p := range s.on {
-		keys = append(keys, p.Right)
-	}
-	return keys
-}
-
 func (s search) isLong() bool {
 	rows := float64(s.rows.root.(*plan.Scan).Entity.Table.RowEstimate)
 	if rows < fewestToSearch {
 		return false
 	}
-	for _, key := range s.keys() {
+	for _, key := range rightKeys(s.on) {
 		rows /= distinctValues(key)
 	}
 	return rows >= fewestToAKey

@@ -50,11 +50,7 @@ func NarrowTests(s plan.Step) plan.Step {
 		if _, isTest := l.step.(*plan.SemiJoin); !isTest || !isFilter || !ok || !slices.ContainsFunc(inner.links, func(l *link) bool { return rollupOf(l) != nil }) {
 			return l.right
 		}
-		var keys []expr.Expr
-		for _, pair := range l.on {
-			keys = append(keys, pair.Right)
-		}
-		if fewer, ok := wanted(filter.In, keys).(*plan.Filter); ok && fewer != filter.In {
+		if fewer, ok := wanted(filter.In, rightKeys(l.on)).(*plan.Filter); ok && fewer != filter.In {
 			return plan.Where(fewer.In, filter.Condition, fewer.Condition)
 		}
 		return l.right

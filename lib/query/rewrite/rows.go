@@ -87,6 +87,13 @@ func (l *link) reads() []expr.Expr {
 	return reads
 }
 
+func rightKeys(on []plan.Pair) (keys []expr.Expr) {
+	for _, p := range on {
+		keys = append(keys, p.Right)
+	}
+	return keys
+}
+
 // isToOne reports whether the link is a join that repeats no row.
 func (l *link) isToOne() bool {
 	join, ok := l.step.(*plan.Join)

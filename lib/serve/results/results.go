@@ -45,11 +45,6 @@ type Run struct {
 	digest   string
 }
 
-// NewRun returns the run of a query that began at some time.
-func NewRun(result *source.Result, masked []string, began time.Time) *Run {
-	return &Run{Result: result, Masked: masked, Time: began}
-}
-
 // fit measures the rows, and keeps as many as a cache has room for, and at least one.
 func (r *Run) fit() {
 	const runOverhead, rowOverhead, cellOverhead = 512, 32, 32

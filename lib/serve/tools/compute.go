@@ -35,7 +35,7 @@ func (c *call) run(p *prepared) (*results.Run, error) {
 	if err != nil {
 		return nil, c.explain(p.Compiled, err)
 	}
-	return results.NewRun(result, masked, began), nil
+	return &results.Run{Result: result, Masked: masked, Time: began}, nil
 }
 
 // explain words a failure of the database for the agent, and tells the operator more.
