@@ -96,6 +96,9 @@ func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin) *selection {
 	if !isBeside && sub.from.outer == nil {
 		q, sub = q.offCoordinator(), sub.gathered()
 	}
+	if q.site.kind == anywhere {
+		q.takeTogether() // Citus would run it on its own anyway, and needs [printer.withQuery] for that
+	}
 	sub.from.outer = q.scope
 	return p.exists(q, sub, s, p.conditions(expr.AllOf(correlated...), sub.scope))
 }

@@ -237,6 +237,8 @@ func TestCitusPitfalls(t *testing.T) {
 		INSERT INTO users SELECT n, 'c' || n % 7, 'p' || n % 3 FROM generate_series(1, 60) n;
 		INSERT INTO profiles VALUES (1, 'dark'), (2, 'light'); INSERT INTO badges VALUES (1, 'c1', 'p1'), (2, 'c1', 'p2')`
 	yaml := entity("user", "users", "id") + entity("profile", "profiles", "user_id") + entity("badge", "badges", "id") + entity("member", "members", "id") +
+		entity("ranked", "users", "id", "columns:", "  place: {expr: rank() over (order by code)}",
+			"  outdone: {expr: exists(badge as b where b.code > ranked.code)}", "  early: {expr: place < 20 or outdone}") +
 		join("owner", "profile.user_id", "user.id") + join("holder", "badge.code", "user.code")
 	a, twin := agenttest.New(t, shardedDatabase(t, sql), ""), agenttest.New(t, database(t, sql), "")
 	a.OpenAll(t, yaml)
@@ -249,6 +251,8 @@ func TestCitusPitfalls(t *testing.T) {
 		`{"select":["profile.theme","count(user.*)"],"where":"current_date > '2020-01-01' and profile.theme = 'dark'"}`,
 		`{"select":["user.plan","count(user.*)"],"where":"exists(badge) or user.id < 9"}`,
 		`{"select":["user.plan","median(user.id)"],"where":"exists(badge as b where b.plan > user.plan)"}`,
+		`{"select":["ranked.early"],"where":"exists(badge as b where b.plan > ranked.plan)","distinct":true}`,
+		`{"select":["ranked.early","count(ranked.*)"],"where":"not exists(badge as b where b.plan > ranked.plan and b.id < ranked.id)"}`,
 	} {
 		if got, want := a.Rows(t, call), twin.Rows(t, call); !slices.Equal(got, want) {
 			t.Errorf("%s\n got %q\nwant %q", call, got, want)
