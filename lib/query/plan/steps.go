@@ -138,6 +138,14 @@ func (s *SemiJoin) WithInputs(in []Step) Step {
 // UniqueOn implements [Step].
 func (s *SemiJoin) UniqueOn(key Key) (Proof, bool) { return s.Left.UniqueOn(key) }
 
+// IsAmong reports whether one of the conditions is this test, or its negation. Postgres makes a join of such a test.
+func (s *SemiJoin) IsAmong(conditions []expr.Expr) bool {
+	return slices.ContainsFunc(conditions, func(c expr.Expr) bool {
+		not := expr.CallOf(c, expr.Not)
+		return c == s.Found || not != nil && not.Args[0] == s.Found
+	})
+}
+
 // A First keeps one row of those that agree on Per: the first in its order or, with
 // none, any.
 type First struct {

@@ -24,7 +24,7 @@ func CompareWithExtremes(s plan.Step) plan.Step {
 	}
 	for _, l := range flat.links {
 		test, isTest := l.step.(*plan.SemiJoin)
-		if !isTest || !decidesAlone(test, conditions) {
+		if !isTest || !test.IsAmong(conditions) { // beneath an OR, each row would go through the extremes anew
 			continue
 		}
 		if search, ok := searchOf(test); ok && search.isLong() {
@@ -44,15 +44,6 @@ func picksOneRow(condition expr.Expr, root plan.Step) bool {
 	pinned := slices.DeleteFunc(expr.All[*plan.Column](condition), func(c *plan.Column) bool { return !expr.Pins(condition, c) })
 	_, unique := root.UniqueOn(plan.Key{Matched: plan.Exprs(pinned...)})
 	return unique
-}
-
-// decidesAlone reports whether one of the conditions is a test, or its negation. Beneath an OR, Postgres
-// would go through the extremes anew for each row.
-func decidesAlone(test *plan.SemiJoin, conditions []expr.Expr) bool {
-	return slices.ContainsFunc(conditions, func(c expr.Expr) bool {
-		not := expr.CallOf(c, expr.Not)
-		return c == test.Found || not != nil && not.Args[0] == test.Found
-	})
 }
 
 // A search is a test for rows that share some keys with the row outside, and are greater or less in one value.

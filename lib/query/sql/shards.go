@@ -89,8 +89,7 @@ func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin) *selection {
 	sub, correlated := p.candidates(s, q)
 	s, correlated = withEqualities(s, sub, correlated)
 	isBeside := q.site.kind != anywhere && sub.site.kind != anywhere && q.site.meets(sub.site, s.On)
-	isRequired := expr.Holds(p.required, s.Found) || expr.Holds(p.required, expr.Not.Of(s.Found))
-	if len(correlated) == 0 && sub.from.outer == nil && (!isBeside || !isRequired || len(s.On) == 0) {
+	if len(correlated) == 0 && sub.from.outer == nil && (!isBeside || !s.IsAmong(p.required) || len(s.On) == 0) {
 		return p.joinToKeys(q, sub, s)
 	}
 	if !isBeside && sub.from.outer == nil {
