@@ -1,10 +1,8 @@
 // Package results keeps the rows of recent queries in bounded memory, so that a repeated question
-// and the later pages of an answer need not run them again. Begin with [Cache.Verified].
+// and the later pages of an answer need not run them again. Begin with [Cache.Get].
 package results
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -13,7 +11,6 @@ import (
 
 	"sb/lib/cli/batch"
 	"sb/lib/query"
-	"sb/lib/serve/envelope"
 	"sb/lib/source"
 )
 
@@ -24,8 +21,6 @@ const (
 	maxRuns = 4096
 	// PagesLast is how long a run's later pages are given, whatever has changed since.
 	PagesLast = 15 * time.Minute
-	// maxMisses is how often in a row the database is asked in vain before it is taken to be busy.
-	maxMisses = 3
 )
 
 // A Run is what one execution of a query gave. Nothing may change it once it is kept.
@@ -35,7 +30,7 @@ type Run struct {
 	Masked []string
 	// Time is the last moment at which they are known to have been true.
 	Time time.Time
-	// IsCut is set if [Cache.Keep] has dropped the last rows.
+	// IsCut is set if the last rows were dropped for their size.
 	IsCut bool
 	// size is about what it takes in memory.
 	size int
@@ -87,7 +82,11 @@ type Cache struct {
 	mu    sync.Mutex
 	runs  *simplelru.LRU[Key, *Run]
 	bytes int
-	// misses counts the times since the last reuse that the database was asked, and had changed.
+	// pending holds the last run to begin of each query that is running.
+	pending map[Key]*pending
+	// seen is the last version that the database gave. Misses counts the times since the last reuse
+	// that it was asked, and gave another.
+	seen   source.Version
 	misses int
 	// probes ask for the database's version.
 	probes batch.Queue[struct{}, source.Version]
@@ -95,13 +94,13 @@ type Cache struct {
 
 // NewCache returns an empty one.
 func NewCache() *Cache {
-	c := new(Cache)
+	c := &Cache{pending: map[Key]*pending{}}
 	c.runs, _ = simplelru.NewLRU(maxRuns, func(_ Key, r *Run) { c.bytes -= r.size }) // it fails only for a size of 0
 	return c
 }
 
-// Latest returns the last run of a query if it began within maxAge, or else nil.
-func (c *Cache) Latest(key Key, maxAge time.Duration) *Run {
+// latest returns the last run of a query if it began within maxAge, or else nil.
+func (c *Cache) latest(key Key, maxAge time.Duration) *Run {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if r, ok := c.runs.Get(key); ok && time.Now().Round(0).Sub(r.Time) < maxAge { // by the wall clock, which counts a laptop's sleep
@@ -110,58 +109,18 @@ func (c *Cache) Latest(key Key, maxAge time.Duration) *Run {
 	return nil
 }
 
-// Verified returns the last run of a query if the database shows that a new one would give the same
-// rows, or else nil. That takes a round trip, which a busy database is spared. It fails only
-// if the database cannot be reached.
-func (c *Cache) Verified(ctx context.Context, db *source.DB, key Key, q query.Query, timeout time.Duration) (*Run, error) {
-	c.mu.Lock()
-	r, ok := c.runs.Get(key)
-	if !ok || q.ReadsTime || r.coverage == uncovered || c.misses >= maxMisses {
-		c.mu.Unlock()
-		return nil, nil
-	}
-	covers := r.coverage == covered
-	c.mu.Unlock()
-
-	asked := time.Now()
-	var now source.Version
-	var err error
-	if covers {
-		now, err = c.probes.Do(ctx, func([]struct{}) (source.Version, error) {
-			v, _, err := db.Version(context.WithoutCancel(ctx), timeout, nil)
-			return v, err
-		})
-	} else {
-		now, covers, err = db.Version(ctx, timeout, q.Tables)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch failure, failed := errors.AsType[*source.Error](err); {
-	case failed && failure.Kind == envelope.SourceUnavailable:
-		return nil, err
-	case err != nil: // as when a table is gone, which the query will explain
-		return nil, nil
-	case !now.IsSame(r.Version, q.ReadsDate):
-		c.misses++
-		return nil, nil
-	case !covers:
-		r.coverage = uncovered
-		return nil, nil
-	}
-	renewed := *r
-	renewed.Time, renewed.coverage, c.misses = asked, covered, 0
-	c.add(key, &renewed)
-	return &renewed, nil
-}
-
-// Keep makes a new run the last of its query, with as many of its rows as fit.
-func (c *Cache) Keep(key Key, r *Run) {
+// keep makes a new run the last of its query, with as many of its rows as fit, unless a later one has ended first.
+func (c *Cache) keep(key Key, r *Run) {
 	r.fit()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if last, ok := c.runs.Peek(key); ok && r.Version.IsSame(last.Version, false) {
+	switch last, ok := c.runs.Peek(key); {
+	case ok && last.Time.After(r.Time):
+		return
+	case ok && r.Version.IsSame(last.Version, false):
 		r.coverage, c.misses = last.coverage, 0 // the database has gone quiet
 	}
+	c.seen = r.Version
 	c.add(key, r)
 }
 
@@ -186,7 +145,7 @@ func (c *Cache) Pages(key Key, digest string) *Run {
 		return nil
 	}
 	key.digest = digest
-	return c.Latest(key, PagesLast)
+	return c.latest(key, PagesLast)
 }
 
 func (c *Cache) add(key Key, r *Run) {

@@ -13,9 +13,9 @@ func TestMemoryIsBounded(t *testing.T) {
 	c := NewCache()
 	key := func(i int) Key { return Key{Query: query.Key{byte(i)}} }
 	keep := func(i, bytes int) {
-		c.Keep(key(i), &Run{Result: &source.Result{Rows: [][]*string{{new(strings.Repeat("x", bytes))}}}, Time: time.Now()})
+		c.keep(key(i), &Run{Result: &source.Result{Rows: [][]*string{{new(strings.Repeat("x", bytes))}}}, Time: time.Now()})
 	}
-	isKept := func(i int) bool { return c.Latest(key(i), time.Hour) != nil }
+	isKept := func(i int) bool { return c.latest(key(i), time.Hour) != nil }
 	for i := range 100 {
 		keep(i, MaxBytes/50)
 		if !isKept(0) || c.bytes > MaxBytes {

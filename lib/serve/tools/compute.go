@@ -33,7 +33,7 @@ func (c *call) run(p *prepared) (*results.Run, error) {
 	began := time.Now()
 	result, masked, err := c.read(c.ctx, p.query, c.service.Timeout)
 	if err != nil {
-		return nil, c.explain(p.Compiled, err)
+		return nil, err
 	}
 	return &results.Run{Result: result, Masked: masked, Time: began}, nil
 }

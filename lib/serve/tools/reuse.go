@@ -14,25 +14,18 @@ import (
 // outcome returns the rows for an agent's call, and their run: an earlier one where that will do, and else a new one.
 func (c *call) outcome(p *prepared) (query.Outcome, *results.Run, error) {
 	key, cursor := results.Key{Role: c.entry.Role, Query: p.key}, p.Continues()
-	run := c.results.Pages(key, cursor)
+	run, isDated := c.results.Pages(key, cursor), false
 	if run == nil {
-		run = c.results.Latest(key, c.maxAge())
-	}
-	isDated := run != nil || cursor != ""
-	if db, err := c.service.Source(); run == nil && err == nil {
-		if run, err = c.results.Verified(c.ctx, db, key, p.query, c.service.Timeout); err != nil {
+		var err error
+		if run, isDated, err = c.results.Get(c.ctx, results.Request{
+			Key: key, Query: p.query, Source: c.service.Source, Timeout: c.service.Timeout, MaxAge: c.maxAge(),
+			Execute: func() (*results.Run, error) { return c.run(p) },
+		}); err != nil {
 			return query.Outcome{}, nil, c.explain(p.Compiled, err)
 		}
 	}
-	if run == nil {
-		var err error
-		if run, err = c.run(p); err != nil {
-			return query.Outcome{}, nil, err
-		}
-		c.results.Keep(key, run)
-	}
 	out := c.outcomeOf(run)
-	out.IsDated, out.Digest = isDated, func() string { return c.results.KeepPages(key, run, p.Digest) }
+	out.IsDated, out.Digest = isDated || cursor != "", func() string { return c.results.KeepPages(key, run, p.Digest) }
 	if cursor != "" && cursor != out.Digest() {
 		return query.Outcome{}, nil, p.LostCursor()
 	}

@@ -167,7 +167,7 @@ func (c *call) view(v Viewing) (_ *Answer, err error) {
 	p := c.newPrepared(req, compiled)
 	run, err := c.run(p) // and no such run is kept
 	if err != nil {
-		return nil, err
+		return nil, c.explain(compiled, err)
 	}
 	out := c.outcomeOf(run)
 	c.addNearValues(p, &out) // the agent may have had to guess how a value is spelled

@@ -18,8 +18,9 @@ import (
 )
 
 // The function run lies about being immutable, so that an answer shows which run of its query made it.
+// It waits while a test holds its lock.
 const reuseSchema = `
-CREATE FUNCTION run() RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN random() * 1e15; END';
+CREATE FUNCTION run() RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN random() * 1e15; END';
 CREATE MATERIALIZED VIEW totals AS SELECT sum(cents) AS cents FROM sales;
 CREATE VIEW marked AS SELECT id, shop_id, cents, run() FROM sales;
 GRANT SELECT ON totals, marked TO analyst`
@@ -67,25 +68,29 @@ func eachReuseRig(t *testing.T, test func(reuseRig)) {
 	for _, place := range []string{"primary", "standby", "PgBouncer"} {
 		t.Run(place, func(t *testing.T) {
 			t.Parallel()
-			primary := rigOn(t, pgtest.Server(t, "synchronous_commit=on", "autovacuum=off"))
-			primary.db.Exec(t, reuseSchema)
-			r := reuseRig{rig: primary, primary: primary.db, catchUp: func() {}}
-			switch place {
-			case "standby":
-				primary.onLoopback()
-				standby, _ := primary.standby()
-				r.rig, r.catchUp = standby, func() {
-					standby.await(fmt.Sprintf("SELECT pg_last_wal_replay_lsn() >= '%s'", primary.db.Rows(t, "SELECT pg_current_wal_flush_lsn()")[0][0]))
-				}
-			case "PgBouncer":
-				r.throughPgBouncer()
-			}
-			r.setUp()
-			r.ok("", "sb-store", "apply", r.write("more.yaml", reuseDefinitions))
-			r.host = r.serve()
-			test(r)
+			test(newReuseRig(t, place))
 		})
 	}
+}
+
+func newReuseRig(t *testing.T, place string) reuseRig {
+	primary := rigOn(t, pgtest.Server(t, "synchronous_commit=on", "autovacuum=off"))
+	primary.db.Exec(t, reuseSchema)
+	r := reuseRig{rig: primary, primary: primary.db, catchUp: func() {}}
+	switch place {
+	case "standby":
+		primary.onLoopback()
+		standby, _ := primary.standby()
+		r.rig, r.catchUp = standby, func() {
+			standby.await(fmt.Sprintf("SELECT pg_last_wal_replay_lsn() >= '%s'", primary.db.Rows(t, "SELECT pg_current_wal_flush_lsn()")[0][0]))
+		}
+	case "PgBouncer":
+		r.throughPgBouncer()
+	}
+	r.setUp()
+	r.ok("", "sb-store", "apply", r.write("more.yaml", reuseDefinitions))
+	r.host = r.serve()
+	return r
 }
 
 func (r reuseRig) connectTo(url string) *pgx.Conn {
