@@ -72,7 +72,7 @@ func (p *printer) semiJoin(s *plan.SemiJoin, outer *scope) *selection {
 // exists gives a selection the column that says whether a subquery has a row that matches, and passes some conditions.
 func (p *printer) exists(q, sub *selection, s *plan.SemiJoin, conditions []string) *selection {
 	sub.where = slices.Concat(p.equalities(s.On, q.scope, sub.scope), conditions, sub.where)
-	p.found, q.site.hasSubquery = append(p.found, s.Found), true
+	p.found, q.tests, q.site.hasSubquery = append(p.found, s.Found), append(q.tests, s.Found), true
 	exists := atom("EXISTS " + indented(sub.String()))
 	q.scope.computed = append(q.scope.computed, computed{s.Found, func() phrase { return exists }})
 	return q

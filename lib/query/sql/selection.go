@@ -117,6 +117,8 @@ type selection struct {
 	site       site
 	needsMerge bool
 	feeds      []feed
+	// tests holds the computed columns that are written with an EXISTS.
+	tests []*plan.Column
 }
 
 type item struct {
@@ -161,6 +163,9 @@ func (q *selection) nestedUnless(ok bool) *selection {
 func (q *selection) define(in *scope, columns ...plan.Assignment) {
 	q.renameKeys(columns)
 	for _, c := range columns {
+		if q.readsTest(c.Value) {
+			q.tests = append(q.tests, c.Column)
+		}
 		q.scope.computed = append(q.scope.computed, computed{c.Column, func() phrase { return q.printer.key(c.Value, in) }})
 	}
 }

@@ -117,9 +117,9 @@ func (q *selection) gather() source {
 	return from
 }
 
-// gathered returns a selection of the same rows that any node can read.
+// gathered returns a selection of the same rows that any node can read. Those within an EXISTS stay there.
 func (q *selection) gathered() *selection {
-	if !q.printer.citus || q.site.kind == anywhere && !q.site.hasSubquery {
+	if !q.printer.citus || q.site.kind == anywhere && (!q.site.hasSubquery || q.from.outer != nil) {
 		return q
 	}
 	return q.printer.newSelection(nil, q.gather())

@@ -176,13 +176,14 @@ func (p *printer) table(s *plan.Scan) source {
 }
 
 func (p *printer) scan(s *plan.Scan, outer *scope) *selection {
-	if p.citus && outer != nil { // see [printer.matches]
+	if p.citus && outer != nil { // see [isNested]
 		return p.newSelection(outer, p.scan(s, nil).gather())
 	}
 	q := p.step(s.Rows(), outer)
 	if !slices.Contains(p.numbered, s) {
 		return q.nestedUnless(!q.windowed)
 	}
+	q = q.nestedUnless(!p.citus || !q.windowed) // so that its other windows stay on the shards
 	q.add(s.Row(), "row_number() OVER ()")
 	q.takeTogether()
 	return q.nestedUnless(false)

@@ -239,6 +239,7 @@ func TestCitusPitfalls(t *testing.T) {
 	yaml := entity("user", "users", "id") + entity("profile", "profiles", "user_id") + entity("badge", "badges", "id") + entity("member", "members", "id") +
 		entity("ranked", "users", "id", "columns:", "  place: {expr: rank() over (order by code)}",
 			"  outdone: {expr: exists(badge as b where b.code > ranked.code)}", "  early: {expr: place < 20 or outdone}") +
+		entity("tested", "users", "id", "columns:", "  outdone: {expr: exists(badge as b where b.code > tested.code)}") +
 		join("owner", "profile.user_id", "user.id") + join("holder", "badge.code", "user.code")
 	a, twin := agenttest.New(t, shardedDatabase(t, sql), ""), agenttest.New(t, database(t, sql), "")
 	a.OpenAll(t, yaml)
@@ -253,10 +254,15 @@ func TestCitusPitfalls(t *testing.T) {
 		`{"select":["user.plan","median(user.id)"],"where":"exists(badge as b where b.plan > user.plan)"}`,
 		`{"select":["ranked.early"],"where":"exists(badge as b where b.plan > ranked.plan)","distinct":true}`,
 		`{"select":["ranked.early","count(ranked.*)"],"where":"not exists(badge as b where b.plan > ranked.plan and b.id < ranked.id)"}`,
+		`{"select":["tested.plan","count(tested.*)"],"where":"exists(badge as c where (c.id > 1) = tested.outdone and c.plan >= tested.plan)"}`,
+		`{"select":["count(profile.*)"],"where":"exists(tested as t where t.outdone and t.id > profile.user_id and exists(user as u where u.id > t.id and u.id > profile.user_id and exists(badge as b where b.plan > u.plan)))"}`,
+		`{"from":"profile","select":["count(profile.*)"],"where":"profile.user_id < 2 or exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
 	} {
-		if got, want := a.Rows(t, call), twin.Rows(t, call); !slices.Equal(got, want) {
-			t.Errorf("%s\n got %q\nwant %q", call, got, want)
-		}
+		t.Run("", func(t *testing.T) {
+			if got, want := a.Rows(t, call), twin.Rows(t, call); !slices.Equal(got, want) {
+				t.Errorf("%s\n got %q\nwant %q", call, got, want)
+			}
+		})
 	}
 }
 
