@@ -12,7 +12,7 @@ import (
 // semiJoinOnShards gives a plain selection the column that says whether a row has a match.
 //
 // Conditions on the row alone are tested beside the EXISTS, unless Postgres makes a join of that. Within
-// it they would be tested once, as [printer.ofEachRow] must prevent.
+// it they are constant, and Citus refuses a constant condition beside an outer join.
 func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin) *selection {
 	if isNested(s) {
 		q = q.gathered()

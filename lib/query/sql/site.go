@@ -117,7 +117,7 @@ func (q *selection) gather() source {
 	return from
 }
 
-// gathered returns a selection of the same rows that any node can read. Those within an EXISTS stay there.
+// gathered returns a selection of the same rows that any node can read. Within an EXISTS, all rows are such already.
 func (q *selection) gathered() *selection {
 	if !q.printer.citus || q.site.kind == anywhere && (!q.site.hasSubquery || q.from.outer != nil) {
 		return q

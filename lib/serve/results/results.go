@@ -34,10 +34,11 @@ type Run struct {
 	IsCut bool
 	// size is about what it takes in memory.
 	size int
+	// coverage is of its version.
+	coverage *coverage
 
-	// These are guarded by the cache's lock.
-	coverage coverage
-	digest   string
+	// digest is guarded by the cache's lock.
+	digest string
 }
 
 // fit measures the rows, and keeps as many as a cache has room for, and at least one.
@@ -59,15 +60,6 @@ func (r *Run) fit() {
 	}
 }
 
-// coverage says whether the database's version covers all that a run read.
-type coverage int
-
-const (
-	unknown coverage = iota
-	covered
-	uncovered
-)
-
 // A Key names a query as one role runs it.
 type Key struct {
 	Role  string
@@ -87,6 +79,7 @@ type Cache struct {
 	// seen is the last version that the database gave. Misses counts the times since the last reuse
 	// that it was asked, and gave another.
 	seen   source.Version
+	seenAt time.Time
 	misses int
 	// probes ask for the database's version.
 	probes batch.Queue[struct{}, source.Version]
@@ -112,15 +105,16 @@ func (c *Cache) latest(key Key, maxAge time.Duration) *Run {
 // keep makes a new run the last of its query, with as many of its rows as fit, unless a later one has ended first.
 func (c *Cache) keep(key Key, r *Run) {
 	r.fit()
+	r.coverage = new(coverage)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.see(r.Version, r.Time)
 	switch last, ok := c.runs.Peek(key); {
 	case ok && last.Time.After(r.Time):
 		return
 	case ok && r.Version.IsSame(last.Version, false):
 		r.coverage, c.misses = last.coverage, 0 // the database has gone quiet
 	}
-	c.seen = r.Version
 	c.add(key, r)
 }
 

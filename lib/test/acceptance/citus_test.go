@@ -257,6 +257,8 @@ func TestCitusPitfalls(t *testing.T) {
 		`{"select":["tested.plan","count(tested.*)"],"where":"exists(badge as c where (c.id > 1) = tested.outdone and c.plan >= tested.plan)"}`,
 		`{"select":["count(profile.*)"],"where":"exists(tested as t where t.outdone and t.id > profile.user_id and exists(user as u where u.id > t.id and u.id > profile.user_id and exists(badge as b where b.plan > u.plan)))"}`,
 		`{"from":"profile","select":["count(profile.*)"],"where":"profile.user_id < 2 or exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
+		`{"from":"tested","select":["count(tested.*)"],"where":"exists(profile as p where p.user_id = tested.id and (p.user.code is null or p.user_id > 1) and tested.plan > 'a') and exists(badge as c where (c.id > 1) = tested.outdone and c.plan >= tested.plan)"}`,
+		`{"from":"profile","select":["count(profile.*)"],"where":"not exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
 	} {
 		t.Run("", func(t *testing.T) {
 			if got, want := a.Rows(t, call), twin.Rows(t, call); !slices.Equal(got, want) {

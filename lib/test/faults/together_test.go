@@ -76,22 +76,28 @@ func TestCallsThatArriveTogetherShareARun(t *testing.T) {
 	want("on unchanged data", 9, 1, "12", false)
 
 	release = r.holdFirst()
+	r.follow(8)
+	ended := len(r.audited("query"))
+	r.host.Send(t, fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, firstID))
+	sbtest.Eventually(t, "the first call to end", func() bool { return len(r.audited("query")) > ended })
+	release()
+	want("after the first call was cancelled", 8, 1, "12", false)
+
+	release = r.holdFirst()
+	r.follow(1)
+	r.primary.Exec(t, "SELECT pg_cancel_backend(pid) "+analysts+" AND wait_event = 'advisory'")
+	if one, other := outcome(r.host.Receive(t)), outcome(r.host.Receive(t)); one != "query_timeout" || other != one {
+		t.Errorf("when the run fails, the calls get %s and %s", one, other)
+	}
+	release()
+
+	release = r.holdFirst()
 	r.primary.Exec(t, "UPDATE sales SET cents = 7")
 	r.follow(1)
 	r.awaitRuns(2)
 	release()
 	want("after a commit", 2, 2, "14", false)
-
-	release = r.holdFirst()
-	r.follow(1)
-	ended := len(r.audited("query"))
-	r.host.Send(t, fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, firstID))
-	sbtest.Eventually(t, "the first call to end", func() bool { return len(r.audited("query")) > ended })
-	release()
-	if answers, _ := r.receive(1); answers[firstID+1].Get("rows.0.0").Int() != 12 {
-		t.Errorf("after the first call was cancelled: %v", answers)
-	}
-	r.host.finish()
+	r.host.finish("cancel")
 
 	r.ok("", "sb-store", "apply", r.write("age.yaml", "{version: 1, max_age: 1h}"))
 	r.host = r.serve()

@@ -64,7 +64,7 @@ func (w *world) distribution(seed uint64) (statements []string) {
 // listed many times, so that tables are often sharded alike.
 func (w *world) shardKeys(t *table) (keys []*column) {
 	for _, c := range t.columns {
-		isStored := c.computed == nil && c.collation() != caselessCollation && c.kind != jsonKind && c.sqlType != "money" && c.sqlType != "state" // Citus fails to drop a schema with an enum as a key
+		isStored := c.computed == nil && c.collation() != caselessCollation && c.kind != jsonKind && c.sqlType != "money" && c.sqlType != "state" // money has no hash, and Citus fails to drop a schema with an enum as a key
 		hasIndex := t.form != heap && t.form != view && t.form != materialized
 		isInIndexes := (!hasIndex || slices.Contains(t.key, c)) && (t.unique == nil || slices.Contains(t.unique, c))
 		if !isStored || !isInIndexes || slices.ContainsFunc(t.rows, func(r row) bool { return r[c] == nil }) {
