@@ -237,6 +237,12 @@ func ReadsTime(c *Call) bool {
 	return c.Func == Now
 }
 
+// nowWord finds that word however the text of an array, a range or a row may quote it.
+var nowWord = regexp.MustCompile(`(?i)\bn["\\]*o["\\]*w\b`)
+
+// MayBeNow reports whether Postgres may read the present time into a value, as it does for a time of day or a range.
+func (l *Literal) MayBeNow() bool { return !l.Type().IsTextual() && nowWord.MatchString(l.Text) }
+
 func currentDate(c Clock, _ []Expr) (Expr, error) { return c.As(catalog.Date, Today.Of()), nil }
 
 func dateOf(c Clock, args []Expr) (Expr, error) { return c.cast(args[0], Date) }

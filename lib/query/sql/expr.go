@@ -103,6 +103,7 @@ func (p *printer) literal(l *expr.Literal, value scalar.Param) phrase {
 	case l.Constant:
 		return atom(typeName(l.Type()) + " " + quoteText(l.Text))
 	}
+	p.statement.ReadsTime = p.statement.ReadsTime || l.MayBeNow()
 	param := Param{Param: value, Masked: p.checked.Masks(l), Argument: l.Argument}
 	if value.Cast == "" {
 		param.untyped = typeName(l.Type())

@@ -128,9 +128,9 @@ func TestMaxAgeGivesAnOlderAnswerWithItsTime(t *testing.T) {
 func TestTheTimeOfDayIsNeverReused(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Server(t, "autovacuum=off") // so that nothing else commits
-	db.Exec(t, "CREATE TABLE item (id int PRIMARY KEY, label text); INSERT INTO item VALUES (1, 'now')")
+	db.Exec(t, "CREATE TABLE item (id int PRIMARY KEY, label text, opens timetz, during tstzrange, visits timestamp[]); INSERT INTO item VALUES (1, 'now')")
 	a := serveKeys(t, db, "")
-	for _, value := range []string{"now()", "item.label::timestamp", "item.label::time"} {
+	for _, value := range []string{"now()", "item.label::timestamp", "item.label::time", "'now'::time", "coalesce(item.opens, 'NOW')", "coalesce(item.during, '[now,)')", "coalesce(item.visits, '{now}')"} {
 		request := `{"select":["item.id","` + value + `"]}`
 		first := a.Rows(t, request)[0]
 		sbtest.Eventually(t, value+" to move", func() bool { return a.Rows(t, request)[0] != first })
