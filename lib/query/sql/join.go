@@ -9,8 +9,8 @@ import (
 	"sb/lib/query/plan"
 )
 
-func (p *printer) join(s *plan.Join, outer *scope) *selection {
-	q := p.step(s.Left, outer)
+// join adds a step's right side to the rows of its left.
+func (p *printer) join(q *selection, s *plan.Join) *selection {
 	q = q.nestedUnless(q.isPlain())
 	if one, ok := s.Right.(*plan.Aggregate); ok && one.IsByKeys() && len(one.Groups()) == 0 {
 		if p.citus { // which refuses a condition that reads no table beside an outer join
@@ -58,11 +58,11 @@ func (p *printer) withFigures(q *selection, one *plan.Aggregate) *selection {
 	return q
 }
 
-func (p *printer) semiJoin(s *plan.SemiJoin, outer *scope) *selection {
-	q := p.step(s.Left, outer)
+// semiJoin adds a step's test to the rows of its left side. It is required if they are then filtered by it.
+func (p *printer) semiJoin(q *selection, s *plan.SemiJoin, isRequired bool) *selection {
 	q = q.nestedUnless(q.isPlain())
 	if p.citus {
-		return p.semiJoinOnShards(q, s)
+		return p.semiJoinOnShards(q, s, isRequired)
 	}
 	sub := p.step(s.Right, q.scope)
 	sub = sub.nestedUnless(sub.isPlain())

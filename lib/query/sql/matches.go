@@ -7,40 +7,87 @@ import (
 	"sb/lib/query/plan"
 )
 
-// This file writes tests for rows in the forms that Citus runs.
+// This file writes tests for rows in the forms that Citus runs. Gathered rows have no index, so an EXISTS
+// that Postgres does not make a join of would read them all for each row outside.
+
+// fewToSearch is how many gathered rows may yet be read for each row outside.
+const fewToSearch = 100
+
+// filterEarly returns the rows of a step that pass some conditions, each tested as soon as its columns are
+// there, and so before any rows are gathered. It also returns the conditions that read a row outside.
+//
+// Where one of the step's tests reads such a row, it calls pair to join those rows.
+func (p *printer) filterEarly(s plan.Step, conditions []expr.Expr, pair func(*selection) *selection) (q *selection, rest []expr.Expr) {
+	switch s := s.(type) {
+	case *plan.Filter:
+		return p.filterEarly(s.In, slices.Concat(expr.Conjuncts(s.Condition), conditions), pair)
+	case *plan.Project:
+		q, rest = p.filterEarly(s.In, conditions, pair)
+		q.define(q.scope, s.Columns...)
+	case *plan.Join:
+		q, rest = p.filterEarly(s.Left, conditions, pair)
+		q = p.join(q, s)
+	case *plan.SemiJoin:
+		q, rest = p.filterEarly(s.Left, conditions, pair)
+		if !q.offersAll(s.Outer...) {
+			q, rest = p.filterOffered(pair(q), rest)
+		}
+		q = p.semiJoin(q, s, s.IsAmong(rest))
+	default:
+		q, rest = p.step(s, nil), conditions
+	}
+	return p.filterOffered(q, rest)
+}
+
+// filterOffered applies those of the conditions whose columns a selection has, and returns the others.
+func (p *printer) filterOffered(q *selection, conditions []expr.Expr) (_ *selection, rest []expr.Expr) {
+	for _, c := range conditions {
+		if q.offersAll(c) {
+			q = p.filter(q, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return q, rest
+}
 
 // semiJoinOnShards gives a plain selection the column that says whether a row has a match.
-//
-// Conditions on the row alone are tested beside the EXISTS, unless Postgres makes a join of that. Within
-// it they are constant, and Citus refuses a constant condition beside an outer join.
-func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin) *selection {
-	if isNested(s) {
-		q = q.gathered()
+func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin, isRequired bool) *selection {
+	var outside *numbered
+	sub, correlated := p.filterEarly(s.Right, expr.Conjuncts(s.Where), func(candidates *selection) *selection {
+		outside = q.numbered()
+		return p.joinTo(outside.selection(), candidates, &plan.Join{On: s.On})
+	})
+	sub = sub.nestedUnless(sub.isPlain())
+	if outside != nil {
+		return outside.among(sub, s)
 	}
-	sub, correlated := p.candidates(s, q)
 	s, correlated = withEqualities(s, sub, correlated)
 	readsMatch := func(c expr.Expr) bool { return slices.ContainsFunc(expr.All[*plan.Column](c), sub.scope.offers) }
 	ofRow := slices.DeleteFunc(slices.Clone(correlated), readsMatch)
-	if len(ofRow) == 0 || s.IsAmong(p.required) {
-		return p.findMatches(q, sub, s, correlated)
+	if len(ofRow) == 0 || isRequired {
+		return p.findMatches(q, sub, s, correlated, isRequired)
 	}
+	// Within the EXISTS those conditions would be constant, which Citus refuses beside an outer join.
 	rest := *s
 	rest.Found = plan.NewTest(s.Found.Name)
-	q = p.findMatches(q, sub, &rest, slices.DeleteFunc(correlated, func(c expr.Expr) bool { return !readsMatch(c) }))
+	q = p.findMatches(q, sub, &rest, slices.DeleteFunc(correlated, func(c expr.Expr) bool { return !readsMatch(c) }), false)
 	q.define(q.scope, plan.Assignment{Column: s.Found, Value: expr.And.Of(expr.IsTrue.Of(expr.AllOf(ofRow...)), rest.Found)})
 	return q
 }
 
-// findMatches writes a test for the candidates that share a row's keys, and pass some conditions.
-//
-// It is a join to the distinct keys, where those settle it: gathered rows have no index for an EXISTS to
-// use. A filter on rows that are beside their matches keeps the EXISTS.
-func (p *printer) findMatches(q, sub *selection, s *plan.SemiJoin, correlated []expr.Expr) *selection {
+// findMatches writes a test for the candidates that share a row's keys, and pass some conditions. It is a join to
+// the distinct keys where those settle it, except that a filter on rows that are beside their matches keeps the EXISTS.
+func (p *printer) findMatches(q, sub *selection, s *plan.SemiJoin, correlated []expr.Expr, isRequired bool) *selection {
 	isBeside := q.site.kind != anywhere && sub.site.kind != anywhere && q.site.meets(sub.site, s.On)
-	if len(correlated) == 0 && sub.from.outer == nil && (!isBeside || !s.IsAmong(p.required) || len(s.On) == 0) {
+	switch {
+	case len(correlated) == 0 && (!isBeside || !isRequired || len(s.On) == 0):
 		return p.joinToKeys(q, sub, s)
-	}
-	if !isBeside && sub.from.outer == nil {
+	case !isBeside && !isRequired && len(s.On) > 0 && hasTable(s.Right, mayBeLong):
+		outside, test := q.numbered(), *s
+		test.Found = plan.NewTest(s.Found.Name)
+		return outside.among(p.filter(p.findMatches(outside.selection(), sub, &test, correlated, true), test.Found), s)
+	case !isBeside:
 		q, sub = q.offCoordinator(), sub.gathered()
 	}
 	switch {
@@ -50,7 +97,39 @@ func (p *printer) findMatches(q, sub *selection, s *plan.SemiJoin, correlated []
 		q = q.nestedUnless(false) // Citus sends shards no EXISTS within one on gathered rows
 	}
 	sub.from.outer = q.scope
-	return p.exists(q, sub, s, p.conditions(expr.AllOf(correlated...), sub.scope))
+	conditions := p.conditions(expr.AllOf(correlated...), sub.scope)
+	if isBeside && len(s.On) > 0 && slices.ContainsFunc(sub.from.sources, func(from source) bool { return from.shared }) {
+		// Postgres has no statistics of gathered rows. It would expect all rows to match, and so plan
+		// for none after NOT EXISTS. It expects half of them to pass this.
+		conditions = append(conditions, "coalesce("+p.equalities(s.On, q.scope, sub.scope)[0]+", false)")
+	}
+	return p.exists(q, sub, s, conditions)
+}
+
+func mayBeLong(s *plan.Scan) bool {
+	rows := s.Entity.Table.RowEstimate
+	return rows <= 0 || rows > fewToSearch
+}
+
+// numbered rows have been gathered with a number for each, by which what is found of them is joined back.
+type numbered struct {
+	printer *printer
+	rows    source
+	number  *plan.Column
+}
+
+func (q *selection) numbered() *numbered {
+	number := plan.NewColumn("row", expr.Bigint)
+	q.add(number, "row_number() OVER ()")
+	return &numbered{q.printer, q.gather(), number}
+}
+
+func (n *numbered) selection() *selection { return n.printer.newSelection(nil, n.rows) }
+
+// among returns the rows, with a test that says whether each is among those of another selection.
+func (n *numbered) among(found *selection, s *plan.SemiJoin) *selection {
+	byNumber := &plan.SemiJoin{Right: s.Right, On: []plan.Pair{{Left: n.number, Right: n.number}}, Found: s.Found}
+	return n.printer.joinToKeys(n.selection(), found, byNumber)
 }
 
 // readsTest reports whether any of the values would be written with an EXISTS.
@@ -58,29 +137,6 @@ func (q *selection) readsTest(values ...expr.Expr) bool {
 	return slices.ContainsFunc(q.tests, func(test *plan.Column) bool {
 		return slices.ContainsFunc(values, func(e expr.Expr) bool { return slices.Contains(expr.All[*plan.Column](e), test) })
 	})
-}
-
-// candidates returns a plain selection of the rows that may match, and the conditions on those that
-// read the row outside. Citus cannot gather a query that has such a condition.
-func (p *printer) candidates(s *plan.SemiJoin, outer *selection) (sub *selection, correlated []expr.Expr) {
-	rows, conditions := s.Right, expr.Conjuncts(s.Where)
-	for filter, ok := rows.(*plan.Filter); ok; filter, ok = rows.(*plan.Filter) {
-		rows, conditions = filter.In, slices.Concat(expr.Conjuncts(filter.Condition), conditions)
-	}
-	p.required = append(p.required, conditions...)
-	if isNested(s) {
-		sub = p.step(rows, outer.scope) // which gathers each table
-		return sub.nestedUnless(sub.isPlain()), conditions
-	}
-	sub = p.step(rows, nil)
-	for _, c := range conditions {
-		if sub.offersAll(c) {
-			sub = p.filter(sub, c)
-		} else {
-			correlated = append(correlated, c)
-		}
-	}
-	return sub.nestedUnless(sub.isPlain()), correlated
 }
 
 // withEqualities takes out of some conditions those that equate a column of the subquery with one
@@ -105,16 +161,6 @@ func withEqualities(s *plan.SemiJoin, sub *selection, conditions []expr.Expr) (*
 		return true
 	})
 	return &keyed, conditions
-}
-
-// isNested reports whether a test within another may read the row outside both. Citus runs that only on gathered rows.
-func isNested(s *plan.SemiJoin) bool {
-	for step := range plan.Walk(s.Right) {
-		if test, ok := step.(*plan.SemiJoin); ok && s.Outer != nil && test.Outer != nil {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *printer) joinToKeys(q, sub *selection, s *plan.SemiJoin) *selection {

@@ -117,9 +117,9 @@ func (q *selection) gather() source {
 	return from
 }
 
-// gathered returns a selection of the same rows that any node can read. Within an EXISTS, all rows are such already.
+// gathered returns a selection of the same rows that any node can read.
 func (q *selection) gathered() *selection {
-	if !q.printer.citus || q.site.kind == anywhere && (!q.site.hasSubquery || q.from.outer != nil) {
+	if !q.printer.citus || q.site.kind == anywhere && !q.site.hasSubquery {
 		return q
 	}
 	return q.printer.newSelection(nil, q.gather())
@@ -153,7 +153,7 @@ func (p *printer) bringTogether(left, right *selection, s *plan.Join) (_, _ *sel
 	}
 	// A row that each node has would be unmatched on all but one.
 	goesToShards := right.site.isSharded() && !s.KeepsUnmatched && !left.site.isSharded() && !left.site.hasSubquery
-	if left.from.outer != nil || !goesToShards && !left.site.meets(right.site, s.On) {
+	if !goesToShards && !left.site.meets(right.site, s.On) {
 		if right.site.kind != anywhere && right.isPlain() {
 			left.feeds = append(left.feeds, feed{right, s.KeepsUnmatched})
 		}
@@ -181,14 +181,16 @@ func (p *printer) narrowFeeds(q *selection, condition expr.Expr) {
 	}
 }
 
-func (q *selection) offersAll(e expr.Expr) bool {
-	return !slices.ContainsFunc(expr.All[*plan.Column](e), func(c *plan.Column) bool { return !q.scope.offers(c) })
+func (q *selection) offersAll(values ...expr.Expr) bool {
+	return !slices.ContainsFunc(values, func(e expr.Expr) bool {
+		return slices.ContainsFunc(expr.All[*plan.Column](e), func(c *plan.Column) bool { return !q.scope.offers(c) })
+	})
 }
 
 // takeTogether notes that a step combines the rows that agree on some values. Unless those
 // tell the shard, it has to be finished on the coordinator.
 func (q *selection) takeTogether(by ...expr.Expr) {
-	if q.printer.citus && q.from.outer == nil && !q.site.isToldBy(by) {
+	if q.printer.citus && !q.site.isToldBy(by) {
 		q.needsMerge = true
 	}
 }

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,8 +33,8 @@ type printer struct {
 	hidesRows, wholeTables bool
 	// citus is set if that holds any of the tables, and collates once a cast has to do with a collation.
 	citus, collates bool
-	// required holds the conditions of the filters so far, and pins the first to leave one value of each column.
-	required, pins []expr.Expr
+	// pins holds the first condition to leave one value of each column.
+	pins []expr.Expr
 }
 
 // step returns a selection of the step's rows. Outer is the scope around an EXISTS.
@@ -46,7 +47,13 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 	case *plan.Result:
 		return p.step(s.In, outer).nestedUnless(false)
 	case *plan.Filter:
-		p.required = append(p.required, expr.Conjuncts(s.Condition)...)
+		if p.citus {
+			q, rest := p.filterEarly(s, nil, nil)
+			if len(rest) > 0 {
+				panic(errors.New("a filter names a column that no step offers"))
+			}
+			return q
+		}
 		return p.filter(p.step(s.In, outer), s.Condition)
 	case *plan.Project:
 		q := p.step(s.In, outer)
@@ -62,9 +69,9 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 		q.define(q.scope, s.Columns...)
 		return q
 	case *plan.Join:
-		return p.join(s, outer)
+		return p.join(p.step(s.Left, outer), s)
 	case *plan.SemiJoin:
-		return p.semiJoin(s, outer)
+		return p.semiJoin(p.step(s.Left, outer), s, false)
 	case *plan.Aggregate:
 		return p.aggregate(p.step(s.In(), outer), s)
 	case *plan.First:
@@ -176,9 +183,6 @@ func (p *printer) table(s *plan.Scan) source {
 }
 
 func (p *printer) scan(s *plan.Scan, outer *scope) *selection {
-	if p.citus && outer != nil { // see [isNested]
-		return p.newSelection(outer, p.scan(s, nil).gather())
-	}
 	q := p.step(s.Rows(), outer)
 	if !slices.Contains(p.numbered, s) {
 		return q.nestedUnless(!q.windowed)

@@ -55,8 +55,6 @@ func (l *lookup) judge(p *pending) (willDo, isDated bool, err error) {
 		return true, false, nil
 	case l.arrived.Sub(p.began) < l.MaxAge:
 		return true, true, nil
-	case l.Query.IsLight: // asking would take as long as the query
-		return false, false, nil
 	}
 	willDo, err = l.isUnchangedSince(p.version, &p.coverage)
 	return willDo, false, err

@@ -234,7 +234,7 @@ func TestCitusPitfalls(t *testing.T) {
 		CREATE TABLE users (id int PRIMARY KEY, code varchar(5), plan text); CREATE TABLE profiles (user_id int PRIMARY KEY, theme text);
 		CREATE TABLE badges (id int PRIMARY KEY, code text COLLATE "C", plan text);
 		CREATE VIEW members AS SELECT id, user_id FROM users LEFT JOIN (SELECT user_id FROM profiles GROUP BY 1) p ON user_id = id;
-		INSERT INTO users SELECT n, 'c' || n % 7, 'p' || n % 3 FROM generate_series(1, 60) n;
+		INSERT INTO users SELECT n, 'c' || n % 7, 'p' || n % 3 FROM generate_series(1, 600) n;
 		INSERT INTO profiles VALUES (1, 'dark'), (2, 'light'); INSERT INTO badges VALUES (1, 'c1', 'p1'), (2, 'c1', 'p2')`
 	yaml := entity("user", "users", "id") + entity("profile", "profiles", "user_id") + entity("badge", "badges", "id") + entity("member", "members", "id") +
 		entity("ranked", "users", "id", "columns:", "  place: {expr: rank() over (order by code)}",
@@ -257,6 +257,7 @@ func TestCitusPitfalls(t *testing.T) {
 		`{"select":["tested.plan","count(tested.*)"],"where":"exists(badge as c where (c.id > 1) = tested.outdone and c.plan >= tested.plan)"}`,
 		`{"select":["count(profile.*)"],"where":"exists(tested as t where t.outdone and t.id > profile.user_id and exists(user as u where u.id > t.id and u.id > profile.user_id and exists(badge as b where b.plan > u.plan)))"}`,
 		`{"from":"profile","select":["count(profile.*)"],"where":"profile.user_id < 2 or exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
+		`{"select":["user.id","exists(user as u where u.code = user.code and u.id > user.id and u.id < user.id + 9) as again"],"where":"user.plan = 'p1'"}`,
 		`{"from":"tested","select":["count(tested.*)"],"where":"exists(profile as p where p.user_id = tested.id and (p.user.code is null or p.user_id > 1) and tested.plan > 'a') and exists(badge as c where (c.id > 1) = tested.outdone and c.plan >= tested.plan)"}`,
 		`{"from":"profile","select":["count(profile.*)"],"where":"not exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
 	} {

@@ -85,8 +85,11 @@ func (w writer) inside(q *subquery, inner namedRow) writer {
 			from, passes = pick(w.dice, outer...), hop.isToOne
 		}
 		r := w.onward(from, pick(w.dice, 0, 0, 0, 1, 1, 2), passes)
+		hides := func(o namedRow) bool { // the name would be read as one that starts there
+			return o.place != from.place && (o.place == inner.place || len(o.name) > len(from.name)) && strings.HasPrefix(r.name+".", o.name+".")
+		}
 		switch {
-		case from.place != inner.place && strings.HasPrefix(r.name+".", inner.name+"."):
+		case slices.ContainsFunc(outer, hides):
 			return inner
 		case q.start != nil && from.within == q:
 			return w.byEntity(q, r, from.steps, r.steps[len(from.steps):])
