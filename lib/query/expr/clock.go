@@ -238,7 +238,7 @@ func ReadsTime(c *Call) bool {
 }
 
 // nowWord finds that word however the text of an array, a range or a row may quote it.
-var nowWord = regexp.MustCompile(`(?i)\bn["\\]*o["\\]*w\b`)
+var nowWord = regexp.MustCompile(`(?i)(^|[^a-z])n["\\]*o["\\]*w($|[^a-z])`)
 
 // MayBeNow reports whether Postgres may read the present time into a value, as it does for a time of day or a range.
 func (l *Literal) MayBeNow() bool { return !l.Type().IsTextual() && nowWord.MatchString(l.Text) }

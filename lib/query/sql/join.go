@@ -28,7 +28,7 @@ func (p *printer) joinTo(q, sub *selection, s *plan.Join) *selection {
 	if sub.isPlain() && len(sub.from.sources) == 1 && sub.from.computed == nil {
 		right, own = sub.from.sources[0], sub.where
 	}
-	if slices.ContainsFunc(q.from.sources, func(from source) bool { return from.alias == right.alias }) { // a second rollup of one scan
+	if slices.ContainsFunc(q.from.sources, func(from source) bool { return from.alias == right.alias }) { // as for a second rollup of one scan
 		right.alias = p.aliases.fresh("figures")
 	}
 	on := p.equalities(s.On, q.scope, &scope{sources: []source{right}})

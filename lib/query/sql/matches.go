@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"errors"
 	"slices"
 
 	"sb/lib/query/expr"
@@ -9,9 +10,6 @@ import (
 
 // This file writes tests for rows in the forms that Citus runs. Gathered rows have no index, so an EXISTS
 // that Postgres does not make a join of would read them all for each row outside.
-
-// fewToSearch is how many gathered rows may yet be read for each row outside.
-const fewToSearch = 100
 
 // filterEarly returns the rows of a step that pass some conditions, each tested as soon as its columns are
 // there, and so before any rows are gathered. It also returns the conditions that read a row outside.
@@ -51,6 +49,13 @@ func (p *printer) filterOffered(q *selection, conditions []expr.Expr) (_ *select
 	return q, rest
 }
 
+// mustBeApplied panics if any conditions are left, which is a fault of the compiler.
+func mustBeApplied(rest []expr.Expr) {
+	if len(rest) > 0 {
+		panic(errors.New("a filter names a column that no step offers"))
+	}
+}
+
 // semiJoinOnShards gives a plain selection the column that says whether a row has a match.
 func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin, isRequired bool) *selection {
 	var outside *numbered
@@ -60,6 +65,7 @@ func (p *printer) semiJoinOnShards(q *selection, s *plan.SemiJoin, isRequired bo
 	})
 	sub = sub.nestedUnless(sub.isPlain())
 	if outside != nil {
+		mustBeApplied(correlated)
 		return outside.among(sub, s)
 	}
 	s, correlated = withEqualities(s, sub, correlated)
@@ -83,7 +89,7 @@ func (p *printer) findMatches(q, sub *selection, s *plan.SemiJoin, correlated []
 	switch {
 	case len(correlated) == 0 && (!isBeside || !isRequired || len(s.On) == 0):
 		return p.joinToKeys(q, sub, s)
-	case !isBeside && !isRequired && len(s.On) > 0 && hasTable(s.Right, mayBeLong):
+	case !isBeside && !isRequired && len(s.On) > 0 && isLongSearch(s):
 		outside, test := q.numbered(), *s
 		test.Found = plan.NewTest(s.Found.Name)
 		return outside.among(p.filter(p.findMatches(outside.selection(), sub, &test, correlated, true), test.Found), s)
@@ -106,9 +112,16 @@ func (p *printer) findMatches(q, sub *selection, s *plan.SemiJoin, correlated []
 	return p.exists(q, sub, s, conditions)
 }
 
-func mayBeLong(s *plan.Scan) bool {
-	rows := s.Entity.Table.RowEstimate
-	return rows <= 0 || rows > fewToSearch
+// isLongSearch reports whether it would take longer to read all the candidates for each row, on the
+// shards, than to gather the rows. The more of those there are, the less a coordinator can take them.
+func isLongSearch(s *plan.SemiJoin) bool {
+	const fewCandidates, rowsToACandidate = 100, 100_000
+	return hasTable(s.Right, func(right *plan.Scan) bool {
+		candidates := right.Entity.Table.RowEstimate
+		return candidates <= 0 || candidates > fewCandidates && !hasTable(s.Left, func(left *plan.Scan) bool {
+			return left.Entity.Table.RowEstimate/rowsToACandidate >= candidates
+		})
+	})
 }
 
 // numbered rows have been gathered with a number for each, by which what is found of them is joined back.

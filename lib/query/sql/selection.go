@@ -34,7 +34,7 @@ type source struct {
 
 func (s source) offers(c *plan.Column) bool {
 	if s.scan != nil {
-		return c.Scan == s.scan
+		return c.Scan == s.scan && c.Stored != nil
 	}
 	return s.rows.offers(c)
 }

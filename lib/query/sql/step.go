@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,9 +48,7 @@ func (p *printer) step(s plan.Step, outer *scope) *selection {
 	case *plan.Filter:
 		if p.citus {
 			q, rest := p.filterEarly(s, nil, nil)
-			if len(rest) > 0 {
-				panic(errors.New("a filter names a column that no step offers"))
-			}
+			mustBeApplied(rest)
 			return q
 		}
 		return p.filter(p.step(s.In, outer), s.Condition)

@@ -12,7 +12,7 @@ type pending struct {
 	began time.Time
 	// version is the last that the database had given by then, and coverage is of that.
 	version  source.Version
-	coverage coverage
+	coverage *coverage
 	// done is closed once there is a run or an error. A run that is cancelled leaves neither.
 	done chan struct{}
 	run  *Run
@@ -53,10 +53,10 @@ func (l *lookup) judge(p *pending) (willDo, isDated bool, err error) {
 	switch {
 	case p.began.After(l.arrived):
 		return true, false, nil
-	case l.arrived.Sub(p.began) < l.MaxAge:
+	case l.arrived.Round(0).Sub(p.began) < l.MaxAge: // by the wall clock, as in [Cache.latest]
 		return true, true, nil
 	}
-	willDo, err = l.isUnchangedSince(p.version, &p.coverage)
+	willDo, err = l.isUnchangedSince(p.version, p.coverage)
 	return willDo, false, err
 }
 
@@ -67,7 +67,11 @@ func (c *Cache) begin(key Key, own, tried *pending) *pending {
 	if other := c.pending[key]; other != nil && other != tried {
 		return other
 	}
-	own.began, own.version, c.pending[key] = time.Now(), c.seen, own
+	own.began, own.version, own.coverage = time.Now(), c.seen, new(coverage)
+	if last, ok := c.runs.Peek(key); ok && last.Version.IsSame(c.seen, false) {
+		own.coverage = last.coverage
+	}
+	c.pending[key] = own
 	return nil
 }
 

@@ -60,10 +60,10 @@ func (r *Run) fit() {
 	}
 }
 
-// A Key names a query as one role runs it.
+// A Key names a query as one role runs it, for one tenant.
 type Key struct {
-	Role  string
-	Query query.Key
+	Role, Tenant string
+	Query        query.Key
 	// digest is set on the key of a run that is kept for its pages, beside the query's latest.
 	digest string
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"net/url"
 	"time"
 	"weak"
 
@@ -13,7 +14,7 @@ import (
 
 // outcome returns the rows for an agent's call, and their run: an earlier one where that will do, and else a new one.
 func (c *call) outcome(p *prepared) (query.Outcome, *results.Run, error) {
-	key, cursor := results.Key{Role: c.entry.Role, Query: p.key}, p.Continues()
+	key, cursor := results.Key{Role: c.entry.Role, Tenant: url.Values(c.entry.Claims).Encode(), Query: p.key}, p.Continues()
 	run, isDated := c.results.Pages(key, cursor), false
 	if run == nil {
 		var err error

@@ -240,6 +240,8 @@ func TestCitusPitfalls(t *testing.T) {
 		entity("ranked", "users", "id", "columns:", "  place: {expr: rank() over (order by code)}",
 			"  outdone: {expr: exists(badge as b where b.code > ranked.code)}", "  early: {expr: place < 20 or outdone}") +
 		entity("tested", "users", "id", "columns:", "  outdone: {expr: exists(badge as b where b.code > tested.code)}") +
+		entity("main", "users", "id", "columns:", "  is_main: {expr: plan = 'p1'}") + entity("shown", "profiles", "user_id") +
+		document("name: shown_main", "source_entity: shown", "target_entity: main", "on: [{source: user_id, target: id}]", "where: main.is_main") +
 		join("owner", "profile.user_id", "user.id") + join("holder", "badge.code", "user.code")
 	a, twin := agenttest.New(t, shardedDatabase(t, sql), ""), agenttest.New(t, database(t, sql), "")
 	a.OpenAll(t, yaml)
@@ -258,6 +260,7 @@ func TestCitusPitfalls(t *testing.T) {
 		`{"select":["count(profile.*)"],"where":"exists(tested as t where t.outdone and t.id > profile.user_id and exists(user as u where u.id > t.id and u.id > profile.user_id and exists(badge as b where b.plan > u.plan)))"}`,
 		`{"from":"profile","select":["count(profile.*)"],"where":"profile.user_id < 2 or exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
 		`{"select":["user.id","exists(user as u where u.code = user.code and u.id > user.id and u.id < user.id + 9) as again"],"where":"user.plan = 'p1'"}`,
+		`{"select":["main.plan","count(shown.*)"]}`,
 		`{"from":"tested","select":["count(tested.*)"],"where":"exists(profile as p where p.user_id = tested.id and (p.user.code is null or p.user_id > 1) and tested.plan > 'a') and exists(badge as c where (c.id > 1) = tested.outdone and c.plan >= tested.plan)"}`,
 		`{"from":"profile","select":["count(profile.*)"],"where":"not exists(profile as p where p.user_id = profile.user_id and (p.user.code is null or p.user_id > 1) and profile.theme > 'e')"}`,
 	} {

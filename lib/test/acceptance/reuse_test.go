@@ -130,7 +130,7 @@ func TestTheTimeOfDayIsNeverReused(t *testing.T) {
 	db := pgtest.Server(t, "autovacuum=off") // so that nothing else commits
 	db.Exec(t, "CREATE TABLE item (id int PRIMARY KEY, label text, opens timetz, during tstzrange, visits timestamp[]); INSERT INTO item VALUES (1, 'now')")
 	a := serveKeys(t, db, "")
-	for _, value := range []string{"now()", "item.label::timestamp", "item.label::time", "'now'::time", "coalesce(item.opens, 'NOW')", "coalesce(item.during, '[now,)')", "coalesce(item.visits, '{now}')"} {
+	for _, value := range []string{"now()", "item.label::timestamp", "item.label::time", "'now'::time", "'now_'::time", "coalesce(item.opens, 'NOW')", "coalesce(item.during, '[now,)')", "coalesce(item.visits, '{now}')"} {
 		request := `{"select":["item.id","` + value + `"]}`
 		first := a.Rows(t, request)[0]
 		sbtest.Eventually(t, value+" to move", func() bool { return a.Rows(t, request)[0] != first })
@@ -146,6 +146,9 @@ func TestNoResultCrossesToAnotherRoleOrTenant(t *testing.T) {
 		wantRows(t, a.As(t, "support"), request, "5")
 	}
 	wantFields(t, a.As(t, "guest").Call(t, "query", request), "data.rows", "[[5]]", "data.computed_at", "")
+	for _, tenant := range []string{"workspace=1", "workspace=2"} { // the time would tell when the other had asked
+		wantFields(t, a.As(t, "customer", tenant).Call(t, "query", `{"select":["count(plan.*)"]}`), "status", "success", "data.computed_at", "")
+	}
 }
 
 func TestACursorIsNoWayIntoAnotherTenantsRows(t *testing.T) {
