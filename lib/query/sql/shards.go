@@ -83,12 +83,23 @@ func isSplittable(call *expr.Call) bool {
 // makes such a condition of two that each pin one column.
 func (p *printer) ofEachRow(sql string, condition expr.Expr) string {
 	switch {
-	case p.citus && expr.IsConstant(condition):
+	case p.citus && (expr.IsConstant(condition) || dividesByZero(condition)):
 		return "(" + sql + " OR random() < 0)"
 	case p.citus && p.pinsAgain(condition):
 		return "(" + sql + ") IS TRUE"
 	}
 	return sql
+}
+
+// dividesByZero reports whether a condition has a quotient that is always NULL, as Postgres will see.
+func dividesByZero(condition expr.Expr) bool {
+	return slices.ContainsFunc(expr.All[*expr.Call](condition), func(c *expr.Call) bool {
+		if c.Func != expr.Divide && c.Func != expr.Remainder && c.Func != expr.Div {
+			return false
+		}
+		divisor, isNumber := expr.NumberIn(c.Args[1])
+		return isNumber && divisor == 0
+	})
 }
 
 // pinsAgain reports whether a condition leaves one value of a column, as another one has before.

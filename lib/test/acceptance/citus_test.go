@@ -314,3 +314,9 @@ func TestCitusTakesFiltersThatExcludeEachOther(t *testing.T) {
 	}
 	wantRows(t, a, `{"select":["customer.tier","count(region.*)"],"where":"region.id = 1 and region.id = 1"}`, "basic|1")
 }
+
+func TestCitusTakesAFilterThatDividesByZero(t *testing.T) {
+	t.Parallel()
+	a := agenttest.New(t, shardedDatabase(t, cluster, "regions"), clusterModel)
+	wantFields(t, a.Call(t, "query", `{"from":"order","select":["order.id","customer.tier"],"where":"customer.id / 0 between 1 and 2"}`), "status", "empty")
+}
