@@ -318,5 +318,5 @@ func TestCitusTakesFiltersThatExcludeEachOther(t *testing.T) {
 func TestCitusTakesAFilterThatDividesByZero(t *testing.T) {
 	t.Parallel()
 	a := agenttest.New(t, shardedDatabase(t, cluster, "regions"), clusterModel)
-	wantFields(t, a.Call(t, "query", `{"from":"order","select":["order.id","customer.tier"],"where":"customer.id / 0 between 1 and 2"}`), "status", "empty")
+	wantFields(t, a.Call(t, "query", `{"from":"order","select":["order.id","customer.tier"],"where":"greatest(customer.id / 0, 1) > 2"}`), "status", "empty")
 }

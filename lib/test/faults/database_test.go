@@ -58,7 +58,7 @@ func TestSlowQueriesBlockNoOtherCall(t *testing.T) {
 	h := r.serve()
 	const slow = 30
 	for id := range slow {
-		h.begin(100+id, sleepy)
+		h.begin(100+id, variant(sleepy, id))
 	}
 	r.awaitSleepers(source.DefaultConnections - 1)
 	h.ask(takings, rightTakings)
@@ -80,7 +80,7 @@ func TestACallThatNeverGetsItsTurnIsToldOfTheQueue(t *testing.T) {
 	h := r.serve("--statement-timeout-ms", "300", "--max-connections", "1")
 	const calls = 8
 	for id := range calls {
-		h.begin(100+id, sleepy)
+		h.begin(100+id, variant(sleepy, id))
 	}
 	queued := 0
 	for range calls {
@@ -103,7 +103,7 @@ func TestABurstLeavesOneConnection(t *testing.T) {
 	h := r.serve()
 	const calls = 40
 	for id := range calls {
-		h.begin(100+id, takings)
+		h.begin(100+id, variant(takings, id))
 	}
 	for range calls {
 		h.expect(rightTakings)
@@ -145,7 +145,7 @@ func TestSmallQueriesBehindALockBlockNoOtherTable(t *testing.T) {
 	h := r.serve()
 	const blocked = 8
 	for id := range blocked {
-		h.begin(100+id, takings)
+		h.begin(100+id, variant(takings, id))
 	}
 	r.await(fmt.Sprintf("SELECT count(*) >= %d %s AND wait_event_type = 'Lock'", source.DefaultConnections-1, analysts))
 	h.Send(t, callLine(1, "query", `{"select":["count(shop.*)"]}`))
@@ -166,7 +166,7 @@ func TestOutOfConnections(t *testing.T) {
 	r.db.Exec(t, "ALTER DATABASE "+r.db.Name+" CONNECTION LIMIT 1")
 	const calls = 12
 	for id := range calls {
-		h.begin(100+id, takings)
+		h.begin(100+id, variant(takings, id))
 	}
 	for range calls {
 		h.expect(rightTakings)

@@ -225,7 +225,7 @@ func TestPgBouncerWithAPoolOfOne(t *testing.T) {
 	h := r.serve()
 	const calls = 30
 	for id := range calls {
-		h.begin(100+id, takings)
+		h.begin(100+id, variant(takings, id))
 	}
 	for range calls {
 		h.expect(rightTakings)

@@ -48,6 +48,9 @@ const (
 	sleepy                = `{"name":"sleepy"}`
 )
 
+// variant returns a call with the same answer, which shares no run with the other variants.
+func variant(call string, n int) string { return fmt.Sprintf(`{"limit":%d,%s`, 1+n, call[1:]) }
+
 // A rig is a database, and a folder that is both home and working folder.
 type rig struct {
 	*testing.T
