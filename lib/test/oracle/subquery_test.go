@@ -79,6 +79,7 @@ func (w writer) inside(q *subquery, inner namedRow) writer {
 	}
 	outer = append(outer, inner)
 	w.fixed, w.taken, w.start = outer, slices.Concat(w.taken, entered, []*entity{q.entity}), &inner
+	w.opened = append(slices.Clip(w.opened), inner)
 	w.row = func() namedRow {
 		from, passes := inner, anyHop
 		if len(outer) > 0 && w.chance(25) {
@@ -89,7 +90,7 @@ func (w writer) inside(q *subquery, inner namedRow) writer {
 			return o.place != from.place && (o.place == inner.place || len(o.name) > len(from.name)) && strings.HasPrefix(r.name+".", o.name+".")
 		}
 		switch {
-		case slices.ContainsFunc(outer, hides):
+		case slices.ContainsFunc(slices.Concat(outer, w.opened), hides):
 			return inner
 		case q.start != nil && from.within == q:
 			return w.byEntity(q, r, from.steps, r.steps[len(from.steps):])
@@ -206,6 +207,7 @@ func (w writer) rollup() *term {
 		}
 		argument = in.only(rows...)
 	}
+	argument.fixed = keep(in.fixed, func(r namedRow) bool { return r.within != q || r.place == inner.place }) // only a filter names the rows on the way
 	f, text := argument.fold(inner)
 	q.where = in.maybeCondition(45)
 	if q.where != nil {

@@ -54,8 +54,10 @@ type writer struct {
 	// start is where an exists starts. It is nil where there can be none.
 	start *namedRow
 	// fixed are the rows of the subqueries around, and taken the entities whose names those give a meaning.
-	fixed   []namedRow
-	taken   []*entity
+	fixed []namedRow
+	taken []*entity
+	// opened are those subqueries' own rows, by the names that opened them, which hold at any depth.
+	opened  []namedRow
 	nesting int
 }
 
